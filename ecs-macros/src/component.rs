@@ -1,0 +1,155 @@
+//! `#[derive(Component)]`
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Data, DeriveInput};
+
+use crate::member::identity;
+use crate::options::{Form, Options};
+use crate::split;
+use crate::syntax::{Errors, Parameters, forbid_lifetimes, outside, scoped, written};
+
+pub const OPTIONS: &[(&str, Form)] = &[
+    ("split", Form::Flag),
+    ("whole", Form::Flag),
+    ("sparse", Form::Flag),
+    ("toggle", Form::Flag),
+    ("requires", Form::Types),
+    ("excludes", Form::Types),
+    ("name", Form::Text),
+    ("module", Form::Type),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Storage {
+    Guessed,
+    Split,
+    Whole,
+    Sparse,
+}
+
+pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
+    forbid_lifetimes(&input.generics, "a component")?;
+    let mut errors = Errors::default();
+    let options = Options::of_attributes(&input.attrs, "component", OPTIONS, &mut errors);
+    let storage = storage(input, &options, &mut errors);
+    let identity = identity(input, &options, &mut errors);
+    let parameters = Parameters::of_type(input);
+    let Parameters { declared, arguments, .. } = &parameters;
+    let name = &input.ident;
+    let this = quote!(#name<#arguments>);
+
+    let mut bounds = parameters.bounds.clone();
+    if !parameters.is_empty() {
+        bounds.extend(quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static,));
+    }
+    let (layout, mut extras) = match (&input.data, storage) {
+        (Data::Struct(data), Storage::Guessed)
+            if parameters.is_empty() && !data.fields.is_empty() =>
+        {
+            let scalars = quote!(<__ecs::Probe<#this, __ecs::Guessed>>::SCALARS);
+            let layout = choose(quote!(__ecs::splits_by_default(#scalars)), quote!(__ecs::Guessed));
+            (layout, split::scalars(input, &data.fields, &quote!(__ecs::Guessed)))
+        }
+        (Data::Struct(data), Storage::Split) if parameters.is_empty() => {
+            // If it can't be split, that is reported once, and it falls back to whole.
+            let splits = quote!(<__ecs::Probe<#this, __ecs::Declared>>::SCALARS.is_some());
+            (choose(splits, quote!(__ecs::Declared)), split::declared(input, &data.fields))
+        }
+        (Data::Struct(data), Storage::Split) => {
+            bounds.extend(quote!(Self: __ecs::Split,));
+            (quote!(__ecs::Fieldwise<__ecs::Declared>), split::declared(input, &data.fields))
+        }
+        _ => (quote!(__ecs::Whole), TokenStream::new()),
+    };
+
+    let (sparse, toggle) = (storage == Storage::Sparse, options.flag("toggle").is_some());
+    if toggle {
+        extras.extend(quote!(unsafe impl<#declared> __ecs::Toggleable for #this where #bounds {}));
+    }
+    if matches!(storage, Storage::Split | Storage::Whole) {
+        extras.extend(quote!(impl<#declared> __ecs::Sliceable for #this where #bounds {}));
+    }
+    let (others, requires) = rules(input, &options, &mut errors);
+    let rules = if others.is_empty() {
+        quote!(())
+    } else {
+        extras.extend(quote! {
+            impl<#declared __S> __ecs::RulesIn<__S> for #this
+            where
+                __S: __ecs::Has<Self> #(+ __ecs::Has<#others>)*,
+                #bounds
+            {
+                const RULES: &'static [__ecs::Rule] = &[#(__ecs::rule::<__S, Self, #others>(#requires)),*];
+            }
+        });
+        quote!(Self)
+    };
+
+    let glue = quote! {
+        unsafe impl<#declared> __ecs::Component for #this where #bounds {
+            #identity
+            type Layout = #layout;
+            type Presence = __ecs::Stored<#sparse, #toggle>;
+            type Rules = #rules;
+        }
+
+        #extras
+    };
+    let glue = scoped(&options.krate, glue);
+    Ok(quote!(#errors #glue))
+}
+
+fn choose(splits: TokenStream, by: TokenStream) -> TokenStream {
+    quote!(<__ecs::If<{ use __ecs::Otherwise as _; #splits }> as __ecs::Choose<#by>>::Layout)
+}
+
+fn storage(input: &DeriveInput, options: &Options, errors: &mut Errors) -> Storage {
+    let [split, whole, sparse] = ["split", "whole", "sparse"].map(|name| options.flag(name));
+    match (split, whole.or(sparse)) {
+        (Some(split), Some(other)) => {
+            errors
+                .add(split, format!("a component can't be both `split` and `{other}`; remove one"));
+        }
+        (Some(split), None) if !matches!(input.data, Data::Struct(_)) => {
+            errors.add(split, "only a struct can be split; store this `whole`");
+            return Storage::Whole;
+        }
+        (Some(_), None) => return Storage::Split,
+        (None, _) => {}
+    }
+    match (sparse, whole) {
+        (Some(_), _) => Storage::Sparse,
+        (None, Some(_)) => Storage::Whole,
+        (None, None) => Storage::Guessed,
+    }
+}
+
+/// The other component of each rule, and whether it is required or excluded.
+fn rules(
+    input: &DeriveInput,
+    options: &Options,
+    errors: &mut Errors,
+) -> (Vec<TokenStream>, Vec<bool>) {
+    let required = options.types("requires");
+    let mut excluded = options.types("excludes");
+    excluded.retain(|other| {
+        let name = written(other);
+        let problem = if name == "Self" || input.ident == name {
+            "a component can't exclude itself".to_owned()
+        } else if required.iter().any(|required| written(required) == name) {
+            format!(
+                "`{name}` is both required and excluded, so no entity could have this; remove one"
+            )
+        } else {
+            return true;
+        };
+        errors.add(other, problem);
+        false
+    });
+    let rules = required
+        .iter()
+        .map(|other| (other, true))
+        .chain(excluded.iter().map(|other| (other, false)));
+    rules.map(|(other, requires)| (outside(other, input), requires)).unzip()
+}

@@ -1,0 +1,87 @@
+//! What `#[derive(SystemParam)]` and `#[derive(QueryData)]` share: a struct with at most one
+//! lifetime, which stands for the tuple of its fields.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::{DeriveInput, Lifetime};
+
+use crate::options::Options;
+use crate::syntax::{Errors, Parameters, gated, outside, scoped, struct_fields, with_lifetime};
+
+const MOST_FIELDS: usize = 16;
+
+pub struct Composite<'a> {
+    input: &'a DeriveInput,
+    pub parameters: Parameters,
+    types: Vec<TokenStream>,
+    members: Vec<syn::Member>,
+}
+
+impl<'a> Composite<'a> {
+    pub fn expand(
+        input: &'a DeriveInput,
+        attribute: &str,
+        what: &str,
+        glue: impl FnOnce(&Self) -> TokenStream,
+    ) -> syn::Result<TokenStream> {
+        let fields = struct_fields(input, what)?;
+        if let Some(second) = input.generics.lifetimes().nth(1) {
+            return Err(syn::Error::new_spanned(
+                second,
+                format!("{what} has one lifetime; use it for every field"),
+            ));
+        }
+        if let Some(extra) = fields.iter().nth(MOST_FIELDS) {
+            return Err(syn::Error::new_spanned(
+                extra,
+                format!("{what} has at most 16 fields; nest some in another"),
+            ));
+        }
+        let mut errors = Errors::default();
+        let options = Options::of_attributes(&input.attrs, attribute, &[], &mut errors);
+        let composite = Self {
+            input,
+            parameters: Parameters::of_type(input),
+            types: fields.iter().map(|field| outside(&field.ty, input)).collect(),
+            members: fields.members().collect(),
+        };
+        let glue = scoped(&options.krate, glue(&composite));
+        Ok(quote!(#errors #glue))
+    }
+
+    /// The struct, with this for its lifetime.
+    pub fn named(&self, lifetime: &str) -> TokenStream {
+        let lifetime = self
+            .input
+            .generics
+            .lifetimes()
+            .map(|_| Lifetime::new(lifetime, proc_macro2::Span::call_site()));
+        let (name, arguments) = (&self.input.ident, &self.parameters.arguments);
+        quote!(#name<#(#lifetime,)* #arguments>)
+    }
+
+    /// The tuple of its fields' types, with this for its lifetime.
+    pub fn tuple(&self, lifetime: &str) -> TokenStream {
+        let types = &self.types;
+        with_lifetime(&quote!((#(#types,)*)), &self.input.generics, lifetime)
+    }
+
+    /// The tuple for `'static`, and items that first pass each field to the function `check`.
+    pub fn checked_tuple(&self, check: &str) -> (TokenStream, TokenStream) {
+        if !self.parameters.is_empty() {
+            return (self.tuple("'static"), TokenStream::new());
+        }
+        let check = format_ident!("{check}");
+        let types = self.types.iter().map(|ty| with_lifetime(ty, &self.input.generics, "'static"));
+        let checked = gated(quote!(#(__ecs::#check::<#types>();)*), self.tuple("'static"));
+        (quote!(__Fields), quote!(type __Fields = #checked;))
+    }
+
+    /// A pattern for the tuple, and an expression that makes the struct from what it binds.
+    pub fn assembly(&self) -> (TokenStream, TokenStream) {
+        let locals: Vec<Ident> =
+            (0..self.members.len()).map(|at| format_ident!("__{at}")).collect();
+        let (name, members) = (&self.input.ident, &self.members);
+        (quote!((#(#locals,)*)), quote!(#name { #(#members: #locals,)* }))
+    }
+}

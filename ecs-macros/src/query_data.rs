@@ -1,0 +1,37 @@
+//! `#[derive(QueryData)]`
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::DeriveInput;
+
+use crate::composite::Composite;
+use crate::syntax::Parameters;
+
+pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
+    Composite::expand(input, "query_data", "a query item", |item| {
+        let Parameters { declared, bounds, .. } = &item.parameters;
+        let (fields, checks) = item.checked_tuple("is_field");
+        let (this, lent) = (item.named("'__x"), item.named("'__a"));
+        let (pattern, assembled) = item.assembly();
+        quote! {
+            #checks
+
+            impl<'__x, #declared> __ecs::NamedTerm for #this where #bounds {
+                type Fields = #fields;
+                type Lent<'__a> = #lent;
+
+                #[inline(always)]
+                fn from_item<'__a>(#pattern: <#fields as __ecs::QueryData>::Item<'__a>) -> Self::Lent<'__a> {
+                    #assembled
+                }
+
+                #[inline(always)]
+                fn from_arg<'__a>(#pattern: <#fields as __ecs::QueryData>::Arg<'__a>) -> Self::Lent<'__a> {
+                    #assembled
+                }
+            }
+
+            __ecs::named_term!(['__x, #declared] #this where [#bounds]);
+        }
+    })
+}

@@ -1,0 +1,226 @@
+//! `schedule!` and `systems!`. Both are called with the library's path in parentheses first.
+
+use proc_macro2::{Group, Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Token, Type, Visibility};
+
+use crate::list::{List, Named, unnumbered};
+use crate::syntax::{Errors, call_at, is_off, key, plain, scoped, split_on_cfg};
+
+/// A stage or a group: `name: [..]`.
+struct NamedList {
+    attributes: Vec<Attribute>,
+    visibility: Visibility,
+    name: Ident,
+    list: List,
+}
+
+impl Parse for NamedList {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let (attributes, visibility) = (input.call(Attribute::parse_outer)?, input.parse()?);
+        let expected =
+            |error: syn::Error| syn::Error::new(error.span(), "expected `name: [system, ..]`");
+        let name = input.parse().map_err(expected)?;
+        input.parse::<Token![:]>().map_err(expected)?;
+        Ok(Self { attributes, visibility, name, list: List::parse(input)? })
+    }
+}
+
+fn named_lists(input: ParseStream<'_>) -> syn::Result<Vec<NamedList>> {
+    let lists = input.parse_terminated(NamedList::parse, Token![,])?;
+    Ok(lists.into_iter().filter(|list| !is_off(&list.attributes)).collect())
+}
+
+struct Schedule {
+    attributes: Vec<Attribute>,
+    visibility: Visibility,
+    name: Ident,
+    schema: Type,
+    stages: Vec<NamedList>,
+}
+
+impl Parse for Schedule {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let (attributes, visibility) = (input.call(Attribute::parse_outer)?, input.parse()?);
+        let expected = |error: syn::Error| {
+            syn::Error::new(error.span(), "expected `Name for Schema { stage: [system, ..] }`")
+        };
+        let name = input.parse().map_err(expected)?;
+        input.parse::<Token![for]>().map_err(expected)?;
+        let schema = input.parse().map_err(expected)?;
+        let stages;
+        syn::braced!(stages in input);
+        Ok(Self { attributes, visibility, name, schema, stages: named_lists(&stages)? })
+    }
+}
+
+/// Reads the library's path, decides any `cfg`, and expands each item that `parse` finds.
+fn expand_each<T>(
+    input: TokenStream,
+    this_macro: TokenStream,
+    parse: fn(ParseStream<'_>) -> syn::Result<Vec<T>>,
+    expand: fn(&TokenStream, &T) -> TokenStream,
+) -> syn::Result<TokenStream> {
+    let split = |input: ParseStream<'_>| {
+        Ok((input.parse::<Group>()?.stream(), input.parse::<TokenStream>()?))
+    };
+    let (krate, input) = syn::parse::Parser::parse2(split, input)?;
+    if let Some(calls) = split_on_cfg(&input, |input| quote!(#krate::#this_macro! { #input })) {
+        return Ok(calls);
+    }
+    let items = syn::parse::Parser::parse2(parse, input)?;
+    Ok(items.iter().map(|item| expand(&krate, item)).collect())
+}
+
+pub fn expand_schedule(input: TokenStream) -> syn::Result<TokenStream> {
+    let schedules = |input: ParseStream<'_>| {
+        let mut schedules: Vec<Schedule> = vec![input.parse()?];
+        while !input.is_empty() {
+            schedules.push(input.parse()?);
+        }
+        schedules.retain(|schedule| !is_off(&schedule.attributes));
+        Ok(schedules)
+    };
+    expand_each(input, quote!(schedule), schedules, schedule)
+}
+
+pub fn expand_groups(input: TokenStream) -> syn::Result<TokenStream> {
+    expand_each(input, quote!(systems), named_lists, group)
+}
+
+fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
+    let Schedule { attributes, visibility, name, schema, stages } = schedule;
+    let mut errors = Errors::default();
+    let mut named = Named::default();
+    let nodes: Vec<_> = stages
+        .iter()
+        .map(|stage| unnumbered(&named.node(&stage.list, &quote!(0), false)))
+        .collect();
+    let constants = stage_constants(stages, &mut errors);
+    let (state, text) = (named.state(), plain(name));
+    // A constant for each entry, so that each mistake is reported, and on its own entry.
+    let checks = named.0.iter().enumerate().map(|(number, system)| {
+        call_at(
+            system,
+            "refuse",
+            quote!(&__ecs::check_entry(__ROOT, __STEPS, <__S as __ecs::Members>::RULES, #number)),
+        )
+    });
+    let glue = quote! {
+        type __S = #schema;
+        #state
+
+        const __ROOT: &__ecs::Node = &__ecs::Node::list(0, false, &[#(#nodes),*]);
+        const __STEPS: &[__ecs::Step] =
+            &__ecs::plan::<{ __ecs::count_steps(__ROOT) }, { __ecs::count_members::<__S>() }>(__ROOT);
+        #(const _: () = #checks;)*
+
+        unsafe impl __ecs::Plan for #name {
+            type Schema = __S;
+            type State = __State;
+            const NAME: &'static ::core::primitive::str = #text;
+            const ROOT: &'static __ecs::Node = __ROOT;
+            const STEPS: &'static [__ecs::Step] = __STEPS;
+        }
+
+        impl #name {
+            #constants
+
+            /// The schedule, with each system's state at its default.
+            pub fn new() -> Self {
+                Self(::core::default::Default::default())
+            }
+        }
+
+        impl ::core::default::Default for #name {
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+
+        impl ::core::ops::Deref for #name {
+            type Target = __ecs::Schedule<Self>;
+
+            fn deref(&self) -> &Self::Target {
+                &self.0
+            }
+        }
+
+        impl ::core::ops::DerefMut for #name {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                &mut self.0
+            }
+        }
+
+        impl ::core::fmt::Debug for #name {
+            fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Debug::fmt(&self.0, __f)
+            }
+        }
+    };
+    let glue = scoped(krate, glue);
+    quote! {
+        #(#attributes)*
+        #visibility struct #name(#krate::Schedule<#name>);
+        #glue
+        #errors
+    }
+}
+
+fn stage_constants(stages: &[NamedList], errors: &mut Errors) -> TokenStream {
+    let mut constants = TokenStream::new();
+    let mut taken = Vec::new();
+    for (position, NamedList { attributes, visibility, name, .. }) in stages.iter().enumerate() {
+        if !matches!(visibility, Visibility::Inherited) {
+            errors.add(visibility, "a stage is as visible as its schedule; remove this");
+        }
+        let text = plain(name);
+        let constant = format_ident!("{}", text.to_uppercase());
+        if taken.contains(&constant) {
+            errors.add(
+                name,
+                format!("there is a stage `{text}` already; rename this one, or merge the two"),
+            );
+            continue;
+        }
+        let doc = format!("The stage `{text}`.");
+        constants.extend(quote! {
+            #(#attributes)*
+            #[doc = #doc]
+            pub const #constant: __ecs::Stage<Self> = __ecs::Stage::nth(#position, #text);
+        });
+        taken.push(constant);
+    }
+    constants
+}
+
+fn group(
+    krate: &TokenStream,
+    NamedList { attributes, visibility, name, list }: &NamedList,
+) -> TokenStream {
+    let mut named = Named::default();
+    let node = named.node(list, &quote!(<Self as __ecs::System>::KEY), false);
+    let (state, systems) = (named.state(), &named.0);
+    let (text, key) = (plain(name), key(name));
+    let glue = quote! {
+        #state
+
+        impl __ecs::System for #name {
+            type State = __State;
+            const NAME: &'static ::core::primitive::str = #text;
+            const KEY: ::core::primitive::u64 = #key;
+        }
+
+        unsafe impl<__S> __ecs::SystemIn<__S> for #name where #(#systems: __ecs::SystemIn<__S>,)* {
+            const NODE: &'static __ecs::Node = #node;
+        }
+    };
+    let glue = scoped(krate, glue);
+    quote! {
+        #(#attributes)*
+        #[derive(::core::fmt::Debug)]
+        #visibility enum #name {}
+        #glue
+    }
+}

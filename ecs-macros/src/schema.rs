@@ -1,0 +1,182 @@
+//! `#[derive(Schema)]`
+
+use std::collections::HashSet;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{DeriveInput, Index, Type};
+
+use crate::options::{Form, Options};
+use crate::syntax::{
+    Errors, key, plain, refuse_among, scoped, split_on_cfg, struct_fields, written,
+};
+
+const OPTIONS: &[(&str, Form)] =
+    &[("components", Form::Types), ("resources", Form::Types), ("include", Form::Types)];
+
+pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
+    let mut errors = Errors::default();
+    let fields = struct_fields(input, "a schema")?;
+    if !fields.is_empty() {
+        errors.add(fields, "a schema has no fields; list its members in `#[schema(components(..), resources(..))]`");
+    }
+    if !input.generics.params.is_empty() {
+        return Err(syn::Error::new_spanned(&input.generics, "a schema can't be generic"));
+    }
+    let options = Options::of_attributes(&input.attrs, "schema", OPTIONS, &mut errors);
+    let (name, krate) = (&input.ident, &options.krate);
+    let lists = input.attrs.iter().filter(|attribute| attribute.path().is_ident("schema"));
+    let again = |lists| quote!(#krate::__private::schema! { #lists struct #name; });
+    if let Some(calls) = split_on_cfg(&quote!(#(#lists)*), again).filter(|_| errors.is_empty()) {
+        return Ok(calls);
+    }
+
+    let [components, resources, mut modules] = ["components", "resources", "include"].map(|list| {
+        let (mut types, mut seen) = (options.types(list), HashSet::new());
+        types.retain(|ty| {
+            let is_new = seen.insert(written(ty));
+            if !is_new {
+                errors.add(ty, format!("`{}` is in this schema twice; remove one", written(ty)));
+            }
+            is_new
+        });
+        types
+    });
+    if let Some(at) =
+        modules.iter().position(|module| *name == written(module) || written(module) == "Self")
+    {
+        errors.add(modules.remove(at), "a schema can't include itself");
+    }
+
+    let own = own_members(name, &components, &resources);
+    let included =
+        modules.iter().enumerate().map(|(at, module)| included_members(name, module, at + 1));
+    let positions = (1..=modules.len()).map(Index::from);
+    let suspects = [&*components, &resources, &modules].concat();
+    let checks =
+        refuse_among(quote!(__ecs::check_schema(<#name as __ecs::Schema>::MODULES)), &suspects);
+    let glue = quote! {
+        #own
+        #(#included)*
+
+        #[derive(::core::default::Default)]
+        pub struct __Resources(__Own, #(<#modules as __ecs::Module>::Own,)*);
+
+        const __RULES: &[&[&[__ecs::Rule]]] = &[
+            <#name as __ecs::RulesIn<#name>>::NESTED,
+            #(<#modules as __ecs::RulesIn<#name>>::NESTED,)*
+        ];
+
+        impl __ecs::Members for #name {
+            type Resources = __Resources;
+            const RULES: &'static [__ecs::Rule] = &__ecs::join_rules::<{ __ecs::count_rules(__RULES) }>(__RULES);
+        }
+
+        unsafe impl __ecs::Schema for #name {
+            const MODULES: &'static [&'static __ecs::Listing] =
+                &[<Self as __ecs::Module>::LISTING, #(<#modules as __ecs::Module>::LISTING,)*];
+
+            fn fill_all(__resources: &mut __Resources) {
+                <Self as __ecs::Module>::fill(&mut __resources.0);
+                #(<#modules as __ecs::Module>::fill(&mut __resources.#positions);)*
+            }
+        }
+
+        const _: () = { #checks };
+    };
+    let glue = scoped(krate, glue);
+    Ok(quote!(#errors #glue))
+}
+
+fn own_members(name: &syn::Ident, components: &[&Type], resources: &[&Type]) -> TokenStream {
+    let (text, key) = (plain(name), key(name));
+    let holds = components.iter().enumerate().map(|(index, ty)| {
+        let header = quote_spanned!(ty.span()=> __ecs::Holds<<#ty as __ecs::Component>::Home, #ty>);
+        quote! {
+            unsafe impl #header for #name {
+                const INDEX: ::core::primitive::usize = #index;
+            }
+        }
+    });
+    let positions: Vec<_> = (0..resources.len()).map(Index::from).collect();
+    let indices = 0..resources.len();
+    quote! {
+        use __ecs::Otherwise as _;
+
+        #[derive(::core::default::Default)]
+        pub struct __Own(#(__ecs::ResourceCell<#resources>,)*);
+
+        impl __ecs::Home for #name {
+            const KEY: ::core::primitive::u64 = #key;
+        }
+
+        impl __ecs::Module for #name {
+            type Own = __Own;
+            const LISTING: &'static __ecs::Listing = &__ecs::Listing {
+                name: #text,
+                key: <Self as __ecs::Home>::KEY,
+                components: &[#(__ecs::ComponentInfo::of::<#components>()),*],
+                resources: &[#(__ecs::ResourceInfo::of::<#resources>(<__ecs::Probe<#resources>>::DEFAULT.is_some())),*],
+            };
+
+            fn fill(__own: &mut __Own) {
+                #(__own.#positions.fill(<__ecs::Probe<#resources>>::DEFAULT);)*
+            }
+        }
+
+        impl<__S> __ecs::RulesIn<__S> for #name
+        where
+            #(<#components as __ecs::Component>::Rules: __ecs::RulesIn<__S>,)*
+        {
+            const NESTED: &'static [&'static [__ecs::Rule]] =
+                &[#(<<#components as __ecs::Component>::Rules as __ecs::RulesIn<__S>>::RULES),*];
+        }
+
+        #(#holds)*
+
+        #(
+            impl __ecs::Owns<#resources> for #name {
+                #[inline(always)]
+                fn cell(__own: &__Own) -> &__ecs::ResourceCell<#resources> {
+                    &__own.#positions
+                }
+            }
+
+            unsafe impl __ecs::HoldsResource<<#resources as __ecs::Resource>::Home, #resources> for #name {
+                const INDEX: ::core::primitive::usize = #indices;
+
+                #[inline(always)]
+                fn cell(__resources: &__Resources) -> &__ecs::ResourceCell<#resources> {
+                    &__resources.0.#positions
+                }
+            }
+        )*
+    }
+}
+
+/// Forwards to the members of the module at `position` of the schema's modules.
+fn included_members(name: &syn::Ident, module: &impl ToTokens, position: usize) -> TokenStream {
+    let base = quote!(__ecs::Listing::base(<Self as __ecs::Schema>::MODULES, #position));
+    let field = Index::from(position);
+    quote! {
+        unsafe impl<__C> __ecs::Holds<#module, __C> for #name
+        where
+            #module: __ecs::Holds<#module, __C>,
+        {
+            const INDEX: ::core::primitive::usize = #base.0 + <#module as __ecs::Holds<#module, __C>>::INDEX;
+        }
+
+        unsafe impl<__R: __ecs::Resource> __ecs::HoldsResource<#module, __R> for #name
+        where
+            #module: __ecs::HoldsResource<#module, __R> + __ecs::Owns<__R>,
+        {
+            const INDEX: ::core::primitive::usize = #base.1 + <#module as __ecs::HoldsResource<#module, __R>>::INDEX;
+
+            #[inline(always)]
+            fn cell(__resources: &__Resources) -> &__ecs::ResourceCell<__R> {
+                <#module as __ecs::Owns<__R>>::cell(&__resources.#field)
+            }
+        }
+    }
+}

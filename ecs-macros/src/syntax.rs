@@ -1,0 +1,256 @@
+//! Helpers for reading and writing tokens that several macros share.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{Data, DeriveInput, Fields, GenericParam, Generics, Lifetime};
+
+/// Collects errors, so that all of them are reported and the rest is still expanded.
+#[derive(Default)]
+pub struct Errors(TokenStream);
+
+impl Errors {
+    pub fn push(&mut self, error: syn::Error) {
+        self.0.extend(error.into_compile_error());
+    }
+
+    pub fn add(&mut self, tokens: impl ToTokens, message: impl std::fmt::Display) {
+        self.push(syn::Error::new_spanned(tokens, message));
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl ToTokens for Errors {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.0.to_tokens(tokens);
+    }
+}
+
+/// Puts glue in a scope of its own, where `__ecs` is the library's hidden module.
+pub fn scoped(krate: &impl ToTokens, glue: TokenStream) -> TokenStream {
+    quote! {
+        const _: () = {
+            use #krate::__private as __ecs;
+            #glue
+        };
+    }
+}
+
+/// A call of a hidden function, spanned so that an error in it underlines all of `blamed`.
+pub fn call_at(blamed: &impl ToTokens, function: &str, arguments: TokenStream) -> TokenStream {
+    let spans: Vec<Span> = blamed.to_token_stream().into_iter().map(|token| token.span()).collect();
+    let first = spans.first().copied().unwrap_or_else(Span::call_site);
+    let function = Ident::new(function, first);
+    let mut arguments = Group::new(Delimiter::Parenthesis, arguments);
+    arguments.set_span(spans.last().copied().unwrap_or(first));
+    quote_spanned!(first=> __ecs::#function #arguments)
+}
+
+/// Statements that refuse a verdict on whichever of `suspects` it blames.
+pub fn refuse_among(verdict: TokenStream, suspects: &[impl ToTokens]) -> TokenStream {
+    let calls = suspects
+        .iter()
+        .enumerate()
+        .map(|(at, suspect)| call_at(suspect, "refuse_at", quote!(__verdict, #at)));
+    quote! {
+        let __verdict = &#verdict;
+        #(#calls;)*
+    }
+}
+
+/// The type `ty`, once `checks` have passed. See `Gate` in the library.
+pub fn gated(checks: TokenStream, ty: TokenStream) -> TokenStream {
+    quote!(<__ecs::Gate<{ #checks true }> as __ecs::Through<#ty>>::Type)
+}
+
+/// A constant expression that is different for each declaration.
+pub fn key(name: &Ident) -> TokenStream {
+    let name = name.to_string();
+    quote! {
+        __ecs::Name::key(::core::concat!(
+            ::core::module_path!(), "::", #name, "@", ::core::file!(), ":", ::core::line!(), ":", ::core::column!()
+        ))
+    }
+}
+
+/// The identifier as it shows in messages.
+pub fn plain(name: &Ident) -> String {
+    name.unraw().to_string()
+}
+
+/// Tokens as they show in messages.
+pub fn written(tokens: &impl ToTokens) -> String {
+    tokens.to_token_stream().to_string().replace(' ', "").replace(',', ", ")
+}
+
+/// Rebuilds tokens, at every depth. `replace` sees the tokens that are left at one depth, and
+/// may swap some number of the first of them for others.
+pub fn rewrite(
+    tokens: TokenStream,
+    replace: &impl Fn(&[TokenTree]) -> Option<(usize, TokenStream)>,
+) -> TokenStream {
+    let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+    let (mut output, mut at) = (TokenStream::new(), 0);
+    while at < tokens.len() {
+        let (taken, new) = replace(&tokens[at..]).unwrap_or_else(|| match &tokens[at] {
+            TokenTree::Group(old) => {
+                let mut group = Group::new(old.delimiter(), rewrite(old.stream(), replace));
+                group.set_span(old.span());
+                (1, group.into_token_stream())
+            }
+            other => (1, other.to_token_stream()),
+        });
+        output.extend(new);
+        at += taken;
+    }
+    output
+}
+
+/// A field's type as it must be written outside its struct: with the struct for `Self`.
+pub fn outside(ty: &impl ToTokens, input: &DeriveInput) -> TokenStream {
+    let (name, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
+    let arguments = arguments.as_turbofish();
+    rewrite(ty.to_token_stream(), &|tokens| match tokens {
+        [TokenTree::Ident(word), ..] if word == "Self" => Some((1, quote!(#name #arguments))),
+        _ => None,
+    })
+}
+
+/// Tokens with `lifetime` in place of each lifetime that `generics` declares.
+pub fn with_lifetime(tokens: &impl ToTokens, generics: &Generics, lifetime: &str) -> TokenStream {
+    rewrite(tokens.to_token_stream(), &|tokens| match tokens {
+        [TokenTree::Punct(tick), TokenTree::Ident(name), ..]
+            if tick.as_char() == '\''
+                && generics.lifetimes().any(|param| param.lifetime.ident == *name) =>
+        {
+            Some((2, Lifetime::new(lifetime, name.span()).into_token_stream()))
+        }
+        _ => None,
+    })
+}
+
+/// The type and const parameters of an item, as lists with trailing commas, so that glue can
+/// add its own. The item's lifetimes are `'static` in them.
+pub struct Parameters {
+    pub declared: TokenStream,
+    pub arguments: TokenStream,
+    pub bounds: TokenStream,
+    /// A type that mentions each type parameter.
+    pub phantom: TokenStream,
+}
+
+impl Parameters {
+    pub fn of(generics: &Generics) -> Self {
+        let (mut declared, mut arguments) = (TokenStream::new(), TokenStream::new());
+        for param in &generics.params {
+            let (name, declaration) = match param {
+                GenericParam::Type(syn::TypeParam { ident, bounds, .. }) => {
+                    (ident, quote!(#ident: #bounds))
+                }
+                GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
+                    (ident, quote!(const #ident: #ty))
+                }
+                GenericParam::Lifetime(_) => continue,
+            };
+            declared.extend(quote!(#declaration,));
+            arguments.extend(quote!(#name,));
+        }
+        let bounds = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+        let types = generics.type_params().map(|param| &param.ident);
+        Self {
+            declared: with_lifetime(&declared, generics, "'static"),
+            arguments,
+            bounds: with_lifetime(&quote!(#(#bounds,)*), generics, "'static"),
+            phantom: quote!(::core::marker::PhantomData<fn() -> (#(*const #types,)*)>),
+        }
+    }
+
+    /// As [`of`](Self::of), with the type in place of `Self`.
+    pub fn of_type(input: &DeriveInput) -> Self {
+        let parameters = Self::of(&input.generics);
+        Self {
+            bounds: outside(&parameters.bounds, input),
+            declared: outside(&parameters.declared, input),
+            ..parameters
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.arguments.is_empty()
+    }
+}
+
+pub fn struct_fields<'a>(input: &'a DeriveInput, what: &str) -> syn::Result<&'a Fields> {
+    match &input.data {
+        Data::Struct(data) => Ok(&data.fields),
+        Data::Enum(syn::DataEnum { enum_token: syn::token::Enum { span }, .. })
+        | Data::Union(syn::DataUnion { union_token: syn::token::Union { span }, .. }) => {
+            Err(syn::Error::new(*span, format!("only a struct can be {what}")))
+        }
+    }
+}
+
+pub fn forbid_lifetimes(generics: &Generics, what: &str) -> syn::Result<()> {
+    generics.lifetimes().next().map_or(Ok(()), |lifetime| {
+        let message = format!(
+            "{what} can't borrow, as it must be `'static`; store an owned value or an `Entity`"
+        );
+        Err(syn::Error::new_spanned(lifetime, message))
+    })
+}
+
+/// Leaves `#[cfg(..)]` in a macro's input to the compiler. If there is one to decide, this
+/// returns two calls, of which it keeps one: with `cfg(true)` in its place, and `cfg(false)`.
+pub fn split_on_cfg(
+    input: &TokenStream,
+    call: impl Fn(TokenStream) -> TokenStream,
+) -> Option<TokenStream> {
+    let undecided = std::cell::OnceCell::new();
+    let decide = |verdict: bool| {
+        rewrite(input.clone(), &|tokens| {
+            let condition = cfg_condition(tokens)?;
+            let text = condition.to_string();
+            let open = !matches!(&*text, "true" | "false");
+            (open && undecided.get_or_init(|| condition).to_string() == text)
+                .then(|| (2, quote!(#[cfg(#verdict)])))
+        })
+    };
+    let (kept, dropped) = (decide(true), decide(false));
+    let condition = undecided.get()?;
+    let (kept, dropped) = (call(kept), call(dropped));
+    Some(quote! {
+        #[cfg(#condition)] #kept
+        #[cfg(not(#condition))] #dropped
+    })
+}
+
+fn cfg_condition(tokens: &[TokenTree]) -> Option<TokenStream> {
+    let [TokenTree::Punct(hash), TokenTree::Group(body), ..] = tokens else { return None };
+    let list: syn::MetaList = syn::parse2(body.stream()).ok()?;
+    (hash.as_char() == '#' && list.path.is_ident("cfg")).then_some(list.tokens)
+}
+
+/// Whether attributes that have been through [`split_on_cfg`] switch their item off.
+pub fn is_off(attributes: &[syn::Attribute]) -> bool {
+    let is_false =
+        |list: &syn::MetaList| list.path.is_ident("cfg") && list.tokens.to_string() == "false";
+    attributes.iter().any(|attribute| attribute.meta.require_list().is_ok_and(is_false))
+}
+
+/// The attributes of a list's entry, where only `cfg` means anything. True if it is kept.
+pub fn parse_entry_cfg(input: syn::parse::ParseStream<'_>) -> syn::Result<bool> {
+    let attributes = input.call(syn::Attribute::parse_outer)?;
+    match attributes.iter().find(|a| !a.path().is_ident("cfg") && !a.path().is_ident("doc")) {
+        Some(other) => {
+            Err(syn::Error::new_spanned(other, "only `#[cfg(..)]` can go on an entry of a list"))
+        }
+        None => Ok(!is_off(&attributes)),
+    }
+}

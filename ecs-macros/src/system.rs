@@ -1,0 +1,267 @@
+//! `#[system]`
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::parse::{Parse, ParseStream};
+use syn::spanned::Spanned;
+use syn::{Attribute, FnArg, Pat, PatType, ReturnType, Signature, Type, Visibility};
+
+use crate::options::{Form, Options};
+use crate::syntax::{
+    Errors, Parameters, gated, is_off, key, plain, refuse_among, scoped, split_on_cfg,
+    with_lifetime, written,
+};
+
+const OPTIONS: &[(&str, Form)] = &[
+    ("after", Form::Types),
+    ("before", Form::Types),
+    ("serial", Form::Flag),
+    ("main_thread", Form::Flag),
+];
+const MOST_PARAMETERS: usize = 16;
+
+/// A function whose body is left unparsed, so that it may have a syntax error in an editor.
+struct Function {
+    attributes: Vec<Attribute>,
+    visibility: Visibility,
+    signature: Signature,
+    body: TokenStream,
+}
+
+impl Parse for Function {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let (attributes, visibility) = (input.call(Attribute::parse_outer)?, input.parse()?);
+        let signature = input.parse().map_err(|error| {
+            syn::Error::new(error.span(), format!("`#[system]` goes on a function; {error}"))
+        })?;
+        Ok(Self { attributes, visibility, signature, body: input.parse()? })
+    }
+}
+
+pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let options = Options::parse(arguments.clone(), OPTIONS, &mut errors);
+    let function = match syn::parse2::<Function>(item.clone()) {
+        Ok(function) => function,
+        Err(error) => {
+            errors.push(error);
+            return quote!(#item #errors);
+        }
+    };
+    if let Some(receiver) = function.signature.receiver() {
+        errors.add(
+            receiver,
+            "a system is a free function, so it has no `self`; keep its state in a `Local<T>`",
+        );
+        return quote!(#item #errors);
+    }
+    if let Some(versions) = decide_cfg(&options, &arguments, &function) {
+        return versions;
+    }
+
+    let is_valid = validate(&function.signature, &mut errors);
+    // The kernel is only vectorised if the function is inlined into it.
+    let chose_inlining =
+        function.attributes.iter().any(|attribute| attribute.path().is_ident("inline"));
+    let inline = (!chose_inlining).then(|| quote!(#[inline(always)]));
+    let glue = glue(&function, &options, is_valid);
+    quote! {
+        #inline
+        #[allow(clippy::too_many_arguments, clippy::type_complexity)]
+        #item
+        #glue
+        #errors
+    }
+}
+
+/// Applies the attribute again to each version of a function with a `cfg` in its signature.
+fn decide_cfg(
+    options: &Options,
+    arguments: &TokenStream,
+    function: &Function,
+) -> Option<TokenStream> {
+    let Function { attributes, visibility, signature, body } = function;
+    let krate = &options.krate;
+    let head = quote!(#[#krate::system(#arguments)] #visibility #signature);
+    split_on_cfg(&head, |head| {
+        let mut head = head.into_iter();
+        let system: TokenStream = head.by_ref().take(2).collect();
+        quote!(#system #(#attributes)* #(#head)* #body)
+    })
+}
+
+fn parameters(signature: &Signature) -> impl Iterator<Item = &PatType> {
+    signature.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(typed) if !is_off(&typed.attrs) => Some(typed),
+        _ => None,
+    })
+}
+
+fn validate(signature: &Signature, errors: &mut Errors) -> bool {
+    let mut found = Errors::default();
+    if let Some(token) = &signature.asyncness {
+        found.add(token, "a system can't be `async`: it must finish within its tick; remove this");
+    }
+    if let syn::Safety::Unsafe(token) = &signature.safety {
+        found.add(
+            token,
+            "a system can't be `unsafe`, as the schedule calls it; use an `unsafe` block inside it",
+        );
+    }
+    if let Some(extra) = parameters(signature).nth(MOST_PARAMETERS) {
+        found.add(extra, "a system takes at most 16 parameters; group some in a tuple or a `#[derive(SystemParam)]` struct");
+    }
+    for parameter in parameters(signature) {
+        if let Type::ImplTrait(_) = &*parameter.ty {
+            found.add(
+                &parameter.ty,
+                "a system's parameter can't be `impl Trait`; name a type parameter",
+            );
+        }
+    }
+    let is_valid = found.is_empty();
+    errors.absorb(found);
+    is_valid
+}
+
+/// The system's type and its impls. For an invalid signature they describe a system that does
+/// nothing, so that a schedule which lists it has no error of its own.
+fn glue(function: &Function, options: &Options, is_valid: bool) -> TokenStream {
+    let Function { visibility, signature, .. } = function;
+    let generics = Parameters::of(&signature.generics);
+    let Parameters { declared, arguments, bounds, phantom } = &generics;
+    let name = &signature.ident;
+    let (text, key) = (plain(name), key(name));
+
+    let parameters: Vec<_> = parameters(signature).filter(|_| is_valid).collect();
+    let names: Vec<_> = parameters.iter().map(|parameter| parameter_name(parameter)).collect();
+    let types: Vec<_> =
+        parameters.iter().map(|p| with_lifetime(&p.ty, &signature.generics, "'static")).collect();
+    let mut params = quote!(<fn(&'static ()) -> (#(#types,)*) as __ecs::Elided>::Type);
+    let mut alias = None;
+    if generics.is_empty() {
+        let accesses = types.iter().map(|ty| quote_spanned!(ty.span()=> __ecs::access_of::<#ty>()));
+        let verdict = quote!(__ecs::check_system(#text, &[#(#names),*], &__ecs::Access::All(const { &[#(#accesses),*] }), &[]));
+        let checked = gated(refuse_among(verdict, &parameters), params);
+        alias = Some(quote!(type __Params = #checked;));
+        params = quote!(__Params);
+    }
+
+    let locals: Vec<_> = (parameters.iter().enumerate())
+        .map(|(at, parameter)| {
+            format_ident!("__{at}", span = Span::mixed_site().located_at(parameter.span()))
+        })
+        .collect();
+    let call = if is_valid {
+        call(signature, arguments, &locals)
+    } else {
+        quote!(::core::result::Result::Ok(()))
+    };
+    let [serial, main_thread] = ["serial", "main_thread"].map(|flag| options.flag(flag).is_some());
+    let (order, order_bounds) = order(options);
+    let instance = (!generics.is_empty()).then(|| {
+        quote! {
+            impl<#declared __S: __ecs::Schema> __ecs::Instance<__S> for #name<#arguments>
+            where
+                #params: __ecs::ParamIn<__S>,
+                #bounds
+            {
+                const ACCESS: &'static __ecs::Access = <#params as __ecs::ParamIn<__S>>::ACCESS;
+            }
+        }
+    });
+
+    let impls = quote! {
+        #alias
+        struct __Function<#declared>(#phantom) where #bounds;
+
+        impl<#declared> __ecs::Function for __Function<#arguments> where #bounds {
+            type Params = #params;
+            const DECLARATION: __ecs::Declaration =
+                __ecs::Declaration { name: #text, parameters: &[#(#names),*], serial: #serial, main_thread: #main_thread };
+
+            #[inline(always)]
+            fn call((#(#locals,)*): <#params as __ecs::SystemParam>::Item<'_>) -> ::core::result::Result<(), __ecs::BoxedError> {
+                #call
+            }
+        }
+
+        #[repr(transparent)]
+        pub struct __State<#declared>(__ecs::FunctionState<#params>, #phantom) where #bounds;
+
+        impl<#declared> ::core::default::Default for __State<#arguments> where #bounds {
+            fn default() -> Self {
+                Self(::core::default::Default::default(), ::core::marker::PhantomData)
+            }
+        }
+
+        impl<#declared> __ecs::System for #name<#arguments> where #bounds {
+            type State = __State<#arguments>;
+            const NAME: &'static ::core::primitive::str = #text;
+            const KEY: ::core::primitive::u64 = #key;
+        }
+
+        unsafe impl<#declared __S: __ecs::Schema> __ecs::SystemIn<__S> for #name<#arguments>
+        where
+            #params: __ecs::ParamIn<__S>,
+            #order_bounds
+            #bounds
+        {
+            const NODE: &'static __ecs::Node =
+                &__ecs::Node::system::<__S, __Function<#arguments>>(<Self as __ecs::System>::KEY, &[#order]);
+        }
+
+        #instance
+    };
+    let impls = scoped(&options.krate, impls);
+    quote! {
+        #[doc(hidden)]
+        #[allow(non_camel_case_types)]
+        #visibility struct #name<#declared> where #bounds {
+            __system: #phantom,
+        }
+
+        #impls
+    }
+}
+
+/// The body of `Function::call`.
+fn call(signature: &Signature, arguments: &TokenStream, locals: &[Ident]) -> TokenStream {
+    let name = &signature.ident;
+    let call = quote!(#name::<#arguments>(#(#locals),*));
+    let ReturnType::Type(_, returned) = &signature.output else {
+        return quote!(#call; ::core::result::Result::Ok(()));
+    };
+    let value = Ident::new("__returned", Span::mixed_site().located_at(returned.span()));
+    let result = quote_spanned!(returned.span()=> __ecs::Outcome::into_result(#value));
+    quote! {
+        use __ecs::{AsDebug as _, AsDisplay as _, AsError as _};
+        let #value = #call;
+        #result.map_err(|__error| (&&&__ecs::Returned::of(&__error)).erase(__error))
+    }
+}
+
+/// The system's `after`s and `before`s, and the bounds that those need.
+fn order(options: &Options) -> (TokenStream, TokenStream) {
+    let (mut order, mut bounds) = (TokenStream::new(), TokenStream::new());
+    for (option, after) in [("after", true), ("before", false)] {
+        for other in options.types(option) {
+            let text = written(other);
+            let target = if text.contains('<') {
+                bounds.extend(quote!(#other: __ecs::Instance<__S>,));
+                quote!(__ecs::Target::instance::<#other, __S>(#text))
+            } else {
+                quote!(__ecs::Target::of::<#other>())
+            };
+            order.extend(quote!(__ecs::Order { after: #after, target: #target },));
+        }
+    }
+    (order, bounds)
+}
+
+fn parameter_name(parameter: &PatType) -> String {
+    match &*parameter.pat {
+        Pat::Ident(binding) => plain(&binding.ident),
+        pattern => written(pattern),
+    }
+}

@@ -1,0 +1,122 @@
+//! What a parameter reads, writes and asks for, as a constant tree.
+
+use super::{Contents, each};
+use crate::storage::Name;
+
+/// The states that a component can be in on one entity, as bits of a set.
+pub const ABSENT: u8 = 1;
+pub const ENABLED: u8 = 2;
+pub const DISABLED: u8 = 4;
+
+/// A component or a resource, as the checks see it.
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub(crate) name: &'static str,
+    /// One more than its index in the world or, with no world, its key.
+    id: u64,
+    pub(crate) resource: bool,
+    /// The states that it can ever be in.
+    pub(crate) states: u8,
+}
+
+impl Member {
+    /// The index of every member where there is no world.
+    pub const UNPLACED: usize = usize::MAX;
+
+    pub(crate) const fn new(name: Name, index: usize, resource: bool, toggle: bool) -> Self {
+        Self {
+            name: name.written,
+            id: if index == Self::UNPLACED { name.key } else { index as u64 + 1 },
+            resource,
+            states: if toggle { ABSENT | ENABLED | DISABLED } else { ABSENT | ENABLED },
+        }
+    }
+
+    /// Its index among the world's components, or among its resources.
+    pub(crate) const fn index(&self) -> usize {
+        self.id.wrapping_sub(1) as usize
+    }
+
+    pub(crate) const fn is_known(&self) -> bool {
+        self.id != Name::UNKNOWN
+    }
+
+    pub(super) const fn fingerprint(&self, hash: u64) -> u64 {
+        (hash.rotate_left(23) ^ self.id).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
+    /// Whether the two are certainly the same.
+    pub(crate) const fn is(&self, other: &Self) -> bool {
+        self.id == other.id && self.resource == other.resource && self.id != Name::UNKNOWN
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Mode {
+    /// Only asks whether it is there.
+    Test,
+    Read,
+    Write,
+}
+
+/// The terms and filters in a tree also form a condition on entities. A `Query` has its
+/// own condition, which is no part of the one around it.
+#[doc(hidden)]
+pub enum Access {
+    /// Matches where the component is in one of `states`.
+    Component {
+        member: Member,
+        states: u8,
+        mode: Mode,
+    },
+    Resource {
+        member: Member,
+        write: bool,
+        main_thread: bool,
+    },
+    All(&'static [&'static Access]),
+    Any(&'static [&'static Access]),
+    Optional(&'static Access),
+    Query(&'static Access),
+    /// Parameters that are lent one at a time.
+    Set(&'static [&'static Access]),
+    Spawn(&'static Contents),
+    Insert(&'static Contents),
+    /// Any other command, and the component that it changes.
+    Command(Option<Member>),
+    Local,
+    /// `&mut World`.
+    World,
+}
+
+impl Access {
+    pub const NOTHING: &'static Self = &Self::All(&[]);
+
+    pub(crate) const fn children(&self) -> &[&'static Self] {
+        match self {
+            Self::All(list) | Self::Any(list) | Self::Set(list) => list,
+            Self::Optional(inner) | Self::Query(inner) => core::slice::from_ref(inner),
+            _ => &[],
+        }
+    }
+
+    /// A hash of the members in it, in order.
+    pub(crate) const fn fingerprint(&self, mut hash: u64) -> u64 {
+        each!(child in self.children() => hash = child.fingerprint(hash));
+        match self {
+            Self::Component { member, .. }
+            | Self::Resource { member, .. }
+            | Self::Command(Some(member)) => member.fingerprint(hash),
+            Self::Spawn(contents) | Self::Insert(contents) => contents.fingerprint(hash),
+            _ => hash,
+        }
+    }
+
+    /// The children that take part in this node's condition.
+    pub(crate) const fn clauses(&self) -> &[&'static Self] {
+        match self {
+            Self::All(list) | Self::Any(list) => list,
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Descriptions of what a system or bundle touches, and the `const fn`s that judge them.
+//!
+//! Each check can run twice. Where a system is defined there is no world, so members are
+//! told apart by their keys, and generic ones give no verdict. Where it meets a world they
+//! are told apart by index, and that verdict is the one that soundness rests on.
+
+mod access;
+mod aliasing;
+mod contents;
+mod fault;
+mod logic;
+mod uses;
+
+pub use access::{ABSENT, Access, DISABLED, ENABLED, Member, Mode};
+pub use aliasing::{check_query, check_system, shared_member};
+pub use contents::{Contents, Rule, Spawning, check_bundle};
+pub use fault::{Fault, refuse, refuse_at};
+pub(crate) use fault::{each, propagate};
+pub(crate) use uses::{Use, Uses};

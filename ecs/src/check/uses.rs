@@ -1,0 +1,106 @@
+//! The reads and writes in an access tree, as a flat list.
+
+use core::ops::Range;
+
+use super::logic::{Assumption, decidable, satisfiable};
+use super::{Access, Member, Mode, each};
+
+/// One borrow of a component or resource.
+#[derive(Clone, Copy)]
+pub struct Use<'a> {
+    pub member: &'a Member,
+    pub write: bool,
+    /// The states of the component in which it is borrowed.
+    pub states: u8,
+    /// The condition on the entities whose component is borrowed.
+    pub scope: &'a Access,
+    /// Which of the root's children it is in.
+    pub parameter: usize,
+    /// The nearest run of earlier uses that are never lent at the same time as this one.
+    alternatives: (usize, usize),
+}
+
+impl Use<'_> {
+    /// Whether the two could ever reach one value, with one of them writing.
+    pub const fn conflicts(&self, other: &Use<'_>) -> bool {
+        if !(self.write || other.write) || !self.member.is(other.member) {
+            return false;
+        }
+        let scopes = &[self.scope, other.scope];
+        let states = self.states & other.states;
+        let borrowed = Assumption { member: self.member, states, outer: None };
+        self.member.resource || decidable(scopes) && satisfiable(scopes, Some(&borrowed))
+    }
+}
+
+pub struct Uses<'a> {
+    list: [Option<Use<'a>>; Uses::CAPACITY],
+    /// It may exceed the capacity, which `check_system` and `check_query` refuse.
+    pub len: usize,
+}
+
+impl<'a> Uses<'a> {
+    pub const CAPACITY: usize = 128;
+
+    pub const fn of(root: &'a Access) -> Self {
+        let mut uses = Self { list: [None; Uses::CAPACITY], len: 0 };
+        if let Access::All(parameters) = root {
+            let mut parameter = 0;
+            while parameter < parameters.len() {
+                uses.gather(parameters[parameter], root, parameter, (0, 0));
+                parameter += 1;
+            }
+        } else {
+            uses.gather(root, root, 0, (0, 0));
+        }
+        uses
+    }
+
+    pub const fn get(&self, at: usize) -> Option<&Use<'a>> {
+        if at < Uses::CAPACITY { self.list[at].as_ref() } else { None }
+    }
+
+    const fn gather(
+        &mut self,
+        node: &'a Access,
+        scope: &'a Access,
+        parameter: usize,
+        alternatives: (usize, usize),
+    ) {
+        let (member, write, states) = match node {
+            Access::Component { mode: Mode::Test, .. } => return,
+            Access::Component { member, states, mode } => {
+                (member, matches!(mode, Mode::Write), *states)
+            }
+            Access::Resource { member, write, .. } => (member, *write, 0),
+            Access::Query(inner) => return self.gather(inner, inner, parameter, alternatives),
+            _ => {
+                let start = self.len;
+                each!(child in node.children() => {
+                    let in_set = matches!(node, Access::Set(_)) && self.len > start;
+                    let alternatives = if in_set { (start, self.len) } else { alternatives };
+                    self.gather(child, scope, parameter, alternatives);
+                });
+                return;
+            }
+        };
+        if self.len < Uses::CAPACITY {
+            self.list[self.len] =
+                Some(Use { member, write, states, scope, parameter, alternatives });
+        }
+        self.len += 1;
+    }
+
+    /// Whether two uses can be lent at once. The first use of a run of alternatives has
+    /// those of the enclosing set as its own, so following them covers nested sets.
+    pub const fn simultaneous(&self, earlier: usize, mut later: usize) -> bool {
+        while let Some(Use { alternatives: (start, end), .. }) = self.get(later) {
+            let run: Range<usize> = *start..*end;
+            if earlier >= run.start {
+                return earlier >= run.end;
+            }
+            later = run.start;
+        }
+        true
+    }
+}

@@ -1,0 +1,9 @@
+//! Handles, and where the entity behind each one lives.
+
+mod allocator;
+mod handle;
+mod slots;
+
+pub use allocator::{Allocator, Spawned};
+pub use handle::Entity;
+pub use slots::{Place, Slots};

@@ -1,0 +1,97 @@
+use alloc::vec::Vec;
+use core::num::NonZeroU32;
+
+use super::{Entity, Spawned};
+
+/// Where a live entity is.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub(crate) index: u32,
+    pub(crate) table: usize,
+    pub(crate) row: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    /// Zero while the slot is vacant, which no handle matches.
+    generation: u32,
+    table: u32,
+    row: u32,
+}
+
+const VACANT: Slot = Slot { generation: 0, table: 0, row: 0 };
+
+/// The place of every live entity, by index.
+#[derive(Default)]
+pub struct Slots {
+    slots: Vec<Slot>,
+    live: usize,
+}
+
+impl Slots {
+    #[inline]
+    pub fn live(&self) -> usize {
+        self.live
+    }
+
+    #[inline]
+    pub fn find(&self, entity: Entity) -> Option<Place> {
+        let slot = self.slots.get(entity.index() as usize)?;
+        (slot.generation == entity.generation()).then(|| self.place(entity.index()))
+    }
+
+    /// The place of the live entity in slot `index`.
+    #[inline]
+    pub fn place(&self, index: u32) -> Place {
+        let slot = self.slots[index as usize];
+        Place { index, table: slot.table as usize, row: slot.row as usize }
+    }
+
+    /// The handle of the live entity in slot `index`. It can't panic, so that a kernel
+    /// which doesn't use the handle doesn't pay for it.
+    #[inline]
+    pub fn handle(&self, index: u32) -> Entity {
+        let generation = self.slots.get(index as usize).map_or(0, |slot| slot.generation);
+        Entity::new(index, NonZeroU32::new(generation).unwrap_or(NonZeroU32::MAX))
+    }
+
+    /// Brings a reserved handle to life.
+    #[inline]
+    pub fn occupy(&mut self, entity: Entity, table: usize, row: usize) {
+        let slot = Slot { generation: entity.generation(), table: table as u32, row: row as u32 };
+        let index = entity.index() as usize;
+        if let Some(vacant) = self.slots.get_mut(index) {
+            *vacant = slot;
+        } else {
+            if index > self.slots.len() {
+                self.slots.resize(index, VACANT);
+            }
+            self.slots.push(slot);
+        }
+        self.live += 1;
+    }
+
+    /// Brings handles that were just reserved to life, in consecutive rows.
+    pub fn occupy_many(&mut self, batch: &Spawned, table: usize, first_row: usize) {
+        for (row, &entity) in (first_row..).zip(batch.recycled.iter().rev()) {
+            self.occupy(entity, table, row);
+        }
+        let row = (first_row + batch.recycled.len()) as u32;
+        let rows = row..row + batch.fresh.len() as u32;
+        self.slots.resize(batch.fresh.start as usize, VACANT);
+        self.slots.extend(rows.map(|row| Slot { generation: 1, table: table as u32, row }));
+        self.live += batch.fresh.len();
+    }
+
+    #[inline]
+    pub fn relocate(&mut self, index: u32, table: usize, row: usize) {
+        let slot = &mut self.slots[index as usize];
+        (slot.table, slot.row) = (table as u32, row as u32);
+    }
+
+    #[inline]
+    pub fn vacate(&mut self, index: u32) {
+        self.slots[index as usize].generation = 0;
+        self.live -= 1;
+    }
+}

@@ -1,0 +1,149 @@
+//! What can go wrong at run time.
+
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use core::fmt;
+use core::ops::Deref;
+
+use crate::entity::Entity;
+
+/// An error that a system returned, with its type erased.
+pub type BoxedError = Box<dyn core::error::Error + Send + Sync>;
+
+/// Why a call was refused, or which system failed. A refused call changes nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The entity was despawned, or has not been spawned yet.
+    #[non_exhaustive]
+    NoSuchEntity {
+        /// The stale handle.
+        entity: Entity,
+        /// The component that the call was about, or the first of its bundle.
+        component: Option<&'static str>,
+    },
+    /// The entity is alive, but lacks the component.
+    #[non_exhaustive]
+    MissingComponent {
+        /// The entity.
+        entity: Entity,
+        /// The component that it lacks.
+        component: &'static str,
+    },
+    /// The change would leave a component without one that it `requires`.
+    #[non_exhaustive]
+    Requires {
+        /// The entity, or `None` for one that was to be spawned.
+        entity: Option<Entity>,
+        /// The component with the rule.
+        component: &'static str,
+        /// What it requires.
+        required: &'static str,
+    },
+    /// The change would put a component beside one that it `excludes`.
+    #[non_exhaustive]
+    Excludes {
+        /// The entity, or `None` for one that was to be spawned.
+        entity: Option<Entity>,
+        /// The component with the rule.
+        component: &'static str,
+        /// What it excludes.
+        excluded: &'static str,
+    },
+    /// A query that should match one entity matches none, or several.
+    #[non_exhaustive]
+    NotSingle {
+        /// The query's terms.
+        query: &'static str,
+        /// How many entities it matches.
+        count: usize,
+    },
+    /// A system returned `Err`.
+    #[non_exhaustive]
+    System {
+        /// The system's name.
+        system: &'static str,
+        /// The entity that a for-each system was called for.
+        entity: Option<Entity>,
+        /// What it returned. This is also the error's [`source`](core::error::Error::source).
+        error: SystemError,
+    },
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let subject = |entity: Option<Entity>| {
+            fmt::from_fn(move |f| match entity {
+                Some(entity) => write!(f, "entity {entity}"),
+                None => f.write_str("a new entity"),
+            })
+        };
+        match self {
+            Self::NoSuchEntity { entity, component: None } => {
+                write!(f, "entity {entity} does not exist")
+            }
+            Self::NoSuchEntity { entity, component: Some(component) } => {
+                write!(f, "entity {entity} does not exist, so its `{component}` can't be changed")
+            }
+            Self::MissingComponent { entity, component } => {
+                write!(f, "entity {entity} has no `{component}`")
+            }
+            Self::Requires { entity, component, required } => write!(
+                f,
+                "{} would have `{component}` without `{required}`, which it requires",
+                subject(*entity)
+            ),
+            Self::Excludes { entity, component, excluded } => write!(
+                f,
+                "{} would have `{component}` with `{excluded}`, which it excludes",
+                subject(*entity)
+            ),
+            Self::NotSingle { query, count } => {
+                write!(f, "the query `{query}` should match one entity, but matches {count}")
+            }
+            Self::System { system, entity: None, error } => {
+                write!(f, "system `{system}` failed: {}", &**error)
+            }
+            Self::System { system, entity: Some(entity), error } => {
+                write!(f, "system `{system}` failed on entity {entity}: {}", &**error)
+            }
+        }
+    }
+}
+
+impl core::error::Error for Error {
+    fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
+        match self {
+            Self::System { error, .. } => Some(&**error),
+            _ => None,
+        }
+    }
+}
+
+/// What a system returned in its `Err`. It derefs to that error; two are equal if their
+/// messages are.
+#[derive(Clone)]
+pub struct SystemError(pub(crate) Arc<dyn core::error::Error + Send + Sync>);
+
+impl Deref for SystemError {
+    type Target = dyn core::error::Error + Send + Sync;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.0
+    }
+}
+
+impl fmt::Debug for SystemError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&*self.0, f)
+    }
+}
+
+impl PartialEq for SystemError {
+    fn eq(&self, other: &Self) -> bool {
+        use alloc::string::ToString;
+        self.0.to_string() == other.0.to_string()
+    }
+}
+
+impl Eq for SystemError {}

@@ -1,0 +1,119 @@
+//! An entity component system that is checked and planned at compile time.
+//!
+//! - **Dependency mistakes don't compile.** Aliasing, a missing component, a conflict in a
+//!   `parallel[..]` or a broken order is a short error on your own line.
+//! - **Plain functions run as SIMD.** Small components are stored as an array for each
+//!   field, and a system's loop is vectorised, with AVX2 chosen at run time.
+//! - **One result.** The world after a tick is the same at any thread count.
+//!
+//! Declare [components](macro@Component) and [resources](macro@Resource), list them in a
+//! [schema](macro@Schema), and make a [`World`] of it. Write [systems](macro@system) as
+//! functions, and list those in a [`schedule!`].
+//!
+//! ```
+//! use ecs::prelude::*;
+//!
+//! #[derive(Component, Clone, Copy)]
+//! struct Position { x: f32, y: f32 }
+//! #[derive(Component, Clone, Copy)]
+//! struct Velocity { x: f32, y: f32 }
+//!
+//! #[derive(Schema)]
+//! #[schema(components(Position, Velocity))]
+//! struct Game;
+//!
+//! #[system]
+//! fn movement(pos: &mut Position, vel: &Velocity) {
+//!     pos.x += vel.x;
+//!     pos.y += vel.y;
+//! }
+//!
+//! schedule! { Tick for Game { update: [movement] } }
+//!
+//! let mut world = World::<Game>::new();
+//! let ball = world.spawn((Position { x: 0.0, y: 0.0 }, Velocity { x: 1.0, y: 2.0 }));
+//! Tick::new().run(&mut world)?;
+//! assert_eq!(world.get::<Position>(ball).unwrap().y, 2.0);
+//! # Ok::<(), ecs::Error>(())
+//! ```
+//!
+//! # Features
+//!
+//! | Feature | Default | Gives |
+//! |---|---|---|
+//! | `std` | yes | detection of AVX2 at run time; without it the crate needs only `alloc` |
+//! | `parallel` | yes | systems on the current rayon pool |
+//! | `glam` | no | splitting of glam's vectors, quaternions and matrices |
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+/// Calls a macro for tuples of up to 16, with a type name and a position for each member.
+macro_rules! for_each_tuple {
+    ($apply:ident) => {
+        for_each_tuple!($apply []
+            T0 0 T1 1 T2 2 T3 3 T4 4 T5 5 T6 6 T7 7
+            T8 8 T9 9 T10 10 T11 11 T12 12 T13 13 T14 14 T15 15);
+    };
+    ($apply:ident [$($done:tt)*]) => {
+        $apply!($($done)*);
+    };
+    ($apply:ident [$($done:tt)*] $name:ident $at:tt $($rest:tt)*) => {
+        $apply!($($done)*);
+        for_each_tuple!($apply [$($done)* $name $at] $($rest)*);
+    };
+}
+
+// Each layer uses only those above it.
+mod entity;
+mod error;
+
+mod storage;
+
+mod check;
+
+mod schema;
+mod threads;
+mod world;
+
+mod query;
+
+mod system;
+
+mod schedule;
+
+mod macros;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use entity::{Entity, Spawned};
+pub use error::{Error, SystemError};
+pub use macros::{Bundle, Component, QueryData, Resource, Schema, Split, SystemParam, system};
+pub use query::{
+    AnyState, BlockData, Blocks, DataIn, Disabled, Entities, FilterIn, Iter, IterMut, Or, Query,
+    QueryData, QueryFilter, ReadOnly, Sliceable, Viewable, With, Without,
+};
+pub use schedule::{Schedule, Stage, System, SystemIn};
+pub use schema::{Has, HasResource, Resource, Schema};
+pub use storage::{Component, Split, Toggleable};
+#[cfg(feature = "glam")]
+pub use storage::{Xy, Xyz, Xyzw};
+pub use system::{
+    Despawn, Insert, Local, ParamSet, Remove, Res, ResMut, Skipped, Spawn, SystemParam, Toggle,
+};
+pub use world::{Bundle, BundleOf, Kernel, Mut, Off, Ref, ResourceValues, Threading, World};
+
+/// What nearly every program needs: `use ecs::prelude::*`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{
+        AnyState, Bundle, Component, Despawn, Disabled, Entity, Insert, Local, Mut, Off, Or,
+        ParamSet, Query, QueryData, Ref, Remove, Res, ResMut, Resource, Schema, Spawn, Split,
+        SystemParam, Toggle, With, Without, World, schedule, system, systems,
+    };
+}

@@ -1,0 +1,166 @@
+//! The macros, and their reference documentation.
+
+/// Makes a struct or an enum a component. It must be `Send + Sync + 'static`.
+///
+/// | `#[component(..)]` | Meaning |
+/// |---|---|
+/// | no layout | split if it is a non-generic `Copy` struct of 2 to 16 scalars, else whole |
+/// | `split` | an array for each scalar; the fields must be [`Split`](trait@crate::Split) |
+/// | `whole` | one array of values |
+/// | `sparse` | a sparse set of values: adding or removing it moves nothing else |
+/// | `toggle` | it can be disabled, which keeps its value |
+/// | `requires(A, ..)`, `excludes(B, ..)` | no entity has it without `A`, or with `B` |
+/// | `name = ".."` | its stable name, in place of the type's |
+/// | `module = M` | the schema that lists it, if others `include` that one |
+/// | `crate = path` | where `ecs` is, if it is renamed or re-exported |
+pub use ecs_macros::Component;
+
+/// Lets a `Copy` struct be split as a field of a component. Its own fields must be
+/// [`Split`](trait@crate::Split). It takes `#[split(crate = path)]`.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[derive(Split, Clone, Copy)]
+/// struct Point { x: f32, y: f32 }
+///
+/// #[derive(Component, Clone, Copy)]
+/// #[component(split)]
+/// struct Segment { from: Point, to: Point }
+/// ```
+pub use ecs_macros::Split;
+
+/// Makes a struct whose fields are bundles a bundle. It takes `#[bundle(crate = path)]`.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Component)] struct Health(i32);
+/// # #[derive(Component)] struct Hops;
+/// #[derive(Bundle)]
+/// struct Bunny { health: Health, hops: Option<Hops> }
+/// ```
+pub use ecs_macros::Bundle;
+
+/// Makes a type a resource. It must be `'static`, and `Send + Sync` unless it is `main_thread`.
+///
+/// | `#[resource(..)]` | Meaning |
+/// |---|---|
+/// | `external` | it may be absent, and is taken as `Option<Res<R>>` or `Option<ResMut<R>>` |
+/// | `main_thread` | its systems stay on the calling thread, and the world is not `Send` |
+/// | `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
+pub use ecs_macros::Resource;
+
+/// Makes a unit struct a schema: the list of what a [`World`](crate::World) can hold.
+///
+/// | `#[schema(..)]` | Meaning |
+/// |---|---|
+/// | `components(A, ..)`, `resources(R, ..)` | its own members |
+/// | `include(M, ..)` | the own members of other schemas, each of which says `module = M` |
+/// | `crate = path` | where `ecs` is, if it is renamed or re-exported |
+///
+/// Including is not transitive: an application includes each module once, so two modules
+/// can build on a third.
+pub use ecs_macros::Schema;
+
+/// Makes a struct of parameters a parameter. It has one lifetime, and its fields are not
+/// terms or filters. It takes `#[system_param(crate = path)]`.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Component)] struct Health(i32);
+/// # #[derive(Resource)] struct Score(u32);
+/// #[derive(SystemParam)]
+/// struct Arena<'a> {
+///     fighters: Query<'a, (Entity, &'static Health)>,
+///     score: ResMut<'a, Score>,
+///     despawn: Despawn<'a>,
+/// }
+/// ```
+pub use ecs_macros::SystemParam;
+
+/// Makes a struct of terms a term, so that a query's items have names and methods.
+///
+/// It has one lifetime. Its fields are [`Entity`](crate::Entity), [`Ref`](crate::Ref),
+/// [`Mut`](crate::Mut), [`AnyState`](crate::AnyState), other such structs, or `Option`s of
+/// them. It takes `#[query_data(crate = path)]`.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Component)] struct Health(i32);
+/// # #[derive(Component)] struct Armour(i32);
+/// #[derive(QueryData)]
+/// struct Victim<'a> {
+///     health: Mut<'a, Health>,
+///     armour: Option<Ref<'a, Armour>>,
+/// }
+///
+/// #[system]
+/// fn burn(mut victim: Victim) {
+///     victim.health.0 -= 5 - victim.armour.map_or(0, |armour| armour.0);
+/// }
+/// ```
+pub use ecs_macros::QueryData;
+
+/// Makes a function a system. It stays an ordinary function, and its name also becomes a
+/// type, so it can't share that name with a module in the same scope.
+///
+/// With a term or a filter among its [parameters](trait@crate::SystemParam) it runs once for
+/// each entity that matches, and otherwise once a tick. It takes up to 16 parameters, and
+/// returns `()` or a `Result<(), E>`.
+///
+/// | `#[system(..)]` | Meaning |
+/// |---|---|
+/// | `after = a`, `after(a, b)`, `before = ..` | checked against each schedule; they never reorder it |
+/// | `serial` | it sees its entities in order, on one thread |
+/// | `main_thread` | as `serial`, and on the thread that runs the schedule |
+/// | `crate = path` | where `ecs` is, if it is renamed or re-exported |
+pub use ecs_macros::system;
+
+/// Declares a schedule: named stages, each a list of systems that run in that order.
+///
+/// The type has `new()` and a constant for each [`Stage`](crate::Stage), and derefs to
+/// [`Schedule`](crate::Schedule). `parallel[..]` asserts that its members share nothing that
+/// one of them writes; systems overlap without it too, where that changes nothing.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Schema)] struct Game;
+/// # #[system] fn input() {}
+/// # #[system] fn movement() {}
+/// # #[system] fn poison() {}
+/// # #[system] fn draw() {}
+/// schedule! {
+///     pub Tick for Game {
+///         update: [input, parallel[movement, poison]],
+///         render: [draw],
+///     }
+/// }
+///
+/// let (mut world, mut tick) = (World::<Game>::new(), Tick::new());
+/// tick.run(&mut world)?;
+/// tick.run_stage(Tick::RENDER, &mut world)?;
+/// # Ok::<(), ecs::Error>(())
+/// ```
+#[macro_export]
+macro_rules! schedule {
+    ($($schedule:tt)*) => {
+        $crate::__private::schedule! { ($crate) $($schedule)* }
+    };
+}
+
+/// Declares ordered groups of systems. A group names no world, and is one entry in a schedule.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[system] fn gravity() {}
+/// # #[system] fn drag() {}
+/// # #[system] fn collide() {}
+/// systems! {
+///     pub Physics: [parallel[gravity, drag], collide],
+/// }
+/// ```
+#[macro_export]
+macro_rules! systems {
+    ($($groups:tt)*) => {
+        $crate::__private::systems! { ($crate) $($groups)* }
+    };
+}

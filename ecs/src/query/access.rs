@@ -1,0 +1,296 @@
+//! [`Query`], and the ways to get one from a world.
+
+#![allow(unsafe_code)]
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use super::iter::{Both, Rows};
+use super::matcher::count;
+use super::{
+    ALL_BLOCKS, BlockData, Blocks, DataIn, FilterIn, Iter, IterMut, Matcher, Only, QueryData,
+    QueryFilter, ReadOnly, Row, Viewable, count_blocks, sweep,
+};
+use crate::check::{check_query, refuse};
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::schema::Schema;
+use crate::storage::{Shared, Unique};
+use crate::threads::spread;
+use crate::world::{Core, World};
+
+/// The entities that match the terms `Q` and the filter `F`.
+///
+/// Take one as a system's parameter, or get one from [`World::query`] or [`World::view`].
+/// The order of its entities depends only on the schema and on the world's history.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Component)] struct Health(i32);
+/// # #[derive(Component)] struct Undead;
+/// # #[derive(Schema)] #[schema(components(Health, Undead))] struct Game;
+/// let mut world = World::<Game>::new();
+/// let bunny = world.spawn(Health(8));
+/// world.spawn((Health(0), Undead));
+///
+/// world.query_filtered::<&mut Health, Without<Undead>>().for_each(|health| health.0 += 1);
+///
+/// assert_eq!(world.view::<&Health>().get(bunny).unwrap().0, 9);
+/// assert_eq!(world.view::<&Health>().iter().map(|health| health.0).sum::<i32>(), 9);
+/// ```
+pub struct Query<'w, Q: QueryData, F: QueryFilter = ()> {
+    core: &'w Core,
+    matcher: Both<Q, F>,
+}
+
+impl<S: Schema> World<S> {
+    /// A query that can write. One that borrows a component twice, or can never match,
+    /// doesn't compile.
+    #[inline]
+    pub fn query<Q: DataIn<S>>(&mut self) -> Query<'_, Q> {
+        self.query_filtered()
+    }
+
+    /// As [`query`](Self::query), with a filter.
+    #[inline]
+    pub fn query_filtered<Q: DataIn<S>, F: FilterIn<S>>(&mut self) -> Query<'_, Q, F> {
+        const { refuse(&check_query(<(Q, Only<F>) as DataIn<S>>::ACCESS)) };
+        // SAFETY: the world is borrowed mutably, and the terms don't alias.
+        unsafe { Query::new::<S>(&self.core) }
+    }
+
+    /// A query that only reads, so that several can exist at once.
+    #[inline]
+    pub fn view<Q: DataIn<S> + ReadOnly>(&self) -> Query<'_, Q> {
+        self.view_filtered()
+    }
+
+    /// As [`view`](Self::view), with a filter.
+    #[inline]
+    pub fn view_filtered<Q: DataIn<S> + ReadOnly, F: FilterIn<S>>(&self) -> Query<'_, Q, F> {
+        const { refuse(&check_query(<(Q, Only<F>) as DataIn<S>>::ACCESS)) };
+        // SAFETY: the world is borrowed, and the terms only read.
+        unsafe { Query::new::<S>(&self.core) }
+    }
+}
+
+impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
+    /// # Safety
+    ///
+    /// The core is that of a `World<S>`. During `'w`, the query may borrow what `Q` does
+    /// from each entity that matches, and `Q` doesn't alias itself.
+    #[inline(always)]
+    pub(crate) unsafe fn new<S>(core: &'w Core) -> Self
+    where
+        Q: DataIn<S>,
+        F: FilterIn<S>,
+    {
+        Self { core, matcher: (Q::MATCHER, F::MATCHER) }
+    }
+
+    /// The number of entities that match.
+    pub fn count(&self) -> usize {
+        count(&self.core.storage, self.matcher)
+    }
+
+    /// Whether no entity matches.
+    pub fn is_empty(&self) -> bool {
+        Rows::<Q, F>::new(&self.core.storage, self.matcher).next().is_none()
+    }
+
+    /// Whether this entity matches.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.find(entity).is_some()
+    }
+
+    #[inline(always)]
+    fn find(&self, entity: Entity) -> Option<(Q::Cursor, Row<'w>)> {
+        let storage = &self.core.storage;
+        let at = storage.slots.find(entity).filter(|&at| self.matcher.matches(storage, at))?;
+        Some((Q::cursor(self.matcher.0, storage, at.table), Row::at(storage, at)))
+    }
+
+    /// Reads each entity.
+    #[inline]
+    pub fn iter<'q>(&'q self) -> Iter<'w, 'q, Q, F>
+    where
+        Q: Viewable,
+    {
+        Iter(Rows::new(&self.core.storage, self.matcher), PhantomData)
+    }
+
+    /// Reads and writes each entity. [`for_each`](Self::for_each) is faster.
+    #[inline]
+    pub fn iter_mut(&mut self) -> IterMut<'_, Q, F> {
+        IterMut(Rows::new(&self.core.storage, self.matcher))
+    }
+
+    /// Reads one entity, if it matches.
+    #[inline]
+    pub fn get<'q>(&'q self, entity: Entity) -> Option<Q::View<'w, 'q>>
+    where
+        Q: Viewable,
+    {
+        let (cursor, row) = self.find(entity)?;
+        // SAFETY: the row matches, and the query is borrowed for `'q`.
+        Some(unsafe { Q::view(cursor, row) })
+    }
+
+    /// Reads and writes one entity, if it matches.
+    #[inline]
+    pub fn get_mut(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
+        let (cursor, row) = self.find(entity)?;
+        // SAFETY: the row matches, and the query is borrowed mutably for as long.
+        Some(unsafe { Q::item(cursor, row) })
+    }
+
+    /// Reads and writes several entities at once, if they all match and no two are the same.
+    pub fn get_disjoint_mut<const N: usize>(
+        &mut self,
+        entities: [Entity; N],
+    ) -> Option<[Q::Item<'_>; N]> {
+        let rows = entities.map(|entity| self.find(entity));
+        if (0..N).any(|at| rows[at].is_none() || entities[..at].contains(&entities[at])) {
+            return None;
+        }
+        Some(rows.map(|found| {
+            let (cursor, row) = found.expect("every entity matches");
+            // SAFETY: the rows match and are distinct, and the query is borrowed mutably.
+            unsafe { Q::item(cursor, row) }
+        }))
+    }
+
+    /// Reads the one entity that matches.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotSingle`] if none does, or several.
+    pub fn single<'q>(&'q self) -> Result<Q::View<'w, 'q>, Error>
+    where
+        Q: Viewable,
+    {
+        only::<Q, _>(self.iter())
+    }
+
+    /// As [`single`](Self::single), for writing.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotSingle`].
+    pub fn single_mut(&mut self) -> Result<Q::Item<'_>, Error> {
+        only::<Q, _>(self.iter_mut())
+    }
+
+    /// Calls `f` for each entity, with plain references, in a vectorised loop.
+    #[inline]
+    pub fn for_each(&mut self, mut f: impl FnMut(Q::Arg<'_>)) {
+        // SAFETY: the query is borrowed mutably.
+        unsafe {
+            sweep::<(Q, Only<F>)>(
+                self.core,
+                self.matcher,
+                ALL_BLOCKS,
+                #[inline(always)]
+                |(arg, ()), _| f(arg),
+            );
+        }
+    }
+
+    /// As [`for_each`](Self::for_each), spread over the current rayon pool if the work is
+    /// large enough to pay for it. The calls are then in no particular order.
+    pub fn par_for_each(&mut self, f: impl Fn(Q::Arg<'_>) + Sync) {
+        let (core, matcher) = (self.core, self.matcher);
+        let blocks = count_blocks(&core.storage, matcher);
+        spread(core.settings.threading, blocks, None, &mut |_| {}, &|_, blocks| {
+            // SAFETY: the query is borrowed mutably, and each block is given out once.
+            unsafe {
+                sweep::<(Q, Only<F>)>(
+                    core,
+                    matcher,
+                    blocks,
+                    #[inline(always)]
+                    |(arg, ()), _| f(arg),
+                )
+            };
+        });
+    }
+
+    /// The components as slices of up to 64 entities, all of one length: `&[C]` for a
+    /// `whole` component, and a struct with a slice for each field of a `split` one.
+    /// Entities that don't match divide a block into several.
+    pub fn blocks(&self) -> Blocks<'_, Q, F, Shared>
+    where
+        Q: BlockData,
+    {
+        // SAFETY: it only reads, while the query is borrowed.
+        unsafe { Blocks::new(&self.core.storage, self.matcher) }
+    }
+
+    /// As [`blocks`](Self::blocks), with mutable slices for the terms that write.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// #[derive(Component, Clone, Copy)]
+    /// #[component(split)]
+    /// struct Position { x: f32, y: f32 }
+    /// # #[derive(Schema)] #[schema(components(Position))] struct Game;
+    /// # let mut world = World::<Game>::new();
+    /// # let e = world.spawn(Position { x: 1.0, y: 2.0 });
+    ///
+    /// for position in world.query::<&mut Position>().blocks_mut() {
+    ///     position.x.copy_from_slice(position.y);
+    /// }
+    /// # assert_eq!(world.get::<Position>(e).unwrap().x, 2.0);
+    /// ```
+    pub fn blocks_mut(&mut self) -> Blocks<'_, Q, F, Unique>
+    where
+        Q: BlockData,
+    {
+        // SAFETY: the query is borrowed mutably.
+        unsafe { Blocks::new(&self.core.storage, self.matcher) }
+    }
+}
+
+fn only<Q, I: Iterator>(mut items: I) -> Result<I::Item, Error> {
+    match (items.next(), items.count()) {
+        (Some(item), 0) => Ok(item),
+        (first, more) => {
+            let count = usize::from(first.is_some()) + more;
+            Err(Error::NotSingle { query: core::any::type_name::<Q>(), count })
+        }
+    }
+}
+
+impl<'w, Q: QueryData, F: QueryFilter> IntoIterator for Query<'w, Q, F> {
+    type Item = Q::Item<'w>;
+    type IntoIter = IterMut<'w, Q, F>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        IterMut(Rows::new(&self.core.storage, self.matcher))
+    }
+}
+
+impl<'w, 'q, Q: Viewable, F: QueryFilter> IntoIterator for &'q Query<'w, Q, F> {
+    type Item = Q::View<'w, 'q>;
+    type IntoIter = Iter<'w, 'q, Q, F>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'q, Q: QueryData, F: QueryFilter> IntoIterator for &'q mut Query<'_, Q, F> {
+    type Item = Q::Item<'q>;
+    type IntoIter = IterMut<'q, Q, F>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+impl<Q: QueryData, F: QueryFilter> fmt::Debug for Query<'_, Q, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Query").field("count", &self.count()).finish_non_exhaustive()
+    }
+}

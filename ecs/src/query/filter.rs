@@ -1,0 +1,158 @@
+//! Filters: conditions on an entity that lend nothing.
+
+#![allow(unsafe_code, reason = "the aliasing proof trusts a filter's description of itself")]
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use super::matcher::{AnyOf, Holding};
+use super::{DataIn, Matcher, QueryData, Row};
+use crate::check::{ABSENT, Access, DISABLED, ENABLED, Mode};
+use crate::schema::{Has, Members};
+use crate::storage::{Component, Storage, Toggleable};
+
+/// A condition on entities: [`With`], [`Without`], [`Disabled`], [`Or`], or a tuple of
+/// filters, all of which must hold.
+///
+/// # Safety
+///
+/// Not for implementing outside this crate; name a combination with a type alias.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a query filter",
+    label = "not a filter",
+    note = "a filter is `With<C>`, `Without<C>`, `Disabled<C>`, `Or<(..)>` or a tuple of filters",
+    note = "several terms go in a tuple: `Query<(&A, &B)>`"
+)]
+pub unsafe trait QueryFilter {
+    #[doc(hidden)]
+    type Matcher: Matcher;
+}
+
+/// A [`QueryFilter`] whose components are all in the schema `S`.
+///
+/// # Safety
+///
+/// Not for implementing outside this crate.
+pub unsafe trait FilterIn<S>: QueryFilter {
+    #[doc(hidden)]
+    const ACCESS: &'static Access;
+    #[doc(hidden)]
+    const MATCHER: Self::Matcher;
+}
+
+macro_rules! filter_types {
+    ($($(#[$doc:meta])* $name:ident<$inner:ident>)*) => {$(
+        $(#[$doc])*
+        pub struct $name<$inner>(PhantomData<fn() -> $inner>);
+
+        impl<$inner> $name<$inner> {
+            /// A value to pass when a test calls a system as a plain function.
+            pub const fn new() -> Self {
+                Self(PhantomData)
+            }
+        }
+
+        impl<$inner> Default for $name<$inner> {
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+
+        impl<$inner> fmt::Debug for $name<$inner> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}<{}>", stringify!($name), core::any::type_name::<$inner>())
+            }
+        }
+    )*};
+}
+
+filter_types! {
+    /// Matches the entities that have `C`, enabled.
+    With<C>
+    /// Matches the entities that lack `C`, or have it disabled.
+    Without<C>
+    /// Matches the entities that have `C`, disabled.
+    Disabled<C>
+    /// Matches the entities that any filter in the tuple `T` matches.
+    Or<T>
+}
+
+macro_rules! component_filters {
+    ($($name:ident<$bound:ident>: $states:expr;)*) => {$(
+        // SAFETY: `FilterIn` describes this matcher.
+        unsafe impl<C: $bound> QueryFilter for $name<C> {
+            type Matcher = Holding<C::Presence, { $states }>;
+        }
+
+        // SAFETY: both name the same states, and the index that `Has` vouches for.
+        unsafe impl<C: $bound, S: Has<C>> FilterIn<S> for $name<C> {
+            const ACCESS: &'static Access =
+                &Access::Component { member: S::MEMBER, states: $states, mode: Mode::Test };
+            const MATCHER: Self::Matcher = Holding::new(S::INDEX);
+        }
+    )*};
+}
+
+component_filters! {
+    With<Component>: ENABLED;
+    Without<Component>: ABSENT | DISABLED;
+    Disabled<Toggleable>: DISABLED;
+}
+
+macro_rules! tuples {
+    ($($filter:ident $at:tt)*) => {
+        // SAFETY: `FilterIn` describes this matcher.
+        unsafe impl<$($filter: QueryFilter),*> QueryFilter for ($($filter,)*) {
+            type Matcher = ($($filter::Matcher,)*);
+        }
+
+        // SAFETY: both need all of the filters.
+        unsafe impl<S: Members, $($filter: FilterIn<S>),*> FilterIn<S> for ($($filter,)*) {
+            const ACCESS: &'static Access = &Access::All(&[$($filter::ACCESS),*]);
+            const MATCHER: Self::Matcher = ($($filter::MATCHER,)*);
+        }
+
+        // SAFETY: `FilterIn` describes this matcher.
+        unsafe impl<$($filter: QueryFilter),*> QueryFilter for Or<($($filter,)*)> {
+            type Matcher = AnyOf<($($filter::Matcher,)*)>;
+        }
+
+        // SAFETY: both need any of the filters.
+        unsafe impl<S: Members, $($filter: FilterIn<S>),*> FilterIn<S> for Or<($($filter,)*)> {
+            const ACCESS: &'static Access = &Access::Any(&[$($filter::ACCESS),*]);
+            const MATCHER: Self::Matcher = AnyOf(($($filter::MATCHER,)*));
+        }
+    };
+}
+
+for_each_tuple!(tuples);
+
+/// A filter as a term that gives nothing, so that one loop serves for both.
+pub struct Only<F>(PhantomData<F>);
+
+// SAFETY: it borrows nothing.
+unsafe impl<F: QueryFilter> QueryData for Only<F> {
+    type Item<'a> = ();
+    type Arg<'a> = ();
+    type Matcher = F::Matcher;
+    type Cursor = ();
+    type Held = ();
+
+    #[inline(always)]
+    fn cursor(_: F::Matcher, _: &Storage, _: usize) {}
+
+    #[inline(always)]
+    unsafe fn item<'a>((): (), _: Row<'_>) -> Self::Item<'a> {}
+
+    #[inline(always)]
+    unsafe fn hold((): (), _: Row<'_>) {}
+
+    #[inline(always)]
+    unsafe fn lend((): &mut ()) {}
+}
+
+// SAFETY: it is the filter's own description.
+unsafe impl<F: FilterIn<S>, S> DataIn<S> for Only<F> {
+    const ACCESS: &'static Access = F::ACCESS;
+    const MATCHER: F::Matcher = F::MATCHER;
+}

@@ -1,0 +1,278 @@
+//! Which tables, and which rows of them, a query matches.
+//!
+//! Each component keeps a bit for every table that has it, so matching is bit arithmetic
+//! over 64 tables at a time. There is no cache to keep up to date or to tie to one world.
+
+use core::marker::PhantomData;
+
+use crate::check::{ABSENT, DISABLED, ENABLED};
+use crate::entity::Place;
+use crate::storage::{BLOCK, Presence, Storage, Store, set_bits};
+
+/// The rows of one block of a table.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    pub table: usize,
+    pub number: usize,
+    pub entities: &'a [u32],
+}
+
+impl Block<'_> {
+    /// A bit for each row that is in use.
+    #[inline]
+    pub fn occupied(&self) -> u64 {
+        u64::MAX >> (BLOCK - self.entities.len())
+    }
+}
+
+/// A condition on entities, holding the indices of the components that it tests.
+pub trait Matcher: Copy + Send + Sync + 'static {
+    /// Whether rows of one table can differ, because of a sparse or a toggled component.
+    const BY_ROW: bool;
+    /// Whether it needs a sparse component, whose set then lists all the candidates.
+    const DRIVEN: bool;
+    /// How many questions it asks: one for a component's presence, one for its enabled bit.
+    const TESTS: usize;
+
+    /// Which of the 64 tables from `64 * word` can have a match. Exact unless `BY_ROW`.
+    fn tables(self, storage: &Storage, word: usize) -> u64;
+
+    /// Which rows of a block match. Bits past the last row mean nothing.
+    fn rows(self, storage: &Storage, block: Block<'_>) -> u64;
+
+    fn matches(self, storage: &Storage, at: Place) -> bool;
+
+    /// The members of the smallest sparse set that it needs.
+    #[inline(always)]
+    fn driver(self, _: &Storage) -> Option<&[u32]> {
+        None
+    }
+}
+
+/// Matches where a component is in one of `STATES`.
+#[derive(Clone, Copy)]
+pub struct Holding<P, const STATES: u8> {
+    pub(crate) index: usize,
+    presence: PhantomData<P>,
+}
+
+impl<P: Presence, const STATES: u8> Holding<P, STATES> {
+    pub(super) const fn new(index: usize) -> Self {
+        Self { index, presence: PhantomData }
+    }
+
+    /// All ones if `state` is wanted.
+    const fn wants(state: u8) -> u64 {
+        if STATES & state != 0 { u64::MAX } else { 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn store(self, storage: &Storage) -> &Store {
+        &storage.stores[self.index]
+    }
+}
+
+impl<P: Presence, const STATES: u8> Matcher for Holding<P, STATES> {
+    const BY_ROW: bool = P::SPARSE || P::TOGGLE;
+    const DRIVEN: bool = P::SPARSE && STATES & ABSENT == 0;
+    const TESTS: usize = 1 + P::TOGGLE as usize;
+
+    #[inline]
+    fn tables(self, storage: &Storage, word: usize) -> u64 {
+        if P::SPARSE {
+            return u64::MAX;
+        }
+        let present = self.store(storage).tables(word);
+        let wanted = if P::TOGGLE { ENABLED | DISABLED } else { ENABLED };
+        present & Self::wants(wanted) | !present & Self::wants(ABSENT)
+    }
+
+    #[inline]
+    fn rows(self, storage: &Storage, block: Block<'_>) -> u64 {
+        let store = self.store(storage);
+        if P::SPARSE {
+            if store.sparse.members().is_empty() {
+                return Self::wants(ABSENT);
+            }
+            // A sparse component is found by the entity's index alone.
+            let matches = |index| self.matches(storage, Place { index, table: 0, row: 0 });
+            return block
+                .entities
+                .iter()
+                .rfold(0, |bits, &index| bits << 1 | u64::from(matches(index)));
+        }
+        if store.column(block.table).is_null() {
+            return Self::wants(ABSENT);
+        }
+        let enabled =
+            if P::TOGGLE { store.enabled_bits(block.table, block.number) } else { u64::MAX };
+        enabled & Self::wants(ENABLED) | !enabled & Self::wants(DISABLED)
+    }
+
+    #[inline]
+    fn matches(self, storage: &Storage, at: Place) -> bool {
+        let store = self.store(storage);
+        let state = match store.find(P::SPARSE, at) {
+            None => ABSENT,
+            Some((table, row)) if P::TOGGLE && !store.is_enabled(table, row) => DISABLED,
+            Some(_) => ENABLED,
+        };
+        STATES & state != 0
+    }
+
+    #[inline(always)]
+    fn driver(self, storage: &Storage) -> Option<&[u32]> {
+        if Self::DRIVEN { Some(self.store(storage).sparse.members()) } else { None }
+    }
+}
+
+/// Matches everything, and carries the matcher of an optional term.
+#[derive(Clone, Copy)]
+pub struct Maybe<M>(pub(super) M);
+
+impl<M: Matcher> Matcher for Maybe<M> {
+    const BY_ROW: bool = false;
+    const DRIVEN: bool = false;
+    const TESTS: usize = M::TESTS;
+
+    #[inline(always)]
+    fn tables(self, _: &Storage, _: usize) -> u64 {
+        u64::MAX
+    }
+
+    #[inline(always)]
+    fn rows(self, _: &Storage, _: Block<'_>) -> u64 {
+        u64::MAX
+    }
+
+    #[inline(always)]
+    fn matches(self, _: &Storage, _: Place) -> bool {
+        true
+    }
+}
+
+/// Matches where any member of a tuple does. A plain tuple matches where all do.
+#[derive(Clone, Copy)]
+pub struct AnyOf<T>(pub(super) T);
+
+macro_rules! tuples {
+    ($($part:ident $at:tt)*) => {
+        #[allow(unused_variables)]
+        impl<$($part: Matcher),*> Matcher for ($($part,)*) {
+            const BY_ROW: bool = false $(|| $part::BY_ROW)*;
+            const DRIVEN: bool = false $(|| $part::DRIVEN)*;
+            const TESTS: usize = 0 $(+ $part::TESTS)*;
+
+            #[inline]
+            fn tables(self, storage: &Storage, word: usize) -> u64 {
+                u64::MAX $(& self.$at.tables(storage, word))*
+            }
+
+            #[inline]
+            fn rows(self, storage: &Storage, block: Block<'_>) -> u64 {
+                u64::MAX $(& self.$at.rows(storage, block))*
+            }
+
+            #[inline]
+            fn matches(self, storage: &Storage, at: Place) -> bool {
+                true $(&& self.$at.matches(storage, at))*
+            }
+
+            #[inline]
+            fn driver(self, storage: &Storage) -> Option<&[u32]> {
+                let smallest = None;
+                $(let smallest = smaller(smallest, self.$at.driver(storage));)*
+                smallest
+            }
+        }
+
+        #[allow(unused_variables)]
+        impl<$($part: Matcher),*> Matcher for AnyOf<($($part,)*)> {
+            const BY_ROW: bool = false $(|| $part::BY_ROW)*;
+            const DRIVEN: bool = false;
+            const TESTS: usize = 0 $(+ $part::TESTS)*;
+
+            #[inline]
+            fn tables(self, storage: &Storage, word: usize) -> u64 {
+                0 $(| self.0.$at.tables(storage, word))*
+            }
+
+            #[inline]
+            fn rows(self, storage: &Storage, block: Block<'_>) -> u64 {
+                0 $(| self.0.$at.rows(storage, block))*
+            }
+
+            #[inline]
+            fn matches(self, storage: &Storage, at: Place) -> bool {
+                false $(|| self.0.$at.matches(storage, at))*
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuples);
+
+#[inline]
+fn smaller<'a>(one: Option<&'a [u32]>, other: Option<&'a [u32]>) -> Option<&'a [u32]> {
+    match (one, other) {
+        (Some(a), Some(b)) if b.len() < a.len() => other,
+        _ => one.or(other),
+    }
+}
+
+/// The tables that may have a match, in order, each with its entities.
+#[derive(Clone, Copy)]
+pub struct Tables<'w, M> {
+    pub storage: &'w Storage,
+    pub matcher: M,
+    word: usize,
+    pending: u64,
+}
+
+impl<'w, M: Matcher> Tables<'w, M> {
+    #[inline]
+    pub fn new(storage: &'w Storage, matcher: M) -> Self {
+        Self { storage, matcher, word: 0, pending: matcher.tables(storage, 0) }
+    }
+}
+
+impl<'w, M: Matcher> Iterator for Tables<'w, M> {
+    type Item = (usize, &'w [u32]);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let tables = self.storage.tables();
+        loop {
+            if let Some(bit) = set_bits(self.pending).next() {
+                self.pending &= self.pending - 1;
+                let id = self.word * 64 + bit;
+                let entities = &tables.get(id)?.entities;
+                if !entities.is_empty() {
+                    return Some((id, entities));
+                }
+            } else if (self.word + 1) * 64 < tables.len() {
+                self.word += 1;
+                self.pending = self.matcher.tables(self.storage, self.word);
+            } else {
+                return None;
+            }
+        }
+    }
+}
+
+/// How many entities match.
+pub fn count<M: Matcher>(storage: &Storage, matcher: M) -> usize {
+    if let Some(candidates) = matcher.driver(storage) {
+        let matches = |&&index: &&u32| matcher.matches(storage, storage.slots.place(index));
+        return candidates.iter().filter(matches).count();
+    }
+    let in_table = |(table, entities): (usize, &[u32])| {
+        if !M::BY_ROW {
+            return entities.len();
+        }
+        let blocks = entities.chunks(BLOCK).enumerate();
+        let blocks = blocks.map(|(number, entities)| Block { table, number, entities });
+        blocks.map(|b| (matcher.rows(storage, b) & b.occupied()).count_ones() as usize).sum()
+    };
+    Tables::new(storage, matcher).map(in_table).sum()
+}

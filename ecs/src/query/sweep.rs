@@ -1,0 +1,124 @@
+//! The outer loop: finding the runs of rows for the kernel, and the stragglers between them.
+//!
+//! A query's candidates are counted in blocks, through its tables in order or through the
+//! sparse set that drives it. A range of those blocks is the unit that a thread is given.
+
+#![allow(unsafe_code)]
+
+use core::ops::Range;
+
+use super::kernel::{Run, visit_row, visit_run};
+use super::matcher::{Block, Tables};
+use super::{Matcher, QueryData, Row};
+use crate::storage::{BLOCK, Storage, set_bits};
+use crate::world::Core;
+
+pub const ALL_BLOCKS: Range<usize> = 0..usize::MAX / BLOCK;
+
+/// How many blocks of candidates there are.
+pub fn count_blocks<M: Matcher>(storage: &Storage, matcher: M) -> usize {
+    match matcher.driver(storage) {
+        Some(candidates) => candidates.len().div_ceil(BLOCK),
+        None => Tables::new(storage, matcher).map(|(_, rows)| rows.len().div_ceil(BLOCK)).sum(),
+    }
+}
+
+/// The rows, of the next `len` candidates, that are in `blocks`, which then moves past them.
+#[inline]
+fn clip(blocks: &mut Range<usize>, len: usize) -> Range<usize> {
+    let rows = (blocks.start * BLOCK).min(len)..(blocks.end * BLOCK).min(len);
+    let passed = len.div_ceil(BLOCK);
+    *blocks = blocks.start.saturating_sub(passed)..blocks.end.saturating_sub(passed);
+    rows
+}
+
+/// Lends every matching row in `blocks` to `visit`, in order, with its entity's index.
+///
+/// # Safety
+///
+/// The matcher is that of `Q` in this world. In those blocks, the caller may borrow what `Q`
+/// does from each row that matches.
+#[inline]
+pub unsafe fn sweep<Q: QueryData>(
+    core: &Core,
+    matcher: Q::Matcher,
+    mut blocks: Range<usize>,
+    mut visit: impl FnMut(Q::Arg<'_>, u32),
+) {
+    let storage = &core.storage;
+    if const { Q::Matcher::DRIVEN } {
+        let candidates = matcher.driver(storage).unwrap_or_default();
+        let rows = clip(&mut blocks, candidates.len());
+        if const { Q::Matcher::TESTS == 1 } {
+            let (cursor, run) =
+                (Q::cursor(matcher, storage, 0), Run::new(storage, candidates, rows));
+            // SAFETY: the set is all that is asked for, so each of its rows matches.
+            unsafe { visit_run::<Q, true>(core, cursor, run, &mut visit) };
+        } else {
+            for &index in &candidates[rows] {
+                let at = storage.slots.place(index);
+                if matcher.matches(storage, at) {
+                    let cursor = Q::cursor(matcher, storage, at.table);
+                    // SAFETY: the row matches.
+                    unsafe { visit_row::<Q>(cursor, Row::at(storage, at), None, &mut visit) };
+                }
+            }
+        }
+    } else {
+        for (table, entities) in Tables::new(storage, matcher) {
+            let rows = clip(&mut blocks, entities.len());
+            if rows.start == rows.end {
+                continue;
+            }
+            let cursor = Q::cursor(matcher, storage, table);
+            if const { Q::Matcher::BY_ROW } {
+                // SAFETY: the caller's promise.
+                unsafe { sift::<Q>(core, matcher, cursor, table, rows, &mut visit) };
+            } else {
+                // SAFETY: every row of this table matches.
+                unsafe {
+                    visit_run::<Q, false>(
+                        core,
+                        cursor,
+                        Run::new(storage, entities, rows),
+                        &mut visit,
+                    )
+                };
+            }
+        }
+    }
+}
+
+/// Sweeps rows of a table in which only some match.
+///
+/// # Safety
+///
+/// As for [`sweep`], and the cursor is that of the table.
+#[inline]
+unsafe fn sift<Q: QueryData>(
+    core: &Core,
+    matcher: Q::Matcher,
+    cursor: Q::Cursor,
+    table: usize,
+    rows: Range<usize>,
+    visit: &mut impl FnMut(Q::Arg<'_>, u32),
+) {
+    let storage = &core.storage;
+    let all = &storage.tables()[table].entities;
+    for (number, entities) in (rows.start / BLOCK..).zip(all[rows].chunks(BLOCK)) {
+        let block = Block { table, number, entities };
+        let matching = matcher.rows(storage, block) & block.occupied();
+        if matching == block.occupied() {
+            let run = Run::new(storage, all, number * BLOCK..number * BLOCK + entities.len());
+            // SAFETY: every row of the block matches.
+            unsafe { visit_run::<Q, false>(core, cursor, run, visit) };
+            continue;
+        }
+        // The other rows may be lent to another query, so no reference covers this block.
+        for lane in set_bits(matching) {
+            let row = Row { storage, block: number, lane, index: entities[lane], dense: false };
+            // SAFETY: the row matches.
+            unsafe { visit_row::<Q>(cursor, row, None, visit) };
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The term for a toggled component in either state.
+
+use core::fmt;
+use core::ops::Deref;
+
+use super::{Column, DataIn, Field, QueryData, ReadOnly, Row, Viewable};
+use crate::check::{Access, DISABLED, ENABLED, Mode};
+use crate::query::matcher::{Holding, Matcher};
+use crate::schema::Has;
+use crate::storage::{Address, Storage, Toggleable};
+use crate::world::Ref;
+
+/// A term that reads a toggled component whether it is enabled or not. It derefs to `C`.
+pub struct AnyState<'a, C: Toggleable> {
+    value: Ref<'a, C>,
+    enabled: bool,
+}
+
+impl<C: Toggleable> AnyState<'_, C> {
+    /// Whether the component is enabled.
+    pub fn is_enabled(&self) -> bool {
+        self.enabled
+    }
+}
+
+impl<C: Toggleable> Deref for AnyState<'_, C> {
+    type Target = C;
+
+    #[inline(always)]
+    fn deref(&self) -> &C {
+        &self.value
+    }
+}
+
+impl<C: Toggleable + fmt::Debug> fmt::Debug for AnyState<'_, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AnyState")
+            .field("value", &self.value)
+            .field("enabled", &self.enabled)
+            .finish()
+    }
+}
+
+const PRESENT: u8 = ENABLED | DISABLED;
+
+// SAFETY: it reads `C`, as `ACCESS` declares.
+unsafe impl<C: Toggleable> QueryData for AnyState<'_, C> {
+    type Item<'a> = AnyState<'a, C>;
+    type Arg<'a> = AnyState<'a, C>;
+    type Matcher = Holding<C::Presence, PRESENT>;
+    type Cursor = Column;
+    type Held = (Address, bool);
+
+    #[inline(always)]
+    fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Column {
+        Column::new(matcher, storage, table)
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>(cursor: Column, row: Row<'_>) -> AnyState<'a, C> {
+        // SAFETY: the caller's promise.
+        let (at, enabled) = unsafe { Self::hold(cursor, row) };
+        // SAFETY: as above.
+        AnyState { value: unsafe { Ref::new(at) }, enabled }
+    }
+
+    #[inline(always)]
+    unsafe fn hold(cursor: Column, row: Row<'_>) -> (Address, bool) {
+        let enabled = Holding::<C::Presence, ENABLED>::new(cursor.component);
+        // SAFETY: the caller's promise.
+        (unsafe { cursor.address::<C>(row) }, enabled.matches(row.storage, row.place(cursor.table)))
+    }
+
+    #[inline(always)]
+    unsafe fn lend(held: &mut (Address, bool)) -> AnyState<'_, C> {
+        // SAFETY: the row stays borrowed for as long as it is held.
+        AnyState { value: unsafe { Ref::new(held.0) }, enabled: held.1 }
+    }
+}
+
+// SAFETY: both name the index that `Has` vouches for.
+unsafe impl<C: Toggleable, S: Has<C>> DataIn<S> for AnyState<'_, C> {
+    const ACCESS: &'static Access =
+        &Access::Component { member: S::MEMBER, states: PRESENT, mode: Mode::Read };
+    const MATCHER: Self::Matcher = Holding::new(S::INDEX);
+}
+
+// SAFETY: it only reads.
+unsafe impl<C: Toggleable> Viewable for AnyState<'_, C> {
+    type View<'w, 'q> = AnyState<'w, C>;
+
+    #[inline(always)]
+    unsafe fn view<'w, 'q>(cursor: Column, row: Row<'_>) -> Self::View<'w, 'q> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::item(cursor, row) }
+    }
+}
+
+// SAFETY: it only reads.
+unsafe impl<C: Toggleable> ReadOnly for AnyState<'_, C> {}
+impl<C: Toggleable> Field for AnyState<'_, C> {}

@@ -1,0 +1,167 @@
+//! Terms made of terms: `Option`s and tuples.
+
+use super::{Columns, DataIn, Field, QueryData, ReadOnly, Row, Viewable};
+use crate::check::Access;
+use crate::query::matcher::{Matcher, Maybe};
+use crate::schema::Members;
+use crate::storage::Storage;
+
+/// The cursor of an optional term.
+#[derive(Clone, Copy)]
+pub struct Optional<C, M> {
+    pub(in crate::query) inner: C,
+    matcher: M,
+    table: usize,
+    pub(in crate::query) in_table: bool,
+}
+
+impl<C, M: Matcher> Optional<C, M> {
+    #[inline(always)]
+    fn has(&self, row: Row<'_>) -> bool {
+        self.in_table && (!M::BY_ROW || self.matcher.matches(row.storage, row.place(self.table)))
+    }
+}
+
+// SAFETY: the inner term is used only for rows that it matches.
+unsafe impl<Q: QueryData> QueryData for Option<Q> {
+    type Item<'a> = Option<Q::Item<'a>>;
+    type Arg<'a> = Option<Q::Arg<'a>>;
+    type Matcher = Maybe<Q::Matcher>;
+    type Cursor = Optional<Q::Cursor, Q::Matcher>;
+    type Held = Option<Q::Held>;
+
+    #[inline(always)]
+    fn cursor(Maybe(matcher): Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor {
+        let in_table = matcher.tables(storage, table / 64) >> (table % 64) & 1 != 0;
+        Optional { inner: Q::cursor(matcher, storage, table), matcher, table, in_table }
+    }
+
+    #[inline(always)]
+    fn written(cursor: &mut Self::Cursor, columns: &mut impl Columns) {
+        // Otherwise some rows may be another query's. A column that the table has, while
+        // it lacks another of this term's, isn't ours either.
+        if const { !Q::Matcher::BY_ROW && Q::Matcher::TESTS == 1 } {
+            Q::written(&mut cursor.inner, columns);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>(cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a> {
+        // SAFETY: the caller's promise, and the row matches.
+        if cursor.has(row) { Some(unsafe { Q::item(cursor.inner, row) }) } else { None }
+    }
+
+    #[inline(always)]
+    unsafe fn hold(cursor: Self::Cursor, row: Row<'_>) -> Self::Held {
+        // SAFETY: the caller's promise, and the row matches.
+        if cursor.has(row) { Some(unsafe { Q::hold(cursor.inner, row) }) } else { None }
+    }
+
+    #[inline(always)]
+    unsafe fn lend(held: &mut Self::Held) -> Self::Arg<'_> {
+        // SAFETY: the caller's promise.
+        if let Some(held) = held { Some(unsafe { Q::lend(held) }) } else { None }
+    }
+
+    #[inline(always)]
+    unsafe fn release(held: &Self::Held, ones: Option<u64>) {
+        if let Some(held) = held {
+            // SAFETY: the caller's promise.
+            unsafe { Q::release(held, ones) }
+        }
+    }
+}
+
+// SAFETY: it borrows no more than the inner term.
+unsafe impl<Q: DataIn<S>, S> DataIn<S> for Option<Q> {
+    const ACCESS: &'static Access = &Access::Optional(Q::ACCESS);
+    const MATCHER: Self::Matcher = Maybe(Q::MATCHER);
+}
+
+// SAFETY: as for the inner term.
+unsafe impl<Q: Viewable> Viewable for Option<Q> {
+    type View<'w, 'q> = Option<Q::View<'w, 'q>>;
+
+    #[inline(always)]
+    unsafe fn view<'w, 'q>(cursor: Self::Cursor, row: Row<'_>) -> Self::View<'w, 'q> {
+        // SAFETY: the caller's promise, and the row matches.
+        if cursor.has(row) { Some(unsafe { Q::view(cursor.inner, row) }) } else { None }
+    }
+}
+
+// SAFETY: as for the inner term.
+unsafe impl<Q: ReadOnly> ReadOnly for Option<Q> {}
+impl<Q: Field> Field for Option<Q> {}
+
+macro_rules! tuples {
+    ($($term:ident $at:tt)*) => {
+        // SAFETY: it borrows what its terms do, and matches only where all of them do.
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
+        unsafe impl<$($term: QueryData),*> QueryData for ($($term,)*) {
+            type Item<'a> = ($($term::Item<'a>,)*);
+            type Arg<'a> = ($($term::Arg<'a>,)*);
+            type Matcher = ($($term::Matcher,)*);
+            type Cursor = ($($term::Cursor,)*);
+            type Held = ($($term::Held,)*);
+            const PER_ENTITY: bool = false $(|| $term::PER_ENTITY)*;
+
+            #[inline(always)]
+            fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor {
+                ($($term::cursor(matcher.$at, storage, table),)*)
+            }
+
+            #[inline(always)]
+            fn written(cursor: &mut Self::Cursor, columns: &mut impl Columns) {
+                $($term::written(&mut cursor.$at, columns);)*
+            }
+
+            #[inline(always)]
+            unsafe fn item<'a>(cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a> {
+                // SAFETY: the caller's promise.
+                unsafe { ($($term::item(cursor.$at, row),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn hold(cursor: Self::Cursor, row: Row<'_>) -> Self::Held {
+                // SAFETY: the caller's promise.
+                unsafe { ($($term::hold(cursor.$at, row),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn lend(held: &mut Self::Held) -> Self::Arg<'_> {
+                // SAFETY: the caller's promise.
+                unsafe { ($($term::lend(&mut held.$at),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn release(held: &Self::Held, ones: Option<u64>) {
+                // SAFETY: the caller's promise.
+                unsafe { $($term::release(&held.$at, ones);)* }
+            }
+        }
+
+        // SAFETY: it lists all of its terms.
+        unsafe impl<S: Members, $($term: DataIn<S>),*> DataIn<S> for ($($term,)*) {
+            const ACCESS: &'static Access = &Access::All(&[$($term::ACCESS),*]);
+            const MATCHER: Self::Matcher = ($($term::MATCHER,)*);
+        }
+
+        // SAFETY: as for its terms.
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
+        unsafe impl<$($term: Viewable),*> Viewable for ($($term,)*) {
+            type View<'w, 'q> = ($($term::View<'w, 'q>,)*);
+
+            #[inline(always)]
+            unsafe fn view<'w, 'q>(cursor: Self::Cursor, row: Row<'_>) -> Self::View<'w, 'q> {
+                // SAFETY: the caller's promise.
+                unsafe { ($($term::view(cursor.$at, row),)*) }
+            }
+        }
+
+        // SAFETY: as for its terms.
+        unsafe impl<$($term: ReadOnly),*> ReadOnly for ($($term,)*) {}
+        impl<$($term: Field),*> Field for ($($term,)*) {}
+    };
+}
+
+for_each_tuple!(tuples);

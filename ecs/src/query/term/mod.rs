@@ -1,0 +1,213 @@
+//! The terms of a query: what each one matches, and what it lends.
+//!
+//! Every `unsafe fn` here has one contract. The cursor was made for the row's table, the row
+//! matches, and the caller may borrow what the term's `ACCESS` says, for the lifetime that
+//! it picks. A term that writes is lent each row only once.
+
+#![allow(unsafe_code)]
+
+mod any_state;
+mod component;
+mod composite;
+mod named;
+
+pub use any_state::AnyState;
+pub use component::Column;
+pub use named::NamedTerm;
+
+use super::Matcher;
+use crate::check::Access;
+use crate::entity::{Entity, Place};
+use crate::storage::{BLOCK, Storage};
+
+/// What a query gives for each entity: a term, or a tuple of terms.
+///
+/// | Term | Matches | `iter` and `get` give | Systems and `for_each` get |
+/// |---|---|---|---|
+/// | [`Entity`] | all | `Entity` | `Entity` |
+/// | `&C` | has `C` | [`Ref<C>`](crate::Ref) | `&C` |
+/// | `&mut C` | has `C` | [`Mut<C>`](crate::Mut) | `&mut C` |
+/// | `Ref<C>`, `Mut<C>` | has `C` | that guard | that guard |
+/// | `Option<T>` | all | an `Option` of `T`'s | an `Option` of `T`'s |
+/// | [`AnyState<C>`] | has `C`, even disabled | `AnyState<C>` | `AnyState<C>` |
+/// | a struct that [derives](macro@crate::QueryData) it | all its fields match | the struct | the struct |
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a query term",
+    label = "not a term",
+    note = "a term is `Entity`, `&C`, `&mut C`, `Mut<C>`, `AnyState<C>`, or an `Option` or tuple of terms",
+    note = "filters go second: `Query<&C, With<D>>`"
+)]
+#[allow(clippy::missing_safety_doc, reason = "stated once, at the top of the file")]
+pub unsafe trait QueryData {
+    /// What `iter_mut` and `get_mut` give.
+    type Item<'a>;
+    /// What `for_each` gives.
+    type Arg<'a>;
+
+    #[doc(hidden)]
+    type Matcher: Matcher;
+    /// Its columns in one table.
+    #[doc(hidden)]
+    type Cursor: Copy;
+    /// What must be kept while an `Arg` is lent.
+    #[doc(hidden)]
+    type Held;
+    /// Whether it makes a system run for each entity. Only `()` and tuples of it don't.
+    #[doc(hidden)]
+    const PER_ENTITY: bool = true;
+
+    /// Safe for any table, even one that doesn't match.
+    #[doc(hidden)]
+    fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor;
+    /// Shows the columns that it writes in every row that the query matches.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn written(_: &mut Self::Cursor, _: &mut impl Columns) {}
+    #[doc(hidden)]
+    unsafe fn item<'a>(cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a>;
+    #[doc(hidden)]
+    unsafe fn hold(cursor: Self::Cursor, row: Row<'_>) -> Self::Held;
+    /// Called once between `hold` and `release`.
+    #[doc(hidden)]
+    unsafe fn lend(held: &mut Self::Held) -> Self::Arg<'_>;
+    /// For `ones`, see `Writer`.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn release(_: &Self::Held, _ones: Option<u64>) {}
+}
+
+/// [`QueryData`] whose components are all in the schema `S`.
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+pub unsafe trait DataIn<S>: QueryData {
+    #[doc(hidden)]
+    const ACCESS: &'static Access;
+    #[doc(hidden)]
+    const MATCHER: Self::Matcher;
+}
+
+/// [`QueryData`] that can be read through `&Query`: all but a derived struct that writes.
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` writes, so it has no read-only form",
+    note = "use `iter_mut`, `get_mut` or `single_mut`"
+)]
+#[allow(clippy::missing_safety_doc, reason = "stated once, at the top of the file")]
+pub unsafe trait Viewable: QueryData {
+    /// What `iter` and `get` give. Terms that only read last as long as the world's borrow,
+    /// `'w`; those that could write last as long as the query's, `'q`.
+    type View<'w, 'q>;
+
+    #[doc(hidden)]
+    unsafe fn view<'w, 'q>(cursor: Self::Cursor, row: Row<'_>) -> Self::View<'w, 'q>;
+}
+
+/// [`QueryData`] that writes nothing.
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` writes, so it can't be in a view",
+    label = "needs read-only terms",
+    note = "use `query` or `query_filtered`, which borrow the world mutably"
+)]
+pub unsafe trait ReadOnly: QueryData {}
+
+/// A term that gives a value of its own type, so that it can be a field of a query item.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be a field of a query item",
+    note = "write `Ref<'a, C>` for `&C` and `Mut<'a, C>` for `&mut C`, which work for every layout"
+)]
+pub trait Field: QueryData {}
+
+/// One entity, as a term finds it.
+#[derive(Clone, Copy)]
+pub struct Row<'w> {
+    pub(in crate::query) storage: &'w Storage,
+    pub(in crate::query) block: usize,
+    pub(in crate::query) lane: usize,
+    pub(in crate::query) index: u32,
+    /// Whether this is a row of the query's one sparse set, rather than of a table.
+    pub(in crate::query) dense: bool,
+}
+
+impl<'w> Row<'w> {
+    #[inline(always)]
+    pub(in crate::query) fn at(storage: &'w Storage, place: Place) -> Self {
+        Self {
+            storage,
+            block: place.row / BLOCK,
+            lane: place.row % BLOCK,
+            index: place.index,
+            dense: false,
+        }
+    }
+
+    #[inline(always)]
+    fn place(self, table: usize) -> Place {
+        Place { index: self.index, table, row: self.block * BLOCK + self.lane }
+    }
+}
+
+/// Visits columns, and may swap each pointer for an equal one.
+#[doc(hidden)]
+pub trait Columns {
+    fn visit(&mut self, column: &mut *mut u8, row_bytes: usize, split: bool);
+}
+
+// SAFETY: it reads the slots, which nothing writes while a query exists.
+unsafe impl QueryData for Entity {
+    type Item<'a> = Self;
+    type Arg<'a> = Self;
+    type Matcher = ();
+    type Cursor = ();
+    type Held = Self;
+
+    #[inline(always)]
+    fn cursor((): (), _: &Storage, _: usize) {}
+
+    #[inline(always)]
+    unsafe fn item<'a>((): (), row: Row<'_>) -> Self::Item<'a> {
+        row.storage.slots.handle(row.index)
+    }
+
+    #[inline(always)]
+    unsafe fn hold((): (), row: Row<'_>) -> Self {
+        row.storage.slots.handle(row.index)
+    }
+
+    #[inline(always)]
+    unsafe fn lend(held: &mut Self) -> Self {
+        *held
+    }
+}
+
+// SAFETY: it borrows no component.
+unsafe impl<S> DataIn<S> for Entity {
+    const ACCESS: &'static Access = Access::NOTHING;
+    const MATCHER: () = ();
+}
+
+// SAFETY: it borrows no component.
+unsafe impl Viewable for Entity {
+    type View<'w, 'q> = Self;
+
+    #[inline(always)]
+    unsafe fn view<'w, 'q>((): (), row: Row<'_>) -> Self::View<'w, 'q> {
+        row.storage.slots.handle(row.index)
+    }
+}
+
+// SAFETY: it borrows no component.
+unsafe impl ReadOnly for Entity {}
+impl Field for Entity {}

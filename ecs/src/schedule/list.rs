@@ -1,0 +1,117 @@
+//! Lists of systems, as constant trees.
+
+#![allow(unsafe_code, reason = "the executor trusts a list's description of its state")]
+
+use crate::check::{Access, each};
+use crate::schema::Schema;
+use crate::system::{Function, ParamIn, SystemInfo};
+
+/// What a schedule can list: a [`#[system]`](macro@crate::system) function, or a group made
+/// by [`systems!`](crate::systems).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system",
+    label = "not a system",
+    note = "put `#[system]` on a function, or make a group with `systems!`"
+)]
+pub trait System {
+    #[doc(hidden)]
+    type State: Default + Send;
+    #[doc(hidden)]
+    const NAME: &'static str;
+    /// Equal for the same function or group, whatever its type arguments.
+    #[doc(hidden)]
+    const KEY: u64;
+}
+
+/// A [`System`] that can run on a `World<S>`.
+///
+/// # Safety
+///
+/// Only the macros may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system",
+    label = "not a system",
+    note = "put `#[system]` on a function, or make a group with `systems!`"
+)]
+pub unsafe trait SystemIn<S>: System {
+    /// Its systems are made for `S`, and their states are at their offsets in `State`.
+    #[doc(hidden)]
+    const NODE: &'static Node;
+}
+
+#[doc(hidden)]
+pub struct Node {
+    pub(super) key: u64,
+    /// The number of systems in it.
+    pub(super) len: usize,
+    pub(super) kind: Kind,
+}
+
+pub(super) enum Kind {
+    System(SystemInfo, &'static [Order]),
+    List { entries: &'static [Entry], parallel: bool },
+}
+
+#[doc(hidden)]
+pub struct Entry {
+    /// Where its state is within that of the list.
+    pub offset: usize,
+    /// Counts the systems and groups that a macro call names, to place errors on them.
+    pub number: Option<usize>,
+    pub node: &'static Node,
+}
+
+/// An `after` or a `before`.
+#[doc(hidden)]
+pub struct Order {
+    pub after: bool,
+    pub target: Target,
+}
+
+/// The system or group that an [`Order`] names.
+#[doc(hidden)]
+pub struct Target {
+    pub(super) name: &'static str,
+    pub(super) key: u64,
+    /// Tells the instances of a generic system apart, by the members that they use.
+    pub(super) access: Option<&'static Access>,
+}
+
+/// A generic system's parameters in the schema `S`. It is apart from [`SystemIn`] so that
+/// two systems can name each other.
+#[doc(hidden)]
+pub trait Instance<S>: System {
+    const ACCESS: &'static Access;
+}
+
+impl Target {
+    pub const fn of<T: System>() -> Self {
+        Self { name: T::NAME, key: T::KEY, access: None }
+    }
+
+    pub const fn instance<T: Instance<S>, S>(name: &'static str) -> Self {
+        Self { name, key: T::KEY, access: Some(T::ACCESS) }
+    }
+}
+
+impl Node {
+    pub const fn system<S: Schema, F>(key: u64, order: &'static [Order]) -> Self
+    where
+        F: Function<Params: ParamIn<S>>,
+    {
+        Self { key, len: 1, kind: Kind::System(SystemInfo::of::<S, F>(), order) }
+    }
+
+    pub const fn list(key: u64, parallel: bool, entries: &'static [Entry]) -> Self {
+        let mut len = 0;
+        each!(entry in entries => len += entry.node.len);
+        Self { key, len, kind: Kind::List { entries, parallel } }
+    }
+
+    pub(super) const fn entries(&self) -> &'static [Entry] {
+        match self.kind {
+            Kind::System(..) => &[],
+            Kind::List { entries, .. } => entries,
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Schedules: a list of systems, checked and planned at compile time, and its execution.
+
+mod checks;
+mod executor;
+mod list;
+mod pace;
+mod plan;
+#[cfg(debug_assertions)]
+mod records;
+mod runner;
+
+pub use checks::check_entry;
+pub use list::{Entry, Instance, Node, Order, System, SystemIn, Target};
+pub use plan::{Step, count_members, count_steps, plan};
+pub use runner::{Plan, Schedule, Stage};

@@ -1,0 +1,241 @@
+//! Turning a list into the table that is run, in time proportional to its length.
+//!
+//! A stage is cut into *segments* at its exclusive systems; commands are applied after each.
+//! Within a segment each system is given a *wave*: one more than that of the last system
+//! that it conflicts with. The systems of one wave can run at the same time.
+
+use core::ops::Range;
+
+use super::list::{Kind, Node, Order};
+use crate::check::{Access, Member, Mode, each};
+use crate::schema::{Listing, Schema};
+use crate::system::SystemInfo;
+
+/// One system in its place in a schedule.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub(super) system: &'static SystemInfo,
+    pub(super) order: &'static [Order],
+    /// Where its state is within the schedule's.
+    pub(super) offset: usize,
+    /// The entry of the macro call that it came from.
+    pub(super) entry: usize,
+    /// The nearest run of earlier steps that a `parallel[..]` declares it independent of.
+    /// The first step of that run has those of the enclosing `parallel[..]` as its own.
+    pub(super) peers: (usize, usize),
+    pub(super) wave: usize,
+    /// The step that is at this position when the segment is sorted by wave.
+    pub(super) by_wave: usize,
+    /// For the first step of a segment: where that ends, and whether it has commands.
+    pub(super) segment_end: usize,
+    pub(super) segment_defers: bool,
+}
+
+#[doc(hidden)]
+pub const fn count_steps(root: &Node) -> usize {
+    root.len
+}
+
+#[doc(hidden)]
+pub const fn count_members<S: Schema>() -> usize {
+    let (components, resources) = Listing::base(S::MODULES, S::MODULES.len());
+    components + resources
+}
+
+/// The steps of the `n`th stage.
+pub(super) const fn stage_steps(root: &Node, n: usize) -> Range<usize> {
+    let mut start = 0;
+    each!(stage in root.entries().split_at(n).0 => start += stage.node.len);
+    start..start + root.entries()[n].node.len
+}
+
+/// Plans a list of stages, with `STEPS` systems in all, for a schema of `MEMBERS` members.
+pub const fn plan<const STEPS: usize, const MEMBERS: usize>(root: &'static Node) -> [Step; STEPS] {
+    let mut steps = [Step::BLANK; STEPS];
+    let mut waves = Waves {
+        written: [0; MEMBERS],
+        borrowed: [0; MEMBERS],
+        floor: 0,
+        top: 0,
+        pinned: 0,
+        spawned: 0,
+    };
+    let mut counts = [0; STEPS];
+    let mut len = 0;
+    each!(stage in root.entries() => {
+        let mut start = len;
+        flatten(stage.node, stage.offset, None, (0, 0), &mut steps, &mut len);
+        while start < len {
+            let end = close_segment(steps.split_at_mut(len).0, start);
+            waves.assign(&mut steps, start, end);
+            sort_by_wave(&mut steps, start, end, &mut counts);
+            start = end;
+        }
+    });
+    steps
+}
+
+impl Step {
+    pub(super) const BLANK: Self = Self {
+        system: &SystemInfo::IDLE,
+        order: &[],
+        offset: 0,
+        entry: 0,
+        peers: (0, 0),
+        wave: 0,
+        by_wave: 0,
+        segment_end: 0,
+        segment_defers: false,
+    };
+}
+
+/// Appends a step for each system in `node`. Until waves are assigned, each has its own.
+pub(super) const fn flatten(
+    node: &'static Node,
+    offset: usize,
+    entry: Option<usize>,
+    peers: (usize, usize),
+    steps: &mut [Step],
+    len: &mut usize,
+) {
+    match &node.kind {
+        Kind::System(system, order) => {
+            let entry = if let Some(entry) = entry { entry } else { 0 };
+            steps[*len] = Step {
+                system,
+                order,
+                offset,
+                entry,
+                peers,
+                wave: *len,
+                by_wave: *len,
+                ..Step::BLANK
+            };
+            *len += 1;
+        }
+        Kind::List { entries, parallel } => {
+            let start = *len;
+            each!(child in entries => {
+                let entry = if entry.is_some() { entry } else { child.number };
+                let peers = if *parallel && *len > start { (start, *len) } else { peers };
+                flatten(child.node, offset + child.offset, entry, peers, steps, len);
+            });
+        }
+    }
+}
+
+/// Finds the end of the segment from `start`, in a stage that ends where `steps` does.
+pub(super) const fn close_segment(steps: &mut [Step], start: usize) -> usize {
+    let mut defers = steps[start].system.nature.defers;
+    let mut end = start + 1;
+    while end < steps.len()
+        && !steps[start].system.nature.exclusive
+        && !steps[end].system.nature.exclusive
+    {
+        defers |= steps[end].system.nature.defers;
+        end += 1;
+    }
+    (steps[start].segment_end, steps[start].segment_defers) = (end, defers);
+    end
+}
+
+/// For each member, the first wave that may read it, and the first that may write it.
+struct Waves<const MEMBERS: usize> {
+    written: [usize; MEMBERS],
+    borrowed: [usize; MEMBERS],
+    /// The first wave of this segment, and of the next.
+    floor: usize,
+    top: usize,
+    /// The first wave for a system on the calling thread, and for one that spawns.
+    pinned: usize,
+    spawned: usize,
+}
+
+impl<const MEMBERS: usize> Waves<MEMBERS> {
+    const fn assign(&mut self, steps: &mut [Step], start: usize, end: usize) {
+        self.floor = self.top;
+        // Members of one `parallel[..]` are proved independent, perhaps by their filters. So
+        // their borrows are recorded only once all of them have their waves.
+        let mut unrecorded = start;
+        let mut at = start;
+        while at < end {
+            let (first_peer, after_peers) = steps[at].peers;
+            if first_peer > unrecorded || after_peers != at {
+                while unrecorded < at {
+                    self.record(steps[unrecorded].system.access, steps[unrecorded].wave);
+                    unrecorded += 1;
+                }
+            }
+            let system = steps[at].system;
+            let mut wave = max(self.floor, self.earliest(system.access));
+            wave = max(wave, if system.pinned { self.pinned } else { 0 });
+            wave = max(wave, if system.nature.spawns { self.spawned } else { 0 });
+            if system.pinned {
+                self.pinned = wave;
+            }
+            if system.nature.spawns {
+                self.spawned = wave + 1;
+            }
+            steps[at].wave = wave;
+            self.top = max(self.top, wave + 1);
+            at += 1;
+        }
+    }
+
+    /// The member that a leaf borrows, counting resources from the end, and whether it writes.
+    const fn borrow(access: &Access) -> Option<(usize, bool)> {
+        let (member, write): (&Member, _) = match access {
+            Access::Component { member, mode: Mode::Read, .. } => (member, false),
+            Access::Component { member, mode: Mode::Write, .. } => (member, true),
+            Access::Resource { member, write, .. } => (member, *write),
+            _ => return None,
+        };
+        Some((if member.resource { MEMBERS - 1 - member.index() } else { member.index() }, write))
+    }
+
+    const fn earliest(&self, access: &Access) -> usize {
+        if let Some((member, write)) = Self::borrow(access) {
+            return if write { self.borrowed[member] } else { self.written[member] };
+        }
+        let mut wave = 0;
+        each!(child in access.children() => wave = max(wave, self.earliest(child)));
+        wave
+    }
+
+    const fn record(&mut self, access: &Access, wave: usize) {
+        let Some((member, write)) = Self::borrow(access) else {
+            each!(child in access.children() => self.record(child, wave));
+            return;
+        };
+        self.borrowed[member] = max(self.borrowed[member], wave + 1);
+        if write {
+            self.written[member] = max(self.written[member], wave + 1);
+        }
+    }
+}
+
+/// A stable counting sort. No wave is skipped or shared between segments, so `counts` has an
+/// untouched place for each.
+const fn sort_by_wave(steps: &mut [Step], start: usize, end: usize, counts: &mut [usize]) {
+    let mut at = start;
+    while at < end {
+        counts[steps[at].wave] += 1;
+        at += 1;
+    }
+    let (mut wave, mut position) = (steps[start].wave, start);
+    while position < end {
+        (counts[wave], position) = (position, position + counts[wave]);
+        wave += 1;
+    }
+    at = start;
+    while at < end {
+        let wave = steps[at].wave;
+        steps[counts[wave]].by_wave = at;
+        counts[wave] += 1;
+        at += 1;
+    }
+}
+
+const fn max(a: usize, b: usize) -> usize {
+    if a > b { a } else { b }
+}

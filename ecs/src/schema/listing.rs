@@ -1,0 +1,163 @@
+//! What a schema lists, and the checks on that.
+
+use super::Resource;
+use crate::check::{Fault, Member, Rule, each};
+use crate::storage::{ComponentInfo, Home, Name};
+
+/// The members that one schema lists itself.
+#[doc(hidden)]
+pub struct Listing {
+    pub name: &'static str,
+    pub key: u64,
+    pub components: &'static [ComponentInfo],
+    pub resources: &'static [ResourceInfo],
+}
+
+#[doc(hidden)]
+pub struct ResourceInfo {
+    pub(crate) name: Name,
+    home: u64,
+    /// Whether a world can be made without a value for it.
+    pub(crate) optional: bool,
+}
+
+impl ResourceInfo {
+    pub const fn of<R: Resource>(has_default: bool) -> Self {
+        Self { name: R::NAME, home: R::Home::KEY, optional: has_default || R::EXTERNAL }
+    }
+}
+
+impl Listing {
+    /// How many components, and how many resources, come before the `n`th of `modules`.
+    pub const fn base(modules: &[&Self], n: usize) -> (usize, usize) {
+        let mut base = (0, 0);
+        each!(module in modules.split_at(n).0 => {
+            base = (base.0 + module.components.len(), base.1 + module.resources.len());
+        });
+        base
+    }
+
+    const fn len(&self) -> usize {
+        self.components.len() + self.resources.len()
+    }
+
+    /// The name and home of a member: components first, then resources.
+    const fn member(&self, at: usize) -> (&Name, u64) {
+        if at < self.components.len() {
+            (&self.components[at].name, self.components[at].home)
+        } else {
+            let resource = &self.resources[at - self.components.len()];
+            (&resource.name, resource.home)
+        }
+    }
+}
+
+/// Judges the schema whose listing is first in `modules`. The fault blames one of its own
+/// members or, counting on from those, an included module.
+pub const fn check_schema(modules: &[&Listing]) -> Option<Fault> {
+    let own = modules[0].len();
+    let mut m = 0;
+    while m < modules.len() {
+        let module = modules[m];
+        let mut at = 0;
+        while at < module.len() {
+            let culprit = if m == 0 { at } else { own + m - 1 };
+            let (name, home) = module.member(at);
+            if m != 0 && home != module.key {
+                let kind = if at < module.components.len() { "component" } else { "resource" };
+                let fault = Fault::new(&[
+                    "`",
+                    module.name,
+                    "` is included as a module, so its member `",
+                    name.written,
+                    "` must name it: add `#[",
+                    kind,
+                    "(module = ",
+                    module.name,
+                    ")]`",
+                ]);
+                return Some(fault.blaming(culprit));
+            }
+            if let Some(stable) = name.stable
+                && let Some(other) = namesake(modules, (m, at), stable)
+            {
+                let fault = Fault::new(&[
+                    "`",
+                    other.written,
+                    "` and `",
+                    name.written,
+                    "` both have the stable name \"",
+                    stable,
+                    "\"; give one of them another `name = \"..\"`",
+                ]);
+                return Some(fault.blaming(culprit));
+            }
+            at += 1;
+        }
+        m += 1;
+    }
+    None
+}
+
+/// A member that clashes with the explicit name of the one at `position`. Two default
+/// names never clash, since they are told apart by module and type arguments.
+const fn namesake<'a>(
+    modules: &[&'a Listing],
+    position: (usize, usize),
+    stable: &str,
+) -> Option<&'a Name> {
+    let mut m = 0;
+    while m < modules.len() {
+        let (mut at, len) = (0, modules[m].len());
+        while at < len {
+            let (name, _) = modules[m].member(at);
+            let earlier = m < position.0 || m == position.0 && at < position.1;
+            let clashes = match name.stable {
+                Some(other) => earlier && equal(other, stable),
+                None => equal(name.written, stable),
+            };
+            if clashes {
+                return Some(name);
+            }
+            at += 1;
+        }
+        m += 1;
+    }
+    None
+}
+
+const fn equal(one: &str, other: &str) -> bool {
+    let (mut one, mut other) = (one.as_bytes(), other.as_bytes());
+    while let ([a, one_rest @ ..], [b, other_rest @ ..]) = (one, other)
+        && *a == *b
+    {
+        (one, other) = (one_rest, other_rest);
+    }
+    matches!((one, other), ([], []))
+}
+
+/// The rules of each component of each module.
+type Nested<'a> = &'a [&'a [&'a [Rule]]];
+
+#[doc(hidden)]
+pub const fn count_rules(modules: Nested<'_>) -> usize {
+    let mut count = 0;
+    each!(module in modules => { each!(rules in module => count += rules.len()); });
+    count
+}
+
+#[doc(hidden)]
+pub const fn join_rules<const N: usize>(modules: Nested<'_>) -> [Rule; N] {
+    let nothing = Member::new(Name { written: "", stable: None, key: 0 }, 0, false, false);
+    let mut joined = [Rule { subject: nothing, other: nothing, requires: false }; N];
+    let mut at = 0;
+    each!(module in modules => {
+        each!(rules in module => {
+            each!(rule in rules => {
+                joined[at] = *rule;
+                at += 1;
+            });
+        });
+    });
+    joined
+}

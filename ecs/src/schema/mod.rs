@@ -1,0 +1,165 @@
+//! The members of a world, and how a type finds its place among them at compile time.
+//!
+//! A derive can't see another crate's list of members. So a member names its home module,
+//! [`Has`] forwards to `Holds<Home, _>`, and `include(Module)` is one blanket impl of that.
+
+#![allow(unsafe_code, reason = "it declares the traits whose indices the storage trusts")]
+
+mod listing;
+mod resource;
+
+pub use listing::{Listing, ResourceInfo, check_schema, count_rules, join_rules};
+pub use resource::{Affinity, AnyThread, External, Listed, MainThread, Resource, ResourceCell};
+
+use crate::check::{Member, Rule};
+use crate::storage::{Component, Home, Presence};
+
+/// The components and resources that a [`World`](crate::World) can hold. Derive it: see
+/// [`macro@crate::Schema`].
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a schema",
+    note = "add `#[derive(Schema)]` and `#[schema(components(..), resources(..))]` to it"
+)]
+pub unsafe trait Schema: Members<Resources: Default> + Module {
+    /// Its own listing, then those that it includes. Indices count through them in order.
+    #[doc(hidden)]
+    const MODULES: &'static [&'static Listing];
+
+    /// Gives each resource that has no value its default, if it has one.
+    #[doc(hidden)]
+    fn fill_all(resources: &mut Self::Resources);
+}
+
+/// What a schema has in common with [`AnyWorld`].
+#[doc(hidden)]
+pub trait Members: 'static {
+    /// A struct with a [`ResourceCell`] for each resource.
+    type Resources;
+    const RULES: &'static [Rule];
+}
+
+/// A schema's own members, without those that it includes.
+#[doc(hidden)]
+pub trait Module: Home {
+    type Own: Default;
+    const LISTING: &'static Listing;
+    fn fill(own: &mut Self::Own);
+}
+
+/// The rules of a component, or of all of a module's, with the indices of `S`.
+#[doc(hidden)]
+pub trait RulesIn<S> {
+    const RULES: &'static [Rule] = &[];
+    const NESTED: &'static [&'static [Rule]] = &[];
+}
+
+impl<S> RulesIn<S> for () {}
+
+/// # Safety
+///
+/// In a schema, `INDEX` is the position of `C` among the components of `MODULES`.
+#[doc(hidden)]
+pub unsafe trait Holds<Home, C>: Members {
+    const INDEX: usize;
+}
+
+/// # Safety
+///
+/// In a schema, `INDEX` is the position of `R` among the resources of `MODULES`, and `cell`
+/// always gives the cell that `fill_all` fills for it.
+#[doc(hidden)]
+pub unsafe trait HoldsResource<Home, R: Resource>: Members {
+    const INDEX: usize;
+    fn cell(resources: &Self::Resources) -> &ResourceCell<R>;
+}
+
+/// Finds one of a module's own resources.
+#[doc(hidden)]
+pub trait Owns<R: Resource>: Module {
+    fn cell(own: &Self::Own) -> &ResourceCell<R>;
+}
+
+/// A schema that lists the component `C`, or includes its module. Code that is generic over
+/// the schema asks for the components that it uses with this bound.
+///
+/// # Safety
+///
+/// It has one blanket impl, and needs no other.
+#[diagnostic::on_unimplemented(
+    message = "the schema `{Self}` has no component `{C}`",
+    label = "uses `{C}`",
+    note = "add `{C}` to `components(..)` of `{Self}`, or its module to `include(..)`"
+)]
+pub unsafe trait Has<C>: Members {
+    #[doc(hidden)]
+    const MEMBER: Member;
+    #[doc(hidden)]
+    const INDEX: usize;
+}
+
+// SAFETY: the index is the one that `Holds` vouches for.
+#[diagnostic::do_not_recommend]
+unsafe impl<C: Component, S: Holds<C::Home, C>> Has<C> for S {
+    const MEMBER: Member = Member::new(C::NAME, <S as Has<C>>::INDEX, false, C::Presence::TOGGLE);
+    const INDEX: usize = <S as Holds<C::Home, C>>::INDEX;
+}
+
+/// As [`Has`], for the resource `R`.
+///
+/// # Safety
+///
+/// It has one blanket impl, and needs no other.
+#[diagnostic::on_unimplemented(
+    message = "the schema `{Self}` has no resource `{R}`",
+    label = "uses `{R}`",
+    note = "add `{R}` to `resources(..)` of `{Self}`, or its module to `include(..)`"
+)]
+pub unsafe trait HasResource<R: Resource>: Members {
+    #[doc(hidden)]
+    const MEMBER: Member;
+    #[doc(hidden)]
+    fn cell(resources: &Self::Resources) -> &ResourceCell<R>;
+}
+
+// SAFETY: the index and the cell are those that `HoldsResource` vouches for.
+#[diagnostic::do_not_recommend]
+unsafe impl<R: Resource, S: HoldsResource<R::Home, R>> HasResource<R> for S {
+    const MEMBER: Member = Member::new(R::NAME, S::INDEX, true, false);
+
+    #[inline(always)]
+    fn cell(resources: &S::Resources) -> &ResourceCell<R> {
+        <S as HoldsResource<R::Home, R>>::cell(resources)
+    }
+}
+
+/// The rule that `C` requires `Other`, or excludes it.
+pub const fn rule<S: Has<C> + Has<Other>, C, Other>(requires: bool) -> Rule {
+    Rule { subject: <S as Has<C>>::MEMBER, other: <S as Has<Other>>::MEMBER, requires }
+}
+
+/// Stands in for the world where a system is defined. It has every member and no indices,
+/// and is no [`Schema`], so nothing can run on it.
+pub enum AnyWorld {}
+
+impl Members for AnyWorld {
+    type Resources = Self;
+    const RULES: &'static [Rule] = &[];
+}
+
+// SAFETY: it is not a schema.
+unsafe impl<H, C> Holds<H, C> for AnyWorld {
+    const INDEX: usize = Member::UNPLACED;
+}
+
+// SAFETY: it is not a schema.
+unsafe impl<H, R: Resource> HoldsResource<H, R> for AnyWorld {
+    const INDEX: usize = Member::UNPLACED;
+
+    fn cell(resources: &Self) -> &ResourceCell<R> {
+        match *resources {}
+    }
+}

@@ -1,0 +1,102 @@
+//! Resources, and the cells that hold them.
+
+use core::cell::UnsafeCell;
+use core::marker::PhantomData;
+
+use crate::storage::{Home, Name};
+
+/// A value that a world has one of. Derive it: see [`macro@crate::Resource`] for the options.
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a resource",
+    label = "not a resource",
+    note = "add `#[derive(Resource)]` to it"
+)]
+pub unsafe trait Resource: Sized + 'static {
+    #[doc(hidden)]
+    type Home: Home;
+    #[doc(hidden)]
+    type Thread: Affinity<Self>;
+    #[doc(hidden)]
+    const NAME: Name;
+    #[doc(hidden)]
+    const EXTERNAL: bool;
+}
+
+/// A resource that always exists.
+///
+/// # Safety
+///
+/// `EXTERNAL` is false.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a resource that always exists",
+    label = "needs a resource that isn't `external`",
+    note = "a resource needs `#[derive(Resource)]`; an external one may be absent, so reach it \
+            with `Option<Res<{Self}>>`, `Option<ResMut<{Self}>>` or `get_resource`"
+)]
+pub unsafe trait Listed: Resource {}
+
+/// A resource that may be absent.
+///
+/// # Safety
+///
+/// `EXTERNAL` is true.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` always exists, so it can't be removed",
+    note = "add `#[resource(external)]` to `{Self}`"
+)]
+pub unsafe trait External: Resource {}
+
+/// Which threads may use the resource `R`.
+///
+/// # Safety
+///
+/// Unless `MAIN`, `R` is `Send + Sync`.
+pub unsafe trait Affinity<R> {
+    const MAIN: bool;
+}
+
+#[doc(hidden)]
+pub struct AnyThread;
+
+/// Not `Send`, and so neither is a world with a cell that names it.
+pub struct MainThread(PhantomData<*const ()>);
+
+// SAFETY: by the bound.
+unsafe impl<R: Send + Sync> Affinity<R> for AnyThread {
+    const MAIN: bool = false;
+}
+
+// SAFETY: it is `MAIN`.
+unsafe impl<R> Affinity<R> for MainThread {
+    const MAIN: bool = true;
+}
+
+/// A resource's place in a world. Once the world is made, only an external one is `None`.
+#[doc(hidden)]
+pub struct ResourceCell<R: Resource>(UnsafeCell<Option<R>>, PhantomData<R::Thread>);
+
+// SAFETY: writing through `&self` takes `unsafe`, and a proof of exclusive access.
+unsafe impl<R: Resource<Thread: Sync> + Send + Sync> Sync for ResourceCell<R> {}
+
+impl<R: Resource> Default for ResourceCell<R> {
+    fn default() -> Self {
+        Self(UnsafeCell::new(None), PhantomData)
+    }
+}
+
+impl<R: Resource> ResourceCell<R> {
+    pub fn fill(&mut self, default: Option<fn() -> R>) {
+        if let Some(default) = default.filter(|_| !R::EXTERNAL) {
+            self.0.get_mut().get_or_insert_with(default);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self) -> *mut Option<R> {
+        self.0.get()
+    }
+}

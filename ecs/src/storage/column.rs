@@ -1,0 +1,57 @@
+//! The memory of one column.
+
+use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error, realloc};
+use core::ptr;
+
+use super::{BLOCK, ComponentInfo};
+
+/// Columns start on a cache line, so that no vector load straddles two.
+const LINE: usize = 64;
+
+/// An allocation for one component's values. It knows neither their type nor how many
+/// there are: its store passes the same `info` to every call, and frees it.
+pub struct Column {
+    /// Null if the table lacks this component; else aligned, even with no capacity.
+    pub(super) data: *mut u8,
+    bytes: usize,
+}
+
+impl Column {
+    pub const ABSENT: Self = Self { data: ptr::null_mut(), bytes: 0 };
+
+    pub fn empty(info: &ComponentInfo) -> Self {
+        Self { data: ptr::without_provenance_mut(info.align.max(LINE)), bytes: 0 }
+    }
+
+    fn layout(info: &ComponentInfo, bytes: usize) -> Layout {
+        Layout::from_size_align(bytes, info.align.max(LINE)).expect("a column is too large")
+    }
+
+    /// Makes room for `rows` in all, keeping the values.
+    pub fn grow(&mut self, info: &ComponentInfo, rows: usize) {
+        let rows = if info.split { rows.div_ceil(BLOCK).saturating_mul(BLOCK) } else { rows };
+        let new = Self::layout(info, rows.saturating_mul(info.row_bytes));
+        if new.size() <= self.bytes {
+            return;
+        }
+        let data = if self.bytes == 0 {
+            // SAFETY: the size is above zero.
+            unsafe { alloc(new) }
+        } else {
+            // SAFETY: `data` was allocated with this layout, and `new` is a valid larger one.
+            unsafe { realloc(self.data, Self::layout(info, self.bytes), new.size()) }
+        };
+        if data.is_null() {
+            handle_alloc_error(new);
+        }
+        *self = Self { data, bytes: new.size() };
+    }
+
+    /// Frees the memory, and drops no value.
+    pub fn free(self, info: &ComponentInfo) {
+        if self.bytes != 0 {
+            // SAFETY: `data` was allocated with this layout.
+            unsafe { dealloc(self.data, Self::layout(info, self.bytes)) }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! What the storage must know about a component type.
+
+use core::ptr;
+
+use super::{Layout, Whole};
+
+/// Data that an entity can have. Derive it: see [`macro@crate::Component`] for the options.
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    label = "not a component",
+    note = "add `#[derive(Component)]` to it; a resource is reached through `Res<..>` or `ResMut<..>`"
+)]
+pub unsafe trait Component: Send + Sync + Sized + 'static {
+    #[doc(hidden)]
+    type Layout: Layout<Self>;
+    #[doc(hidden)]
+    type Presence: Presence;
+    /// The module that lists it, or `()`.
+    #[doc(hidden)]
+    type Home: Home;
+    /// The type that carries its `requires` and `excludes`: itself, or `()`.
+    #[doc(hidden)]
+    type Rules;
+    #[doc(hidden)]
+    const NAME: Name;
+}
+
+/// A component with `#[component(toggle)]`.
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be disabled",
+    label = "needs a toggled component",
+    note = "add `#[component(toggle)]` to `{Self}`"
+)]
+pub unsafe trait Toggleable: Component {}
+
+/// A module, as the home of the members that name it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a schema",
+    note = "a module is a unit struct with `#[derive(Schema)]`"
+)]
+#[doc(hidden)]
+pub trait Home {
+    const KEY: u64;
+}
+
+impl Home for () {
+    const KEY: u64 = Name::UNKNOWN;
+}
+
+/// How a member is known to people and to the compile-time checks.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct Name {
+    /// As it is declared: `Cooldown<T>`.
+    pub written: &'static str,
+    /// From `name = ".."`.
+    pub stable: Option<&'static str>,
+    /// Equal keys mean equal types. A generic type's is [`UNKNOWN`](Self::UNKNOWN).
+    pub key: u64,
+}
+
+impl Name {
+    pub const UNKNOWN: u64 = 0;
+
+    /// A key from text that is unique to one declaration (FNV-1a).
+    pub const fn key(text: &str) -> u64 {
+        let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+        let mut bytes = text.as_bytes();
+        while let [byte, rest @ ..] = bytes {
+            hash = ((hash ^ *byte as u64) as u128 * 0x100_0000_01b3) as u64;
+            bytes = rest;
+        }
+        hash | 1 << 63
+    }
+}
+
+/// How to tell whether an entity has a component. It is a type of its own so that all
+/// components that answer alike share one copy of the matching code.
+pub trait Presence: Copy + Send + Sync + 'static {
+    const SPARSE: bool;
+    const TOGGLE: bool;
+}
+
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct Stored<const SPARSE: bool, const TOGGLE: bool>;
+
+impl<const SPARSE: bool, const TOGGLE: bool> Presence for Stored<SPARSE, TOGGLE> {
+    const SPARSE: bool = SPARSE;
+    const TOGGLE: bool = TOGGLE;
+}
+
+/// A component's layout and row operations, for the code that moves a whole entity.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct ComponentInfo {
+    pub(crate) name: Name,
+    pub(crate) type_name: fn() -> &'static str,
+    pub(crate) home: u64,
+    pub(crate) sparse: bool,
+    pub(crate) toggle: bool,
+    pub(crate) split: bool,
+    pub(crate) row_bytes: usize,
+    pub(crate) align: usize,
+    pub(crate) move_row: unsafe fn(*mut u8, usize, usize, *mut u8, usize),
+    pub(crate) retire_row: unsafe fn(*mut u8, usize, usize),
+    pub(crate) drop_rows: Option<unsafe fn(*mut u8, usize, usize)>,
+}
+
+impl ComponentInfo {
+    pub const fn of<C: Component>() -> Self {
+        Self {
+            name: C::NAME,
+            type_name: core::any::type_name::<C>,
+            home: C::Home::KEY,
+            sparse: C::Presence::SPARSE,
+            toggle: C::Presence::TOGGLE,
+            split: C::Layout::SPLIT,
+            row_bytes: C::Layout::ROW_BYTES,
+            align: align_of::<C>(),
+            move_row: C::Layout::move_row,
+            retire_row: C::Layout::retire_row,
+            drop_rows: if core::mem::needs_drop::<C>() { Some(drop_rows::<C>) } else { None },
+        }
+    }
+
+    /// The name for error messages: with its type arguments, if it has any.
+    pub(crate) fn display_name(&self) -> &'static str {
+        if self.name.key == Name::UNKNOWN { (self.type_name)() } else { self.name.written }
+    }
+}
+
+/// # Safety
+///
+/// The `count` rows from `first` hold values of `C` that nothing will use again.
+unsafe fn drop_rows<C>(column: *mut u8, first: usize, count: usize) {
+    // SAFETY: a type with drop glue isn't `Copy`, so its column is an array of whole values.
+    unsafe { ptr::slice_from_raw_parts_mut(Whole::at::<C>(column, first), count).drop_in_place() }
+}

@@ -1,0 +1,224 @@
+//! The two ways to lay out a column. Both are a run of blocks of [`BLOCK`] rows.
+//!
+//! Every `unsafe fn` here takes a column, or an address in one, that was allocated for `C`
+//! in this layout and has room for the rows named.
+
+use core::marker::PhantomData;
+use core::{mem, ptr};
+
+use super::{BLOCK, Reader, Scalars, Writer};
+
+/// Where one row's value is: the value itself if whole, its block and lane if split.
+#[derive(Clone, Copy)]
+pub struct Address {
+    pub(crate) pointer: *mut u8,
+    pub(crate) lane: usize,
+}
+
+/// How the values of `C` are arranged in a column.
+///
+/// # Safety
+///
+/// Implemented only here.
+#[allow(clippy::missing_safety_doc, reason = "stated once, at the top of the file")]
+pub unsafe trait Layout<C>: 'static {
+    const SPLIT: bool;
+    const ROW_BYTES: usize;
+
+    /// What a borrower must keep to be lent a real reference: a split value's local copy.
+    type Local;
+
+    unsafe fn address(column: *mut u8, block: usize, lane: usize) -> Address;
+
+    /// Copies the value out. The caller must not use both it and the row.
+    unsafe fn read(at: Address) -> C;
+
+    /// Overwrites the row, which may be uninitialised, and drops nothing.
+    unsafe fn write(at: Address, value: C);
+
+    unsafe fn fetch(at: Address) -> Self::Local;
+
+    /// Where the borrowed value is.
+    fn locate(at: Address, local: *mut Self::Local) -> *mut C;
+
+    /// Ends a mutable borrow. For `ones`, see [`Writer`].
+    unsafe fn write_back(at: Address, local: &Self::Local, ones: Option<u64>);
+
+    /// Moves `row` to `to_row` of another column, and `last` into the gap.
+    unsafe fn move_row(column: *mut u8, row: usize, last: usize, to: *mut u8, to_row: usize);
+
+    /// Moves `last` to `row`. A value that must still be dropped ends up in `last`.
+    unsafe fn retire_row(column: *mut u8, row: usize, last: usize);
+
+    #[inline(always)]
+    unsafe fn row(column: *mut u8, row: usize) -> Address {
+        // SAFETY: the caller's promise.
+        unsafe { Self::address(column, row / BLOCK, row % BLOCK) }
+    }
+}
+
+/// One array of values.
+pub struct Whole;
+
+impl Whole {
+    #[inline(always)]
+    pub(super) unsafe fn at<C>(column: *mut u8, row: usize) -> *mut C {
+        // SAFETY: the column has room for `row`.
+        unsafe { (column as *mut C).add(row) }
+    }
+}
+
+// SAFETY: row `n` is the `n`th element of an array of `C`.
+unsafe impl<C> Layout<C> for Whole {
+    const SPLIT: bool = false;
+    const ROW_BYTES: usize = size_of::<C>();
+    type Local = ();
+
+    #[inline(always)]
+    unsafe fn address(column: *mut u8, block: usize, lane: usize) -> Address {
+        // SAFETY: the column has room for this row.
+        let value = unsafe { Self::at::<C>(column, block * BLOCK + lane) };
+        Address { pointer: value as *mut u8, lane: 0 }
+    }
+
+    #[inline(always)]
+    unsafe fn read(at: Address) -> C {
+        // SAFETY: the row holds a value.
+        unsafe { ptr::read(at.pointer as *mut C) }
+    }
+
+    #[inline(always)]
+    unsafe fn write(at: Address, value: C) {
+        // SAFETY: the row is the caller's to write.
+        unsafe { ptr::write(at.pointer as *mut C, value) }
+    }
+
+    #[inline(always)]
+    unsafe fn fetch(_: Address) {}
+
+    #[inline(always)]
+    fn locate(at: Address, _: *mut ()) -> *mut C {
+        at.pointer as *mut C
+    }
+
+    #[inline(always)]
+    unsafe fn write_back(_: Address, (): &(), _: Option<u64>) {}
+
+    #[inline]
+    unsafe fn move_row(column: *mut u8, row: usize, last: usize, to: *mut u8, to_row: usize) {
+        // SAFETY: the columns are distinct, and `copy` allows `row == last`.
+        unsafe {
+            let gap = Self::at::<C>(column, row);
+            ptr::copy_nonoverlapping(gap, Self::at(to, to_row), 1);
+            ptr::copy(Self::at(column, last), gap, 1);
+        }
+    }
+
+    #[inline]
+    unsafe fn retire_row(column: *mut u8, row: usize, last: usize) {
+        // SAFETY: both rows are in the column, and they are swapped only if they differ.
+        unsafe {
+            let (gap, last) = (Self::at::<C>(column, row), Self::at(column, last));
+            if !mem::needs_drop::<C>() {
+                ptr::copy(last, gap, 1);
+            } else if gap != last {
+                ptr::swap_nonoverlapping(gap, last, 1);
+            }
+        }
+    }
+}
+
+/// Within each block, one array for each scalar.
+///
+/// A borrower gets a reference to a local copy, which is stored back afterwards. Once that
+/// is inlined, the optimiser drops the fields that aren't used and vectorises across rows.
+pub struct Fieldwise<By>(PhantomData<By>);
+
+// SAFETY: a block has `BLOCK * BYTES` bytes, which is what a cursor walks over. Every array
+// is a multiple of 64 bytes long and columns are aligned to that, so each one is aligned.
+unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
+    const SPLIT: bool = true;
+    const ROW_BYTES: usize = C::BYTES;
+    type Local = C;
+
+    #[inline(always)]
+    unsafe fn address(column: *mut u8, block: usize, lane: usize) -> Address {
+        // SAFETY: a split column is allocated in whole blocks.
+        Address { pointer: unsafe { column.add(block * const { BLOCK * C::BYTES }) }, lane }
+    }
+
+    #[inline(always)]
+    unsafe fn read(at: Address) -> C {
+        C::load(&mut Reader { array: at.pointer, lane: at.lane })
+    }
+
+    #[inline(always)]
+    unsafe fn write(at: Address, value: C) {
+        value.store(&mut Writer { array: at.pointer, lane: at.lane, ones: None });
+    }
+
+    #[inline(always)]
+    unsafe fn fetch(at: Address) -> C {
+        C::load(&mut Reader { array: at.pointer, lane: at.lane })
+    }
+
+    #[inline(always)]
+    fn locate(_: Address, local: *mut C) -> *mut C {
+        local
+    }
+
+    #[inline(always)]
+    unsafe fn write_back(at: Address, local: &C, ones: Option<u64>) {
+        local.store(&mut Writer { array: at.pointer, lane: at.lane, ones });
+    }
+
+    #[inline]
+    unsafe fn move_row(column: *mut u8, row: usize, last: usize, to: *mut u8, to_row: usize) {
+        // SAFETY: `row` and `last` hold values, and `to` has room.
+        unsafe {
+            let value: C = Self::read(<Self as Layout<C>>::row(column, row));
+            Self::write(<Self as Layout<C>>::row(to, to_row), value);
+            <Self as Layout<C>>::retire_row(column, row, last);
+        }
+    }
+
+    #[inline]
+    unsafe fn retire_row(column: *mut u8, row: usize, last: usize) {
+        // SAFETY: `last` holds a value, and a `Copy` one needs no drop.
+        unsafe {
+            let value: C = Self::read(<Self as Layout<C>>::row(column, last));
+            Self::write(<Self as Layout<C>>::row(column, row), value);
+        }
+    }
+}
+
+/// The layout of a component that can be lent in place.
+#[diagnostic::on_unimplemented(
+    message = "`{C}` is stored split, so there is no `{C}` in the world to refer to",
+    label = "needs a component that is stored whole",
+    note = "copy the value out with `*`, keep the guard, or add `#[component(whole)]` to `{C}`"
+)]
+pub trait InPlace<C>: sealed::Sealed {}
+
+impl<C> InPlace<C> for Whole {}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for super::Whole {}
+}
+
+/// Turns the derive's constant verdict into a layout.
+pub struct If<const SPLIT: bool>;
+
+#[doc(hidden)]
+pub trait Choose<By> {
+    type Layout;
+}
+
+impl<By> Choose<By> for If<true> {
+    type Layout = Fieldwise<By>;
+}
+
+impl<By> Choose<By> for If<false> {
+    type Layout = Whole;
+}

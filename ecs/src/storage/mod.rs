@@ -1,0 +1,33 @@
+//! Component values in memory: tables, sparse sets and the layout of a column.
+//!
+//! Nothing here knows a schema. A component is an index into [`Storage`]'s stores, which
+//! the layers above know as a constant.
+
+#![allow(unsafe_code)]
+
+mod column;
+mod component;
+#[cfg(feature = "glam")]
+mod glam;
+mod layout;
+mod rows;
+mod scalars;
+mod sparse;
+mod store;
+mod table;
+
+pub use component::{Component, ComponentInfo, Home, Name, Presence, Stored, Toggleable};
+#[cfg(feature = "glam")]
+pub use glam::{Xy, Xyz, Xyzw};
+pub use layout::{Address, Choose, Fieldwise, If, InPlace, Layout, Whole};
+pub use rows::Storage;
+pub(crate) use rows::set_bits;
+pub use scalars::{
+    Borrow, Declared, Guessed, Reader, Scalars, Shared, Slicer, Split, Unique, Writer,
+};
+pub use sparse::SparseSet;
+pub use store::Store;
+pub use table::{Move, Table};
+
+/// The rows in a block: enough to vectorise a square root, and one `u64` of enabled bits.
+pub const BLOCK: usize = 64;

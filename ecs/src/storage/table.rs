@@ -1,0 +1,120 @@
+//! Tables, and how to get from one to another.
+
+#![forbid(unsafe_code)]
+
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use hashbrown::HashTable;
+
+use super::Store;
+
+/// The entities that have one set of components, sparse ones aside. The values are in the
+/// components' stores.
+pub struct Table {
+    /// The index of the entity in each row.
+    pub(crate) entities: Vec<u32>,
+    /// The rows that every column has room for.
+    pub(super) capacity: usize,
+    /// Sorted.
+    pub(super) components: Box<[usize]>,
+    /// The components that have anything to move or drop: all but the plain markers.
+    pub(super) columns: Box<[usize]>,
+    pub(super) needs_drop: bool,
+    /// The sparse stores that an entity here may be in, so that a despawn asks no others.
+    pub(super) sparse_hints: u64,
+    /// The last move from here, and where it led. Structural changes come in runs.
+    last_move: (Move, usize),
+}
+
+/// Identifies a change to a set of components: equal moves make equal changes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Move {
+    /// The address of a bundle's description, or 0 for a removal.
+    pub(crate) bundle: usize,
+    /// Which of the bundle's `Option`s are `Some`, or the component to remove.
+    pub(crate) detail: u64,
+}
+
+impl Move {
+    const NONE: Self = Self { bundle: 0, detail: u64::MAX };
+
+    #[inline]
+    fn hash(self, from: usize) -> u64 {
+        let key = self.bundle as u64 ^ self.detail.rotate_left(24) ^ (from as u64) << 44;
+        let wide = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
+        wide as u64 ^ (wide >> 64) as u64
+    }
+}
+
+/// All tables, in the order in which they were first needed. Table 0 has no components.
+pub(super) struct Tables {
+    pub list: Vec<Table>,
+    by_components: BTreeMap<Box<[usize]>, usize>,
+    /// Every move made so far: from, how, to.
+    moves: HashTable<(usize, Move, usize)>,
+}
+
+impl Tables {
+    pub fn new() -> Self {
+        let mut tables =
+            Self { list: Vec::new(), by_components: BTreeMap::new(), moves: HashTable::new() };
+        tables.add(Box::default(), &mut []);
+        tables
+    }
+
+    #[inline]
+    pub fn known_move(&mut self, from: usize, how: Move) -> Option<usize> {
+        let last = &mut self.list[from].last_move;
+        if last.0 != how {
+            let known = self.moves.find(how.hash(from), |m| (m.0, m.1) == (from, how))?;
+            *last = (how, known.2);
+        }
+        Some(last.1)
+    }
+
+    /// Finds or makes the table with the components of `from` as `edit` changes them.
+    #[cold]
+    pub fn learn_move(
+        &mut self,
+        stores: &mut [Store],
+        from: usize,
+        how: Move,
+        edit: &dyn Fn(&mut Vec<usize>),
+    ) -> usize {
+        let mut components = self.list[from].components.to_vec();
+        edit(&mut components);
+        components.retain(|&component| !stores[component].info.sparse);
+        components.sort_unstable();
+        components.dedup();
+        let known = self.by_components.get(&*components).copied();
+        let to = known.unwrap_or_else(|| self.add(components.into(), stores));
+        self.moves.insert_unique(how.hash(from), (from, how, to), |m| m.1.hash(m.0));
+        to
+    }
+
+    fn add(&mut self, components: Box<[usize]>, stores: &mut [Store]) -> usize {
+        let id = self.list.len();
+        assert!(u32::try_from(id).is_ok(), "a world has room for 2^32 tables");
+        for &component in &components {
+            stores[component].add_column(id);
+        }
+        let needs_drop = |component: &usize| stores[*component].info.drop_rows.is_some();
+        let has_data = |component: &usize| {
+            let info = &stores[*component].info;
+            info.row_bytes != 0 || info.toggle || needs_drop(component)
+        };
+        self.list.push(Table {
+            entities: Vec::new(),
+            capacity: 0,
+            columns: components.iter().copied().filter(has_data).collect(),
+            needs_drop: components.iter().any(needs_drop),
+            components: components.clone(),
+            sparse_hints: 0,
+            last_move: (Move::NONE, 0),
+        });
+        self.by_components.insert(components, id);
+        id
+    }
+}

@@ -1,0 +1,230 @@
+//! Structural changes that a system asks for, which take effect at the end of its stage.
+//!
+//! Each parameter has a typed queue. The commands are numbered across all of a system's
+//! parameters, so that the queues can be merged back into the order of the calls.
+
+#![allow(unsafe_code)]
+
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+use core::cell::Cell;
+use core::fmt;
+use core::marker::PhantomData;
+
+use super::{Lender, ParamIn, SystemParam};
+use crate::check::Access;
+use crate::entity::{Allocator, Entity};
+use crate::error::Error;
+use crate::schema::{Has, Members, Schema};
+use crate::storage::{Component, Toggleable};
+use crate::world::{Bundle, BundleOf, World};
+
+/// A command that could not be carried out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// The system that gave it.
+    pub system: &'static str,
+    /// Its target. For a spawn, the handle that was given out, which stays dead.
+    pub entity: Entity,
+    /// What the same call on the world would have returned.
+    pub reason: Error,
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a command of system `{}` was skipped: {}", self.system, self.reason)
+    }
+}
+
+/// One system's commands being carried out, on the world that they were given for.
+pub struct Turn<'a, S: Schema> {
+    pub(super) world: &'a mut World<S>,
+    /// The number of the command that is due.
+    pub(super) next: usize,
+    pub(super) system: &'static str,
+    pub(super) skipped: &'a mut Vec<Skipped>,
+}
+
+/// Commands of one kind: the number, the target and the payload of each.
+pub struct Queue<T>(VecDeque<(usize, Entity, T)>);
+
+impl<T> Default for Queue<T> {
+    fn default() -> Self {
+        Self(VecDeque::new())
+    }
+}
+
+impl<T> Queue<T> {
+    #[inline]
+    fn apply<S: Schema>(
+        &mut self,
+        turn: &mut Turn<'_, S>,
+        carry_out: impl Fn(&mut World<S>, Entity, T) -> Result<(), Error>,
+    ) {
+        while let Some((_, entity, payload)) = self.0.pop_front_if(|due| due.0 == turn.next) {
+            turn.next += 1;
+            if let Err(reason) = carry_out(turn.world, entity, payload) {
+                turn.skipped.push(Skipped { system: turn.system, entity, reason });
+            }
+        }
+    }
+}
+
+/// The lent end of a queue. The shared counter keeps it on the system's thread.
+struct Sender<'a, T> {
+    queue: &'a mut Queue<T>,
+    issued: &'a Cell<usize>,
+}
+
+impl<T> Sender<'_, T> {
+    #[inline]
+    fn send(&mut self, entity: Entity, payload: T) {
+        self.queue.0.push_back((self.issued.get(), entity, payload));
+        self.issued.set(self.issued.get() + 1);
+    }
+}
+
+/// A parameter that spawns entities with the bundle `B`.
+pub struct Spawn<'a, B>(Sender<'a, B>, *mut Allocator);
+
+/// A parameter that inserts the bundle `B` into entities.
+pub struct Insert<'a, B>(Sender<'a, B>, ());
+
+/// A parameter that removes the component `C` from entities.
+pub struct Remove<'a, C>(Sender<'a, ()>, PhantomData<fn(C)>);
+
+/// A parameter that despawns entities.
+pub struct Despawn<'a>(Sender<'a, ()>, ());
+
+/// A parameter that enables and disables the component `C`.
+pub struct Toggle<'a, C>(Sender<'a, bool>, PhantomData<fn(C)>);
+
+impl<B: Bundle> Spawn<'_, B> {
+    /// Queues a spawn. The handle can be stored and given to other commands at once, and is
+    /// alive from the end of the stage.
+    #[inline]
+    pub fn spawn(&mut self, bundle: B) -> Entity {
+        // SAFETY: the plan runs one spawning system at a time, and this can't leave its thread.
+        let entity = unsafe { (*self.1).reserve() };
+        self.0.send(entity, bundle);
+        entity
+    }
+}
+
+impl<B: Bundle> Insert<'_, B> {
+    /// Queues a [`World::insert`].
+    #[inline]
+    pub fn insert(&mut self, entity: Entity, bundle: B) {
+        self.0.send(entity, bundle);
+    }
+}
+
+impl<C: Component> Remove<'_, C> {
+    /// Queues a [`World::remove`], whose value is dropped.
+    #[inline]
+    pub fn remove(&mut self, entity: Entity) {
+        self.0.send(entity, ());
+    }
+}
+
+impl Despawn<'_> {
+    /// Queues a [`World::despawn`].
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) {
+        self.0.send(entity, ());
+    }
+}
+
+impl<C: Toggleable> Toggle<'_, C> {
+    /// Queues a [`World::set_enabled`].
+    #[inline]
+    pub fn set(&mut self, entity: Entity, on: bool) {
+        self.0.send(entity, on);
+    }
+}
+
+macro_rules! commands {
+    ($(
+        $name:ident $(<$generic:ident: $bound:ident>)? where [$($in_schema:tt)*] {
+            payload: $payload:ty,
+            access: $access:expr,
+            extra: $extra:expr,
+            apply: $apply:expr,
+        }
+    )*) => {$(
+        // SAFETY: see `ParamIn`.
+        unsafe impl<$($generic: $bound)?> SystemParam for $name<'_, $($generic)?> {
+            type Item<'a> = $name<'a, $($generic)?>;
+            type Data = ();
+            type State = Queue<$payload>;
+
+            fn discard(queue: &mut Self::State) {
+                queue.0.clear();
+            }
+        }
+
+        // SAFETY: it lends its own queue and, for `Spawn`, the allocator that it declares.
+        unsafe impl<S: Members, $($generic: $bound)?> ParamIn<S> for $name<'_, $($generic)?>
+        where
+            $($in_schema)*
+        {
+            const ACCESS: &'static Access = &$access;
+            const MATCHER: () = ();
+
+            #[inline(always)]
+            unsafe fn lend<'a>(queue: &'a mut Self::State, from: Lender<'a>, (): ()) -> Self::Item<'a> {
+                $name(Sender { queue, issued: from.issued }, ($extra)(from))
+            }
+
+            fn apply(queue: &mut Self::State, turn: &mut Turn<'_, S>)
+            where
+                S: Schema,
+            {
+                queue.apply(turn, $apply);
+            }
+        }
+
+        impl<$($generic)?> fmt::Debug for $name<'_, $($generic)?> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($name)).field("queued", &self.0.queue.0.len()).finish()
+            }
+        }
+    )*};
+}
+
+commands! {
+    Spawn<B: Bundle> where [B: BundleOf<S>] {
+        payload: B,
+        access: Access::Spawn(B::CONTENTS),
+        // SAFETY: the core is valid while parameters are lent.
+        extra: |from: Lender<'_>| unsafe { (*from.core).storage.allocator.get() },
+        // SAFETY: a turn is for the world that reserved the handle, and the system was checked.
+        apply: |world, entity, bundle| unsafe { world.spawn_reserved(entity, bundle) },
+    }
+    Insert<B: Bundle> where [B: BundleOf<S>] {
+        payload: B,
+        access: Access::Insert(B::CONTENTS),
+        extra: |_| (),
+        // SAFETY: `check_system` has checked the bundle.
+        apply: |world, entity, bundle| unsafe { world.insert_checked(entity, bundle) },
+    }
+    Remove<C: Component> where [S: Has<C>] {
+        payload: (),
+        access: Access::Command(Some(<S as Has<C>>::MEMBER)),
+        extra: |_| PhantomData,
+        apply: |world, entity, ()| world.remove::<C>(entity).map(drop),
+    }
+    Despawn where [] {
+        payload: (),
+        access: Access::Command(None),
+        extra: |_| (),
+        apply: |world, entity, ()| world.despawn(entity),
+    }
+    Toggle<C: Toggleable> where [S: Has<C>] {
+        payload: bool,
+        access: Access::Command(Some(<S as Has<C>>::MEMBER)),
+        extra: |_| PhantomData,
+        apply: |world, entity, on| world.set_enabled::<C>(entity, on),
+    }
+}

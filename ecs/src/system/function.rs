@@ -1,0 +1,219 @@
+//! A `#[system]` function, monomorphised for one schema.
+
+#![allow(unsafe_code)]
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::cell::{Cell, UnsafeCell};
+use core::ops::Range;
+
+use super::nature::Nature;
+use super::{Lender, ParamIn, Skipped, SystemParam, Turn, lend_whole};
+use crate::check::Access;
+use crate::entity::Entity;
+use crate::error::BoxedError;
+use crate::query::{QueryData, count_blocks, sweep};
+use crate::schema::Schema;
+use crate::world::{Core, World};
+
+/// The glue that `#[system]` puts around a function.
+#[doc(hidden)]
+pub trait Function {
+    /// A tuple, with one member for each parameter.
+    type Params: SystemParam;
+    const DECLARATION: Declaration;
+    fn call(arguments: <Self::Params as SystemParam>::Item<'_>) -> Result<(), BoxedError>;
+}
+
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct Declaration {
+    pub name: &'static str,
+    pub parameters: &'static [&'static str],
+    pub serial: bool,
+    pub main_thread: bool,
+}
+
+/// The state of the parameters `P`.
+#[repr(transparent)]
+pub struct FunctionState<P: SystemParam>(Lanes<P::State>);
+
+impl<P: SystemParam> Default for FunctionState<P> {
+    fn default() -> Self {
+        Self(Lanes { first: UnsafeCell::default(), more: Vec::new() })
+    }
+}
+
+/// A system that is spread over threads has no `Local`, only queues. Each chunk of its rows
+/// gets a lane of its own, and the lanes are applied in order.
+struct Lanes<T> {
+    first: UnsafeCell<Lane<T>>,
+    more: Vec<UnsafeCell<Lane<T>>>,
+}
+
+#[derive(Default)]
+struct Lane<T> {
+    state: T,
+    issued: Cell<usize>,
+}
+
+impl<T: Default> Lanes<T> {
+    /// # Safety
+    ///
+    /// `lanes` points at a `Self` that nothing else is using.
+    unsafe fn prepare(lanes: *mut u8, chunks: usize) {
+        // SAFETY: the caller's promise.
+        let more = unsafe { &mut (*lanes.cast::<Self>()).more };
+        more.resize_with(more.len().max(chunks.saturating_sub(1)), UnsafeCell::default);
+    }
+
+    fn iter_mut(&mut self) -> impl Iterator<Item = &mut Lane<T>> {
+        core::iter::once(&mut self.first).chain(&mut self.more).map(UnsafeCell::get_mut)
+    }
+}
+
+/// The first error that a system returned.
+pub struct Failure {
+    pub(crate) error: BoxedError,
+    pub(crate) entity: Option<Entity>,
+}
+
+type Run = unsafe fn(*mut u8, *mut Core, usize, Range<usize>) -> Option<Box<Failure>>;
+
+/// What a schedule's constant table holds for one system.
+///
+/// The functions take its [`FunctionState`], and the core of a world of the schema that it
+/// was made for. `check_system` must have passed.
+pub struct SystemInfo {
+    pub(crate) declaration: Declaration,
+    pub(crate) access: &'static Access,
+    pub(crate) nature: Nature,
+    /// Whether it must run on the calling thread, in order with the others that must.
+    pub(crate) pinned: bool,
+    /// Runs one chunk, on the given blocks. The caller may borrow what `access` says.
+    pub(crate) run: Run,
+    /// For a system whose rows can be spread over threads.
+    pub(crate) spreading: Option<Spreading>,
+    /// For a system with commands.
+    pub(crate) queues: Option<Queues>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Spreading {
+    pub count_blocks: fn(&Core) -> usize,
+    pub prepare: unsafe fn(*mut u8, usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Queues {
+    /// The caller has the whole world, which is the one that the commands were queued for.
+    pub apply: unsafe fn(*mut u8, *mut Core, &'static str, &mut Vec<Skipped>),
+    pub discard: unsafe fn(*mut u8),
+}
+
+impl SystemInfo {
+    /// Fills a constant table until its real entries are known.
+    pub(crate) const IDLE: Self = Self {
+        declaration: Declaration { name: "", parameters: &[], serial: true, main_thread: true },
+        access: Access::NOTHING,
+        nature: Nature::of(Access::NOTHING),
+        pinned: true,
+        run: |_, _, _, _| None,
+        spreading: None,
+        queues: None,
+    };
+
+    pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
+        let declaration = F::DECLARATION;
+        let nature = Nature::of(F::Params::ACCESS);
+        // One that writes nothing is there for its side effects.
+        let pinned = declaration.main_thread || nature.main_thread || !nature.writes;
+        let per_entity = <F::Params as SystemParam>::Data::PER_ENTITY;
+        let spreading = Spreading {
+            count_blocks: |core| count_blocks(&core.storage, F::Params::MATCHER),
+            prepare: Lanes::<<F::Params as SystemParam>::State>::prepare,
+        };
+        let spreads = per_entity && !(pinned || declaration.serial || nature.ordered);
+        let queues = Queues { apply: apply::<S, F::Params>, discard: discard::<F::Params> };
+        Self {
+            declaration,
+            access: F::Params::ACCESS,
+            nature,
+            pinned,
+            run: run::<S, F::Params, F>,
+            spreading: if spreads { Some(spreading) } else { None },
+            queues: if nature.defers { Some(queues) } else { None },
+        }
+    }
+}
+
+unsafe fn run<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+    lanes: *mut u8,
+    core: *mut Core,
+    chunk: usize,
+    blocks: Range<usize>,
+) -> Option<Box<Failure>> {
+    // SAFETY: it is this system's state, and each chunk runs on one thread at a time.
+    let lane = unsafe {
+        let lanes = &*lanes.cast::<Lanes<P::State>>();
+        &mut *(if chunk == 0 { &lanes.first } else { &lanes.more[chunk - 1] }).get()
+    };
+    let (state, from) = (&raw mut lane.state, Lender { core, issued: &lane.issued });
+    if const { !P::Data::PER_ENTITY } {
+        // SAFETY: the caller's promise.
+        let result = F::call(unsafe { lend_whole::<S, P>(&mut *state, from) });
+        return result.err().map(|error| Box::new(Failure { error, entity: None }));
+    }
+    let mut failure = None;
+    let first = &mut failure;
+    // SAFETY: a system with terms isn't exclusive, so the core is only read.
+    let core = unsafe { &*core };
+    // SAFETY: the caller's promise. `call` takes any lifetime, so nothing outlives a row.
+    unsafe {
+        sweep::<P::Data>(
+            core,
+            P::MATCHER,
+            blocks,
+            #[inline(always)]
+            move |row, index| {
+                let from = Lender { core: from.core, issued: &*core::ptr::from_ref(from.issued) };
+                if let Err(error) = F::call(P::lend(&mut *state, from, row)) {
+                    keep_first(first, error, core.storage.slots.handle(index));
+                }
+            },
+        );
+    }
+    failure
+}
+
+#[cold]
+fn keep_first(first: &mut Option<Box<Failure>>, error: BoxedError, entity: Entity) {
+    first.get_or_insert_with(|| Box::new(Failure { error, entity: Some(entity) }));
+}
+
+unsafe fn apply<S: Schema, P: ParamIn<S>>(
+    lanes: *mut u8,
+    core: *mut Core,
+    system: &'static str,
+    skipped: &mut Vec<Skipped>,
+) {
+    // SAFETY: the caller has both to itself.
+    let (lanes, world) =
+        unsafe { (&mut *lanes.cast::<Lanes<P::State>>(), &mut *core.cast::<World<S>>()) };
+    let mut turn = Turn { world, next: 0, system, skipped };
+    for lane in lanes.iter_mut() {
+        let issued = lane.issued.take();
+        turn.next = 0;
+        while turn.next < issued {
+            P::apply(&mut lane.state, &mut turn);
+        }
+    }
+}
+
+unsafe fn discard<P: SystemParam>(lanes: *mut u8) {
+    // SAFETY: the caller has the state to itself.
+    for lane in unsafe { &mut *lanes.cast::<Lanes<P::State>>() }.iter_mut() {
+        lane.issued.take();
+        P::discard(&mut lane.state);
+    }
+}

@@ -1,0 +1,77 @@
+//! What a system's signature says about how it may be run.
+
+use crate::check::{Access, Member, Mode, each};
+
+#[derive(Clone, Copy)]
+pub struct Nature {
+    /// It takes `&mut World`.
+    pub exclusive: bool,
+    /// It queues commands.
+    pub defers: bool,
+    /// It takes handles from the allocator.
+    pub spawns: bool,
+    /// It needs a resource that is tied to the calling thread.
+    pub main_thread: bool,
+    /// It changes the world, at once or by a command.
+    pub writes: bool,
+    /// One row can see what an earlier one did, so rows must come in order.
+    pub ordered: bool,
+    /// A bit for each member that it borrows, and for each that it writes. Members can share
+    /// a bit, so these can only show that two systems have nothing in common.
+    pub borrowed: u128,
+    pub written: u128,
+}
+
+impl Nature {
+    pub const fn of(access: &Access) -> Self {
+        let mut nature = Self {
+            exclusive: false,
+            defers: false,
+            spawns: false,
+            main_thread: false,
+            writes: false,
+            ordered: false,
+            borrowed: 0,
+            written: 0,
+        };
+        nature.learn(access, false);
+        nature.writes |= nature.defers;
+        nature.ordered |= nature.spawns;
+        nature
+    }
+
+    pub const fn may_share_with(&self, other: &Self) -> bool {
+        self.written & other.borrowed != 0 || self.borrowed & other.written != 0
+    }
+
+    const fn learn(&mut self, access: &Access, in_query: bool) {
+        match access {
+            Access::Component { mode: Mode::Test, .. } => {}
+            Access::Component { member, mode, .. } => {
+                self.borrow(member, matches!(mode, Mode::Write), in_query);
+            }
+            Access::Resource { member, write, main_thread } => {
+                self.borrow(member, *write, true);
+                self.main_thread |= *main_thread;
+            }
+            Access::Spawn(_) => (self.defers, self.spawns) = (true, true),
+            Access::Insert(_) | Access::Command(_) => self.defers = true,
+            Access::Local => self.ordered = true,
+            Access::World => (self.exclusive, self.main_thread) = (true, true),
+            Access::Query(inner) => self.learn(inner, true),
+            Access::All(_) | Access::Any(_) | Access::Optional(_) | Access::Set(_) => {
+                each!(child in access.children() => self.learn(child, in_query));
+            }
+        }
+    }
+
+    const fn borrow(&mut self, member: &Member, write: bool, beyond_the_row: bool) {
+        let bit = 1 << ((member.index() + 64 * member.resource as usize) % 128);
+        self.borrowed |= bit;
+        if write {
+            self.written |= bit;
+            self.writes = true;
+            self.ordered |= beyond_the_row;
+        }
+    }
+}

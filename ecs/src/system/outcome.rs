@@ -1,0 +1,88 @@
+//! Turning what a system returns into one type.
+//!
+//! An error is kept whole if it can be boxed and sent. Failing that its `Display` text is
+//! kept, and failing that its `Debug` text. No bound can say "failing that", so the macro
+//! calls `erase` through three references and lets method lookup take the first that fits.
+
+use alloc::format;
+use alloc::string::ToString;
+use core::fmt::{Debug, Display};
+use core::marker::PhantomData;
+
+use crate::error::BoxedError;
+
+/// What a system may return.
+#[diagnostic::on_unimplemented(
+    message = "a system can't return `{Self}`",
+    label = "not `()` or a `Result<(), E>`",
+    note = "return `()` or a `Result<(), E>` where `E: Debug`, and put other results in a resource"
+)]
+#[doc(hidden)]
+pub trait Outcome {
+    type Error: Debug;
+    fn into_result(self) -> Result<(), Self::Error>;
+}
+
+#[diagnostic::do_not_recommend]
+impl Outcome for () {
+    type Error = core::convert::Infallible;
+
+    #[inline(always)]
+    fn into_result(self) -> Result<(), Self::Error> {
+        Ok(())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Debug> Outcome for Result<(), E> {
+    type Error = E;
+
+    #[inline(always)]
+    fn into_result(self) -> Self {
+        self
+    }
+}
+
+/// The type of an error, as a value to look methods up on.
+#[doc(hidden)]
+pub struct Returned<E>(PhantomData<E>);
+
+impl<E> Returned<E> {
+    #[inline(always)]
+    pub fn of(_: &E) -> Self {
+        Self(PhantomData)
+    }
+}
+
+#[doc(hidden)]
+pub trait AsError<E> {
+    fn erase(self, error: E) -> BoxedError;
+}
+
+#[doc(hidden)]
+pub trait AsDisplay<E> {
+    fn erase(self, error: E) -> BoxedError;
+}
+
+#[doc(hidden)]
+pub trait AsDebug<E> {
+    fn erase(self, error: E) -> BoxedError;
+}
+
+impl<E: Into<BoxedError>> AsError<E> for &&&Returned<E> {
+    fn erase(self, error: E) -> BoxedError {
+        error.into()
+    }
+}
+
+impl<E: Display> AsDisplay<E> for &&Returned<E> {
+    fn erase(self, error: E) -> BoxedError {
+        error.to_string().into()
+    }
+}
+
+impl<E: Debug> AsDebug<E> for &Returned<E> {
+    fn erase(self, error: E) -> BoxedError {
+        format!("{error:?}").into()
+    }
+}

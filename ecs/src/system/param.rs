@@ -1,0 +1,285 @@
+//! What a system can take as a parameter.
+
+#![allow(unsafe_code)]
+
+use core::cell::Cell;
+
+use super::Turn;
+use crate::check::Access;
+use crate::entity::Entity;
+use crate::query::{
+    AnyState, DataIn, Disabled, FilterIn, Only, Or, Query, QueryData, QueryFilter, With, Without,
+};
+use crate::schema::{AnyWorld, Members, Schema};
+use crate::storage::{Component, Toggleable};
+use crate::world::{Core, Mut, Ref, World};
+
+/// A type that a [`#[system]`](macro@crate::system) can take: a query term, a filter,
+/// [`Res`](crate::Res), [`ResMut`](crate::ResMut), [`Local`](crate::Local), [`Query`], a
+/// command, a [`ParamSet`](crate::ParamSet), a tuple of these, a struct that
+/// [derives](macro@crate::SystemParam) it, or `&mut World`.
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be a system's parameter",
+    label = "not a system parameter",
+    note = "take a component as `&C` or `&mut C`, a resource as `Res<R>` or `ResMut<R>`, \
+            and the system's own state as `Local<T>`"
+)]
+pub unsafe trait SystemParam {
+    /// The same type, borrowed for one call.
+    #[doc(hidden)]
+    type Item<'a>;
+    /// What it takes from the entity in hand, or `()`.
+    #[doc(hidden)]
+    type Data: QueryData;
+    /// What it keeps between calls.
+    #[doc(hidden)]
+    type State: Default + Send + 'static;
+
+    /// Drops the commands that are queued.
+    #[doc(hidden)]
+    #[inline]
+    fn discard(_: &mut Self::State) {}
+}
+
+/// A [`SystemParam`] whose members are all in the schema `S`.
+///
+/// # Safety
+///
+/// `ACCESS` declares all that `lend` gives access to, and `MATCHER` is that of `Data`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be a system's parameter here",
+    label = "not a system parameter",
+    note = "take a component as `&C` or `&mut C`, a resource as `Res<R>` or `ResMut<R>`, \
+            and the system's own state as `Local<T>`; `&mut World` must be the schedule's world"
+)]
+#[doc(hidden)]
+pub unsafe trait ParamIn<S: Members>: SystemParam {
+    const ACCESS: &'static Access;
+    const MATCHER: <Self::Data as QueryData>::Matcher;
+
+    /// # Safety
+    ///
+    /// The lender's world is a `World<S>`, from which the caller may borrow what `ACCESS`
+    /// says for `'a`. `check_system` passes.
+    unsafe fn lend<'a>(
+        state: &'a mut Self::State,
+        from: Lender<'a>,
+        row: <Self::Data as QueryData>::Arg<'a>,
+    ) -> Self::Item<'a>;
+
+    /// Carries out its queued commands for as long as it is their turn.
+    #[inline]
+    fn apply(_: &mut Self::State, _: &mut Turn<'_, S>)
+    where
+        S: Schema,
+    {
+    }
+}
+
+/// What parameters are lent from.
+#[derive(Clone, Copy)]
+pub struct Lender<'a> {
+    /// Valid for the whole world that it is the start of.
+    pub(super) core: *mut Core,
+    /// How many commands the system has queued, over all its parameters.
+    pub(super) issued: &'a Cell<usize>,
+}
+
+/// Lends a parameter that has no terms or filters.
+///
+/// # Safety
+///
+/// As for [`ParamIn::lend`].
+#[inline(always)]
+pub unsafe fn lend_whole<'a, S: Members, P: ParamIn<S>>(
+    state: &'a mut P::State,
+    from: Lender<'a>,
+) -> P::Item<'a> {
+    assert!(
+        !P::Data::PER_ENTITY,
+        "a term or a filter can only be a parameter of the system itself"
+    );
+    // SAFETY: the caller's promise. With no terms, the row is made of `()`.
+    unsafe { P::lend(state, from, core::mem::zeroed()) }
+}
+
+/// # Safety
+///
+/// `A` and `B` differ only in their lifetimes.
+#[inline(always)]
+pub unsafe fn relabel<'a, A: SystemParam, B: SystemParam>(item: A::Item<'a>) -> B::Item<'a> {
+    // SAFETY: an item borrows for `'a` alone; its other lifetimes only name terms.
+    unsafe { core::mem::transmute_copy(&core::mem::ManuallyDrop::new(item)) }
+}
+
+/// Makes a query term a parameter.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __term_as_parameter {
+    ([$($generics:tt)*] $term:ty where [$($bounds:tt)*]) => {
+        // SAFETY: `ParamIn` passes on what the term lends.
+        unsafe impl<$($generics)*> $crate::SystemParam for $term where $($bounds)* {
+            type Item<'__a> = <Self as $crate::QueryData>::Arg<'__a>;
+            type Data = Self;
+            type State = ();
+        }
+
+        // SAFETY: it is the term's own description.
+        unsafe impl<$($generics)* __S: $crate::__private::Members> $crate::__private::ParamIn<__S> for $term
+        where
+            Self: $crate::__private::DataIn<__S>
+                + for<'__a> $crate::SystemParam<Data = Self, Item<'__a> = <Self as $crate::QueryData>::Arg<'__a>>,
+            $($bounds)*
+        {
+            const ACCESS: &'static $crate::__private::Access = <Self as $crate::__private::DataIn<__S>>::ACCESS;
+            const MATCHER: <Self as $crate::QueryData>::Matcher = <Self as $crate::__private::DataIn<__S>>::MATCHER;
+
+            #[inline(always)]
+            unsafe fn lend<'__a>(
+                _: &'__a mut Self::State,
+                _: $crate::__private::Lender<'__a>,
+                row: <Self::Data as $crate::QueryData>::Arg<'__a>,
+            ) -> <Self as $crate::SystemParam>::Item<'__a> {
+                row
+            }
+        }
+    };
+}
+
+__term_as_parameter!([] Entity where []);
+__term_as_parameter!(['x, C: Component,] &'x C where []);
+__term_as_parameter!(['x, C: Component,] &'x mut C where []);
+__term_as_parameter!(['x, C: Component,] Ref<'x, C> where []);
+__term_as_parameter!(['x, C: Component,] Mut<'x, C> where []);
+__term_as_parameter!(['x, C: Toggleable,] AnyState<'x, C> where []);
+__term_as_parameter!([Q: QueryData,] Option<Q> where []);
+
+macro_rules! filters {
+    ($($filter:ident)*) => {$(
+        // SAFETY: it lends nothing.
+        unsafe impl<T> SystemParam for $filter<T> where Self: QueryFilter {
+            type Item<'a> = Self;
+            type Data = Only<Self>;
+            type State = ();
+        }
+
+        // SAFETY: it is the filter's own description.
+        unsafe impl<T, S: Members> ParamIn<S> for $filter<T> where Self: FilterIn<S> {
+            const ACCESS: &'static Access = <Self as FilterIn<S>>::ACCESS;
+            const MATCHER: <Self as QueryFilter>::Matcher = <Self as FilterIn<S>>::MATCHER;
+
+            #[inline(always)]
+            unsafe fn lend<'a>((): &'a mut (), _: Lender<'a>, (): ()) -> Self::Item<'a> {
+                Self::new()
+            }
+        }
+    )*};
+}
+
+filters!(With Without Disabled Or);
+
+// SAFETY: see `ParamIn`.
+unsafe impl<Q: QueryData, F: QueryFilter> SystemParam for Query<'_, Q, F> {
+    type Item<'a> = Query<'a, Q, F>;
+    type Data = ();
+    type State = ();
+}
+
+// SAFETY: it declares its terms and filters.
+unsafe impl<Q: DataIn<S>, F: FilterIn<S>, S: Members> ParamIn<S> for Query<'_, Q, F> {
+    const ACCESS: &'static Access = &Access::Query(&Access::All(&[Q::ACCESS, F::ACCESS]));
+    const MATCHER: () = ();
+
+    #[inline(always)]
+    unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Query<'a, Q, F> {
+        // SAFETY: the caller's promise.
+        unsafe { Query::new::<S>(&*from.core) }
+    }
+}
+
+// SAFETY: see `ParamIn`.
+unsafe impl<S: Schema> SystemParam for &mut World<S> {
+    type Item<'a> = &'a mut World<S>;
+    type Data = ();
+    type State = ();
+}
+
+// SAFETY: it declares the whole world.
+unsafe impl<S: Schema> ParamIn<S> for &mut World<S> {
+    const ACCESS: &'static Access = &Access::World;
+    const MATCHER: () = ();
+
+    unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> &'a mut World<S> {
+        // SAFETY: the caller's promise.
+        unsafe { &mut *from.core.cast() }
+    }
+}
+
+// SAFETY: there is no such world to lend from.
+unsafe impl<S: Schema> ParamIn<AnyWorld> for &mut World<S> {
+    const ACCESS: &'static Access = &Access::World;
+    const MATCHER: () = ();
+
+    unsafe fn lend<'a>((): &'a mut (), _: Lender<'a>, (): ()) -> &'a mut World<S> {
+        unreachable!("no system runs on `AnyWorld`")
+    }
+}
+
+/// The states of a tuple's parameters. A plain tuple of more than 12 has no `Default`.
+pub struct States<T>(pub(super) T);
+
+macro_rules! tuples {
+    ($($param:ident $at:tt)*) => {
+        #[allow(clippy::derivable_impls)]
+        impl<$($param: Default),*> Default for States<($($param,)*)> {
+            fn default() -> Self {
+                Self(($($param::default(),)*))
+            }
+        }
+
+        // SAFETY: see `ParamIn`.
+        #[allow(unused_variables)]
+        #[diagnostic::do_not_recommend]
+        unsafe impl<$($param: SystemParam),*> SystemParam for ($($param,)*) {
+            type Item<'a> = ($($param::Item<'a>,)*);
+            type Data = ($($param::Data,)*);
+            type State = States<($($param::State,)*)>;
+
+            #[inline]
+            fn discard(state: &mut Self::State) {
+                $($param::discard(&mut state.0.$at);)*
+            }
+        }
+
+        // SAFETY: it declares all of its parameters.
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
+        unsafe impl<S: Members, $($param: ParamIn<S>),*> ParamIn<S> for ($($param,)*) {
+            const ACCESS: &'static Access = &Access::All(&[$($param::ACCESS),*]);
+            const MATCHER: <Self::Data as QueryData>::Matcher = ($($param::MATCHER,)*);
+
+            #[inline(always)]
+            unsafe fn lend<'a>(
+                state: &'a mut Self::State,
+                from: Lender<'a>,
+                row: <Self::Data as QueryData>::Arg<'a>,
+            ) -> Self::Item<'a> {
+                // SAFETY: the caller's promise; `check_system` shows that they don't alias.
+                unsafe { ($($param::lend(&mut state.0.$at, from, row.$at),)*) }
+            }
+
+            #[inline]
+            fn apply(state: &mut Self::State, turn: &mut Turn<'_, S>)
+            where
+                S: Schema,
+            {
+                $($param::apply(&mut state.0.$at, turn);)*
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuples);

@@ -1,0 +1,112 @@
+//! The parameters for single values: resources, and a system's own state.
+
+#![allow(unsafe_code)]
+
+use core::fmt;
+use core::ops::{Deref, DerefMut};
+
+use super::{Lender, ParamIn, SystemParam};
+use crate::check::Access;
+use crate::schema::{Affinity, HasResource, Listed, Resource};
+use crate::world::Core;
+
+/// A parameter that reads the resource `R`. For an external one, take `Option<Res<R>>`.
+pub struct Res<'a, R>(&'a R);
+
+/// A parameter that writes the resource `R`. For an external one, take `Option<ResMut<R>>`.
+pub struct ResMut<'a, R>(&'a mut R);
+
+/// A parameter for state that belongs to one entry of one schedule, and starts as its default.
+pub struct Local<'a, T>(&'a mut T);
+
+macro_rules! wrappers {
+    ($($name:ident($($mutable:tt)?))*) => {$(
+        impl<'a, T> $name<'a, T> {
+            /// A value to pass when a test calls a system as a plain function.
+            pub const fn new(value: &'a $($mutable)? T) -> Self {
+                Self(value)
+            }
+
+            /// A plain reference with the parameter's full lifetime.
+            pub fn into_inner(self) -> &'a $($mutable)? T {
+                self.0
+            }
+        }
+
+        impl<T> Deref for $name<'_, T> {
+            type Target = T;
+
+            #[inline(always)]
+            fn deref(&self) -> &T {
+                self.0
+            }
+        }
+
+        $(impl<T> DerefMut for $name<'_, T> {
+            #[inline(always)]
+            fn deref_mut(&mut self) -> &$mutable T {
+                self.0
+            }
+        })?
+
+        impl<T: fmt::Debug> fmt::Debug for $name<'_, T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    )*};
+}
+
+wrappers!(Res() ResMut(mut) Local(mut));
+
+macro_rules! resources {
+    ($($param:ty: $bound:ident, $item:ty, $write:literal, |$cell:ident| $lent:expr;)*) => {$(
+        // SAFETY: see `ParamIn`.
+        unsafe impl<R: $bound> SystemParam for $param {
+            type Item<'a> = $item;
+            type Data = ();
+            type State = ();
+        }
+
+        // SAFETY: it declares the resource, and the thread that it needs.
+        unsafe impl<R: $bound, S: HasResource<R>> ParamIn<S> for $param {
+            const ACCESS: &'static Access =
+                &Access::Resource { member: S::MEMBER, write: $write, main_thread: R::Thread::MAIN };
+            const MATCHER: () = ();
+
+            #[inline(always)]
+            unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> $item {
+                // SAFETY: the caller's promise. A `Listed` resource always has a value.
+                unsafe {
+                    let $cell = S::cell(&*Core::resources(from.core)).get();
+                    $lent
+                }
+            }
+        }
+    )*};
+}
+
+resources! {
+    Res<'_, R>: Listed, Res<'a, R>, false, |cell| Res((*cell).as_ref().unwrap_unchecked());
+    ResMut<'_, R>: Listed, ResMut<'a, R>, true, |cell| ResMut((*cell).as_mut().unwrap_unchecked());
+    Option<Res<'_, R>>: Resource, Option<Res<'a, R>>, false, |cell| (*cell).as_ref().map(Res);
+    Option<ResMut<'_, R>>: Resource, Option<ResMut<'a, R>>, true, |cell| (*cell).as_mut().map(ResMut);
+}
+
+// SAFETY: see `ParamIn`.
+unsafe impl<T: Default + Send + 'static> SystemParam for Local<'_, T> {
+    type Item<'a> = Local<'a, T>;
+    type Data = ();
+    type State = T;
+}
+
+// SAFETY: it lends only its own state.
+unsafe impl<T: Default + Send + 'static, S: crate::schema::Members> ParamIn<S> for Local<'_, T> {
+    const ACCESS: &'static Access = &Access::Local;
+    const MATCHER: () = ();
+
+    #[inline(always)]
+    unsafe fn lend<'a>(state: &'a mut T, _: Lender<'a>, (): ()) -> Local<'a, T> {
+        Local(state)
+    }
+}

@@ -1,0 +1,113 @@
+//! The threads of the current rayon pool.
+
+use core::ops::Range;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
+use core::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+use super::{Nanos, WORTH_A_THREAD};
+use crate::world::Threading;
+
+pub const AVAILABLE: bool = true;
+
+/// Does the work of some blocks. The first argument numbers the chunk: the blocks of a
+/// lower chunk come earlier, and the calls for one chunk are in order and never overlap.
+type Chunked<'a> = &'a (dyn Fn(usize, Range<usize>) + Sync);
+type Job<'a> = &'a (dyn Fn(usize) + Sync);
+
+/// Enough chunks to even out threads that start late or meet slower rows.
+const CHUNKS_PER_THREAD: usize = 16;
+/// Work of unknown cost is judged by this fraction of it.
+const SAMPLE: usize = 32;
+/// How long the caller spins for the last jobs, since waking from sleep takes as long.
+const SPIN: Duration = Duration::from_micros(100);
+
+/// A value that threads take turns with. A panic in one doesn't lock the others out.
+#[derive(Default)]
+pub struct Exclusive<T>(Mutex<T>);
+
+impl<T> Exclusive<T> {
+    pub fn new(value: T) -> Self {
+        Self(Mutex::new(value))
+    }
+
+    pub fn with<R>(&self, use_it: impl FnOnce(&mut T) -> R) -> R {
+        use_it(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+pub fn timed(work: impl FnOnce()) -> Nanos {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f32() * 1e9
+}
+
+/// Does the work of `blocks` blocks, on several threads if that pays, and returns the
+/// time spent on all of them. `prepare` learns the number of chunks before a second starts.
+pub fn spread(
+    threading: Threading,
+    blocks: usize,
+    expected: Option<Nanos>,
+    prepare: &mut dyn FnMut(usize),
+    work: Chunked<'_>,
+) -> Nanos {
+    let (mut start, mut spent) = (0, 0.0);
+    let worthwhile = blocks > 1
+        && match threading {
+            Threading::Single => false,
+            Threading::Always => true,
+            Threading::Auto => {
+                let expected = expected.unwrap_or_else(|| {
+                    start = blocks.div_ceil(SAMPLE);
+                    spent = timed(|| work(0, 0..start));
+                    spent / start as f32 * (blocks - start) as f32
+                });
+                // Asking for the threads starts the global pool, so that comes last.
+                expected >= WORTH_A_THREAD && rayon_core::current_num_threads() > 1
+            }
+        };
+    if !worthwhile {
+        return spent + timed(|| work(0, start..blocks));
+    }
+    let rest = blocks - start;
+    let chunks = rest.min(rayon_core::current_num_threads() * CHUNKS_PER_THREAD);
+    let boundary = |chunk: usize| start + (rest as u64 * chunk as u64 / chunks as u64) as usize;
+    prepare(chunks);
+    let spent = Exclusive::new(spent);
+    share(chunks, &mut || {}, &|chunk| {
+        let took = timed(|| work(chunk, boundary(chunk)..boundary(chunk + 1)));
+        spent.with(|spent| *spent += took);
+    });
+    spent.with(|spent| *spent)
+}
+
+/// Runs each of `jobs` jobs once, on the pool and on this thread, which does `here` first.
+/// If any of them panics, one panic resumes here after all have stopped.
+pub fn share(jobs: usize, here: &mut dyn FnMut(), job: Job<'_>) {
+    let next = AtomicUsize::new(0);
+    let take_jobs = || {
+        let claims = core::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        claims.take_while(|&claim| claim < jobs).for_each(job);
+    };
+    let helpers = jobs.min(rayon_core::current_num_threads() - 1);
+    let finished = AtomicUsize::new(0);
+    rayon_core::in_place_scope(|scope| {
+        for _ in 0..helpers {
+            scope.spawn(|_| {
+                take_jobs();
+                finished.fetch_add(1, Relaxed);
+            });
+        }
+        here();
+        take_jobs();
+        // A thread of the pool waits by stealing work instead.
+        if rayon_core::current_thread_index().is_none() {
+            let since = Instant::now();
+            while finished.load(Relaxed) < helpers && since.elapsed() < SPIN {
+                core::hint::spin_loop();
+            }
+        }
+    });
+}

@@ -1,0 +1,153 @@
+//! Sets of component values that are spawned or inserted together.
+
+#![allow(unsafe_code, reason = "the storage trusts a bundle's description of itself")]
+
+use crate::check::Contents;
+use crate::schema::{Has, Members};
+use crate::storage::{Component, Presence, Toggleable};
+
+/// Components that are spawned or inserted together: one component, a tuple of bundles,
+/// an `Option` of a bundle, an [`Off`], or a struct that [derives](macro@crate::Bundle) it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component or a bundle",
+    label = "not a bundle",
+    note = "add `#[derive(Component)]` to it, or `#[derive(Bundle)]` if it is a struct of components"
+)]
+pub trait Bundle: Send + Sync + Sized + 'static {
+    /// Selects the impl of [`BundleOf`]. With just one to try, rustc reports the component
+    /// that the schema lacks, rather than the whole bundle.
+    #[doc(hidden)]
+    type Kind;
+}
+
+/// A [`Bundle`] whose components are all in the schema `S`.
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component or a bundle",
+    label = "not a bundle",
+    note = "add `#[derive(Component)]` to it, or `#[derive(Bundle)]` if it is a struct of components"
+)]
+pub unsafe trait BundleOf<S, Kind = <Self as Bundle>::Kind>: Bundle {
+    #[doc(hidden)]
+    const CONTENTS: &'static Contents;
+
+    /// Notes each `Option` that is reached, in the order of `CONTENTS`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn choose(&self, _: &mut Choices) {}
+
+    /// Hands over each component that is there, in the order of `CONTENTS`. It returns the
+    /// values that they replace, so that no `Drop` runs until the entity is whole.
+    #[doc(hidden)]
+    fn write<K: Sink>(self, sink: &mut K) -> impl Sized + use<Self, S, Kind, K>;
+}
+
+/// A component that starts disabled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Off<C: Toggleable>(pub C);
+
+pub struct One;
+#[doc(hidden)]
+pub struct Group;
+
+/// Which of a bundle's `Option`s are `Some`.
+#[derive(Default)]
+pub struct Choices {
+    pub(super) bits: u64,
+    count: u32,
+}
+
+/// Where a bundle's components go.
+pub trait Sink {
+    /// # Safety
+    ///
+    /// Called only by the `write` of the bundle that the sink was made for.
+    unsafe fn put<C: Component>(&mut self, index: usize, value: C, enabled: bool) -> Option<C>;
+}
+
+const fn one<C: Component, S: Has<C>>(enabled: bool) -> Contents {
+    Contents::One { member: S::MEMBER, enabled, sparse: C::Presence::SPARSE }
+}
+
+#[diagnostic::do_not_recommend]
+impl<C: Component> Bundle for C {
+    type Kind = One;
+}
+
+// SAFETY: it writes the one component that it lists.
+unsafe impl<C: Component, S: Has<C>> BundleOf<S, One> for C {
+    const CONTENTS: &'static Contents = &one::<C, S>(true);
+
+    #[inline(always)]
+    fn write<K: Sink>(self, sink: &mut K) -> impl Sized + use<C, S, K> {
+        // SAFETY: this is that `write`.
+        unsafe { sink.put(S::INDEX, self, true) }
+    }
+}
+
+impl<C: Toggleable> Bundle for Off<C> {
+    type Kind = Group;
+}
+
+// SAFETY: it writes the one component that it lists.
+unsafe impl<C: Toggleable, S: Has<C>> BundleOf<S, Group> for Off<C> {
+    const CONTENTS: &'static Contents = &one::<C, S>(false);
+
+    #[inline(always)]
+    fn write<K: Sink>(self, sink: &mut K) -> impl Sized + use<C, S, K> {
+        // SAFETY: this is that `write`.
+        unsafe { sink.put(S::INDEX, self.0, false) }
+    }
+}
+
+impl<B: Bundle> Bundle for Option<B> {
+    type Kind = Group;
+}
+
+// SAFETY: it writes the inner bundle exactly when it has noted `Some`.
+unsafe impl<B: BundleOf<S>, S> BundleOf<S, Group> for Option<B> {
+    const CONTENTS: &'static Contents = &Contents::Optional(B::CONTENTS);
+
+    #[inline(always)]
+    fn choose(&self, choices: &mut Choices) {
+        choices.bits |= u64::from(self.is_some()) << choices.count;
+        choices.count += 1;
+        if let Some(bundle) = self {
+            bundle.choose(choices);
+        }
+    }
+
+    #[inline(always)]
+    fn write<K: Sink>(self, sink: &mut K) -> impl Sized + use<B, S, K> {
+        self.map(|bundle| bundle.write(sink))
+    }
+}
+
+macro_rules! tuples {
+    ($($part:ident $at:tt)*) => {
+        impl<$($part: Bundle),*> Bundle for ($($part,)*) {
+            type Kind = Group;
+        }
+
+        // SAFETY: all three go through the parts in order.
+        #[allow(unused_variables, clippy::unused_unit)]
+        unsafe impl<S: Members, $($part: BundleOf<S>),*> BundleOf<S, Group> for ($($part,)*) {
+            const CONTENTS: &'static Contents = &Contents::Group(&[$($part::CONTENTS),*]);
+
+            #[inline(always)]
+            fn choose(&self, choices: &mut Choices) {
+                $(self.$at.choose(choices);)*
+            }
+
+            #[inline(always)]
+            fn write<K: Sink>(self, sink: &mut K) -> impl Sized + use<S, K, $($part),*> {
+                ($(self.$at.write(sink),)*)
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuples);

@@ -1,0 +1,162 @@
+//! Borrows of one component that look the same whatever its layout.
+
+#![allow(unsafe_code)]
+
+use core::fmt;
+use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
+use core::ops::{Deref, DerefMut};
+
+use super::World;
+use crate::entity::Entity;
+use crate::schema::{Has, Schema};
+use crate::storage::{Address, Component, InPlace, Layout, Presence};
+
+impl<S: Schema> World<S> {
+    /// An entity's component, unless it lacks it, it is disabled, or the handle is stale.
+    #[inline]
+    pub fn get<C: Component>(&self, entity: Entity) -> Option<Ref<'_, C>>
+    where
+        S: Has<C>,
+    {
+        // SAFETY: the address holds a `C`, and the world is borrowed for as long.
+        Some(unsafe { Ref::new(self.address::<C>(entity)?) })
+    }
+
+    /// As [`get`](Self::get), for writing.
+    #[inline]
+    pub fn get_mut<C: Component>(&mut self, entity: Entity) -> Option<Mut<'_, C>>
+    where
+        S: Has<C>,
+    {
+        // SAFETY: the address holds a `C`, and the world is borrowed mutably for as long.
+        Some(unsafe { Mut::new(self.address::<C>(entity)?) })
+    }
+
+    #[inline(always)]
+    pub(super) fn address<C: Component>(&self, entity: Entity) -> Option<Address>
+    where
+        S: Has<C>,
+    {
+        let storage = &self.core.storage;
+        let store = &storage.stores[S::INDEX];
+        let (table, row) = store.find(C::Presence::SPARSE, storage.slots.find(entity)?)?;
+        if C::Presence::TOGGLE && !store.is_enabled(table, row) {
+            return None;
+        }
+        // SAFETY: `Has` vouches that this is the store of `C`, and the row was found in it.
+        Some(unsafe { C::Layout::row(store.column(table), row) })
+    }
+}
+
+type Local<C> = <<C as Component>::Layout as Layout<C>>::Local;
+
+/// A shared borrow of a component. It derefs to `C`, and holds a copy if `C` is split.
+///
+/// As a query term, it reads `C` and gives this guard in `for_each` too.
+pub struct Ref<'a, C: Component> {
+    at: Address,
+    local: Local<C>,
+    borrow: PhantomData<&'a C>,
+}
+
+/// A mutable borrow of a component. It derefs to `C`.
+///
+/// If `C` is split, this holds a copy and stores it when dropped; leaking it loses the
+/// writes. As a query term, it writes `C` and gives this guard in `for_each` too.
+pub struct Mut<'a, C: Component> {
+    at: Address,
+    local: Local<C>,
+    borrow: PhantomData<&'a mut C>,
+}
+
+impl<'a, C: Component> Ref<'a, C> {
+    /// # Safety
+    ///
+    /// `at` holds a `C` that nothing writes during `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn new(at: Address) -> Self {
+        // SAFETY: the caller's promise.
+        Self { at, local: unsafe { C::Layout::fetch(at) }, borrow: PhantomData }
+    }
+
+    /// A plain reference with the borrow's full lifetime, for a component that isn't split.
+    #[inline]
+    pub fn into_inner(self) -> &'a C
+    where
+        C::Layout: InPlace<C>,
+    {
+        // SAFETY: a whole value is at its address, and is borrowed for `'a`.
+        unsafe { &*self.at.pointer.cast() }
+    }
+}
+
+impl<'a, C: Component> Mut<'a, C> {
+    /// # Safety
+    ///
+    /// `at` holds a `C` that nothing else uses during `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn new(at: Address) -> Self {
+        // SAFETY: the caller's promise.
+        Self { at, local: unsafe { C::Layout::fetch(at) }, borrow: PhantomData }
+    }
+
+    /// A plain reference with the borrow's full lifetime, for a component that isn't split.
+    #[inline]
+    pub fn into_inner(self) -> &'a mut C
+    where
+        C::Layout: InPlace<C>,
+    {
+        // SAFETY: a whole value is at its address, and is ours for `'a`.
+        unsafe { &mut *ManuallyDrop::new(self).at.pointer.cast() }
+    }
+}
+
+impl<C: Component> DerefMut for Mut<'_, C> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut C {
+        // SAFETY: it is the local copy or the borrowed row, and both are ours alone.
+        unsafe { &mut *C::Layout::locate(self.at, &raw mut self.local) }
+    }
+}
+
+impl<C: Component> Drop for Mut<'_, C> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: the row is still borrowed.
+        unsafe { C::Layout::write_back(self.at, &self.local, None) }
+    }
+}
+
+macro_rules! guards {
+    ($($guard:ident)*) => {$(
+        // SAFETY: it acts as a reference to a component, which is `Send + Sync`.
+        unsafe impl<C: Component> Send for $guard<'_, C> {}
+        // SAFETY: as above.
+        unsafe impl<C: Component> Sync for $guard<'_, C> {}
+
+        impl<C: Component> Deref for $guard<'_, C> {
+            type Target = C;
+
+            #[inline(always)]
+            fn deref(&self) -> &C {
+                // SAFETY: it is the local copy or the borrowed row, and is only read.
+                unsafe { &*C::Layout::locate(self.at, &raw const self.local as *mut _) }
+            }
+        }
+
+        impl<C: Component + fmt::Debug> fmt::Debug for $guard<'_, C> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                C::fmt(self, f)
+            }
+        }
+
+        impl<C: Component + fmt::Display> fmt::Display for $guard<'_, C> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                C::fmt(self, f)
+            }
+        }
+    )*};
+}
+
+guards!(Ref Mut);

@@ -1,0 +1,115 @@
+//! The world: its entities and their components, and its resources.
+
+mod bundle;
+mod guard;
+mod resources;
+mod rules;
+mod settings;
+mod structure;
+
+pub use bundle::{Bundle, BundleOf, Choices, Group, Off, Sink};
+pub use guard::{Mut, Ref};
+pub use resources::ResourceValues;
+pub use settings::{Kernel, Threading};
+
+use core::fmt;
+
+use self::rules::Rules;
+use self::settings::Settings;
+use crate::entity::Entity;
+use crate::schema::{Has, Schema};
+use crate::storage::{Component, Storage};
+
+/// Entities, their components, and the resources that the schema `S` lists.
+///
+/// A call that names a component or resource which `S` lacks doesn't compile. A call with a
+/// stale handle gives `None` or an [`Error`](crate::Error), and changes nothing.
+///
+/// ```
+/// use ecs::prelude::*;
+///
+/// #[derive(Component)]
+/// struct Health(i32);
+///
+/// #[derive(Schema)]
+/// #[schema(components(Health))]
+/// struct Game;
+///
+/// let mut world = World::<Game>::new();
+/// let bunny = world.spawn(Health(9));
+/// world.get_mut::<Health>(bunny).unwrap().0 -= 1;
+/// assert_eq!(world.remove::<Health>(bunny)?.0, 8);
+/// world.despawn(bunny)?;
+/// assert!(!world.contains(bunny));
+/// # Ok::<(), ecs::Error>(())
+/// ```
+#[repr(C)]
+pub struct World<S: Schema> {
+    /// First, so that a pointer to the world is one to its core.
+    pub(crate) core: Core,
+    resources: S::Resources,
+}
+
+/// The part of a world whose type doesn't depend on the schema.
+pub struct Core {
+    pub(crate) storage: Storage,
+    pub(crate) settings: Settings,
+    rules: Rules,
+}
+
+impl<S: Schema> World<S> {
+    /// The number of entities.
+    pub fn len(&self) -> usize {
+        self.core.storage.slots.live()
+    }
+
+    /// Whether there are no entities.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether the entity is alive.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.core.storage.slots.find(entity).is_some()
+    }
+
+    /// Whether the entity has the component, and it is enabled.
+    #[inline]
+    pub fn has<C: Component>(&self, entity: Entity) -> bool
+    where
+        S: Has<C>,
+    {
+        self.address::<C>(entity).is_some()
+    }
+
+    /// Despawns every entity. Their handles stay dead, and the resources stay as they are.
+    pub fn clear(&mut self) {
+        self.core.storage.clear();
+    }
+
+    /// Chooses when systems and [`par_for_each`](crate::Query::par_for_each) use other threads.
+    pub fn set_threading(&mut self, threading: Threading) {
+        self.core.settings.threading = threading;
+    }
+
+    /// Chooses the instructions that systems and [`for_each`](crate::Query::for_each) run on.
+    pub fn set_kernel(&mut self, kernel: Kernel) {
+        self.core.settings.set_kernel(kernel);
+    }
+}
+
+impl<S: Schema> Default for World<S> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<S: Schema> fmt::Debug for World<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World")
+            .field("schema", &S::LISTING.name)
+            .field("entities", &self.len())
+            .finish_non_exhaustive()
+    }
+}

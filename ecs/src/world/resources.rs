@@ -1,0 +1,178 @@
+//! Making a world, which means giving its resources their values, and reaching them.
+
+#![allow(unsafe_code)]
+
+use super::rules::Rules;
+use super::settings::Settings;
+use super::{Core, World};
+use crate::check::{Access, Fault, each, refuse};
+use crate::schema::{External, HasResource, Listed, Listing, Resource, Schema};
+use crate::storage::Storage;
+
+const ALWAYS_THERE: &str = "a listed resource has a value from the start";
+
+impl<S: Schema> World<S> {
+    /// An empty world whose resources have their defaults. It doesn't compile if one that
+    /// isn't external has none: see [`with_resources`](Self::with_resources).
+    pub fn new() -> Self {
+        Self::with_resources(())
+    }
+
+    /// An empty world with these resources: one, or a tuple in any order. The others have
+    /// their defaults, and it doesn't compile if one that isn't external has none.
+    pub fn with_resources<V: ResourceValues<S>>(values: V) -> Self {
+        const { refuse(&check_values(S::MODULES, V::GIVEN)) };
+        let mut components = S::MODULES.iter().flat_map(|module| module.components);
+        let core = Core {
+            storage: Storage::new(&mut components),
+            settings: Settings::new(),
+            rules: Rules::new(S::RULES),
+        };
+        let mut world = Self { core, resources: S::Resources::default() };
+        values.give(&mut Unfinished(&mut world));
+        S::fill_all(&mut world.resources);
+        world
+    }
+
+    /// A resource.
+    #[inline]
+    pub fn resource<R: Listed>(&self) -> &R
+    where
+        S: HasResource<R>,
+    {
+        self.get_resource().expect(ALWAYS_THERE)
+    }
+
+    /// A resource, for writing.
+    #[inline]
+    pub fn resource_mut<R: Listed>(&mut self) -> &mut R
+    where
+        S: HasResource<R>,
+    {
+        self.get_resource_mut().expect(ALWAYS_THERE)
+    }
+
+    /// A resource, or `None` for an external one that is absent.
+    #[inline]
+    pub fn get_resource<R: Resource>(&self) -> Option<&R>
+    where
+        S: HasResource<R>,
+    {
+        // SAFETY: a cell is written only while the world is borrowed mutably.
+        unsafe { &*S::cell(&self.resources).get() }.as_ref()
+    }
+
+    /// As [`get_resource`](Self::get_resource), for writing.
+    #[inline]
+    pub fn get_resource_mut<R: Resource>(&mut self) -> Option<&mut R>
+    where
+        S: HasResource<R>,
+    {
+        self.cell_mut().as_mut()
+    }
+
+    /// Sets a resource, and returns the value that it had.
+    pub fn insert_resource<R: Resource>(&mut self, value: R) -> Option<R>
+    where
+        S: HasResource<R>,
+    {
+        self.cell_mut().replace(value)
+    }
+
+    /// Takes an external resource out of the world.
+    pub fn remove_resource<R: External>(&mut self) -> Option<R>
+    where
+        S: HasResource<R>,
+    {
+        self.cell_mut().take()
+    }
+
+    #[inline]
+    fn cell_mut<R: Resource>(&mut self) -> &mut Option<R>
+    where
+        S: HasResource<R>,
+    {
+        // SAFETY: the world is borrowed mutably for as long.
+        unsafe { &mut *S::cell(&self.resources).get() }
+    }
+}
+
+impl Core {
+    /// Where the resources are in the world that this is the core of.
+    #[inline(always)]
+    pub(crate) fn resources<R>(core: *mut Self) -> *const R {
+        #[repr(C)]
+        struct Shape<R>(Core, R);
+        core.wrapping_byte_add(core::mem::offset_of!(Shape<R>, 1)) as *const R
+    }
+}
+
+/// A world whose resources may still lack their values.
+pub struct Unfinished<'a, S: Schema>(&'a mut World<S>);
+
+/// A resource of the schema `S`, or a tuple of them.
+///
+/// # Safety
+///
+/// Not for implementing outside this crate.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a resource of `{S}`, or a tuple of them",
+    note = "each value needs `#[derive(Resource)]` and a place in `resources(..)` of `{S}`"
+)]
+pub unsafe trait ResourceValues<S: Schema> {
+    #[doc(hidden)]
+    const GIVEN: &'static Access;
+    #[doc(hidden)]
+    fn give(self, world: &mut Unfinished<'_, S>);
+}
+
+// SAFETY: it sets the resource that it lists.
+#[diagnostic::do_not_recommend]
+unsafe impl<R: Resource, S: Schema + HasResource<R>> ResourceValues<S> for R {
+    const GIVEN: &'static Access =
+        &Access::Resource { member: S::MEMBER, write: true, main_thread: false };
+
+    fn give(self, world: &mut Unfinished<'_, S>) {
+        world.0.insert_resource(self);
+    }
+}
+
+macro_rules! tuples {
+    ($($value:ident $at:tt)*) => {
+        // SAFETY: it sets what its parts list.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<S: Schema, $($value: ResourceValues<S>),*> ResourceValues<S> for ($($value,)*) {
+            const GIVEN: &'static Access = &Access::All(&[$($value::GIVEN),*]);
+
+            fn give(self, _world: &mut Unfinished<'_, S>) {
+                $(self.$at.give(_world);)*
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuples);
+
+const fn check_values(modules: &[&Listing], given: &Access) -> Option<Fault> {
+    let mut index = 0;
+    each!(module in modules => {
+        each!(resource in module.resources => {
+            let name = resource.name.written;
+            match times_given(given, index) {
+                0 if !resource.optional => return Some(Fault::new(&[
+                    "the resource `", name, "` has no `Default`; derive one, or pass a value to `World::with_resources`",
+                ])),
+                0 | 1 => index += 1,
+                _ => return Some(Fault::new(&["the resource `", name, "` is given twice; remove one"])),
+            }
+        });
+    });
+    None
+}
+
+const fn times_given(given: &Access, index: usize) -> usize {
+    let mut times =
+        matches!(given, Access::Resource { member, .. } if member.index() == index) as usize;
+    each!(child in given.children() => times += times_given(child, index));
+    times
+}

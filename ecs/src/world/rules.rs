@@ -1,0 +1,83 @@
+//! `requires` and `excludes`, for the changes that can't be judged at compile time.
+
+use alloc::vec::Vec;
+
+use super::Core;
+use crate::check::{Contents, Rule};
+use crate::entity::Place;
+use crate::error::Error;
+
+/// For each component, the rules that mention it.
+pub struct Rules(Vec<Vec<Rule>>);
+
+impl Rules {
+    pub fn new(rules: &[Rule]) -> Self {
+        let mut by_component = Vec::new();
+        for rule in rules {
+            for component in [rule.subject.index(), rule.other.index()] {
+                by_component.resize(by_component.len().max(component + 1), Vec::new());
+                by_component[component].push(*rule);
+            }
+        }
+        Self(by_component)
+    }
+}
+
+impl Core {
+    /// Whether one component of an entity may appear or go, by any means.
+    pub(super) fn check_change(
+        &self,
+        at: Place,
+        component: usize,
+        present: bool,
+    ) -> Result<(), Error> {
+        self.check_rules(Some(at), component, &|other| (other == component).then_some(present))
+    }
+
+    /// Whether a bundle may be inserted or, with no place, spawned.
+    pub(super) fn check_contents(
+        &self,
+        at: Option<Place>,
+        contents: &Contents,
+        choices: u64,
+    ) -> Result<(), Error> {
+        let change = |wanted| {
+            let mut found = None;
+            contents.for_each(&mut { choices }, &mut |component, enabled| {
+                found = found.or((component == wanted).then_some(enabled));
+            });
+            found
+        };
+        let mut verdict = Ok(());
+        contents.for_each(&mut { choices }, &mut |component, _| {
+            if verdict.is_ok() {
+                verdict = self.check_rules(at, component, &change);
+            }
+        });
+        verdict
+    }
+
+    /// `change` says whether a component will be present, for those that are about to change.
+    fn check_rules(
+        &self,
+        at: Option<Place>,
+        component: usize,
+        change: &dyn Fn(usize) -> Option<bool>,
+    ) -> Result<(), Error> {
+        let stores = &self.storage.stores;
+        let present = |index| change(index).or_else(|| stores[index].state(at?)).unwrap_or(false);
+        let mut rules = self.rules.0.get(component).into_iter().flatten();
+        let is_broken = |rule: &&Rule| {
+            present(rule.subject.index()) && present(rule.other.index()) != rule.requires
+        };
+        let Some(rule) = rules.find(is_broken) else { return Ok(()) };
+        let entity = at.map(|at| self.storage.slots.handle(at.index));
+        let [component, other] =
+            [rule.subject, rule.other].map(|member| stores[member.index()].info.display_name());
+        Err(if rule.requires {
+            Error::Requires { entity, component, required: other }
+        } else {
+            Error::Excludes { entity, component, excluded: other }
+        })
+    }
+}

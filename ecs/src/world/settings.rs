@@ -1,0 +1,54 @@
+//! Choices that change how fast a world runs, and never its state.
+
+/// When work is handed to other threads. The world ends up the same with each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Threading {
+    /// Use the current rayon pool for work that is large enough to pay for it.
+    #[default]
+    Auto,
+    /// Run everything on the calling thread. Without the feature `parallel`, all do this.
+    Single,
+    /// Use the pool wherever the plan allows, however small the work. For tests.
+    Always,
+}
+
+/// The instructions that loops over entities run on. The world ends up the same with each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kernel {
+    /// AVX2 if this processor has it, else the portable kernel.
+    #[default]
+    Auto,
+    /// Only what the program was compiled for.
+    Portable,
+}
+
+pub struct Settings {
+    pub threading: Threading,
+    /// Only ever true on a processor with AVX2.
+    avx2: bool,
+}
+
+impl Settings {
+    pub fn new() -> Self {
+        Self { threading: Threading::Auto, avx2: has_avx2() }
+    }
+
+    pub fn set_kernel(&mut self, kernel: Kernel) {
+        self.avx2 = kernel == Kernel::Auto && has_avx2();
+    }
+
+    #[inline(always)]
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+    pub fn avx2(&self) -> bool {
+        self.avx2
+    }
+}
+
+fn has_avx2() -> bool {
+    cfg_select! {
+        all(target_arch = "x86_64", feature = "std") => std::is_x86_feature_detected!("avx2"),
+        _ => cfg!(target_feature = "avx2"),
+    }
+}

@@ -1,0 +1,331 @@
+//! Structural changes: spawning, despawning, inserting, removing and toggling.
+
+#![allow(unsafe_code)]
+
+use alloc::vec::Vec;
+
+use super::{BundleOf, Choices, Core, Sink, World};
+use crate::check::{Contents, Rule, Spawning, check_bundle, refuse};
+use crate::entity::{Entity, Place, Spawned};
+use crate::error::Error;
+use crate::schema::{Has, Schema};
+use crate::storage::{Component, Layout, Move, Presence, Storage, Toggleable};
+
+/// The most rows that a batch reserves on its iterator's word.
+const TRUSTED_HINT: usize = 1 << 24;
+
+impl<S: Schema> World<S> {
+    /// Makes an entity with the bundle's components.
+    ///
+    /// A bundle that has a component twice, or could break a `requires` or `excludes`,
+    /// doesn't compile.
+    #[inline]
+    pub fn spawn<B: BundleOf<S>>(&mut self, bundle: B) -> Entity {
+        const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::MustSucceed)) };
+        let entity = self.core.storage.allocator.get_mut().reserve();
+        // SAFETY: the handle was just reserved, and the bundle checked.
+        unsafe { self.place(entity, choices::<S, B>(&bundle), bundle) };
+        entity
+    }
+
+    /// As [`spawn`](Self::spawn), for a bundle whose `Option`s decide whether it is valid.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Requires`] or [`Error::Excludes`].
+    pub fn try_spawn<B: BundleOf<S>>(&mut self, bundle: B) -> Result<Entity, Error> {
+        const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::MayFail)) };
+        let choices = self.admit(None, &bundle)?;
+        let entity = self.core.storage.allocator.get_mut().reserve();
+        // SAFETY: the handle was just reserved, and the bundle checked.
+        unsafe { self.place(entity, choices, bundle) };
+        Ok(entity)
+    }
+
+    /// Spawns an entity for each bundle, with the handles that [`spawn`](Self::spawn) would
+    /// give, but faster. If the iterator panics, the bundles that it gave are spawned.
+    pub fn spawn_batch<I>(&mut self, bundles: I) -> Spawned
+    where
+        I: IntoIterator<Item: BundleOf<S>>,
+    {
+        const { refuse(&check_bundle(I::Item::CONTENTS, S::RULES, Spawning::MustSucceed)) };
+        let mut bundles = bundles.into_iter();
+        if const { !I::Item::CONTENTS.is_plain() } {
+            return Spawned::from_handles(bundles.map(|bundle| self.spawn(bundle)).collect());
+        }
+        let Some(mut next) = bundles.next() else { return Spawned::from_handles(Vec::new()) };
+        let table = self.core.destination(0, I::Item::CONTENTS, 0);
+        let mut batch = Batch { storage: &mut self.core.storage, table, written: 0 };
+        let first = batch.storage.tables()[table].entities.len();
+        let mut columns = Vec::new();
+        loop {
+            let more = bundles.size_hint().0.min(TRUSTED_HINT) + 1;
+            let capacity = batch.storage.reserve(table, first + batch.written, more);
+            columns.clear();
+            I::Item::CONTENTS.for_each(&mut 0, &mut |component, _| {
+                columns.push(batch.storage.stores[component].column(table));
+            });
+            let rows = first + batch.written..capacity;
+            // SAFETY: these are the bundle's columns, which have just been given those rows.
+            match unsafe { fill::<S, _>(&columns, rows, next, &mut bundles, &mut batch.written) } {
+                Some(bundle) => next = bundle,
+                None => return batch.finish(),
+            }
+        }
+    }
+
+    /// Carries out a `Spawn` command.
+    ///
+    /// # Safety
+    ///
+    /// The handle was reserved from this world and is unused. `check_bundle` passes.
+    #[inline]
+    pub(crate) unsafe fn spawn_reserved<B: BundleOf<S>>(
+        &mut self,
+        entity: Entity,
+        bundle: B,
+    ) -> Result<(), Error> {
+        let choices = self.admit(None, &bundle).inspect_err(|_| {
+            self.core.storage.allocator.get_mut().release(entity);
+        })?;
+        // SAFETY: the caller's promise.
+        unsafe { self.place(entity, choices, bundle) };
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// As for `spawn_reserved`, and `choices` are the bundle's.
+    #[inline(always)]
+    unsafe fn place<B: BundleOf<S>>(&mut self, entity: Entity, choices: u64, bundle: B) {
+        let table = self.core.destination(0, B::CONTENTS, choices);
+        // SAFETY: the table has exactly the bundle's components, which are written next.
+        let at = unsafe { self.core.storage.push(entity, table) };
+        bundle.write(&mut Put { storage: &mut self.core.storage, from: None, at });
+    }
+
+    /// Checks a bundle against the rules, and returns its choices.
+    #[inline(always)]
+    fn admit<B: BundleOf<S>>(&self, at: Option<Place>, bundle: &B) -> Result<u64, Error> {
+        let choices = choices::<S, B>(bundle);
+        if const { B::CONTENTS.involves(S::RULES) } {
+            self.core.check_contents(at, B::CONTENTS, choices)?;
+        }
+        Ok(choices)
+    }
+
+    /// Removes an entity and drops its components.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchEntity`].
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
+        let alive = self.core.storage.despawn(entity);
+        if alive { Ok(()) } else { Err(Error::NoSuchEntity { entity, component: None }) }
+    }
+
+    /// Adds the bundle's components to an entity. One that it has already is replaced, and
+    /// enabled; a `None` leaves what is there.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchEntity`], [`Error::Requires`] or [`Error::Excludes`].
+    #[inline]
+    pub fn insert<B: BundleOf<S>>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
+        const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::No)) };
+        // SAFETY: just checked.
+        unsafe { self.insert_checked(entity, bundle) }
+    }
+
+    /// # Safety
+    ///
+    /// `check_bundle` passes.
+    #[inline]
+    pub(crate) unsafe fn insert_checked<B: BundleOf<S>>(
+        &mut self,
+        entity: Entity,
+        bundle: B,
+    ) -> Result<(), Error> {
+        let Some(from) = self.core.storage.slots.find(entity) else {
+            let mut first = None;
+            B::CONTENTS
+                .for_each(&mut choices::<S, B>(&bundle), &mut |c, _| first = first.or(Some(c)));
+            return Err(Error::NoSuchEntity {
+                entity,
+                component: first.map(|c| self.core.name(c)),
+            });
+        };
+        let choices = self.admit(Some(from), &bundle)?;
+        let mut at = from;
+        if const { !B::CONTENTS.is_all_sparse() } {
+            let table = self.core.destination(from.table, B::CONTENTS, choices);
+            if table != from.table {
+                // SAFETY: the new table adds only the bundle's components, written next.
+                at = unsafe { self.core.storage.relocate(from, table) };
+            }
+        }
+        bundle.write(&mut Put { storage: &mut self.core.storage, from: Some(from.table), at });
+        Ok(())
+    }
+
+    /// Takes a component from an entity, even if it is disabled.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchEntity`], [`Error::MissingComponent`] or [`Error::Requires`].
+    #[inline]
+    pub fn remove<C: Component>(&mut self, entity: Entity) -> Result<C, Error>
+    where
+        S: Has<C>,
+    {
+        let at = self.admit_change::<C>(entity, false)?;
+        // SAFETY: `Has` vouches for the index.
+        let value = unsafe { self.core.storage.take(S::INDEX, at) };
+        value.ok_or_else(|| Error::MissingComponent { entity, component: self.core.name(S::INDEX) })
+    }
+
+    /// Enables or disables a component. A disabled one keeps its value and its place, but
+    /// is absent to queries, [`get`](Self::get), [`has`](Self::has) and the rules.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchEntity`], [`Error::MissingComponent`], [`Error::Requires`] or
+    /// [`Error::Excludes`].
+    #[inline]
+    pub fn set_enabled<C: Toggleable>(&mut self, entity: Entity, on: bool) -> Result<(), Error>
+    where
+        S: Has<C>,
+    {
+        let at = self.admit_change::<C>(entity, on)?;
+        let store = &mut self.core.storage.stores[S::INDEX];
+        let Some((table, row)) = store.find(C::Presence::SPARSE, at) else {
+            return Err(Error::MissingComponent { entity, component: store.info.display_name() });
+        };
+        store.set_enabled(table, row, on);
+        Ok(())
+    }
+
+    /// Finds an entity whose `C`, if it has one, may become present or absent.
+    #[inline(always)]
+    fn admit_change<C: Component>(&self, entity: Entity, present: bool) -> Result<Place, Error>
+    where
+        S: Has<C>,
+    {
+        let Some(at) = self.core.storage.slots.find(entity) else {
+            return Err(Error::NoSuchEntity { entity, component: Some(self.core.name(S::INDEX)) });
+        };
+        if const { Rule::any_involves(S::RULES, &S::MEMBER) }
+            && self.core.storage.stores[S::INDEX].state(at).is_some()
+        {
+            self.core.check_change(at, S::INDEX, present)?;
+        }
+        Ok(at)
+    }
+}
+
+impl Core {
+    /// The table that an entity of table `from` goes to when it is given a bundle.
+    #[inline(always)]
+    fn destination(&mut self, from: usize, contents: &'static Contents, choices: u64) -> usize {
+        // One address means one description. One description may have several addresses,
+        // which costs a second entry in the cache and no more.
+        let how = Move { bundle: core::ptr::from_ref(contents).addr(), detail: choices };
+        self.storage.follow(from, how, move |set| {
+            contents.for_each(&mut { choices }, &mut |component, _| set.push(component));
+        })
+    }
+
+    #[cold]
+    fn name(&self, component: usize) -> &'static str {
+        self.storage.stores[component].info.display_name()
+    }
+}
+
+#[inline(always)]
+fn choices<S, B: BundleOf<S>>(bundle: &B) -> u64 {
+    let mut choices = Choices::default();
+    bundle.choose(&mut choices);
+    choices.bits
+}
+
+/// Writes a bundle to an entity that is in the table for it, and came from table `from`.
+struct Put<'w> {
+    storage: &'w mut Storage,
+    from: Option<usize>,
+    at: Place,
+}
+
+impl Sink for Put<'_> {
+    #[inline(always)]
+    unsafe fn put<C: Component>(&mut self, index: usize, value: C, enabled: bool) -> Option<C> {
+        // SAFETY: the bundle gives the index of `C`, and has it only once.
+        unsafe { self.storage.put(index, (self.from, self.at), value, enabled) }
+    }
+}
+
+/// Writes a plain bundle to an unused row, given its columns in order.
+struct Append<'a> {
+    columns: core::slice::Iter<'a, *mut u8>,
+    row: usize,
+}
+
+impl Sink for Append<'_> {
+    #[inline(always)]
+    unsafe fn put<C: Component>(&mut self, _: usize, value: C, _: bool) -> Option<C> {
+        // SAFETY: the next column is that of `C`, and has room for the row.
+        unsafe {
+            let column = *self.columns.next().unwrap_unchecked();
+            C::Layout::write(C::Layout::row(column, self.row), value);
+        }
+        None
+    }
+}
+
+/// Writes `next` and then the iterator's bundles to `rows`, and returns the first that
+/// doesn't fit. It is not inlined, so that the optimiser knows that `columns` stays put.
+///
+/// # Safety
+///
+/// The bundle is plain, and `columns` are its columns in order, with `rows` spare.
+#[inline(never)]
+unsafe fn fill<S, I: Iterator<Item: BundleOf<S>>>(
+    columns: &[*mut u8],
+    rows: core::ops::Range<usize>,
+    next: I::Item,
+    bundles: &mut I,
+    written: &mut usize,
+) -> Option<I::Item> {
+    let mut append = |bundle: I::Item, row| {
+        bundle.write(&mut Append { columns: columns.iter(), row });
+        *written += 1;
+    };
+    append(next, rows.start);
+    for row in rows.start + 1..rows.end {
+        append(bundles.next()?, row);
+    }
+    bundles.next()
+}
+
+/// Rows that were written past the end of a table. They become entities even if the
+/// iterator that gives them panics.
+struct Batch<'w> {
+    storage: &'w mut Storage,
+    table: usize,
+    written: usize,
+}
+
+impl Batch<'_> {
+    fn finish(&mut self) -> Spawned {
+        // SAFETY: `written` counts whole rows, and is reset so that none is adopted twice.
+        unsafe { self.storage.adopt(self.table, core::mem::take(&mut self.written)) }
+    }
+}
+
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        if self.written != 0 {
+            self.finish();
+        }
+    }
+}
