@@ -1,0 +1,168 @@
+//! What a world costs in memory, seen through a counting allocator.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use ecs::Threading;
+use ecs::prelude::*;
+
+// Counted for each thread, so that tests which run side by side don't see each other.
+thread_local! {
+    static LIVE_BYTES: Cell<isize> = const { Cell::new(0) };
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: it passes every call on to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        LIVE_BYTES.set(LIVE_BYTES.get() + layout.size() as isize);
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        LIVE_BYTES.set(LIVE_BYTES.get() - layout.size() as isize);
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// How many more bytes are allocated after `work` than before.
+fn growth(work: impl FnOnce()) -> isize {
+    let before = LIVE_BYTES.get();
+    work();
+    LIVE_BYTES.get() - before
+}
+
+#[derive(Component, Clone, Copy, Default)]
+struct Position(f32, f32);
+#[derive(Component)]
+struct Marker<const N: u8>;
+#[derive(Component)]
+struct Rare {
+    _bytes: [u8; 256],
+}
+#[derive(Component)]
+#[component(sparse)]
+struct RareSparse {
+    _bytes: [u8; 256],
+}
+#[derive(Component)]
+#[component(toggle)]
+struct Fuse(u32);
+#[derive(Resource, Default)]
+struct Total(f32);
+
+#[derive(Schema)]
+#[schema(components(Position, Marker<0>, Marker<1>, Rare, RareSparse, Fuse), resources(Total))]
+struct Game;
+
+const RARE: Rare = Rare { _bytes: [0; 256] };
+const RARE_SPARSE: RareSparse = RareSparse { _bytes: [0; 256] };
+const CROWD: usize = 100_000;
+
+fn crowd(size: usize) -> (World<Game>, Vec<Entity>) {
+    let mut world = World::new();
+    world.set_threading(Threading::Single);
+    let all = world.spawn_batch((0..size).map(|_| Position::default())).collect();
+    (world, all)
+}
+
+#[test]
+fn markers_take_no_memory_per_entity() {
+    let (mut plain, mut marked) = (World::<Game>::new(), World::<Game>::new());
+    let positions = || (0..CROWD).map(|_| Position::default());
+    let without = growth(|| drop(plain.spawn_batch(positions())));
+    let bundles = positions().map(|position| (position, Marker::<0>, Marker::<1>));
+    let with = growth(|| drop(marked.spawn_batch(bundles)));
+    assert!(without >= (CROWD * size_of::<Position>()) as isize);
+    assert!(with - without < 1024, "{with} bytes with markers, {without} without");
+}
+
+#[test]
+fn a_rare_component_costs_in_proportion_to_its_holders() {
+    let givers: [fn(&mut World<Game>, Entity) -> _; 2] = [
+        |world, entity| world.insert(entity, RARE),
+        |world, entity| world.insert(entity, RARE_SPARSE),
+    ];
+    for give in givers {
+        for holders in [10, 100] {
+            let (mut world, all) = crowd(CROWD);
+            let mut scattered = all.iter().rev().step_by(CROWD / holders);
+            let bytes = growth(|| scattered.try_for_each(|&e| give(&mut world, e)).unwrap());
+            // Room for the value and its share of an index, both doubled by growth.
+            assert!(bytes < 8192 + 1536 * holders as isize, "{bytes} bytes for {holders}");
+        }
+    }
+}
+
+#[test]
+fn a_roaming_sparse_component_leaves_no_trail() {
+    let (mut world, all) = crowd(CROWD);
+    let bytes = growth(|| {
+        for &entity in all.iter().step_by(50) {
+            world.insert(entity, RARE_SPARSE).unwrap();
+            world.remove::<RareSparse>(entity).unwrap();
+        }
+    });
+    assert!(bytes < 32 * 1024, "{bytes} bytes");
+}
+
+#[system]
+fn drift(position: &mut Position, _: Without<RareSparse>) {
+    position.0 += 1.0 + position.1;
+}
+
+#[system]
+fn sum(all: Query<&Position>, mut total: ResMut<Total>) {
+    total.0 = all.iter().map(|position| position.0).sum();
+}
+
+#[system]
+fn burn(me: Entity, fuse: &mut Fuse, mut despawn: Despawn, mut flare: Insert<(Rare, RareSparse)>) {
+    fuse.0 -= 1;
+    match fuse.0 {
+        0 => despawn.despawn(me),
+        2 => flare.insert(me, (RARE, RARE_SPARSE)),
+        _ => {}
+    }
+}
+
+#[system]
+fn light(mut spawn: Spawn<(Position, Fuse)>) {
+    for n in 0..100 {
+        spawn.spawn((Position::default(), Fuse(1 + n % 5)));
+    }
+}
+
+#[test]
+fn a_tick_with_no_structural_change_allocates_nothing() {
+    schedule! { Tick for Game { update: [parallel[drift, burn]], report: [sum] } }
+    let ((mut world, all), mut tick) = (crowd(1000), Tick::new());
+    world.insert(all[0], (Fuse(1000), RARE_SPARSE)).unwrap();
+    // A debug build makes room for its borrow records in the first tick.
+    tick.run(&mut world).unwrap();
+
+    let before = ALLOCATIONS.get();
+    (0..20).for_each(|_| tick.run(&mut world).unwrap());
+    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!(world.resource::<Total>().0, 999.0 * 21.0);
+}
+
+#[test]
+fn churn_holds_memory_flat_and_a_dropped_world_frees_it_all() {
+    schedule! { Churn for Game { update: [light, burn, drift] } }
+    let left = growth(|| {
+        let ((mut world, _), mut tick) = (crowd(100), Churn::new());
+        let mut run = |ticks| growth(|| (0..ticks).for_each(|_| tick.run(&mut world).unwrap()));
+        assert!(run(50) > 0);
+        assert_eq!(run(500), 0);
+    });
+    assert_eq!(left, 0);
+}
