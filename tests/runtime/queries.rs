@@ -285,3 +285,23 @@ fn queries_reach_past_64_tables() {
     });
     assert_eq!(seen, 200);
 }
+
+#[test]
+fn optional_whole_terms_keep_in_step_across_blocks() {
+    let mut world = World::<Kinds>::new();
+    world.set_threading(Threading::Always);
+    let row = |n| (Id(n), ToggledText::nth(n), (n % 7 == 1).then(|| Sparse::nth(n)));
+    let all: Vec<_> = world.spawn_batch((0..200).map(row)).collect();
+    all.iter().step_by(3).for_each(|&me| world.set_enabled::<ToggledText>(me, false).unwrap());
+
+    type Terms<'a> = (Entity, &'a mut Id, Option<&'a ToggledText>, Option<&'a Sparse>);
+    let visit = |(me, id, text, label): Terms| {
+        let n = id.0 % 1000;
+        assert_eq!((me, label), (all[n as usize], row(n).2.as_ref()));
+        assert_eq!(text, (!n.is_multiple_of(3)).then_some(&row(n).1));
+        id.0 += 1000;
+    };
+    world.query::<Terms>().for_each(visit);
+    in_pool(2, || world.query::<Terms>().par_for_each(visit));
+    assert!(world.view::<&Id>().iter().map(|id| id.0).eq(2000..2200));
+}

@@ -265,3 +265,27 @@ fn a_guard_of_a_whole_component_becomes_a_plain_reference() {
     let text: &Text = world.get::<Text>(entity).unwrap().into_inner();
     assert_eq!(text.0, "42");
 }
+
+#[test]
+fn a_despawn_reaches_more_than_64_sparse_components() {
+    #[derive(Component)]
+    #[component(sparse)]
+    struct Tag<const ROW: u8, const COLUMN: u8>;
+    macro_rules! tags {
+        ($($n:literal)*) => {
+            #[derive(Schema)]
+            #[schema(components($(Tag<$n, 0>, Tag<$n, 1>, Tag<$n, 2>, Tag<$n, 3>, Tag<$n, 4>),*))]
+            struct Tags;
+        };
+    }
+    tags!(0 1 2 3 4 5 6 7 8 9 10 11 12 13);
+
+    let mut world = World::<Tags>::new();
+    let [first, _] = [(); 2].map(|()| world.spawn((Tag::<0, 0>, Tag::<12, 4>, Tag::<13, 4>)));
+    world.despawn(first).unwrap();
+    let heir = world.spawn(());
+    assert_eq!(heir.index(), first.index());
+    assert!(!world.has::<Tag<0, 0>>(heir));
+    assert!(!world.has::<Tag<12, 4>>(heir) && !world.has::<Tag<13, 4>>(heir));
+    assert_eq!(world.view::<&Tag<13, 4>>().count(), 1);
+}
