@@ -50,8 +50,7 @@ impl Entity {
     /// The next handle for the same slot, unless its generations have run out.
     #[inline]
     pub(crate) fn successor(self) -> Option<Self> {
-        let generation = NonZeroU32::new(self.generation().wrapping_add(1))?;
-        Some(Self::new(self.index(), generation))
+        (self.generation() != u32::MAX).then(|| Self(self.0.saturating_add(1)))
     }
 }
 

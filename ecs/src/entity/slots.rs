@@ -60,15 +60,21 @@ impl Slots {
     pub fn occupy(&mut self, entity: Entity, table: usize, row: usize) {
         let slot = Slot { generation: entity.generation(), table: table as u32, row: row as u32 };
         let index = entity.index() as usize;
-        if let Some(vacant) = self.slots.get_mut(index) {
-            *vacant = slot;
-        } else {
-            if index > self.slots.len() {
-                self.slots.resize(index, VACANT);
-            }
-            self.slots.push(slot);
+        match self.slots.get_mut(index) {
+            Some(vacant) => *vacant = slot,
+            None => self.append(index, slot),
         }
         self.live += 1;
+    }
+
+    /// Slots that were reserved earlier but are occupied later, or never, are left vacant.
+    #[inline]
+    fn append(&mut self, index: usize, slot: Slot) {
+        if index > self.slots.len() {
+            core::hint::cold_path();
+            self.slots.resize(index, VACANT);
+        }
+        self.slots.push(slot);
     }
 
     /// Brings handles that were just reserved to life, in consecutive rows.
@@ -89,9 +95,22 @@ impl Slots {
         (slot.table, slot.row) = (table as u32, row as u32);
     }
 
+    /// # Safety
+    ///
+    /// Slot `index` has been occupied.
     #[inline]
-    pub fn vacate(&mut self, index: u32) {
-        self.slots[index as usize].generation = 0;
+    #[allow(unsafe_code)]
+    pub unsafe fn set_row(&mut self, index: u32, row: usize) {
+        // SAFETY: the caller's promise; slots are never taken away.
+        unsafe { self.slots.get_unchecked_mut(index as usize) }.row = row as u32;
+    }
+
+    /// Ends an entity's life, if it is alive, and returns where it was.
+    #[inline]
+    pub fn vacate(&mut self, entity: Entity) -> Option<Place> {
+        let place = self.find(entity)?;
+        self.slots[place.index as usize].generation = 0;
         self.live -= 1;
+        Some(place)
     }
 }

@@ -9,7 +9,7 @@ use super::iter::{Both, Rows};
 use super::matcher::count;
 use super::{
     ALL_BLOCKS, BlockData, Blocks, DataIn, FilterIn, Iter, IterMut, Matcher, Only, QueryData,
-    QueryFilter, ReadOnly, Row, Viewable, count_blocks, sweep,
+    QueryFilter, ReadOnly, Row, Viewable, count_blocks, sweep_world,
 };
 use crate::check::{check_query, refuse};
 use crate::entity::Entity;
@@ -187,7 +187,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     pub fn for_each(&mut self, mut f: impl FnMut(Q::Arg<'_>)) {
         // SAFETY: the query is borrowed mutably.
         unsafe {
-            sweep::<(Q, Only<F>)>(
+            sweep_world::<(Q, Only<F>)>(
                 self.core,
                 self.matcher,
                 ALL_BLOCKS,
@@ -205,7 +205,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         spread(core.settings.threading, blocks, None, &mut |_| {}, &|_, blocks| {
             // SAFETY: the query is borrowed mutably, and each block is given out once.
             unsafe {
-                sweep::<(Q, Only<F>)>(
+                sweep_world::<(Q, Only<F>)>(
                     core,
                     matcher,
                     blocks,

@@ -137,6 +137,7 @@ unsafe impl<F: QueryFilter> QueryData for Only<F> {
     type Matcher = F::Matcher;
     type Cursor = ();
     type Held = ();
+    const SPLIT: bool = false;
 
     #[inline(always)]
     fn cursor(_: F::Matcher, _: &Storage, _: usize) {}

@@ -1,9 +1,11 @@
 //! The inner loop: a function applied to consecutive rows that all match.
 //!
 //! LLVM vectorises it only if it knows that the columns being written overlap nothing else.
-//! It learns that from `&mut` arguments, so those columns are passed as such to a function
-//! that isn't inlined. The same loop is built twice on x86-64: as it is, and for AVX2.
-//! Neither build fuses or reorders floating-point operations, so their results are the same.
+//! It learns that from `&mut` arguments, so those columns are passed as such. It remembers
+//! this when it inlines the loop itself, but not if it is made to by `inline(always)`.
+//!
+//! On x86-64 the loop is built twice: as it is, and for AVX2. Neither build fuses or reorders
+//! floating-point operations, so their results are the same.
 
 #![allow(unsafe_code)]
 
@@ -13,7 +15,6 @@ use core::ptr;
 
 use super::{Columns, QueryData, Row};
 use crate::storage::{BLOCK, Storage};
-use crate::world::Core;
 
 /// How many written columns are passed as arguments. Any more are still correct, and LLVM
 /// tests them for overlap at run time.
@@ -24,23 +25,20 @@ type Bytes = [MaybeUninit<u8>];
 /// Consecutive rows of a table, or of a sparse set, starting at a block.
 #[derive(Clone, Copy)]
 pub struct Run<'w> {
-    pub storage: &'w Storage,
+    storage: &'w Storage,
     /// The entities of the whole table.
-    pub entities: *const u32,
-    pub first_block: usize,
-    pub len: usize,
+    entities: *const u32,
+    first_block: usize,
+    len: usize,
 }
 
 impl<'w> Run<'w> {
     #[inline(always)]
     pub fn new(storage: &'w Storage, entities: &[u32], rows: Range<usize>) -> Self {
-        debug_assert!(rows.start.is_multiple_of(BLOCK) && rows.end <= entities.len());
-        Self {
-            storage,
-            entities: entities.as_ptr(),
-            first_block: rows.start / BLOCK,
-            len: rows.end - rows.start,
-        }
+        debug_assert!(rows.is_empty() || rows.start.is_multiple_of(BLOCK));
+        debug_assert!(rows.end <= entities.len());
+        let (first_block, len) = (rows.start / BLOCK, rows.end - rows.start);
+        Self { storage, entities: entities.as_ptr(), first_block, len }
     }
 }
 
@@ -64,79 +62,131 @@ pub unsafe fn visit_row<Q: QueryData>(
     }
 }
 
-/// Lends every row of a run to `visit`.
-///
-/// # Safety
-///
-/// As for the methods of [`QueryData`], for each row. The run ends at the end of a block or
-/// of its table, so the blocks that it touches are wholly the caller's.
-#[inline(always)]
-pub unsafe fn visit_run<Q: QueryData, const DENSE: bool>(
-    core: &Core,
-    mut cursor: Q::Cursor,
-    run: Run<'_>,
-    visit: &mut impl FnMut(Q::Arg<'_>, u32),
-) {
-    let none = ptr::slice_from_raw_parts_mut(ptr::dangling_mut(), 0);
-    let mut lent = Lend { run, columns: [none; EXCLUSIVE], count: 0 };
-    Q::written(&mut cursor, &mut lent);
-    let [a, b, c, d] = lent.columns;
-    // SAFETY: each is empty, or the part of a column that only this run may use.
-    let (a, b, c, d) = unsafe { (&mut *a, &mut *b, &mut *c, &mut *d) };
-    #[cfg(target_arch = "x86_64")]
-    if core.settings.avx2() {
-        // SAFETY: the caller's promise, and the processor has AVX2.
-        return unsafe { avx2::<Q, DENSE>(a, b, c, d, cursor, run, visit) };
-    }
-    let _ = core;
-    // SAFETY: the caller's promise.
-    unsafe { portable::<Q, DENSE>(a, b, c, d, cursor, run, visit) }
+/// One build of the loop.
+pub trait Kernel: Copy {
+    /// # Safety
+    ///
+    /// The processor has this kernel's instructions.
+    unsafe fn new() -> Self;
+
+    /// Lends every row of a run to `visit`.
+    ///
+    /// # Safety
+    ///
+    /// As for the methods of [`QueryData`], for each row. The run ends at the end of a block
+    /// or of its table, so the blocks that it touches are wholly the caller's.
+    unsafe fn visit_run<Q: QueryData, const DENSE: bool>(
+        self,
+        cursor: Q::Cursor,
+        run: Run<'_>,
+        visit: &mut impl FnMut(Q::Arg<'_>, u32),
+    );
 }
 
 macro_rules! kernels {
-    ($($(#[$attribute:meta])* $name:ident: $ones:expr;)*) => {$(
-        $(#[$attribute])*
-        #[inline(never)]
-        unsafe fn $name<Q: QueryData, const DENSE: bool>(
-            a: &mut Bytes,
-            b: &mut Bytes,
-            c: &mut Bytes,
-            d: &mut Bytes,
-            mut cursor: Q::Cursor,
-            run: Run<'_>,
-            visit: &mut impl FnMut(Q::Arg<'_>, u32),
-        ) {
-            let Run { storage, entities, first_block, len } = run;
-            let columns = [a as *mut Bytes, b, c, d];
-            Q::written(&mut cursor, &mut Restore { first_block, columns, count: 0 });
-            let ones = $ones;
-            let (mut block, mut left) = (first_block, len);
-            while left != 0 {
-                let lanes = if left < BLOCK { left } else { BLOCK };
-                let mut lane = 0;
-                while lane < lanes {
-                    // SAFETY: the row is in the run, and the promise of `visit_run` holds.
-                    unsafe {
-                        let index = *entities.wrapping_add(block * BLOCK + lane);
-                        let row = Row { storage, block, lane, index, dense: DENSE };
-                        visit_row::<Q>(cursor, row, ones, visit);
+    ($($name:ident $(#[$features:meta])? has_masked_stores: $masked:expr;)*) => {$(
+        /// It holds the `ones` of a `Writer`.
+        #[derive(Clone, Copy)]
+        pub struct $name(u64);
+
+        impl Kernel for $name {
+            #[inline(always)]
+            unsafe fn new() -> Self {
+                Self(if $masked { core::hint::black_box(u64::MAX) } else { u64::MAX })
+            }
+
+            #[inline(always)]
+            unsafe fn visit_run<Q: QueryData, const DENSE: bool>(
+                self,
+                mut cursor: Q::Cursor,
+                run: Run<'_>,
+                visit: &mut impl FnMut(Q::Arg<'_>, u32),
+            ) {
+                let none = ptr::slice_from_raw_parts_mut(ptr::dangling_mut(), 0);
+                let mut lent = Lend { run, columns: [none; EXCLUSIVE], count: 0 };
+                Q::written(&mut cursor, &mut lent);
+                let [a, b, c, d] = lent.columns;
+                // SAFETY: each is empty, or the part of a column that only this run may use.
+                let (a, b, c, d) = unsafe { (&mut *a, &mut *b, &mut *c, &mut *d) };
+                // SAFETY: the caller's promise, and that of `new`.
+                unsafe { self.rows::<Q, DENSE>(a, b, c, d, cursor, run, visit) }
+            }
+        }
+
+        impl $name {
+            $(#[$features])?
+            #[inline]
+            #[allow(clippy::too_many_arguments)]
+            unsafe fn rows<Q: QueryData, const DENSE: bool>(
+                self,
+                a: &mut Bytes,
+                b: &mut Bytes,
+                c: &mut Bytes,
+                d: &mut Bytes,
+                mut cursor: Q::Cursor,
+                run: Run<'_>,
+                visit: &mut impl FnMut(Q::Arg<'_>, u32),
+            ) {
+                let Run { storage, entities, first_block, len } = run;
+                let columns = [a as *mut Bytes, b, c, d];
+                Q::written(&mut cursor, &mut Restore { first_block, columns, count: 0 });
+                let ones = if $masked { Some(self.0) } else { None };
+                let (mut block, mut left) = (first_block, len);
+                while left != 0 {
+                    // Whole values are one array, so their blocks need no loops of their own.
+                    let lanes = if !Q::SPLIT || left < BLOCK { left } else { BLOCK };
+                    let mut lane = 0;
+                    while lane < lanes {
+                        // SAFETY: the row is in the run, and the promise of `visit_run` holds.
+                        unsafe {
+                            let index = *entities.wrapping_add(block * BLOCK + lane);
+                            let row = Row { storage, block, lane, index, dense: DENSE };
+                            visit_row::<Q>(cursor, row, ones, visit);
+                        }
+                        lane += 1;
                     }
-                    lane += 1;
+                    block += 1;
+                    left -= lanes;
                 }
-                block += 1;
-                left -= lanes;
             }
         }
     )*};
 }
 
-kernels! {
-    // Built for AVX2, this one needs the guard against masked stores as well.
-    portable: if cfg!(target_feature = "avx") { Some(core::hint::black_box(u64::MAX)) } else { None };
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2")]
-    avx2: Some(core::hint::black_box(u64::MAX));
+kernels!(Portable has_masked_stores: cfg!(target_feature = "avx"););
+#[cfg(target_arch = "x86_64")]
+kernels!(Avx2 #[target_feature(enable = "avx2")] has_masked_stores: true;);
+
+/// Defines a function twice, as `$name::portable` and `$name::tuned`, each with its own kernel.
+/// `tuned` may be called only if the world's settings say so. Choosing for a whole function
+/// lets the loops over tables and rows be compiled as one.
+macro_rules! for_each_kernel {
+    (unsafe fn $name:ident[$($generics:tt)*]($($arguments:tt)*) $(-> $output:ty)?, |$kernel:ident| $body:expr) => {
+        mod $name {
+            use super::*;
+
+            #[inline(never)]
+            pub unsafe fn portable<$($generics)*>($($arguments)*) $(-> $output)? {
+                // SAFETY: it needs no instructions of its own.
+                let $kernel = unsafe { <$crate::query::Portable as $crate::query::Kernel>::new() };
+                $body
+            }
+
+            #[cfg(target_arch = "x86_64")]
+            #[target_feature(enable = "avx2")]
+            pub unsafe fn tuned<$($generics)*>($($arguments)*) $(-> $output)? {
+                // SAFETY: the settings choose this function only on a processor with AVX2.
+                let $kernel = unsafe { <$crate::query::Avx2 as $crate::query::Kernel>::new() };
+                $body
+            }
+
+            #[cfg(not(target_arch = "x86_64"))]
+            pub use portable as tuned;
+        }
+    };
 }
+
+pub(crate) use for_each_kernel;
 
 /// Collects the part of each written column that a run covers.
 struct Lend<'w> {

@@ -67,8 +67,10 @@ impl<P: Presence, const STATES: u8> Holding<P, STATES> {
     }
 
     #[inline(always)]
+    #[allow(unsafe_code)]
     pub(super) fn store(self, storage: &Storage) -> &Store {
-        &storage.stores[self.index]
+        // SAFETY: a matcher is made for one schema, and used only on worlds of that schema.
+        unsafe { storage.stores.get_unchecked(self.index) }
     }
 }
 
@@ -225,14 +227,15 @@ fn smaller<'a>(one: Option<&'a [u32]>, other: Option<&'a [u32]>) -> Option<&'a [
 pub struct Tables<'w, M> {
     pub storage: &'w Storage,
     pub matcher: M,
-    word: usize,
+    next_word: usize,
+    /// The matching tables of the word before that, less those already yielded.
     pending: u64,
 }
 
 impl<'w, M: Matcher> Tables<'w, M> {
     #[inline]
     pub fn new(storage: &'w Storage, matcher: M) -> Self {
-        Self { storage, matcher, word: 0, pending: matcher.tables(storage, 0) }
+        Self { storage, matcher, next_word: 0, pending: 0 }
     }
 }
 
@@ -245,14 +248,14 @@ impl<'w, M: Matcher> Iterator for Tables<'w, M> {
         loop {
             if let Some(bit) = set_bits(self.pending).next() {
                 self.pending &= self.pending - 1;
-                let id = self.word * 64 + bit;
+                let id = (self.next_word - 1) * 64 + bit;
                 let entities = &tables.get(id)?.entities;
                 if !entities.is_empty() {
                     return Some((id, entities));
                 }
-            } else if (self.word + 1) * 64 < tables.len() {
-                self.word += 1;
-                self.pending = self.matcher.tables(self.storage, self.word);
+            } else if self.next_word * 64 < tables.len() {
+                self.pending = self.matcher.tables(self.storage, self.next_word);
+                self.next_word += 1;
             } else {
                 return None;
             }

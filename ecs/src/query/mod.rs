@@ -13,6 +13,9 @@ pub use access::Query;
 pub use blocks::{BlockData, Blocks, Entities, Sliceable};
 pub use filter::{Disabled, FilterIn, Only, Or, QueryFilter, With, Without};
 pub use iter::{Iter, IterMut};
+#[cfg(target_arch = "x86_64")]
+pub(crate) use kernel::Avx2;
+pub(crate) use kernel::{Kernel, Portable, for_each_kernel};
 pub use matcher::Matcher;
-pub(crate) use sweep::{ALL_BLOCKS, count_blocks, sweep};
+pub(crate) use sweep::{ALL_BLOCKS, count_blocks, sweep, sweep_world};
 pub use term::{AnyState, Columns, DataIn, Field, NamedTerm, QueryData, ReadOnly, Row, Viewable};

@@ -7,7 +7,7 @@
 
 use core::ops::Range;
 
-use super::kernel::{Run, visit_row, visit_run};
+use super::kernel::{Kernel, Run, for_each_kernel, visit_row};
 use super::matcher::{Block, Tables};
 use super::{Matcher, QueryData, Row};
 use crate::storage::{BLOCK, Storage, set_bits};
@@ -23,12 +23,12 @@ pub fn count_blocks<M: Matcher>(storage: &Storage, matcher: M) -> usize {
     }
 }
 
-/// The rows, of the next `len` candidates, that are in `blocks`, which then moves past them.
-#[inline]
-fn clip(blocks: &mut Range<usize>, len: usize) -> Range<usize> {
-    let rows = (blocks.start * BLOCK).min(len)..(blocks.end * BLOCK).min(len);
-    let passed = len.div_ceil(BLOCK);
-    *blocks = blocks.start.saturating_sub(passed)..blocks.end.saturating_sub(passed);
+/// The rows, of the next `len` candidates, that are in `window`, which then moves past them.
+#[inline(always)]
+fn clip(window: &mut Range<usize>, len: usize) -> Range<usize> {
+    let rows = window.start.min(len)..window.end.min(len);
+    let passed = (len + (BLOCK - 1)) & !(BLOCK - 1);
+    *window = window.start.saturating_sub(passed)..window.end.saturating_sub(passed);
     rows
 }
 
@@ -38,22 +38,23 @@ fn clip(blocks: &mut Range<usize>, len: usize) -> Range<usize> {
 ///
 /// The matcher is that of `Q` in this world. In those blocks, the caller may borrow what `Q`
 /// does from each row that matches.
-#[inline]
+#[inline(always)]
 pub unsafe fn sweep<Q: QueryData>(
-    core: &Core,
+    kernel: impl Kernel,
+    storage: &Storage,
     matcher: Q::Matcher,
-    mut blocks: Range<usize>,
+    blocks: Range<usize>,
     mut visit: impl FnMut(Q::Arg<'_>, u32),
 ) {
-    let storage = &core.storage;
+    let mut window = blocks.start * BLOCK..blocks.end * BLOCK;
     if const { Q::Matcher::DRIVEN } {
         let candidates = matcher.driver(storage).unwrap_or_default();
-        let rows = clip(&mut blocks, candidates.len());
+        let rows = clip(&mut window, candidates.len());
         if const { Q::Matcher::TESTS == 1 } {
-            let (cursor, run) =
-                (Q::cursor(matcher, storage, 0), Run::new(storage, candidates, rows));
+            let cursor = Q::cursor(matcher, storage, 0);
+            let run = Run::new(storage, candidates, rows);
             // SAFETY: the set is all that is asked for, so each of its rows matches.
-            unsafe { visit_run::<Q, true>(core, cursor, run, &mut visit) };
+            unsafe { kernel.visit_run::<Q, true>(cursor, run, &mut visit) };
         } else {
             for &index in &candidates[rows] {
                 let at = storage.slots.place(index);
@@ -66,24 +67,15 @@ pub unsafe fn sweep<Q: QueryData>(
         }
     } else {
         for (table, entities) in Tables::new(storage, matcher) {
-            let rows = clip(&mut blocks, entities.len());
-            if rows.start == rows.end {
-                continue;
-            }
+            let rows = clip(&mut window, entities.len());
             let cursor = Q::cursor(matcher, storage, table);
             if const { Q::Matcher::BY_ROW } {
                 // SAFETY: the caller's promise.
-                unsafe { sift::<Q>(core, matcher, cursor, table, rows, &mut visit) };
-            } else {
+                unsafe { sift::<Q>(kernel, storage, matcher, (cursor, table), rows, &mut visit) };
+            } else if rows.start != rows.end {
+                let run = Run::new(storage, entities, rows);
                 // SAFETY: every row of this table matches.
-                unsafe {
-                    visit_run::<Q, false>(
-                        core,
-                        cursor,
-                        Run::new(storage, entities, rows),
-                        &mut visit,
-                    )
-                };
+                unsafe { kernel.visit_run::<Q, false>(cursor, run, &mut visit) };
             }
         }
     }
@@ -94,16 +86,15 @@ pub unsafe fn sweep<Q: QueryData>(
 /// # Safety
 ///
 /// As for [`sweep`], and the cursor is that of the table.
-#[inline]
+#[inline(always)]
 unsafe fn sift<Q: QueryData>(
-    core: &Core,
+    kernel: impl Kernel,
+    storage: &Storage,
     matcher: Q::Matcher,
-    cursor: Q::Cursor,
-    table: usize,
+    (cursor, table): (Q::Cursor, usize),
     rows: Range<usize>,
     visit: &mut impl FnMut(Q::Arg<'_>, u32),
 ) {
-    let storage = &core.storage;
     let all = &storage.tables()[table].entities;
     for (number, entities) in (rows.start / BLOCK..).zip(all[rows].chunks(BLOCK)) {
         let block = Block { table, number, entities };
@@ -111,7 +102,7 @@ unsafe fn sift<Q: QueryData>(
         if matching == block.occupied() {
             let run = Run::new(storage, all, number * BLOCK..number * BLOCK + entities.len());
             // SAFETY: every row of the block matches.
-            unsafe { visit_run::<Q, false>(core, cursor, run, visit) };
+            unsafe { kernel.visit_run::<Q, false>(cursor, run, visit) };
             continue;
         }
         // The other rows may be lent to another query, so no reference covers this block.
@@ -121,4 +112,29 @@ unsafe fn sift<Q: QueryData>(
             unsafe { visit_row::<Q>(cursor, row, None, visit) };
         }
     }
+}
+
+for_each_kernel! {
+    unsafe fn sweep_with[Q: QueryData](
+        storage: &Storage,
+        matcher: Q::Matcher,
+        blocks: Range<usize>,
+        visit: impl FnMut(Q::Arg<'_>, u32),
+    ),
+    // SAFETY: the caller's promise.
+    |kernel| unsafe { sweep::<Q>(kernel, storage, matcher, blocks, visit) }
+}
+
+/// As [`sweep`], on the kernel that the world's settings choose.
+#[inline]
+pub unsafe fn sweep_world<Q: QueryData>(
+    core: &Core,
+    matcher: Q::Matcher,
+    blocks: Range<usize>,
+    visit: impl FnMut(Q::Arg<'_>, u32),
+) {
+    let sweep =
+        if core.settings.tuned() { sweep_with::tuned::<Q> } else { sweep_with::portable::<Q> };
+    // SAFETY: the caller's promise.
+    unsafe { sweep(&core.storage, matcher, blocks, visit) }
 }

@@ -204,6 +204,7 @@ impl<'s> Executor<'s> {
         let core = unsafe { &*subject.core };
         #[cfg(debug_assertions)]
         let _record = self.records.enter(step.system, &core.storage);
+        let run = step.system.run[usize::from(core.settings.tuned())];
         let subject = &subject;
         let state = || subject.state.wrapping_add(step.offset);
         // SAFETY: `spread` calls this while no chunk is running.
@@ -215,9 +216,7 @@ impl<'s> Executor<'s> {
             &mut prepare,
             &|chunk, blocks| {
                 // SAFETY: chunks have their own blocks and lanes, and share only what they read.
-                report(chunk, unsafe {
-                    (step.system.run)(state(), { *subject }.core, chunk, blocks)
-                });
+                report(chunk, unsafe { run(state(), { *subject }.core, chunk, blocks) });
             },
         );
         pace.set_cost(cost);
@@ -229,7 +228,10 @@ impl<'s> Executor<'s> {
         // SAFETY: this step hasn't started, and no other that writes the core is running.
         let _record = self.records.enter(step.system, unsafe { &(*subject.core).storage });
         // SAFETY: the caller's promise.
-        unsafe { (step.system.run)(subject.state.add(step.offset), subject.core, 0, ALL_BLOCKS) }
+        unsafe {
+            let run = step.system.run[usize::from((*subject.core).settings.tuned())];
+            run(subject.state.add(step.offset), subject.core, 0, ALL_BLOCKS)
+        }
     }
 
     unsafe fn apply_commands(&mut self, segment: Range<usize>, subject: Subject) {

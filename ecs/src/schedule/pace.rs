@@ -8,8 +8,8 @@ use crate::threads::{Nanos, WORTH_A_THREAD};
 
 /// The work between two measurements of a segment, for each of its systems. Reading the
 /// clock then takes well under one percent.
-const WORK_PER_READING: Nanos = 20_000.0;
-const LONGEST_UNMEASURED: u32 = 256;
+const WORK_PER_READING: Nanos = 100_000.0;
+const LONGEST_UNMEASURED: u32 = 1024;
 const UNKNOWN: u32 = u32::MAX;
 
 /// One for each step. The fields after the first are used for the first step of a segment.

@@ -98,6 +98,9 @@ impl<const SPARSE: bool, const TOGGLE: bool> Presence for Stored<SPARSE, TOGGLE>
     const TOGGLE: bool = TOGGLE;
 }
 
+pub type MoveRow = unsafe fn(*mut u8, usize, usize, *mut u8, usize);
+pub type RetireRow = unsafe fn(*mut u8, usize, usize);
+
 /// A component's layout and row operations, for the code that moves a whole entity.
 #[derive(Clone, Copy)]
 #[doc(hidden)]
@@ -110,8 +113,8 @@ pub struct ComponentInfo {
     pub(crate) split: bool,
     pub(crate) row_bytes: usize,
     pub(crate) align: usize,
-    pub(crate) move_row: unsafe fn(*mut u8, usize, usize, *mut u8, usize),
-    pub(crate) retire_row: unsafe fn(*mut u8, usize, usize),
+    pub(crate) move_row: MoveRow,
+    pub(crate) retire_row: RetireRow,
     pub(crate) drop_rows: Option<unsafe fn(*mut u8, usize, usize)>,
 }
 

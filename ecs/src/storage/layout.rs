@@ -82,6 +82,12 @@ unsafe impl<C> Layout<C> for Whole {
     }
 
     #[inline(always)]
+    unsafe fn row(column: *mut u8, row: usize) -> Address {
+        // SAFETY: the caller's promise. A lane of whole values can run past its block.
+        unsafe { <Self as Layout<C>>::address(column, 0, row) }
+    }
+
+    #[inline(always)]
     unsafe fn read(at: Address) -> C {
         // SAFETY: the row holds a value.
         unsafe { ptr::read(at.pointer as *mut C) }
@@ -134,17 +140,23 @@ unsafe impl<C> Layout<C> for Whole {
 /// is inlined, the optimiser drops the fields that aren't used and vectorises across rows.
 pub struct Fieldwise<By>(PhantomData<By>);
 
-// SAFETY: a block has `BLOCK * BYTES` bytes, which is what a cursor walks over. Every array
+// SAFETY: a block has at least `BLOCK * BYTES` bytes, which is what a cursor walks over. Every array
 // is a multiple of 64 bytes long and columns are aligned to that, so each one is aligned.
 unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
     const SPLIT: bool = true;
-    const ROW_BYTES: usize = C::BYTES;
+    // Blocks of a large power of two would put one field of them all in a few cache sets.
+    const ROW_BYTES: usize = C::BYTES + (C::BYTES != 0 && C::BYTES % 32 == 0) as usize;
     type Local = C;
 
     #[inline(always)]
     unsafe fn address(column: *mut u8, block: usize, lane: usize) -> Address {
         // SAFETY: a split column is allocated in whole blocks.
-        Address { pointer: unsafe { column.add(block * const { BLOCK * C::BYTES }) }, lane }
+        Address {
+            pointer: unsafe {
+                column.add(block * const { BLOCK * <Self as Layout<C>>::ROW_BYTES })
+            },
+            lane,
+        }
     }
 
     #[inline(always)]

@@ -31,3 +31,17 @@ pub use table::{Move, Table};
 
 /// The rows in a block: enough to vectorise a square root, and one `u64` of enabled bits.
 pub const BLOCK: usize = 64;
+
+/// # Safety
+///
+/// The vector has spare capacity.
+#[inline(always)]
+unsafe fn push_within_capacity(indices: &mut alloc::vec::Vec<u32>, index: u32) {
+    let len = indices.len();
+    debug_assert!(len < indices.capacity());
+    // SAFETY: the caller's promise.
+    unsafe {
+        indices.as_mut_ptr().add(len).write(index);
+        indices.set_len(len + 1);
+    }
+}

@@ -2,16 +2,21 @@
 //!
 //! Invariants, which hold whenever a user's code can run (a `Drop`, an iterator):
 //! 1. Row `r` of table `t` holds the live entity whose slot says `(t, r)`, and the reverse.
-//! 2. Each column of a table has room for the table's `capacity`, and holds a value in
-//!    exactly the table's rows. A sparse column holds one for each member of its set.
+//! 2. A table's `entities` and each of its columns have room for its `capacity`, and hold a
+//!    value in exactly its rows. A sparse column has as much room as its set, and holds a
+//!    value for each member.
 //! 3. The members of a sparse set are alive, and their tables carry that set's hint.
+//! 4. A table's `columns` point where its stores' columns do.
+//!
+//! A [`Place`] or a table's number that is passed in is a current one of this storage.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::cell::UnsafeCell;
+use core::mem::ManuallyDrop;
 
 use super::table::Tables;
-use super::{Component, ComponentInfo, Layout, Move, Presence, Store, Table};
+use super::{Component, ComponentInfo, Layout, Move, Presence, Store, Table, push_within_capacity};
 use crate::entity::{Allocator, Entity, Place, Slots, Spawned};
 
 /// The entities of a world, and their components.
@@ -21,10 +26,15 @@ pub struct Storage {
     tables: Tables,
     /// The sparse components. The `n`th has hint bit `n % 64`.
     sparse: Box<[usize]>,
+    /// The table of the last despawn, twice: the first has its bits flipped, so that the
+    /// optimiser can't tell that they are the same.
+    last_despawned: (usize, usize),
     /// In a cell for `Spawn`, which reserves handles while other systems run.
     pub(crate) allocator: UnsafeCell<Allocator>,
 }
 
+// SAFETY: the tables only point at the stores' columns, and stores are `Send`.
+unsafe impl Send for Storage {}
 // SAFETY: only `Spawn` reaches the allocator through `&self`, and the plan runs one at a time.
 unsafe impl Sync for Storage {}
 
@@ -41,6 +51,7 @@ impl Storage {
             slots: Slots::default(),
             tables: Tables::new(),
             sparse: sparse.into(),
+            last_despawned: (!0, 0),
             allocator: UnsafeCell::default(),
         }
     }
@@ -50,18 +61,30 @@ impl Storage {
         &self.tables.list
     }
 
+    /// # Safety
+    ///
+    /// There is such a table.
+    #[inline(always)]
+    unsafe fn table_mut(&mut self, id: usize) -> &mut Table {
+        // SAFETY: the caller's promise.
+        unsafe { self.tables.list.get_unchecked_mut(id) }
+    }
+
+    /// The table that a move leads to, if it was the last one made from table `from`.
+    #[inline(always)]
+    pub(crate) fn repeat(&self, from: usize, how: Move) -> Option<usize> {
+        let (last, to) = self.tables.list[from].last_move;
+        (last == how).then_some(to)
+    }
+
     /// The table that a move leads to. `edit` makes the same change to a list of components.
-    #[inline]
     pub(crate) fn follow(
         &mut self,
         from: usize,
         how: Move,
-        edit: impl Fn(&mut Vec<usize>),
+        edit: &dyn Fn(&mut Vec<usize>),
     ) -> usize {
-        match self.tables.known_move(from, how) {
-            Some(to) => to,
-            None => self.tables.learn_move(&mut self.stores, from, how, &edit),
-        }
+        self.tables.follow(&mut self.stores, from, how, edit)
     }
 
     /// Makes room for at least `more` rows after the first `used`, and returns the capacity.
@@ -78,24 +101,61 @@ impl Storage {
         let table = &mut self.tables.list[id];
         let capacity = rows.max(2 * table.capacity);
         table.entities.reserve_exact(capacity - table.entities.len());
-        for &component in &table.columns {
-            self.stores[component].grow(id, capacity);
+        for column in &mut table.columns {
+            let store = &mut self.stores[column.component];
+            store.grow(id, capacity);
+            column.data = store.column(id);
         }
         table.capacity = capacity;
+    }
+
+    /// The row after a table's last, for which there is then room.
+    ///
+    /// # Safety
+    ///
+    /// There is such a table.
+    #[inline(always)]
+    pub(crate) unsafe fn next_row(&mut self, id: usize) -> usize {
+        // SAFETY: the caller's promise.
+        let table = unsafe { self.table_mut(id) };
+        let row = table.entities.len();
+        if row == table.capacity {
+            self.grow(id, row + 1);
+        }
+        row
     }
 
     /// Brings a reserved handle to life in a new row.
     ///
     /// # Safety
     ///
-    /// The handle is this world's, and unused. The caller writes every column of the row.
-    #[inline]
+    /// The handle is this world's, and unused. There is such a table, and the caller writes
+    /// every column of the row.
+    #[inline(always)]
     pub(crate) unsafe fn push(&mut self, entity: Entity, table: usize) -> Place {
-        let row = self.tables.list[table].entities.len();
-        self.reserve(table, row, 1);
-        self.slots.occupy(entity, table, row);
-        self.tables.list[table].entities.push(entity.index());
+        // SAFETY: the caller's promise.
+        let row = unsafe { self.next_row(table) };
+        // SAFETY: as above.
+        unsafe { self.fill_row(entity, table, row) };
         Place { index: entity.index(), table, row }
+    }
+
+    /// The second half of [`push`](Self::push).
+    ///
+    /// # Safety
+    ///
+    /// As for that, and `row` has just come from [`next_row`](Self::next_row).
+    #[inline(always)]
+    pub(crate) unsafe fn fill_row(&mut self, entity: Entity, table: usize, row: usize) {
+        // SAFETY: the caller's promise.
+        let entities = unsafe { self.table_mut(table) }.entities.as_mut_ptr();
+        // This may panic as it grows, so the table changes only after it.
+        self.slots.occupy(entity, table, row);
+        // SAFETY: `next_row` made room.
+        unsafe {
+            entities.add(row).write(entity.index());
+            self.table_mut(table).entities.set_len(row + 1);
+        }
     }
 
     /// Makes entities of the `count` rows after a table's last.
@@ -116,44 +176,66 @@ impl Storage {
     ///
     /// # Safety
     ///
-    /// The caller has read out the values for which `to` has no column, and writes the
-    /// columns that only `to` has.
+    /// There is such a table. The caller has read out the values for which it has no column,
+    /// and writes the columns that only it has.
     pub(crate) unsafe fn relocate(&mut self, from: Place, to: usize) -> Place {
-        let row = self.tables.list[to].entities.len();
-        self.reserve(to, row, 1);
-        let to = Place { index: from.index, table: to, row };
+        // SAFETY: the caller's promise.
+        let to = Place { index: from.index, table: to, row: unsafe { self.next_row(to) } };
         let source = &self.tables.list[from.table];
         let (last, hints) = (source.entities.len() - 1, source.sparse_hints);
-        for &component in &source.columns {
-            let store = &mut self.stores[component];
-            let (column, target) = (store.column(from.table), store.column(to.table));
+        for column in &source.columns {
+            let target = self.stores[column.component].column(to.table);
             if target.is_null() {
-                // SAFETY: both rows hold values (2).
-                unsafe { (store.info.retire_row)(column, from.row, last) };
+                // SAFETY: both rows hold values (2, 4).
+                unsafe { (column.retire_row)(column.data, from.row, last) };
             } else {
-                // SAFETY: as above, and room for the new row was just reserved.
-                unsafe { (store.info.move_row)(column, from.row, last, target, to.row) };
-            }
-            if store.info.toggle {
-                store.move_bits(from.table, from.row, last, (!target.is_null()).then_some(to));
+                // SAFETY: as above, and `next_row` made room.
+                unsafe { (column.move_row)(column.data, from.row, last, target, to.row) };
             }
         }
-        self.close_gap(from);
-        let target = &mut self.tables.list[to.table];
-        target.entities.push(from.index);
-        target.sparse_hints |= hints;
+        if source.has_toggles {
+            self.move_bits(from, last, Some(to));
+        }
+        // SAFETY: both tables exist, the entity is in `from`, and `next_row` made room.
+        unsafe {
+            self.close_gap(from, last);
+            let target = self.table_mut(to.table);
+            push_within_capacity(&mut target.entities, from.index);
+            target.sparse_hints |= hints;
+        }
         self.slots.relocate(from.index, to.table, to.row);
         to
     }
 
-    /// Moves a table's last entity into a row that was left, as its columns already have.
-    #[inline]
-    fn close_gap(&mut self, gap: Place) {
-        let entities = &mut self.tables.list[gap.table].entities;
-        entities.swap_remove(gap.row);
-        if let Some(&moved) = entities.get(gap.row) {
-            self.slots.relocate(moved, gap.table, gap.row);
+    /// Moves the enabled bits of a row that leaves its table, and those of `last` into it.
+    fn move_bits(&mut self, from: Place, last: usize, to: Option<Place>) {
+        for column in &self.tables.list[from.table].columns {
+            let store = &mut self.stores[column.component];
+            if store.info.toggle {
+                let to = to.filter(|to| !store.column(to.table).is_null());
+                store.move_bits(from.table, from.row, last, to);
+            }
         }
+    }
+
+    /// Moves a table's last entity into a row that was left, as its columns already have. If
+    /// that is the one that left, its slot is for the caller to set afterwards.
+    ///
+    /// # Safety
+    ///
+    /// The gap is a row of a table whose last row is `last`.
+    #[inline(always)]
+    unsafe fn close_gap(&mut self, gap: Place, last: usize) {
+        // SAFETY: the caller's promise.
+        let moved = unsafe {
+            let entities = &mut self.table_mut(gap.table).entities;
+            let moved = *entities.get_unchecked(last);
+            *entities.get_unchecked_mut(gap.row) = moved;
+            entities.set_len(last);
+            moved
+        };
+        // SAFETY: the entities of a table have slots (1).
+        unsafe { self.slots.set_row(moved, gap.row) };
     }
 
     /// Gives an entity a value, and returns the one that it replaces.
@@ -170,23 +252,31 @@ impl Storage {
         value: C,
         enabled: bool,
     ) -> Option<C> {
-        let store = &mut self.stores[component];
-        let (table, row, held) = if !C::Presence::SPARSE {
-            (at.table, at.row, from.is_some_and(|from| !store.column(from).is_null()))
-        } else if let Some(row) = from.and_then(|_| store.sparse.row(at.index)) {
-            (0, row, true)
-        } else {
-            let hints = &mut self.tables.list[at.table].sparse_hints;
+        // SAFETY: the caller's promise.
+        let store = unsafe { self.stores.get_unchecked_mut(component) };
+        let (table, (column, row, held)) = if C::Presence::SPARSE {
+            // SAFETY: the entity is in this table.
+            let hints = unsafe { &mut self.tables.list.get_unchecked_mut(at.table).sparse_hints };
             if *hints & store.sparse_hint == 0 {
+                core::hint::cold_path();
                 *hints |= store.sparse_hint;
             }
-            (0, store.push_sparse(at.index), false)
+            (0, store.insert_sparse(at.index))
+        } else {
+            let held = from.is_some_and(|from| !store.column(from).is_null());
+            // SAFETY: the caller's promise.
+            (at.table, (unsafe { store.column_of(at.table) }, at.row, held))
         };
-        // SAFETY: the row holds a value, and is overwritten next.
-        let old = held.then(|| unsafe { store.read(table, row) });
-        // SAFETY: the row is in its column (2).
-        unsafe { store.write(table, row, value, enabled) };
-        old
+        if C::Presence::TOGGLE {
+            store.set_enabled(table, row, enabled);
+        }
+        // SAFETY: the row is in its column (2). If it holds a value, that is read only once.
+        unsafe {
+            let address = C::Layout::row(column, row);
+            let old = if held { Some(C::Layout::read(address)) } else { None };
+            C::Layout::write(address, value);
+            old
+        }
     }
 
     /// Takes a value from an entity, enabled or not.
@@ -194,76 +284,92 @@ impl Storage {
     /// # Safety
     ///
     /// `component` is the index of `C`.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn take<C: Component>(&mut self, component: usize, at: Place) -> Option<C> {
-        let store = &mut self.stores[component];
-        let (table, row) = store.find(C::Presence::SPARSE, at)?;
+        // SAFETY: the caller's promise.
+        let store = unsafe { self.stores.get_unchecked_mut(component) };
         if C::Presence::SPARSE {
-            let last = store.sparse.members().len() - 1;
-            // SAFETY: the row holds a value (2), and is removed next.
-            let value = unsafe { store.read(table, row) };
-            // SAFETY: both rows are in the column; what ends up in `last` is never dropped.
-            unsafe { C::Layout::retire_row(store.column(0), row, last) };
+            // SAFETY: a sparse store has this column.
+            let column = unsafe { store.column_of(0) };
+            let (row, last) = store.sparse.remove(at.index)?;
             if C::Presence::TOGGLE {
                 store.move_bits(0, row, last, None);
             }
-            store.sparse.swap_remove(row);
-            return Some(value);
+            // SAFETY: both rows hold values (2). What ends up in `last` is never dropped.
+            return Some(unsafe {
+                let value = C::Layout::read(C::Layout::row(column, row));
+                C::Layout::retire_row(column, row, last);
+                value
+            });
         }
+        store.find(false, at)?;
         let how = Move { bundle: 0, detail: component as u64 };
-        let to = self.follow(table, how, |set| set.retain(|&other| other != component));
-        // Growing may panic, so it must come before the value is copied.
-        self.reserve(to, self.tables.list[to].entities.len(), 1);
-        // SAFETY: the row holds a value (2), which `relocate` leaves to us.
-        let value = unsafe { self.stores[component].read(table, row) };
-        // SAFETY: `to` lacks only the column just read, and has no other.
-        unsafe { self.relocate(at, to) };
-        Some(value)
+        let to = self.repeat(at.table, how).unwrap_or_else(|| {
+            self.follow(at.table, how, &|set| set.retain(|&other| other != component))
+        });
+        // SAFETY: the row holds a value (2). `to` lacks only that column, and has no other.
+        // Growing may panic, so the copy isn't ours to drop until the entity has left.
+        unsafe {
+            let address = self.stores.get_unchecked(component).address::<C>(at.table, at.row);
+            let value = ManuallyDrop::new(C::Layout::read(address));
+            self.relocate(at, to);
+            Some(ManuallyDrop::into_inner(value))
+        }
     }
 
     /// Despawns an entity, if it is alive.
     #[inline]
     pub(crate) fn despawn(&mut self, entity: Entity) -> bool {
-        let Some(at) = self.slots.find(entity) else { return false };
-        self.allocator.get_mut().release(entity);
-        let table = &self.tables.list[at.table];
-        let last = table.entities.len() - 1;
-        let has_more = table.needs_drop || table.sparse_hints != 0;
-        for &component in &table.columns {
-            let store = &mut self.stores[component];
-            // SAFETY: both rows hold values (2).
-            unsafe { (store.info.retire_row)(store.column(at.table), at.row, last) };
-            if store.info.toggle {
-                store.move_bits(at.table, at.row, last, None);
-            }
+        let Some(mut at) = self.slots.vacate(entity) else { return false };
+        // Despawns come in runs from one table. Taking its number from here, behind a branch
+        // that the processor predicts, lets the rest start before the slot has been loaded.
+        if !at.table != self.last_despawned.0 {
+            core::hint::cold_path();
+            self.last_despawned = (!at.table, at.table);
         }
-        self.close_gap(at);
-        self.slots.vacate(at.index);
-        if has_more {
-            self.finish_despawn(at, last);
+        at.table = self.last_despawned.1;
+        // SAFETY: the entity was in this table (1).
+        let last = unsafe { self.table_mut(at.table) }.entities.len() - 1;
+        // SAFETY: and in this row.
+        unsafe { self.close_gap(at, last) };
+        // SAFETY: as above.
+        let table = unsafe { self.tables.list.get_unchecked(at.table) };
+        for column in &table.columns {
+            // SAFETY: both rows hold values (2, 4).
+            unsafe { (column.retire_row)(column.data, at.row, last) };
+        }
+        let is_plain = !(table.needs_drop | table.has_toggles) & (table.sparse_hints == 0);
+        self.allocator.get_mut().release(entity);
+        if !is_plain {
+            self.finish_despawn(at.index, at.table, at.row, last);
         }
         true
     }
 
     /// Takes a despawned entity out of the sparse sets, and drops its values. Those of its
     /// table wait in row `last`, just past the end.
-    fn finish_despawn(&mut self, at: Place, last: usize) {
+    #[inline(never)]
+    fn finish_despawn(&mut self, index: u32, table: usize, row: usize, last: usize) {
+        // It comes in pieces, or the common path would have to put it in memory.
+        let at = Place { index, table, row };
+        if self.tables.list[at.table].has_toggles {
+            self.move_bits(at, last, None);
+        }
         let table = &self.tables.list[at.table];
         let sparse =
             set_bits(table.sparse_hints).flat_map(|bit| self.sparse.iter().skip(bit).step_by(64));
-        let tabled = table.columns.iter().filter(|_| table.needs_drop);
+        let columns = if table.needs_drop { &*table.columns } else { &[] };
+        let tabled = columns.iter().map(|column| &column.component);
         let stores = &mut self.stores;
         for_each_despite_panics(sparse.chain(tabled), |&component| {
             let store = &mut stores[component];
             let (column, row) = if store.info.sparse {
-                let Some(row) = store.sparse.row(at.index) else { return };
-                let last = store.sparse.members().len() - 1;
+                let Some((row, last)) = store.sparse.remove(at.index) else { return };
                 // SAFETY: both rows hold values (2).
                 unsafe { (store.info.retire_row)(store.column(0), row, last) };
                 if store.info.toggle {
                     store.move_bits(0, row, last, None);
                 }
-                store.sparse.swap_remove(row);
                 (store.column(0), last)
             } else {
                 (store.column(at.table), last)
@@ -288,7 +394,7 @@ impl Storage {
 impl Drop for Storage {
     fn drop(&mut self) {
         let tabled = self.tables.list.iter().enumerate().flat_map(|(id, table)| {
-            table.columns.iter().map(move |&component| (component, id, table.entities.len()))
+            table.columns.iter().map(move |column| (column.component, id, table.entities.len()))
         });
         let sparse = self.sparse.iter().map(|&c| (c, 0, self.stores[c].sparse.members().len()));
         for_each_despite_panics(tabled.chain(sparse), |(component, table, rows)| {

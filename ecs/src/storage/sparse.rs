@@ -1,8 +1,12 @@
 //! Which entities have a sparse component, and in which row of its one column.
-
-#![forbid(unsafe_code)]
+//!
+//! Invariants:
+//! 1. Every entry of `directory` is the number of one of `pages`.
+//! 2. The cell of each member holds its row, and every other cell holds `NONE`.
 
 use alloc::vec::Vec;
+
+use super::push_within_capacity;
 
 const PAGE: usize = 128;
 const NONE: u32 = u32::MAX;
@@ -27,34 +31,60 @@ impl SparseSet {
     #[inline]
     pub fn row(&self, index: u32) -> Option<usize> {
         let page = *self.directory.get(index as usize / PAGE)?;
-        let row = self.pages.get(page as usize)?[index as usize % PAGE];
+        // SAFETY: invariant 1.
+        let row = unsafe { self.pages.get_unchecked(page as usize) }[index as usize % PAGE];
         (row != NONE).then_some(row as usize)
     }
 
-    /// Adds an index that isn't a member, in a new last row.
+    /// Adds an index in a new last row, unless it is a member or something has to grow first.
     #[inline]
-    pub(super) fn push(&mut self, index: u32) {
+    pub(super) fn try_push(&mut self, index: u32) -> Option<usize> {
+        let page = *self.directory.get(index as usize / PAGE).filter(|&&page| page != 0)?;
+        // SAFETY: invariant 1.
+        let page = unsafe { self.pages.get_unchecked_mut(page as usize) };
+        let (cell, row) = (&mut page[index as usize % PAGE], self.members.len());
+        if *cell != NONE || row == self.members.capacity() {
+            return None;
+        }
+        // SAFETY: there is room.
+        unsafe { push_within_capacity(&mut self.members, index) };
+        *cell = row as u32;
+        Some(row)
+    }
+
+    /// Makes room to push an index. `grow` is told the new capacity before the set has it.
+    pub(super) fn make_room(&mut self, index: u32, grow: impl FnOnce(usize)) {
         if self.directory.get(index as usize / PAGE).is_none_or(|&page| page == 0) {
             self.make_page(index);
         }
-        *self.cell(index) = self.members.len() as u32;
-        self.members.push(index);
-    }
-
-    /// Removes the member in `row`, and moves the last one there.
-    #[inline]
-    pub(super) fn swap_remove(&mut self, row: usize) {
-        let index = self.members.swap_remove(row);
-        if let Some(&moved) = self.members.get(row) {
-            *self.cell(moved) = row as u32;
+        if self.members.len() == self.members.capacity() {
+            let mut larger = Vec::with_capacity((2 * self.members.len()).max(1));
+            grow(larger.capacity());
+            larger.append(&mut self.members);
+            self.members = larger;
         }
-        *self.cell(index) = NONE;
     }
 
+    /// Removes a member, and returns its row and the last row, whose member takes its place.
     #[inline]
-    fn cell(&mut self, index: u32) -> &mut u32 {
-        let page = self.directory[index as usize / PAGE];
-        &mut self.pages[page as usize][index as usize % PAGE]
+    pub(super) fn remove(&mut self, index: u32) -> Option<(usize, usize)> {
+        let page = *self.directory.get(index as usize / PAGE)? as usize;
+        // SAFETY: invariant 1; and by invariant 2, the row is a member's, the last member has a
+        // page of its own, and there is one to pop.
+        unsafe {
+            let row = self.pages.get_unchecked(page)[index as usize % PAGE];
+            if row == NONE {
+                return None;
+            }
+            let last = self.members.len() - 1;
+            let moved = *self.members.get_unchecked(last);
+            *self.members.get_unchecked_mut(row as usize) = moved;
+            self.members.set_len(last);
+            let moved_page = *self.directory.get_unchecked(moved as usize / PAGE) as usize;
+            self.pages.get_unchecked_mut(moved_page)[moved as usize % PAGE] = row;
+            self.pages.get_unchecked_mut(page)[index as usize % PAGE] = NONE;
+            Some((row as usize, last))
+        }
     }
 
     #[cold]
@@ -70,8 +100,8 @@ impl SparseSet {
         if self.directory.len() <= run {
             self.directory.resize(run + 1, 0);
         }
-        self.directory[run] = self.pages.len() as u32;
         self.pages.push([NONE; PAGE]);
+        self.directory[run] = self.pages.len() as u32 - 1;
     }
 
     fn drop_empty_pages(&mut self) {

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ptr;
 
 use super::column::Column;
-use super::{BLOCK, Component, ComponentInfo, Layout, Presence, SparseSet};
+use super::{Address, BLOCK, Component, ComponentInfo, Layout, SparseSet};
 use crate::entity::Place;
 
 /// One component's columns, by table. A sparse component has just one, filed as table 0,
@@ -19,7 +19,6 @@ pub struct Store {
     /// A bit for each table that has this component.
     tables: Vec<u64>,
     pub(crate) sparse: SparseSet,
-    sparse_capacity: usize,
     /// This store's bit in [`Table::sparse_hints`](super::Table).
     pub(super) sparse_hint: u64,
 }
@@ -37,7 +36,6 @@ impl Store {
             enabled: Vec::new(),
             tables: Vec::new(),
             sparse: SparseSet::default(),
-            sparse_capacity: 0,
             sparse_hint,
         };
         if info.sparse {
@@ -58,10 +56,7 @@ impl Store {
     }
 
     pub(super) fn grow(&mut self, table: usize, rows: usize) {
-        self.columns[table].grow(&self.info, rows);
-        if self.info.toggle {
-            self.enabled[table].resize(rows.div_ceil(BLOCK), 0);
-        }
+        grow(&self.info, &mut self.columns[table], self.enabled.get_mut(table), rows);
     }
 
     /// The start of a table's column, or null if it has none.
@@ -71,6 +66,15 @@ impl Store {
             Some(column) => column.data,
             None => ptr::null_mut(),
         }
+    }
+
+    /// # Safety
+    ///
+    /// The table has a column.
+    #[inline(always)]
+    pub unsafe fn column_of(&self, table: usize) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        unsafe { self.columns.get_unchecked(table).data }
     }
 
     /// Which of the 64 tables from `64 * word` have this component.
@@ -112,42 +116,37 @@ impl Store {
         *bits = *bits & !(1 << (row % BLOCK)) | u64::from(on) << (row % BLOCK);
     }
 
-    /// Writes a value over whatever is in the row.
+    /// Where a row is.
     ///
     /// # Safety
     ///
-    /// This is the store of `C`, and the table's column has room for `row`.
+    /// This is the store of `C`, and the table has a column with room for `row`.
     #[inline(always)]
-    pub unsafe fn write<C: Component>(&mut self, table: usize, row: usize, value: C, on: bool) {
-        if C::Presence::TOGGLE {
-            self.set_enabled(table, row, on);
-        }
+    pub unsafe fn address<C: Component>(&self, table: usize, row: usize) -> Address {
         // SAFETY: the caller's promise.
-        unsafe { C::Layout::write(C::Layout::row(self.columns[table].data, row), value) }
+        unsafe { C::Layout::row(self.column_of(table), row) }
     }
 
-    /// Copies a value out.
-    ///
-    /// # Safety
-    ///
-    /// This is the store of `C`. The row holds a value, and is overwritten or removed next.
-    #[inline(always)]
-    pub unsafe fn read<C: Component>(&self, table: usize, row: usize) -> C {
-        // SAFETY: the caller's promise.
-        unsafe { C::Layout::read(C::Layout::row(self.columns[table].data, row)) }
-    }
-
-    /// Adds an entity to a sparse component's set. The caller must write the row returned.
+    /// Finds or adds an entity in a sparse component's set. It returns the column, the row,
+    /// and whether that holds a value; if not, the caller must write one.
     #[inline]
-    pub(super) fn push_sparse(&mut self, index: u32) -> usize {
-        let row = self.sparse.members().len();
-        if row == self.sparse_capacity {
-            let capacity = (2 * row).max(1);
-            self.grow(0, capacity);
-            self.sparse_capacity = capacity;
+    pub(super) fn insert_sparse(&mut self, index: u32) -> (*mut u8, usize, bool) {
+        let column = self.column(0);
+        if let Some(row) = self.sparse.try_push(index) {
+            return (column, row, false);
         }
-        self.sparse.push(index);
-        row
+        let (row, held) = self.find_or_make_room(index);
+        (self.column(0), row, held)
+    }
+
+    #[cold]
+    fn find_or_make_room(&mut self, index: u32) -> (usize, bool) {
+        if let Some(row) = self.sparse.row(index) {
+            return (row, true);
+        }
+        let Self { info, columns, enabled, sparse, .. } = self;
+        sparse.make_room(index, |rows| grow(info, &mut columns[0], enabled.first_mut(), rows));
+        (sparse.try_push(index).expect("room was just made"), false)
     }
 
     /// Moves the enabled bit of `last` to `row`, and that of `row` to its new home, if any.
@@ -157,6 +156,14 @@ impl Store {
             self.set_enabled(to.table, to.row, self.is_enabled(table, row));
         }
         self.set_enabled(table, row, self.is_enabled(table, last));
+    }
+}
+
+#[cold]
+fn grow(info: &ComponentInfo, column: &mut Column, enabled: Option<&mut Vec<u64>>, rows: usize) {
+    column.grow(info, rows);
+    if let Some(enabled) = enabled {
+        enabled.resize(rows.div_ceil(BLOCK), 0);
     }
 }
 

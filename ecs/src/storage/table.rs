@@ -8,24 +8,34 @@ use alloc::vec::Vec;
 
 use hashbrown::HashTable;
 
-use super::Store;
+use super::component::{MoveRow, RetireRow};
+use super::{ComponentInfo, Store};
 
 /// The entities that have one set of components, sparse ones aside. The values are in the
 /// components' stores.
 pub struct Table {
     /// The index of the entity in each row.
     pub(crate) entities: Vec<u32>,
-    /// The rows that every column has room for.
+    /// The rows that `entities` and every column have room for.
     pub(super) capacity: usize,
     /// Sorted.
     pub(super) components: Box<[usize]>,
     /// The components that have anything to move or drop: all but the plain markers.
-    pub(super) columns: Box<[usize]>,
+    pub(super) columns: Box<[TableColumn]>,
     pub(super) needs_drop: bool,
+    pub(super) has_toggles: bool,
     /// The sparse stores that an entity here may be in, so that a despawn asks no others.
     pub(super) sparse_hints: u64,
     /// The last move from here, and where it led. Structural changes come in runs.
-    last_move: (Move, usize),
+    pub(super) last_move: (Move, usize),
+}
+
+/// What it takes to move a row of one column, copied from its store to be near at hand.
+pub(super) struct TableColumn {
+    pub component: usize,
+    pub data: *mut u8,
+    pub move_row: MoveRow,
+    pub retire_row: RetireRow,
 }
 
 /// Identifies a change to a set of components: equal moves make equal changes.
@@ -64,19 +74,23 @@ impl Tables {
         tables
     }
 
-    #[inline]
-    pub fn known_move(&mut self, from: usize, how: Move) -> Option<usize> {
-        let last = &mut self.list[from].last_move;
-        if last.0 != how {
-            let known = self.moves.find(how.hash(from), |m| (m.0, m.1) == (from, how))?;
-            *last = (how, known.2);
-        }
-        Some(last.1)
+    /// The table that a move leads to. `edit` makes the same change to a list of components.
+    pub fn follow(
+        &mut self,
+        stores: &mut [Store],
+        from: usize,
+        how: Move,
+        edit: &dyn Fn(&mut Vec<usize>),
+    ) -> usize {
+        let known = self.moves.find(how.hash(from), |m| (m.0, m.1) == (from, how)).map(|m| m.2);
+        let to = known.unwrap_or_else(|| self.learn_move(stores, from, how, edit));
+        self.list[from].last_move = (how, to);
+        to
     }
 
     /// Finds or makes the table with the components of `from` as `edit` changes them.
     #[cold]
-    pub fn learn_move(
+    fn learn_move(
         &mut self,
         stores: &mut [Store],
         from: usize,
@@ -105,10 +119,15 @@ impl Tables {
             let info = &stores[*component].info;
             info.row_bytes != 0 || info.toggle || needs_drop(component)
         };
+        let column = |&component: &usize| {
+            let ComponentInfo { move_row, retire_row, .. } = stores[component].info;
+            TableColumn { component, data: stores[component].column(id), move_row, retire_row }
+        };
         self.list.push(Table {
             entities: Vec::new(),
             capacity: 0,
-            columns: components.iter().copied().filter(has_data).collect(),
+            columns: components.iter().filter(|c| has_data(c)).map(column).collect(),
+            has_toggles: components.iter().any(|&component| stores[component].info.toggle),
             needs_drop: components.iter().any(needs_drop),
             components: components.clone(),
             sparse_hints: 0,

@@ -12,7 +12,7 @@ use super::{Lender, ParamIn, Skipped, SystemParam, Turn, lend_whole};
 use crate::check::Access;
 use crate::entity::Entity;
 use crate::error::BoxedError;
-use crate::query::{QueryData, count_blocks, sweep};
+use crate::query::{Kernel, QueryData, count_blocks, for_each_kernel, sweep};
 use crate::schema::Schema;
 use crate::world::{Core, World};
 
@@ -67,6 +67,18 @@ impl<T: Default> Lanes<T> {
         more.resize_with(more.len().max(chunks.saturating_sub(1)), UnsafeCell::default);
     }
 
+    /// # Safety
+    ///
+    /// `lanes` points at a `Self` that was prepared for this chunk, whose lane is the caller's.
+    #[inline(always)]
+    unsafe fn get<'a>(lanes: *mut u8, chunk: usize) -> &'a mut Lane<T> {
+        // SAFETY: the caller's promise. With no bounds check, a lane that is unused costs nothing.
+        unsafe {
+            let lanes = &*lanes.cast::<Self>();
+            &mut *if chunk == 0 { &lanes.first } else { lanes.more.get_unchecked(chunk - 1) }.get()
+        }
+    }
+
     fn iter_mut(&mut self) -> impl Iterator<Item = &mut Lane<T>> {
         core::iter::once(&mut self.first).chain(&mut self.more).map(UnsafeCell::get_mut)
     }
@@ -91,7 +103,8 @@ pub struct SystemInfo {
     /// Whether it must run on the calling thread, in order with the others that must.
     pub(crate) pinned: bool,
     /// Runs one chunk, on the given blocks. The caller may borrow what `access` says.
-    pub(crate) run: Run,
+    /// It is indexed by whether the world's settings choose the tuned kernel.
+    pub(crate) run: [Run; 2],
     /// For a system whose rows can be spread over threads.
     pub(crate) spreading: Option<Spreading>,
     /// For a system with commands.
@@ -118,7 +131,7 @@ impl SystemInfo {
         access: Access::NOTHING,
         nature: Nature::of(Access::NOTHING),
         pinned: true,
-        run: |_, _, _, _| None,
+        run: [|_, _, _, _| None; 2],
         spreading: None,
         queues: None,
     };
@@ -140,45 +153,65 @@ impl SystemInfo {
             access: F::Params::ACCESS,
             nature,
             pinned,
-            run: run::<S, F::Params, F>,
+            run: if per_entity {
+                [run_for_each::portable::<S, F::Params, F>, run_for_each::tuned::<S, F::Params, F>]
+            } else {
+                [run_once::<S, F::Params, F>; 2]
+            },
             spreading: if spreads { Some(spreading) } else { None },
             queues: if nature.defers { Some(queues) } else { None },
         }
     }
 }
 
-unsafe fn run<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+unsafe fn run_once<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     lanes: *mut u8,
     core: *mut Core,
-    chunk: usize,
+    _: usize,
+    _: Range<usize>,
+) -> Option<Box<Failure>> {
+    // SAFETY: it is this system's state, and such a system isn't spread.
+    let Lane { state, issued } = unsafe { Lanes::get(lanes, 0) };
+    // SAFETY: the caller's promise.
+    let result = F::call(unsafe { lend_whole::<S, P>(state, Lender { core, issued }) });
+    result.err().map(|error| Box::new(Failure { error, entity: None }))
+}
+
+for_each_kernel! {
+    unsafe fn run_for_each[S: Schema, P: ParamIn<S>, F: Function<Params = P>](
+        lanes: *mut u8,
+        core: *mut Core,
+        chunk: usize,
+        blocks: Range<usize>,
+    ) -> Option<Box<Failure>>,
+    // SAFETY: the caller's promise.
+    |kernel| unsafe { run_rows::<S, P, F>(kernel, Lanes::get(lanes, chunk), core, blocks) }
+}
+
+#[inline(always)]
+unsafe fn run_rows<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+    kernel: impl Kernel,
+    lane: &mut Lane<P::State>,
+    core: *mut Core,
     blocks: Range<usize>,
 ) -> Option<Box<Failure>> {
-    // SAFETY: it is this system's state, and each chunk runs on one thread at a time.
-    let lane = unsafe {
-        let lanes = &*lanes.cast::<Lanes<P::State>>();
-        &mut *(if chunk == 0 { &lanes.first } else { &lanes.more[chunk - 1] }).get()
-    };
-    let (state, from) = (&raw mut lane.state, Lender { core, issued: &lane.issued });
-    if const { !P::Data::PER_ENTITY } {
-        // SAFETY: the caller's promise.
-        let result = F::call(unsafe { lend_whole::<S, P>(&mut *state, from) });
-        return result.err().map(|error| Box::new(Failure { error, entity: None }));
-    }
+    let (state, issued) = (&raw mut lane.state, &raw const lane.issued);
     let mut failure = None;
     let first = &mut failure;
     // SAFETY: a system with terms isn't exclusive, so the core is only read.
-    let core = unsafe { &*core };
+    let storage = unsafe { &(*core).storage };
     // SAFETY: the caller's promise. `call` takes any lifetime, so nothing outlives a row.
     unsafe {
         sweep::<P::Data>(
-            core,
+            kernel,
+            storage,
             P::MATCHER,
             blocks,
             #[inline(always)]
             move |row, index| {
-                let from = Lender { core: from.core, issued: &*core::ptr::from_ref(from.issued) };
+                let from = Lender { core, issued: &*issued };
                 if let Err(error) = F::call(P::lend(&mut *state, from, row)) {
-                    keep_first(first, error, core.storage.slots.handle(index));
+                    keep_first(first, error, storage.slots.handle(index));
                 }
             },
         );

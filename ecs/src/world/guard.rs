@@ -39,13 +39,14 @@ impl<S: Schema> World<S> {
         S: Has<C>,
     {
         let storage = &self.core.storage;
-        let store = &storage.stores[S::INDEX];
+        // SAFETY: `Has` vouches for the index.
+        let store = unsafe { storage.stores.get_unchecked(S::INDEX) };
         let (table, row) = store.find(C::Presence::SPARSE, storage.slots.find(entity)?)?;
         if C::Presence::TOGGLE && !store.is_enabled(table, row) {
             return None;
         }
         // SAFETY: `Has` vouches that this is the store of `C`, and the row was found in it.
-        Some(unsafe { C::Layout::row(store.column(table), row) })
+        Some(unsafe { store.address::<C>(table, row) })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The world: its entities and their components, and its resources.
 
+mod batch;
 mod bundle;
 mod guard;
 mod resources;

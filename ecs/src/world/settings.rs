@@ -39,9 +39,9 @@ impl Settings {
         self.avx2 = kernel == Kernel::Auto && has_avx2();
     }
 
+    /// Whether to run the kernels that were built for AVX2.
     #[inline(always)]
-    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
-    pub fn avx2(&self) -> bool {
+    pub fn tuned(&self) -> bool {
         self.avx2
     }
 }

@@ -2,17 +2,13 @@
 
 #![allow(unsafe_code)]
 
-use alloc::vec::Vec;
-
+use super::batch::{FEW, append};
 use super::{BundleOf, Choices, Core, Sink, World};
 use crate::check::{Contents, Rule, Spawning, check_bundle, refuse};
-use crate::entity::{Entity, Place, Spawned};
+use crate::entity::{Entity, Place};
 use crate::error::Error;
 use crate::schema::{Has, Schema};
-use crate::storage::{Component, Layout, Move, Presence, Storage, Toggleable};
-
-/// The most rows that a batch reserves on its iterator's word.
-const TRUSTED_HINT: usize = 1 << 24;
+use crate::storage::{Component, Move, Presence, Storage, Toggleable};
 
 impl<S: Schema> World<S> {
     /// Makes an entity with the bundle's components.
@@ -42,38 +38,6 @@ impl<S: Schema> World<S> {
         Ok(entity)
     }
 
-    /// Spawns an entity for each bundle, with the handles that [`spawn`](Self::spawn) would
-    /// give, but faster. If the iterator panics, the bundles that it gave are spawned.
-    pub fn spawn_batch<I>(&mut self, bundles: I) -> Spawned
-    where
-        I: IntoIterator<Item: BundleOf<S>>,
-    {
-        const { refuse(&check_bundle(I::Item::CONTENTS, S::RULES, Spawning::MustSucceed)) };
-        let mut bundles = bundles.into_iter();
-        if const { !I::Item::CONTENTS.is_plain() } {
-            return Spawned::from_handles(bundles.map(|bundle| self.spawn(bundle)).collect());
-        }
-        let Some(mut next) = bundles.next() else { return Spawned::from_handles(Vec::new()) };
-        let table = self.core.destination(0, I::Item::CONTENTS, 0);
-        let mut batch = Batch { storage: &mut self.core.storage, table, written: 0 };
-        let first = batch.storage.tables()[table].entities.len();
-        let mut columns = Vec::new();
-        loop {
-            let more = bundles.size_hint().0.min(TRUSTED_HINT) + 1;
-            let capacity = batch.storage.reserve(table, first + batch.written, more);
-            columns.clear();
-            I::Item::CONTENTS.for_each(&mut 0, &mut |component, _| {
-                columns.push(batch.storage.stores[component].column(table));
-            });
-            let rows = first + batch.written..capacity;
-            // SAFETY: these are the bundle's columns, which have just been given those rows.
-            match unsafe { fill::<S, _>(&columns, rows, next, &mut bundles, &mut batch.written) } {
-                Some(bundle) => next = bundle,
-                None => return batch.finish(),
-            }
-        }
-    }
-
     /// Carries out a `Spawn` command.
     ///
     /// # Safety
@@ -99,6 +63,10 @@ impl<S: Schema> World<S> {
     #[inline(always)]
     unsafe fn place<B: BundleOf<S>>(&mut self, entity: Entity, choices: u64, bundle: B) {
         let table = self.core.destination(0, B::CONTENTS, choices);
+        if const { B::CONTENTS.is_plain() && B::CONTENTS.counts().0 <= FEW } {
+            // SAFETY: the caller's promise, and the table is the bundle's.
+            return unsafe { append::<S, B>(&mut self.core.storage, entity, table, bundle) };
+        }
         // SAFETY: the table has exactly the bundle's components, which are written next.
         let at = unsafe { self.core.storage.push(entity, table) };
         bundle.write(&mut Put { storage: &mut self.core.storage, from: None, at });
@@ -227,11 +195,24 @@ impl<S: Schema> World<S> {
 impl Core {
     /// The table that an entity of table `from` goes to when it is given a bundle.
     #[inline(always)]
-    fn destination(&mut self, from: usize, contents: &'static Contents, choices: u64) -> usize {
-        // One address means one description. One description may have several addresses,
-        // which costs a second entry in the cache and no more.
-        let how = Move { bundle: core::ptr::from_ref(contents).addr(), detail: choices };
-        self.storage.follow(from, how, move |set| {
+    pub(super) fn destination(
+        &mut self,
+        from: usize,
+        contents: &'static Contents,
+        choices: u64,
+    ) -> usize {
+        let known = self.storage.repeat(from, move_by(contents, choices));
+        known.unwrap_or_else(|| self.other_destination(from, contents, choices))
+    }
+
+    #[cold]
+    fn other_destination(
+        &mut self,
+        from: usize,
+        contents: &'static Contents,
+        choices: u64,
+    ) -> usize {
+        self.storage.follow(from, move_by(contents, choices), &|set| {
             contents.for_each(&mut { choices }, &mut |component, _| set.push(component));
         })
     }
@@ -240,6 +221,13 @@ impl Core {
     fn name(&self, component: usize) -> &'static str {
         self.storage.stores[component].info.display_name()
     }
+}
+
+/// One address means one description. One description may have several addresses, which
+/// costs a second entry in the cache of moves and no more.
+#[inline(always)]
+fn move_by(contents: &'static Contents, choices: u64) -> Move {
+    Move { bundle: core::ptr::from_ref(contents).addr(), detail: choices }
 }
 
 #[inline(always)]
@@ -261,71 +249,5 @@ impl Sink for Put<'_> {
     unsafe fn put<C: Component>(&mut self, index: usize, value: C, enabled: bool) -> Option<C> {
         // SAFETY: the bundle gives the index of `C`, and has it only once.
         unsafe { self.storage.put(index, (self.from, self.at), value, enabled) }
-    }
-}
-
-/// Writes a plain bundle to an unused row, given its columns in order.
-struct Append<'a> {
-    columns: core::slice::Iter<'a, *mut u8>,
-    row: usize,
-}
-
-impl Sink for Append<'_> {
-    #[inline(always)]
-    unsafe fn put<C: Component>(&mut self, _: usize, value: C, _: bool) -> Option<C> {
-        // SAFETY: the next column is that of `C`, and has room for the row.
-        unsafe {
-            let column = *self.columns.next().unwrap_unchecked();
-            C::Layout::write(C::Layout::row(column, self.row), value);
-        }
-        None
-    }
-}
-
-/// Writes `next` and then the iterator's bundles to `rows`, and returns the first that
-/// doesn't fit. It is not inlined, so that the optimiser knows that `columns` stays put.
-///
-/// # Safety
-///
-/// The bundle is plain, and `columns` are its columns in order, with `rows` spare.
-#[inline(never)]
-unsafe fn fill<S, I: Iterator<Item: BundleOf<S>>>(
-    columns: &[*mut u8],
-    rows: core::ops::Range<usize>,
-    next: I::Item,
-    bundles: &mut I,
-    written: &mut usize,
-) -> Option<I::Item> {
-    let mut append = |bundle: I::Item, row| {
-        bundle.write(&mut Append { columns: columns.iter(), row });
-        *written += 1;
-    };
-    append(next, rows.start);
-    for row in rows.start + 1..rows.end {
-        append(bundles.next()?, row);
-    }
-    bundles.next()
-}
-
-/// Rows that were written past the end of a table. They become entities even if the
-/// iterator that gives them panics.
-struct Batch<'w> {
-    storage: &'w mut Storage,
-    table: usize,
-    written: usize,
-}
-
-impl Batch<'_> {
-    fn finish(&mut self) -> Spawned {
-        // SAFETY: `written` counts whole rows, and is reset so that none is adopted twice.
-        unsafe { self.storage.adopt(self.table, core::mem::take(&mut self.written)) }
-    }
-}
-
-impl Drop for Batch<'_> {
-    fn drop(&mut self) {
-        if self.written != 0 {
-            self.finish();
-        }
     }
 }

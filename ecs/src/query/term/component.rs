@@ -53,6 +53,7 @@ macro_rules! component_term {
             type Matcher = Holding<C::Presence, ENABLED>;
             type Cursor = Column;
             type Held = Borrowed<C>;
+            const SPLIT: bool = C::Layout::SPLIT;
 
             #[inline(always)]
             fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Column {

@@ -29,6 +29,7 @@ unsafe impl<Q: QueryData> QueryData for Option<Q> {
     type Matcher = Maybe<Q::Matcher>;
     type Cursor = Optional<Q::Cursor, Q::Matcher>;
     type Held = Option<Q::Held>;
+    const SPLIT: bool = Q::SPLIT;
 
     #[inline(always)]
     fn cursor(Maybe(matcher): Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor {
@@ -104,6 +105,7 @@ macro_rules! tuples {
             type Cursor = ($($term::Cursor,)*);
             type Held = ($($term::Held,)*);
             const PER_ENTITY: bool = false $(|| $term::PER_ENTITY)*;
+            const SPLIT: bool = false $(|| $term::SPLIT)*;
 
             #[inline(always)]
             fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor {

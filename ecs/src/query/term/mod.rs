@@ -59,6 +59,9 @@ pub unsafe trait QueryData {
     /// Whether it makes a system run for each entity. Only `()` and tuples of it don't.
     #[doc(hidden)]
     const PER_ENTITY: bool = true;
+    /// Whether it may lend a split component. If not, a row's lane can run past its block.
+    #[doc(hidden)]
+    const SPLIT: bool = true;
 
     /// Safe for any table, even one that doesn't match.
     #[doc(hidden)]
@@ -172,6 +175,7 @@ unsafe impl QueryData for Entity {
     type Matcher = ();
     type Cursor = ();
     type Held = Self;
+    const SPLIT: bool = false;
 
     #[inline(always)]
     fn cursor((): (), _: &Storage, _: usize) {}
