@@ -1,0 +1,20 @@
+//! What every contender shares: the workloads' data and arithmetic, the check that all of them
+//! compute the same thing, the interleaved timing and the targets.
+
+mod components;
+mod contender;
+mod data;
+mod figures;
+mod rounds;
+pub mod scaling;
+mod scenarios;
+mod targets;
+mod workload;
+
+pub use contender::{Contender, assert_agreement};
+pub use data::{Value, digest_floats, digest_words, floats, shuffled, sum_digests};
+pub use figures::{Figure, Figures, RESULTS_FILE_VARIABLE, format_time};
+pub use rounds::{compare, criterion};
+pub use scenarios::{add_remove, build_and_drop, churn, churn_by_loop, random_get};
+pub use targets::{Outcome, TARGETS, Target, print_outcomes, verdict};
+pub use workload::{ALLOCATIONS, Workload, library, size, variant};

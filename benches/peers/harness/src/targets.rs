@@ -1,0 +1,149 @@
+//! How much faster than the peers each workload should be, and whether it is.
+
+use crate::variant::{DEFAULT, ONE_THREAD, WHOLE};
+use crate::{Figure, Figures, Workload, format_time, library};
+
+/// One row of the comparison.
+#[derive(Clone, Copy)]
+pub struct Target {
+    /// What is compared.
+    pub workload: Workload,
+    /// The least that the peer's time over ours should be. A row without one is only published.
+    pub ratio: Option<f64>,
+    /// Our layout. Without one, the fastest counts and the default is shown beside it.
+    layout: Option<&'static str>,
+    /// The peers that count. If it is empty, all do.
+    peers: &'static [&'static str],
+}
+
+/// Every row, in the published order.
+pub const TARGETS: &[Target] = &[
+    Target::new(Workload::SimpleInsert, 1.2),
+    Target::new(Workload::SimpleIter, 2.5),
+    Target::new(Workload::FragIter, 1.0),
+    Target::new(Workload::Schedule, 1.1),
+    Target::new(Workload::HeavyCompute, 0.95),
+    Target::new(Workload::AddRemove, 2.0),
+    Target::new(Workload::AddRemoveTable, 1.5),
+    Target::new(Workload::SimpleIterMillion, 1.1),
+    Target::new(Workload::HotField, 6.0),
+    Target::new(Workload::Steer, 4.0),
+    Target::new(Workload::Bounce, 2.5),
+    Target::new(Workload::SteerGlam, 3.0),
+    Target::new(Workload::MoveTransform, 2.0),
+    Target::new(Workload::OpaqueCall, 0.95).layout(WHOLE),
+    Target { ratio: None, ..Target::new(Workload::OpaqueCall, 0.0).layout(DEFAULT) },
+    Target::new(Workload::RandomGet, 0.9).layout(WHOLE),
+    Target::new(Workload::RandomGet, 0.6).layout(DEFAULT),
+    Target::new(Workload::Churn, 0.8).layout(WHOLE).against(&["gecs"]),
+    Target::new(Workload::Churn, 2.0).layout(DEFAULT).against(&["hecs"]),
+    // hecs and gecs have no scheduler: their figures are for calls written by hand.
+    Target::new(Workload::ManySystems, 4.0).against(&[
+        "bevy_ecs",
+        "flecs_ecs",
+        "legion",
+        "shipyard",
+    ]),
+    Target::new(Workload::Commands, 3.0),
+];
+
+impl Target {
+    const fn new(workload: Workload, ratio: f64) -> Self {
+        Self { workload, ratio: Some(ratio), layout: None, peers: &[] }
+    }
+
+    const fn layout(self, layout: &'static str) -> Self {
+        Self { layout: Some(layout), ..self }
+    }
+
+    const fn against(self, peers: &'static [&'static str]) -> Self {
+        Self { peers, ..self }
+    }
+
+    /// Whether the row only iterates. Those must also hold their own when everyone has AVX2.
+    pub fn is_iteration(&self) -> bool {
+        use Workload::*;
+        let structural = [SimpleInsert, AddRemove, AddRemoveTable, RandomGet, Churn, Commands];
+        self.ratio.is_some() && !structural.contains(&self.workload)
+    }
+
+    /// How this row came out, if its workload was run.
+    pub fn outcome<'a>(&self, figures: &'a Figures) -> Option<Outcome<'a>> {
+        let workload = self.workload.name();
+        let ours = figures.lowest(workload, |it| {
+            it.library == library::OURS
+                && !it.variant.ends_with(ONE_THREAD)
+                && self.layout.is_none_or(|layout| it.variant == layout)
+        })?;
+        let peer = figures.lowest(workload, |it| {
+            let name = it.library.as_str();
+            ![library::OURS, library::PLAIN].contains(&name)
+                && (self.peers.is_empty() || self.peers.contains(&name))
+        })?;
+        let default = figures.ours(workload, DEFAULT).filter(|_| ours.variant != DEFAULT);
+        Some(Outcome {
+            ours,
+            peer,
+            ratio: peer.value / ours.value,
+            default_ratio: default.map(|default| peer.value / default.value),
+        })
+    }
+}
+
+/// The two contenders that a [`Target`] compares.
+pub struct Outcome<'a> {
+    /// Our figure.
+    pub ours: &'a Figure,
+    /// The fastest of the peers that count.
+    pub peer: &'a Figure,
+    /// The peer's time over ours.
+    pub ratio: f64,
+    /// The ratio of our default layout, where `ours` needed an option.
+    pub default_ratio: Option<f64>,
+}
+
+impl Outcome<'_> {
+    /// The workload, with the option that our figure needed.
+    pub fn label(&self) -> String {
+        match self.ours.variant.as_str() {
+            DEFAULT => self.ours.workload.clone(),
+            layout => format!("{} ({layout})", self.ours.workload),
+        }
+    }
+
+    /// The ratio, with the default layout's beside it.
+    pub fn ratios(&self) -> String {
+        match self.default_ratio {
+            Some(default) => format!("{:.2}x (default {default:.2}x)", self.ratio),
+            None => format!("{:.2}x", self.ratio),
+        }
+    }
+}
+
+/// The word for whether a target holds.
+pub fn verdict(met: bool) -> &'static str {
+    if met { "met" } else { "missed" }
+}
+
+/// Prints the rows whose workloads were run.
+pub fn print_outcomes(figures: &Figures) {
+    for target in TARGETS {
+        let Some(outcome) = target.outcome(figures) else {
+            continue;
+        };
+        let judgement = target.ratio.map_or(String::new(), |least| {
+            format!("target {least}x {}", verdict(outcome.ratio >= least))
+        });
+        println!(
+            "{:<23}{:>10}  against {:<22}{:>10}  {:<23}{judgement}",
+            outcome.label(),
+            format_time(outcome.ours.value),
+            outcome.peer.contender(),
+            format_time(outcome.peer.value),
+            outcome.ratios(),
+        );
+    }
+    for (figure, ratio) in figures.against_one_thread() {
+        println!("{} ({}): {ratio:.2}x its speed on one thread", figure.workload, figure.variant);
+    }
+}

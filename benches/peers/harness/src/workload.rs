@@ -1,0 +1,93 @@
+//! The names and sizes of the workloads, and the names of the contenders.
+
+macro_rules! workloads {
+    ($($variant:ident $name:literal $work:literal,)+) => {
+        /// A piece of work that every contender does in its own way.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum Workload {
+            $(#[doc = $work] $variant,)+
+        }
+
+        impl Workload {
+            /// Every workload, in the order of the published table.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// The name used in filters and tables.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)+
+                }
+            }
+        }
+    };
+}
+
+workloads! {
+    SimpleInsert "simple_insert" "Fills a new world with 10k entities, then drops it.",
+    SimpleIter "simple_iter" "Adds Velocity to Position on those entities.",
+    FragIter "frag_iter" "Doubles the `f32` that 26 component sets of 20 entities share.",
+    Schedule "schedule" "Swaps A with B, C with D and C with E on 10k each of AB, ABC, ABCD, ABCE.",
+    HeavyCompute "heavy_compute" "Inverts 1k matrices 100 times each, in parallel.",
+    AddRemove "add_remove" "Adds a component to 10k entities, then removes it.",
+    AddRemoveTable "add_remove_table" "The same with the component stored in tables.",
+    SimpleIterMillion "simple_iter_1m" "simple_iter on a million entities.",
+    HotField "hot_field" "Adds one field of a 16-field struct to another, on 100k entities.",
+    Steer "steer" "Adds Velocity to Position and clamps its length, on 10k entities.",
+    Bounce "bounce" "Negates each Velocity field under its own `if`, on 10k entities.",
+    SteerGlam "steer_glam" "steer on glam's vectors.",
+    MoveTransform "transform" "Moves only the position of 100k transforms.",
+    OpaqueCall "opaque_call" "Passes 10k structs of 8 integers to a function that isn't inlined.",
+    RandomGet "random_get" "Reads Position through 100k shuffled handles.",
+    Churn "churn" "Spawns 10k entities singly, then despawns them shuffled.",
+    ManySystems "many_systems" "Runs 100 one-line systems over 100 entities.",
+    Commands "commands" "Defers and applies 10k spawns, then 10k despawns.",
+    HeapBytes "heap_bytes" "Holds a million entities with 24 bytes of data. Weighed, not timed.",
+}
+
+/// How much work there is.
+pub mod size {
+    /// Entities in a workload that names no other number.
+    pub const ENTITIES: usize = 10_000;
+    /// Entities in hot_field, transform and random_get.
+    pub const LARGE: usize = 100_000;
+    /// Entities in simple_iter_1m and heap_bytes.
+    pub const MILLION: usize = 1_000_000;
+    /// Entities in each component set of frag_iter.
+    pub const FRAGMENT: usize = 20;
+    /// Entities in heavy_compute.
+    pub const MATRICES: usize = 1_000;
+    /// Systems in many_systems.
+    pub const SYSTEMS: usize = 100;
+    /// Entities in many_systems.
+    pub const FEW: usize = 100;
+}
+
+/// Contenders that the tables treat specially.
+pub mod library {
+    /// This library.
+    pub const OURS: &str = "ecs";
+    /// Hand-written `Vec`s: the practical limit, never counted as a peer.
+    pub const PLAIN: &str = "plain";
+}
+
+/// The ways in which one library takes part in a workload.
+pub mod variant {
+    /// No option named.
+    pub const DEFAULT: &str = "default";
+    /// Components stored as arrays of whole values.
+    pub const WHOLE: &str = "whole";
+    /// The component stored in a sparse set.
+    pub const SPARSE: &str = "sparse";
+    /// Ends the name of a variant that is kept on one thread.
+    pub const ONE_THREAD: &str = "one thread";
+    /// bevy_ecs's ordinary `for` loop over a query.
+    pub const QUERY_LOOP: &str = "query loop";
+
+    /// The name of `layout`'s twin that is kept on one thread.
+    pub fn on_one_thread(layout: &str) -> String {
+        format!("{layout}, {ONE_THREAD}")
+    }
+}
+
+/// The name of the figures that count the allocations in a tick.
+pub const ALLOCATIONS: &str = "allocations";

@@ -1,0 +1,35 @@
+//! The workloads on `ecs`: plain systems run through a schedule, and the public `World` API.
+
+#[macro_use]
+mod support;
+
+mod default_layout;
+pub mod heap;
+mod kernels;
+mod structural;
+mod systems;
+mod whole_layout;
+
+use default_layout::components;
+use harness::{Contender, Workload};
+
+pub use systems::two_threads;
+
+/// Our contenders for `workload`. The first names no option.
+pub fn ours(workload: Workload) -> Vec<Contender> {
+    let groups = [
+        kernels::contenders,
+        systems::contenders,
+        structural::contenders,
+        default_layout::contenders,
+        whole_layout::contenders,
+    ];
+    groups.iter().flat_map(|contenders| contenders(workload)).collect()
+}
+
+/// Our contenders for `workload`, then those of the peers and plain `Vec`s.
+pub fn everyone(workload: Workload) -> Vec<Contender> {
+    let mut contenders = ours(workload);
+    contenders.extend(rivals::contenders(workload));
+    contenders
+}
