@@ -10,6 +10,9 @@ use core::num::{NonZeroU32, NonZeroU64};
 pub struct Entity(NonZeroU64);
 
 impl Entity {
+    /// A handle that no entity ever has, for a field that is filled in later.
+    pub const PLACEHOLDER: Self = Self::new(u32::MAX, NonZeroU32::MAX);
+
     #[inline]
     pub(crate) const fn new(index: u32, generation: NonZeroU32) -> Self {
         let bits = (index as u64) << 32 | generation.get() as u64;

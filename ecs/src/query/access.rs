@@ -59,6 +59,14 @@ impl<S: Schema> World<S> {
         unsafe { Query::new::<S>(&self.core) }
     }
 
+    /// The terms of one entity, if it matches: several components at once.
+    #[inline]
+    pub fn query_one<Q: DataIn<S>>(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
+        let (cursor, row) = self.query::<Q>().find(entity)?;
+        // SAFETY: the row matches, and the world is borrowed mutably for as long.
+        Some(unsafe { Q::item(cursor, row) })
+    }
+
     /// A query that only reads, so that several can exist at once.
     #[inline]
     pub fn view<Q: DataIn<S> + ReadOnly>(&self) -> Query<'_, Q> {
@@ -111,7 +119,8 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         Some((Q::cursor(self.matcher.0, storage, at.table), Row::at(storage, at)))
     }
 
-    /// Reads each entity.
+    /// Reads each entity. Components come as [`Ref`](crate::Ref)s: `*` gives the value. For an
+    /// iterator that outlives the query, use `into_iter`.
     #[inline]
     pub fn iter<'q>(&'q self) -> Iter<'w, 'q, Q, F>
     where

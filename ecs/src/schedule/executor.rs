@@ -23,8 +23,6 @@ pub struct Executor<'s> {
     steps: &'s [Step],
     paces: Vec<Pace>,
     pub skipped: Vec<Skipped>,
-    /// Whether a panic cut the last stage short, which may have left commands queued.
-    interrupted: bool,
     #[cfg(debug_assertions)]
     records: super::records::Records,
 }
@@ -59,7 +57,6 @@ impl<'s> Executor<'s> {
             steps,
             paces: steps.iter().map(|_| Pace::new()).collect(),
             skipped: Vec::new(),
-            interrupted: false,
             #[cfg(debug_assertions)]
             records: super::records::Records::default(),
         }
@@ -67,10 +64,7 @@ impl<'s> Executor<'s> {
 
     /// Runs the steps of one stage, and applies their commands.
     pub unsafe fn run_stage(&mut self, stage: Range<usize>, subject: Subject) -> Result<(), Error> {
-        if core::mem::replace(&mut self.interrupted, true) {
-            // SAFETY: the caller's promise.
-            unsafe { self.discard_commands(subject) };
-        }
+        let on_panic = DropCommands(&self.steps[stage.clone()], subject);
         let mut failure = FirstFailure::default();
         let mut start = stage.start;
         while start < stage.end {
@@ -79,11 +73,11 @@ impl<'s> Executor<'s> {
             unsafe { self.run_segment(start..segment_end, subject, &mut failure) };
             if segment_defers {
                 // SAFETY: as above, and the commands were queued for this world just now.
-                unsafe { self.apply_commands(start..segment_end, subject) };
+                unsafe { apply(&self.steps[start..segment_end], subject, Some(&mut self.skipped)) };
             }
             start = segment_end;
         }
-        self.interrupted = false;
+        core::mem::forget(on_panic);
         let Some(((step, _), failure)) = failure.0 else { return Ok(()) };
         let system = self.steps[step].system.declaration.name;
         Err(Error::System {
@@ -233,32 +227,25 @@ impl<'s> Executor<'s> {
             run(subject.state.add(step.offset), subject.core, 0, ALL_BLOCKS)
         }
     }
+}
 
-    unsafe fn apply_commands(&mut self, segment: Range<usize>, subject: Subject) {
-        for Step { system, offset, .. } in &self.steps[segment] {
-            if let Some(queues) = system.queues {
-                let name = system.declaration.name;
-                // SAFETY: the caller's promise.
-                unsafe {
-                    (queues.apply)(
-                        subject.state.add(*offset),
-                        subject.core,
-                        name,
-                        &mut self.skipped,
-                    )
-                };
-            }
+/// Carries out the steps' commands in order or, with nowhere to list the skips, drops them.
+unsafe fn apply(steps: &[Step], subject: Subject, mut skipped: Option<&mut Vec<Skipped>>) {
+    for Step { system, offset, .. } in steps {
+        if let Some(apply) = system.apply {
+            let (state, name) = (subject.state.wrapping_add(*offset), system.declaration.name);
+            // SAFETY: the caller's promise.
+            unsafe { apply(state, subject.core, name, skipped.as_deref_mut()) };
         }
     }
+}
 
-    /// Drops the commands of a stage that panicked: they may be meant for another world.
-    #[cold]
-    unsafe fn discard_commands(&self, subject: Subject) {
-        for Step { system, offset, .. } in self.steps {
-            if let Some(queues) = system.queues {
-                // SAFETY: the caller's promise.
-                unsafe { (queues.discard)(subject.state.add(*offset)) };
-            }
-        }
+/// Drops the commands of a stage that panics, so that none is ever applied to another world.
+struct DropCommands<'s>(&'s [Step], Subject);
+
+impl Drop for DropCommands<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the promise of `run_stage` still holds, and its threads have all stopped.
+        unsafe { apply(self.0, self.1, None) }
     }
 }

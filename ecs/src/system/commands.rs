@@ -41,7 +41,8 @@ impl fmt::Display for Skipped {
 pub struct Turn<'a, S: Schema> {
     pub(super) world: &'a mut World<S>,
     /// The number of the command that is due.
-    pub(super) next: usize,
+    /// With none, the commands are all dropped instead.
+    pub(super) next: Option<usize>,
     pub(super) system: &'static str,
     pub(super) skipped: &'a mut Vec<Skipped>,
 }
@@ -62,8 +63,10 @@ impl<T> Queue<T> {
         turn: &mut Turn<'_, S>,
         carry_out: impl Fn(&mut World<S>, Entity, T) -> Result<(), Error>,
     ) {
-        while let Some((_, entity, payload)) = self.0.pop_front_if(|due| due.0 == turn.next) {
-            turn.next += 1;
+        while let Some((number, entity, payload)) =
+            self.0.pop_front_if(|due| Some(due.0) == turn.next)
+        {
+            turn.next = Some(number + 1);
             if let Err(reason) = carry_out(turn.world, entity, payload) {
                 turn.skipped.push(Skipped { system: turn.system, entity, reason });
             }
@@ -86,6 +89,7 @@ impl<T> Sender<'_, T> {
 }
 
 /// A parameter that spawns entities with the bundle `B`.
+#[doc(alias = "Commands", alias = "CommandBuffer")]
 pub struct Spawn<'a, B>(Sender<'a, B>, *mut Allocator);
 
 /// A parameter that inserts the bundle `B` into entities.
@@ -158,10 +162,6 @@ macro_rules! commands {
             type Item<'a> = $name<'a, $($generic)?>;
             type Data = ();
             type State = Queue<$payload>;
-
-            fn discard(queue: &mut Self::State) {
-                queue.0.clear();
-            }
         }
 
         // SAFETY: it lends its own queue and, for `Spawn`, the allocator that it declares.
@@ -181,7 +181,14 @@ macro_rules! commands {
             where
                 S: Schema,
             {
-                queue.apply(turn, $apply);
+                if turn.next.is_some() {
+                    return queue.apply(turn, $apply);
+                }
+                for (_, entity, _) in queue.0.drain(..) {
+                    if matches!(<Self as ParamIn<S>>::ACCESS, Access::Spawn(_)) {
+                        turn.world.core.storage.allocator.get_mut().release(entity);
+                    }
+                }
             }
         }
 

@@ -108,7 +108,7 @@ pub struct SystemInfo {
     /// For a system whose rows can be spread over threads.
     pub(crate) spreading: Option<Spreading>,
     /// For a system with commands.
-    pub(crate) queues: Option<Queues>,
+    pub(crate) apply: Option<Apply>,
 }
 
 #[derive(Clone, Copy)]
@@ -117,12 +117,9 @@ pub struct Spreading {
     pub prepare: unsafe fn(*mut u8, usize),
 }
 
-#[derive(Clone, Copy)]
-pub struct Queues {
-    /// The caller has the whole world, which is the one that the commands were queued for.
-    pub apply: unsafe fn(*mut u8, *mut Core, &'static str, &mut Vec<Skipped>),
-    pub discard: unsafe fn(*mut u8),
-}
+/// Carries out a system's commands, and lists those that it skips; with no list, it drops
+/// them. The caller has the whole world, which is the one that they were queued for.
+type Apply = unsafe fn(*mut u8, *mut Core, &'static str, Option<&mut Vec<Skipped>>);
 
 impl SystemInfo {
     /// Fills a constant table until its real entries are known.
@@ -133,7 +130,7 @@ impl SystemInfo {
         pinned: true,
         run: [|_, _, _, _| None; 2],
         spreading: None,
-        queues: None,
+        apply: None,
     };
 
     pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
@@ -147,7 +144,6 @@ impl SystemInfo {
             prepare: Lanes::<<F::Params as SystemParam>::State>::prepare,
         };
         let spreads = per_entity && !(pinned || declaration.serial || nature.ordered);
-        let queues = Queues { apply: apply::<S, F::Params>, discard: discard::<F::Params> };
         Self {
             declaration,
             access: F::Params::ACCESS,
@@ -159,7 +155,7 @@ impl SystemInfo {
                 [run_once::<S, F::Params, F>; 2]
             },
             spreading: if spreads { Some(spreading) } else { None },
-            queues: if nature.defers { Some(queues) } else { None },
+            apply: if nature.defers { Some(apply::<S, F::Params>) } else { None },
         }
     }
 }
@@ -228,25 +224,22 @@ unsafe fn apply<S: Schema, P: ParamIn<S>>(
     lanes: *mut u8,
     core: *mut Core,
     system: &'static str,
-    skipped: &mut Vec<Skipped>,
+    skipped: Option<&mut Vec<Skipped>>,
 ) {
     // SAFETY: the caller has both to itself.
     let (lanes, world) =
         unsafe { (&mut *lanes.cast::<Lanes<P::State>>(), &mut *core.cast::<World<S>>()) };
-    let mut turn = Turn { world, next: 0, system, skipped };
+    let (first, mut unused) = (skipped.is_some().then_some(0), Vec::new());
+    let mut turn = Turn { world, next: first, system, skipped: skipped.unwrap_or(&mut unused) };
     for lane in lanes.iter_mut() {
         let issued = lane.issued.take();
-        turn.next = 0;
-        while turn.next < issued {
+        turn.next = first;
+        // Each pass carries out at least the command that is due.
+        loop {
             P::apply(&mut lane.state, &mut turn);
+            if turn.next.is_none_or(|next| next == issued) {
+                break;
+            }
         }
-    }
-}
-
-unsafe fn discard<P: SystemParam>(lanes: *mut u8) {
-    // SAFETY: the caller has the state to itself.
-    for lane in unsafe { &mut *lanes.cast::<Lanes<P::State>>() }.iter_mut() {
-        lane.issued.take();
-        P::discard(&mut lane.state);
     }
 }

@@ -146,6 +146,12 @@ macro_rules! guards {
             }
         }
 
+        impl<C: Component + PartialEq> PartialEq<C> for $guard<'_, C> {
+            fn eq(&self, other: &C) -> bool {
+                **self == *other
+            }
+        }
+
         impl<C: Component + fmt::Debug> fmt::Debug for $guard<'_, C> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 C::fmt(self, f)

@@ -4,7 +4,8 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Threading {
-    /// Use the current rayon pool for work that is large enough to pay for it.
+    /// Use the current rayon pool for work that is large enough to pay for it. That waits for
+    /// the pool's threads, so keep long background tasks on another pool.
     #[default]
     Auto,
     /// Run everything on the calling thread. Without the feature `parallel`, all do this.

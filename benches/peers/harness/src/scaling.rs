@@ -1,5 +1,6 @@
 //! Measurements of our library against itself, as the world, the schema or the thread pool grows.
 
+use crate::targets::TIE;
 use crate::{Figures, variant};
 
 /// The workload of compute-bound rows on a pool of two threads.
@@ -36,9 +37,6 @@ pub struct Limit {
     smaller: &'static str,
     larger: &'static str,
 }
-
-/// A gap under 10% is a tie.
-const TIE: f64 = 1.1;
 
 /// Every limit, in the published order.
 pub const LIMITS: &[Limit] = &[

@@ -1,7 +1,10 @@
 //! How much faster than the peers each workload should be, and whether it is.
 
-use crate::variant::{DEFAULT, ONE_THREAD, WHOLE};
+use crate::variant::{DEFAULT, ONE_THREAD, WHOLE, on_one_thread};
 use crate::{Figure, Figures, Workload, format_time, library};
+
+/// Times within this factor of each other are a tie.
+pub const TIE: f64 = 1.1;
 
 /// One row of the comparison.
 #[derive(Clone, Copy)]
@@ -81,11 +84,17 @@ impl Target {
                 && (self.peers.is_empty() || self.peers.contains(&name))
         })?;
         let default = figures.ours(workload, DEFAULT).filter(|_| ours.variant != DEFAULT);
+        // Only in heavy_compute do the peers spread a loop over threads. Elsewhere, a lead that we
+        // owe to a second thread must show as such.
+        let one_thread = figures.ours(workload, &on_one_thread(&ours.variant)).filter(|twin| {
+            self.workload != Workload::HeavyCompute && twin.value > ours.value * TIE
+        });
         Some(Outcome {
             ours,
             peer,
             ratio: peer.value / ours.value,
             default_ratio: default.map(|default| peer.value / default.value),
+            one_thread_ratio: one_thread.map(|twin| peer.value / twin.value),
         })
     }
 }
@@ -100,6 +109,8 @@ pub struct Outcome<'a> {
     pub ratio: f64,
     /// The ratio of our default layout, where `ours` needed an option.
     pub default_ratio: Option<f64>,
+    /// Our ratio on one thread, where `ours` gained from more.
+    pub one_thread_ratio: Option<f64>,
 }
 
 impl Outcome<'_> {
@@ -111,12 +122,13 @@ impl Outcome<'_> {
         }
     }
 
-    /// The ratio, with the default layout's beside it.
+    /// The ratio, with the default layout's and the single thread's beside it.
     pub fn ratios(&self) -> String {
-        match self.default_ratio {
-            Some(default) => format!("{:.2}x (default {default:.2}x)", self.ratio),
-            None => format!("{:.2}x", self.ratio),
-        }
+        let aside = |name, ratio: Option<f64>| {
+            ratio.map_or(String::new(), |ratio| format!(" ({name} {ratio:.2}x)"))
+        };
+        let default = aside(DEFAULT, self.default_ratio);
+        format!("{:.2}x{default}{}", self.ratio, aside(ONE_THREAD, self.one_thread_ratio))
     }
 }
 
@@ -135,7 +147,7 @@ pub fn print_outcomes(figures: &Figures) {
             format!("target {least}x {}", verdict(outcome.ratio >= least))
         });
         println!(
-            "{:<23}{:>10}  against {:<22}{:>10}  {:<23}{judgement}",
+            "{:<23}{:>10}  against {:<22}{:>10}  {:<26}{judgement}",
             outcome.label(),
             format_time(outcome.ours.value),
             outcome.peer.contender(),

@@ -75,7 +75,7 @@ fn cargo_bench(workspace: &Path, build: Build, bench: &str) -> Command {
 fn succeed(command: &mut Command) -> io::Result<()> {
     match command.status()? {
         status if status.success() => Ok(()),
-        status => Err(io::Error::other(format!("{command:?} failed: {status}"))),
+        status => Err(io::Error::other(format!("`cargo bench` failed: {status}"))),
     }
 }
 
