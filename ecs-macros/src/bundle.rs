@@ -4,8 +4,11 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
+use crate::gate::require_all;
 use crate::options::Options;
 use crate::syntax::{Errors, Parameters, forbid_lifetimes, outside, scoped, struct_fields};
+
+const NOT_A_BUNDLE: &str = "`{}` is not a component or a bundle; add `#[derive(Component)]` to it, or wrap it in a struct that has that";
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     forbid_lifetimes(&input.generics, "a bundle")?;
@@ -16,17 +19,22 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let name = &input.ident;
     let types: Vec<_> = fields.iter().map(|field| outside(&field.ty, input)).collect();
     let members: Vec<_> = fields.members().collect();
-    if !arguments.is_empty() {
+    let mut checks = None;
+    if arguments.is_empty() {
+        checks = Some(require_all(&types, "BUNDLE", NOT_A_BUNDLE));
+    } else {
         bounds.extend(quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static,));
     }
     let glue = quote! {
+        #checks
+
         impl<#declared> __ecs::Bundle for #name<#arguments> where #bounds {
             type Kind = __ecs::Group;
         }
 
         unsafe impl<#declared __S> __ecs::BundleOf<__S, __ecs::Group> for #name<#arguments>
         where
-            #(#types: __ecs::BundleOf<__S>,)*
+            #(for<'__x> #types: __ecs::Bundle + __ecs::BundleOf<__S>,)*
             #bounds
         {
             const CONTENTS: &'static __ecs::Contents =

@@ -4,10 +4,13 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput};
 
+use crate::gate::{gate, hush, require};
 use crate::member::identity;
 use crate::options::{Form, Options};
 use crate::split;
-use crate::syntax::{Errors, Parameters, forbid_lifetimes, outside, scoped, written};
+use crate::syntax::{
+    Errors, Parameters, forbid_lifetimes, outside, scoped, split_on_cfg, static_type, written,
+};
 
 pub const OPTIONS: &[(&str, Form)] = &[
     ("split", Form::Flag),
@@ -20,6 +23,8 @@ pub const OPTIONS: &[(&str, Form)] = &[
     ("module", Form::Type),
 ];
 
+const NOT_SHAREABLE: &str = "`{}` is not `Send + Sync`, as a component must be; use `Arc` for `Rc` and a `Mutex` or an atomic for a `Cell`, or keep the value in a `#[resource(main_thread)]`";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Storage {
     Guessed,
@@ -29,20 +34,34 @@ enum Storage {
 }
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    forbid_lifetimes(&input.generics, "a component")?;
     let mut errors = Errors::default();
     let options = Options::of_attributes(&input.attrs, "component", OPTIONS, &mut errors);
-    let storage = storage(input, &options, &mut errors);
-    let identity = identity(input, &options, &mut errors);
+    let attributes = input.attrs.iter().filter(|attribute| attribute.path().is_ident("component"));
+    let (krate, bare) = (&options.krate, DeriveInput { attrs: Vec::new(), ..input.clone() });
+    let again = |attributes| quote!(#krate::__private::component! { #attributes #bare });
+    if let Some(calls) = split_on_cfg(&quote!(#(#attributes)*), again) {
+        return Ok(calls);
+    }
+
+    let mut storage = storage(input, &options, &mut errors);
+    if let Err(error) = forbid_lifetimes(&input.generics, "a component") {
+        errors.push(error);
+        storage = Storage::Whole;
+    }
     let parameters = Parameters::of_type(input);
-    let Parameters { declared, arguments, .. } = &parameters;
-    let name = &input.ident;
-    let this = quote!(#name<#arguments>);
+    let (declared, this) = (&parameters.declared, static_type(input));
 
     let mut bounds = parameters.bounds.clone();
-    if !parameters.is_empty() {
+    let (mut checks, mut taint) = (None, TokenStream::new());
+    if parameters.is_empty() {
+        checks = Some(gate(require(&this, "SEND_SYNC", NOT_SHAREABLE)));
+        bounds.extend(hush());
+        // This makes `NAME` an error too, which closes the gate of a schema that lists it.
+        taint = quote!(let _: ::core::option::Option<__Gate> = ::core::option::Option::None;);
+    } else {
         bounds.extend(quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static,));
     }
+    let identity = identity(input, &options, taint, &mut errors);
     let (layout, mut extras) = match (&input.data, storage) {
         (Data::Struct(data), Storage::Guessed)
             if parameters.is_empty() && !data.fields.is_empty() =>
@@ -64,9 +83,6 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     };
 
     let (sparse, toggle) = (storage == Storage::Sparse, options.flag("toggle").is_some());
-    if toggle {
-        extras.extend(quote!(unsafe impl<#declared> __ecs::Toggleable for #this where #bounds {}));
-    }
     if matches!(storage, Storage::Split | Storage::Whole) {
         extras.extend(quote!(impl<#declared> __ecs::Sliceable for #this where #bounds {}));
     }
@@ -87,6 +103,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     };
 
     let glue = quote! {
+        #checks
+
         unsafe impl<#declared> __ecs::Component for #this where #bounds {
             #identity
             type Layout = #layout;
@@ -101,7 +119,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 }
 
 fn choose(splits: TokenStream, by: TokenStream) -> TokenStream {
-    quote!(<__ecs::If<{ use __ecs::Otherwise as _; #splits }> as __ecs::Choose<#by>>::Layout)
+    quote!(<__ecs::If<{ #splits }> as __ecs::Choose<#by>>::Layout)
 }
 
 fn storage(input: &DeriveInput, options: &Options, errors: &mut Errors) -> Storage {

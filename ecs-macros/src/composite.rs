@@ -5,8 +5,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::{DeriveInput, Lifetime};
 
+use crate::gate::{gate, gated, require_all};
 use crate::options::Options;
-use crate::syntax::{Errors, Parameters, gated, outside, scoped, struct_fields, with_lifetime};
+use crate::syntax::{Errors, Parameters, outside, scoped, struct_fields, with_lifetime};
 
 const MOST_FIELDS: usize = 16;
 
@@ -66,15 +67,14 @@ impl<'a> Composite<'a> {
         with_lifetime(&quote!((#(#types,)*)), &self.input.generics, lifetime)
     }
 
-    /// The tuple for `'static`, and items that first pass each field to the function `check`.
-    pub fn checked_tuple(&self, check: &str) -> (TokenStream, TokenStream) {
+    /// The tuple for `'static`, and items that first put `question` to each field.
+    pub fn checked_tuple(&self, question: &str, complaint: &str) -> (TokenStream, TokenStream) {
         if !self.parameters.is_empty() {
             return (self.tuple("'static"), TokenStream::new());
         }
-        let check = format_ident!("{check}");
-        let types = self.types.iter().map(|ty| with_lifetime(ty, &self.input.generics, "'static"));
-        let checked = gated(quote!(#(__ecs::#check::<#types>();)*), self.tuple("'static"));
-        (quote!(__Fields), quote!(type __Fields = #checked;))
+        let types: Vec<_> =
+            self.types.iter().map(|ty| with_lifetime(ty, &self.input.generics, "'_")).collect();
+        (gated(&self.tuple("'static")), gate(require_all(&types, question, complaint)))
     }
 
     /// A pattern for the tuple, and an expression that makes the struct from what it binds.

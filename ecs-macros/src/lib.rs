@@ -6,8 +6,10 @@
 #![allow(missing_docs, reason = "the documentation is on the re-exports")]
 
 mod bundle;
+mod complaint;
 mod component;
 mod composite;
+mod gate;
 mod list;
 mod member;
 mod options;
@@ -33,6 +35,12 @@ fn derive(
 
 #[proc_macro_derive(Component, attributes(component))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
+    derive(input, component::expand)
+}
+
+/// The derive again, once a `cfg` in its lists is decided.
+#[proc_macro]
+pub fn component(input: TokenStream) -> TokenStream {
     derive(input, component::expand)
 }
 

@@ -5,7 +5,11 @@ use quote::quote;
 use syn::parse::ParseStream;
 use syn::{Index, Token, Type, token};
 
+use crate::gate::{gated, require_all};
 use crate::syntax::parse_entry_cfg;
+
+pub const NOT_A_SYSTEM: &str =
+    "`{}` is not a system; list a function with `#[system]`, or a group made by `systems!`";
 
 pub struct List(Vec<Entry>);
 
@@ -59,22 +63,35 @@ impl Entry {
 }
 
 /// Gathers the systems and groups of some lists, which share one struct of states.
-#[derive(Default)]
-pub struct Named<'a>(pub Vec<&'a Type>);
+pub struct Named<'a> {
+    pub systems: Vec<&'a Type>,
+    /// The expression for the `Node` of a system or group.
+    node_of: fn(&TokenStream) -> TokenStream,
+}
 
 impl<'a> Named<'a> {
+    pub fn new(node_of: fn(&TokenStream) -> TokenStream) -> Self {
+        Self { systems: Vec::new(), node_of }
+    }
+
+    /// The checks that each is a system, for `__Gate`.
+    pub fn checks(&self) -> TokenStream {
+        require_all(&self.systems, "SYSTEM", NOT_A_SYSTEM)
+    }
+
     /// An expression for the list's `Node` in the schema `__S`.
     pub fn node(&mut self, list: &'a List, key: &TokenStream, parallel: bool) -> TokenStream {
         let entries = list.0.iter().map(|entry| match entry {
             Entry::Parallel(members) => unnumbered(&self.node(members, &quote!(0), true)),
             Entry::Named(system) => {
-                let (number, field) = (self.0.len(), Index::from(self.0.len()));
-                self.0.push(system);
+                let (number, field) = (self.systems.len(), Index::from(self.systems.len()));
+                self.systems.push(system);
+                let node = (self.node_of)(&gated(system));
                 quote! {
                     __ecs::Entry {
                         offset: ::core::mem::offset_of!(__State, #field),
                         number: ::core::option::Option::Some(#number),
-                        node: <#system as __ecs::SystemIn<__S>>::NODE,
+                        node: #node,
                     }
                 }
             }
@@ -85,7 +102,7 @@ impl<'a> Named<'a> {
 
     /// The definition of `__State`.
     pub fn state(&self) -> TokenStream {
-        let systems = &self.0;
+        let systems: Vec<_> = self.systems.iter().map(gated).collect();
         let defaults = systems.iter().map(|_| quote!(::core::default::Default::default()));
         quote! {
             pub struct __State(#(<#systems as __ecs::System>::State,)*);

@@ -7,8 +7,13 @@ use syn::DeriveInput;
 use crate::options::Options;
 use crate::syntax::{Errors, Parameters, key, plain, written};
 
-/// The items `Home` and `NAME` of a member's impl.
-pub fn identity(input: &DeriveInput, options: &Options, errors: &mut Errors) -> TokenStream {
+/// The items `Home` and `NAME` of a member's impl. `NAME` starts with the statements in `prelude`.
+pub fn identity(
+    input: &DeriveInput,
+    options: &Options,
+    prelude: TokenStream,
+    errors: &mut Errors,
+) -> TokenStream {
     let parameters = Parameters::of(&input.generics);
     let mut name = plain(&input.ident);
     let key = if parameters.is_empty() {
@@ -28,6 +33,9 @@ pub fn identity(input: &DeriveInput, options: &Options, errors: &mut Errors) -> 
     let home = options.types("module").first().map_or_else(|| quote!(()), |module| quote!(#module));
     quote! {
         type Home = #home;
-        const NAME: __ecs::Name = __ecs::Name { written: #name, stable: ::core::option::Option::#stable, key: #key };
+        const NAME: __ecs::Name = {
+            #prelude
+            __ecs::Name { written: #name, stable: ::core::option::Option::#stable, key: #key }
+        };
     }
 }

@@ -145,7 +145,10 @@ impl Options {
 fn types(input: ParseStream<'_>) -> syn::Result<Vec<Type>> {
     let list;
     syn::parenthesized!(list in input);
-    let entry = |entry: ParseStream<'_>| Ok((parse_entry_cfg(entry)?, entry.parse::<Type>()?));
+    let entry = |entry: ParseStream<'_>| {
+        let unnamed = |error: syn::Error| syn::Error::new(error.span(), "expected a type's name");
+        Ok((parse_entry_cfg(entry)?, entry.parse::<Type>().map_err(unnamed)?))
+    };
     let entries = list.parse_terminated(entry, Token![,])?;
     Ok(entries.into_iter().filter_map(|(kept, ty)| kept.then_some(ty)).collect())
 }

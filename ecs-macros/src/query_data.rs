@@ -7,10 +7,12 @@ use syn::DeriveInput;
 use crate::composite::Composite;
 use crate::syntax::Parameters;
 
+const NOT_A_FIELD: &str = "`{}` can't be a field of a query item; write `Ref<'a, C>` for `&C` and `Mut<'a, C>` for `&mut C`, which work for every layout";
+
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     Composite::expand(input, "query_data", "a query item", |item| {
         let Parameters { declared, bounds, .. } = &item.parameters;
-        let (fields, checks) = item.checked_tuple("is_field");
+        let (fields, checks) = item.checked_tuple("FIELD", NOT_A_FIELD);
         let (this, lent) = (item.named("'__x"), item.named("'__a"));
         let (pattern, assembled) = item.assembly();
         quote! {

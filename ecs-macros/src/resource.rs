@@ -1,12 +1,13 @@
 //! `#[derive(Resource)]`
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::DeriveInput;
 
+use crate::gate::require;
 use crate::member::identity;
 use crate::options::{Form, Options};
-use crate::syntax::{Errors, Parameters, forbid_lifetimes, scoped};
+use crate::syntax::{Errors, Parameters, forbid_lifetimes, scoped, static_type};
 
 const OPTIONS: &[(&str, Form)] = &[
     ("external", Form::Flag),
@@ -15,13 +16,17 @@ const OPTIONS: &[(&str, Form)] = &[
     ("module", Form::Type),
 ];
 
+const NOT_SHAREABLE: &str = "`{}` is not `Send + Sync`; add `#[resource(main_thread)]` to keep it and its systems on the calling thread";
+
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    forbid_lifetimes(&input.generics, "a resource")?;
     let mut errors = Errors::default();
+    if let Err(error) = forbid_lifetimes(&input.generics, "a resource") {
+        errors.push(error);
+    }
     let options = Options::of_attributes(&input.attrs, "resource", OPTIONS, &mut errors);
-    let identity = identity(input, &options, &mut errors);
+    let identity = identity(input, &options, TokenStream::new(), &mut errors);
     let Parameters { declared, arguments, mut bounds, .. } = Parameters::of_type(input);
-    let name = &input.ident;
+    let this = static_type(input);
     let main_thread = options.flag("main_thread").is_some();
     if !arguments.is_empty() {
         bounds.extend(quote!(Self: 'static,));
@@ -29,21 +34,22 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             bounds.extend(quote!(Self: ::core::marker::Send + ::core::marker::Sync,));
         }
     }
-    let thread = if main_thread {
-        quote!(__ecs::MainThread)
-    } else {
-        quote_spanned!(name.span()=> __ecs::AnyThread)
-    };
+    // With the bound above, this is what keeps other resources off the pool's threads.
+    let check =
+        (arguments.is_empty() && !main_thread).then(|| require(&this, "SEND_SYNC", NOT_SHAREABLE));
+    let thread = if main_thread { quote!(MainThread) } else { quote!(AnyThread) };
     let external = options.flag("external").is_some();
     let existence = if external { quote!(External) } else { quote!(Listed) };
     let glue = quote! {
-        unsafe impl<#declared> __ecs::Resource for #name<#arguments> where #bounds {
+        #check
+
+        unsafe impl<#declared> __ecs::Resource for #this where #bounds {
             #identity
-            type Thread = #thread;
-            const EXTERNAL: bool = #external;
+            type Thread = __ecs::#thread;
+            const EXTERNAL: ::core::primitive::bool = #external;
         }
 
-        unsafe impl<#declared> __ecs::#existence for #name<#arguments> where #bounds {}
+        unsafe impl<#declared> __ecs::#existence for #this where #bounds {}
     };
     let glue = scoped(&options.krate, glue);
     Ok(quote!(#errors #glue))

@@ -5,8 +5,10 @@ use quote::{format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Token, Type, Visibility};
 
+use crate::gate::{call_at, gate, gated, refuse_among, require};
 use crate::list::{List, Named, unnumbered};
-use crate::syntax::{Errors, call_at, is_off, key, plain, scoped, split_on_cfg};
+use crate::schema::NOT_A_SCHEMA;
+use crate::syntax::{Errors, is_off, key, plain, scoped, split_on_cfg};
 
 /// A stage or a group: `name: [..]`.
 struct NamedList {
@@ -92,7 +94,7 @@ pub fn expand_groups(input: TokenStream) -> syn::Result<TokenStream> {
 fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
     let Schedule { attributes, visibility, name, schema, stages } = schedule;
     let mut errors = Errors::default();
-    let mut named = Named::default();
+    let mut named = Named::new(|system| quote!(<__ecs::Probe<#system, __S>>::NODE));
     let nodes: Vec<_> = stages
         .iter()
         .map(|stage| unnumbered(&named.node(&stage.list, &quote!(0), false)))
@@ -100,20 +102,29 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
     let constants = stage_constants(stages, &mut errors);
     let (state, text) = (named.state(), plain(name));
     // A constant for each entry, so that each mistake is reported, and on its own entry.
-    let checks = named.0.iter().enumerate().map(|(number, system)| {
+    let checks = named.systems.iter().enumerate().map(|(number, system)| {
         call_at(
             system,
             "refuse",
             quote!(&__ecs::check_entry(__ROOT, __STEPS, <__S as __ecs::Members>::RULES, #number)),
         )
     });
+    let members = quote!(__ecs::check_members(__ROOT, <__S as __ecs::Schema>::MODULES));
+    let members = refuse_among(members, &named.systems);
+    let gate =
+        gate(TokenStream::from_iter([require(schema, "SCHEMA", NOT_A_SCHEMA), named.checks()]));
+    let schema = gated(schema);
     let glue = quote! {
+        use __ecs::UnplacedSystem as _;
+
+        #gate
         type __S = #schema;
         #state
 
         const __ROOT: &__ecs::Node = &__ecs::Node::list(0, false, &[#(#nodes),*]);
         const __STEPS: &[__ecs::Step] =
             &__ecs::plan::<{ __ecs::count_steps(__ROOT) }, { __ecs::count_members::<__S>() }>(__ROOT);
+        const _: () = { #members };
         #(const _: () = #checks;)*
 
         unsafe impl __ecs::Plan for #name {
@@ -199,11 +210,13 @@ fn group(
     krate: &TokenStream,
     NamedList { attributes, visibility, name, list }: &NamedList,
 ) -> TokenStream {
-    let mut named = Named::default();
+    let mut named = Named::new(|system| quote!(<#system as __ecs::SystemIn<__S>>::NODE));
     let node = named.node(list, &quote!(<Self as __ecs::System>::KEY), false);
-    let (state, systems) = (named.state(), &named.0);
+    let (gate, state) = (gate(named.checks()), named.state());
+    let systems = named.systems.iter().map(gated);
     let (text, key) = (plain(name), key(name));
     let glue = quote! {
+        #gate
         #state
 
         impl __ecs::System for #name {

@@ -2,18 +2,21 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Index, Type};
 
+use crate::gate::{gate, gated, hush, refuse_among, require_all};
 use crate::options::{Form, Options};
-use crate::syntax::{
-    Errors, key, plain, refuse_among, scoped, split_on_cfg, struct_fields, written,
-};
+use crate::syntax::{Errors, key, plain, scoped, split_on_cfg, struct_fields, written};
 
 const OPTIONS: &[(&str, Form)] =
     &[("components", Form::Types), ("resources", Form::Types), ("include", Form::Types)];
+
+const NOT_A_COMPONENT: &str = "`{}` is not a component; add `#[derive(Component)]` to it, or list a resource in `resources(..)`";
+const NOT_A_RESOURCE: &str = "`{}` is not a resource; add `#[derive(Resource)]` to it, or list a component in `components(..)`";
+pub const NOT_A_SCHEMA: &str = "`{}` is not a schema; name a unit struct with `#[derive(Schema)]`";
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
@@ -54,9 +57,18 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         modules.iter().enumerate().map(|(at, module)| included_members(name, module, at + 1));
     let positions = (1..=modules.len()).map(Index::from);
     let suspects = [&*components, &resources, &modules].concat();
-    let checks =
-        refuse_among(quote!(__ecs::check_schema(<#name as __ecs::Schema>::MODULES)), &suspects);
+    let verdict = quote!(__ecs::check_schema(<#name as __ecs::Schema>::MODULES, __RULES));
+    let checks = refuse_among(verdict, &suspects);
+    let gate = gate(TokenStream::from_iter([
+        require_all(&components, "COMPONENT", NOT_A_COMPONENT),
+        require_all(&resources, "RESOURCE", NOT_A_RESOURCE),
+        require_all(&modules, "SCHEMA", NOT_A_SCHEMA),
+    ]));
+    let modules: Vec<_> = modules.iter().map(gated).collect();
     let glue = quote! {
+        use __ecs::UnplacedRules as _;
+
+        #gate
         #own
         #(#included)*
 
@@ -64,8 +76,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         pub struct __Resources(__Own, #(<#modules as __ecs::Module>::Own,)*);
 
         const __RULES: &[&[&[__ecs::Rule]]] = &[
-            <#name as __ecs::RulesIn<#name>>::NESTED,
-            #(<#modules as __ecs::RulesIn<#name>>::NESTED,)*
+            <__ecs::Probe<#name, #name>>::NESTED,
+            #(<__ecs::Probe<#modules, #name>>::NESTED,)*
         ];
 
         impl __ecs::Members for #name {
@@ -91,19 +103,26 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 
 fn own_members(name: &syn::Ident, components: &[&Type], resources: &[&Type]) -> TokenStream {
     let (text, key) = (plain(name), key(name));
+    let hush = hush();
     let holds = components.iter().enumerate().map(|(index, ty)| {
-        let header = quote_spanned!(ty.span()=> __ecs::Holds<<#ty as __ecs::Component>::Home, #ty>);
-        quote! {
-            unsafe impl #header for #name {
+        // On the entry, where rustc then shows a type that is listed again under another name.
+        quote_spanned! {Span::call_site().located_at(ty.span())=>
+            unsafe impl __ecs::Holds<<#ty as __ecs::Component>::Home, #ty> for #name
+            where
+                #hush
+            {
                 const INDEX: ::core::primitive::usize = #index;
             }
         }
     });
     let positions: Vec<_> = (0..resources.len()).map(Index::from).collect();
     let indices = 0..resources.len();
+    // An impl's header names a member plainly, which keeps finding it quick, and is hushed.
+    // Everything else names it through the gate.
+    let listed = resources;
+    let [components, resources] =
+        [components, resources].map(|types| types.iter().map(gated).collect::<Vec<_>>());
     quote! {
-        use __ecs::Otherwise as _;
-
         #[derive(::core::default::Default)]
         pub struct __Own(#(__ecs::ResourceCell<#resources>,)*);
 
@@ -136,14 +155,17 @@ fn own_members(name: &syn::Ident, components: &[&Type], resources: &[&Type]) -> 
         #(#holds)*
 
         #(
-            impl __ecs::Owns<#resources> for #name {
+            impl __ecs::Owns<#listed> for #name where #hush {
                 #[inline(always)]
                 fn cell(__own: &__Own) -> &__ecs::ResourceCell<#resources> {
                     &__own.#positions
                 }
             }
 
-            unsafe impl __ecs::HoldsResource<<#resources as __ecs::Resource>::Home, #resources> for #name {
+            unsafe impl __ecs::HoldsResource<<#listed as __ecs::Resource>::Home, #listed> for #name
+            where
+                #hush
+            {
                 const INDEX: ::core::primitive::usize = #indices;
 
                 #[inline(always)]
@@ -158,18 +180,18 @@ fn own_members(name: &syn::Ident, components: &[&Type], resources: &[&Type]) -> 
 /// Forwards to the members of the module at `position` of the schema's modules.
 fn included_members(name: &syn::Ident, module: &impl ToTokens, position: usize) -> TokenStream {
     let base = quote!(__ecs::Listing::base(<Self as __ecs::Schema>::MODULES, #position));
-    let field = Index::from(position);
+    let (field, checked) = (Index::from(position), gated(module));
     quote! {
         unsafe impl<__C> __ecs::Holds<#module, __C> for #name
         where
-            #module: __ecs::Holds<#module, __C>,
+            #checked: __ecs::Holds<#module, __C>,
         {
             const INDEX: ::core::primitive::usize = #base.0 + <#module as __ecs::Holds<#module, __C>>::INDEX;
         }
 
         unsafe impl<__R: __ecs::Resource> __ecs::HoldsResource<#module, __R> for #name
         where
-            #module: __ecs::HoldsResource<#module, __R> + __ecs::Owns<__R>,
+            #checked: __ecs::HoldsResource<#module, __R> + __ecs::Owns<__R>,
         {
             const INDEX: ::core::primitive::usize = #base.1 + <#module as __ecs::HoldsResource<#module, __R>>::INDEX;
 

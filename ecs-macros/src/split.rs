@@ -5,8 +5,12 @@ use quote::{format_ident, quote};
 use syn::{DeriveInput, Fields};
 
 use crate::component;
+use crate::gate::{require, require_all};
 use crate::options::Options;
 use crate::syntax::{Errors, Parameters, forbid_lifetimes, outside, scoped, struct_fields};
+
+const NOT_SPLIT: &str = "`{}` can't be split: it is not a number, `bool`, `char`, `Entity`, array of up to 16, or `#[derive(Split)]` struct; derive that, or store the component `whole`";
+const NOT_COPY: &str = "`{}` is not `Copy`, so it can't be split; add `#[derive(Clone, Copy)]`, or store the component `whole`";
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     forbid_lifetimes(&input.generics, "a split struct")?;
@@ -77,12 +81,9 @@ pub fn declared(input: &DeriveInput, fields: &Fields) -> TokenStream {
 
     // A field that can't be split is often why the struct isn't `Copy`, so it is told first.
     let checks = parameters.is_empty().then(|| {
-        let checked = crate::syntax::gated(quote!(#(__ecs::is_split::<#types>();)*), quote!(#name));
-        let is_copy = quote::quote_spanned!(name.span()=> __ecs::is_copy::<__Checked>());
-        quote! {
-            type __Checked = #checked;
-            const _: () = #is_copy;
-        }
+        let fields = require_all(&types, "SPLIT", NOT_SPLIT);
+        let copy = require(name, "COPY", NOT_COPY);
+        quote!(#fields #copy)
     });
 
     let slices = format_ident!("{name}Slices", span = proc_macro2::Span::call_site());
@@ -90,7 +91,7 @@ pub fn declared(input: &DeriveInput, fields: &Fields) -> TokenStream {
         let (visibility, name) = (&field.vis, field.ident.iter());
         quote!(#[doc = "This field, of each row."] #visibility #(#name:)* <#ty as __ecs::Split>::Slices<'__a, __B>)
     });
-    let head = quote!(#[doc = "A slice for each field."] pub struct #slices<'__a, __B: __ecs::Borrow, #declared>);
+    let head = quote!(#[doc = "A slice for each field."] #[allow(dead_code)] pub struct #slices<'__a, __B: __ecs::Borrow, #declared>);
     let definition = match fields {
         _ if fields.is_empty() => quote!(#head(::core::marker::PhantomData<(&'__a (), __B)>);),
         Fields::Named(_) => quote!(#head where #conditions { #(#definitions,)* }),

@@ -1,7 +1,7 @@
 //! Helpers for reading and writing tokens that several macros share.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Data, DeriveInput, Fields, GenericParam, Generics, Lifetime};
 
@@ -37,37 +37,10 @@ impl ToTokens for Errors {
 pub fn scoped(krate: &impl ToTokens, glue: TokenStream) -> TokenStream {
     quote! {
         const _: () = {
-            use #krate::__private as __ecs;
+            use #krate::__private::{self as __ecs, Otherwise as _};
             #glue
         };
     }
-}
-
-/// A call of a hidden function, spanned so that an error in it underlines all of `blamed`.
-pub fn call_at(blamed: &impl ToTokens, function: &str, arguments: TokenStream) -> TokenStream {
-    let spans: Vec<Span> = blamed.to_token_stream().into_iter().map(|token| token.span()).collect();
-    let first = spans.first().copied().unwrap_or_else(Span::call_site);
-    let function = Ident::new(function, first);
-    let mut arguments = Group::new(Delimiter::Parenthesis, arguments);
-    arguments.set_span(spans.last().copied().unwrap_or(first));
-    quote_spanned!(first=> __ecs::#function #arguments)
-}
-
-/// Statements that refuse a verdict on whichever of `suspects` it blames.
-pub fn refuse_among(verdict: TokenStream, suspects: &[impl ToTokens]) -> TokenStream {
-    let calls = suspects
-        .iter()
-        .enumerate()
-        .map(|(at, suspect)| call_at(suspect, "refuse_at", quote!(__verdict, #at)));
-    quote! {
-        let __verdict = &#verdict;
-        #(#calls;)*
-    }
-}
-
-/// The type `ty`, once `checks` have passed. See `Gate` in the library.
-pub fn gated(checks: TokenStream, ty: TokenStream) -> TokenStream {
-    quote!(<__ecs::Gate<{ #checks true }> as __ecs::Through<#ty>>::Type)
 }
 
 /// A constant expression that is different for each declaration.
@@ -87,7 +60,40 @@ pub fn plain(name: &Ident) -> String {
 
 /// Tokens as they show in messages.
 pub fn written(tokens: &impl ToTokens) -> String {
-    tokens.to_token_stream().to_string().replace(' ', "").replace(',', ", ")
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut text = String::new();
+    for piece in tokens.to_token_stream().to_string().split_whitespace() {
+        if text.ends_with(is_word) && piece.starts_with(is_word) {
+            text.push(' ');
+        }
+        text.push_str(piece);
+    }
+    text.replace(',', ", ")
+}
+
+/// Whether any token, at any depth, is one that is `wanted`.
+pub fn contains(tokens: &impl ToTokens, wanted: &impl Fn(&TokenTree) -> bool) -> bool {
+    tokens.to_token_stream().into_iter().any(|token| match &token {
+        TokenTree::Group(group) => contains(&group.stream(), wanted),
+        _ => wanted(&token),
+    })
+}
+
+/// Whether the tokens may name a type or const parameter. A macro call could.
+pub fn is_generic(tokens: &impl ToTokens, generics: &Generics) -> bool {
+    contains(tokens, &|token| match token {
+        TokenTree::Ident(word) => {
+            generics.type_params().any(|param| param.ident == *word)
+                || generics.const_params().any(|param| param.ident == *word)
+        }
+        _ => matches!(token, TokenTree::Punct(mark) if mark.as_char() == '!'),
+    })
+}
+
+/// The type that a derive is on, with `'static` for each of its lifetimes.
+pub fn static_type(input: &DeriveInput) -> TokenStream {
+    let (name, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
+    with_lifetime(&quote!(#name #arguments), &input.generics, "'static")
 }
 
 /// Rebuilds tokens, at every depth. `replace` sees the tokens that are left at one depth, and

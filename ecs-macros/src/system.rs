@@ -1,14 +1,20 @@
 //! `#[system]`
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
-use syn::{Attribute, FnArg, Pat, PatType, ReturnType, Signature, Type, Visibility};
+use syn::{
+    Attribute, FnArg, GenericArgument, Lifetime, Pat, PatType, PathArguments, ReturnType,
+    Signature, Type, Visibility,
+};
 
+use crate::complaint::not_a_parameter;
+use crate::gate::{access_of, gate, gated, hush, refuse_among, require};
+use crate::list::NOT_A_SYSTEM;
 use crate::options::{Form, Options};
 use crate::syntax::{
-    Errors, Parameters, gated, is_off, key, plain, refuse_among, scoped, split_on_cfg,
+    Errors, Parameters, contains, is_generic, is_off, key, plain, scoped, split_on_cfg,
     with_lifetime, written,
 };
 
@@ -67,7 +73,8 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let glue = glue(&function, &options, is_valid);
     quote! {
         #inline
-        #[allow(clippy::too_many_arguments, clippy::type_complexity)]
+        // A public system is there to be listed, even if its components are private.
+        #[allow(private_interfaces, clippy::inline_always, clippy::too_many_arguments, clippy::type_complexity)]
         #item
         #glue
         #errors
@@ -112,16 +119,59 @@ fn validate(signature: &Signature, errors: &mut Errors) -> bool {
         found.add(extra, "a system takes at most 16 parameters; group some in a tuple or a `#[derive(SystemParam)]` struct");
     }
     for parameter in parameters(signature) {
-        if let Type::ImplTrait(_) = &*parameter.ty {
+        if contains(
+            &parameter.ty,
+            &|token| matches!(token, TokenTree::Ident(word) if word == "impl"),
+        ) {
             found.add(
                 &parameter.ty,
                 "a system's parameter can't be `impl Trait`; name a type parameter",
+            );
+        }
+        if let Some(lifetime) = lent_for(&parameter.ty).filter(|lent| lent.ident == "static") {
+            found.add(
+                lifetime,
+                "a parameter is lent for one call, so it can't be `'static`; remove this, and copy what must last",
             );
         }
     }
     let is_valid = found.is_empty();
     errors.absorb(found);
     is_valid
+}
+
+/// The lifetime of a reference, or the first argument of a type such as `Res<'a, R>`.
+fn lent_for(ty: &Type) -> Option<&Lifetime> {
+    match ty {
+        Type::Reference(reference) => reference.lifetime.as_ref(),
+        Type::Path(path) => match &path.path.segments.last()?.arguments {
+            PathArguments::AngleBracketed(list) => match list.args.first()? {
+                GenericArgument::Lifetime(lifetime) => Some(lifetime),
+                _ => None,
+            },
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// What can be checked with no world. Of a generic system, that is only whether its concrete
+/// types are parameters: the others could prove two queries disjoint.
+fn checks(signature: &Signature, parameters: &[&PatType], types: &[TokenStream]) -> TokenStream {
+    let complaints = parameters.iter().map(|parameter| not_a_parameter(&parameter.ty));
+    if Parameters::of(&signature.generics).is_empty() {
+        let (system, names) =
+            (plain(&signature.ident), parameters.iter().map(|p| parameter_name(p)));
+        let accesses = types.iter().map(access_of);
+        let access = quote!(&__ecs::Access::All(&[#(#accesses),*]));
+        let verdict =
+            quote!(__ecs::check_signature(#system, &[#(#names),*], &[#(#complaints),*], #access));
+        return refuse_among(verdict, parameters);
+    }
+    (types.iter().zip(complaints))
+        .filter(|(ty, _)| !is_generic(ty, &signature.generics))
+        .map(|(ty, complaint)| require(ty, "PARAMETER", &complaint))
+        .collect()
 }
 
 /// The system's type and its impls. For an invalid signature they describe a system that does
@@ -137,15 +187,11 @@ fn glue(function: &Function, options: &Options, is_valid: bool) -> TokenStream {
     let names: Vec<_> = parameters.iter().map(|parameter| parameter_name(parameter)).collect();
     let types: Vec<_> =
         parameters.iter().map(|p| with_lifetime(&p.ty, &signature.generics, "'static")).collect();
-    let mut params = quote!(<fn(&'static ()) -> (#(#types,)*) as __ecs::Elided>::Type);
-    let mut alias = None;
-    if generics.is_empty() {
-        let accesses = types.iter().map(|ty| quote_spanned!(ty.span()=> __ecs::access_of::<#ty>()));
-        let verdict = quote!(__ecs::check_system(#text, &[#(#names),*], &__ecs::Access::All(const { &[#(#accesses),*] }), &[]));
-        let checked = gated(refuse_among(verdict, &parameters), params);
-        alias = Some(quote!(type __Params = #checked;));
-        params = quote!(__Params);
-    }
+    let Ordering { orders, order_bounds, order_checks } = ordering(options, &signature.generics);
+    let checks = checks(signature, &parameters, &types);
+    let gate = gate(quote!(#checks #order_checks));
+    let hush = hush();
+    let params = quote!(<__Function<#arguments> as __ecs::Signature<__Gate>>::Params);
 
     let locals: Vec<_> = (parameters.iter().enumerate())
         .map(|(at, parameter)| {
@@ -158,10 +204,9 @@ fn glue(function: &Function, options: &Options, is_valid: bool) -> TokenStream {
         quote!(::core::result::Result::Ok(()))
     };
     let [serial, main_thread] = ["serial", "main_thread"].map(|flag| options.flag(flag).is_some());
-    let (order, order_bounds) = order(options);
     let instance = (!generics.is_empty()).then(|| {
         quote! {
-            impl<#declared __S: __ecs::Schema> __ecs::Instance<__S> for #name<#arguments>
+            impl<#declared __S: __ecs::Members> __ecs::Instance<__S> for #name<#arguments>
             where
                 #params: __ecs::ParamIn<__S>,
                 #bounds
@@ -172,10 +217,14 @@ fn glue(function: &Function, options: &Options, is_valid: bool) -> TokenStream {
     });
 
     let impls = quote! {
-        #alias
+        #gate
         struct __Function<#declared>(#phantom) where #bounds;
 
-        impl<#declared> __ecs::Function for __Function<#arguments> where #bounds {
+        impl<#declared> __ecs::Signature<__ecs::Gate<true>> for __Function<#arguments> where #hush #bounds {
+            type Params = <fn(&'static ()) -> (#(#types,)*) as __ecs::Elided>::Type;
+        }
+
+        impl<#declared> __ecs::Function for __Function<#arguments> where #hush #bounds {
             type Params = #params;
             const DECLARATION: __ecs::Declaration =
                 __ecs::Declaration { name: #text, parameters: &[#(#names),*], serial: #serial, main_thread: #main_thread };
@@ -201,14 +250,14 @@ fn glue(function: &Function, options: &Options, is_valid: bool) -> TokenStream {
             const KEY: ::core::primitive::u64 = #key;
         }
 
-        unsafe impl<#declared __S: __ecs::Schema> __ecs::SystemIn<__S> for #name<#arguments>
+        unsafe impl<#declared __S> __ecs::SystemIn<__S> for #name<#arguments>
         where
-            #params: __ecs::ParamIn<__S>,
+            __S: __ecs::Host<__Function<#arguments>>,
             #order_bounds
             #bounds
         {
             const NODE: &'static __ecs::Node =
-                &__ecs::Node::system::<__S, __Function<#arguments>>(<Self as __ecs::System>::KEY, &[#order]);
+                &__ecs::Node::system::<__S, __Function<#arguments>>(<Self as __ecs::System>::KEY, &[#orders]);
         }
 
         #instance
@@ -228,35 +277,44 @@ fn glue(function: &Function, options: &Options, is_valid: bool) -> TokenStream {
 /// The body of `Function::call`.
 fn call(signature: &Signature, arguments: &TokenStream, locals: &[Ident]) -> TokenStream {
     let name = &signature.ident;
-    let call = quote!(#name::<#arguments>(#(#locals),*));
+    let at_name = Span::mixed_site().located_at(name.span());
+    let call = quote_spanned!(at_name=> #name::<#arguments>(#(#locals),*));
     let ReturnType::Type(_, returned) = &signature.output else {
         return quote!(#call; ::core::result::Result::Ok(()));
     };
-    let value = Ident::new("__returned", Span::mixed_site().located_at(returned.span()));
-    let result = quote_spanned!(returned.span()=> __ecs::Outcome::into_result(#value));
-    quote! {
+    quote_spanned! {Span::mixed_site().located_at(returned.span())=>
         use __ecs::{AsDebug as _, AsDisplay as _, AsError as _};
-        let #value = #call;
-        #result.map_err(|__error| (&&&__ecs::Returned::of(&__error)).erase(__error))
+        let __returned = #call;
+        __ecs::Outcome::into_result(__returned).map_err(|__error| (&&&__ecs::Returned::of(&__error)).erase(__error))
     }
 }
 
-/// The system's `after`s and `before`s, and the bounds that those need.
-fn order(options: &Options) -> (TokenStream, TokenStream) {
-    let (mut order, mut bounds) = (TokenStream::new(), TokenStream::new());
+/// The system's `after`s and `before`s, and the bounds and checks that those need.
+#[derive(Default)]
+struct Ordering {
+    orders: TokenStream,
+    order_bounds: TokenStream,
+    order_checks: TokenStream,
+}
+
+fn ordering(options: &Options, generics: &syn::Generics) -> Ordering {
+    let mut ordering = Ordering::default();
     for (option, after) in [("after", true), ("before", false)] {
         for other in options.types(option) {
-            let text = written(other);
+            if !is_generic(other, generics) {
+                ordering.order_checks.extend(require(other, "SYSTEM", NOT_A_SYSTEM));
+            }
+            let (text, other) = (written(other), gated(other));
             let target = if text.contains('<') {
-                bounds.extend(quote!(#other: __ecs::Instance<__S>,));
+                ordering.order_bounds.extend(quote!(#other: __ecs::Instance<__S>,));
                 quote!(__ecs::Target::instance::<#other, __S>(#text))
             } else {
                 quote!(__ecs::Target::of::<#other>())
             };
-            order.extend(quote!(__ecs::Order { after: #after, target: #target },));
+            ordering.orders.extend(quote!(__ecs::Order { after: #after, target: #target },));
         }
     }
-    (order, bounds)
+    ordering
 }
 
 fn parameter_name(parameter: &PatType) -> String {

@@ -7,10 +7,12 @@ use syn::DeriveInput;
 use crate::composite::Composite;
 use crate::syntax::Parameters;
 
+const NOT_A_FIELD: &str = "`{}` can't be a field of a custom parameter, which holds resources, queries, commands and `Local`s; put terms in a `Query`, or derive `QueryData`";
+
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     Composite::expand(input, "system_param", "a custom parameter", |param| {
         let Parameters { declared, arguments, bounds, phantom } = &param.parameters;
-        let (fields, checks) = param.checked_tuple("is_whole_system_param");
+        let (fields, checks) = param.checked_tuple("TERMLESS", NOT_A_FIELD);
         let (this, lent, lent_fields) =
             (param.named("'__x"), param.named("'__a"), param.tuple("'__a"));
         let (pattern, assembled) = param.assembly();

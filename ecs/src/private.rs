@@ -1,16 +1,19 @@
 //! What the macros' output refers to. None of it is public API.
 
-use core::marker::PhantomData;
+#[path = "probe.rs"]
+mod probe;
 
-pub use ecs_macros::{schedule, schema, systems};
+pub use ecs_macros::{component, schedule, schema, systems};
+pub use probe::{Otherwise, Probe, UnplacedRules, UnplacedSystem};
 
 pub use crate::__named_term as named_term;
-pub use crate::check::{Access, Contents, Rule, check_system, refuse, refuse_at};
+pub use crate::check::{Access, Contents, Rule, check_signature, refuse, refuse_at, refuse_unless};
 pub use crate::error::BoxedError;
 pub use crate::query::{Columns, DataIn, Field, NamedTerm, Row};
 pub use crate::query::{QueryData, Sliceable};
 pub use crate::schedule::{
-    Entry, Instance, Node, Order, Plan, Step, Target, check_entry, count_members, count_steps, plan,
+    Entry, Host, Instance, Node, Order, Plan, Step, Target, check_entry, check_members,
+    count_members, count_steps, plan,
 };
 pub use crate::schedule::{Schedule, Stage, System, SystemIn};
 pub use crate::schema::{
@@ -30,25 +33,6 @@ pub use crate::system::{
 pub use crate::system::{SystemParam, lend_whole, relabel};
 pub use crate::world::{Bundle, BundleOf};
 pub use crate::world::{Choices, Group, Sink};
-
-/// Asks a question about a concrete type. An inherent constant, which exists only if the
-/// type meets its bound, shadows the one of [`Otherwise`].
-pub struct Probe<T, By = ()>(PhantomData<(T, By)>);
-
-pub trait Otherwise<T> {
-    const SCALARS: Option<usize> = None;
-    const DEFAULT: Option<fn() -> T> = None;
-}
-
-impl<T, By> Otherwise<T> for Probe<T, By> {}
-
-impl<T: Scalars<By>, By> Probe<T, By> {
-    pub const SCALARS: Option<usize> = Some(T::COUNT);
-}
-
-impl<T: Default> Probe<T> {
-    pub const DEFAULT: Option<fn() -> T> = Some(T::default);
-}
 
 /// Whether a component that names no layout is split, given its number of scalars.
 /// Programs can depend on this through `into_inner`, so the range must never grow.
@@ -77,21 +61,8 @@ impl<T> Through<T> for Gate<true> {
     type Type = T;
 }
 
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not `Copy`, so it can't be split",
-    label = "split storage lends copies",
-    note = "add `#[derive(Clone, Copy)]`, or store the component `whole`"
-)]
-pub trait Copied {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Copy> Copied for T {}
-
-pub const fn is_copy<T: Copied>() {}
-pub const fn is_split<T: crate::Split>() {}
-pub const fn is_field<T: Field>() {}
-pub const fn is_whole_system_param<T: SystemParam<Data = ()>>() {}
-
-pub const fn access_of<P: ParamIn<AnyWorld>>() -> &'static Access {
-    P::ACCESS
+/// As [`Through`], for a function's parameters. rustc reports an ill-formed type wherever it is
+/// written, so they are written only in the impl of this for `Gate<true>`.
+pub trait Signature<Gate> {
+    type Params;
 }

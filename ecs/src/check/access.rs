@@ -1,6 +1,6 @@
 //! What a parameter reads, writes and asks for, as a constant tree.
 
-use super::{Contents, each};
+use super::{Contents, each, equal, propagate};
 use crate::storage::Name;
 
 /// The states that a component can be in on one entity, as bits of a set.
@@ -41,8 +41,24 @@ impl Member {
         self.id != Name::UNKNOWN
     }
 
+    /// Whether it has an index, rather than a key.
+    pub(crate) const fn is_placed(&self) -> bool {
+        self.id.cast_signed() > 0
+    }
+
+    /// For one that isn't placed: whether it is this type, or an instance of this generic one.
+    pub(crate) const fn is_named(&self, name: &Name) -> bool {
+        self.id == name.key && (self.is_known() || equal(self.name, name.written))
+    }
+
     pub(super) const fn fingerprint(&self, hash: u64) -> u64 {
         (hash.rotate_left(23) ^ self.id).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
+    pub(super) const fn unless_skipped(self, skip: &mut usize) -> Option<Self> {
+        let Some(rest) = skip.checked_sub(1) else { return Some(self) };
+        *skip = rest;
+        None
     }
 
     /// Whether the two are certainly the same.
@@ -91,6 +107,8 @@ pub enum Access {
 
 impl Access {
     pub const NOTHING: &'static Self = &Self::All(&[]);
+    /// Stands for a type that is no parameter, where a system is defined. No real set is empty.
+    pub const UNFIT: &'static Self = &Self::Set(&[]);
 
     pub(crate) const fn children(&self) -> &[&'static Self] {
         match self {
@@ -109,6 +127,18 @@ impl Access {
             | Self::Command(Some(member)) => member.fingerprint(hash),
             Self::Spawn(contents) | Self::Insert(contents) => contents.fingerprint(hash),
             _ => hash,
+        }
+    }
+
+    /// Its member after the first `skip`, which it counts down.
+    pub(crate) const fn nth_member(&self, skip: &mut usize) -> Option<Member> {
+        each!(child in self.children() => propagate!(child.nth_member(skip)));
+        match self {
+            Self::Component { member, .. }
+            | Self::Resource { member, .. }
+            | Self::Command(Some(member)) => member.unless_skipped(skip),
+            Self::Spawn(contents) | Self::Insert(contents) => contents.nth_member(skip),
+            _ => None,
         }
     }
 

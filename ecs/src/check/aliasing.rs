@@ -1,9 +1,28 @@
 //! The checks on one system or query, and on two systems side by side.
 
 use super::logic::{contested, satisfiable};
-use super::{Access, Fault, Member, Rule, Spawning, Use, Uses, check_bundle, each, propagate};
+use super::{
+    Access, DISABLED, Fault, Member, Rule, Spawning, Use, Uses, check_bundle, each, propagate,
+};
 
+const THIS_QUERY: [&str; 3] = ["this query", "", ""];
 const TOO_MANY: &str = " borrows more than 128 components and resources; divide it";
+
+/// Judges a system where it is defined. `complaints` has, for each parameter, what to say if
+/// its type is no parameter.
+pub const fn check_signature(
+    system: &str,
+    names: &[&str],
+    complaints: &[&str],
+    root: &Access,
+) -> Option<Fault> {
+    let mut at = 0;
+    each!(parameter in root.children() => match parameter {
+        Access::Set([]) => return Some(Fault::new(&[complaints[at]]).blaming(at)),
+        _ => at += 1,
+    });
+    check_system(system, names, root, &[])
+}
 
 /// Judges a system. `root` has one child for each of the parameters in `names`, and the
 /// fault blames one of them.
@@ -16,8 +35,9 @@ pub const fn check_system(
     let parameters = root.children();
     let mut at = 0;
     while at < parameters.len() {
-        if let Some(fault) = check_parameter(system, parameters[at], root, rules) {
-            return Some(fault.blaming(at));
+        if let Some(fault) = check_parameter(parameters[at], root, rules) {
+            let pieces = ["in `", names[at], "` of system `", system, "`, ", fault.text()];
+            return Some(Fault::new(&pieces).blaming(at));
         }
         at += 1;
     }
@@ -28,7 +48,7 @@ pub const fn check_system(
             count += 1;
         }
         let conditions = parameters.split_at(count).0;
-        return Some(never_matches("system `", system, conditions).blaming(count - 1));
+        return Some(never_matches(["system `", system, "`"], conditions).blaming(count - 1));
     }
     let uses = Uses::of(root);
     if uses.len > Uses::CAPACITY {
@@ -38,9 +58,7 @@ pub const fn check_system(
     let name = first.member.name;
     let remedy = if first.member.resource {
         "take it once, as `ResMut`"
-    } else if core::matches!(parameters[first.parameter], Access::Component { .. })
-        && core::matches!(parameters[second.parameter], Access::Component { .. })
-    {
+    } else if !has_query(parameters[first.parameter]) && !has_query(parameters[second.parameter]) {
         "take it once, as `&mut`"
     } else if first.parameter == second.parameter {
         "name it once"
@@ -79,49 +97,57 @@ pub const fn check_system(
     Some(fault.blaming(second.parameter))
 }
 
+const fn has_query(node: &Access) -> bool {
+    each!(child in node.children() => if has_query(child) {
+        return true;
+    });
+    matches!(node, Access::Query(_))
+}
+
 const fn verb(borrow: &Use<'_>) -> &'static str {
     if borrow.write { "` writes `" } else { "` reads `" }
 }
 
-const fn check_parameter(
-    system: &str,
-    node: &Access,
-    root: &Access,
-    rules: &[Rule],
-) -> Option<Fault> {
+const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option<Fault> {
     match node {
         Access::Query(query) if !satisfiable(&[query], None) => {
-            Some(never_matches("a query of system `", system, &[query]))
+            Some(never_matches(THIS_QUERY, &[query]))
         }
         Access::Spawn(contents) => check_bundle(contents, rules, Spawning::MayFail),
         Access::Insert(contents) => check_bundle(contents, rules, Spawning::No),
         Access::World if !matches!(root.children(), [Access::World]) => Some(Fault::new(&[
-            "system `",
-            system,
-            "` takes `&mut World`, so it can take nothing else; reach the rest through the world",
+            "`&mut World` must be the only parameter; reach the rest through the world",
         ])),
         Access::Component { .. } | Access::Query(_) => None,
         _ => {
-            each!(child in node.children() => propagate!(check_parameter(system, child, root, rules)));
+            each!(child in node.children() => propagate!(check_parameter(child, root, rules)));
             None
         }
     }
 }
 
-const fn never_matches(kind: &str, name: &str, conditions: &[&Access]) -> Fault {
-    let component = match contested(conditions, conditions, None) {
-        Some((member, _)) => member.name,
-        None => "a component",
+const fn never_matches(subject: [&str; 3], conditions: &[&Access]) -> Fault {
+    let [a, b, c] = subject;
+    let Some((Member { name, states, .. }, _)) = contested(conditions, conditions, None) else {
+        return Fault::new(&[a, b, c, " can never match: an `Or` needs at least one filter"]);
     };
-    let close = if name.is_empty() { "" } else { "`" };
+    let [before, after, term] = if *states & DISABLED == 0 {
+        ["an entity both with and without `", "`", "Option<&"]
+    } else {
+        ["`", "` to be two of enabled, disabled and absent", "AnyState<"]
+    };
+    let remedy = "; remove one condition, or read it as `";
     Fault::new(&[
-        kind,
+        a,
+        b,
+        c,
+        " can never match: it needs ",
+        before,
         name,
-        close,
-        " can never match: it needs `",
-        component,
-        "` in two states at once; remove one of the conditions, or use `Option<&",
-        component,
+        after,
+        remedy,
+        term,
+        name,
         ">`",
     ])
 }
@@ -129,7 +155,7 @@ const fn never_matches(kind: &str, name: &str, conditions: &[&Access]) -> Fault 
 /// Judges a query that is made directly from a world.
 pub const fn check_query(query: &Access) -> Option<Fault> {
     if !satisfiable(&[query], None) {
-        return Some(never_matches("this query", "", &[query]));
+        return Some(never_matches(THIS_QUERY, &[query]));
     }
     let uses = Uses::of(query);
     if uses.len > Uses::CAPACITY {

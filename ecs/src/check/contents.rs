@@ -104,6 +104,11 @@ impl Contents {
         if let Self::One { member, .. } = self { member.fingerprint(hash) } else { hash }
     }
 
+    pub(super) const fn nth_member(&self, skip: &mut usize) -> Option<Member> {
+        each!(child in self.children() => propagate!(child.nth_member(skip)));
+        if let Self::One { member, .. } = self { member.unless_skipped(skip) } else { None }
+    }
+
     /// Visits the components that are there, with whether each starts enabled. `choices`
     /// has a bit for each `Option` that is reached, the first one lowest.
     pub(crate) fn for_each(&self, choices: &mut u64, visit: &mut dyn FnMut(usize, bool)) {

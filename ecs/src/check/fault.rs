@@ -29,7 +29,7 @@ impl Fault {
         self
     }
 
-    const fn text(&self) -> &str {
+    pub(super) const fn text(&self) -> &str {
         match str::from_utf8(self.text.split_at(self.len).0) {
             Ok(text) => text,
             Err(_) => "",
@@ -54,6 +54,23 @@ pub const fn refuse_at(verdict: &Option<Fault>, culprit: usize) {
     {
         panic!("{}", fault.text());
     }
+}
+
+/// As [`refuse`], with a text that a macro wrote.
+#[track_caller]
+pub const fn refuse_unless(holds: bool, text: &str) {
+    assert!(holds, "{}", text);
+}
+
+/// `==` on text, which a `const fn` lacks.
+pub const fn equal(one: &str, other: &str) -> bool {
+    let (mut one, mut other) = (one.as_bytes(), other.as_bytes());
+    while let ([a, one_rest @ ..], [b, other_rest @ ..]) = (one, other)
+        && *a == *b
+    {
+        (one, other) = (one_rest, other_rest);
+    }
+    matches!((one, other), ([], []))
 }
 
 /// `for` over a slice, which a `const fn` lacks.

@@ -12,8 +12,8 @@ mod logic;
 mod uses;
 
 pub use access::{ABSENT, Access, DISABLED, ENABLED, Member, Mode};
-pub use aliasing::{check_query, check_system, shared_member};
+pub use aliasing::{check_query, check_signature, check_system, shared_member};
 pub use contents::{Contents, Rule, Spawning, check_bundle};
-pub use fault::{Fault, refuse, refuse_at};
-pub(crate) use fault::{each, propagate};
+pub use fault::{Fault, refuse, refuse_at, refuse_unless};
+pub(crate) use fault::{each, equal, propagate};
 pub(crate) use uses::{Use, Uses};

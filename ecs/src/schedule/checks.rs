@@ -2,7 +2,99 @@
 
 use super::Step;
 use super::list::{Entry, Kind, Node, Order, Target};
-use crate::check::{Fault, Rule, check_system, each, propagate, shared_member};
+use crate::check::{Access, Fault, Rule, check_system, each, equal, propagate, shared_member};
+use crate::schema::{Listing, check_listings};
+
+/// Refuses a schedule with any system that its schema can't run, and blames that entry. The
+/// traits have decided that already; this finds the reason, which they can't put briefly.
+pub const fn check_members(root: &Node, modules: &[&Listing]) -> Option<Fault> {
+    let Some(fault) = first_lack(root, modules, Evidence::None) else { return None };
+    if check_listings(modules).is_some() {
+        // The schema doesn't compile, and its own error is the one to mend.
+        return None;
+    }
+    propagate!(first_lack(root, modules, Evidence::Unlisted));
+    propagate!(first_lack(root, modules, Evidence::Suspect));
+    Some(fault)
+}
+
+/// What it takes to blame a system that isn't placed. A group is placed whole or not at all,
+/// so such a system may be innocent.
+#[derive(Clone, Copy)]
+enum Evidence {
+    /// A member that no module lists.
+    Unlisted,
+    /// A generic member or a world, whose type arguments a `const fn` can't see.
+    Suspect,
+    None,
+}
+
+const fn first_lack(node: &Node, modules: &[&Listing], evidence: Evidence) -> Option<Fault> {
+    each!(entry in node.entries() => if let Some(fault) = first_lack(entry.node, modules, evidence) {
+        // The outermost number is that of the schedule's own entry, and is set last.
+        return Some(if let Some(number) = entry.number { fault.blaming(number) } else { fault });
+    });
+    let Some((declared, access)) = node.unplaced else { return None };
+    let (system, schema) = (declared.name, modules[0].name);
+    match (evidence, access.children()) {
+        (Evidence::None, _) => Some(Fault::new(&[
+            "this entry, or a system that it names, uses something that the schema `",
+            schema,
+            "` lacks",
+        ])),
+        (Evidence::Suspect, [Access::World]) => Some(Fault::new(&[
+            "system `",
+            system,
+            "` takes the world of another schema; take `&mut World<",
+            schema,
+            ">`",
+        ])),
+        (_, parameters) => {
+            let mut at = 0;
+            each!(parameter in parameters => {
+                propagate!(lack_in(parameter, [declared.parameters[at], system], modules, evidence));
+                at += 1;
+            });
+            None
+        }
+    }
+}
+
+const fn lack_in(
+    access: &Access,
+    [parameter, system]: [&str; 2],
+    modules: &[&Listing],
+    evidence: Evidence,
+) -> Option<Fault> {
+    let mut skip = 0;
+    while let Some(member) = access.nth_member(&mut { skip }) {
+        let (lacking, instance) = match evidence {
+            Evidence::Unlisted => (!Listing::any_lists(modules, &member), ""),
+            _ => (!member.is_known(), "suitable instance of the "),
+        };
+        if lacking {
+            let kind = if member.resource { "resource" } else { "component" };
+            return Some(Fault::new(&[
+                "the schema `",
+                modules[0].name,
+                "` has no ",
+                instance,
+                kind,
+                " `",
+                member.name,
+                "` for `",
+                parameter,
+                "` of system `",
+                system,
+                "`; add it to `",
+                kind,
+                "s(..)`, or its module to `include(..)`",
+            ]));
+        }
+        skip += 1;
+    }
+    None
+}
 
 /// Judges the systems that came from one entry of a schedule.
 pub const fn check_entry(
@@ -106,9 +198,28 @@ const fn check_order(root: &Node, steps: &[Step], at: usize, order: &Order) -> O
             ("`, but both are in one `parallel[..]`", "list one after the other")
         }
     };
+    if !order.after && is_told_by_target(root, steps, at, order) {
+        return None;
+    }
     let relation = if order.after { "` must run after `" } else { "` must run before `" };
     let name = steps[at].system.declaration.name;
     Some(Fault::new(&["`", name, relation, order.target.name, problem, "; ", remedy]))
+}
+
+/// Whether the target of a broken `before` has the matching `after`, and is refused for it.
+const fn is_told_by_target(root: &Node, steps: &[Step], at: usize, before: &Order) -> bool {
+    let mut other = 0;
+    each!(step in steps => {
+        each!(order in step.order => if order.after
+            && equal(step.system.declaration.name, before.target.name)
+            && equal(order.target.name, steps[at].system.declaration.name)
+            && !matches!(best_standing(root, 0, steps, other, order), Standing::Met)
+        {
+            return true;
+        });
+        other += 1;
+    });
+    false
 }
 
 /// The best standing over the places where the target is listed within `node`, whose first

@@ -3,8 +3,8 @@
 #![allow(unsafe_code, reason = "the executor trusts a list's description of its state")]
 
 use crate::check::{Access, each};
-use crate::schema::Schema;
-use crate::system::{Function, ParamIn, SystemInfo};
+use crate::schema::{AnyWorld, Members, Schema};
+use crate::system::{Declaration, Function, ParamIn, SystemInfo};
 
 /// What a schedule can list: a [`#[system]`](macro@crate::system) function, or a group made
 /// by [`systems!`](crate::systems).
@@ -45,6 +45,31 @@ pub struct Node {
     /// The number of systems in it.
     pub(super) len: usize,
     pub(super) kind: Kind,
+    /// For a system of [`AnyWorld`], which stands in for one that the schema can't run. It is
+    /// an empty list to all but `check_members`.
+    pub(super) unplaced: Option<&'static (Declaration, &'static Access)>,
+}
+
+/// A schema that has all that the function `F` uses, or [`AnyWorld`].
+///
+/// # Safety
+///
+/// If `NODE` is a system, it is `F` made for this schema.
+#[doc(hidden)]
+pub unsafe trait Host<F>: Members {
+    const NODE: Node;
+}
+
+// SAFETY: it is `F` made for `S`.
+unsafe impl<S: Schema, F: Function<Params: ParamIn<S>>> Host<F> for S {
+    const NODE: Node =
+        Node { key: 0, len: 1, kind: Kind::System(SystemInfo::of::<S, F>(), &[]), unplaced: None };
+}
+
+// SAFETY: it is no system.
+unsafe impl<F: Function<Params: ParamIn<Self>>> Host<F> for AnyWorld {
+    const NODE: Node =
+        Node { unplaced: Some(&(F::DECLARATION, F::Params::ACCESS)), ..Node::list(0, false, &[]) };
 }
 
 pub(super) enum Kind {
@@ -95,17 +120,18 @@ impl Target {
 }
 
 impl Node {
-    pub const fn system<S: Schema, F>(key: u64, order: &'static [Order]) -> Self
-    where
-        F: Function<Params: ParamIn<S>>,
-    {
-        Self { key, len: 1, kind: Kind::System(SystemInfo::of::<S, F>(), order) }
+    pub const fn system<S: Host<F>, F>(key: u64, order: &'static [Order]) -> Self {
+        let mut node = Self { key, ..S::NODE };
+        if let Kind::System(_, own) = &mut node.kind {
+            *own = order;
+        }
+        node
     }
 
     pub const fn list(key: u64, parallel: bool, entries: &'static [Entry]) -> Self {
         let mut len = 0;
         each!(entry in entries => len += entry.node.len);
-        Self { key, len, kind: Kind::List { entries, parallel } }
+        Self { key, len, kind: Kind::List { entries, parallel }, unplaced: None }
     }
 
     pub(super) const fn entries(&self) -> &'static [Entry] {

@@ -9,7 +9,7 @@ mod plan;
 mod records;
 mod runner;
 
-pub use checks::check_entry;
-pub use list::{Entry, Instance, Node, Order, System, SystemIn, Target};
+pub use checks::{check_entry, check_members};
+pub use list::{Entry, Host, Instance, Node, Order, System, SystemIn, Target};
 pub use plan::{Step, count_members, count_steps, plan};
 pub use runner::{Plan, Schedule, Stage};

@@ -1,7 +1,7 @@
 //! What a schema lists, and the checks on that.
 
 use super::Resource;
-use crate::check::{Fault, Member, Rule, each};
+use crate::check::{Fault, Member, Rule, each, equal, propagate};
 use crate::storage::{ComponentInfo, Home, Name};
 
 /// The members that one schema lists itself.
@@ -37,6 +37,21 @@ impl Listing {
         base
     }
 
+    /// Whether any of `modules` lists a member that isn't placed. Of a generic one, it can only
+    /// tell whether some instance is listed.
+    pub(crate) const fn any_lists(modules: &[&Self], member: &Member) -> bool {
+        each!(module in modules => if member.resource {
+            each!(resource in module.resources => if member.is_named(&resource.name) {
+                return true;
+            });
+        } else {
+            each!(component in module.components => if member.is_named(&component.name) {
+                return true;
+            });
+        });
+        false
+    }
+
     const fn len(&self) -> usize {
         self.components.len() + self.resources.len()
     }
@@ -54,7 +69,46 @@ impl Listing {
 
 /// Judges the schema whose listing is first in `modules`. The fault blames one of its own
 /// members or, counting on from those, an included module.
-pub const fn check_schema(modules: &[&Listing]) -> Option<Fault> {
+pub const fn check_schema(modules: &[&Listing], rules: Nested<'_>) -> Option<Fault> {
+    propagate!(check_listings(modules));
+    propagate!(check_rules(modules, rules, false));
+    propagate!(check_rules(modules, rules, true));
+    // Rules without indices must never reach a world, even if no culprit is found.
+    each!(module in rules => {
+        each!(component in module => if matches!(component, [rule, ..] if !rule.other.is_placed()) {
+            return Some(Fault::new(&["a `requires` or `excludes` names a component that this schema lacks"]));
+        });
+    });
+    None
+}
+
+/// A module's rules aren't placed if one names a component that the schema lacks. Where that
+/// can't be told by name, it is a `generic` one.
+const fn check_rules(modules: &[&Listing], rules: Nested<'_>, generic: bool) -> Option<Fault> {
+    let mut m = 0;
+    each!(module in rules => {
+        let mut at = 0;
+        each!(component in module => {
+            each!(Rule { subject, other, requires } in component => {
+                let suspect = generic && !other.is_known();
+                if !other.is_placed() && (suspect || !Listing::any_lists(modules, other)) {
+                    let verb = if *requires { "` requires `" } else { "` excludes `" };
+                    let fault = Fault::new(&[
+                        "`", subject.name, verb, other.name, "`, which the schema `", modules[0].name,
+                        "` lacks; add it to `components(..)`, or its module to `include(..)`",
+                    ]);
+                    return Some(fault.blaming(if m == 0 { at } else { modules[0].len() + m - 1 }));
+                }
+            });
+            at += 1;
+        });
+        m += 1;
+    });
+    None
+}
+
+/// The part of [`check_schema`] that is about homes and stable names.
+pub const fn check_listings(modules: &[&Listing]) -> Option<Fault> {
     let own = modules[0].len();
     let mut m = 0;
     while m < modules.len() {
@@ -124,16 +178,6 @@ const fn namesake<'a>(
         m += 1;
     }
     None
-}
-
-const fn equal(one: &str, other: &str) -> bool {
-    let (mut one, mut other) = (one.as_bytes(), other.as_bytes());
-    while let ([a, one_rest @ ..], [b, other_rest @ ..]) = (one, other)
-        && *a == *b
-    {
-        (one, other) = (one_rest, other_rest);
-    }
-    matches!((one, other), ([], []))
 }
 
 /// The rules of each component of each module.

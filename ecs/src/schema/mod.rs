@@ -8,7 +8,7 @@
 mod listing;
 mod resource;
 
-pub use listing::{Listing, ResourceInfo, check_schema, count_rules, join_rules};
+pub use listing::{Listing, ResourceInfo, check_listings, check_schema, count_rules, join_rules};
 pub use resource::{Affinity, AnyThread, External, Listed, MainThread, Resource, ResourceCell};
 
 use crate::check::{Member, Rule};

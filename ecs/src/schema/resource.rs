@@ -9,7 +9,8 @@ use crate::storage::{Home, Name};
 ///
 /// # Safety
 ///
-/// Only the derive may implement this trait.
+/// Only the derive may implement this trait. It checks that the type is `Send + Sync`, unless
+/// its `Thread` is `MainThread`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a resource",
     label = "not a resource",
@@ -19,7 +20,7 @@ pub unsafe trait Resource: Sized + 'static {
     #[doc(hidden)]
     type Home: Home;
     #[doc(hidden)]
-    type Thread: Affinity<Self>;
+    type Thread: Affinity;
     #[doc(hidden)]
     const NAME: Name;
     #[doc(hidden)]
@@ -50,12 +51,8 @@ pub unsafe trait Listed: Resource {}
 )]
 pub unsafe trait External: Resource {}
 
-/// Which threads may use the resource `R`.
-///
-/// # Safety
-///
-/// Unless `MAIN`, `R` is `Send + Sync`.
-pub unsafe trait Affinity<R> {
+/// Which threads may use a resource.
+pub trait Affinity {
     const MAIN: bool;
 }
 
@@ -65,13 +62,11 @@ pub struct AnyThread;
 /// Not `Send`, and so neither is a world with a cell that names it.
 pub struct MainThread(PhantomData<*const ()>);
 
-// SAFETY: by the bound.
-unsafe impl<R: Send + Sync> Affinity<R> for AnyThread {
+impl Affinity for AnyThread {
     const MAIN: bool = false;
 }
 
-// SAFETY: it is `MAIN`.
-unsafe impl<R> Affinity<R> for MainThread {
+impl Affinity for MainThread {
     const MAIN: bool = true;
 }
 

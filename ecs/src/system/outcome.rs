@@ -6,6 +6,7 @@
 
 use alloc::format;
 use alloc::string::ToString;
+use core::convert::Infallible;
 use core::fmt::{Debug, Display};
 use core::marker::PhantomData;
 
@@ -18,25 +19,20 @@ use crate::error::BoxedError;
     note = "return `()` or a `Result<(), E>` where `E: Debug`, and put other results in a resource"
 )]
 #[doc(hidden)]
-pub trait Outcome {
-    type Error: Debug;
-    fn into_result(self) -> Result<(), Self::Error>;
+pub trait Outcome<E: Debug> {
+    fn into_result(self) -> Result<(), E>;
 }
 
 #[diagnostic::do_not_recommend]
-impl Outcome for () {
-    type Error = core::convert::Infallible;
-
+impl Outcome<Infallible> for () {
     #[inline(always)]
-    fn into_result(self) -> Result<(), Self::Error> {
+    fn into_result(self) -> Result<(), Infallible> {
         Ok(())
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<E: Debug> Outcome for Result<(), E> {
-    type Error = E;
-
+impl<E: Debug> Outcome<E> for Result<(), E> {
     #[inline(always)]
     fn into_result(self) -> Self {
         self

@@ -54,7 +54,7 @@ pub unsafe trait SystemParam {
     message = "`{Self}` can't be a system's parameter here",
     label = "not a system parameter",
     note = "take a component as `&C` or `&mut C`, a resource as `Res<R>` or `ResMut<R>`, \
-            and the system's own state as `Local<T>`; `&mut World` must be the schedule's world"
+            and the system's own state as `Local<T>`; `&mut World` must be the world that runs it"
 )]
 #[doc(hidden)]
 pub unsafe trait ParamIn<S: Members>: SystemParam {

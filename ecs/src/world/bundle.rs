@@ -4,7 +4,7 @@
 
 use crate::check::Contents;
 use crate::schema::{Has, Members};
-use crate::storage::{Component, Presence, Toggleable};
+use crate::storage::{Component, Presence, Stored, Toggleable};
 
 /// Components that are spawned or inserted together: one component, a tuple of bundles,
 /// an `Option` of a bundle, an [`Off`], or a struct that [derives](macro@crate::Bundle) it.
@@ -47,7 +47,11 @@ pub unsafe trait BundleOf<S, Kind = <Self as Bundle>::Kind>: Bundle {
 
 /// A component that starts disabled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Off<C: Toggleable>(pub C);
+pub struct Off<C>(pub C);
+
+// SAFETY: it has `toggle`. One impl for all keeps rustc from listing them in each error.
+#[diagnostic::do_not_recommend]
+unsafe impl<C: Component<Presence = Stored<SPARSE, true>>, const SPARSE: bool> Toggleable for C {}
 
 pub struct One;
 #[doc(hidden)]
@@ -88,7 +92,7 @@ unsafe impl<C: Component, S: Has<C>> BundleOf<S, One> for C {
     }
 }
 
-impl<C: Toggleable> Bundle for Off<C> {
+impl<C: Component> Bundle for Off<C> {
     type Kind = Group;
 }
 

@@ -15,13 +15,24 @@ impl<S: Schema> World<S> {
     /// An empty world whose resources have their defaults. It doesn't compile if one that
     /// isn't external has none: see [`with_resources`](Self::with_resources).
     pub fn new() -> Self {
-        Self::with_resources(())
+        // Each constructor checks for itself, so that the error shows the line that called it.
+        const { refuse(&check_values(S::MODULES, Access::NOTHING)) };
+        // SAFETY: just checked.
+        unsafe { Self::with_checked(()) }
     }
 
     /// An empty world with these resources: one, or a tuple in any order. The others have
     /// their defaults, and it doesn't compile if one that isn't external has none.
     pub fn with_resources<V: ResourceValues<S>>(values: V) -> Self {
         const { refuse(&check_values(S::MODULES, V::GIVEN)) };
+        // SAFETY: just checked.
+        unsafe { Self::with_checked(values) }
+    }
+
+    /// # Safety
+    ///
+    /// `check_values` passes, so every resource that must exist gets a value.
+    unsafe fn with_checked(values: impl ResourceValues<S>) -> Self {
         let mut components = S::MODULES.iter().flat_map(|module| module.components);
         let core = Core {
             storage: Storage::new(&mut components),
@@ -96,6 +107,23 @@ impl<S: Schema> World<S> {
         unsafe { &mut *S::cell(&self.resources).get() }
     }
 }
+
+/// A schema with no `main_thread` resource. It stands between a world and its auto traits so
+/// that the error names the reason, rather than every field on the way to it.
+#[diagnostic::on_unimplemented(
+    message = "a `World<{Self}>` can't leave its thread: it has a `main_thread` resource",
+    label = "needs a world that is `Send` or `Sync`",
+    note = "keep the world on the thread that made it, or remove `#[resource(main_thread)]`"
+)]
+pub trait Unpinned {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Schema<Resources: Send + Sync>> Unpinned for S {}
+
+// SAFETY: both of its fields are `Send`, by the bounds.
+unsafe impl<S: Schema + Unpinned> Send for World<S> where Core: Send {}
+// SAFETY: both of its fields are `Sync`, by the bounds.
+unsafe impl<S: Schema + Unpinned> Sync for World<S> where Core: Sync {}
 
 impl Core {
     /// Where the resources are in the world that this is the core of.

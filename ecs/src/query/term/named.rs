@@ -29,7 +29,7 @@ macro_rules! __named_term {
             type Held = <<Self as __Named>::Fields as __Data>::Held;
 
             #[inline(always)]
-            fn cursor(matcher: Self::Matcher, storage: &$crate::__private::Storage, table: usize) -> Self::Cursor {
+            fn cursor(matcher: Self::Matcher, storage: &$crate::__private::Storage, table: ::core::primitive::usize) -> Self::Cursor {
                 <<Self as __Named>::Fields as __Data>::cursor(matcher, storage, table)
             }
 
@@ -54,7 +54,7 @@ macro_rules! __named_term {
             }
 
             #[inline(always)]
-            unsafe fn release(held: &Self::Held, ones: ::core::option::Option<u64>) {
+            unsafe fn release(held: &Self::Held, ones: ::core::option::Option<::core::primitive::u64>) {
                 unsafe { <<Self as __Named>::Fields as __Data>::release(held, ones) }
             }
         }
@@ -75,7 +75,6 @@ macro_rules! __named_term {
         {
         }
 
-        #[diagnostic::do_not_recommend]
         unsafe impl<$($generics)*> $crate::Viewable for $term
         where
             for<'__y> <Self as __Named>::Fields: $crate::ReadOnly,

@@ -1,0 +1,71 @@
+//! What to say of a type that is no system parameter.
+//!
+//! The traits decide whether it is one. Its spelling only picks the advice.
+
+use syn::{GenericArgument, PathArguments, Type};
+
+use crate::syntax::written;
+
+pub fn not_a_parameter(ty: &Type) -> String {
+    format!("`{}` can't be a system's parameter{}", written(ty), advice(ty))
+}
+
+fn advice(ty: &Type) -> String {
+    if let Type::Reference(reference) = ty {
+        let inner = written(&reference.elem);
+        let res = if reference.mutability.is_some() { "ResMut" } else { "Res" };
+        return match outermost(&reference.elem) {
+            Some((name, Some(_))) if name == "World" => "; take the world as `&mut`".to_owned(),
+            _ => format!(
+                ": `{inner}` is not a component; add `#[derive(Component)]` to it, or take a resource as `{res}<{inner}>`"
+            ),
+        };
+    }
+    let general = || {
+        "; take a component as `&C` or `&mut C`, a resource as `Res<R>` or `ResMut<R>`, and the system's own state as `Local<T>`".to_owned()
+    };
+    let (name, argument) = match ty {
+        Type::Group(group) => return advice(&group.elem),
+        _ => match outermost(ty) {
+            Some((name, Some(argument))) => (name, argument),
+            _ => return general(),
+        },
+    };
+    let inner = written(argument);
+    match &*name {
+        "Res" | "ResMut" => format!(
+            ": `{inner}` is not a resource that always exists; add `#[derive(Resource)]` to it, or take an `external` one as `Option<{name}<{inner}>>`, or a component as `&{inner}`"
+        ),
+        "Toggle" | "Disabled" | "AnyState" => {
+            format!(": `{inner}` can't be disabled; add `#[component(toggle)]` to it")
+        }
+        "With" | "Without" | "Remove" => {
+            format!(": `{inner}` is not a component; add `#[derive(Component)]` to it")
+        }
+        "Spawn" | "Insert" => format!(
+            ": `{inner}` is not a bundle; each part needs `#[derive(Component)]` or `#[derive(Bundle)]`, and one in `Off` needs `#[component(toggle)]`"
+        ),
+        "Local" => format!(
+            ": `{inner}` must be `Default + Send`; keep what isn't `Send` in a `#[resource(main_thread)]`"
+        ),
+        "Or" => "; `Or` takes a tuple of filters, such as `Or<(With<A>, With<B>)>`".to_owned(),
+        "Option" if matches!(argument, Type::Reference(_)) => advice(argument),
+        _ => general(),
+    }
+}
+
+/// The name of a path type, and its first type argument.
+fn outermost(ty: &Type) -> Option<(String, Option<&Type>)> {
+    let Type::Path(path) = ty else { return None };
+    let segment = path.path.segments.last()?;
+    let argument = match &segment.arguments {
+        PathArguments::AngleBracketed(list) => {
+            list.args.iter().find_map(|argument| match argument {
+                GenericArgument::Type(ty) => Some(ty),
+                _ => None,
+            })
+        }
+        _ => None,
+    };
+    Some((segment.ident.to_string(), argument))
+}

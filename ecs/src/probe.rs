@@ -1,0 +1,95 @@
+//! Questions about a concrete type whose answer may be no.
+//!
+//! A failed bound is a long error in rustc's words. So the macros ask here, and refuse in their
+//! own. An inherent constant, which exists only if the type meets its bound, shadows a trait's.
+
+use core::marker::PhantomData;
+
+use crate::check::{Access, Rule};
+use crate::query::Field;
+use crate::schedule::{Node, System, SystemIn};
+use crate::schema::{AnyWorld, Resource, RulesIn, Schema};
+use crate::storage::{Component, Scalars, Split};
+use crate::system::{ParamIn, SystemParam};
+use crate::world::Bundle;
+
+pub struct Probe<T: ?Sized, By = ()>(PhantomData<fn(&T, By)>);
+
+macro_rules! questions {
+    ($($name:ident: [$($bound:tt)*])*) => {
+        pub trait Otherwise<T: ?Sized> {
+            const SCALARS: Option<usize> = None;
+            const DEFAULT: Option<fn() -> T> = None;
+            const ACCESS: &'static Access = Access::UNFIT;
+            const COMPONENT: bool = false;
+            const PARAMETER: bool = false;
+            $(const $name: bool = false;)*
+        }
+
+        $(impl<T: $($bound)*> Probe<T> {
+            pub const $name: bool = true;
+        })*
+    };
+}
+
+questions! {
+    BUNDLE: [Bundle]
+    COPY: [Copy]
+    FIELD: [Field]
+    RESOURCE: [Resource]
+    SCHEMA: [Schema]
+    SEND_SYNC: [Send + Sync]
+    SPLIT: [Split]
+    SYSTEM: [System]
+    TERMLESS: [SystemParam<Data = ()>]
+}
+
+impl<T: ?Sized, By> Otherwise<T> for Probe<T, By> {}
+
+impl<T: Scalars<By>, By> Probe<T, By> {
+    pub const SCALARS: Option<usize> = Some(T::COUNT);
+}
+
+impl<T: Default> Probe<T> {
+    pub const DEFAULT: Option<fn() -> T> = Some(T::default);
+}
+
+impl<T: Component> Probe<T> {
+    /// Through `NAME`, so that it is an error if the derive was, and nothing more is reported.
+    pub const COMPONENT: bool = !T::NAME.written.is_empty();
+}
+
+impl<T: ParamIn<AnyWorld>> Probe<T> {
+    pub const PARAMETER: bool = true;
+}
+
+// Behind a pointer, as rustc can't even tell the size of a `Query` with a bad term.
+impl<T: ParamIn<AnyWorld>> Probe<*const T> {
+    pub const ACCESS: &'static Access = T::ACCESS;
+}
+
+impl<T: SystemIn<S>, S> Probe<T, S> {
+    pub const NODE: &'static Node = T::NODE;
+}
+
+/// A system that the schema can't run, for `check_members` to refuse.
+pub trait UnplacedSystem {
+    const NODE: &'static Node;
+}
+
+impl<T: SystemIn<AnyWorld>, S> UnplacedSystem for Probe<T, S> {
+    const NODE: &'static Node = T::NODE;
+}
+
+impl<M: RulesIn<S>, S> Probe<M, S> {
+    pub const NESTED: &'static [&'static [Rule]] = M::NESTED;
+}
+
+/// A module's rules that name what the schema lacks, for `check_schema` to refuse.
+pub trait UnplacedRules {
+    const NESTED: &'static [&'static [Rule]];
+}
+
+impl<M: RulesIn<AnyWorld>, S> UnplacedRules for Probe<M, S> {
+    const NESTED: &'static [&'static [Rule]] = M::NESTED;
+}
