@@ -1,9 +1,9 @@
 //! Checks that run in the user's crate, and keep one mistake to one error.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use crate::syntax::written;
+use crate::syntax::{contains, written};
 
 /// The spans of the first token and the last. Stable Rust can't join them, but rustc does for
 /// a piece of syntax that starts with one and ends with the other.
@@ -13,21 +13,27 @@ fn ends(tokens: &impl ToTokens) -> (Span, Span) {
     (first, spans.last().unwrap_or(first))
 }
 
-/// The `Access` of a parameter's type. If that is ill-formed, the error has the same span as
-/// the one in the user's function, so rustc shows only one.
+/// The `Access` of a parameter's type.
+///
+/// A query can be ill-formed. The probe then takes the type's span, so that rustc merges its
+/// error with the one in the user's function. Other types keep their spans to themselves, as
+/// an editor offers every name that has one as a definition.
 pub fn access_of(ty: &TokenStream) -> TokenStream {
+    if !contains(ty, &|token| matches!(token, TokenTree::Ident(word) if word == "Query")) {
+        return quote!(<__ecs::Probe<*const #ty>>::ACCESS);
+    }
     let (first, last) = ends(ty);
     let open = quote_spanned!(first=> <__ecs::Probe<*const #ty);
     quote_spanned!(last=> #open > >::ACCESS)
 }
 
 /// A call of a hidden function, spanned so that an error in it underlines all of `blamed`.
+/// Only brackets take those spans: an editor would offer a name with one as a definition.
 pub fn call_at(blamed: &impl ToTokens, function: &str, arguments: TokenStream) -> TokenStream {
-    let (first, last) = ends(blamed);
-    let function = Ident::new(function, first);
-    let mut arguments = Group::new(Delimiter::Parenthesis, arguments);
-    arguments.set_span(last);
-    quote_spanned!(first=> __ecs::#function #arguments)
+    let ((first, last), function) = (ends(blamed), format_ident!("{function}"));
+    let function = quote!(__ecs::#function);
+    let function = quote_spanned!(first=> { #function });
+    quote_spanned!(last=> #function (#arguments))
 }
 
 /// Statements that refuse a verdict on whichever of `suspects` it blames.
@@ -38,7 +44,7 @@ pub fn refuse_among(verdict: TokenStream, suspects: &[impl ToTokens]) -> TokenSt
         .map(|(at, suspect)| call_at(suspect, "refuse_at", quote!(__verdict, #at)));
     quote! {
         let __verdict = &#verdict;
-        #(#calls;)*
+        #(let () = #calls;)*
     }
 }
 
@@ -48,7 +54,7 @@ pub fn require(ty: &impl ToTokens, question: &str, complaint: &str) -> TokenStre
     let (question, complaint) =
         (format_ident!("{question}"), complaint.replace("{}", &written(ty)));
     let call = call_at(ty, "refuse_unless", quote!(<__ecs::Probe<#ty>>::#question, #complaint));
-    quote!(#call;)
+    quote!(let () = #call;)
 }
 
 /// As [`require`], for each of several types.

@@ -105,15 +105,12 @@ fn own_members(name: &syn::Ident, components: &[&Type], resources: &[&Type]) -> 
     let (text, key) = (plain(name), key(name));
     let hush = hush();
     let holds = components.iter().enumerate().map(|(index, ty)| {
-        // On the entry, where rustc then shows a type that is listed again under another name.
-        quote_spanned! {Span::call_site().located_at(ty.span())=>
-            unsafe impl __ecs::Holds<<#ty as __ecs::Component>::Home, #ty> for #name
-            where
-                #hush
-            {
-                const INDEX: ::core::primitive::usize = #index;
-            }
-        }
+        // Its ends are on the entry, where rustc then shows a type that is listed twice.
+        let entry = Span::call_site().located_at(ty.span());
+        let header =
+            quote!(__ecs::Holds<<#ty as __ecs::Component>::Home, #ty> for #name where #hush);
+        let index = quote!(const INDEX: ::core::primitive::usize = #index;);
+        quote_spanned!(entry=> unsafe impl #header { #index })
     });
     let positions: Vec<_> = (0..resources.len()).map(Index::from).collect();
     let indices = 0..resources.len();
