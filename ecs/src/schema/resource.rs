@@ -74,8 +74,11 @@ impl Affinity for MainThread {
 #[doc(hidden)]
 pub struct ResourceCell<R: Resource>(UnsafeCell<Option<R>>, PhantomData<R::Thread>);
 
-// SAFETY: writing through `&self` takes `unsafe`, and a proof of exclusive access.
-unsafe impl<R: Resource<Thread: Sync> + Send + Sync> Sync for ResourceCell<R> {}
+// SAFETY: a resource for any thread is `Send`. Asking `R` itself would be circular for one that
+// holds worlds of its own schema.
+unsafe impl<R: Resource<Thread = AnyThread>> Send for ResourceCell<R> {}
+// SAFETY: it is also `Sync`, and writing through `&self` takes a proof of exclusive access.
+unsafe impl<R: Resource<Thread = AnyThread>> Sync for ResourceCell<R> {}
 
 impl<R: Resource> Default for ResourceCell<R> {
     fn default() -> Self {
