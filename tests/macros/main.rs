@@ -1,0 +1,32 @@
+//! The macros work wherever a user puts them, and what they emit passes strict lints.
+
+#![forbid(unsafe_code)]
+#![deny(
+    warnings,
+    future_incompatible,
+    let_underscore,
+    nonstandard_style,
+    rust_2024_compatibility,
+    unused,
+    missing_debug_implementations,
+    missing_docs,
+    redundant_lifetimes,
+    single_use_lifetimes,
+    trivial_casts,
+    unnameable_types,
+    unused_import_braces,
+    unused_lifetimes,
+    unused_qualifications,
+    clippy::pedantic,
+    clippy::undocumented_unsafe_blocks
+)]
+#![allow(clippy::needless_pass_by_value, reason = "a system takes its parameters by value")]
+
+#[macro_use]
+mod program;
+
+mod conditional;
+mod generic;
+mod names;
+pub mod privacy;
+mod surroundings;
