@@ -1,0 +1,11 @@
+//! `#[system]` on something else
+#![allow(unused)]
+include!("../game.rs");
+
+#[system]
+//=
+struct Heal;
+
+fn main() {
+    let _ = Heal;
+}

@@ -1,0 +1,13 @@
+//! `split` with a field that has no scalars
+#![allow(unused)]
+include!("../game.rs");
+
+#[derive(Component)]
+#[component(split)]
+//= #[component(whole)]
+struct Label { size: f32, text: String }
+
+#[system]
+fn draw(label: &Label) {}
+
+fn main() {}
