@@ -1,0 +1,21 @@
+//! Runs the Rust blocks of the README and the manual as doctests. List each page that has one.
+
+#![cfg(doctest)]
+
+#[doc = include_str!("../README.md")]
+mod readme {}
+
+#[doc = include_str!("../docs/components.md")]
+mod components {}
+
+#[doc = include_str!("../docs/modules.md")]
+mod modules {}
+
+#[doc = include_str!("../docs/schedules.md")]
+mod schedules {}
+
+#[doc = include_str!("../docs/systems.md")]
+mod systems {}
+
+#[doc = include_str!("../docs/worlds.md")]
+mod worlds {}
