@@ -17,16 +17,8 @@ const MOST_LINES: usize = 22;
 
 /// An unmet bound on a method, for which rustc also lists the tuples that implement it.
 const LONG: &[&str] = &["missing_in_bundle", "missing_in_query", "missing_in_run", "toggle_off"];
-/// rustc reports a `Query` that breaks its bounds twice, in a plain function too, and
-/// `spawn_batch` fails both its own check and that of `spawn`.
-const TWICE: &[&str] = &[
-    "rule_excludes_in_batch",
-    "signature_term_as_filter",
-    "signature_term_by_value",
-    "toggle_filter",
-];
-/// `query` leaves the check to `query_filtered`, and rustc shows only the nearest caller.
-const UNLOCATED: &[&str] = &["aliasing_direct_query"];
+/// rustc reports a `Query` that breaks its bounds twice, in a plain function too.
+const TWICE: &[&str] = &["signature_term_as_filter", "signature_term_by_value", "toggle_filter"];
 
 /// With nothing that must pass, trybuild runs `cargo check`.
 #[test]
@@ -59,8 +51,7 @@ fn each_mistake_gives_one_short_error_in_the_users_file() {
         assert_eq!(errors, 1 + usize::from(TWICE.contains(&name)), "the errors of {name}");
         let is_long = message.lines().count() > MOST_LINES;
         assert_eq!(is_long, LONG.contains(&name) || errors > 1, "whether {name} is long");
-        let is_located = message.contains(&format!("{name}.rs:"));
-        assert_eq!(is_located, !UNLOCATED.contains(&name), "whether {name} shows its line");
+        assert!(message.contains(&format!("{name}.rs:")), "{name} has no line in its error");
         // rustc quotes the standard library only where `rust-src` is installed.
         assert!(!message.contains("$RUST"), "the error of {name} points into the standard library");
     }

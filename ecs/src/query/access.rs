@@ -48,7 +48,10 @@ impl<S: Schema> World<S> {
     /// doesn't compile.
     #[inline]
     pub fn query<Q: DataIn<S>>(&mut self) -> Query<'_, Q> {
-        self.query_filtered()
+        // Each method checks for itself, so that the error shows the line that called it.
+        const { refuse(&check_query(Q::ACCESS)) };
+        // SAFETY: the world is borrowed mutably, and the terms don't alias.
+        unsafe { Query::new::<S>(&self.core) }
     }
 
     /// As [`query`](Self::query), with a filter.
@@ -62,7 +65,9 @@ impl<S: Schema> World<S> {
     /// The terms of one entity, if it matches: several components at once.
     #[inline]
     pub fn query_one<Q: DataIn<S>>(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
-        let (cursor, row) = self.query::<Q>().find(entity)?;
+        const { refuse(&check_query(Q::ACCESS)) };
+        // SAFETY: the world is borrowed mutably, and the terms don't alias.
+        let (cursor, row) = unsafe { Query::<Q>::new::<S>(&self.core) }.find(entity)?;
         // SAFETY: the row matches, and the world is borrowed mutably for as long.
         Some(unsafe { Q::item(cursor, row) })
     }
@@ -70,7 +75,9 @@ impl<S: Schema> World<S> {
     /// A query that only reads, so that several can exist at once.
     #[inline]
     pub fn view<Q: DataIn<S> + ReadOnly>(&self) -> Query<'_, Q> {
-        self.view_filtered()
+        const { refuse(&check_query(Q::ACCESS)) };
+        // SAFETY: the world is borrowed, and the terms only read.
+        unsafe { Query::new::<S>(&self.core) }
     }
 
     /// As [`view`](Self::view), with a filter.

@@ -24,7 +24,9 @@ impl<S: Schema> World<S> {
         const { refuse(&check_bundle(I::Item::CONTENTS, S::RULES, Spawning::MustSucceed)) };
         let mut bundles = bundles.into_iter();
         if const { !I::Item::CONTENTS.is_plain() } {
-            return Spawned::from_handles(bundles.map(|bundle| self.spawn(bundle)).collect());
+            // SAFETY: just checked.
+            let handles = bundles.map(|bundle| unsafe { self.spawn_checked(bundle) });
+            return Spawned::from_handles(handles.collect());
         }
         let Some(mut next) = bundles.next() else { return Spawned::from_handles(Vec::new()) };
         let table = self.core.destination(0, I::Item::CONTENTS, 0);

@@ -18,6 +18,15 @@ impl<S: Schema> World<S> {
     #[inline]
     pub fn spawn<B: BundleOf<S>>(&mut self, bundle: B) -> Entity {
         const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::MustSucceed)) };
+        // SAFETY: just checked.
+        unsafe { self.spawn_checked(bundle) }
+    }
+
+    /// # Safety
+    ///
+    /// `check_bundle` passes for a spawn that must succeed.
+    #[inline]
+    pub(super) unsafe fn spawn_checked<B: BundleOf<S>>(&mut self, bundle: B) -> Entity {
         let entity = self.core.storage.allocator.get_mut().reserve();
         // SAFETY: the handle was just reserved, and the bundle checked.
         unsafe { self.place(entity, choices::<S, B>(&bundle), bundle) };
