@@ -38,6 +38,9 @@ pub unsafe trait Layout<C>: 'static {
 
     unsafe fn fetch(at: Address) -> Self::Local;
 
+    /// What `fetch` would give for a row with this value.
+    fn local(value: &C) -> Self::Local;
+
     /// Where the borrowed value is.
     fn locate(at: Address, local: *mut Self::Local) -> *mut C;
 
@@ -101,6 +104,8 @@ unsafe impl<C> Layout<C> for Whole {
 
     #[inline(always)]
     unsafe fn fetch(_: Address) {}
+
+    fn local(_: &C) {}
 
     #[inline(always)]
     fn locate(at: Address, _: *mut ()) -> *mut C {
@@ -172,6 +177,10 @@ unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
     #[inline(always)]
     unsafe fn fetch(at: Address) -> C {
         C::load(&mut Reader { array: at.pointer, lane: at.lane })
+    }
+
+    fn local(value: &C) -> C {
+        *value
     }
 
     #[inline(always)]

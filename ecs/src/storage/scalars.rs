@@ -30,8 +30,8 @@ pub unsafe trait Scalars<By = Declared>: Copy + Send + Sync + 'static {
     fn store(self, to: &mut Writer);
 }
 
-/// A type that a split component can have as a field: a number, `bool`, `char`, [`Entity`],
-/// an array of up to 16 of these, a glam type (feature `glam`), or a struct that derives it.
+/// A type that a split component can have as a field: a number of up to 64 bits, `bool`,
+/// `char`, [`Entity`], an array of up to 16 of these, a glam type (feature `glam`), or a struct that derives it.
 ///
 /// # Safety
 ///
