@@ -1,6 +1,6 @@
 //! Measurements of our library against itself, as the world, the schema or the thread pool grows.
 
-use crate::targets::TIE;
+use super::targets::TIE;
 use crate::{Figures, variant};
 
 /// The workload of compute-bound rows on a pool of two threads.
