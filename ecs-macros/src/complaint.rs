@@ -39,6 +39,12 @@ fn advice(ty: &Type) -> String {
         "Toggle" | "Disabled" | "AnyState" => {
             format!(": `{inner}` can't be disabled; add `#[component(toggle)]` to it")
         }
+        "Added" | "Changed" | "Changes" => {
+            format!(": changes to `{inner}` aren't tracked; add `#[component(track)]` to it")
+        }
+        "EventReader" | "EventWriter" | "Timers" => {
+            format!(": `{inner}` is not an event; add `#[derive(Event)]` to it")
+        }
         "With" | "Without" | "Remove" => {
             format!(": `{inner}` is not a component; add `#[derive(Component)]` to it")
         }

@@ -17,6 +17,8 @@ pub const OPTIONS: &[(&str, Form)] = &[
     ("whole", Form::Flag),
     ("sparse", Form::Flag),
     ("toggle", Form::Flag),
+    ("track", Form::Flag),
+    ("previous", Form::Flag),
     ("requires", Form::Types),
     ("excludes", Form::Types),
     ("name", Form::Text),
@@ -24,6 +26,8 @@ pub const OPTIONS: &[(&str, Form)] = &[
 ];
 
 const NOT_SHAREABLE: &str = "`{}` is not `Send + Sync`, as a component must be; use `Arc` for `Rc` and a `Mutex` or an atomic for a `Cell`, or keep the value in a `#[resource(main_thread)]`";
+
+const NOT_CLONE: &str = "`{}` is not `Clone`, so its previous value can't be kept; derive `Clone`, or remove `previous`";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Storage {
@@ -86,6 +90,29 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     if matches!(storage, Storage::Split | Storage::Whole) {
         extras.extend(quote!(impl<#declared> __ecs::Sliceable for #this where #bounds {}));
     }
+    let (tracked, previous) = (options.flag("track").is_some(), options.flag("previous"));
+    let tracking = tracked.then(|| {
+        extras.extend(quote!(unsafe impl<#declared> __ecs::Tracked for #this where #bounds {}));
+        let keeps_previous = previous.is_some();
+        let clone = match keeps_previous {
+            true if !parameters.is_empty() => {
+                quote!(::core::option::Option::Some(<Self as ::core::clone::Clone>::clone))
+            }
+            _ => quote!(<__ecs::Probe<Self>>::CLONER),
+        };
+        if keeps_previous && parameters.is_empty() {
+            let check = require(&this, "CLONE", NOT_CLONE);
+            extras.extend(quote!(const _: () = { #check };));
+        }
+        quote! {
+            const TRACKED: ::core::primitive::bool = true;
+            const KEEPS_PREVIOUS: ::core::primitive::bool = #keeps_previous;
+            const CLONE: ::core::option::Option<fn(&Self) -> Self> = #clone;
+        }
+    });
+    if let Some(previous) = previous.filter(|_| !tracked) {
+        errors.add(previous, "only a tracked component has previous values; add `track`");
+    }
     let (others, requires) = rules(input, &options, &mut errors);
     let rules = if others.is_empty() {
         quote!(())
@@ -110,6 +137,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             type Layout = #layout;
             type Presence = __ecs::Stored<#sparse, #toggle>;
             type Rules = #rules;
+            #tracking
         }
 
         #extras

@@ -9,9 +9,11 @@ mod bundle;
 mod complaint;
 mod component;
 mod composite;
+mod event;
 mod gate;
 mod list;
 mod member;
+mod modifiers;
 mod options;
 mod query_data;
 mod resource;
@@ -59,6 +61,11 @@ pub fn derive_resource(input: TokenStream) -> TokenStream {
     derive(input, resource::expand)
 }
 
+#[proc_macro_derive(Event, attributes(event))]
+pub fn derive_event(input: TokenStream) -> TokenStream {
+    derive(input, event::expand)
+}
+
 #[proc_macro_derive(Schema, attributes(schema))]
 pub fn derive_schema(input: TokenStream) -> TokenStream {
     derive(input, schema::expand)
@@ -82,7 +89,12 @@ pub fn derive_query_data(input: TokenStream) -> TokenStream {
 
 #[proc_macro_attribute]
 pub fn system(options: TokenStream, item: TokenStream) -> TokenStream {
-    system::expand(options.into(), item.into()).into()
+    system::expand(system::Role::System, options.into(), item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn condition(options: TokenStream, item: TokenStream) -> TokenStream {
+    system::expand(system::Role::Condition, options.into(), item.into()).into()
 }
 
 #[proc_macro]

@@ -1,17 +1,22 @@
 //! The lists of systems in `schedule!` and `systems!`.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
-use syn::{Index, Token, Type, token};
+use syn::{Attribute, Index, Token, Type, token};
 
 use crate::gate::{gated, require_all};
-use crate::syntax::parse_entry_cfg;
+use crate::modifiers::Modifiers;
+use crate::syntax::{Errors, is_off};
 
 pub const NOT_A_SYSTEM: &str =
     "`{}` is not a system; list a function with `#[system]`, or a group made by `systems!`";
 
-pub struct List(Vec<Entry>);
+pub struct List {
+    entries: Vec<(Modifiers, Entry)>,
+    /// About its entries' attributes, which don't stop it being expanded.
+    errors: Errors,
+}
 
 enum Entry {
     Named(Box<Type>),
@@ -28,9 +33,17 @@ impl List {
         }
         let entries;
         syn::bracketed!(entries in input);
-        let entry = |input: ParseStream<'_>| Ok((parse_entry_cfg(input)?, Entry::parse(input)?));
-        let entries = entries.parse_terminated(entry, Token![,])?;
-        Ok(Self(entries.into_iter().filter_map(|(kept, entry)| kept.then_some(entry)).collect()))
+        let entry = |input: ParseStream<'_>| {
+            Ok((input.call(Attribute::parse_outer)?, Entry::parse(input)?))
+        };
+        let mut list = Self { entries: Vec::new(), errors: Errors::default() };
+        for (mut attributes, entry) in entries.parse_terminated(entry, Token![,])? {
+            if !is_off(&attributes) {
+                list.entries
+                    .push((Modifiers::take(&mut attributes, false, &mut list.errors), entry));
+            }
+        }
+        Ok(list)
     }
 }
 
@@ -65,13 +78,14 @@ impl Entry {
 /// Gathers the systems and groups of some lists, which share one struct of states.
 pub struct Named<'a> {
     pub systems: Vec<&'a Type>,
+    pub errors: TokenStream,
     /// The expression for the `Node` of a system or group.
     node_of: fn(&TokenStream) -> TokenStream,
 }
 
 impl<'a> Named<'a> {
     pub fn new(node_of: fn(&TokenStream) -> TokenStream) -> Self {
-        Self { systems: Vec::new(), node_of }
+        Self { systems: Vec::new(), errors: TokenStream::new(), node_of }
     }
 
     /// The checks that each is a system, for `__Gate`.
@@ -79,25 +93,50 @@ impl<'a> Named<'a> {
         require_all(&self.systems, "SYSTEM", NOT_A_SYSTEM)
     }
 
-    /// An expression for the list's `Node` in the schema `__S`.
-    pub fn node(&mut self, list: &'a List, key: &TokenStream, parallel: bool) -> TokenStream {
-        let entries = list.0.iter().map(|entry| match entry {
-            Entry::Parallel(members) => unnumbered(&self.node(members, &quote!(0), true)),
-            Entry::Named(system) => {
-                let (number, field) = (self.systems.len(), Index::from(self.systems.len()));
-                self.systems.push(system);
-                let node = (self.node_of)(&gated(system));
-                quote! {
-                    __ecs::Entry {
-                        offset: ::core::mem::offset_of!(__State, #field),
-                        number: ::core::option::Option::Some(#number),
-                        node: #node,
-                    }
-                }
-            }
+    /// An `Entry` for a stage or a group, in the schema `__S`.
+    pub fn list(&mut self, modifiers: &'a Modifiers, list: &'a List) -> TokenStream {
+        self.modified(modifiers, |named| named.entries(list, &quote!(InOrder)))
+    }
+
+    fn entries(&mut self, list: &'a List, manner: &TokenStream) -> TokenStream {
+        list.errors.to_tokens(&mut self.errors);
+        let entries = list.entries.iter().map(|(modifiers, entry)| {
+            self.modified(modifiers, |named| match entry {
+                Entry::Parallel(members) => named.entries(members, &quote!(Parallel)),
+                Entry::Named(system) => named.system(system),
+            })
         });
-        let entries: Vec<_> = entries.collect();
-        quote!(&__ecs::Node::list(#key, #parallel, &[#(#entries),*]))
+        unnumbered(manner, &entries.collect::<Vec<_>>())
+    }
+
+    /// Wraps an entry in its conditions and its budget. Conditions run first, so are numbered first.
+    fn modified(
+        &mut self,
+        modifiers: &'a Modifiers,
+        entry: impl FnOnce(&mut Self) -> TokenStream,
+    ) -> TokenStream {
+        let guards: Vec<_> =
+            modifiers.conditions.iter().map(|(name, answer)| (self.system(name), answer)).collect();
+        let mut entry = entry(self);
+        if let Some(budget) = &modifiers.budget {
+            entry = unnumbered(&quote!(Within(#budget)), &[entry]);
+        }
+        let guard =
+            |entry, (condition, answer)| unnumbered(&quote!(If(#answer)), &[condition, entry]);
+        guards.into_iter().rfold(entry, guard)
+    }
+
+    fn system(&mut self, system: &'a Type) -> TokenStream {
+        let (number, field) = (self.systems.len(), Index::from(self.systems.len()));
+        self.systems.push(system);
+        let node = (self.node_of)(&gated(system));
+        quote! {
+            __ecs::Entry {
+                offset: ::core::mem::offset_of!(__State, #field),
+                number: ::core::option::Option::Some(#number),
+                node: #node,
+            }
+        }
     }
 
     /// The definition of `__State`.
@@ -117,6 +156,7 @@ impl<'a> Named<'a> {
 }
 
 /// An entry for a list whose own entries have their offsets in the same struct.
-pub fn unnumbered(node: &TokenStream) -> TokenStream {
+fn unnumbered(manner: &TokenStream, entries: &[TokenStream]) -> TokenStream {
+    let node = quote!(&__ecs::Node::list(0, __ecs::Manner::#manner, &[#(#entries),*]));
     quote!(__ecs::Entry { offset: 0, number: ::core::option::Option::None, node: #node })
 }

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, LitStr, Path, Token, Type, parse_quote};
+use syn::{Attribute, Expr, LitStr, Path, Token, Type, parse_quote};
 
 use crate::syntax::{Errors, parse_entry_cfg};
 
@@ -14,6 +14,8 @@ pub enum Form {
     Flag,
     /// `name = "text"`
     Text,
+    /// `capacity = 2 * 1024`
+    Number,
     /// `module = Type`
     Type,
     /// `after = a` or `after(a, b)`, any number of times
@@ -23,6 +25,7 @@ pub enum Form {
 enum Value {
     Flag,
     Text(LitStr),
+    Number(Box<Expr>),
     Types(Vec<Type>),
 }
 
@@ -86,10 +89,9 @@ impl Options {
             input.parse::<Token![=]>().map_err(|_| misused(" = path"))?;
             self.krate = input.call(Path::parse_mod_style).map_err(|_| misused(" = path"))?;
         } else {
-            let (_, form) = known
-                .iter()
-                .find(|(known, _)| name == known)
-                .ok_or_else(|| unknown(&name, known))?;
+            let (_, form) = known.iter().find(|(known, _)| name == known).ok_or_else(|| {
+                unknown(&name, known.iter().map(|(name, _)| *name).chain(["crate"]))
+            })?;
             if !matches!(form, Form::Types)
                 && self.given.iter().any(|(earlier, _)| *earlier == name)
             {
@@ -104,6 +106,10 @@ impl Options {
                 Form::Flag if !assigned && !listed => Value::Flag,
                 Form::Flag => return Err(misused("")),
                 Form::Text if assigned && input.peek(LitStr) => Value::Text(input.parse()?),
+                Form::Number if assigned => {
+                    Value::Number(input.parse().map_err(|_| misused(" = value"))?)
+                }
+                Form::Number => return Err(misused(" = value")),
                 Form::Text => return Err(misused(" = \"..\"")),
                 Form::Type | Form::Types if assigned && !listed => {
                     Value::Types(vec![input.parse().map_err(|_| misused(" = Name"))?])
@@ -133,6 +139,13 @@ impl Options {
         })
     }
 
+    pub fn number(&self, wanted: &str) -> Option<&Expr> {
+        self.given.iter().find_map(|(name, value)| match value {
+            Value::Number(number) if name == wanted => Some(&**number),
+            _ => None,
+        })
+    }
+
     pub fn types(&self, wanted: &str) -> Vec<&Type> {
         let lists = self.given.iter().filter_map(|(name, value)| match value {
             Value::Types(types) if name == wanted => Some(types),
@@ -153,9 +166,8 @@ fn types(input: ParseStream<'_>) -> syn::Result<Vec<Type>> {
     Ok(entries.into_iter().filter_map(|(kept, ty)| kept.then_some(ty)).collect())
 }
 
-fn unknown(name: &Ident, known: &[(&str, Form)]) -> syn::Error {
+pub fn unknown<'a>(name: &Ident, names: impl Iterator<Item = &'a str> + Clone) -> syn::Error {
     let given = name.to_string();
-    let names = known.iter().map(|(name, _)| *name).chain(["crate"]);
     let nearest =
         names.clone().map(|known| (strsim::damerau_levenshtein(&given, known), known)).min();
     let advice = match nearest {

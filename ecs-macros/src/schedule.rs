@@ -6,7 +6,8 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Token, Type, Visibility};
 
 use crate::gate::{call_at, gate, gated, refuse_among, require};
-use crate::list::{List, Named, unnumbered};
+use crate::list::{List, Named};
+use crate::modifiers::Modifiers;
 use crate::schema::NOT_A_SCHEMA;
 use crate::syntax::{Errors, is_off, key, plain, scoped, split_on_cfg};
 
@@ -16,6 +17,8 @@ struct NamedList {
     visibility: Visibility,
     name: Ident,
     list: List,
+    modifiers: Modifiers,
+    errors: Errors,
 }
 
 impl Parse for NamedList {
@@ -25,13 +28,24 @@ impl Parse for NamedList {
             |error: syn::Error| syn::Error::new(error.span(), "expected `name: [system, ..]`");
         let name = input.parse().map_err(expected)?;
         input.parse::<Token![:]>().map_err(expected)?;
-        Ok(Self { attributes, visibility, name, list: List::parse(input)? })
+        Ok(Self {
+            attributes,
+            visibility,
+            name,
+            list: List::parse(input)?,
+            modifiers: Modifiers::default(),
+            errors: Errors::default(),
+        })
     }
 }
 
-fn named_lists(input: ParseStream<'_>) -> syn::Result<Vec<NamedList>> {
+fn named_lists(input: ParseStream<'_>, are_stages: bool) -> syn::Result<Vec<NamedList>> {
     let lists = input.parse_terminated(NamedList::parse, Token![,])?;
-    Ok(lists.into_iter().filter(|list| !is_off(&list.attributes)).collect())
+    let mut lists: Vec<_> = lists.into_iter().filter(|list| !is_off(&list.attributes)).collect();
+    for list in &mut lists {
+        list.modifiers = Modifiers::take(&mut list.attributes, are_stages, &mut list.errors);
+    }
+    Ok(lists)
 }
 
 struct Schedule {
@@ -53,7 +67,7 @@ impl Parse for Schedule {
         let schema = input.parse().map_err(expected)?;
         let stages;
         syn::braced!(stages in input);
-        Ok(Self { attributes, visibility, name, schema, stages: named_lists(&stages)? })
+        Ok(Self { attributes, visibility, name, schema, stages: named_lists(&stages, true)? })
     }
 }
 
@@ -88,17 +102,15 @@ pub fn expand_schedule(input: TokenStream) -> syn::Result<TokenStream> {
 }
 
 pub fn expand_groups(input: TokenStream) -> syn::Result<TokenStream> {
-    expand_each(input, quote!(systems), named_lists, group)
+    expand_each(input, quote!(systems), |input| named_lists(input, false), group)
 }
 
 fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
     let Schedule { attributes, visibility, name, schema, stages } = schedule;
     let mut errors = Errors::default();
     let mut named = Named::new(|system| quote!(<__ecs::Probe<#system, __S>>::NODE));
-    let nodes: Vec<_> = stages
-        .iter()
-        .map(|stage| unnumbered(&named.node(&stage.list, &quote!(0), false)))
-        .collect();
+    let nodes: Vec<_> =
+        stages.iter().map(|stage| named.list(&stage.modifiers, &stage.list)).collect();
     let constants = stage_constants(stages, &mut errors);
     let (state, text) = (named.state(), plain(name));
     // A constant for each entry, so that each mistake is reported, and on its own entry.
@@ -109,10 +121,18 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
             quote!(&__ecs::check_entry(__ROOT, __STEPS, <__S as __ecs::Members>::RULES, #number)),
         )
     });
+    let timings = stages.iter().enumerate().map(|(position, stage)| {
+        let timing = stage.modifiers.timing();
+        quote!(__ecs::StageInfo::nth(__ROOT, #position, #timing))
+    });
+    let states = stages.iter().filter_map(|stage| stage.modifiers.checks()).collect();
     let members = quote!(__ecs::check_members(__ROOT, <__S as __ecs::Schema>::MODULES));
     let members = refuse_among(members, &named.systems);
-    let gate =
-        gate(TokenStream::from_iter([require(schema, "SCHEMA", NOT_A_SCHEMA), named.checks()]));
+    let gate = gate(TokenStream::from_iter([
+        require(schema, "SCHEMA", NOT_A_SCHEMA),
+        named.checks(),
+        states,
+    ]));
     let schema = gated(schema);
     let glue = quote! {
         use __ecs::UnplacedSystem as _;
@@ -121,9 +141,10 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
         type __S = #schema;
         #state
 
-        const __ROOT: &__ecs::Node = &__ecs::Node::list(0, false, &[#(#nodes),*]);
+        const __ROOT: &__ecs::Node = &__ecs::Node::list(0, __ecs::Manner::InOrder, &[#(#nodes),*]);
         const __STEPS: &[__ecs::Step] =
             &__ecs::plan::<{ __ecs::count_steps(__ROOT) }, { __ecs::count_members::<__S>() }>(__ROOT);
+        const __STAGES: &[__ecs::StageInfo<__S>] = &[#(#timings),*];
         const _: () = { #members };
         #(const _: () = #checks;)*
 
@@ -131,7 +152,7 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
             type Schema = __S;
             type State = __State;
             const NAME: &'static ::core::primitive::str = #text;
-            const ROOT: &'static __ecs::Node = __ROOT;
+            const STAGES: &'static [__ecs::StageInfo<__S>] = __STAGES;
             const STEPS: &'static [__ecs::Step] = __STEPS;
         }
 
@@ -170,8 +191,11 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
             }
         }
     };
-    let glue = scoped(krate, glue);
+    let (glue, in_lists) = (scoped(krate, glue), &named.errors);
+    let in_stages = stages.iter().map(|stage| &stage.errors);
     quote! {
+        #(#in_stages)*
+        #in_lists
         #(#attributes)*
         #visibility struct #name(#krate::Schedule<#name>);
         #glue
@@ -208,10 +232,10 @@ fn stage_constants(stages: &[NamedList], errors: &mut Errors) -> TokenStream {
 
 fn group(
     krate: &TokenStream,
-    NamedList { attributes, visibility, name, list }: &NamedList,
+    NamedList { attributes, visibility, name, list, modifiers, errors }: &NamedList,
 ) -> TokenStream {
     let mut named = Named::new(|system| quote!(<#system as __ecs::SystemIn<__S>>::NODE));
-    let node = named.node(list, &quote!(<Self as __ecs::System>::KEY), false);
+    let (entry, in_lists) = (named.list(modifiers, list), &named.errors);
     let (gate, state) = (gate(named.checks()), named.state());
     let systems = named.systems.iter().map(gated);
     let (text, key) = (plain(name), key(name));
@@ -226,7 +250,8 @@ fn group(
         }
 
         unsafe impl<__S> __ecs::SystemIn<__S> for #name where #(#systems: __ecs::SystemIn<__S>,)* {
-            const NODE: &'static __ecs::Node = #node;
+            const NODE: &'static __ecs::Node =
+                &__ecs::Node::list(<Self as __ecs::System>::KEY, __ecs::Manner::InOrder, &[#entry]);
         }
     };
     let glue = scoped(krate, glue);
@@ -234,6 +259,8 @@ fn group(
         #(#attributes)*
         #[derive(::core::fmt::Debug)]
         #visibility enum #name {}
+        #errors
+        #in_lists
         #glue
     }
 }

@@ -11,11 +11,16 @@ use crate::gate::{gate, gated, hush, refuse_among, require_all};
 use crate::options::{Form, Options};
 use crate::syntax::{Errors, key, plain, scoped, split_on_cfg, struct_fields, written};
 
-const OPTIONS: &[(&str, Form)] =
-    &[("components", Form::Types), ("resources", Form::Types), ("include", Form::Types)];
+const OPTIONS: &[(&str, Form)] = &[
+    ("components", Form::Types),
+    ("resources", Form::Types),
+    ("events", Form::Types),
+    ("include", Form::Types),
+];
 
 const NOT_A_COMPONENT: &str = "`{}` is not a component; add `#[derive(Component)]` to it, or list a resource in `resources(..)`";
 const NOT_A_RESOURCE: &str = "`{}` is not a resource; add `#[derive(Resource)]` to it, or list a component in `components(..)`";
+const NOT_AN_EVENT: &str = "`{}` is not an event; add `#[derive(Event)]` to it";
 pub const NOT_A_SCHEMA: &str = "`{}` is not a schema; name a unit struct with `#[derive(Schema)]`";
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
@@ -35,33 +40,36 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         return Ok(calls);
     }
 
-    let [components, resources, mut modules] = ["components", "resources", "include"].map(|list| {
-        let (mut types, mut seen) = (options.types(list), HashSet::new());
-        types.retain(|ty| {
-            let is_new = seen.insert(written(ty));
-            if !is_new {
-                errors.add(ty, format!("`{}` is in this schema twice; remove one", written(ty)));
-            }
-            is_new
+    let [components, resources, events, mut modules] =
+        ["components", "resources", "events", "include"].map(|list| {
+            let (mut types, mut seen) = (options.types(list), HashSet::new());
+            types.retain(|ty| {
+                let is_new = seen.insert(written(ty));
+                if !is_new {
+                    errors
+                        .add(ty, format!("`{}` is in this schema twice; remove one", written(ty)));
+                }
+                is_new
+            });
+            types
         });
-        types
-    });
     if let Some(at) =
         modules.iter().position(|module| *name == written(module) || written(module) == "Self")
     {
         errors.add(modules.remove(at), "a schema can't include itself");
     }
 
-    let own = own_members(name, &components, &resources);
+    let own = own_members(name, &components, &resources, &events);
     let included =
         modules.iter().enumerate().map(|(at, module)| included_members(name, module, at + 1));
-    let positions = (1..=modules.len()).map(Index::from);
-    let suspects = [&*components, &resources, &modules].concat();
+    let positions: Vec<_> = (1..=modules.len()).map(Index::from).collect();
+    let suspects = [&*components, &resources, &events, &modules].concat();
     let verdict = quote!(__ecs::check_schema(<#name as __ecs::Schema>::MODULES, __RULES));
     let checks = refuse_among(verdict, &suspects);
     let gate = gate(TokenStream::from_iter([
         require_all(&components, "COMPONENT", NOT_A_COMPONENT),
         require_all(&resources, "RESOURCE", NOT_A_RESOURCE),
+        require_all(&events, "EVENT", NOT_AN_EVENT),
         require_all(&modules, "SCHEMA", NOT_A_SCHEMA),
     ]));
     let modules: Vec<_> = modules.iter().map(gated).collect();
@@ -93,6 +101,11 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 <Self as __ecs::Module>::fill(&mut __resources.0);
                 #(<#modules as __ecs::Module>::fill(&mut __resources.#positions);)*
             }
+
+            fn pump_all(__resources: &mut __Resources, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::Pump)) {
+                <Self as __ecs::Module>::pump(&mut __resources.0, __visit);
+                #(<#modules as __ecs::Module>::pump(&mut __resources.#positions, __visit);)*
+            }
         }
 
         const _: () = { #checks };
@@ -101,7 +114,17 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     Ok(quote!(#errors #glue))
 }
 
-fn own_members(name: &syn::Ident, components: &[&Type], resources: &[&Type]) -> TokenStream {
+fn own_members(
+    name: &syn::Ident,
+    components: &[&Type],
+    resources: &[&Type],
+    events: &[&Type],
+) -> TokenStream {
+    // An event is kept in a resource of the library's, after the schema's own.
+    let pumped = (resources.len()..).take(events.len()).map(Index::from);
+    let queues: Vec<Type> =
+        events.iter().map(|event| syn::parse_quote!(__ecs::Events<#event>)).collect();
+    let resources = &*Vec::from_iter(resources.iter().copied().chain(&queues));
     let (text, key) = (plain(name), key(name));
     let hush = hush();
     let holds = components.iter().enumerate().map(|(index, ty)| {
@@ -138,6 +161,10 @@ fn own_members(name: &syn::Ident, components: &[&Type], resources: &[&Type]) -> 
 
             fn fill(__own: &mut __Own) {
                 #(__own.#positions.fill(<__ecs::Probe<#resources>>::DEFAULT);)*
+            }
+
+            fn pump(__own: &mut __Own, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::Pump)) {
+                #(__own.#pumped.pump(__visit);)*
             }
         }
 

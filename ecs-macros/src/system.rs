@@ -44,9 +44,16 @@ impl Parse for Function {
     }
 }
 
-pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    System,
+    Condition,
+}
+
+pub fn expand(role: Role, arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let options = Options::parse(arguments.clone(), OPTIONS, &mut errors);
+    let known = if role == Role::System { OPTIONS } else { &[] };
+    let options = Options::parse(arguments.clone(), known, &mut errors);
     let function = match syn::parse2::<Function>(item.clone()) {
         Ok(function) => function,
         Err(error) => {
@@ -61,16 +68,16 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         );
         return quote!(#item #errors);
     }
-    if let Some(versions) = decide_cfg(&options, &arguments, &function) {
+    if let Some(versions) = decide_cfg(role, &options, &arguments, &function) {
         return versions;
     }
 
-    let is_valid = validate(&function.signature, &mut errors);
+    let is_valid = validate(role, &function.signature, &mut errors);
     // The kernel is only vectorised if the function is inlined into it.
     let chose_inlining =
         function.attributes.iter().any(|attribute| attribute.path().is_ident("inline"));
     let inline = (!chose_inlining).then(|| quote!(#[inline(always)]));
-    let glue = glue(&function, &options, is_valid);
+    let glue = glue(role, &function, &options, is_valid);
     quote! {
         #inline
         // A public system is there to be listed, even if its components are private.
@@ -83,13 +90,15 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Applies the attribute again to each version of a function with a `cfg` in its signature.
 fn decide_cfg(
+    role: Role,
     options: &Options,
     arguments: &TokenStream,
     function: &Function,
 ) -> Option<TokenStream> {
     let Function { attributes, visibility, signature, body } = function;
     let krate = &options.krate;
-    let head = quote!(#[#krate::system(#arguments)] #visibility #signature);
+    let attribute = if role == Role::System { quote!(system) } else { quote!(condition) };
+    let head = quote!(#[#krate::#attribute(#arguments)] #visibility #signature);
     split_on_cfg(&head, |head| {
         let mut head = head.into_iter();
         let system: TokenStream = head.by_ref().take(2).collect();
@@ -104,8 +113,11 @@ fn parameters(signature: &Signature) -> impl Iterator<Item = &PatType> {
     })
 }
 
-fn validate(signature: &Signature, errors: &mut Errors) -> bool {
+fn validate(role: Role, signature: &Signature, errors: &mut Errors) -> bool {
     let mut found = Errors::default();
+    if role == Role::Condition && matches!(signature.output, ReturnType::Default) {
+        found.add(&signature.ident, "a condition returns `bool`; add `-> bool`");
+    }
     if let Some(token) = &signature.asyncness {
         found.add(token, "a system can't be `async`: it must finish within its tick; remove this");
     }
@@ -176,7 +188,7 @@ fn checks(signature: &Signature, parameters: &[&PatType], types: &[TokenStream])
 
 /// The system's type and its impls. For an invalid signature they describe a system that does
 /// nothing, so that a schedule which lists it has no error of its own.
-fn glue(function: &Function, options: &Options, is_valid: bool) -> TokenStream {
+fn glue(role: Role, function: &Function, options: &Options, is_valid: bool) -> TokenStream {
     let Function { visibility, signature, .. } = function;
     let generics = Parameters::of(&signature.generics);
     let Parameters { declared, arguments, bounds, phantom } = &generics;
@@ -198,11 +210,15 @@ fn glue(function: &Function, options: &Options, is_valid: bool) -> TokenStream {
             format_ident!("__{at}", span = Span::mixed_site().located_at(parameter.span()))
         })
         .collect();
-    let call = if is_valid {
-        call(signature, arguments, &locals)
-    } else {
-        quote!(::core::result::Result::Ok(()))
-    };
+    let condition = role == Role::Condition;
+    let taken = quote!((#(#locals,)*): <#params as __ecs::SystemParam>::Item<'_>);
+    let (mut call, mut test) = (quote!(::core::result::Result::Ok(())), None);
+    if is_valid && condition {
+        let answer = invocation(signature, arguments, &locals);
+        test = Some(quote!(fn test(#taken) -> ::core::primitive::bool { #answer }));
+    } else if is_valid {
+        call = outcome(signature, &invocation(signature, arguments, &locals));
+    }
     let [serial, main_thread] = ["serial", "main_thread"].map(|flag| options.flag(flag).is_some());
     let instance = (!generics.is_empty()).then(|| {
         quote! {
@@ -227,12 +243,14 @@ fn glue(function: &Function, options: &Options, is_valid: bool) -> TokenStream {
         impl<#declared> __ecs::Function for __Function<#arguments> where #hush #bounds {
             type Params = #params;
             const DECLARATION: __ecs::Declaration =
-                __ecs::Declaration { name: #text, parameters: &[#(#names),*], serial: #serial, main_thread: #main_thread };
+                __ecs::Declaration { name: #text, parameters: &[#(#names),*], serial: #serial, main_thread: #main_thread, condition: #condition };
 
             #[inline(always)]
-            fn call((#(#locals,)*): <#params as __ecs::SystemParam>::Item<'_>) -> ::core::result::Result<(), __ecs::BoxedError> {
+            fn call(#taken) -> ::core::result::Result<(), __ecs::BoxedError> {
                 #call
             }
+
+            #test
         }
 
         #[repr(transparent)]
@@ -274,11 +292,14 @@ fn glue(function: &Function, options: &Options, is_valid: bool) -> TokenStream {
     }
 }
 
-/// The body of `Function::call`.
-fn call(signature: &Signature, arguments: &TokenStream, locals: &[Ident]) -> TokenStream {
+fn invocation(signature: &Signature, arguments: &TokenStream, locals: &[Ident]) -> TokenStream {
     let name = &signature.ident;
     let at_name = Span::mixed_site().located_at(name.span());
-    let call = quote_spanned!(at_name=> #name::<#arguments>(#(#locals),*));
+    quote_spanned!(at_name=> #name::<#arguments>(#(#locals),*))
+}
+
+/// The body of `Function::call`.
+fn outcome(signature: &Signature, call: &TokenStream) -> TokenStream {
     let ReturnType::Type(_, returned) = &signature.output else {
         return quote!(#call; ::core::result::Result::Ok(()));
     };

@@ -41,10 +41,6 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 type Item<'__a> = #lent;
                 type Data = ();
                 type State = __State<#arguments>;
-
-                fn discard(__state: &mut Self::State) {
-                    <#fields as __ecs::SystemParam>::discard(&mut __state.0);
-                }
             }
 
             unsafe impl<'__x, #declared __S: __ecs::Members> __ecs::ParamIn<__S> for #this

@@ -58,6 +58,26 @@ pub enum Error {
         /// How many entities it matches.
         count: usize,
     },
+    /// An event's queue, or its timers, are at their capacity.
+    #[non_exhaustive]
+    EventsFull {
+        /// The event's type.
+        event: &'static str,
+        /// How many were refused.
+        refused: usize,
+    },
+    /// A reader fell so far behind that some of its events or removals were dropped.
+    #[non_exhaustive]
+    Missed {
+        /// The type of the event or the component.
+        what: &'static str,
+        /// How many it will never see.
+        count: usize,
+    },
+    /// A schedule or a cursor that keeps a place in one world was given another.
+    OtherWorld,
+    /// A period is zero, or a rate isn't a number above zero.
+    InvalidRate,
     /// A system returned `Err`.
     #[non_exhaustive]
     System {
@@ -101,6 +121,17 @@ impl fmt::Display for Error {
             Self::NotSingle { query, count } => {
                 write!(f, "the query `{query}` should match one entity, but matches {count}")
             }
+            Self::EventsFull { event, refused } => write!(
+                f,
+                "{refused} of `{event}` didn't fit: nothing is reading it, or it needs a larger `capacity`"
+            ),
+            Self::Missed { what, count } => {
+                write!(f, "the reader fell too far behind, and missed {count} of `{what}`")
+            }
+            Self::OtherWorld => f.write_str(
+                "this keeps its place in the events or changes of another world; make a new one",
+            ),
+            Self::InvalidRate => f.write_str("a rate or a period must be above zero, and finite"),
             Self::System { system, entity: None, error } => {
                 write!(f, "system `{system}` failed: {}", &**error)
             }

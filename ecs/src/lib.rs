@@ -41,7 +41,7 @@
 //!
 //! | Feature | Default | Gives |
 //! |---|---|---|
-//! | `std` | yes | detection of AVX2 at run time; without it the crate needs only `alloc` |
+//! | `std` | yes | detection of AVX2 at run time, the system's clock, `Inbox` and `Pacer`; without it the crate needs only `alloc` |
 //! | `parallel` | yes | systems on the current rayon pool |
 //! | `glam` | no | splitting of glam's vectors, quaternions and matrices |
 
@@ -72,6 +72,7 @@ mod entity;
 mod error;
 
 mod storage;
+mod time;
 
 mod check;
 
@@ -79,6 +80,7 @@ mod schema;
 mod threads;
 mod world;
 
+mod events;
 mod query;
 
 mod system;
@@ -93,27 +95,37 @@ pub mod __private;
 
 pub use entity::{Entity, Spawned};
 pub use error::{Error, SystemError};
-pub use macros::{Bundle, Component, QueryData, Resource, Schema, Split, SystemParam, system};
-pub use query::{
-    AnyState, BlockData, Blocks, DataIn, Disabled, Entities, FilterIn, Iter, IterMut, Or, Query,
-    QueryData, QueryFilter, ReadOnly, Sliceable, Viewable, With, Without,
+pub use events::{Delay, Event, EventCursor, HasEvent, TimerId, Timers, Unread};
+#[cfg(feature = "std")]
+pub use events::{Inbox, InboxError};
+pub use macros::{
+    Bundle, Component, Event, QueryData, Resource, Schema, Split, SystemParam, condition, system,
 };
+pub use query::{
+    Added, AnyState, BlockData, Blocks, Changed, DataIn, Disabled, Entities, FilterIn, Iter,
+    IterMut, Or, Query, QueryData, QueryFilter, ReadOnly, Sliceable, Viewable, With, Without,
+};
+#[cfg(feature = "std")]
+pub use schedule::Pacer;
 pub use schedule::{Schedule, Stage, System, SystemIn};
 pub use schema::{Has, HasResource, Resource, Schema};
-pub use storage::{Component, Split, Toggleable};
+pub use storage::{Component, Split, Toggleable, Tracked};
 #[cfg(feature = "glam")]
 pub use storage::{Xy, Xyz, Xyzw};
 pub use system::{
-    Despawn, Insert, Local, ParamSet, Remove, Res, ResMut, Skipped, Spawn, SystemParam, Toggle,
+    Change, Changes, Despawn, EventReader, EventWriter, Insert, Local, ParamSet, Remove, Res,
+    ResMut, Skipped, Spawn, SystemParam, Toggle,
 };
+pub use time::Time;
 pub use world::{Bundle, BundleOf, Kernel, Mut, Off, Ref, ResourceValues, Threading, World};
 
 /// What nearly every program needs: `use ecs::prelude::*`.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        AnyState, Bundle, Component, Despawn, Disabled, Entity, Insert, Local, Mut, Off, Or,
-        ParamSet, Query, QueryData, Ref, Remove, Res, ResMut, Resource, Schema, Spawn, Split,
-        SystemParam, Toggle, With, Without, World, schedule, system, systems,
+        Added, AnyState, Bundle, Change, Changed, Changes, Component, Delay, Despawn, Disabled,
+        Entity, Event, EventReader, EventWriter, Insert, Local, Mut, Off, Or, ParamSet, Query,
+        QueryData, Ref, Remove, Res, ResMut, Resource, Schema, Spawn, Split, SystemParam, Time,
+        Timers, Toggle, With, Without, World, condition, schedule, system, systems,
     };
 }

@@ -9,6 +9,8 @@
 /// | `whole` | one array of values |
 /// | `sparse` | a sparse set of values: adding or removing it moves nothing else |
 /// | `toggle` | it can be disabled, which keeps its value |
+/// | `track` | its changes are recorded, for [`Added`](crate::Added), [`Changed`](crate::Changed) and [`Changes`](crate::Changes) |
+/// | `previous` | with `track`: an update also gives the value before it; needs `Clone` |
 /// | `requires(A, ..)`, `excludes(B, ..)` | no entity has it without `A`, or with `B` |
 /// | `name = ".."` | its stable name, in place of the type's |
 /// | `module = M` | the schema that lists it, if others `include` that one |
@@ -49,11 +51,24 @@ pub use ecs_macros::Bundle;
 /// | `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
 pub use ecs_macros::Resource;
 
+/// Makes a type an event. It must be `Send + Sync + 'static`.
+///
+/// | `#[event(..)]` | Meaning |
+/// |---|---|
+/// | `capacity = n` | the most that are kept unread, and the most timers; by default 1,048,576 |
+/// | `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
+pub use ecs_macros::Event;
+
+/// Makes a function that returns `bool` a condition, for `#[run_if(..)]` in a
+/// [`schedule!`](crate::schedule). It takes what a [system](macro@crate::system) does, but
+/// only reads, and has no terms. It takes the option `crate = path`.
+pub use ecs_macros::condition;
+
 /// Makes a unit struct a schema: the list of what a [`World`](crate::World) can hold.
 ///
 /// | `#[schema(..)]` | Meaning |
 /// |---|---|
-/// | `components(A, ..)`, `resources(R, ..)` | its own members |
+/// | `components(A, ..)`, `resources(R, ..)`, `events(E, ..)` | its own members |
 /// | `include(M, ..)` | the own members of other schemas, each of which says `module = M` |
 /// | `crate = path` | where `ecs` is, if it is renamed or re-exported |
 ///
@@ -120,6 +135,19 @@ pub use ecs_macros::system;
 /// The type has `new()` and a constant for each [`Stage`](crate::Stage), and derefs to
 /// [`Schedule`](crate::Schedule). `parallel[..]` asserts that its members share nothing that
 /// one of them writes; systems overlap without it too, where that changes nothing.
+///
+/// | On a stage or an entry | Meaning |
+/// |---|---|
+/// | `#[run_if(c)]`, `#[run_if(!c)]` | it runs only if the [condition](macro@crate::condition) is true, or false, just then |
+/// | `#[budget(items = n, time = span, shared)]` | any of these limits, for each for-each system and each reader in it |
+///
+/// | On a stage | It runs |
+/// |---|---|
+/// | `#[once]` | in one tick |
+/// | `#[every(n)]` | in its first tick, and every `n`th after that |
+/// | `#[fixed(hz = 60, catch_up = 4)]` | once for each step of time, at most `catch_up` times a tick; 4 by default |
+/// | `#[in_state(Mode::A)]` | in the ticks that start with the resource `Mode` matching the pattern |
+/// | `#[on_enter(Mode::A)]`, `#[on_exit(Mode::A)]` | in the first tick that starts with it matching, or no longer matching |
 ///
 /// ```
 /// # use ecs::prelude::*;

@@ -9,18 +9,22 @@ pub use probe::{Otherwise, Probe, UnplacedRules, UnplacedSystem};
 pub use crate::__named_term as named_term;
 pub use crate::check::{Access, Contents, Rule, check_signature, refuse, refuse_at, refuse_unless};
 pub use crate::error::BoxedError;
+pub use crate::events::{Event, Events};
 pub use crate::query::{Columns, DataIn, Field, NamedTerm, Row};
 pub use crate::query::{QueryData, Sliceable};
+pub use crate::schedule::{Budget, Edge, Manner, Rate, StageInfo, budget, every, fixed};
 pub use crate::schedule::{
     Entry, Host, Instance, Node, Order, Plan, Step, Target, check_entry, check_members,
     count_members, count_steps, plan,
 };
 pub use crate::schedule::{Schedule, Stage, System, SystemIn};
+pub use crate::schema::Pump;
 pub use crate::schema::{
     AnyThread, AnyWorld, External, Holds, HoldsResource, Listed, Listing, MainThread, Members,
     Module, Owns, ResourceCell, ResourceInfo, RulesIn, check_schema, count_rules, join_rules, rule,
 };
 pub use crate::schema::{Has, Resource, Schema};
+pub use crate::storage::Tracked;
 pub use crate::storage::{
     Borrow, Choose, ComponentInfo, Declared, Fieldwise, Guessed, Home, If, Name, Reader, Scalars,
     Slicer, Storage, Stored, Whole, Writer,
@@ -31,6 +35,7 @@ pub use crate::system::{
     Returned, Turn,
 };
 pub use crate::system::{SystemParam, lend_whole, relabel};
+pub use crate::world::World;
 pub use crate::world::{Bundle, BundleOf};
 pub use crate::world::{Choices, Group, Sink};
 

@@ -6,6 +6,7 @@
 use core::marker::PhantomData;
 
 use crate::check::{Access, Rule};
+use crate::events::Event;
 use crate::query::Field;
 use crate::schedule::{Node, System, SystemIn};
 use crate::schema::{AnyWorld, Resource, RulesIn, Schema};
@@ -20,6 +21,7 @@ macro_rules! questions {
         pub trait Otherwise<T: ?Sized> {
             const SCALARS: Option<usize> = None;
             const DEFAULT: Option<fn() -> T> = None;
+            const CLONER: Option<fn(&T) -> T> = None;
             const ACCESS: &'static Access = Access::UNFIT;
             const COMPONENT: bool = false;
             const PARAMETER: bool = false;
@@ -35,6 +37,8 @@ macro_rules! questions {
 questions! {
     BUNDLE: [Bundle]
     COPY: [Copy]
+    CLONE: [Clone]
+    EVENT: [Event]
     FIELD: [Field]
     RESOURCE: [Resource]
     SCHEMA: [Schema]
@@ -52,6 +56,10 @@ impl<T: Scalars<By>, By> Probe<T, By> {
 
 impl<T: Default> Probe<T> {
     pub const DEFAULT: Option<fn() -> T> = Some(T::default);
+}
+
+impl<T: Clone> Probe<T> {
+    pub const CLONER: Option<fn(&T) -> T> = Some(T::clone);
 }
 
 impl<T: Component> Probe<T> {

@@ -14,7 +14,9 @@ pub struct Member {
     pub(crate) name: &'static str,
     /// One more than its index in the world or, with no world, its key.
     id: u64,
+    /// Events are kept in resources too.
     pub(crate) resource: bool,
+    pub(crate) event: bool,
     /// The states that it can ever be in.
     pub(crate) states: u8,
 }
@@ -28,6 +30,7 @@ impl Member {
             name: name.written,
             id: if index == Self::UNPLACED { name.key } else { index as u64 + 1 },
             resource,
+            event: false,
             states: if toggle { ABSENT | ENABLED | DISABLED } else { ABSENT | ENABLED },
         }
     }
@@ -61,9 +64,24 @@ impl Member {
         None
     }
 
+    pub(crate) const fn of_event(self, event: bool) -> Self {
+        Self { event, ..self }
+    }
+
+    pub(crate) const fn kind(&self) -> &'static str {
+        match (self.event, self.resource) {
+            (true, _) => "event",
+            (false, true) => "resource",
+            (false, false) => "component",
+        }
+    }
+
     /// Whether the two are certainly the same.
     pub(crate) const fn is(&self, other: &Self) -> bool {
-        self.id == other.id && self.resource == other.resource && self.id != Name::UNKNOWN
+        self.id == other.id
+            && self.resource == other.resource
+            && self.event == other.event
+            && self.id != Name::UNKNOWN
     }
 }
 
@@ -71,6 +89,8 @@ impl Member {
 pub enum Mode {
     /// Only asks whether it is there.
     Test,
+    /// Asks whether it has changed, which takes its journal.
+    Watch,
     Read,
     Write,
 }
@@ -100,6 +120,14 @@ pub enum Access {
     Insert(&'static Contents),
     /// Any other command, and the component that it changes.
     Command(Option<Member>),
+    Event {
+        member: Member,
+        send: bool,
+    },
+    Timers(Member),
+    /// What a `Changes` reads and watches.
+    Changes(&'static [&'static Access]),
+    Time,
     Local,
     /// `&mut World`.
     World,
@@ -112,7 +140,7 @@ impl Access {
 
     pub(crate) const fn children(&self) -> &[&'static Self] {
         match self {
-            Self::All(list) | Self::Any(list) | Self::Set(list) => list,
+            Self::All(list) | Self::Any(list) | Self::Set(list) | Self::Changes(list) => list,
             Self::Optional(inner) | Self::Query(inner) => core::slice::from_ref(inner),
             _ => &[],
         }
@@ -124,6 +152,8 @@ impl Access {
         match self {
             Self::Component { member, .. }
             | Self::Resource { member, .. }
+            | Self::Event { member, .. }
+            | Self::Timers(member)
             | Self::Command(Some(member)) => member.fingerprint(hash),
             Self::Spawn(contents) | Self::Insert(contents) => contents.fingerprint(hash),
             _ => hash,
@@ -136,10 +166,21 @@ impl Access {
         match self {
             Self::Component { member, .. }
             | Self::Resource { member, .. }
+            | Self::Event { member, .. }
+            | Self::Timers(member)
             | Self::Command(Some(member)) => member.unless_skipped(skip),
             Self::Spawn(contents) | Self::Insert(contents) => contents.nth_member(skip),
             _ => None,
         }
+    }
+
+    /// Whether its own condition asks for changes, or any that is within it.
+    pub(crate) const fn watches(&self, in_queries_too: bool) -> bool {
+        let children = if in_queries_too { self.children() } else { self.clauses() };
+        each!(child in children => if child.watches(in_queries_too) {
+            return true;
+        });
+        matches!(self, Self::Component { mode: Mode::Watch, .. })
     }
 
     /// The children that take part in this node's condition.

@@ -56,12 +56,16 @@ pub const fn check_system(
     }
     let Some((first, second)) = first_conflict(&uses) else { return None };
     let name = first.member.name;
-    let remedy = if first.member.resource {
+    let remedy = if first.member.event {
+        "take it once"
+    } else if first.member.resource {
         "take it once, as `ResMut`"
     } else if !has_query(parameters[first.parameter]) && !has_query(parameters[second.parameter]) {
         "take it once, as `&mut`"
     } else if first.parameter == second.parameter {
         "name it once"
+    } else if !has_query(parameters[first.parameter]) || !has_query(parameters[second.parameter]) {
+        "make them disjoint with `With<..>` and `Without<..>`, or drop the term and loop over one `Query`"
     } else {
         "make them disjoint with `With<..>` and `Without<..>`, or take two queries in a `ParamSet<(.., ..)>`"
     };
@@ -154,6 +158,11 @@ const fn never_matches(subject: [&str; 3], conditions: &[&Access]) -> Fault {
 
 /// Judges a query that is made directly from a world.
 pub const fn check_query(query: &Access) -> Option<Fault> {
+    if query.watches(true) {
+        return Some(Fault::new(&[
+            "`Added` and `Changed` count from a system's last run, so this query can't have them; take it in a `#[system]`",
+        ]));
+    }
     if !satisfiable(&[query], None) {
         return Some(never_matches(THIS_QUERY, &[query]));
     }

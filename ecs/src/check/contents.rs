@@ -23,7 +23,7 @@ impl Rule {
 /// The components of a bundle.
 #[doc(hidden)]
 pub enum Contents {
-    One { member: Member, enabled: bool, sparse: bool },
+    One { member: Member, enabled: bool, sparse: bool, tracked: bool },
     Group(&'static [&'static Contents]),
     Optional(&'static Contents),
 }
@@ -79,7 +79,9 @@ impl Contents {
             return false;
         });
         match self {
-            Self::One { member, sparse, .. } => !*sparse && member.states & super::DISABLED == 0,
+            Self::One { member, sparse, tracked, .. } => {
+                !*sparse && !*tracked && member.states & super::DISABLED == 0
+            }
             Self::Group(_) => true,
             Self::Optional(_) => false,
         }

@@ -7,6 +7,7 @@
 mod access;
 mod aliasing;
 mod contents;
+mod evaluate;
 mod fault;
 mod logic;
 mod uses;
@@ -14,6 +15,9 @@ mod uses;
 pub use access::{ABSENT, Access, DISABLED, ENABLED, Member, Mode};
 pub use aliasing::{check_query, check_signature, check_system, shared_member};
 pub use contents::{Contents, Rule, Spawning, check_bundle};
+pub(crate) use evaluate::holds;
+#[cfg(debug_assertions)]
+pub(crate) use evaluate::state;
 pub use fault::{Fault, refuse, refuse_at, refuse_unless};
 pub(crate) use fault::{each, equal, propagate};
 pub(crate) use uses::{Use, Uses};

@@ -5,11 +5,21 @@ use core::ops::Range;
 use super::logic::{Assumption, decidable, satisfiable};
 use super::{Access, Member, Mode, each};
 
+/// What is borrowed of a member. One system can have different parts at once; two can't.
+#[derive(Clone, Copy)]
+pub enum Part {
+    Value,
+    Journal,
+    Outbox,
+    Timers,
+}
+
 /// One borrow of a component or resource.
 #[derive(Clone, Copy)]
 pub struct Use<'a> {
     pub member: &'a Member,
     pub write: bool,
+    pub part: Part,
     /// The states of the component in which it is borrowed.
     pub states: u8,
     /// The condition on the entities whose component is borrowed.
@@ -67,12 +77,18 @@ impl<'a> Uses<'a> {
         parameter: usize,
         alternatives: (usize, usize),
     ) {
-        let (member, write, states) = match node {
+        let (member, write, part, states) = match node {
             Access::Component { mode: Mode::Test, .. } => return,
-            Access::Component { member, states, mode } => {
-                (member, matches!(mode, Mode::Write), *states)
+            Access::Component { member, states, mode: Mode::Watch } => {
+                (member, false, Part::Journal, *states)
             }
-            Access::Resource { member, write, .. } => (member, *write, 0),
+            Access::Component { member, states, mode } => {
+                (member, matches!(mode, Mode::Write), Part::Value, *states)
+            }
+            Access::Resource { member, write, .. } => (member, *write, Part::Value, 0),
+            Access::Event { member, send: false } => (member, false, Part::Value, 0),
+            Access::Event { member, send: true } => (member, true, Part::Outbox, 0),
+            Access::Timers(member) => (member, true, Part::Timers, 0),
             Access::Query(inner) => return self.gather(inner, inner, parameter, alternatives),
             _ => {
                 let start = self.len;
@@ -86,14 +102,19 @@ impl<'a> Uses<'a> {
         };
         if self.len < Uses::CAPACITY {
             self.list[self.len] =
-                Some(Use { member, write, states, scope, parameter, alternatives });
+                Some(Use { member, write, part, states, scope, parameter, alternatives });
         }
         self.len += 1;
     }
 
-    /// Whether two uses can be lent at once. The first use of a run of alternatives has
+    /// Whether two uses can have one part at once. The first use of a run of alternatives has
     /// those of the enclosing set as its own, so following them covers nested sets.
     pub const fn simultaneous(&self, earlier: usize, mut later: usize) -> bool {
+        if let (Some(one), Some(other)) = (self.get(earlier), self.get(later))
+            && one.part as u8 != other.part as u8
+        {
+            return false;
+        }
         while let Some(Use { alternatives: (start, end), .. }) = self.get(later) {
             let run: Range<usize> = *start..*end;
             if earlier >= run.start {

@@ -214,7 +214,8 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     }
 
     /// As [`for_each`](Self::for_each), spread over the current rayon pool if the work is
-    /// large enough to pay for it. The calls are then in no particular order.
+    /// large enough to pay for it. The calls are then in no particular order, so they can't
+    /// give commands; a for-each system can.
     pub fn par_for_each(&mut self, f: impl Fn(Q::Arg<'_>) + Sync) {
         let (core, matcher) = (self.core, self.matcher);
         let blocks = count_blocks(&core.storage, matcher);
@@ -234,13 +235,14 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
 
     /// The components as slices of up to 64 entities, all of one length: `&[C]` for a
     /// `whole` component, and a struct with a slice for each field of a `split` one.
-    /// Entities that don't match divide a block into several.
+    /// Entities that don't match divide a block into several. The order is that of the tables,
+    /// which under a sparse or a change filter isn't that of [`iter`](Self::iter).
     pub fn blocks(&self) -> Blocks<'_, Q, F, Shared>
     where
         Q: BlockData,
     {
         // SAFETY: it only reads, while the query is borrowed.
-        unsafe { Blocks::new(&self.core.storage, self.matcher) }
+        unsafe { Blocks::new(&self.core.storage, self.matcher, false) }
     }
 
     /// As [`blocks`](Self::blocks), with mutable slices for the terms that write.
@@ -264,7 +266,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         Q: BlockData,
     {
         // SAFETY: the query is borrowed mutably.
-        unsafe { Blocks::new(&self.core.storage, self.matcher) }
+        unsafe { Blocks::new(&self.core.storage, self.matcher, true) }
     }
 }
 

@@ -186,6 +186,7 @@ pub struct Blocks<'q, Q: BlockData, F: QueryFilter, B> {
     later: &'q [u32],
     /// The current block's matching rows that haven't been lent.
     pending: u64,
+    writes: bool,
     borrow: PhantomData<B>,
 }
 
@@ -193,13 +194,14 @@ impl<'q, Q: BlockData, F: QueryFilter, B> Blocks<'q, Q, F, B> {
     /// # Safety
     ///
     /// The matcher is that of `Q` and `F` in this world, whose rows may be borrowed for `'q`.
-    pub(super) unsafe fn new(storage: &'q Storage, matcher: Both<Q, F>) -> Self {
+    pub(super) unsafe fn new(storage: &'q Storage, matcher: Both<Q, F>, writes: bool) -> Self {
         let block = Block { table: 0, number: 0, entities: &[] };
         Self {
             tables: Tables::new(storage, matcher),
             block,
             later: &[],
             pending: 0,
+            writes,
             borrow: PhantomData,
         }
     }
@@ -225,8 +227,12 @@ impl<'q, Q: BlockData, F: QueryFilter, B: Borrow> Iterator for Blocks<'q, Q, F, 
         self.pending &= u64::MAX.unbounded_shl(end as u32);
         let entities = Entities { storage, indices: &self.block.entities[start..end] };
         let rows = Stretch { first_row: self.block.number * BLOCK + start, entities };
+        let cursor = Q::cursor(matcher.0, storage, self.block.table);
+        if self.writes {
+            Q::touch(cursor, storage, entities.indices);
+        }
         // SAFETY: these rows match and come only once, and `new` was promised the rest.
-        Some(unsafe { Q::slices(Q::cursor(matcher.0, storage, self.block.table), rows) })
+        Some(unsafe { Q::slices(cursor, rows) })
     }
 }
 

@@ -11,8 +11,8 @@ use crate::check::{ABSENT, Access, DISABLED, ENABLED, Mode};
 use crate::schema::{Has, Members};
 use crate::storage::{Component, Storage, Toggleable};
 
-/// A condition on entities: [`With`], [`Without`], [`Disabled`], [`Or`], or a tuple of
-/// filters, all of which must hold.
+/// A condition on entities: [`With`], [`Without`], [`Disabled`], [`Added`], [`Changed`],
+/// [`Or`], or a tuple of filters, all of which must hold.
 ///
 /// # Safety
 ///
@@ -20,7 +20,7 @@ use crate::storage::{Component, Storage, Toggleable};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a query filter",
     label = "not a filter",
-    note = "a filter is `With<C>`, `Without<C>`, `Disabled<C>`, `Or<(..)>` or a tuple of filters",
+    note = "a filter is `With<C>`, `Without<C>`, `Disabled<C>`, `Added<C>`, `Changed<C>`, `Or<(..)>` or a tuple of filters",
     note = "several terms go in a tuple: `Query<(&A, &B)>`"
 )]
 pub unsafe trait QueryFilter {
@@ -75,6 +75,11 @@ filter_types! {
     Disabled<C>
     /// Matches the entities that any filter in the tuple `T` matches.
     Or<T>
+    /// In a system, matches the entities that gained the tracked `C` since its last run.
+    Added<C>
+    /// In a system, matches the entities whose tracked `C` was added, written or enabled since
+    /// its last run. Its own writes don't count.
+    Changed<C>
 }
 
 macro_rules! component_filters {

@@ -29,8 +29,10 @@ impl Block<'_> {
 pub trait Matcher: Copy + Send + Sync + 'static {
     /// Whether rows of one table can differ, because of a sparse or a toggled component.
     const BY_ROW: bool;
-    /// Whether it needs a sparse component, whose set then lists all the candidates.
+    /// Whether it needs a sparse component or a change, so that a list has all the candidates.
     const DRIVEN: bool;
+    /// Whether it matches only entities with a change.
+    const WATCHES: bool = false;
     /// How many questions it asks: one for a component's presence, one for its enabled bit.
     const TESTS: usize;
 
@@ -42,7 +44,13 @@ pub trait Matcher: Copy + Send + Sync + 'static {
 
     fn matches(self, storage: &Storage, at: Place) -> bool;
 
-    /// The members of the smallest sparse set that it needs.
+    /// If it `WATCHES`, the entities with a change that the running system looks for.
+    #[inline(always)]
+    fn all_watched(self, _: &Storage) -> Option<&[u32]> {
+        None
+    }
+
+    /// The shortest list that has all of its candidates.
     #[inline(always)]
     fn driver(self, _: &Storage) -> Option<&[u32]> {
         None
@@ -163,6 +171,7 @@ macro_rules! tuples {
         impl<$($part: Matcher),*> Matcher for ($($part,)*) {
             const BY_ROW: bool = false $(|| $part::BY_ROW)*;
             const DRIVEN: bool = false $(|| $part::DRIVEN)*;
+            const WATCHES: bool = false $(|| $part::WATCHES)*;
             const TESTS: usize = 0 $(+ $part::TESTS)*;
 
             #[inline]
@@ -181,6 +190,11 @@ macro_rules! tuples {
             }
 
             #[inline]
+            fn all_watched(self, storage: &Storage) -> Option<&[u32]> {
+                None $(.or(self.$at.all_watched(storage)))*
+            }
+
+            #[inline]
             fn driver(self, storage: &Storage) -> Option<&[u32]> {
                 let smallest = None;
                 $(let smallest = smaller(smallest, self.$at.driver(storage));)*
@@ -191,7 +205,8 @@ macro_rules! tuples {
         #[allow(unused_variables)]
         impl<$($part: Matcher),*> Matcher for AnyOf<($($part,)*)> {
             const BY_ROW: bool = false $(|| $part::BY_ROW)*;
-            const DRIVEN: bool = false;
+            const DRIVEN: bool = Self::WATCHES;
+            const WATCHES: bool = Self::BY_ROW $(&& $part::WATCHES)*;
             const TESTS: usize = 0 $(+ $part::TESTS)*;
 
             #[inline]
@@ -207,6 +222,16 @@ macro_rules! tuples {
             #[inline]
             fn matches(self, storage: &Storage, at: Place) -> bool {
                 false $(|| self.0.$at.matches(storage, at))*
+            }
+
+            #[inline]
+            fn all_watched(self, storage: &Storage) -> Option<&[u32]> {
+                if Self::WATCHES { self.0.all_watched(storage) } else { None }
+            }
+
+            #[inline]
+            fn driver(self, storage: &Storage) -> Option<&[u32]> {
+                self.all_watched(storage)
             }
         }
     };

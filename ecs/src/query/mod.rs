@@ -2,6 +2,7 @@
 
 mod access;
 mod blocks;
+mod changed;
 mod filter;
 mod iter;
 mod kernel;
@@ -11,11 +12,11 @@ mod term;
 
 pub use access::Query;
 pub use blocks::{BlockData, Blocks, Entities, Sliceable};
-pub use filter::{Disabled, FilterIn, Only, Or, QueryFilter, With, Without};
+pub use filter::{Added, Changed, Disabled, FilterIn, Only, Or, QueryFilter, With, Without};
 pub use iter::{Iter, IterMut};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use kernel::Avx2;
 pub(crate) use kernel::{Kernel, Portable, for_each_kernel};
 pub use matcher::Matcher;
-pub(crate) use sweep::{ALL_BLOCKS, count_blocks, sweep, sweep_world};
+pub(crate) use sweep::{ALL_BLOCKS, count_blocks, for_each_match, sweep, sweep_world, visit_one};
 pub use term::{AnyState, Columns, DataIn, Field, NamedTerm, QueryData, ReadOnly, Row, Viewable};

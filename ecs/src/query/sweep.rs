@@ -10,6 +10,7 @@ use core::ops::Range;
 use super::kernel::{Kernel, Run, for_each_kernel, visit_row};
 use super::matcher::{Block, Tables};
 use super::{Matcher, QueryData, Row};
+use crate::entity::Place;
 use crate::storage::{BLOCK, Storage, set_bits};
 use crate::world::Core;
 
@@ -52,6 +53,7 @@ pub unsafe fn sweep<Q: QueryData>(
         let rows = clip(&mut window, candidates.len());
         if const { Q::Matcher::TESTS == 1 } {
             let cursor = Q::cursor(matcher, storage, 0);
+            touch::<Q>(cursor, storage, candidates, &rows);
             let run = Run::new(storage, candidates, rows);
             // SAFETY: the set is all that is asked for, so each of its rows matches.
             unsafe { kernel.visit_run::<Q, true>(cursor, run, &mut visit) };
@@ -59,9 +61,8 @@ pub unsafe fn sweep<Q: QueryData>(
             for &index in &candidates[rows] {
                 let at = storage.slots.place(index);
                 if matcher.matches(storage, at) {
-                    let cursor = Q::cursor(matcher, storage, at.table);
                     // SAFETY: the row matches.
-                    unsafe { visit_row::<Q>(cursor, Row::at(storage, at), None, &mut visit) };
+                    unsafe { visit_one::<Q>(storage, matcher, at, &mut visit) };
                 }
             }
         }
@@ -73,11 +74,55 @@ pub unsafe fn sweep<Q: QueryData>(
                 // SAFETY: the caller's promise.
                 unsafe { sift::<Q>(kernel, storage, matcher, (cursor, table), rows, &mut visit) };
             } else if rows.start != rows.end {
+                touch::<Q>(cursor, storage, entities, &rows);
                 let run = Run::new(storage, entities, rows);
                 // SAFETY: every row of this table matches.
                 unsafe { kernel.visit_run::<Q, false>(cursor, run, &mut visit) };
             }
         }
+    }
+}
+
+#[inline(always)]
+fn touch<Q: QueryData>(
+    cursor: Q::Cursor,
+    storage: &Storage,
+    entities: &[u32],
+    rows: &Range<usize>,
+) {
+    if const { Q::TOUCHES } {
+        Q::touch(cursor, storage, &entities[rows.clone()]);
+    }
+}
+
+/// Lends one entity to `visit`.
+///
+/// # Safety
+///
+/// As for [`sweep`], and the entity has what `Q` needs.
+#[inline(always)]
+pub unsafe fn visit_one<Q: QueryData>(
+    storage: &Storage,
+    matcher: Q::Matcher,
+    at: Place,
+    visit: &mut impl FnMut(Q::Arg<'_>, u32),
+) {
+    let cursor = Q::cursor(matcher, storage, at.table);
+    Q::touch(cursor, storage, &[at.index]);
+    // SAFETY: the caller's promise.
+    unsafe { visit_row::<Q>(cursor, Row::at(storage, at), None, visit) };
+}
+
+/// Gives `found` the index of each entity that matches, in the order of a sweep.
+pub fn for_each_match<M: Matcher>(storage: &Storage, matcher: M, found: &mut dyn FnMut(u32)) {
+    let mut sift = |candidates: &[u32]| {
+        let matches =
+            |&index: &u32| !M::BY_ROW || matcher.matches(storage, storage.slots.place(index));
+        candidates.iter().copied().filter(matches).for_each(&mut *found);
+    };
+    match matcher.driver(storage) {
+        Some(candidates) => sift(candidates),
+        None => Tables::new(storage, matcher).for_each(|(_, entities)| sift(entities)),
     }
 }
 
@@ -100,6 +145,7 @@ unsafe fn sift<Q: QueryData>(
         let block = Block { table, number, entities };
         let matching = matcher.rows(storage, block) & block.occupied();
         if matching == block.occupied() {
+            Q::touch(cursor, storage, entities);
             let run = Run::new(storage, all, number * BLOCK..number * BLOCK + entities.len());
             // SAFETY: every row of the block matches.
             unsafe { kernel.visit_run::<Q, false>(cursor, run, visit) };
@@ -107,6 +153,7 @@ unsafe fn sift<Q: QueryData>(
         }
         // The other rows may be lent to another query, so no reference covers this block.
         for lane in set_bits(matching) {
+            Q::touch(cursor, storage, &entities[lane..=lane]);
             let row = Row { storage, block: number, lane, index: entities[lane], dense: false };
             // SAFETY: the row matches.
             unsafe { visit_row::<Q>(cursor, row, None, visit) };

@@ -1,9 +1,10 @@
 //! The checks on a system in its place in a list.
 
 use super::Step;
-use super::list::{Entry, Kind, Node, Order, Target};
+use super::list::{Entry, Kind, Manner, Node, Order, Target};
 use crate::check::{Access, Fault, Rule, check_system, each, equal, propagate, shared_member};
 use crate::schema::{Listing, check_listings};
+use crate::system::SystemInfo;
 
 /// Refuses a schedule with any system that its schema can't run, and blames that entry. The
 /// traits have decided that already; this finds the reason, which they can't put briefly.
@@ -73,7 +74,7 @@ const fn lack_in(
             _ => (!member.is_known(), "suitable instance of the "),
         };
         if lacking {
-            let kind = if member.resource { "resource" } else { "component" };
+            let kind = member.kind();
             return Some(Fault::new(&[
                 "the schema `",
                 modules[0].name,
@@ -112,6 +113,7 @@ pub const fn check_entry(
         let system = steps[at].system;
         let declared = &system.declaration;
         propagate!(check_system(declared.name, declared.parameters, system.access, rules));
+        propagate!(check_role(system, steps[at].opens_on.is_some()));
         propagate!(check_peers(steps, at));
         each!(order in steps[at].order => propagate!(check_order(root, steps, at, order)));
         at += 1;
@@ -121,12 +123,40 @@ pub const fn check_entry(
 
 /// Judges each system in a tree by itself.
 pub(super) const fn check_systems(node: &Node, rules: &[Rule]) -> Option<Fault> {
-    if let Kind::System(system, _) = &node.kind {
+    if let Kind::System(system, ..) = &node.kind {
         let declared = &system.declaration;
         return check_system(declared.name, declared.parameters, system.access, rules);
     }
-    each!(entry in node.entries() => propagate!(check_systems(entry.node, rules)));
+    let mut guards = matches!(node.kind, Kind::List(_, Manner::If(_)));
+    each!(entry in node.entries() => {
+        if let Kind::System(system, ..) = &entry.node.kind {
+            propagate!(check_role(system, guards));
+        }
+        propagate!(check_systems(entry.node, rules));
+        guards = false;
+    });
     None
+}
+
+/// Conditions go in `run_if` and nowhere else, and only read.
+const fn check_role(system: &SystemInfo, guards: bool) -> Option<Fault> {
+    let problem = match (system.declaration.condition, guards) {
+        (false, false) => return None,
+        (false, true) => {
+            "` is a system, so it can't be in `run_if`; write a `#[condition]` that returns `bool`"
+        }
+        (true, false) => {
+            "` is a condition, so it can't be listed by itself; put it in `#[run_if(..)]`"
+        }
+        (true, true) if system.per_entity => {
+            "` is a condition, so it runs once and can't have terms or filters; take a `Query`"
+        }
+        (true, true) if system.nature.writes || system.nature.exclusive => {
+            "` is a condition, so it can only read; keep what it must remember in a `Local`"
+        }
+        (true, true) => return None,
+    };
+    Some(Fault::new(&["`", system.declaration.name, problem]))
 }
 
 const fn check_peers(steps: &[Step], at: usize) -> Option<Fault> {
@@ -244,7 +274,7 @@ const fn best_standing(
     let mut best = Standing::Unlisted;
     each!(Entry { node, .. } in node.entries() => {
         // Most entries are other systems, and a call for each would slow a long list down.
-        if node.key == order.target.key || matches!(node.kind, Kind::List { .. }) {
+        if node.key == order.target.key || matches!(node.kind, Kind::List(..)) {
             let standing = best_standing(node, start, steps, at, order);
             if matches!(standing, Standing::Met) {
                 return standing;
@@ -259,7 +289,7 @@ const fn best_standing(
 
 const fn is_instance(node: &Node, target: &Target) -> bool {
     match (&node.kind, target.access) {
-        (Kind::System(system, _), Some(access)) => {
+        (Kind::System(system, ..), Some(access)) => {
             system.access.fingerprint(0) == access.fingerprint(0)
         }
         _ => true,

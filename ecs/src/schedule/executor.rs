@@ -7,14 +7,20 @@
 #![allow(unsafe_code)]
 
 use alloc::boxed::Box;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Range;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
+use core::time::Duration;
 
 use super::Step;
 use super::pace::{Gait, Pace, overlap_pays};
+use super::progress::Progress;
+use super::subject::{DropCommands, Subject};
 use crate::error::{Error, SystemError};
 use crate::query::ALL_BLOCKS;
-use crate::system::{Failure, Skipped};
+use crate::system::{Failure, Phase, Report};
 use crate::threads::{self, Exclusive, share, spread, timed};
 use crate::world::{Core, Threading};
 
@@ -22,21 +28,17 @@ use crate::world::{Core, Threading};
 pub struct Executor<'s> {
     steps: &'s [Step],
     paces: Vec<Pace>,
-    pub skipped: Vec<Skipped>,
+    /// For each step, unless all are simple: how far it has got and, for a condition, whether
+    /// it let the steps that it guards run.
+    progress: Vec<(Exclusive<Progress>, AtomicBool)>,
+    /// The world in which its steps keep their places.
+    world: Option<Arc<()>>,
+    /// For `#[budget(shared)]`, as an age of the world.
+    pub deadline: Option<Duration>,
+    pub report: Report,
     #[cfg(debug_assertions)]
     records: super::records::Records,
 }
-
-/// A world and the state of a schedule's systems.
-#[derive(Clone, Copy)]
-pub struct Subject {
-    pub core: *mut Core,
-    pub state: *mut u8,
-}
-
-// SAFETY: states and components are `Send`, as are the resources of a step that isn't pinned,
-// and the plan never lets two threads reach one value unless both only read it.
-unsafe impl Sync for Subject {}
 
 /// The first failure in the order of the list: by step, and within one by chunk.
 #[derive(Default)]
@@ -53,13 +55,51 @@ impl FirstFailure {
 
 impl<'s> Executor<'s> {
     pub fn new(steps: &'s [Step]) -> Self {
+        let all_simple = steps.iter().all(Step::is_simple);
+        let progress = |step| (Exclusive::new(Progress::new(step)), AtomicBool::new(false));
         Self {
             steps,
             paces: steps.iter().map(|_| Pace::new()).collect(),
-            skipped: Vec::new(),
+            progress: steps.iter().filter(|_| !all_simple).map(progress).collect(),
+            world: None,
+            deadline: None,
+            report: Report::default(),
             #[cfg(debug_assertions)]
             records: super::records::Records::default(),
         }
+    }
+
+    /// Gives the steps their places in the world, or makes sure that it is the one they have.
+    pub unsafe fn attach(&mut self, subject: Subject) -> Result<(), Error> {
+        if self.world.is_none() && self.steps.iter().any(Step::keeps_a_place) {
+            // SAFETY: the caller's promise.
+            unsafe {
+                self.world = Some(Arc::clone((*subject.core).identity.get_or_insert_default()));
+                subject.take_turns(self.steps, Phase::Attach, &mut self.report);
+            }
+        }
+        // SAFETY: the caller's promise.
+        self.check_world(unsafe { &*subject.core })
+    }
+
+    fn check_world(&self, core: &Core) -> Result<(), Error> {
+        let is_ours = |ours| core.identity.as_ref().is_some_and(|theirs| Arc::ptr_eq(ours, theirs));
+        if self.world.as_ref().is_none_or(is_ours) { Ok(()) } else { Err(Error::OtherWorld) }
+    }
+
+    /// Whether a step of this stage has anything to react to. One that a condition held back
+    /// last time is taken to be held back still.
+    pub unsafe fn has_work(&self, mut stage: Range<usize>, subject: Subject) -> bool {
+        stage.any(|at| {
+            let step = &self.steps[at];
+            // SAFETY: the caller's promise.
+            let has_work = |progress: &mut Progress| unsafe { progress.has_work(step, subject) };
+            step.keeps_a_place() && self.may_run(step) && self.progress[at].0.with(has_work)
+        })
+    }
+
+    fn may_run(&self, step: &Step) -> bool {
+        step.guard.is_none_or(|guard| self.progress[guard].1.load(Relaxed))
     }
 
     /// Runs the steps of one stage, and applies their commands.
@@ -73,7 +113,13 @@ impl<'s> Executor<'s> {
             unsafe { self.run_segment(start..segment_end, subject, &mut failure) };
             if segment_defers {
                 // SAFETY: as above, and the commands were queued for this world just now.
-                unsafe { apply(&self.steps[start..segment_end], subject, Some(&mut self.skipped)) };
+                unsafe {
+                    subject.take_turns(
+                        &self.steps[start..segment_end],
+                        Phase::Apply,
+                        &mut self.report,
+                    )
+                };
             }
             start = segment_end;
         }
@@ -103,10 +149,10 @@ impl<'s> Executor<'s> {
             Threading::Always => Gait::Threaded,
             Threading::Auto => Pace::gait(&mut self.paces[segment.clone()], entities),
         };
-        if gait != Gait::Alone {
+        if gait != Gait::Alone || !self.steps[segment.start].segment_simple {
             // SAFETY: the caller's promise.
             return unsafe {
-                self.run_threaded(segment, subject, (threading, gait, entities), failure)
+                self.run_by_plan(segment, subject, (threading, gait, entities), failure)
             };
         }
         for (at, step) in segment.clone().zip(&self.steps[segment]) {
@@ -118,7 +164,7 @@ impl<'s> Executor<'s> {
     }
 
     #[inline(never)]
-    unsafe fn run_threaded(
+    unsafe fn run_by_plan(
         &mut self,
         segment: Range<usize>,
         subject: Subject,
@@ -133,9 +179,11 @@ impl<'s> Executor<'s> {
             unsafe { self.run_step(at, *subject, threading, gait, &failure) };
         };
         let overlaps = |wave: &[Step]| {
-            wave.len() > 1 && (threading == Threading::Always || self.overlap_pays(wave))
+            gait != Gait::Alone
+                && wave.len() > 1
+                && (threading == Threading::Always || self.overlap_pays(wave))
         };
-        if self.waves(segment.clone()).any(overlaps) {
+        if gait != Gait::Alone && self.waves(segment.clone()).any(overlaps) {
             for wave in self.waves(segment.clone()) {
                 let members = wave.iter().map(|place| place.by_wave);
                 if !overlaps(wave) {
@@ -173,8 +221,57 @@ impl<'s> Executor<'s> {
         )
     }
 
-    /// Runs a step, spread over threads if that pays. Others of its wave may be running.
+    /// Runs a step, if its conditions let it. Others of its wave may be running.
     unsafe fn run_step(
+        &self,
+        at: usize,
+        subject: Subject,
+        threading: Threading,
+        gait: Gait,
+        failure: &Exclusive<&mut FirstFailure>,
+    ) {
+        let (step, pace) = (&self.steps[at], &self.paces[at]);
+        let fail = |found| failure.with(|first| first.offer((at, 0), found));
+        // SAFETY: the caller's promise.
+        let call = || unsafe { self.call(at, subject, threading, gait, failure) };
+        if step.is_simple() {
+            return call();
+        }
+        let (progress, is_open) = &self.progress[at];
+        is_open.store(false, Relaxed);
+        if !self.may_run(step) {
+            return pace.set_cost(0.0);
+        }
+        // An exclusive system may have swapped the world since the tick began.
+        // SAFETY: no step that writes the core is running.
+        if let Err(error) = self.check_world(unsafe { &*subject.core }) {
+            return fail(Box::new(Failure { error: Box::new(error), entity: None }));
+        }
+        let mut run = || match step.system.test {
+            Some(test) => {
+                // SAFETY: the caller's promise.
+                let answer = unsafe { test(subject.state_of(step), subject.core) };
+                is_open.store(Some(answer) == step.opens_on, Relaxed);
+            }
+            None => call(),
+        };
+        // Only a step that goes through `call` is measured there, and recorded.
+        let bypasses_call = step.system.test.is_some() || step.stepwise.is_some();
+        if bypasses_call {
+            pace.set_cost(0.0);
+        }
+        #[cfg(debug_assertions)]
+        // SAFETY: such a step isn't exclusive, so the core is only read.
+        let _record = bypasses_call
+            .then(|| self.records.enter(step.system, unsafe { &(*subject.core).storage }));
+        // SAFETY: the caller's promise.
+        progress.with(|progress| unsafe {
+            progress.run(step, subject, self.deadline, &mut run, &fail)
+        });
+    }
+
+    /// Calls a step's system, spread over threads if that pays.
+    unsafe fn call(
         &self,
         at: usize,
         subject: Subject,
@@ -188,7 +285,8 @@ impl<'s> Executor<'s> {
                 failure.with(|first| first.offer((at, chunk), found));
             }
         };
-        let spreads = threading == Threading::Always || pace.may_spread(step);
+        let spreads =
+            gait != Gait::Alone && (threading == Threading::Always || pace.may_spread(step));
         let Some(spreading) = step.system.spreading.filter(|_| spreads) else {
             // SAFETY: the caller's promise.
             let run = || report(0, unsafe { self.run_whole(step, subject) });
@@ -198,22 +296,15 @@ impl<'s> Executor<'s> {
         let core = unsafe { &*subject.core };
         #[cfg(debug_assertions)]
         let _record = self.records.enter(step.system, &core.storage);
-        let run = step.system.run[usize::from(core.settings.tuned())];
-        let subject = &subject;
-        let state = || subject.state.wrapping_add(step.offset);
+        let (run, subject) = (step.system.run[usize::from(core.settings.tuned())], &subject);
         // SAFETY: `spread` calls this while no chunk is running.
-        let mut prepare = |chunks| unsafe { (spreading.prepare)(state(), chunks) };
-        let cost = spread(
-            threading,
-            (spreading.count_blocks)(core),
-            pace.cost(),
-            &mut prepare,
-            &|chunk, blocks| {
-                // SAFETY: chunks have their own blocks and lanes, and share only what they read.
-                report(chunk, unsafe { run(state(), { *subject }.core, chunk, blocks) });
-            },
-        );
-        pace.set_cost(cost);
+        let mut prepare = |chunks| unsafe { (spreading.prepare)(subject.state_of(step), chunks) };
+        let run_chunk = |chunk, blocks| {
+            // SAFETY: chunks have their own blocks and lanes, and share only what they read.
+            report(chunk, unsafe { run(subject.state_of(step), { *subject }.core, chunk, blocks) });
+        };
+        let blocks = (spreading.count_blocks)(core);
+        pace.set_cost(spread(threading, blocks, pace.cost(), &mut prepare, &run_chunk));
     }
 
     #[inline(always)]
@@ -224,28 +315,7 @@ impl<'s> Executor<'s> {
         // SAFETY: the caller's promise.
         unsafe {
             let run = step.system.run[usize::from((*subject.core).settings.tuned())];
-            run(subject.state.add(step.offset), subject.core, 0, ALL_BLOCKS)
+            run(subject.state_of(step), subject.core, 0, ALL_BLOCKS)
         }
-    }
-}
-
-/// Carries out the steps' commands in order or, with nowhere to list the skips, drops them.
-unsafe fn apply(steps: &[Step], subject: Subject, mut skipped: Option<&mut Vec<Skipped>>) {
-    for Step { system, offset, .. } in steps {
-        if let Some(apply) = system.apply {
-            let (state, name) = (subject.state.wrapping_add(*offset), system.declaration.name);
-            // SAFETY: the caller's promise.
-            unsafe { apply(state, subject.core, name, skipped.as_deref_mut()) };
-        }
-    }
-}
-
-/// Drops the commands of a stage that panics, so that none is ever applied to another world.
-struct DropCommands<'s>(&'s [Step], Subject);
-
-impl Drop for DropCommands<'_> {
-    fn drop(&mut self) {
-        // SAFETY: the promise of `run_stage` still holds, and its threads have all stopped.
-        unsafe { apply(self.0, self.1, None) }
     }
 }

@@ -2,9 +2,10 @@
 
 #![allow(unsafe_code, reason = "the executor trusts a list's description of its state")]
 
+use super::Budget;
 use crate::check::{Access, each};
 use crate::schema::{AnyWorld, Members, Schema};
-use crate::system::{Declaration, Function, ParamIn, SystemInfo};
+use crate::system::{Declaration, Function, ParamIn, Stepwise, SystemInfo};
 
 /// What a schedule can list: a [`#[system]`](macro@crate::system) function, or a group made
 /// by [`systems!`](crate::systems).
@@ -62,19 +63,36 @@ pub unsafe trait Host<F>: Members {
 
 // SAFETY: it is `F` made for `S`.
 unsafe impl<S: Schema, F: Function<Params: ParamIn<S>>> Host<F> for S {
-    const NODE: Node =
-        Node { key: 0, len: 1, kind: Kind::System(SystemInfo::of::<S, F>(), &[]), unplaced: None };
+    const NODE: Node = Node {
+        key: 0,
+        len: 1,
+        kind: Kind::System(SystemInfo::of::<S, F>(), &[], Stepwise::of::<S, F>()),
+        unplaced: None,
+    };
 }
 
 // SAFETY: it is no system.
 unsafe impl<F: Function<Params: ParamIn<Self>>> Host<F> for AnyWorld {
-    const NODE: Node =
-        Node { unplaced: Some(&(F::DECLARATION, F::Params::ACCESS)), ..Node::list(0, false, &[]) };
+    const NODE: Node = Node {
+        unplaced: Some(&(F::DECLARATION, F::Params::ACCESS)),
+        ..Node::list(0, Manner::InOrder, &[])
+    };
 }
 
 pub(super) enum Kind {
-    System(SystemInfo, &'static [Order]),
-    List { entries: &'static [Entry], parallel: bool },
+    System(SystemInfo, &'static [Order], Stepwise),
+    List(&'static [Entry], Manner),
+}
+
+/// How a list runs its entries.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub enum Manner {
+    InOrder,
+    Parallel,
+    /// The first is a condition, and the rest run only if it gives this.
+    If(bool),
+    Within(Budget),
 }
 
 #[doc(hidden)]
@@ -122,22 +140,22 @@ impl Target {
 impl Node {
     pub const fn system<S: Host<F>, F>(key: u64, order: &'static [Order]) -> Self {
         let mut node = Self { key, ..S::NODE };
-        if let Kind::System(_, own) = &mut node.kind {
+        if let Kind::System(_, own, _) = &mut node.kind {
             *own = order;
         }
         node
     }
 
-    pub const fn list(key: u64, parallel: bool, entries: &'static [Entry]) -> Self {
+    pub const fn list(key: u64, manner: Manner, entries: &'static [Entry]) -> Self {
         let mut len = 0;
         each!(entry in entries => len += entry.node.len);
-        Self { key, len, kind: Kind::List { entries, parallel }, unplaced: None }
+        Self { key, len, kind: Kind::List(entries, manner), unplaced: None }
     }
 
     pub(super) const fn entries(&self) -> &'static [Entry] {
         match self.kind {
             Kind::System(..) => &[],
-            Kind::List { entries, .. } => entries,
+            Kind::List(entries, _) => entries,
         }
     }
 }

@@ -6,10 +6,11 @@
 
 use core::ops::Range;
 
-use super::list::{Kind, Node, Order};
+use super::Budget;
+use super::list::{Kind, Manner, Node, Order};
 use crate::check::{Access, Member, Mode, each};
 use crate::schema::{Listing, Schema};
-use crate::system::SystemInfo;
+use crate::system::{Stepwise, SystemInfo};
 
 /// One system in its place in a schedule.
 #[derive(Clone, Copy)]
@@ -23,12 +24,21 @@ pub struct Step {
     /// The nearest run of earlier steps that a `parallel[..]` declares it independent of.
     /// The first step of that run has those of the enclosing `parallel[..]` as its own.
     pub(super) peers: (usize, usize),
+    /// The step of the innermost condition that must hold for this one to run.
+    pub(super) guard: Option<usize>,
+    /// For a condition: the answer on which the steps that it guards run.
+    pub(super) opens_on: Option<bool>,
+    pub(super) budget: Option<Budget>,
+    /// For a for-each system with a budget.
+    pub(super) stepwise: Option<Stepwise>,
     pub(super) wave: usize,
     /// The step that is at this position when the segment is sorted by wave.
     pub(super) by_wave: usize,
     /// For the first step of a segment: where that ends, and whether it has commands.
     pub(super) segment_end: usize,
     pub(super) segment_defers: bool,
+    /// And whether all of its steps are [simple](Self::is_simple).
+    pub(super) segment_simple: bool,
 }
 
 #[doc(hidden)]
@@ -64,7 +74,7 @@ pub const fn plan<const STEPS: usize, const MEMBERS: usize>(root: &'static Node)
     let mut len = 0;
     each!(stage in root.entries() => {
         let mut start = len;
-        flatten(stage.node, stage.offset, None, (0, 0), &mut steps, &mut len);
+        flatten(stage.node, stage.offset, Scope::OUTERMOST, &mut steps, &mut len);
         while start < len {
             let end = close_segment(steps.split_at_mut(len).0, start);
             waves.assign(&mut steps, start, end);
@@ -82,43 +92,93 @@ impl Step {
         offset: 0,
         entry: 0,
         peers: (0, 0),
+        guard: None,
+        opens_on: None,
+        budget: None,
+        stepwise: None,
         wave: 0,
         by_wave: 0,
         segment_end: 0,
         segment_defers: false,
+        segment_simple: true,
     };
+
+    /// Whether running it is just a call.
+    pub(super) const fn is_simple(&self) -> bool {
+        let has_condition = self.guard.is_some() || self.opens_on.is_some();
+        !(has_condition || self.system.nature.sends || self.keeps_a_place())
+    }
+
+    /// Whether it remembers how far it got in one world.
+    pub(super) const fn keeps_a_place(&self) -> bool {
+        self.system.nature.follows || self.stepwise.is_some()
+    }
+
+    pub(super) const fn is_timed(&self) -> bool {
+        self.system.nature.timed || matches!(&self.budget, Some(budget) if budget.is_timed())
+    }
+}
+
+/// What a step inherits from the lists around it.
+#[derive(Clone, Copy)]
+pub(super) struct Scope {
+    entry: Option<usize>,
+    peers: (usize, usize),
+    guard: Option<usize>,
+    budget: Option<Budget>,
+}
+
+impl Scope {
+    pub const OUTERMOST: Self = Self { entry: None, peers: (0, 0), guard: None, budget: None };
 }
 
 /// Appends a step for each system in `node`. Until waves are assigned, each has its own.
 pub(super) const fn flatten(
     node: &'static Node,
     offset: usize,
-    entry: Option<usize>,
-    peers: (usize, usize),
+    outer: Scope,
     steps: &mut [Step],
     len: &mut usize,
 ) {
     match &node.kind {
-        Kind::System(system, order) => {
+        Kind::System(system, order, stepwise) => {
+            let Scope { entry, peers, guard, budget } = outer;
             let entry = if let Some(entry) = entry { entry } else { 0 };
+            let budget = if system.declaration.condition { None } else { budget };
+            let stepwise =
+                if budget.is_some() && system.per_entity { Some(*stepwise) } else { None };
+            let (wave, by_wave) = (*len, *len);
             steps[*len] = Step {
                 system,
                 order,
                 offset,
                 entry,
                 peers,
-                wave: *len,
-                by_wave: *len,
+                guard,
+                budget,
+                stepwise,
+                wave,
+                by_wave,
                 ..Step::BLANK
             };
             *len += 1;
         }
-        Kind::List { entries, parallel } => {
+        Kind::List(entries, manner) => {
             let start = *len;
             each!(child in entries => {
-                let entry = if entry.is_some() { entry } else { child.number };
-                let peers = if *parallel && *len > start { (start, *len) } else { peers };
-                flatten(child.node, offset + child.offset, entry, peers, steps, len);
+                let mut scope = outer;
+                if outer.entry.is_none() {
+                    scope.entry = child.number;
+                }
+                match *manner {
+                    Manner::Parallel if *len > start => scope.peers = (start, *len),
+                    Manner::If(answer) if *len > start => {
+                        (scope.guard, steps[start].opens_on) = (Some(start), Some(answer));
+                    }
+                    Manner::Within(budget) => scope.budget = Some(budget),
+                    _ => {}
+                }
+                flatten(child.node, offset + child.offset, scope, steps, len);
             });
         }
     }
@@ -127,15 +187,18 @@ pub(super) const fn flatten(
 /// Finds the end of the segment from `start`, in a stage that ends where `steps` does.
 pub(super) const fn close_segment(steps: &mut [Step], start: usize) -> usize {
     let mut defers = steps[start].system.nature.defers;
+    let mut simple = steps[start].is_simple();
     let mut end = start + 1;
     while end < steps.len()
         && !steps[start].system.nature.exclusive
         && !steps[end].system.nature.exclusive
     {
         defers |= steps[end].system.nature.defers;
+        simple &= steps[end].is_simple();
         end += 1;
     }
     (steps[start].segment_end, steps[start].segment_defers) = (end, defers);
+    steps[start].segment_simple = simple;
     end
 }
 
@@ -160,7 +223,10 @@ impl<const MEMBERS: usize> Waves<MEMBERS> {
         let mut at = start;
         while at < end {
             let (first_peer, after_peers) = steps[at].peers;
-            if first_peer > unrecorded || after_peers != at {
+            // A watcher needs the journal to itself, even beside a system that it is disjoint from.
+            let watches =
+                steps[at].system.nature.watches || steps[unrecorded].system.nature.watches;
+            if first_peer > unrecorded || after_peers != at || watches {
                 while unrecorded < at {
                     self.record(steps[unrecorded].system.access, steps[unrecorded].wave);
                     unrecorded += 1;
@@ -170,6 +236,9 @@ impl<const MEMBERS: usize> Waves<MEMBERS> {
             let mut wave = max(self.floor, self.earliest(system.access));
             wave = max(wave, if system.pinned { self.pinned } else { 0 });
             wave = max(wave, if system.nature.spawns { self.spawned } else { 0 });
+            if let Some(guard) = steps[at].guard {
+                wave = max(wave, steps[guard].wave + 1);
+            }
             if system.pinned {
                 self.pinned = wave;
             }
@@ -186,7 +255,9 @@ impl<const MEMBERS: usize> Waves<MEMBERS> {
     const fn borrow(access: &Access) -> Option<(usize, bool)> {
         let (member, write): (&Member, _) = match access {
             Access::Component { member, mode: Mode::Read, .. } => (member, false),
-            Access::Component { member, mode: Mode::Write, .. } => (member, true),
+            Access::Component { member, mode: Mode::Write | Mode::Watch, .. }
+            | Access::Timers(member) => (member, true),
+            Access::Event { member, send } => (member, *send),
             Access::Resource { member, write, .. } => (member, *write),
             _ => return None,
         };

@@ -5,8 +5,7 @@
 
 use alloc::vec::Vec;
 
-use crate::check::{ABSENT, Access, DISABLED, ENABLED, Use, Uses};
-use crate::entity::Place;
+use crate::check::{Access, Use, Uses, holds, state};
 use crate::storage::Storage;
 use crate::system::SystemInfo;
 use crate::threads::Exclusive;
@@ -84,25 +83,6 @@ fn assert_apart(
     };
     let names = [one, other].map(|system| system.declaration.name);
     assert!(!overlap, "overlapping borrows of `{}` in {names:?}", a.member.name);
-}
-
-fn state(component: usize, storage: &Storage, at: Place) -> u8 {
-    match storage.stores[component].state(at) {
-        None => ABSENT,
-        Some(true) => ENABLED,
-        Some(false) => DISABLED,
-    }
-}
-
-fn holds(condition: &Access, storage: &Storage, at: Place) -> bool {
-    let mut clauses = condition.clauses().iter();
-    match condition {
-        Access::Component { member, states, .. } => {
-            state(member.index(), storage, at) & states != 0
-        }
-        Access::Any(_) => clauses.any(|clause| holds(clause, storage, at)),
-        _ => clauses.all(|clause| holds(clause, storage, at)),
-    }
 }
 
 fn varies(condition: &Access, storage: &Storage) -> bool {

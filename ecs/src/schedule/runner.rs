@@ -1,17 +1,21 @@
-//! The ways to run systems: a [`Schedule`], or [`World::run`].
+//! [`Schedule`]: a tick, stage by stage.
 
 #![allow(unsafe_code)]
 
+use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
+use core::ops::Range;
+use core::time::Duration;
 
-use super::checks::check_systems;
-use super::executor::{Executor, Subject};
-use super::plan::{close_segment, flatten, stage_steps};
-use super::{Node, Step, SystemIn};
-use crate::check::refuse;
+use super::executor::Executor;
+use super::plan::stage_steps;
+use super::subject::Subject;
+use super::timing::{Clockwork, Edge, Rate};
+use super::{Node, Step};
+use crate::check::each;
 use crate::error::Error;
-use crate::schema::Schema;
+use crate::schema::{Listing, Schema};
 use crate::system::Skipped;
 use crate::world::World;
 
@@ -19,49 +23,103 @@ use crate::world::World;
 ///
 /// # Safety
 ///
-/// `ROOT` is a list of stages whose systems are made for `Schema`, with their states at
-/// their offsets in `State`. `STEPS` is its plan, and every entry passes `check_entry`.
+/// `STEPS` is the plan of a list whose systems are made for `Schema`, with their states at
+/// their offsets in `State`, and whose every entry passes `check_entry`. `STAGES` are those
+/// of that list.
 #[doc(hidden)]
 pub unsafe trait Plan: Sized + 'static {
     type Schema: Schema;
     type State: Default + Send;
     const NAME: &'static str;
-    const ROOT: &'static Node;
     const STEPS: &'static [Step];
+    const STAGES: &'static [StageInfo<Self::Schema>];
+}
+
+/// Whether a world is in some state.
+type StateTest<S> = fn(&World<S>) -> bool;
+
+#[doc(hidden)]
+pub struct StageInfo<S: Schema> {
+    steps: Range<usize>,
+    rate: Rate,
+    state: Option<(Edge, StateTest<S>)>,
+}
+
+impl<S: Schema> StageInfo<S> {
+    pub const fn nth(
+        root: &Node,
+        n: usize,
+        rate: Rate,
+        state: Option<(Edge, StateTest<S>)>,
+    ) -> Self {
+        Self { steps: stage_steps(root, n), rate, state }
+    }
+}
+
+/// What a schedule has to do besides running its steps. Where it has nothing, that costs nothing.
+#[derive(Clone, Copy)]
+struct Needs {
+    clock: bool,
+    events: bool,
+    place: bool,
+    clockwork: bool,
+}
+
+impl Needs {
+    const fn of<P: Plan>() -> Self {
+        let events = Listing::any_has_events(P::Schema::MODULES);
+        let mut needs = Self { clock: events, events, place: false, clockwork: false };
+        each!(step in P::STEPS => {
+            needs.clock |= step.is_timed();
+            needs.place |= step.keeps_a_place();
+        });
+        each!(stage in P::STAGES => {
+            needs.clock |= matches!(stage.rate, Rate::Fixed { .. });
+            needs.clockwork |= stage.state.is_some() || !matches!(stage.rate, Rate::EachTick);
+        });
+        needs.clockwork |= needs.clock;
+        needs
+    }
 }
 
 /// The methods of every schedule. The type that [`schedule!`](crate::schedule) makes derefs
 /// to this, with itself as `P`.
 ///
-/// A schedule owns its systems' [`Local`](crate::Local)s. Nothing else in it is tied to a
-/// world, so it can run any world of its schema.
+/// A schedule owns its systems' state. One that reads events or changes, or has a budget,
+/// belongs to the first world that it meets; any other can run any world of its schema.
 pub struct Schedule<P: Plan> {
     state: P::State,
     executor: Executor<'static>,
+    stages: Vec<Clockwork>,
+    shared_budget: Option<Duration>,
+    has_run: bool,
 }
 
 /// A stage of the schedule `P`. Each is a constant on it: `update` is `Tick::UPDATE`.
 pub struct Stage<P> {
     name: &'static str,
-    steps: (usize, usize),
+    position: usize,
     schedule: PhantomData<fn() -> P>,
 }
 
 impl<P: Plan> Stage<P> {
     #[doc(hidden)]
-    pub const fn nth(n: usize, name: &'static str) -> Self {
-        let steps = stage_steps(P::ROOT, n);
-        Self { name, steps: (steps.start, steps.end), schedule: PhantomData }
+    pub const fn nth(position: usize, name: &'static str) -> Self {
+        Self { name, position, schedule: PhantomData }
     }
 }
 
 impl<P: Plan> Schedule<P> {
-    /// Runs one tick: each stage in order, with its commands applied at its end.
+    const NEEDS: Needs = Needs::of::<P>();
+
+    /// Runs one tick: the timers and inboxes, and then each stage in order. Commands are
+    /// applied at the end of their stage, and before an exclusive system.
     ///
     /// # Errors
     ///
     /// If a system fails, the rest of its stage still runs and the commands apply. The tick
     /// then ends, with the first error in the order of the list and of the rows.
+    /// [`Error::OtherWorld`], and nothing runs, if the schedule belongs to another world.
     ///
     /// # Panics
     ///
@@ -69,19 +127,36 @@ impl<P: Plan> Schedule<P> {
     /// commands that were still queued are dropped.
     #[inline]
     pub fn run(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
-        self.executor.skipped.clear();
-        let subject = subject(world, &mut self.state);
-        let mut start = 0;
-        for stage in P::ROOT.entries() {
-            let end = start + stage.node.len;
-            // SAFETY: `Plan` vouches for the steps, and both borrows are mutable.
-            unsafe { self.executor.run_stage(start..end, subject) }?;
-            start = end;
+        self.prepare(world)?;
+        self.has_run = true;
+        world.core.timeline.time.ticks += 1;
+        if const { Self::NEEDS.events } {
+            world.pump(|events, core| events.start_tick(&core.storage, &core.timeline.time));
+        }
+        if const { Self::NEEDS.clockwork } {
+            for (stage, clockwork) in P::STAGES.iter().zip(&mut self.stages) {
+                if let Some((edge, test)) = stage.state {
+                    clockwork.observe(edge, test(world));
+                }
+            }
+        }
+        for (position, stage) in P::STAGES.iter().enumerate() {
+            let clockwork = &mut self.stages[position];
+            let runs = if const { Self::NEEDS.clockwork } {
+                let edge = stage.state.map(|(edge, _)| edge);
+                clockwork.take_turn(stage.rate, edge, &mut world.core.timeline.time)
+            } else {
+                u32::from(!clockwork.switched_off)
+            };
+            for _ in 0..runs {
+                self.run_steps(stage, world)?;
+            }
         }
         Ok(())
     }
 
-    /// Runs one stage alone.
+    /// Runs one stage alone, once, whatever its rate, its state and its switch; its `run_if`
+    /// still holds. This is no tick, so timers and inboxes wait.
     ///
     /// # Errors
     ///
@@ -91,56 +166,104 @@ impl<P: Plan> Schedule<P> {
         stage: Stage<P>,
         world: &mut World<P::Schema>,
     ) -> Result<(), Error> {
-        self.executor.skipped.clear();
+        self.prepare(world)?;
+        let (info, time) = (&P::STAGES[stage.position], &mut world.core.timeline.time);
+        self.stages[stage.position].force_turn(info.rate, time);
+        self.run_steps(info, world)
+    }
+
+    #[inline]
+    fn prepare(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
+        self.executor.report.skipped.clear();
+        self.attach(world)?;
+        if const { Self::NEEDS.clock } {
+            world.core.timeline.advance();
+            let start = world.core.timeline.time.elapsed;
+            self.executor.deadline = self.shared_budget.map(|span| start.saturating_add(span));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn run_steps(
+        &mut self,
+        stage: &StageInfo<P::Schema>,
+        world: &mut World<P::Schema>,
+    ) -> Result<(), Error> {
         // SAFETY: `Plan` vouches for the steps, and both borrows are mutable.
         unsafe {
-            self.executor.run_stage(stage.steps.0..stage.steps.1, subject(world, &mut self.state))
+            self.executor.run_stage(stage.steps.clone(), Subject::new(world, &mut self.state))
         }
     }
 
-    /// The commands that the last [`run`](Self::run) or [`run_stage`](Self::run_stage)
-    /// could not carry out, in order.
-    pub fn skipped(&self) -> &[Skipped] {
-        &self.executor.skipped
-    }
-}
-
-impl<S: Schema> World<S> {
-    /// Runs one system or group now, with fresh state, and applies its commands. Its `after`
-    /// and `before` play no part.
+    /// Has the world keep its events for this schedule's readers from now on. The first run
+    /// does this; call it sooner if another schedule runs more than once before that.
     ///
     /// # Errors
     ///
-    /// The first that it returns. Commands that can't be carried out are skipped silently.
-    pub fn run<T: SystemIn<S>>(&mut self) -> Result<(), Error> {
-        const { refuse(&check_systems(T::NODE, S::RULES)) };
-        let mut state = T::State::default();
-        // SAFETY: `SystemIn` vouches for the node, which was just checked.
-        unsafe { run_in_order(T::NODE, subject(self, &mut state)) }
+    /// [`Error::OtherWorld`], if the schedule belongs to another world.
+    #[inline]
+    pub fn attach(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
+        if const { !Self::NEEDS.place } {
+            return Ok(());
+        }
+        // SAFETY: `Plan` vouches for the steps, and both borrows are mutable.
+        unsafe { self.executor.attach(Subject::new(world, &mut self.state)) }
     }
-}
 
-/// # Safety
-///
-/// As for [`Executor::run_stage`], but each system need only pass `check_system`.
-unsafe fn run_in_order(node: &'static Node, subject: Subject) -> Result<(), Error> {
-    let mut steps = alloc::vec![Step::BLANK; node.len];
-    flatten(node, 0, None, (0, 0), &mut steps, &mut 0);
-    let mut start = 0;
-    while start < steps.len() {
-        start = close_segment(&mut steps, start);
+    /// Switches a stage off, or on again. Time doesn't pass for a stage that is off.
+    pub fn set_enabled(&mut self, stage: Stage<P>, on: bool) {
+        self.stages[stage.position].switched_off = !on;
     }
-    // SAFETY: the caller's promise; each step has a wave of its own, so none overlap.
-    unsafe { Executor::new(&steps).run_stage(0..steps.len(), subject) }
-}
 
-fn subject<S: Schema, T>(world: &mut World<S>, state: &mut T) -> Subject {
-    Subject { core: core::ptr::from_mut(world).cast(), state: core::ptr::from_mut(state).cast() }
+    /// Sets the time, from the start of each tick, at which everything with
+    /// `#[budget(shared)]` stops. With `None`, as at first, there is no such deadline.
+    pub fn set_shared_budget(&mut self, budget: Option<Duration>) {
+        self.shared_budget = budget;
+    }
+
+    /// How long until a tick has something to react to: zero if one has now, and `None` if
+    /// only an input from outside could give it any.
+    ///
+    /// That is an unread event or change, what a budget left undone, a timer, an inbox, a
+    /// change of state, or a stage that runs once or at a fixed step. A system that simply
+    /// runs in every tick doesn't count.
+    pub fn idle_for(&mut self, world: &mut World<P::Schema>) -> Option<Duration> {
+        if !self.has_run || self.attach(world).is_err() {
+            return Some(Duration::ZERO);
+        }
+        let mut due = None;
+        let mut note = |age: Option<Duration>| due = age.into_iter().chain(due).min();
+        world.pump(|events, _| note(events.next_due()));
+        for (stage, clockwork) in P::STAGES.iter().zip(&self.stages) {
+            let state = stage.state.map(|(edge, test)| (edge, test(world)));
+            if clockwork.is_live(stage.rate, state) {
+                note(clockwork.next_due(stage.rate, state));
+                let subject = Subject::new(world, &mut self.state);
+                // SAFETY: `Plan` vouches for the steps, and both borrows are mutable.
+                let has_work = unsafe { self.executor.has_work(stage.steps.clone(), subject) };
+                note(has_work.then_some(Duration::ZERO));
+            }
+        }
+        due.map(|age| age.saturating_sub(world.core.timeline.now()))
+    }
+
+    /// The commands and events that the last [`run`](Self::run) or
+    /// [`run_stage`](Self::run_stage) could not carry out, in order.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.executor.report.skipped
+    }
 }
 
 impl<P: Plan> Default for Schedule<P> {
     fn default() -> Self {
-        Self { state: P::State::default(), executor: Executor::new(P::STEPS) }
+        Self {
+            state: P::State::default(),
+            executor: Executor::new(P::STEPS),
+            stages: alloc::vec![Clockwork::default(); P::STAGES.len()],
+            shared_budget: None,
+            has_run: false,
+        }
     }
 }
 

@@ -17,13 +17,19 @@ pub struct Listing {
 pub struct ResourceInfo {
     pub(crate) name: Name,
     home: u64,
+    event: bool,
     /// Whether a world can be made without a value for it.
     pub(crate) optional: bool,
 }
 
 impl ResourceInfo {
     pub const fn of<R: Resource>(has_default: bool) -> Self {
-        Self { name: R::NAME, home: R::Home::KEY, optional: has_default || R::EXTERNAL }
+        Self {
+            name: R::NAME,
+            home: R::Home::KEY,
+            event: R::EVENT,
+            optional: has_default || R::EXTERNAL,
+        }
     }
 }
 
@@ -41,7 +47,7 @@ impl Listing {
     /// tell whether some instance is listed.
     pub(crate) const fn any_lists(modules: &[&Self], member: &Member) -> bool {
         each!(module in modules => if member.resource {
-            each!(resource in module.resources => if member.is_named(&resource.name) {
+            each!(resource in module.resources => if resource.event == member.event && member.is_named(&resource.name) {
                 return true;
             });
         } else {
@@ -50,6 +56,23 @@ impl Listing {
             });
         });
         false
+    }
+
+    pub(crate) const fn any_has_events(modules: &[&Self]) -> bool {
+        each!(module in modules => {
+            each!(resource in module.resources => if resource.event {
+                return true;
+            });
+        });
+        false
+    }
+
+    const fn kind(&self, at: usize) -> &'static str {
+        match at.checked_sub(self.components.len()) {
+            None => "component",
+            Some(at) if self.resources[at].event => "event",
+            Some(_) => "resource",
+        }
     }
 
     const fn len(&self) -> usize {
@@ -118,7 +141,7 @@ pub const fn check_listings(modules: &[&Listing]) -> Option<Fault> {
             let culprit = if m == 0 { at } else { own + m - 1 };
             let (name, home) = module.member(at);
             if m != 0 && home != module.key {
-                let kind = if at < module.components.len() { "component" } else { "resource" };
+                let kind = module.kind(at);
                 let fault = Fault::new(&[
                     "`",
                     module.name,

@@ -9,7 +9,9 @@ mod listing;
 mod resource;
 
 pub use listing::{Listing, ResourceInfo, check_listings, check_schema, count_rules, join_rules};
-pub use resource::{Affinity, AnyThread, External, Listed, MainThread, Resource, ResourceCell};
+pub use resource::{
+    Affinity, AnyThread, External, Listed, MainThread, Pump, Resource, ResourceCell,
+};
 
 use crate::check::{Member, Rule};
 use crate::storage::{Component, Home, Presence};
@@ -32,6 +34,10 @@ pub unsafe trait Schema: Members<Resources: Default> + Module {
     /// Gives each resource that has no value its default, if it has one.
     #[doc(hidden)]
     fn fill_all(resources: &mut Self::Resources);
+
+    /// Visits the resources of its events.
+    #[doc(hidden)]
+    fn pump_all(resources: &mut Self::Resources, visit: &mut dyn FnMut(&mut dyn Pump));
 }
 
 /// What a schema has in common with [`AnyWorld`].
@@ -48,6 +54,7 @@ pub trait Module: Home {
     type Own: Default;
     const LISTING: &'static Listing;
     fn fill(own: &mut Self::Own);
+    fn pump(own: &mut Self::Own, visit: &mut dyn FnMut(&mut dyn Pump));
 }
 
 /// The rules of a component, or of all of a module's, with the indices of `S`.
@@ -128,7 +135,7 @@ pub unsafe trait HasResource<R: Resource>: Members {
 // SAFETY: the index and the cell are those that `HoldsResource` vouches for.
 #[diagnostic::do_not_recommend]
 unsafe impl<R: Resource, S: HoldsResource<R::Home, R>> HasResource<R> for S {
-    const MEMBER: Member = Member::new(R::NAME, S::INDEX, true, false);
+    const MEMBER: Member = Member::new(R::NAME, S::INDEX, true, false).of_event(R::EVENT);
 
     #[inline(always)]
     fn cell(resources: &S::Resources) -> &ResourceCell<R> {

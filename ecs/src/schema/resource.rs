@@ -2,8 +2,10 @@
 
 use core::cell::UnsafeCell;
 use core::marker::PhantomData;
+use core::time::Duration;
 
-use crate::storage::{Home, Name};
+use crate::storage::{Home, Name, Storage};
+use crate::time::Time;
 
 /// A value that a world has one of. Derive it: see [`macro@crate::Resource`] for the options.
 ///
@@ -25,6 +27,9 @@ pub unsafe trait Resource: Sized + 'static {
     const NAME: Name;
     #[doc(hidden)]
     const EXTERNAL: bool;
+    /// Whether it is the library's own, for an event.
+    #[doc(hidden)]
+    const EVENT: bool = false;
 }
 
 /// A resource that always exists.
@@ -50,6 +55,15 @@ pub unsafe trait Listed: Resource {}
     note = "add `#[resource(external)]` to `{Self}`"
 )]
 pub unsafe trait External: Resource {}
+
+/// A resource that has work of its own at the start of every tick.
+#[doc(hidden)]
+pub trait Pump {
+    fn start_tick(&mut self, storage: &Storage, time: &Time);
+
+    /// The age of the world at which it next needs a tick.
+    fn next_due(&mut self) -> Option<Duration>;
+}
 
 /// Which threads may use a resource.
 pub trait Affinity {
@@ -90,6 +104,15 @@ impl<R: Resource> ResourceCell<R> {
     pub fn fill(&mut self, default: Option<fn() -> R>) {
         if let Some(default) = default.filter(|_| !R::EXTERNAL) {
             self.0.get_mut().get_or_insert_with(default);
+        }
+    }
+
+    pub fn pump(&mut self, visit: &mut dyn FnMut(&mut dyn Pump))
+    where
+        R: Pump,
+    {
+        if let Some(resource) = self.0.get_mut() {
+            visit(resource);
         }
     }
 

@@ -1,8 +1,9 @@
 //! What the storage must know about a component type.
 
+use alloc::boxed::Box;
 use core::ptr;
 
-use super::{Layout, Whole};
+use super::{Layout, Tracker, Whole};
 
 /// Data that an entity can have. Derive it: see [`macro@crate::Component`] for the options.
 ///
@@ -27,7 +28,26 @@ pub unsafe trait Component: Send + Sync + Sized + 'static {
     type Rules;
     #[doc(hidden)]
     const NAME: Name;
+    #[doc(hidden)]
+    const TRACKED: bool = false;
+    #[doc(hidden)]
+    const KEEPS_PREVIOUS: bool = false;
+    /// For a tracked component that is `Clone`.
+    #[doc(hidden)]
+    const CLONE: Option<fn(&Self) -> Self> = None;
 }
+
+/// A component with `#[component(track)]`.
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "changes to `{Self}` aren't tracked",
+    label = "needs a tracked component",
+    note = "add `#[component(track)]` to `{Self}`"
+)]
+pub unsafe trait Tracked: Component {}
 
 /// A component with `#[component(toggle)]`.
 ///
@@ -111,6 +131,7 @@ pub struct ComponentInfo {
     pub(crate) sparse: bool,
     pub(crate) toggle: bool,
     pub(crate) split: bool,
+    pub(crate) tracker: Option<fn() -> Box<Tracker>>,
     pub(crate) row_bytes: usize,
     pub(crate) align: usize,
     pub(crate) move_row: MoveRow,
@@ -127,6 +148,7 @@ impl ComponentInfo {
             sparse: C::Presence::SPARSE,
             toggle: C::Presence::TOGGLE,
             split: C::Layout::SPLIT,
+            tracker: if C::TRACKED { Some(Tracker::new::<C>) } else { None },
             row_bytes: C::Layout::ROW_BYTES,
             align: align_of::<C>(),
             move_row: C::Layout::move_row,

@@ -5,21 +5,30 @@
 
 #![allow(unsafe_code)]
 
+mod channel;
 mod column;
 mod component;
+mod despawn;
+mod dirty;
 #[cfg(feature = "glam")]
 mod glam;
+mod journal;
 mod layout;
+mod paged;
 mod rows;
 mod scalars;
 mod sparse;
 mod store;
 mod table;
 
-pub use component::{Component, ComponentInfo, Home, Name, Presence, Stored, Toggleable};
+pub use channel::{Channel, Position, Subscription};
+pub use component::{Component, ComponentInfo, Home, Name, Presence, Stored, Toggleable, Tracked};
+pub use dirty::Dirty;
 #[cfg(feature = "glam")]
 pub use glam::{Xy, Xyz, Xyzw};
+pub use journal::{Journal, Removal, Tracker};
 pub use layout::{Address, Choose, Fieldwise, If, InPlace, Layout, Whole};
+pub use paged::Paged;
 pub use rows::Storage;
 pub(crate) use rows::set_bits;
 pub use scalars::{

@@ -1,4 +1,4 @@
-//! Adding, moving and removing rows.
+//! Adding and moving rows.
 //!
 //! Invariants, which hold whenever a user's code can run (a `Drop`, an iterator):
 //! 1. Row `r` of table `t` holds the live entity whose slot says `(t, r)`, and the reverse.
@@ -23,12 +23,12 @@ use crate::entity::{Allocator, Entity, Place, Slots, Spawned};
 pub struct Storage {
     pub(crate) slots: Slots,
     pub(crate) stores: Box<[Store]>,
-    tables: Tables,
+    pub(super) tables: Tables,
     /// The sparse components. The `n`th has hint bit `n % 64`.
-    sparse: Box<[usize]>,
+    pub(super) sparse: Box<[usize]>,
     /// The table of the last despawn, twice: the first has its bits flipped, so that the
     /// optimiser can't tell that they are the same.
-    last_despawned: (usize, usize),
+    pub(super) last_despawned: (usize, usize),
     /// In a cell for `Spawn`, which reserves handles while other systems run.
     pub(crate) allocator: UnsafeCell<Allocator>,
 }
@@ -65,7 +65,7 @@ impl Storage {
     ///
     /// There is such a table.
     #[inline(always)]
-    unsafe fn table_mut(&mut self, id: usize) -> &mut Table {
+    pub(super) unsafe fn table_mut(&mut self, id: usize) -> &mut Table {
         // SAFETY: the caller's promise.
         unsafe { self.tables.list.get_unchecked_mut(id) }
     }
@@ -208,7 +208,7 @@ impl Storage {
     }
 
     /// Moves the enabled bits of a row that leaves its table, and those of `last` into it.
-    fn move_bits(&mut self, from: Place, last: usize, to: Option<Place>) {
+    pub(super) fn move_bits(&mut self, from: Place, last: usize, to: Option<Place>) {
         for column in &self.tables.list[from.table].columns {
             let store = &mut self.stores[column.component];
             if store.info.toggle {
@@ -225,7 +225,7 @@ impl Storage {
     ///
     /// The gap is a row of a table whose last row is `last`.
     #[inline(always)]
-    unsafe fn close_gap(&mut self, gap: Place, last: usize) {
+    pub(super) unsafe fn close_gap(&mut self, gap: Place, last: usize) {
         // SAFETY: the caller's promise.
         let moved = unsafe {
             let entities = &mut self.table_mut(gap.table).entities;
@@ -269,6 +269,9 @@ impl Storage {
         };
         if C::Presence::TOGGLE {
             store.set_enabled(table, row, enabled);
+        }
+        if C::TRACKED {
+            store.note_put(at.index, held);
         }
         // SAFETY: the row is in its column (2). If it holds a value, that is read only once.
         unsafe {
@@ -316,95 +319,6 @@ impl Storage {
             Some(ManuallyDrop::into_inner(value))
         }
     }
-
-    /// Despawns an entity, if it is alive.
-    #[inline]
-    pub(crate) fn despawn(&mut self, entity: Entity) -> bool {
-        let Some(mut at) = self.slots.vacate(entity) else { return false };
-        // Despawns come in runs from one table. Taking its number from here, behind a branch
-        // that the processor predicts, lets the rest start before the slot has been loaded.
-        if !at.table != self.last_despawned.0 {
-            core::hint::cold_path();
-            self.last_despawned = (!at.table, at.table);
-        }
-        at.table = self.last_despawned.1;
-        // SAFETY: the entity was in this table (1).
-        let last = unsafe { self.table_mut(at.table) }.entities.len() - 1;
-        // SAFETY: and in this row.
-        unsafe { self.close_gap(at, last) };
-        // SAFETY: as above.
-        let table = unsafe { self.tables.list.get_unchecked(at.table) };
-        for column in &table.columns {
-            // SAFETY: both rows hold values (2, 4).
-            unsafe { (column.retire_row)(column.data, at.row, last) };
-        }
-        let is_plain = !(table.needs_drop | table.has_toggles) & (table.sparse_hints == 0);
-        self.allocator.get_mut().release(entity);
-        if !is_plain {
-            self.finish_despawn(at.index, at.table, at.row, last);
-        }
-        true
-    }
-
-    /// Takes a despawned entity out of the sparse sets, and drops its values. Those of its
-    /// table wait in row `last`, just past the end.
-    #[inline(never)]
-    fn finish_despawn(&mut self, index: u32, table: usize, row: usize, last: usize) {
-        // It comes in pieces, or the common path would have to put it in memory.
-        let at = Place { index, table, row };
-        if self.tables.list[at.table].has_toggles {
-            self.move_bits(at, last, None);
-        }
-        let table = &self.tables.list[at.table];
-        let sparse =
-            set_bits(table.sparse_hints).flat_map(|bit| self.sparse.iter().skip(bit).step_by(64));
-        let columns = if table.needs_drop { &*table.columns } else { &[] };
-        let tabled = columns.iter().map(|column| &column.component);
-        let stores = &mut self.stores;
-        for_each_despite_panics(sparse.chain(tabled), |&component| {
-            let store = &mut stores[component];
-            let (column, row) = if store.info.sparse {
-                let Some((row, last)) = store.sparse.remove(at.index) else { return };
-                // SAFETY: both rows hold values (2).
-                unsafe { (store.info.retire_row)(store.column(0), row, last) };
-                if store.info.toggle {
-                    store.move_bits(0, row, last, None);
-                }
-                (store.column(0), last)
-            } else {
-                (store.column(at.table), last)
-            };
-            if let Some(drop_rows) = store.info.drop_rows {
-                // SAFETY: the value was retired to this row, which is no longer in use.
-                unsafe { drop_rows(column, row, 1) };
-            }
-        });
-    }
-
-    /// Despawns every entity, last row first, so that nothing has to move.
-    pub(crate) fn clear(&mut self) {
-        for table in (0..self.tables.list.len()).rev() {
-            while let Some(&index) = self.tables.list[table].entities.last() {
-                self.despawn(self.slots.handle(index));
-            }
-        }
-    }
-}
-
-impl Drop for Storage {
-    fn drop(&mut self) {
-        let tabled = self.tables.list.iter().enumerate().flat_map(|(id, table)| {
-            table.columns.iter().map(move |column| (column.component, id, table.entities.len()))
-        });
-        let sparse = self.sparse.iter().map(|&c| (c, 0, self.stores[c].sparse.members().len()));
-        for_each_despite_panics(tabled.chain(sparse), |(component, table, rows)| {
-            let store = &self.stores[component];
-            if let Some(drop_rows) = store.info.drop_rows {
-                // SAFETY: these rows hold values (2), and each column is visited once.
-                unsafe { drop_rows(store.column(table), 0, rows) };
-            }
-        });
-    }
 }
 
 /// The positions of the bits that are set, from the lowest.
@@ -415,21 +329,4 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         bit
     })
-}
-
-/// Visits the remaining items even while a panic from one of them unwinds, as dropping a
-/// `Vec` does.
-fn for_each_despite_panics<I: Iterator>(items: I, visit: impl FnMut(I::Item)) {
-    struct Rest<I: Iterator, F: FnMut(I::Item)>(core::iter::Fuse<I>, F);
-
-    impl<I: Iterator, F: FnMut(I::Item)> Drop for Rest<I, F> {
-        fn drop(&mut self) {
-            self.0.by_ref().for_each(&mut self.1);
-        }
-    }
-
-    let mut rest = Rest(items.fuse(), visit);
-    for item in rest.0.by_ref() {
-        (rest.1)(item);
-    }
 }

@@ -1,10 +1,11 @@
 //! Everything that is stored for one component type.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ptr;
 
 use super::column::Column;
-use super::{Address, BLOCK, Component, ComponentInfo, Layout, SparseSet};
+use super::{Address, BLOCK, Component, ComponentInfo, Layout, SparseSet, Tracker};
 use crate::entity::Place;
 
 /// One component's columns, by table. A sparse component has just one, filed as table 0,
@@ -19,6 +20,7 @@ pub struct Store {
     /// A bit for each table that has this component.
     tables: Vec<u64>,
     pub(crate) sparse: SparseSet,
+    pub(crate) tracker: Option<Box<Tracker>>,
     /// This store's bit in [`Table::sparse_hints`](super::Table).
     pub(super) sparse_hint: u64,
 }
@@ -36,6 +38,7 @@ impl Store {
             enabled: Vec::new(),
             tables: Vec::new(),
             sparse: SparseSet::default(),
+            tracker: info.tracker.map(|new| new()),
             sparse_hint,
         };
         if info.sparse {
@@ -57,6 +60,20 @@ impl Store {
 
     pub(super) fn grow(&mut self, table: usize, rows: usize) {
         grow(&self.info, &mut self.columns[table], self.enabled.get_mut(table), rows);
+    }
+
+    #[inline]
+    pub fn tracker(&self) -> &Tracker {
+        self.tracker.as_ref().expect("the component is tracked")
+    }
+
+    /// Notes that an entity was given a value, which `replaced` one or didn't.
+    pub(super) fn note_put(&mut self, index: u32, replaced: bool) {
+        match &mut self.tracker {
+            Some(tracker) if replaced => tracker.dirty.mark(index),
+            Some(tracker) => tracker.note_added(index),
+            None => {}
+        }
     }
 
     /// The start of a table's column, or null if it has none.

@@ -22,6 +22,7 @@ pub struct Table {
     pub(super) components: Box<[usize]>,
     /// The components that have anything to move or drop: all but the plain markers.
     pub(super) columns: Box<[TableColumn]>,
+    /// Whether any value must be dropped, or handed to its tracker, when its entity goes.
     pub(super) needs_drop: bool,
     pub(super) has_toggles: bool,
     /// The sparse stores that an entity here may be in, so that a despawn asks no others.
@@ -114,7 +115,10 @@ impl Tables {
         for &component in &components {
             stores[component].add_column(id);
         }
-        let needs_drop = |component: &usize| stores[*component].info.drop_rows.is_some();
+        let needs_drop = |component: &usize| {
+            let info = &stores[*component].info;
+            info.drop_rows.is_some() || info.tracker.is_some()
+        };
         let has_data = |component: &usize| {
             let info = &stores[*component].info;
             info.row_bytes != 0 || info.toggle || needs_drop(component)

@@ -6,12 +6,11 @@
 #![allow(unsafe_code)]
 
 use alloc::collections::VecDeque;
-use alloc::vec::Vec;
 use core::cell::Cell;
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::{Lender, ParamIn, SystemParam};
+use super::{Lender, ParamIn, Phase, SystemParam, Turn};
 use crate::check::Access;
 use crate::entity::{Allocator, Entity};
 use crate::error::Error;
@@ -25,7 +24,8 @@ use crate::world::{Bundle, BundleOf, World};
 pub struct Skipped {
     /// The system that gave it.
     pub system: &'static str,
-    /// Its target. For a spawn, the handle that was given out, which stays dead.
+    /// Its target. For a spawn, the handle that was given out, which stays dead. For events
+    /// that didn't fit, [`Entity::PLACEHOLDER`].
     pub entity: Entity,
     /// What the same call on the world would have returned.
     pub reason: Error,
@@ -35,16 +35,6 @@ impl fmt::Display for Skipped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "a command of system `{}` was skipped: {}", self.system, self.reason)
     }
-}
-
-/// One system's commands being carried out, on the world that they were given for.
-pub struct Turn<'a, S: Schema> {
-    pub(super) world: &'a mut World<S>,
-    /// The number of the command that is due.
-    /// With none, the commands are all dropped instead.
-    pub(super) next: Option<usize>,
-    pub(super) system: &'static str,
-    pub(super) skipped: &'a mut Vec<Skipped>,
 }
 
 /// Commands of one kind: the number, the target and the payload of each.
@@ -57,18 +47,24 @@ impl<T> Default for Queue<T> {
 }
 
 impl<T> Queue<T> {
+    fn discard<S: Schema>(&mut self, turn: &mut Turn<'_, S>, holds_reserved_handles: bool) {
+        for (_, entity, _) in self.0.drain(..) {
+            if holds_reserved_handles {
+                turn.world().core.storage.allocator.get_mut().release(entity);
+            }
+        }
+    }
+
     #[inline]
     fn apply<S: Schema>(
         &mut self,
         turn: &mut Turn<'_, S>,
         carry_out: impl Fn(&mut World<S>, Entity, T) -> Result<(), Error>,
     ) {
-        while let Some((number, entity, payload)) =
-            self.0.pop_front_if(|due| Some(due.0) == turn.next)
-        {
-            turn.next = Some(number + 1);
-            if let Err(reason) = carry_out(turn.world, entity, payload) {
-                turn.skipped.push(Skipped { system: turn.system, entity, reason });
+        while let Some((_, entity, payload)) = self.0.pop_front_if(|due| due.0 == turn.next) {
+            turn.next += 1;
+            if let Err(reason) = carry_out(turn.world(), entity, payload) {
+                turn.report.skipped.push(Skipped { system: turn.system, entity, reason });
             }
         }
     }
@@ -125,7 +121,7 @@ impl<B: Bundle> Insert<'_, B> {
 }
 
 impl<C: Component> Remove<'_, C> {
-    /// Queues a [`World::remove`], whose value is dropped.
+    /// Queues a [`World::discard`].
     #[inline]
     pub fn remove(&mut self, entity: Entity) {
         self.0.send(entity, ());
@@ -181,13 +177,10 @@ macro_rules! commands {
             where
                 S: Schema,
             {
-                if turn.next.is_some() {
-                    return queue.apply(turn, $apply);
-                }
-                for (_, entity, _) in queue.0.drain(..) {
-                    if matches!(<Self as ParamIn<S>>::ACCESS, Access::Spawn(_)) {
-                        turn.world.core.storage.allocator.get_mut().release(entity);
-                    }
+                match turn.phase {
+                    Phase::Apply => queue.apply(turn, $apply),
+                    Phase::Discard => queue.discard(turn, matches!(<Self as ParamIn<S>>::ACCESS, Access::Spawn(_))),
+                    _ => {}
                 }
             }
         }
@@ -220,7 +213,7 @@ commands! {
         payload: (),
         access: Access::Command(Some(<S as Has<C>>::MEMBER)),
         extra: |_| PhantomData,
-        apply: |world, entity, ()| world.remove::<C>(entity).map(drop),
+        apply: |world, entity, ()| world.discard::<C>(entity),
     }
     Despawn where [] {
         payload: (),

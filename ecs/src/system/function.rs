@@ -8,13 +8,15 @@ use core::cell::{Cell, UnsafeCell};
 use core::ops::Range;
 
 use super::nature::Nature;
-use super::{Lender, ParamIn, Skipped, SystemParam, Turn, lend_whole};
+use super::{Lender, ParamIn, Phase, Report, SystemParam, Turn, lend_whole};
 use crate::check::Access;
-use crate::entity::Entity;
+use crate::entity::{Entity, Place};
 use crate::error::BoxedError;
-use crate::query::{Kernel, QueryData, count_blocks, for_each_kernel, sweep};
+use crate::query::{
+    Kernel, QueryData, count_blocks, for_each_kernel, for_each_match, sweep, visit_one,
+};
 use crate::schema::Schema;
-use crate::world::{Core, World};
+use crate::world::Core;
 
 /// The glue that `#[system]` puts around a function.
 #[doc(hidden)]
@@ -23,6 +25,11 @@ pub trait Function {
     type Params: SystemParam;
     const DECLARATION: Declaration;
     fn call(arguments: <Self::Params as SystemParam>::Item<'_>) -> Result<(), BoxedError>;
+
+    /// What a condition has in place of `call`.
+    fn test(_: <Self::Params as SystemParam>::Item<'_>) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -32,6 +39,7 @@ pub struct Declaration {
     pub parameters: &'static [&'static str],
     pub serial: bool,
     pub main_thread: bool,
+    pub condition: bool,
 }
 
 /// The state of the parameters `P`.
@@ -107,8 +115,11 @@ pub struct SystemInfo {
     pub(crate) run: [Run; 2],
     /// For a system whose rows can be spread over threads.
     pub(crate) spreading: Option<Spreading>,
-    /// For a system with commands.
+    /// For a system with commands, events or changes.
     pub(crate) apply: Option<Apply>,
+    /// For a condition.
+    pub(crate) test: Option<unsafe fn(*mut u8, *mut Core) -> bool>,
+    pub(crate) per_entity: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -117,20 +128,46 @@ pub struct Spreading {
     pub prepare: unsafe fn(*mut u8, usize),
 }
 
-/// Carries out a system's commands, and lists those that it skips; with no list, it drops
-/// them. The caller has the whole world, which is the one that they were queued for.
-type Apply = unsafe fn(*mut u8, *mut Core, &'static str, Option<&mut Vec<Skipped>>);
+/// Takes a system's parameters through one phase. The caller has as much of the world as that
+/// says, and it is the world that they last ran on.
+type Apply = unsafe fn(*mut u8, *mut Core, &'static str, Phase, &mut Report);
+
+/// A for-each system, an entity at a time. It is apart from [`SystemInfo`] so that its code is
+/// built only for a system that has a budget.
+#[derive(Clone, Copy)]
+pub struct Stepwise {
+    pub(crate) for_each_match: fn(&Core, &mut dyn FnMut(u32)),
+    /// The entity must have what the system's terms need.
+    pub(crate) run: unsafe fn(*mut u8, *mut Core, Place) -> Option<Box<Failure>>,
+}
+
+impl Stepwise {
+    pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
+        Self {
+            for_each_match: |core, found| for_each_match(&core.storage, F::Params::MATCHER, found),
+            run: run_one::<S, F::Params, F>,
+        }
+    }
+}
 
 impl SystemInfo {
     /// Fills a constant table until its real entries are known.
     pub(crate) const IDLE: Self = Self {
-        declaration: Declaration { name: "", parameters: &[], serial: true, main_thread: true },
+        declaration: Declaration {
+            name: "",
+            parameters: &[],
+            serial: true,
+            main_thread: true,
+            condition: false,
+        },
         access: Access::NOTHING,
         nature: Nature::of(Access::NOTHING),
         pinned: true,
         run: [|_, _, _, _| None; 2],
         spreading: None,
         apply: None,
+        test: None,
+        per_entity: false,
     };
 
     pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
@@ -155,7 +192,9 @@ impl SystemInfo {
                 [run_once::<S, F::Params, F>; 2]
             },
             spreading: if spreads { Some(spreading) } else { None },
-            apply: if nature.defers { Some(apply::<S, F::Params>) } else { None },
+            apply: if nature.defers || nature.follows { Some(apply::<S, F::Params>) } else { None },
+            test: if declaration.condition { Some(test::<S, F::Params, F>) } else { None },
+            per_entity,
         }
     }
 }
@@ -171,6 +210,16 @@ unsafe fn run_once<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     // SAFETY: the caller's promise.
     let result = F::call(unsafe { lend_whole::<S, P>(state, Lender { core, issued }) });
     result.err().map(|error| Box::new(Failure { error, entity: None }))
+}
+
+unsafe fn test<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+    lanes: *mut u8,
+    core: *mut Core,
+) -> bool {
+    // SAFETY: it is this condition's state, and one isn't spread.
+    let Lane { state, issued } = unsafe { Lanes::get(lanes, 0) };
+    // SAFETY: the caller's promise.
+    F::test(unsafe { lend_whole::<S, P>(state, Lender { core, issued }) })
 }
 
 for_each_kernel! {
@@ -191,28 +240,48 @@ unsafe fn run_rows<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     core: *mut Core,
     blocks: Range<usize>,
 ) -> Option<Box<Failure>> {
-    let (state, issued) = (&raw mut lane.state, &raw const lane.issued);
     let mut failure = None;
-    let first = &mut failure;
-    // SAFETY: a system with terms isn't exclusive, so the core is only read.
-    let storage = unsafe { &(*core).storage };
-    // SAFETY: the caller's promise. `call` takes any lifetime, so nothing outlives a row.
+    // SAFETY: the caller's promise. A system with terms isn't exclusive, so the core is only read.
     unsafe {
-        sweep::<P::Data>(
-            kernel,
-            storage,
-            P::MATCHER,
-            blocks,
-            #[inline(always)]
-            move |row, index| {
-                let from = Lender { core, issued: &*issued };
-                if let Err(error) = F::call(P::lend(&mut *state, from, row)) {
-                    keep_first(first, error, storage.slots.handle(index));
-                }
-            },
-        );
+        let visit = visitor::<S, P, F>(lane, core, &mut failure);
+        sweep::<P::Data>(kernel, &(*core).storage, P::MATCHER, blocks, visit);
     }
     failure
+}
+
+unsafe fn run_one<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+    lanes: *mut u8,
+    core: *mut Core,
+    at: Place,
+) -> Option<Box<Failure>> {
+    let mut failure = None;
+    // SAFETY: as for `run_rows`.
+    unsafe {
+        let mut visit = visitor::<S, P, F>(Lanes::get(lanes, 0), core, &mut failure);
+        visit_one::<P::Data>(&(*core).storage, P::MATCHER, at, &mut visit);
+    }
+    failure
+}
+
+/// What calls the system for one row. Only the caller of a [`Run`] may use it.
+#[inline(always)]
+unsafe fn visitor<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+    lane: &mut Lane<P::State>,
+    core: *mut Core,
+    failure: &mut Option<Box<Failure>>,
+) -> impl FnMut(<P::Data as QueryData>::Arg<'_>, u32) {
+    let (state, issued) = (&raw mut lane.state, &raw const lane.issued);
+    #[inline(always)]
+    move |row, index| {
+        // SAFETY: the caller's promise. `call` takes any lifetime, so nothing outlives a row.
+        unsafe {
+            if let Err(error) =
+                F::call(P::lend(&mut *state, Lender { core, issued: &*issued }, row))
+            {
+                keep_first(failure, error, (*core).storage.slots.handle(index));
+            }
+        }
+    }
 }
 
 #[cold]
@@ -224,22 +293,20 @@ unsafe fn apply<S: Schema, P: ParamIn<S>>(
     lanes: *mut u8,
     core: *mut Core,
     system: &'static str,
-    skipped: Option<&mut Vec<Skipped>>,
+    phase: Phase,
+    report: &mut Report,
 ) {
-    // SAFETY: the caller has both to itself.
-    let (lanes, world) =
-        unsafe { (&mut *lanes.cast::<Lanes<P::State>>(), &mut *core.cast::<World<S>>()) };
-    let (first, mut unused) = (skipped.is_some().then_some(0), Vec::new());
-    let mut turn = Turn { world, next: first, system, skipped: skipped.unwrap_or(&mut unused) };
+    // SAFETY: the caller has the state to itself, and promises the rest.
+    let (lanes, mut turn) =
+        unsafe { (&mut *lanes.cast::<Lanes<P::State>>(), Turn::new(core, phase, system, report)) };
     for lane in lanes.iter_mut() {
-        let issued = lane.issued.take();
-        turn.next = first;
+        let ends_commands = matches!(phase, Phase::Apply | Phase::Discard);
+        let issued = if ends_commands { lane.issued.take() } else { 0 };
+        turn.next = 0;
+        P::apply(&mut lane.state, &mut turn);
         // Each pass carries out at least the command that is due.
-        loop {
+        while matches!(phase, Phase::Apply) && turn.next < issued {
             P::apply(&mut lane.state, &mut turn);
-            if turn.next.is_none_or(|next| next == issued) {
-                break;
-            }
         }
     }
 }

@@ -10,6 +10,13 @@ pub struct Nature {
     pub defers: bool,
     /// It takes handles from the allocator.
     pub spawns: bool,
+    /// It keeps a place in a world's events or changes.
+    pub follows: bool,
+    /// It watches for changes, and so has their journals to itself.
+    pub watches: bool,
+    pub sends: bool,
+    /// It needs the clock to have been read.
+    pub timed: bool,
     /// It needs a resource that is tied to the calling thread.
     pub main_thread: bool,
     /// It changes the world, at once or by a command.
@@ -28,6 +35,10 @@ impl Nature {
             exclusive: false,
             defers: false,
             spawns: false,
+            follows: false,
+            watches: false,
+            sends: false,
+            timed: false,
             main_thread: false,
             writes: false,
             ordered: false,
@@ -48,6 +59,9 @@ impl Nature {
         match access {
             Access::Component { mode: Mode::Test, .. } => {}
             Access::Component { member, mode, .. } => {
+                if matches!(mode, Mode::Watch) {
+                    (self.watches, self.follows) = (true, true);
+                }
                 self.borrow(member, matches!(mode, Mode::Write), in_query);
             }
             Access::Resource { member, write, main_thread } => {
@@ -56,6 +70,21 @@ impl Nature {
             }
             Access::Spawn(_) => (self.defers, self.spawns) = (true, true),
             Access::Insert(_) | Access::Command(_) => self.defers = true,
+            Access::Event { member, send: true } => {
+                self.borrow(member, true, false);
+                // Those that didn't fit are reported with the commands that were skipped.
+                (self.sends, self.defers) = (true, true);
+            }
+            Access::Event { member, send: false } => {
+                self.borrow(member, false, true);
+                (self.follows, self.ordered) = (true, true);
+            }
+            Access::Timers(member) => self.borrow(member, true, true),
+            Access::Changes(parts) => {
+                each!(part in parts => self.learn(part, true));
+                self.ordered = true;
+            }
+            Access::Time => self.timed = true,
             Access::Local => self.ordered = true,
             Access::World => (self.exclusive, self.main_thread) = (true, true),
             Access::Query(inner) => self.learn(inner, true),

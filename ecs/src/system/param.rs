@@ -8,7 +8,8 @@ use super::Turn;
 use crate::check::Access;
 use crate::entity::Entity;
 use crate::query::{
-    AnyState, DataIn, Disabled, FilterIn, Only, Or, Query, QueryData, QueryFilter, With, Without,
+    Added, AnyState, Changed, DataIn, Disabled, FilterIn, Only, Or, Query, QueryData, QueryFilter,
+    With, Without,
 };
 use crate::schema::{AnyWorld, Members, Schema};
 use crate::storage::{Component, Toggleable};
@@ -16,7 +17,8 @@ use crate::world::{Core, Mut, Ref, World};
 
 /// A type that a [`#[system]`](macro@crate::system) can take: a query term, a filter,
 /// [`Res`](crate::Res), [`ResMut`](crate::ResMut), [`Local`](crate::Local), [`Query`], a
-/// command, a [`ParamSet`](crate::ParamSet), a tuple of these, a struct that
+/// command, an event's writer, reader or timers, [`Changes`](crate::Changes),
+/// [`Time`](crate::Time), a [`ParamSet`](crate::ParamSet), a tuple of these, a struct that
 /// [derives](macro@crate::SystemParam) it, or `&mut World`.
 ///
 /// # Safety
@@ -38,11 +40,6 @@ pub unsafe trait SystemParam {
     /// What it keeps between calls.
     #[doc(hidden)]
     type State: Default + Send + 'static;
-
-    /// Drops the commands that are queued.
-    #[doc(hidden)]
-    #[inline]
-    fn discard(_: &mut Self::State) {}
 }
 
 /// A [`SystemParam`] whose members are all in the schema `S`.
@@ -71,7 +68,7 @@ pub unsafe trait ParamIn<S: Members>: SystemParam {
         row: <Self::Data as QueryData>::Arg<'a>,
     ) -> Self::Item<'a>;
 
-    /// Carries out its queued commands for as long as it is their turn.
+    /// Does its part in one phase, such as carrying out the commands whose turn it is.
     #[inline]
     fn apply(_: &mut Self::State, _: &mut Turn<'_, S>)
     where
@@ -180,7 +177,7 @@ macro_rules! filters {
     )*};
 }
 
-filters!(With Without Disabled Or);
+filters!(With Without Disabled Or Added Changed);
 
 // SAFETY: see `ParamIn`.
 unsafe impl<Q: QueryData, F: QueryFilter> SystemParam for Query<'_, Q, F> {
@@ -248,11 +245,6 @@ macro_rules! tuples {
             type Item<'a> = ($($param::Item<'a>,)*);
             type Data = ($($param::Data,)*);
             type State = States<($($param::State,)*)>;
-
-            #[inline]
-            fn discard(state: &mut Self::State) {
-                $($param::discard(&mut state.0.$at);)*
-            }
         }
 
         // SAFETY: it declares all of its parameters.

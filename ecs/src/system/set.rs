@@ -62,10 +62,6 @@ macro_rules! sets {
             type Item<'a> = ParamSet<'a, ($($param,)*)>;
             type Data = ();
             type State = <($($param,)*) as SystemParam>::State;
-
-            fn discard(state: &mut Self::State) {
-                <($($param,)*)>::discard(state);
-            }
         }
 
         // SAFETY: it declares all of its members.

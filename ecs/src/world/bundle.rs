@@ -73,7 +73,7 @@ pub trait Sink {
 }
 
 const fn one<C: Component, S: Has<C>>(enabled: bool) -> Contents {
-    Contents::One { member: S::MEMBER, enabled, sparse: C::Presence::SPARSE }
+    Contents::One { member: S::MEMBER, enabled, sparse: C::Presence::SPARSE, tracked: C::TRACKED }
 }
 
 #[diagnostic::do_not_recommend]

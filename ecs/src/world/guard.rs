@@ -10,7 +10,7 @@ use core::ops::{Deref, DerefMut};
 use super::World;
 use crate::entity::Entity;
 use crate::schema::{Has, Schema};
-use crate::storage::{Address, Component, InPlace, Layout, Presence};
+use crate::storage::{Address, Component, Dirty, InPlace, Layout, Presence, Store};
 
 impl<S: Schema> World<S> {
     /// An entity's component, unless it lacks it, it is disabled, or the handle is stale.
@@ -29,8 +29,9 @@ impl<S: Schema> World<S> {
     where
         S: Has<C>,
     {
+        let (at, store) = (self.address::<C>(entity)?, &self.core.storage.stores[S::INDEX]);
         // SAFETY: the address holds a `C`, and the world is borrowed mutably for as long.
-        Some(unsafe { Mut::new(self.address::<C>(entity)?) })
+        Some(unsafe { Mut::new(at, Mark::new::<C>(store, entity.index())) })
     }
 
     #[inline(always)]
@@ -64,14 +65,46 @@ pub struct Ref<'a, C: Component> {
 /// A mutable borrow of a component. It derefs to `C`.
 ///
 /// If `C` is split, this holds a copy and stores it when dropped; leaking it loses the
-/// writes. As a query term, it writes `C` and gives this guard in `for_each` too.
+/// writes. As a query term, it writes `C` and gives this guard in `for_each` too. A tracked
+/// component then counts as changed only if the guard is used mutably.
 pub struct Mut<'a, C: Component> {
     at: Address,
     local: Local<C>,
+    mark: Mark,
     borrow: PhantomData<&'a mut C>,
 }
 
+/// Where to note a write, if the component is tracked.
+#[derive(Clone, Copy)]
+pub struct Mark(*const Dirty, u32);
+
+impl Mark {
+    #[inline(always)]
+    pub(crate) fn new<C: Component>(store: &Store, index: u32) -> Self {
+        if C::TRACKED { Self(&raw const store.tracker().dirty, index) } else { Self::NONE }
+    }
+
+    pub(crate) const NONE: Self = Self(core::ptr::null(), 0);
+
+    /// # Safety
+    ///
+    /// It was made for `C`, from a world that is still borrowed.
+    #[inline(always)]
+    pub(crate) unsafe fn set<C: Component>(self) {
+        if C::TRACKED {
+            // SAFETY: the caller's promise.
+            unsafe { (*self.0).mark(self.1) }
+        }
+    }
+}
+
 impl<'a, C: Component> Ref<'a, C> {
+    /// Borrows a value that is in no column.
+    pub(crate) fn of(value: &'a C) -> Self {
+        let at = Address { pointer: core::ptr::from_ref(value).cast_mut().cast(), lane: 0 };
+        Self { at, local: C::Layout::local(value), borrow: PhantomData }
+    }
+
     /// # Safety
     ///
     /// `at` holds a `C` that nothing writes during `'a`.
@@ -95,11 +128,11 @@ impl<'a, C: Component> Ref<'a, C> {
 impl<'a, C: Component> Mut<'a, C> {
     /// # Safety
     ///
-    /// `at` holds a `C` that nothing else uses during `'a`.
+    /// `at` holds a `C` that nothing else uses during `'a`, and the mark is its own.
     #[inline(always)]
-    pub(crate) unsafe fn new(at: Address) -> Self {
+    pub(crate) unsafe fn new(at: Address, mark: Mark) -> Self {
         // SAFETY: the caller's promise.
-        Self { at, local: unsafe { C::Layout::fetch(at) }, borrow: PhantomData }
+        Self { at, mark, local: unsafe { C::Layout::fetch(at) }, borrow: PhantomData }
     }
 
     /// A plain reference with the borrow's full lifetime, for a component that isn't split.
@@ -108,6 +141,8 @@ impl<'a, C: Component> Mut<'a, C> {
     where
         C::Layout: InPlace<C>,
     {
+        // SAFETY: the promise of `new`.
+        unsafe { self.mark.set::<C>() };
         // SAFETY: a whole value is at its address, and is ours for `'a`.
         unsafe { &mut *ManuallyDrop::new(self).at.pointer.cast() }
     }
@@ -116,6 +151,8 @@ impl<'a, C: Component> Mut<'a, C> {
 impl<C: Component> DerefMut for Mut<'_, C> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut C {
+        // SAFETY: the promise of `new`.
+        unsafe { self.mark.set::<C>() };
         // SAFETY: it is the local copy or the borrowed row, and both are ours alone.
         unsafe { &mut *C::Layout::locate(self.at, &raw mut self.local) }
     }

@@ -9,17 +9,21 @@ mod settings;
 mod structure;
 
 pub use bundle::{Bundle, BundleOf, Choices, Group, Off, Sink};
-pub use guard::{Mut, Ref};
+pub use guard::{Mark, Mut, Ref};
 pub use resources::ResourceValues;
 pub use settings::{Kernel, Threading};
 
+use alloc::boxed::Box;
+use alloc::sync::Arc;
 use core::fmt;
+use core::time::Duration;
 
 use self::rules::Rules;
 use self::settings::Settings;
 use crate::entity::Entity;
 use crate::schema::{Has, Schema};
 use crate::storage::{Component, Storage};
+use crate::time::Timeline;
 
 /// Entities, their components, and the resources that the schema `S` lists.
 ///
@@ -55,6 +59,11 @@ pub struct World<S: Schema> {
 pub struct Core {
     pub(crate) storage: Storage,
     pub(crate) settings: Settings,
+    pub(crate) timeline: Timeline,
+    /// Shared with each schedule that keeps a place in this world.
+    pub(crate) identity: Option<Arc<()>>,
+    #[cfg(feature = "std")]
+    pub(crate) bell: Option<Arc<crate::events::Bell>>,
     rules: Rules,
 }
 
@@ -92,6 +101,15 @@ impl<S: Schema> World<S> {
     /// Chooses when systems and [`par_for_each`](crate::Query::par_for_each) use other threads.
     pub fn set_threading(&mut self, threading: Threading) {
         self.core.settings.threading = threading;
+    }
+
+    /// Supplies the clock behind [`Time`](crate::Time), timers, rates and budgets: a function
+    /// that tells the time since any fixed moment.
+    ///
+    /// The default is the system's monotonic clock. Without the feature `std`, and in a
+    /// browser, it stands still. A clock that goes back counts as having stood still.
+    pub fn set_clock(&mut self, clock: impl Fn() -> Duration + Send + Sync + 'static) {
+        self.core.timeline.set_clock(Box::new(clock));
     }
 
     /// Chooses the instructions that systems and [`for_each`](crate::Query::for_each) run on.

@@ -6,8 +6,9 @@ use super::rules::Rules;
 use super::settings::Settings;
 use super::{Core, World};
 use crate::check::{Access, Fault, each, refuse};
-use crate::schema::{External, HasResource, Listed, Listing, Resource, Schema};
+use crate::schema::{External, HasResource, Listed, Listing, Pump, Resource, Schema};
 use crate::storage::Storage;
+use crate::time::Timeline;
 
 const ALWAYS_THERE: &str = "a listed resource has a value from the start";
 
@@ -37,6 +38,10 @@ impl<S: Schema> World<S> {
         let core = Core {
             storage: Storage::new(&mut components),
             settings: Settings::new(),
+            timeline: Timeline::new(),
+            identity: None,
+            #[cfg(feature = "std")]
+            bell: None,
             rules: Rules::new(S::RULES),
         };
         let mut world = Self { core, resources: S::Resources::default() };
@@ -96,6 +101,11 @@ impl<S: Schema> World<S> {
         S: HasResource<R>,
     {
         self.cell_mut().take()
+    }
+
+    /// Visits the resources that have work at the start of a tick.
+    pub(crate) fn pump(&mut self, mut visit: impl FnMut(&mut dyn Pump, &Core)) {
+        S::pump_all(&mut self.resources, &mut |resource| visit(resource, &self.core));
     }
 
     #[inline]

@@ -4,7 +4,7 @@
 
 use super::batch::{FEW, append};
 use super::{BundleOf, Choices, Core, Sink, World};
-use crate::check::{Contents, Rule, Spawning, check_bundle, refuse};
+use crate::check::{Contents, Fault, Rule, Spawning, check_bundle, refuse};
 use crate::entity::{Entity, Place};
 use crate::error::Error;
 use crate::schema::{Has, Schema};
@@ -146,7 +146,8 @@ impl<S: Schema> World<S> {
         Ok(())
     }
 
-    /// Takes a component from an entity, even if it is disabled.
+    /// Takes a component from an entity, even if it is disabled. A tracked one must be `Clone`,
+    /// since [`Changes`](crate::Changes) gets its value too; else use [`discard`](Self::discard).
     ///
     /// # Errors
     ///
@@ -156,10 +157,51 @@ impl<S: Schema> World<S> {
     where
         S: Has<C>,
     {
+        const { refuse(&check_removal::<C>()) };
+        let value = self.take::<C>(entity)?;
+        if let Some(clone) = C::CLONE {
+            self.note_removal(entity, || clone(&value));
+        }
+        Ok(value)
+    }
+
+    /// As [`remove`](Self::remove), without returning the value.
+    ///
+    /// # Errors
+    ///
+    /// As for `remove`.
+    #[inline]
+    pub fn discard<C: Component>(&mut self, entity: Entity) -> Result<(), Error>
+    where
+        S: Has<C>,
+    {
+        let value = self.take::<C>(entity)?;
+        self.note_removal(entity, || value);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn take<C: Component>(&mut self, entity: Entity) -> Result<C, Error>
+    where
+        S: Has<C>,
+    {
         let at = self.admit_change::<C>(entity, false)?;
         // SAFETY: `Has` vouches for the index.
         let value = unsafe { self.core.storage.take(S::INDEX, at) };
         value.ok_or_else(|| Error::MissingComponent { entity, component: self.core.name(S::INDEX) })
+    }
+
+    #[inline(always)]
+    fn note_removal<C: Component>(&mut self, entity: Entity, value: impl FnOnce() -> C)
+    where
+        S: Has<C>,
+    {
+        if C::TRACKED
+            && let Some(tracker) = &mut self.core.storage.stores[S::INDEX].tracker
+        {
+            // SAFETY: `Has` vouches for the index.
+            unsafe { tracker.keep(entity, value) };
+        }
     }
 
     /// Enables or disables a component. A disabled one keeps its value and its place, but
@@ -179,6 +221,9 @@ impl<S: Schema> World<S> {
         let Some((table, row)) = store.find(C::Presence::SPARSE, at) else {
             return Err(Error::MissingComponent { entity, component: store.info.display_name() });
         };
+        if C::TRACKED && on && !store.is_enabled(table, row) {
+            store.tracker().dirty.mark(at.index);
+        }
         store.set_enabled(table, row, on);
         Ok(())
     }
@@ -230,6 +275,14 @@ impl Core {
     fn name(&self, component: usize) -> &'static str {
         self.storage.stores[component].info.display_name()
     }
+}
+
+const fn check_removal<C: Component>() -> Option<Fault> {
+    if !C::TRACKED || C::CLONE.is_some() {
+        return None;
+    }
+    let remedy = "` is tracked, so `Changes` gets its last value too; derive `Clone` for it, or call `discard`";
+    Some(Fault::new(&["`", C::NAME.written, remedy]))
 }
 
 /// One address means one description. One description may have several addresses, which

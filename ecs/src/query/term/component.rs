@@ -5,7 +5,7 @@ use crate::check::{Access, ENABLED, Mode};
 use crate::query::matcher::Holding;
 use crate::schema::Has;
 use crate::storage::{Address, Component, Layout, Presence, Storage};
-use crate::world::{Mut, Ref};
+use crate::world::{Mark, Mut, Ref};
 
 /// One component's column in one table.
 #[derive(Clone, Copy)]
@@ -27,6 +27,14 @@ impl Column {
     }
 
     #[inline(always)]
+    fn mark<C: Component>(self, row: Row<'_>) -> Mark {
+        if const { !C::TRACKED } {
+            return Mark::NONE;
+        }
+        Mark::new::<C>(&row.storage.stores[self.component], row.index)
+    }
+
+    #[inline(always)]
     pub(super) unsafe fn address<C: Component>(self, row: Row<'_>) -> Address {
         // SAFETY: the row matches, so it is in this column or its entity is in this set.
         unsafe {
@@ -41,7 +49,16 @@ impl Column {
 }
 
 /// A row's address and, if the component is split, the copy that is lent.
-pub struct Borrowed<C: Component>(Address, <C::Layout as Layout<C>>::Local);
+pub struct Borrowed<C: Component>(Address, <C::Layout as Layout<C>>::Local, Mark);
+
+macro_rules! guard {
+    (Ref, $at:expr, $mark:expr) => {
+        Ref::new($at)
+    };
+    (Mut, $at:expr, $mark:expr) => {
+        Mut::new($at, $mark)
+    };
+}
 
 /// Implements a term for one enabled component. `$lent` is how `for_each` gets it.
 macro_rules! component_term {
@@ -54,6 +71,7 @@ macro_rules! component_term {
             type Cursor = Column;
             type Held = Borrowed<C>;
             const SPLIT: bool = C::Layout::SPLIT;
+            const TOUCHES: bool = $stores && C::TRACKED;
 
             #[inline(always)]
             fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Column {
@@ -70,7 +88,20 @@ macro_rules! component_term {
             #[inline(always)]
             unsafe fn item<'a>(cursor: Column, row: Row<'_>) -> $item<'a, C> {
                 // SAFETY: the caller's promise.
-                unsafe { $item::new(cursor.address::<C>(row)) }
+                unsafe {
+                    let (at, mark) = (cursor.address::<C>(row), cursor.mark::<C>(row));
+                    if $stores {
+                        mark.set::<C>();
+                    }
+                    guard!($item, at, mark)
+                }
+            }
+
+            #[inline(always)]
+            fn touch(cursor: Column, storage: &Storage, entities: &[u32]) {
+                if const { Self::TOUCHES } {
+                    storage.stores[cursor.component].tracker().dirty.mark_all(entities);
+                }
             }
 
             #[inline(always)]
@@ -78,7 +109,7 @@ macro_rules! component_term {
                 // SAFETY: the caller's promise.
                 unsafe {
                     let at = cursor.address::<C>(row);
-                    Borrowed(at, C::Layout::fetch(at))
+                    Borrowed(at, C::Layout::fetch(at), cursor.mark::<C>(row))
                 }
             }
 
@@ -120,7 +151,7 @@ macro_rules! component_term {
 component_term!(&C, Read, Ref, 'w, &'a C, |held| &*C::Layout::locate(held.0, &raw mut held.1), false);
 component_term!(&mut C, Write, Mut, 'q, &'a mut C, |held| &mut *C::Layout::locate(held.0, &raw mut held.1), true);
 component_term!(Ref<'_, C>, Read, Ref, 'w, Ref<'a, C>, |held| Ref::new(held.0), false);
-component_term!(Mut<'_, C>, Write, Mut, 'q, Mut<'a, C>, |held| Mut::new(held.0), false);
+component_term!(Mut<'_, C>, Write, Mut, 'q, Mut<'a, C>, |held| Mut::new(held.0, held.2), false);
 
 // SAFETY: it only reads.
 unsafe impl<C: Component> ReadOnly for &C {}

@@ -30,6 +30,7 @@ unsafe impl<Q: QueryData> QueryData for Option<Q> {
     type Cursor = Optional<Q::Cursor, Q::Matcher>;
     type Held = Option<Q::Held>;
     const SPLIT: bool = Q::SPLIT;
+    const TOUCHES: bool = Q::TOUCHES;
 
     #[inline(always)]
     fn cursor(Maybe(matcher): Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor {
@@ -43,6 +44,18 @@ unsafe impl<Q: QueryData> QueryData for Option<Q> {
         // it lacks another of this term's, isn't ours either.
         if const { !Q::Matcher::BY_ROW && Q::Matcher::TESTS == 1 } {
             Q::written(&mut cursor.inner, columns);
+        }
+    }
+
+    #[inline(always)]
+    fn touch(cursor: Self::Cursor, storage: &Storage, entities: &[u32]) {
+        if const { !Q::TOUCHES } || !cursor.in_table {
+            return;
+        }
+        for index in entities {
+            if cursor.has(Row::at(storage, storage.slots.place(*index))) {
+                Q::touch(cursor.inner, storage, core::slice::from_ref(index));
+            }
         }
     }
 
@@ -106,6 +119,7 @@ macro_rules! tuples {
             type Held = ($($term::Held,)*);
             const PER_ENTITY: bool = false $(|| $term::PER_ENTITY)*;
             const SPLIT: bool = false $(|| $term::SPLIT)*;
+            const TOUCHES: bool = false $(|| $term::TOUCHES)*;
 
             #[inline(always)]
             fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor {
@@ -115,6 +129,11 @@ macro_rules! tuples {
             #[inline(always)]
             fn written(cursor: &mut Self::Cursor, columns: &mut impl Columns) {
                 $($term::written(&mut cursor.$at, columns);)*
+            }
+
+            #[inline(always)]
+            fn touch(cursor: Self::Cursor, storage: &Storage, entities: &[u32]) {
+                $($term::touch(cursor.$at, storage, entities);)*
             }
 
             #[inline(always)]

@@ -62,6 +62,9 @@ pub unsafe trait QueryData {
     /// Whether it may lend a split component. If not, a row's lane can run past its block.
     #[doc(hidden)]
     const SPLIT: bool = true;
+    /// Whether `touch` has anything to do.
+    #[doc(hidden)]
+    const TOUCHES: bool = false;
 
     /// Safe for any table, even one that doesn't match.
     #[doc(hidden)]
@@ -70,6 +73,11 @@ pub unsafe trait QueryData {
     #[doc(hidden)]
     #[inline(always)]
     fn written(_: &mut Self::Cursor, _: &mut impl Columns) {}
+    /// Notes that these matching entities are lent, for the tracked components under `&mut`.
+    /// `item` does that for itself.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn touch(_: Self::Cursor, _: &Storage, _entities: &[u32]) {}
     #[doc(hidden)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a>;
     #[doc(hidden)]

@@ -1,0 +1,59 @@
+//! `#[derive(Event)]`
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::DeriveInput;
+
+use crate::gate::{call_at, gate, hush, require};
+use crate::member::identity;
+use crate::options::{Form, Options};
+use crate::syntax::{Errors, Parameters, forbid_lifetimes, scoped, static_type};
+
+const OPTIONS: &[(&str, Form)] =
+    &[("capacity", Form::Number), ("name", Form::Text), ("module", Form::Type)];
+
+const NOT_SHAREABLE: &str = "`{}` is not `Send + Sync`, as an event must be; use `Arc` for `Rc`, or send a copy of the data";
+
+pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
+    let mut errors = Errors::default();
+    if let Err(error) = forbid_lifetimes(&input.generics, "an event") {
+        errors.push(error);
+    }
+    let options = Options::of_attributes(&input.attrs, "event", OPTIONS, &mut errors);
+    let identity = identity(input, &options, TokenStream::new(), &mut errors);
+    let Parameters { declared, arguments, mut bounds, .. } = Parameters::of_type(input);
+    let this = static_type(input);
+    let mut checks = None;
+    if arguments.is_empty() {
+        checks = Some(gate(require(&this, "SEND_SYNC", NOT_SHAREABLE)));
+        bounds.extend(hush());
+    } else {
+        bounds.extend(quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static,));
+    }
+    let capacity = options.number("capacity").map(|capacity| {
+        let complaint = "an event's capacity must be at least 1";
+        let check = call_at(capacity, "refuse_unless", quote!(__CAPACITY != 0, #complaint));
+        let items = quote! {
+            const __CAPACITY: ::core::primitive::usize = #capacity;
+            const _: () = #check;
+        };
+        (
+            items,
+            quote!(
+                const CAPACITY: ::core::primitive::usize = __CAPACITY;
+            ),
+        )
+    });
+    let (capacity_items, capacity) = capacity.unzip();
+    let glue = quote! {
+        #checks
+        #capacity_items
+
+        impl<#declared> __ecs::Event for #this where #bounds {
+            #identity
+            #capacity
+        }
+    };
+    let glue = scoped(&options.krate, glue);
+    Ok(quote!(#errors #glue))
+}

@@ -1,0 +1,163 @@
+//! Events from other threads.
+
+use alloc::collections::VecDeque;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+use core::time::Duration;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use super::{Event, Events, HasEvent};
+use crate::schema::Schema;
+use crate::storage::Channel;
+use crate::world::World;
+
+impl<S: Schema> World<S> {
+    /// A handle through which any thread can send this event. What was sent is taken in at
+    /// the start of the next tick; at most `capacity` events wait for that, and at least one.
+    pub fn inbox<E: Event>(&mut self, capacity: usize) -> Inbox<E>
+    where
+        S: HasEvent<E>,
+    {
+        let bell = Arc::clone(self.core.bell.get_or_insert_default());
+        let waiting = Mutex::new(Some(VecDeque::new()));
+        let shared = Arc::new(Shared { waiting, capacity: capacity.max(1), bell });
+        self.resource_mut::<Events<E>>().inboxes.0.push(Arc::clone(&shared));
+        Inbox(shared)
+    }
+}
+
+/// Sends events to a world from any thread: see [`World::inbox`]. Clones share one capacity.
+pub struct Inbox<E>(Arc<Shared<E>>);
+
+struct Shared<E> {
+    /// `None` once the world is gone.
+    waiting: Mutex<Option<VecDeque<E>>>,
+    capacity: usize,
+    bell: Arc<Bell>,
+}
+
+/// Why an [`Inbox`] handed an event back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum InboxError<E> {
+    /// It is at its capacity until the world's next tick.
+    Full(E),
+    /// The world has been dropped.
+    Closed(E),
+}
+
+impl<E> Inbox<E> {
+    /// Sends an event without blocking, and wakes a [`Pacer`](crate::Pacer) that is waiting.
+    ///
+    /// # Errors
+    ///
+    /// The event, if the inbox is full or its world is gone.
+    pub fn send(&self, event: E) -> Result<(), InboxError<E>> {
+        let mut guard = lock(&self.0.waiting);
+        let Some(waiting) = &mut *guard else { return Err(InboxError::Closed(event)) };
+        if waiting.len() >= self.0.capacity {
+            return Err(InboxError::Full(event));
+        }
+        waiting.push_back(event);
+        let is_first = waiting.len() == 1;
+        drop(guard);
+        if is_first {
+            self.0.bell.ring();
+        }
+        Ok(())
+    }
+}
+
+/// The world's end of the inboxes of one event type.
+pub(super) struct Inboxes<E>(Vec<Arc<Shared<E>>>);
+
+impl<E: Event> Inboxes<E> {
+    /// Takes in what there is room for; the rest waits, and so holds the senders back.
+    pub fn deliver(&mut self, channel: &mut Channel<E>) {
+        self.0.retain(|inbox| {
+            // Asked first, since a sender may send and then let go at any moment.
+            let is_open = Arc::strong_count(inbox) > 1;
+            let mut guard = lock(&inbox.waiting);
+            let waiting = guard.get_or_insert_default();
+            while let Some(event) = waiting.pop_front_if(|_| channel.make_room(E::CAPACITY)) {
+                channel.push(event);
+            }
+            is_open || !waiting.is_empty()
+        });
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|inbox| lock(&inbox.waiting).as_ref().is_none_or(VecDeque::is_empty))
+    }
+}
+
+impl<E> Default for Inboxes<E> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<E> Drop for Inboxes<E> {
+    fn drop(&mut self) {
+        let unread: Vec<_> = self.0.iter().map(|inbox| lock(&inbox.waiting).take()).collect();
+        // Only now, so that a `Drop` which sends finds every inbox closed, and none locked.
+        drop(unread);
+    }
+}
+
+/// Wakes the thread that ticks a world when one of its inboxes stops being empty.
+#[derive(Default)]
+pub struct Bell {
+    rung: Mutex<bool>,
+    listener: Condvar,
+}
+
+impl Bell {
+    fn ring(&self) {
+        *lock(&self.rung) = true;
+        self.listener.notify_one();
+    }
+
+    /// Forgets the rings so far. Call it before looking into the inboxes.
+    pub fn reset(&self) {
+        *lock(&self.rung) = false;
+    }
+
+    pub fn wait(&self, longest: Duration) {
+        drop(self.listener.wait_timeout_while(lock(&self.rung), longest, |rung| !*rung));
+    }
+}
+
+/// A panic can't leave these queues half changed, so a poisoned lock is as good as any.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<E> Clone for Inbox<E> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<E> fmt::Debug for Inbox<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Inbox").field("capacity", &self.0.capacity).finish_non_exhaustive()
+    }
+}
+
+impl<E> fmt::Debug for InboxError<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if matches!(self, Self::Full(_)) { "Full(..)" } else { "Closed(..)" })
+    }
+}
+
+impl<E> fmt::Display for InboxError<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Full(_) => "the inbox is full",
+            Self::Closed(_) => "the inbox's world has been dropped",
+        })
+    }
+}
+
+impl<E> core::error::Error for InboxError<E> {}

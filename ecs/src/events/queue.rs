@@ -1,0 +1,103 @@
+#![allow(unsafe_code, reason = "it declares a resource by hand")]
+
+use core::cell::UnsafeCell;
+use core::time::Duration;
+
+use super::timers::Pending;
+use crate::error::Error;
+use crate::schema::{AnyThread, HasResource, Listed, Pump, Resource};
+use crate::storage::{Channel, Home, Name, Storage};
+use crate::time::Time;
+
+/// A value that can be sent to every reader of its type. Derive it: see
+/// [`macro@crate::Event`] for the options.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an event",
+    label = "not an event",
+    note = "add `#[derive(Event)]` to it"
+)]
+pub trait Event: Send + Sync + Sized + 'static {
+    #[doc(hidden)]
+    type Home: Home;
+    #[doc(hidden)]
+    const NAME: Name;
+    #[doc(hidden)]
+    const CAPACITY: usize = 1 << 20;
+}
+
+/// A schema that lists the event `E`, or includes its module.
+#[diagnostic::on_unimplemented(
+    message = "the schema `{Self}` has no event `{E}`",
+    label = "uses `{E}`",
+    note = "add `{E}` to `events(..)` of `{Self}`, or its module to `include(..)`"
+)]
+pub trait HasEvent<E: Event>: HasResource<Events<E>> {}
+
+#[diagnostic::do_not_recommend]
+impl<E: Event, S: HasResource<Events<E>>> HasEvent<E> for S {}
+
+/// The resource that holds the events of one type.
+#[doc(hidden)]
+pub struct Events<E> {
+    pub(crate) channel: Channel<E>,
+    /// In a cell, as one system can have both `Timers` and an `EventReader`.
+    pub(crate) timers: UnsafeCell<Pending<E>>,
+    #[cfg(feature = "std")]
+    pub(super) inboxes: super::inbox::Inboxes<E>,
+}
+
+// SAFETY: events are `Send + Sync`, and the timers are written only by whoever declares them.
+unsafe impl<E: Event> Resource for Events<E> {
+    type Home = E::Home;
+    type Thread = AnyThread;
+    const NAME: Name = E::NAME;
+    const EXTERNAL: bool = false;
+    const EVENT: bool = true;
+}
+
+// SAFETY: it isn't external.
+unsafe impl<E: Event> Listed for Events<E> {}
+
+impl<E> Default for Events<E> {
+    fn default() -> Self {
+        Self {
+            channel: Channel::default(),
+            timers: UnsafeCell::default(),
+            #[cfg(feature = "std")]
+            inboxes: super::inbox::Inboxes::default(),
+        }
+    }
+}
+
+impl<E: Event> Events<E> {
+    /// Whether there was room for it.
+    #[inline]
+    pub(crate) fn send(&mut self, event: E) -> bool {
+        let has_room = self.channel.make_room(E::CAPACITY);
+        if has_room {
+            self.channel.push(event);
+        }
+        has_room
+    }
+
+    pub(crate) fn full(refused: usize) -> Error {
+        Error::EventsFull { event: E::NAME.written, refused }
+    }
+}
+
+impl<E: Event> Pump for Events<E> {
+    fn start_tick(&mut self, storage: &Storage, time: &Time) {
+        self.channel.trim();
+        self.timers.get_mut().deliver(&mut self.channel, storage, time);
+        #[cfg(feature = "std")]
+        self.inboxes.deliver(&mut self.channel);
+    }
+
+    fn next_due(&mut self) -> Option<Duration> {
+        #[cfg(feature = "std")]
+        if !self.inboxes.is_empty() {
+            return Some(Duration::ZERO);
+        }
+        self.timers.get_mut().next_due()
+    }
+}

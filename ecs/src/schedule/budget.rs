@@ -1,0 +1,72 @@
+//! Budgets, and the entities that a for-each system still owes a visit.
+
+use alloc::collections::VecDeque;
+use core::time::Duration;
+
+use crate::entity::Entity;
+use crate::storage::Paged;
+use crate::time::{Allowance, Timeline};
+
+/// What `#[budget(..)]` allows a system in one run.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct Budget {
+    items: usize,
+    time: Option<Duration>,
+    /// Whether it also stops at the schedule's deadline.
+    shared: bool,
+}
+
+#[doc(hidden)]
+#[track_caller]
+pub const fn budget(items: Option<i128>, time: Option<Duration>, shared: bool) -> Budget {
+    let items = match items {
+        Some(..=0) => panic!("a budget must allow at least one item"),
+        Some(items) if items < usize::MAX as i128 => items as usize,
+        _ => usize::MAX,
+    };
+    Budget { items, time, shared }
+}
+
+impl Budget {
+    pub(super) const fn is_timed(&self) -> bool {
+        self.time.is_some() || self.shared
+    }
+
+    /// For a run that starts now. `deadline` is the schedule's, as an age of the world.
+    pub(super) fn allowance(&self, timeline: &Timeline, deadline: Option<Duration>) -> Allowance {
+        let own = self.time.map(|time| timeline.now().saturating_add(time));
+        let shared = deadline.filter(|_| self.shared);
+        Allowance::new(self.items, own.into_iter().chain(shared).min())
+    }
+}
+
+/// A queue of handles, none of them twice. It holds handles rather than rows, so no spawn,
+/// despawn or move can make it skip an entity.
+#[derive(Default)]
+pub(super) struct Backlog {
+    queue: VecDeque<Entity>,
+    /// The generation that is queued for each index, or zero.
+    queued: Paged<u32>,
+}
+
+impl Backlog {
+    pub fn offer(&mut self, entity: Entity) {
+        let queued = self.queued.get_mut(entity.index());
+        if core::mem::replace(queued, entity.generation()) != entity.generation() {
+            self.queue.push_back(entity);
+        }
+    }
+
+    pub fn first(&self) -> Option<Entity> {
+        self.queue.front().copied()
+    }
+
+    pub fn pop(&mut self) {
+        let Some(entity) = self.queue.pop_front() else { return };
+        let queued = self.queued.get_mut(entity.index());
+        if *queued == entity.generation() {
+            *queued = 0;
+        }
+    }
+}

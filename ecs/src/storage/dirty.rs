@@ -1,0 +1,73 @@
+//! The entities whose tracked component was written since a reader last looked.
+
+#![forbid(unsafe_code)]
+
+use alloc::vec::Vec;
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicUsize};
+
+use super::set_bits;
+
+const BITS: usize = usize::BITS as usize;
+
+/// A set of entity indices that any thread can add to. It comes out the same whatever the
+/// order of the writes, and is emptied in time that follows its members.
+#[derive(Default)]
+pub struct Dirty {
+    words: Vec<AtomicUsize>,
+    /// A bit for each word that has any.
+    summary: Vec<AtomicUsize>,
+    any: AtomicBool,
+}
+
+impl Dirty {
+    /// An index can be marked only once there is room for it.
+    pub(super) fn make_room(&mut self, index: u32) {
+        let words = index as usize / BITS + 1;
+        if self.words.len() < words {
+            self.words.resize_with(words, AtomicUsize::default);
+            self.summary.resize_with(words.div_ceil(BITS), AtomicUsize::default);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.any.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn mark(&self, index: u32) {
+        self.mark_word(index as usize / BITS, 1 << (index as usize % BITS));
+    }
+
+    /// Neighbouring rows mostly have neighbouring indices, which then cost one write.
+    pub fn mark_all(&self, indices: &[u32]) {
+        for run in indices.chunk_by(|a, b| *a as usize / BITS == *b as usize / BITS) {
+            let bits = run.iter().fold(0, |bits, &index| bits | 1 << (index as usize % BITS));
+            self.mark_word(run[0] as usize / BITS, bits);
+        }
+    }
+
+    #[inline]
+    fn mark_word(&self, word: usize, bits: usize) {
+        let cell = &self.words[word];
+        if cell.load(Relaxed) & bits != bits && cell.fetch_or(bits, Relaxed) == 0 {
+            self.summary[word / BITS].fetch_or(1 << (word % BITS), Relaxed);
+            self.any.store(true, Relaxed);
+        }
+    }
+
+    /// Empties the set, lowest index first. Nothing may be marking it meanwhile.
+    pub(super) fn drain(&self, mut visit: impl FnMut(u32)) {
+        let take = |cell: &AtomicUsize| {
+            let bits = cell.load(Relaxed);
+            cell.store(0, Relaxed);
+            set_bits(bits as u64)
+        };
+        self.any.store(false, Relaxed);
+        for (group, summary) in self.summary.iter().enumerate() {
+            for word in take(summary).map(|bit| group * BITS + bit) {
+                take(&self.words[word]).for_each(|bit| visit((word * BITS + bit) as u32));
+            }
+        }
+    }
+}

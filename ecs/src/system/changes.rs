@@ -1,0 +1,245 @@
+//! The parameter that tells of each addition, update and removal of a tracked component.
+
+#![allow(unsafe_code)]
+
+use alloc::collections::VecDeque;
+use core::fmt;
+
+use super::events::Reading;
+use super::turn::Phase;
+use super::{Lender, ParamIn, SystemParam, Turn};
+use crate::check::{Access, DISABLED, ENABLED, Mode};
+use crate::entity::Entity;
+use crate::schema::{Has, Schema};
+use crate::storage::{Channel, Journal, Paged, Presence, Removal, Store, Tracked};
+use crate::world::{Core, Ref};
+
+/// What became of an entity's component `C`.
+#[derive(Debug)]
+pub enum Change<'a, C: Tracked> {
+    /// The entity has gained it.
+    Added {
+        /// The entity.
+        entity: Entity,
+        /// Its value now, or its last one if it has gone again.
+        value: Ref<'a, C>,
+    },
+    /// It has been written, replaced or enabled, once or more.
+    Updated {
+        /// The entity.
+        entity: Entity,
+        /// The value that this reader last saw, if `C` has `#[component(track, previous)]`.
+        previous: Option<C>,
+        /// Its value now.
+        current: Ref<'a, C>,
+    },
+    /// It has been removed, or its entity despawned.
+    Removed {
+        /// The entity, which may be dead.
+        entity: Entity,
+        /// Its last value.
+        value: Ref<'a, C>,
+    },
+}
+
+/// A parameter that reads the changes to the tracked component `C`, enabled or not.
+///
+/// For each entity it gives one [`Change::Added`], then any [`Change::Updated`], then one
+/// [`Change::Removed`]. Its first run gives an addition for each entity that has `C` already.
+pub struct Changes<'a, C: Tracked> {
+    state: &'a mut Unseen<C>,
+    core: &'a Core,
+    store: &'a Store,
+    journal: &'a Journal,
+    removals: &'a Channel<Removal<C>>,
+}
+
+/// The changes that one reader has yet to be given.
+pub struct Unseen<C> {
+    reading: Reading,
+    queue: VecDeque<Due>,
+    /// How many of `queue` are removals.
+    removals: usize,
+    marks: Paged<Marks>,
+    previous: Paged<Option<C>>,
+}
+
+#[derive(Clone, Copy)]
+enum Due {
+    /// The next one in the channel.
+    Removal,
+    /// A write to the value that was added with this stamp.
+    Write { index: u32, added: u64 },
+}
+
+/// The stamps of the additions that are in the queue, and that the reader has been told of.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    queued: u64,
+    told: u64,
+}
+
+impl<'a, C: Tracked> Changes<'a, C> {
+    /// The changes that this reader has yet to see, oldest first, as far as its system's
+    /// budget goes. Those that aren't asked for stay unread.
+    pub fn read(&mut self) -> impl Iterator<Item = Change<'a, C>> {
+        core::iter::from_fn(|| {
+            while let Some(&due) = self.state.queue.front() {
+                if !self.is_void(due) {
+                    let may_go_on = self.state.reading.allowance.spend(&self.core.timeline);
+                    return may_go_on.then(|| self.tell(due));
+                }
+                self.pop();
+            }
+            None
+        })
+    }
+
+    /// Whether a removal was missed, or a value has gone since it was written.
+    fn is_void(&self, due: Due) -> bool {
+        match due {
+            Due::Removal => {
+                self.state.removals
+                    > self.removals.unread(self.state.reading.position(self.removals))
+            }
+            Due::Write { index, added } => self.journal.stamps(index).added != added,
+        }
+    }
+
+    fn pop(&mut self) {
+        if let Some(Due::Removal) = self.state.queue.pop_front() {
+            self.state.removals -= 1;
+        }
+    }
+
+    fn tell(&mut self, due: Due) -> Change<'a, C> {
+        let Due::Write { index, added } = due else { return self.tell_removal() };
+        self.pop();
+        let slots = &self.core.storage.slots;
+        let found = self.store.find(C::Presence::SPARSE, slots.place(index));
+        let (table, row) = found.expect("a stamp is cleared with its value");
+        // SAFETY: this is the store of `C`, which the parameter declares that it reads.
+        let (entity, value) =
+            (slots.handle(index), unsafe { Ref::new(self.store.address::<C>(table, row)) });
+        let previous = C::CLONE
+            .filter(|_| C::KEEPS_PREVIOUS)
+            .and_then(|clone| self.state.previous.get_mut(index).replace(clone(&value)));
+        let marks =
+            core::mem::replace(self.state.marks.get_mut(index), Marks { queued: 0, told: added });
+        if marks.told == added {
+            Change::Updated { entity, previous, current: value }
+        } else {
+            Change::Added { entity, value }
+        }
+    }
+
+    fn tell_removal(&mut self) -> Change<'a, C> {
+        let position = self.state.reading.position(self.removals);
+        let removal = self.removals.peek(position).expect("it isn't void");
+        let (entity, value) = (removal.entity, Ref::of(&removal.value));
+        let marks = self.state.marks.get_mut(entity.index());
+        if marks.told != removal.added {
+            marks.told = removal.added;
+            return Change::Added { entity, value };
+        }
+        marks.told = 0;
+        self.removals.next(position);
+        self.pop();
+        if C::KEEPS_PREVIOUS {
+            *self.state.previous.get_mut(entity.index()) = None;
+        }
+        Change::Removed { entity, value }
+    }
+}
+
+impl<C> Unseen<C> {
+    /// Queues what is new. Removals go first, since a slot may have been used again.
+    fn catch_up(&mut self, journal: &Journal, unread_removals: usize) {
+        let new = unread_removals.saturating_sub(self.removals);
+        self.queue.extend(core::iter::repeat_n(Due::Removal, new));
+        self.removals += new;
+        for &index in &journal.changed {
+            let added = journal.stamps(index).added;
+            if core::mem::replace(&mut self.marks.get_mut(index).queued, added) != added {
+                self.queue.push_back(Due::Write { index, added });
+            }
+        }
+    }
+}
+
+impl<C> Default for Unseen<C> {
+    fn default() -> Self {
+        let (marks, previous) = Default::default();
+        Self { reading: Reading::default(), queue: VecDeque::new(), removals: 0, marks, previous }
+    }
+}
+
+// SAFETY: see `ParamIn`.
+unsafe impl<C: Tracked> SystemParam for Changes<'_, C> {
+    type Item<'a> = Changes<'a, C>;
+    type Data = ();
+    type State = Unseen<C>;
+}
+
+// SAFETY: it declares that it watches `C`, and reads it on any entity.
+unsafe impl<C: Tracked, S: Has<C>> ParamIn<S> for Changes<'_, C> {
+    const ACCESS: &'static Access = &Access::Changes(&[
+        &Access::Query(&Access::Component {
+            member: S::MEMBER,
+            states: ENABLED | DISABLED,
+            mode: Mode::Read,
+        }),
+        &Access::Query(&Access::Component {
+            member: S::MEMBER,
+            states: ENABLED,
+            mode: Mode::Watch,
+        }),
+    ]);
+    const MATCHER: () = ();
+
+    #[inline]
+    unsafe fn lend<'a>(state: &'a mut Unseen<C>, from: Lender<'a>, (): ()) -> Changes<'a, C> {
+        // SAFETY: the caller's promise. The journal is that of `C`, and is written only before
+        // and after a watcher runs.
+        unsafe {
+            let core = &*from.core;
+            let store = &core.storage.stores[S::INDEX];
+            let journal = &*store.tracker().journal.get();
+            Changes { state, core, store, journal, removals: journal.removals_of() }
+        }
+    }
+
+    fn apply(state: &mut Unseen<C>, turn: &mut Turn<'_, S>)
+    where
+        S: Schema,
+    {
+        let journal = turn.core().storage.stores[S::INDEX].tracker().journal.get();
+        // SAFETY: the journal is that of `C`, and no parameter is lent. In each phase here, the
+        // turn has the whole world or is that of the one watcher that is running.
+        unsafe {
+            match turn.phase {
+                Phase::Attach => {
+                    state.reading.subscription = Some((*journal).removals_of_mut::<C>().subscribe())
+                }
+                Phase::Begin(_) => {
+                    let removals = (*journal).removals_of::<C>();
+                    state.reading.begin(removals, C::NAME.written, turn);
+                    state.catch_up(&*journal, removals.unread(state.reading.position(removals)));
+                }
+                Phase::End => (*journal).trim_removals(),
+                Phase::Poll => {
+                    let removals = (*journal).removals_of::<C>();
+                    let unread = removals.unread(state.reading.position(removals));
+                    turn.report.has_work |= unread != 0 || !state.queue.is_empty();
+                }
+                Phase::Apply | Phase::Discard => {}
+            }
+        }
+    }
+}
+
+impl<C: Tracked> fmt::Debug for Changes<'_, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Changes").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,101 @@
+//! The moments around a system's run at which its parameters have work to do.
+
+#![allow(unsafe_code)]
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::Skipped;
+use crate::error::Error;
+use crate::schema::{HasResource, Listed, Schema};
+use crate::time::Allowance;
+use crate::world::{Core, World};
+
+#[derive(Clone, Copy)]
+pub enum Phase {
+    /// The schedule meets its world, which the caller has to itself.
+    Attach,
+    /// The system is about to run, and may borrow what it declares.
+    Begin(Allowance),
+    /// It has run, and still may.
+    End,
+    /// Its stage is over, and the caller has the world: carry out the commands.
+    Apply,
+    /// Its stage panicked, and the caller has the world: drop what is queued.
+    Discard,
+    /// Between ticks: has it anything to read?
+    Poll,
+}
+
+/// What parameters have to say.
+#[derive(Default)]
+pub struct Report {
+    pub skipped: Vec<Skipped>,
+    /// From `Begin`: a reader fell too far behind.
+    pub missed: Option<Error>,
+    /// From `Poll`.
+    pub has_work: bool,
+}
+
+/// One phase of one system, on the world that it runs on.
+pub struct Turn<'a, S> {
+    core: *mut Core,
+    pub(super) phase: Phase,
+    /// The number of the command that is due.
+    pub(super) next: usize,
+    pub(super) system: &'static str,
+    pub(super) report: &'a mut Report,
+    schema: PhantomData<S>,
+}
+
+impl<'a, S: Schema> Turn<'a, S> {
+    /// # Safety
+    ///
+    /// The core is that of a `World<S>`, of which the caller has as much as the phase says.
+    pub(super) unsafe fn new(
+        core: *mut Core,
+        phase: Phase,
+        system: &'static str,
+        report: &'a mut Report,
+    ) -> Self {
+        Self { core, phase, next: 0, system, report, schema: PhantomData }
+    }
+
+    pub(super) fn core(&self) -> &Core {
+        // SAFETY: the core is written only through `world`, which borrows `self` mutably.
+        unsafe { &*self.core }
+    }
+
+    /// The world, in a phase that has all of it.
+    #[inline]
+    pub(super) fn world(&mut self) -> &mut World<S> {
+        assert!(!matches!(self.phase, Phase::Begin(_) | Phase::End));
+        // SAFETY: the promise of `new`.
+        unsafe { &mut *self.core.cast() }
+    }
+
+    /// A resource, which the caller may use only as its parameter declares.
+    pub(super) fn resource<R: Listed>(&self) -> *mut R
+    where
+        S: HasResource<R>,
+    {
+        // SAFETY: the promise of `new`.
+        unsafe { listed::<S, R>(self.core) }
+    }
+}
+
+/// Where a resource is, without borrowing it.
+///
+/// # Safety
+///
+/// The core is that of a `World<S>`, and nothing else is writing the resource.
+#[inline]
+pub(super) unsafe fn listed<S: HasResource<R>, R: Listed>(core: *mut Core) -> *mut R {
+    // SAFETY: the caller's promise, and a listed resource always has a value. The pointer
+    // is derived from the cell's, so that it can be written through.
+    unsafe {
+        let cell = S::cell(&*Core::resources(core)).get();
+        let value: *const R = (*cell).as_ref().unwrap_unchecked();
+        cell.with_addr(value.addr()).cast()
+    }
+}

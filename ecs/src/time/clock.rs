@@ -1,0 +1,107 @@
+use alloc::boxed::Box;
+use core::time::Duration;
+
+/// A parameter that tells the time. It stays the same throughout one run of a stage.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Time {
+    pub(crate) ticks: u64,
+    pub(crate) elapsed: Duration,
+    pub(crate) delta: Duration,
+    pub(crate) overstep: f32,
+}
+
+impl Time {
+    /// A value to pass when a test calls a system as a plain function: a first tick that
+    /// took `delta`.
+    pub const fn new(delta: Duration) -> Self {
+        Self { ticks: 1, elapsed: delta, delta, overstep: 0.0 }
+    }
+
+    /// How many ticks have started on this world, by any schedule; 1 in the first.
+    pub const fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// The world's age by its clock when this tick started. It never goes back.
+    pub const fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+
+    /// The step, in a `fixed` stage. In any other, the time since the stage's last turn, or
+    /// zero in its first.
+    pub const fn delta(&self) -> Duration {
+        self.delta
+    }
+
+    /// [`delta`](Self::delta) in seconds.
+    pub const fn delta_secs(&self) -> f32 {
+        self.delta.as_secs_f32()
+    }
+
+    /// The time that the latest `fixed` stage left over, as a fraction of its step from 0 up
+    /// to 1: how far to interpolate between its last two states.
+    pub const fn overstep(&self) -> f32 {
+        self.overstep
+    }
+}
+
+type Clock = Box<dyn Fn() -> Duration + Send + Sync>;
+
+/// A clock, and the time that it has counted.
+pub struct Timeline {
+    pub time: Time,
+    /// With none, the system's monotonic clock if there is one, and else a stopped one.
+    clock: Option<Clock>,
+    /// What the clock said at `time.elapsed`. The default one isn't read until it is needed.
+    last_reading: Option<Duration>,
+}
+
+impl Timeline {
+    pub fn new() -> Self {
+        Self { time: Time::default(), clock: None, last_reading: None }
+    }
+
+    pub fn set_clock(&mut self, clock: Clock) {
+        self.last_reading = Some(clock());
+        self.clock = Some(clock);
+    }
+
+    /// Starts counting, if it hasn't yet.
+    pub fn start(&mut self) {
+        if self.last_reading.is_none() {
+            self.advance();
+        }
+    }
+
+    fn read(&self) -> Duration {
+        self.clock.as_ref().map_or_else(system_clock, |clock| clock())
+    }
+
+    fn age_at(&self, reading: Duration) -> Duration {
+        let passed = reading.saturating_sub(self.last_reading.unwrap_or(reading));
+        self.time.elapsed.saturating_add(passed)
+    }
+
+    /// The world's age at this moment.
+    pub fn now(&self) -> Duration {
+        self.age_at(self.read())
+    }
+
+    /// Brings `time.elapsed` up to this moment. A clock that went back counts as having
+    /// stood still, and goes on from where it now is.
+    pub fn advance(&mut self) {
+        let reading = self.read();
+        self.time.elapsed = self.age_at(reading);
+        self.last_reading = Some(reading);
+    }
+}
+
+fn system_clock() -> Duration {
+    cfg_select! {
+        all(feature = "std", not(all(target_family = "wasm", target_os = "unknown"))) => {
+            static ORIGIN: std::sync::OnceLock<std::time::Instant> = std::sync::OnceLock::new();
+            ORIGIN.get_or_init(std::time::Instant::now).elapsed()
+        }
+        _ => Duration::ZERO,
+    }
+}

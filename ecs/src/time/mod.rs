@@ -1,0 +1,7 @@
+//! A world's clock, and what is measured by it.
+
+mod allowance;
+mod clock;
+
+pub use allowance::Allowance;
+pub use clock::{Time, Timeline};
