@@ -1,4 +1,4 @@
-//! The command line of the examples: whole-number flags, `--help` and exit codes.
+//! The command line of the examples: whole-number flags, switches, `--help` and exit codes.
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -7,12 +7,19 @@ use std::process::ExitCode;
 
 pub type Outcome = Result<(), Box<dyn Error>>;
 
-/// A flag that is given as `--name 7` or `--name=7`.
+/// A flag that is given as `--name 7` or `--name=7`. One whose range is `0..=1` is a switch,
+/// and `--name` alone sets it to 1.
 pub struct Flag {
     pub name: &'static str,
     pub help: &'static str,
     pub default: u64,
     pub range: RangeInclusive<u64>,
+}
+
+impl Flag {
+    fn is_switch(&self) -> bool {
+        self.range == (0..=1)
+    }
 }
 
 /// Calls `program` with the value of each flag, and turns its outcome into an exit code.
@@ -51,8 +58,12 @@ fn is_closed_pipe(error: &(dyn Error + 'static)) -> bool {
 fn print_help(about: &str, flags: &[Flag]) -> Outcome {
     let mut out = io::stdout().lock();
     writeln!(out, "{about}\n\nFlags:")?;
-    for Flag { name, help, default, .. } in flags {
-        writeln!(out, "  {:<13}{help} (default {default})", format!("{name} N"))?;
+    for flag @ Flag { name, help, default, .. } in flags {
+        if flag.is_switch() {
+            writeln!(out, "  {name:<13}{help}")?;
+        } else {
+            writeln!(out, "  {:<13}{help} (default {default})", format!("{name} N"))?;
+        }
     }
     Ok(writeln!(out, "  {:<13}print this help", "-h, --help")?)
 }
@@ -61,12 +72,11 @@ fn parse<const N: usize>(flags: &[Flag; N], args: &[String]) -> Result<[u64; N],
     let mut values = flags.each_ref().map(|flag| flag.default);
     let mut args = args.iter().map(String::as_str);
     while let Some(arg) = args.next() {
-        let (name, text) = match arg.split_once('=') {
-            Some((name, text)) => (name, Some(text)),
-            None => (arg, args.next()),
-        };
+        let (name, text) =
+            arg.split_once('=').map_or((arg, None), |(name, text)| (name, Some(text)));
         let at = flags.iter().position(|flag| flag.name == name);
         let at = at.ok_or_else(|| format!("unknown flag `{name}`"))?;
+        let text = text.or_else(|| if flags[at].is_switch() { Some("1") } else { args.next() });
         let text = text.ok_or_else(|| format!("{name} needs a value"))?;
         let range = &flags[at].range;
         values[at] = text.parse().ok().filter(|value| range.contains(value)).ok_or_else(|| {
@@ -91,6 +101,13 @@ mod tests {
         assert_eq!(parse_line(""), Ok([5, 5]));
         assert_eq!(parse_line("--b 9"), Ok([5, 9]));
         assert_eq!(parse_line("--b=2 --a 1"), Ok([1, 2]));
+    }
+
+    #[test]
+    fn a_switch_takes_no_value() {
+        let flags = ["--a", "--b"].map(|name| Flag { name, help: "", default: 0, range: 0..=1 });
+        assert_eq!(parse(&flags, &["--b".into()]), Ok([0, 1]));
+        assert_eq!(parse(&flags, &["--a".into(), "--b".into()]), Ok([1, 1]));
     }
 
     #[test]

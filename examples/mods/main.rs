@@ -21,13 +21,23 @@ schedule! {
 
 // The mod takes one entry in the schema, and one in the stage that it has systems for.
 #[derive(Schema)]
-#[schema(include(motion::Motion, siege::Siege, frost::Frost))]
+#[schema(include(motion::Motion, siege::Siege, frost::Frost), resources(Freezes))]
 struct Modded;
 
 schedule! {
     ModdedTick for Modded {
         update: [frost::Chill, motion::travel, siege::Fight],
+        report: [count_freezes],
     }
+}
+
+#[derive(Resource, Default)]
+struct Freezes(usize);
+
+/// The application's own system, which listens to the mod's event.
+#[system]
+fn count_freezes(mut news: EventReader<frost::Froze>, mut freezes: ResMut<Freezes>) {
+    freezes.0 += news.read().count();
 }
 
 fn play_plain() -> Result<World<Plain>, ecs::Error> {
@@ -57,7 +67,7 @@ fn main() -> Result<(), ecs::Error> {
         "Without the mod: {}.\nWith frost:      {}, after {} freezes.",
         tell(plain.resource()),
         tell(modded.resource()),
-        modded.resource::<frost::Freezes>().0,
+        modded.resource::<Freezes>().0,
     );
     // Unlike `println!`, this doesn't panic when the reader has left.
     _ = writeln!(io::stdout(), "{report}");
@@ -74,6 +84,16 @@ mod tests {
         let modded = *play_modded()?.resource::<Score>();
         assert!(modded.through < plain.through, "{modded:?} against {plain:?}");
         assert_eq!(modded.shot + modded.through, plain.shot + plain.through);
+        Ok(())
+    }
+
+    #[test]
+    fn the_application_hears_of_each_freeze_once() -> Result<(), ecs::Error> {
+        let (mut world, mut tick) = (World::<Modded>::new(), ModdedTick::new());
+        world.spawn((frost::Totem { reach: 8.0 }, frost::Cooldown(0), Position(0.0)));
+        world.spawn_batch([1.0, 2.0, 20.0].map(|at| (Position(at), motion::Velocity(1.0))));
+        (0..3).try_for_each(|_| tick.run(&mut world))?;
+        assert_eq!(world.resource::<Freezes>().0, 2);
         Ok(())
     }
 

@@ -9,7 +9,7 @@ const FREEZE_TICKS: u32 = 9;
 
 /// What an application includes to use this module, along with [`motion::Motion`].
 #[derive(Schema)]
-#[schema(components(Totem, Cooldown, Frozen), resources(Freezes))]
+#[schema(components(Totem, Cooldown, Frozen), events(Froze))]
 pub struct Frost;
 
 /// Freezes all that moves within its reach whenever its [`Cooldown`] is over.
@@ -33,10 +33,10 @@ struct Frozen {
     resume: Velocity,
 }
 
-/// How many times something has been frozen.
-#[derive(Resource, Default)]
-#[resource(module = Frost)]
-pub struct Freezes(pub u32);
+/// Sent for each entity that a totem catches.
+#[derive(Event)]
+#[event(module = Frost)]
+pub struct Froze(pub Entity);
 
 systems! {
     /// Run each tick, before things move.
@@ -50,7 +50,7 @@ fn freeze(
     centre: &Position,
     mut movers: Query<(Entity, &Position, &mut Velocity), Without<Frozen>>,
     mut ice: Insert<Frozen>,
-    mut freezes: ResMut<Freezes>,
+    mut news: EventWriter<Froze>,
 ) {
     cooldown.0 = cooldown.0.saturating_sub(1);
     if cooldown.0 > 0 {
@@ -61,7 +61,7 @@ fn freeze(
         if velocity.0 != 0.0 && (at.0 - centre.0).abs() <= totem.reach {
             ice.insert(mover, Frozen { ticks: FREEZE_TICKS, resume: *velocity });
             velocity.0 = 0.0;
-            freezes.0 += 1;
+            news.send(Froze(mover));
             cooldown.0 = RECHARGE_TICKS;
         }
     });
