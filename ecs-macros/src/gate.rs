@@ -15,11 +15,14 @@ fn ends(tokens: &impl ToTokens) -> (Span, Span) {
 
 /// The `Access` of a parameter's type.
 ///
-/// A query can be ill-formed. The probe then takes the type's span, so that rustc merges its
-/// error with the one in the user's function. Other types keep their spans to themselves, as
-/// an editor offers every name that has one as a definition.
+/// A `Query` or a `Changes` can be ill-formed. The probe then takes the type's span, so that
+/// rustc merges its error with the one in the user's function. Other types keep their spans to
+/// themselves, as an editor offers every name that has one as a definition.
 pub fn access_of(ty: &TokenStream) -> TokenStream {
-    if !contains(ty, &|token| matches!(token, TokenTree::Ident(word) if word == "Query")) {
+    if !contains(
+        ty,
+        &|token| matches!(token, TokenTree::Ident(word) if word == "Query" || word == "Changes"),
+    ) {
         return quote!(<__ecs::Probe<*const #ty>>::ACCESS);
     }
     let (first, last) = ends(ty);

@@ -7,7 +7,7 @@ use syn::{Attribute, Expr, Meta, Pat, Path, Token, Type};
 
 use crate::gate::{call_at, gated, require};
 use crate::options::{Form, Options, unknown};
-use crate::syntax::Errors;
+use crate::syntax::{Errors, written};
 
 const ANYWHERE: [&str; 2] = ["run_if", "budget"];
 const RATES: [&str; 3] = ["once", "every", "fixed"];
@@ -122,9 +122,18 @@ impl Modifiers {
         Ok(())
     }
 
-    /// The check that its state is a resource, for `__Gate`.
-    pub fn checks(&self) -> Option<TokenStream> {
-        self.state.as_ref().map(|state| require(&state.resource, "RESOURCE", NOT_A_STATE))
+    /// The checks that its state is a resource which the schema always has, for `__Gate`.
+    pub fn checks(&self, schema: &Type) -> Option<TokenStream> {
+        let resource = &self.state.as_ref()?.resource;
+        let is_resource = require(resource, "RESOURCE", NOT_A_STATE);
+        let complaint = format!(
+            "the schema `{}` has no resource `{}` that always exists, as a state must; add it to `resources(..)`, without `external`",
+            written(schema),
+            written(resource),
+        );
+        let answer = quote!(<__ecs::Probe<#resource, #schema>>::ALWAYS_IN);
+        let is_listed = call_at(resource, "refuse_unless", quote!(#answer, #complaint));
+        Some(quote!(#is_resource let () = #is_listed;))
     }
 
     /// The last arguments of `StageInfo::nth`.

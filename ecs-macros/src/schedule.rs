@@ -125,7 +125,7 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
         let timing = stage.modifiers.timing();
         quote!(__ecs::StageInfo::nth(__ROOT, #position, #timing))
     });
-    let states = stages.iter().filter_map(|stage| stage.modifiers.checks()).collect();
+    let states = stages.iter().filter_map(|stage| stage.modifiers.checks(schema)).collect();
     let members = quote!(__ecs::check_members(__ROOT, <__S as __ecs::Schema>::MODULES));
     let members = refuse_among(members, &named.systems);
     let gate = gate(TokenStream::from_iter([

@@ -8,7 +8,8 @@
 //!
 //! Declare [components](macro@Component) and [resources](macro@Resource), list them in a
 //! [schema](macro@Schema), and make a [`World`] of it. Write [systems](macro@system) as
-//! functions, and list those in a [`schedule!`].
+//! functions, and list those in a [`schedule!`]. To touch only what has happened, read
+//! [`Changes`] and [events](macro@Event).
 //!
 //! ```
 //! use ecs::prelude::*;

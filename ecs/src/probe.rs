@@ -9,7 +9,7 @@ use crate::check::{Access, Rule};
 use crate::events::Event;
 use crate::query::Field;
 use crate::schedule::{Node, System, SystemIn};
-use crate::schema::{AnyWorld, Resource, RulesIn, Schema};
+use crate::schema::{AnyWorld, HasResource, Listed, Resource, RulesIn, Schema};
 use crate::storage::{Component, Scalars, Split};
 use crate::system::{ParamIn, SystemParam};
 use crate::world::Bundle;
@@ -25,6 +25,7 @@ macro_rules! questions {
             const ACCESS: &'static Access = Access::UNFIT;
             const COMPONENT: bool = false;
             const PARAMETER: bool = false;
+            const ALWAYS_IN: bool = false;
             $(const $name: bool = false;)*
         }
 
@@ -74,6 +75,10 @@ impl<T: ParamIn<AnyWorld>> Probe<T> {
 // Behind a pointer, as rustc can't even tell the size of a `Query` with a bad term.
 impl<T: ParamIn<AnyWorld>> Probe<*const T> {
     pub const ACCESS: &'static Access = T::ACCESS;
+}
+
+impl<R: Listed, S: HasResource<R>> Probe<R, S> {
+    pub const ALWAYS_IN: bool = true;
 }
 
 impl<T: SystemIn<S>, S> Probe<T, S> {

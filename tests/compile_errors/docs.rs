@@ -12,12 +12,15 @@ const SECTIONS: &[(&str, &str)] = &[
     ("order", "`after` and `before`"),
     ("never", "Queries that can never match"),
     ("toggle", "Disabling without `toggle`"),
+    ("track", "Change tracking"),
     ("twice", "Duplicates"),
     ("rule", "`requires` and `excludes`"),
     ("thread", "`Send` and `Sync`"),
     ("escape", "References that escape"),
     ("signature", "Signatures"),
     ("declaration", "Derives and options"),
+    ("condition", "Conditions"),
+    ("timing", "Rates, states and budgets"),
     ("list", "Malformed schedules"),
 ];
 

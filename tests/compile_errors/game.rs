@@ -24,10 +24,19 @@ struct Thorns;
 struct Ghost;
 #[derive(Component)]
 struct Timer<T>(T);
+#[derive(Component)]
+#[component(track)]
+struct Caption(String);
 #[derive(Resource, Default)]
 struct Score(u32);
+#[derive(Resource, Default)]
+enum Mode { #[default] Menu, Playing }
+#[derive(Event)]
+struct Hit(u32);
+#[derive(Event)]
+struct Miss;
 
 #[derive(Schema)]
 #[schema(components(Position, Health, Player, Enemy, Poisoned, Shield, Thorns, Ghost))]
-#[schema(components(Timer<u8>, Timer<u16>), resources(Score))]
+#[schema(components(Timer<u8>, Timer<u16>, Caption), resources(Score, Mode), events(Hit, Miss))]
 struct Game;

@@ -3,7 +3,8 @@
 //! A case is a file in `check/`, which `cargo check` refuses, or in `build/`, which takes
 //! `cargo build`. Its first line is its title. Its twin is the same file, with the text after
 //! each `//=` in place of the line above. `TRYBUILD=overwrite` rewrites the messages, and then
-//! `DOCS=overwrite` rewrites docs/errors.md.
+//! `DOCS=overwrite` rewrites docs/errors.md. trybuild leaves the library's line numbers out of a
+//! message, so it changes only if a quoted line is reworded or moves to another file.
 
 mod case;
 mod docs;
@@ -15,8 +16,9 @@ use case::Case;
 
 const MOST_LINES: usize = 22;
 
-/// An unmet bound on a method, for which rustc also lists the tuples that implement it.
-const LONG: &[&str] = &["missing_in_bundle", "missing_in_query", "missing_in_run", "toggle_off"];
+/// An unmet bound, for which rustc also lists the types that meet it.
+const LONG: &[&str] =
+    &["missing_in_bundle", "missing_in_query", "missing_in_run", "toggle_off", "track_changes"];
 /// rustc reports a `Query` that breaks its bounds twice, in a plain function too.
 const TWICE: &[&str] = &["signature_term_as_filter", "signature_term_by_value", "toggle_filter"];
 

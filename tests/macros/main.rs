@@ -13,6 +13,7 @@
     redundant_lifetimes,
     single_use_lifetimes,
     trivial_casts,
+    trivial_numeric_casts,
     unnameable_types,
     unused_import_braces,
     unused_lifetimes,

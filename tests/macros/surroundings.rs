@@ -17,13 +17,17 @@ mod among_the_users_own_names {
     macro_rules! claim {
         ($($name:ident)*) => { $(struct $name;)* };
     }
+    macro_rules! matches {
+        () => {};
+    }
     macro_rules! concat {
         () => {};
     }
 
     claim!(Option Some None Result Ok Err Box Default Send Sync Copy Sized Debug PhantomData);
     claim!(World Entity Query Component Resource Schema System Access Node State S T);
-    claim!(usize u64 bool str);
+    claim!(Event Rate Edge Budget Duration Clone);
+    claim!(usize u64 i128 f64 bool str);
     mod core {}
     mod std {}
 

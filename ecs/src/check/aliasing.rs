@@ -60,6 +60,9 @@ pub const fn check_system(
         "take it once"
     } else if first.member.resource {
         "take it once, as `ResMut`"
+    } else if has_changes(parameters[first.parameter]) || has_changes(parameters[second.parameter])
+    {
+        "`Changes` reads it on every entity, so filter with `Changed<..>`, or write it in another system"
     } else if !has_query(parameters[first.parameter]) && !has_query(parameters[second.parameter]) {
         "take it once, as `&mut`"
     } else if first.parameter == second.parameter {
@@ -106,6 +109,13 @@ const fn has_query(node: &Access) -> bool {
         return true;
     });
     matches!(node, Access::Query(_))
+}
+
+const fn has_changes(node: &Access) -> bool {
+    each!(child in node.children() => if has_changes(child) {
+        return true;
+    });
+    matches!(node, Access::Changes(_))
 }
 
 const fn verb(borrow: &Use<'_>) -> &'static str {
