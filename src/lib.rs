@@ -11,11 +11,17 @@ mod components {}
 #[doc = include_str!("../docs/modules.md")]
 mod modules {}
 
+#[doc = include_str!("../docs/reacting.md")]
+mod reacting {}
+
 #[doc = include_str!("../docs/schedules.md")]
 mod schedules {}
 
 #[doc = include_str!("../docs/systems.md")]
 mod systems {}
+
+#[doc = include_str!("../docs/timing.md")]
+mod timing {}
 
 #[doc = include_str!("../docs/worlds.md")]
 mod worlds {}
