@@ -74,16 +74,26 @@ pub(super) struct Inboxes<E>(Vec<Arc<Shared<E>>>);
 impl<E: Event> Inboxes<E> {
     /// Takes in what there is room for; the rest waits, and so holds the senders back.
     pub fn deliver(&mut self, channel: &mut Channel<E>) {
+        let mut is_crowded = false;
         self.0.retain(|inbox| {
             // Asked first, since a sender may send and then let go at any moment.
             let is_open = Arc::strong_count(inbox) > 1;
-            let mut guard = lock(&inbox.waiting);
-            let waiting = guard.get_or_insert_default();
-            while let Some(event) = waiting.pop_front_if(|_| channel.make_room(E::CAPACITY)) {
-                channel.push(event);
+            let mut left = lock(&inbox.waiting).as_ref().map_or(0, VecDeque::len);
+            // Making room drops events, whose `Drop` may send, so it is done with no lock held.
+            while left != 0 && channel.make_room(E::CAPACITY) {
+                let count = left.min(E::CAPACITY - channel.len());
+                for event in lock(&inbox.waiting).get_or_insert_default().drain(..count) {
+                    channel.push(event);
+                }
+                left -= count;
             }
-            is_open || !waiting.is_empty()
+            is_crowded |= left != 0;
+            is_open || left != 0
         });
+        // They take turns at being first, so that a busy one can't starve the others.
+        if is_crowded {
+            self.0.rotate_left(1);
+        }
     }
 
     pub fn is_empty(&self) -> bool {

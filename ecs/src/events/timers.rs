@@ -142,21 +142,24 @@ impl<E: Event> Pending<E> {
     pub fn deliver(&mut self, channel: &mut Channel<E>, storage: &Storage, time: &Time) {
         for unit in [Unit::Ticks, Unit::Nanos] {
             let now = unit.of(time);
-            while let Some((&key, _)) =
+            while let Some((&key, timer)) =
                 self.by_due.range((unit, 0, 0)..=(unit, now, u64::MAX)).next()
-                && channel.make_room(E::CAPACITY)
-                && let Some(timer) = self.by_due.remove(&key)
             {
+                let sends =
+                    timer.delay.owner.is_none_or(|owner| storage.slots.find(owner).is_some());
+                if sends && !channel.make_room(E::CAPACITY) {
+                    break;
+                }
+                // Cloned while the timer is still set, which it then stays if that panics.
+                let copy = timer.repeat.filter(|_| sends).map(|clone| clone(&timer.event));
                 let (_, due, id) = key;
                 self.by_id.remove(&id);
-                if timer.delay.owner.is_some_and(|owner| storage.slots.find(owner).is_none()) {
-                    continue;
-                }
-                let Some(clone) = timer.repeat else {
+                let Some(timer) = self.by_due.remove(&key).filter(|_| sends) else { continue };
+                let Some(copy) = copy else {
                     channel.push(timer.event);
                     continue;
                 };
-                channel.push(clone(&timer.event));
+                channel.push(copy);
                 let period = timer.delay.length;
                 self.insert(id, now + period - (now - due) % period, timer);
             }

@@ -3,7 +3,7 @@
 use alloc::collections::VecDeque;
 use core::time::Duration;
 
-use crate::entity::Entity;
+use crate::entity::{Entity, Slots};
 use crate::storage::Paged;
 use crate::time::{Allowance, Timeline};
 
@@ -55,6 +55,13 @@ impl Backlog {
         let queued = self.queued.get_mut(entity.index());
         if core::mem::replace(queued, entity.generation()) != entity.generation() {
             self.queue.push_back(entity);
+        }
+    }
+
+    /// Forgets the dead once they are most of the queue, so that churn can't make it grow.
+    pub fn prune(&mut self, slots: &Slots) {
+        if self.queue.len() > 2 * slots.live() + 64 {
+            self.queue.retain(|&entity| slots.find(entity).is_some());
         }
     }
 

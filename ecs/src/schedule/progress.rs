@@ -123,6 +123,7 @@ impl Progress {
             (stepwise.for_each_match)(core, &mut |index| {
                 self.backlog.offer(storage.slots.handle(index))
             });
+            self.backlog.prune(&storage.slots);
         }
         while let Some(entity) = self.backlog.first() {
             let found = storage.slots.find(entity).filter(|&at| holds(access, storage, at));

@@ -175,6 +175,9 @@ impl<P: Plan> Schedule<P> {
     #[inline]
     fn prepare(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
         self.executor.report.skipped.clear();
+        if const { Self::NEEDS.events } {
+            self.executor.report.refused.clear();
+        }
         self.attach(world)?;
         if const { Self::NEEDS.clock } {
             world.core.timeline.advance();

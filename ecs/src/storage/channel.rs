@@ -82,8 +82,8 @@ impl<T> Channel<T> {
     }
 
     #[inline]
-    pub fn push(&mut self, item: T) {
-        self.items.push_back(item);
+    pub fn push(&mut self, item: T) -> &mut T {
+        self.items.push_back_mut(item)
     }
 
     pub fn has_readers(&self) -> bool {

@@ -113,20 +113,29 @@ impl Tracker {
         unsafe { self.journal.get_mut().removals.take(entity, added, column, row) }
     }
 
-    /// Notes a removal, and keeps the value if anything reads those.
+    /// Notes a removal, and keeps the value if anything reads those. Given `clone`, it keeps
+    /// a copy and returns the value; should that panic, it keeps the value itself.
     ///
     /// # Safety
     ///
     /// This is the tracker of `C`.
-    pub(crate) unsafe fn keep<C>(&mut self, entity: Entity, value: impl FnOnce() -> C) {
+    pub(crate) unsafe fn keep<C>(
+        &mut self,
+        entity: Entity,
+        value: C,
+        clone: Option<fn(&C) -> C>,
+    ) -> Option<C> {
         let added = self.note_removed(entity.index());
         let journal = self.journal.get_mut();
         // SAFETY: the caller's promise.
         let removals = unsafe { journal.removals_of_mut() };
-        if removals.has_readers() {
-            removals.push(Removal { entity, added, value: value() });
-            journal.trim_removals();
+        if !removals.has_readers() {
+            return Some(value);
         }
+        let kept = &mut removals.push(Removal { entity, added, value }).value;
+        let value = clone.map(|clone| clone(kept)).map(|copy| core::mem::replace(kept, copy));
+        journal.trim_removals();
+        value
     }
 
     /// Returns the stamp of its addition.
@@ -141,6 +150,16 @@ impl Journal {
     #[inline]
     pub fn stamps(&self, index: u32) -> Stamps {
         self.stamps.get(index)
+    }
+
+    /// The latest stamp.
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
+    /// How many entities have the component.
+    pub fn holders(&self) -> usize {
+        self.holders
     }
 
     pub fn has_changes_after(&self, dirty: &Dirty, since: u64) -> bool {

@@ -26,7 +26,7 @@ pub use component::{Component, ComponentInfo, Home, Name, Presence, Stored, Togg
 pub use dirty::Dirty;
 #[cfg(feature = "glam")]
 pub use glam::{Xy, Xyz, Xyzw};
-pub use journal::{Journal, Removal, Tracker};
+pub use journal::{Journal, Removal, Stamps, Tracker};
 pub use layout::{Address, Choose, Fieldwise, If, InPlace, Layout, Whole};
 pub use paged::Paged;
 pub use rows::Storage;

@@ -11,7 +11,7 @@ use super::{Lender, ParamIn, SystemParam, Turn};
 use crate::check::{Access, DISABLED, ENABLED, Mode};
 use crate::entity::Entity;
 use crate::schema::{Has, Schema};
-use crate::storage::{Channel, Journal, Paged, Presence, Removal, Store, Tracked};
+use crate::storage::{Channel, Journal, Paged, Presence, Removal, Stamps, Store, Tracked};
 use crate::world::{Core, Ref};
 
 /// What became of an entity's component `C`.
@@ -60,6 +60,8 @@ pub struct Unseen<C> {
     queue: VecDeque<Due>,
     /// How many of `queue` are removals.
     removals: usize,
+    /// The stamp up to which writes have been queued, even by a run that then panicked.
+    queued_until: u64,
     marks: Paged<Marks>,
     previous: Paged<Option<C>>,
 }
@@ -114,19 +116,21 @@ impl<'a, C: Tracked> Changes<'a, C> {
 
     fn tell(&mut self, due: Due) -> Change<'a, C> {
         let Due::Write { index, added } = due else { return self.tell_removal() };
-        self.pop();
         let slots = &self.core.storage.slots;
         let found = self.store.find(C::Presence::SPARSE, slots.place(index));
         let (table, row) = found.expect("a stamp is cleared with its value");
         // SAFETY: this is the store of `C`, which the parameter declares that it reads.
         let (entity, value) =
             (slots.handle(index), unsafe { Ref::new(self.store.address::<C>(table, row)) });
+        let is_known = self.state.marks.get(index).told == added;
+        // A `Clone` or a `Drop` may panic, so the change counts as read only after them.
         let previous = C::CLONE
             .filter(|_| C::KEEPS_PREVIOUS)
-            .and_then(|clone| self.state.previous.get_mut(index).replace(clone(&value)));
-        let marks =
-            core::mem::replace(self.state.marks.get_mut(index), Marks { queued: 0, told: added });
-        if marks.told == added {
+            .and_then(|clone| self.state.previous.get_mut(index).replace(clone(&value)))
+            .filter(|_| is_known);
+        *self.state.marks.get_mut(index) = Marks { queued: 0, told: added };
+        self.pop();
+        if is_known {
             Change::Updated { entity, previous, current: value }
         } else {
             Change::Added { entity, value }
@@ -142,12 +146,12 @@ impl<'a, C: Tracked> Changes<'a, C> {
             marks.told = removal.added;
             return Change::Added { entity, value };
         }
-        marks.told = 0;
-        self.removals.next(position);
-        self.pop();
         if C::KEEPS_PREVIOUS {
             *self.state.previous.get_mut(entity.index()) = None;
         }
+        marks.told = 0;
+        self.removals.next(position);
+        self.pop();
         Change::Removed { entity, value }
     }
 }
@@ -159,18 +163,28 @@ impl<C> Unseen<C> {
         self.queue.extend(core::iter::repeat_n(Due::Removal, new));
         self.removals += new;
         for &index in &journal.changed {
-            let added = journal.stamps(index).added;
-            if core::mem::replace(&mut self.marks.get_mut(index).queued, added) != added {
+            let Stamps { added, changed } = journal.stamps(index);
+            if changed > self.queued_until
+                && core::mem::replace(&mut self.marks.get_mut(index).queued, added) != added
+            {
                 self.queue.push_back(Due::Write { index, added });
             }
+        }
+        self.queued_until = journal.now();
+        // A reader that lags would otherwise keep a write for every value that ever was.
+        if self.queue.len() > self.removals + self.removals / 8 + 2 * journal.holders() + 64 {
+            self.queue.retain(|&due| match due {
+                Due::Removal => true,
+                Due::Write { index, added } => journal.stamps(index).added == added,
+            });
         }
     }
 }
 
 impl<C> Default for Unseen<C> {
     fn default() -> Self {
-        let (marks, previous) = Default::default();
-        Self { reading: Reading::default(), queue: VecDeque::new(), removals: 0, marks, previous }
+        let (reading, queue, marks, previous) = Default::default();
+        Self { reading, queue, removals: 0, queued_until: 0, marks, previous }
     }
 }
 

@@ -6,9 +6,8 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::turn::{Phase, listed};
-use super::{Lender, ParamIn, Skipped, SystemParam, Turn};
+use super::{Lender, ParamIn, SystemParam, Turn};
 use crate::check::Access;
-use crate::entity::Entity;
 use crate::error::Error;
 use crate::events::{Event, Events, HasEvent, Timers, Unread};
 use crate::schema::{HasResource, Members, Schema};
@@ -70,9 +69,8 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for EventWriter<'_, E> {
                 }
             }
             Phase::Apply if outbox.refused != 0 => {
-                let reason = Events::<E>::full(core::mem::take(&mut outbox.refused));
-                let (system, entity) = (turn.system, Entity::PLACEHOLDER);
-                turn.report.skipped.push(Skipped { system, entity, reason });
+                *turn.report.refused.entry(E::NAME.written).or_default() +=
+                    core::mem::take(&mut outbox.refused);
             }
             Phase::Discard => *outbox = Outbox::default(),
             _ => {}

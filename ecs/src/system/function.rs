@@ -309,4 +309,7 @@ unsafe fn apply<S: Schema, P: ParamIn<S>>(
             P::apply(&mut lane.state, &mut turn);
         }
     }
+    if const { Nature::of(P::ACCESS).sends } && matches!(phase, Phase::Apply) {
+        turn.list_refusals();
+    }
 }

@@ -2,10 +2,12 @@
 
 #![allow(unsafe_code)]
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::Skipped;
+use crate::entity::Entity;
 use crate::error::Error;
 use crate::schema::{HasResource, Listed, Schema};
 use crate::time::Allowance;
@@ -31,6 +33,8 @@ pub enum Phase {
 #[derive(Default)]
 pub struct Report {
     pub skipped: Vec<Skipped>,
+    /// From `Apply`: how many of each event didn't fit, summed over one system's lanes.
+    pub refused: BTreeMap<&'static str, usize>,
     /// From `Begin`: a reader fell too far behind.
     pub missed: Option<Error>,
     /// From `Poll`.
@@ -72,6 +76,16 @@ impl<'a, S: Schema> Turn<'a, S> {
         assert!(!matches!(self.phase, Phase::Begin(_) | Phase::End));
         // SAFETY: the promise of `new`.
         unsafe { &mut *self.core.cast() }
+    }
+
+    /// Lists the events that didn't fit after the system's commands, and each type once, so
+    /// that the list is the same however its rows were spread over threads.
+    pub(super) fn list_refusals(&mut self) {
+        while let Some((event, refused)) = self.report.refused.pop_first() {
+            let reason = Error::EventsFull { event, refused };
+            let (system, entity) = (self.system, Entity::PLACEHOLDER);
+            self.report.skipped.push(Skipped { system, entity, reason });
+        }
     }
 
     /// A resource, which the caller may use only as its parameter declares.

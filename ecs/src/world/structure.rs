@@ -159,10 +159,7 @@ impl<S: Schema> World<S> {
     {
         const { refuse(&check_removal::<C>()) };
         let value = self.take::<C>(entity)?;
-        if let Some(clone) = C::CLONE {
-            self.note_removal(entity, || clone(&value));
-        }
-        Ok(value)
+        Ok(self.note_removal(entity, value, C::CLONE).expect("it can be cloned, if it is tracked"))
     }
 
     /// As [`remove`](Self::remove), without returning the value.
@@ -176,7 +173,7 @@ impl<S: Schema> World<S> {
         S: Has<C>,
     {
         let value = self.take::<C>(entity)?;
-        self.note_removal(entity, || value);
+        self.note_removal(entity, value, None);
         Ok(())
     }
 
@@ -191,8 +188,14 @@ impl<S: Schema> World<S> {
         value.ok_or_else(|| Error::MissingComponent { entity, component: self.core.name(S::INDEX) })
     }
 
+    /// Hands the value back, unless its tracker wants it and there is no `clone`.
     #[inline(always)]
-    fn note_removal<C: Component>(&mut self, entity: Entity, value: impl FnOnce() -> C)
+    fn note_removal<C: Component>(
+        &mut self,
+        entity: Entity,
+        value: C,
+        clone: Option<fn(&C) -> C>,
+    ) -> Option<C>
     where
         S: Has<C>,
     {
@@ -200,8 +203,9 @@ impl<S: Schema> World<S> {
             && let Some(tracker) = &mut self.core.storage.stores[S::INDEX].tracker
         {
             // SAFETY: `Has` vouches for the index.
-            unsafe { tracker.keep(entity, value) };
+            return unsafe { tracker.keep(entity, value, clone) };
         }
+        Some(value)
     }
 
     /// Enables or disables a component. A disabled one keeps its value and its place, but
