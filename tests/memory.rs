@@ -166,3 +166,127 @@ fn churn_holds_memory_flat_and_a_dropped_world_frees_it_all() {
     });
     assert_eq!(left, 0);
 }
+
+#[derive(Component)]
+#[component(track)]
+struct Heat(u32);
+#[derive(Event)]
+#[event(capacity = 64)]
+struct Letter(Vec<u8>);
+
+#[derive(Schema)]
+#[schema(components(Heat), resources(Total), events(Letter))]
+struct Reactive;
+
+const LETTER_BYTES: isize = 1000;
+
+fn letter() -> Letter {
+    Letter(vec![0; LETTER_BYTES as usize])
+}
+
+fn reactive_world(size: u32) -> World<Reactive> {
+    let mut world = World::new();
+    world.set_threading(Threading::Single);
+    world.spawn_batch((0..size).map(Heat));
+    world
+}
+
+#[system]
+fn open_letters(mut letters: EventReader<Letter>, mut total: ResMut<Total>) {
+    total.0 += letters.read().filter(|letter| !letter.0.is_empty()).count() as f32;
+}
+
+#[system]
+fn cool(heat: &mut Heat, _: Changed<Heat>) {
+    heat.0 /= 2;
+}
+
+#[system]
+fn count_changes(mut changes: Changes<Heat>, mut total: ResMut<Total>) {
+    total.0 += changes.read().count() as f32;
+}
+
+schedule! { Post for Reactive { read: [open_letters] } }
+
+#[test]
+fn events_are_freed_by_the_tick_after_they_are_read() {
+    let (mut world, mut tick) = (reactive_world(0), Post::new());
+    (0..50).for_each(|_| world.send(letter()).unwrap());
+    tick.run(&mut world).unwrap();
+    assert_eq!(growth(|| tick.run(&mut world).unwrap()), -50 * LETTER_BYTES);
+}
+
+#[test]
+fn a_stalled_reader_holds_no_more_events_than_the_capacity() {
+    let (mut world, mut tick) = (reactive_world(0), Post::new());
+    let _stalled = world.subscribe::<Letter>();
+    let bytes = growth(|| {
+        for _ in 0..1000 {
+            world.send(letter()).unwrap();
+            tick.run(&mut world).unwrap();
+        }
+    });
+    assert!((64 * LETTER_BYTES..80 * LETTER_BYTES).contains(&bytes), "{bytes} bytes");
+}
+
+#[test]
+fn watchers_that_lag_or_stall_hold_memory_for_entities_and_not_for_writes() {
+    schedule! { Lagging for Reactive { watch: [#[budget(items = 1)] cool] } }
+    let (mut world, mut tick, mut stalled) = (reactive_world(500), Lagging::new(), Lagging::new());
+    stalled.run(&mut world).unwrap();
+    let mut churn = |ticks| {
+        for _ in 0..ticks {
+            let passing = world.spawn_batch((0..100).map(Heat));
+            tick.run(&mut world).unwrap();
+            passing.for_each(|entity| world.despawn(entity).unwrap());
+        }
+    };
+    churn(50);
+    let bytes = growth(|| churn(400));
+    assert!(bytes < 4096, "{bytes} bytes");
+}
+
+#[system]
+fn ignore_changes(_changes: Changes<Heat>) {}
+
+#[test]
+fn a_reader_that_reads_no_changes_keeps_only_the_removals() {
+    schedule! { Deaf for Reactive { watch: [ignore_changes] } }
+    let cost = |ticks_while_alive: bool| {
+        let (mut world, mut tick) = (reactive_world(0), Deaf::new());
+        growth(|| {
+            for _ in 0..3000 {
+                let entity = world.spawn(Heat(0));
+                if ticks_while_alive {
+                    tick.run(&mut world).unwrap();
+                }
+                world.despawn(entity).unwrap();
+                tick.run(&mut world).unwrap();
+            }
+        })
+    };
+    let (unseen, seen) = (cost(false), cost(true));
+    assert!(seen < unseen + 8192, "{seen} bytes against {unseen}");
+}
+
+#[condition]
+fn has_begun(total: Res<Total>) -> bool {
+    total.0 >= 0.0
+}
+
+#[test]
+fn an_idle_reactive_tick_allocates_nothing() {
+    schedule! { Idle for Reactive {
+        #[run_if(has_begun)] update: [#[budget(items = 5000, shared)] cool],
+        #[every(2)] report: [count_changes, open_letters],
+    } }
+    let (mut world, mut tick) = (reactive_world(1000), Idle::new());
+    let _inbox = world.inbox::<Letter>(4);
+    world.timers().once(Delay::ticks(1000), letter()).unwrap();
+    tick.run(&mut world).unwrap();
+
+    let before = ALLOCATIONS.get();
+    (0..20).for_each(|_| tick.run(&mut world).unwrap());
+    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!(world.resource::<Total>().0, 1000.0);
+}
