@@ -131,10 +131,10 @@ impl Progress {
                 return;
             }
             self.backlog.pop();
+            let Some(at) = found else { continue };
             // SAFETY: the caller's promise, and the entity still meets the system's condition.
-            if let Some(failure) = found
-                .and_then(|at| unsafe { (stepwise.run)(subject.state_of(step), subject.core, at) })
-            {
+            let failure = unsafe { (stepwise.run)(subject.state_of(step), subject.core, at) };
+            if let Some(failure) = failure {
                 fail(failure);
             }
         }
