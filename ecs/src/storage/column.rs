@@ -1,7 +1,7 @@
 //! The memory of one column.
 
-use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error, realloc};
-use core::ptr;
+use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use core::{mem, ptr};
 
 use super::{BLOCK, ComponentInfo};
 
@@ -34,17 +34,17 @@ impl Column {
         if new.size() <= self.bytes {
             return;
         }
-        let data = if self.bytes == 0 {
-            // SAFETY: the size is above zero.
-            unsafe { alloc(new) }
-        } else {
-            // SAFETY: `data` was allocated with this layout, and `new` is a valid larger one.
-            unsafe { realloc(self.data, Self::layout(info, self.bytes), new.size()) }
-        };
+        // Not `realloc`: at this alignment the system allocator copies too, and the advice
+        // must come before the pages are first touched.
+        // SAFETY: the size is above zero.
+        let data = unsafe { alloc(new) };
         if data.is_null() {
             handle_alloc_error(new);
         }
-        *self = Self { data, bytes: new.size() };
+        ask_for_huge_pages(data, new.size());
+        // SAFETY: the new allocation is the larger, and is apart from the old.
+        unsafe { ptr::copy_nonoverlapping(self.data, data, self.bytes) };
+        mem::replace(self, Self { data, bytes: new.size() }).free(info);
     }
 
     /// Frees the memory, and drops no value.
@@ -55,3 +55,27 @@ impl Column {
         }
     }
 }
+
+/// Asks Linux to back the whole huge pages within an allocation as such. A system that uses
+/// few fields of a wide component would otherwise miss the TLB at every block.
+#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+fn ask_for_huge_pages(data: *mut u8, bytes: usize) {
+    use core::ffi::{c_int, c_void};
+
+    const HUGE_PAGE: usize = 2 << 20;
+    const MADV_HUGEPAGE: c_int = 14;
+    unsafe extern "C" {
+        fn madvise(start: *mut c_void, bytes: usize, advice: c_int) -> c_int;
+    }
+
+    let skipped = data.addr().wrapping_neg() % HUGE_PAGE;
+    let advised = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if advised != 0 {
+        // SAFETY: this advice changes neither the contents of memory nor who may use it. If it
+        // is refused, the pages stay as they are.
+        unsafe { madvise(data.wrapping_add(skipped).cast(), advised, MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(all(feature = "std", target_os = "linux", not(miri))))]
+fn ask_for_huge_pages(_: *mut u8, _: usize) {}
