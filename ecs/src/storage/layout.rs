@@ -4,7 +4,8 @@
 //! in this layout and has room for the rows named.
 
 use core::marker::PhantomData;
-use core::{mem, ptr};
+use core::mem::{self, ManuallyDrop, MaybeUninit};
+use core::ptr;
 
 use super::{BLOCK, Reader, Scalars, Writer};
 
@@ -71,6 +72,43 @@ impl Whole {
     }
 }
 
+/// As [`ptr::write`], but a small value goes word by word. Copied as bytes, the parts of a bundle
+/// take a detour through the stack, where each load that spans two stores stalls.
+#[inline(always)]
+unsafe fn write_words<C>(to: *mut C, value: C) {
+    /// Any bytes at any address, padding and parts of pointers too.
+    #[repr(C, packed)]
+    struct Word<T>(MaybeUninit<T>);
+
+    if const { size_of::<C>() > 128 || !size_of::<C>().is_multiple_of(4) } {
+        // SAFETY: the caller's promise.
+        return unsafe { ptr::write(to, value) };
+    }
+    let value = ManuallyDrop::new(value);
+    let from = &raw const value;
+    macro_rules! copy {
+        ($word:ty, $offset:expr) => {
+            // SAFETY: the word is within the value, and the caller lets all of that be written.
+            unsafe {
+                (*(to.byte_add($offset) as *mut Word<$word>)).0 =
+                    (*(from.byte_add($offset) as *const Word<$word>)).0;
+            }
+        };
+    }
+    // The optimiser would turn a loop back into a copy of bytes.
+    macro_rules! copy_each {
+        ($($word:literal)*) => {$(
+            if const { $word < size_of::<C>() / 8 } {
+                copy!(u64, $word * 8);
+            }
+        )*};
+    }
+    copy_each!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    if const { size_of::<C>() % 8 == 4 } {
+        copy!(u32, size_of::<C>() - 4);
+    }
+}
+
 // SAFETY: row `n` is the `n`th element of an array of `C`.
 unsafe impl<C> Layout<C> for Whole {
     const SPLIT: bool = false;
@@ -99,7 +137,7 @@ unsafe impl<C> Layout<C> for Whole {
     #[inline(always)]
     unsafe fn write(at: Address, value: C) {
         // SAFETY: the row is the caller's to write.
-        unsafe { ptr::write(at.pointer as *mut C, value) }
+        unsafe { write_words(at.pointer as *mut C, value) }
     }
 
     #[inline(always)]

@@ -45,7 +45,7 @@ impl<S: Schema> World<S> {
             unsafe { next.write(&mut Append::new(&columns, row)) };
             batch.written += 1;
             // SAFETY: as above.
-            unsafe { fill::<S, _>(&columns, row + 1..end, &mut bundles, &mut batch.written) };
+            bundles = unsafe { fill::<S, _>(&columns, row + 1..end, bundles, &mut batch.written) };
             let is_full = first + batch.written == end;
             match is_full.then(|| bundles.next()).flatten() {
                 Some(bundle) => next = bundle,
@@ -140,9 +140,9 @@ impl Sink for Append<'_> {
 unsafe fn fill<S, I: Iterator<Item: BundleOf<S>>>(
     columns: &[*mut u8],
     rows: Range<usize>,
-    bundles: &mut I,
+    bundles: I,
     written: &mut usize,
-) {
+) -> I {
     /// Keeps the count in a register, yet delivers it if the iterator panics.
     struct Count<'a>(usize, &'a mut usize);
 
@@ -152,13 +152,15 @@ unsafe fn fill<S, I: Iterator<Item: BundleOf<S>>>(
         }
     }
 
-    let mut count = Count(0, written);
+    // Unlike an argument, a local can stay in registers.
+    let (mut bundles, mut count) = (bundles, Count(0, written));
     while count.0 < rows.len() {
-        let Some(bundle) = bundles.next() else { return };
+        let Some(bundle) = bundles.next() else { break };
         // SAFETY: the caller's promise.
         bundle.write(&mut unsafe { Append::new(columns, rows.start + count.0) });
         count.0 += 1;
     }
+    bundles
 }
 
 /// Rows that were written past the end of a table. They become entities even if the
