@@ -33,7 +33,8 @@ fn main() -> io::Result<()> {
     for limit in LIMITS {
         let Some(ratio) = limit.ratio(&figures) else { continue };
         let verdict = verdict(ratio <= limit.most);
-        println!("{}: {ratio:.2}x, at most {}x {verdict}", limit.label, limit.most);
+        let control = limit.control(&figures);
+        println!("{}: {ratio:.2}x{control}, at most {}x {verdict}", limit.label, limit.most);
     }
     figures.save_if_asked()
 }

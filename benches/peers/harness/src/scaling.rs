@@ -1,7 +1,7 @@
 //! Measurements of our library against itself, as the world, the schema or the thread pool grows.
 
 use super::targets::TIE;
-use crate::{Figures, variant};
+use crate::{Figures, library, variant};
 
 /// The workload of compute-bound rows on a pool of two threads.
 pub const TWO_THREADS: &str = "two_threads";
@@ -59,8 +59,20 @@ impl Limit {
 
     /// The larger world's time over the smaller one's, if the workload was run.
     pub fn ratio(&self, figures: &Figures) -> Option<f64> {
-        let larger = figures.ours(self.workload, self.larger)?;
-        Some(larger.value / figures.ours(self.workload, self.smaller)?.value)
+        self.ratio_of(library::OURS, figures)
+    }
+
+    /// The same ratio for plain `Vec`s, as a remark to follow ours. It is empty if they weren't run.
+    pub fn control(&self, figures: &Figures) -> String {
+        let ratio = self.ratio_of(library::PLAIN, figures);
+        ratio.map(|ratio| format!(" (plain `Vec`s {ratio:.2}x)")).unwrap_or_default()
+    }
+
+    fn ratio_of(&self, library: &str, figures: &Figures) -> Option<f64> {
+        let time = |variant| {
+            figures.lowest(self.workload, |it| it.library == library && it.variant == variant)
+        };
+        Some(time(self.larger)?.value / time(self.smaller)?.value)
     }
 }
 

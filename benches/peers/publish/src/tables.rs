@@ -69,7 +69,7 @@ fn other_targets(results: &Results) -> String {
         let ratio = limit.ratio(&results.scaling)?;
         row(
             limit.label,
-            format!("{ratio:.2}x"),
+            format!("{ratio:.2}x{}", limit.control(&results.scaling)),
             format!("at most {}x", limit.most),
             ratio <= limit.most,
         )
