@@ -193,13 +193,9 @@ unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
 
     #[inline(always)]
     unsafe fn address(column: *mut u8, block: usize, lane: usize) -> Address {
+        let offset = block * const { BLOCK * <Self as Layout<C>>::ROW_BYTES };
         // SAFETY: a split column is allocated in whole blocks.
-        Address {
-            pointer: unsafe {
-                column.add(block * const { BLOCK * <Self as Layout<C>>::ROW_BYTES })
-            },
-            lane,
-        }
+        Address { pointer: unsafe { column.add(offset) }, lane }
     }
 
     #[inline(always)]
