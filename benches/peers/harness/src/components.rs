@@ -71,10 +71,7 @@ macro_rules! components {
 
         #[derive(Clone, Copy)]
         $(#[$option])*
-        pub struct Counters {
-            pub a: u32, pub b: u32, pub c: u32, pub d: u32,
-            pub e: u32, pub f: u32, pub g: u32, pub h: u32,
-        }
+        pub struct Counters(pub [u32; 8]);
 
         $crate::values!();
         $crate::arithmetic!();
@@ -134,14 +131,11 @@ macro_rules! values {
 
         impl $crate::Value for Counters {
             fn sample(index: usize) -> Self {
-                let words = $crate::floats("Counters", index, 1.0).map(f32::to_bits);
-                let [a, b, c, d, e, f, g, h] = words;
-                Self { a, b, c, d, e, f, g, h }
+                Self($crate::floats("Counters", index, 1.0).map(f32::to_bits))
             }
 
             fn digest(&self) -> u64 {
-                let Self { a, b, c, d, e, f, g, h } = *self;
-                $crate::digest_words([a, b, c, d, e, f, g, h])
+                $crate::digest_words(self.0)
             }
         }
 
@@ -163,6 +157,15 @@ macro_rules! values {
         /// The component that add_remove adds.
         pub const ADDED: B = B { value: 1.0 };
     };
+}
+
+/// The function that opaque_call calls. Everyone shares one copy, because a copy that happens to
+/// straddle two cache lines takes a fifth longer.
+#[inline(never)]
+pub fn opaque_tally(counters: &mut [u32; 8]) {
+    // Otherwise the optimiser may rewrite the function to take only the integers it uses.
+    let counters = std::hint::black_box(counters);
+    counters[0] = counters[0].wrapping_add(counters[7]);
 }
 
 /// The bodies of the systems.
@@ -238,11 +241,9 @@ macro_rules! arithmetic {
             invert(matrix, 100);
         }
 
-        #[inline(never)]
+        #[inline]
         pub fn tally(counters: &mut Counters) {
-            // Otherwise the optimiser may rewrite the function to take only the fields it uses.
-            let counters = std::hint::black_box(counters);
-            counters.a = counters.a.wrapping_add(counters.h);
+            $crate::opaque_tally(&mut counters.0);
         }
 
         /// The body of the system with this number in many_systems.

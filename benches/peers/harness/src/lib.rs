@@ -11,6 +11,7 @@ mod scenarios;
 mod targets;
 mod workload;
 
+pub use components::opaque_tally;
 pub use contender::{Contender, assert_agreement};
 pub use data::{Value, digest_floats, digest_words, floats, shuffled, sum_digests};
 pub use figures::{Figure, Figures, RESULTS_FILE_VARIABLE, format_time};
