@@ -3,6 +3,7 @@
 #[macro_use]
 mod support;
 
+mod changes;
 mod default_layout;
 pub mod heap;
 mod kernels;
@@ -13,6 +14,7 @@ mod whole_layout;
 use default_layout::components;
 use harness::{Contender, Workload};
 
+pub use changes::idle_ticks;
 pub use systems::two_threads;
 
 /// Our contenders for `workload`. The first names no option.
@@ -21,6 +23,7 @@ pub fn ours(workload: Workload) -> Vec<Contender> {
         kernels::contenders,
         systems::contenders,
         structural::contenders,
+        changes::contenders,
         default_layout::contenders,
         whole_layout::contenders,
     ];

@@ -20,6 +20,7 @@ fn main() -> io::Result<()> {
 
     let mut quick = harness::criterion(Duration::from_millis(1500));
     compare(&mut quick, &mut figures, scaling::TWO_THREADS, peers::two_threads);
+    compare(&mut quick, &mut figures, scaling::IDLE, peers::idle_ticks);
     compare(&mut quick, &mut figures, scaling::CHURN, schemas::churn);
     compare(&mut quick, &mut figures, scaling::ADD_REMOVE, schemas::add_remove);
     compare(&mut quick, &mut figures, scaling::ITERATE, entities::iterate);

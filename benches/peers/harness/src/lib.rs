@@ -16,6 +16,8 @@ pub use contender::{Contender, assert_agreement};
 pub use data::{Value, digest_floats, digest_words, floats, shuffled, sum_digests};
 pub use figures::{Figure, Figures, RESULTS_FILE_VARIABLE, format_time};
 pub use rounds::{compare, criterion};
-pub use scenarios::{add_remove, build_and_drop, churn, churn_by_loop, random_get};
+pub use scenarios::{
+    add_remove, build_and_drop, changed_percent, churn, churn_by_loop, random_get,
+};
 pub use targets::{Outcome, TARGETS, Target, print_outcomes, verdict};
 pub use workload::{ALLOCATIONS, Workload, library, size, variant};

@@ -15,7 +15,13 @@ pub const SPAWN: &str = "scale_spawn";
 pub const CHURN: &str = "scale_churn";
 /// add_remove_table, in worlds of several shapes.
 pub const ADD_REMOVE: &str = "scale_add_remove";
+/// A reactive tick in which nothing has changed.
+pub const IDLE: &str = "scale_idle";
 
+/// The variant that idles over a thousand entities.
+pub const THOUSAND_IDLE: &str = "1,000 entities";
+/// The variant that idles over a million.
+pub const MILLION_IDLE: &str = "1M entities";
 /// The variant that works on one world of a million entities, ten times.
 pub const MILLION: &str = "1M entities, ten times";
 /// The variant that works on one world of ten million entities.
@@ -46,6 +52,13 @@ pub const LIMITS: &[Limit] = &[
     Limit::on_shape("the same with 1,000 tables as well", CHURN, MANY_TABLES),
     Limit::on_shape("time to add and remove, 256 components against 8", ADD_REMOVE, LARGE_SCHEMA),
     Limit::on_shape("the same with 1,000 tables as well", ADD_REMOVE, MANY_TABLES),
+    Limit {
+        label: "time of a tick with no changes, 1M entities against 1,000",
+        most: TIE,
+        workload: IDLE,
+        smaller: THOUSAND_IDLE,
+        larger: MILLION_IDLE,
+    },
 ];
 
 impl Limit {

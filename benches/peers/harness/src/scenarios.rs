@@ -93,3 +93,22 @@ pub fn add_remove<W: 'static, Handle: Copy + 'static>(
         move |(world, _)| checksum(world),
     )
 }
+
+/// Writes one in a hundred of `handles`, in a shuffled order, then visits what changed. `visit`
+/// returns the sum of what it read, and is called once beforehand, to pass over the additions.
+pub fn changed_percent<W: 'static, Handle: Copy + 'static>(
+    library: &'static str,
+    mut world: W,
+    handles: &[Handle],
+    mut write: impl FnMut(&mut W, &[Handle]) + 'static,
+    mut visit: impl FnMut(&mut W) -> u64 + 'static,
+) -> Contender {
+    let chosen = shuffled(handles.len()).into_iter().take(handles.len() / 100);
+    let handles: Vec<Handle> = chosen.map(|index| handles[index]).collect();
+    visit(&mut world);
+    let run = move |(world, total): &mut (W, u64)| {
+        write(world, &handles);
+        *total = visit(world);
+    };
+    Contender::new(library, (world, 0), run, |(_, total)| *total)
+}

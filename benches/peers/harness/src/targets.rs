@@ -48,6 +48,7 @@ pub const TARGETS: &[Target] = &[
         "shipyard",
     ]),
     Target::new(Workload::Commands, 3.0),
+    Target::new(Workload::ChangedPercent, 2.0),
 ];
 
 impl Target {
@@ -66,7 +67,8 @@ impl Target {
     /// Whether the row only iterates. Those must also hold their own when everyone has AVX2.
     pub fn is_iteration(&self) -> bool {
         use Workload::*;
-        let structural = [SimpleInsert, AddRemove, AddRemoveTable, RandomGet, Churn, Commands];
+        let structural =
+            [SimpleInsert, AddRemove, AddRemoveTable, RandomGet, Churn, Commands, ChangedPercent];
         self.ratio.is_some() && !structural.contains(&self.workload)
     }
 

@@ -41,6 +41,7 @@ workloads! {
     Churn "churn" "Spawns 10k entities singly, then despawns them shuffled.",
     ManySystems "many_systems" "Runs 100 one-line systems over 100 entities.",
     Commands "commands" "Defers and applies 10k spawns, then 10k despawns.",
+    ChangedPercent "changed_1pct" "Writes 1k of 100k entities by handle, then visits the changed.",
     HeapBytes "heap_bytes" "Holds a million entities with 24 bytes of data. Weighed, not timed.",
 }
 
@@ -48,7 +49,7 @@ workloads! {
 pub mod size {
     /// Entities in a workload that names no other number.
     pub const ENTITIES: usize = 10_000;
-    /// Entities in hot_field, transform and random_get.
+    /// Entities in hot_field, transform, random_get and changed_1pct.
     pub const LARGE: usize = 100_000;
     /// Entities in simple_iter_1m and heap_bytes.
     pub const MILLION: usize = 1_000_000;

@@ -7,6 +7,7 @@ mod columns;
 #[macro_use]
 mod slices;
 
+mod changes;
 mod components;
 mod on_bevy;
 mod on_brood;
@@ -30,6 +31,7 @@ pub fn contenders(workload: Workload) -> Vec<Contender> {
         on_legion::contenders,
         on_shipyard::contenders,
         plain::contenders,
+        changes::contenders,
     ];
     libraries.iter().flat_map(|contenders| contenders(workload)).collect()
 }

@@ -24,6 +24,8 @@ pub fn contenders(workload: Workload) -> Vec<Contender> {
         Workload::Churn => structural::churn(),
         Workload::ManySystems => loops::many_systems(),
         Workload::Commands => structural::commands(),
-        Workload::AddRemoveTable | Workload::HeapBytes => return Vec::new(),
+        Workload::AddRemoveTable | Workload::ChangedPercent | Workload::HeapBytes => {
+            return Vec::new();
+        }
     }]
 }
