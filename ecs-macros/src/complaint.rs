@@ -62,16 +62,55 @@ fn advice(ty: &Type) -> String {
 
 /// The name of a path type, and its first type argument.
 fn outermost(ty: &Type) -> Option<(String, Option<&Type>)> {
+    type_arguments(ty).map(|(name, arguments)| (name, arguments.first().copied()))
+}
+
+/// The name of a path type, and its type arguments.
+fn type_arguments(ty: &Type) -> Option<(String, Vec<&Type>)> {
     let Type::Path(path) = ty else { return None };
     let segment = path.path.segments.last()?;
-    let argument = match &segment.arguments {
-        PathArguments::AngleBracketed(list) => {
-            list.args.iter().find_map(|argument| match argument {
-                GenericArgument::Type(ty) => Some(ty),
-                _ => None,
-            })
-        }
-        _ => None,
+    let mut types = Vec::new();
+    if let PathArguments::AngleBracketed(list) = &segment.arguments {
+        types.extend(list.args.iter().filter_map(|argument| match argument {
+            GenericArgument::Type(ty) => Some(ty),
+            _ => None,
+        }));
+    }
+    Some((segment.ident.to_string(), types))
+}
+
+/// The terms and filters in a type that is spelled as a `Query`, each with the question that it
+/// must pass and the complaint if it doesn't.
+pub fn query_parts(ty: &Type) -> Vec<(&Type, &'static str, String)> {
+    let arguments = type_arguments(ty).filter(|(name, _)| name == "Query").unwrap_or_default().1;
+    let mut parts = Vec::new();
+    for (argument, is_term) in arguments.into_iter().zip([true, false]) {
+        gather(argument, is_term, &mut parts);
+    }
+    parts
+}
+
+fn gather<'a>(ty: &'a Type, is_term: bool, parts: &mut Vec<(&'a Type, &'static str, String)>) {
+    let (name, arguments) = type_arguments(ty).unwrap_or_default();
+    let inner = match ty {
+        Type::Tuple(tuple) => tuple.elems.iter().collect(),
+        _ if name == if is_term { "Option" } else { "Or" } => arguments,
+        _ => Vec::new(),
     };
-    Some((segment.ident.to_string(), argument))
+    inner.into_iter().for_each(|part| gather(part, is_term, parts));
+    let is_filter_name =
+        matches!(&*name, "With" | "Without" | "Disabled" | "Added" | "Changed" | "Or");
+    let is_in_its_place = if is_term {
+        matches!(ty, Type::Reference(_)) || name == "AnyState"
+    } else {
+        is_filter_name
+    };
+    let advice = match (is_in_its_place, is_term) {
+        (true, _) => advice(ty),
+        (false, true) if is_filter_name => "; filters go second, as in `Query<Entity, With<C>>`".to_owned(),
+        (false, true) => "; take a component as `&C` or `&mut C`".to_owned(),
+        (false, false) => "; several terms go in a tuple, as in `Query<(&A, &B)>`, and a filter is one such as `With<C>`".to_owned(),
+    };
+    let (question, kind) = if is_term { ("TERM", "term") } else { ("FILTER", "filter") };
+    parts.push((ty, question, format!("`{}` is not a query {kind}{advice}", written(ty))));
 }

@@ -1,9 +1,9 @@
 //! Checks that run in the user's crate, and keep one mistake to one error.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use crate::syntax::{contains, written};
+use crate::syntax::written;
 
 /// The spans of the first token and the last. Stable Rust can't join them, but rustc does for
 /// a piece of syntax that starts with one and ends with the other.
@@ -11,23 +11,6 @@ fn ends(tokens: &impl ToTokens) -> (Span, Span) {
     let mut spans = tokens.to_token_stream().into_iter().map(|token| token.span());
     let first = spans.next().unwrap_or_else(Span::call_site);
     (first, spans.last().unwrap_or(first))
-}
-
-/// The `Access` of a parameter's type.
-///
-/// A `Query` or a `Changes` can be ill-formed. The probe then takes the type's span, so that
-/// rustc merges its error with the one in the user's function. Other types keep their spans to
-/// themselves, as an editor offers every name that has one as a definition.
-pub fn access_of(ty: &TokenStream) -> TokenStream {
-    if !contains(
-        ty,
-        &|token| matches!(token, TokenTree::Ident(word) if word == "Query" || word == "Changes"),
-    ) {
-        return quote!(<__ecs::Probe<*const #ty>>::ACCESS);
-    }
-    let (first, last) = ends(ty);
-    let open = quote_spanned!(first=> <__ecs::Probe<*const #ty);
-    quote_spanned!(last=> #open > >::ACCESS)
 }
 
 /// A call of a hidden function, spanned so that an error in it underlines all of `blamed`.

@@ -9,8 +9,8 @@ use syn::{
     Signature, Type, Visibility,
 };
 
-use crate::complaint::not_a_parameter;
-use crate::gate::{access_of, gate, gated, hush, refuse_among, require};
+use crate::complaint::{not_a_parameter, query_parts};
+use crate::gate::{gate, gated, hush, refuse_among, require};
 use crate::list::NOT_A_SYSTEM;
 use crate::options::{Form, Options};
 use crate::syntax::{
@@ -170,11 +170,32 @@ fn lent_for(ty: &Type) -> Option<&Lifetime> {
 /// What can be checked with no world. Of a generic system, that is only whether its concrete
 /// types are parameters: the others could prove two queries disjoint.
 fn checks(signature: &Signature, parameters: &[&PatType], types: &[TokenStream]) -> TokenStream {
+    let mut checks = TokenStream::new();
+    for parameter in parameters {
+        // Only to place the error: a type that is a parameter passes whatever its spelling.
+        let whole = with_lifetime(&parameter.ty, &signature.generics, "'static");
+        let parts = query_parts(&parameter.ty).into_iter().map(|(part, question, complaint)| {
+            require(&with_lifetime(part, &signature.generics, "'static"), question, &complaint)
+        });
+        let parts: TokenStream = parts.collect();
+        if !parts.is_empty() && !is_generic(&whole, &signature.generics) {
+            checks.extend(quote!(if !<__ecs::Probe<#whole>>::PARAMETER { #parts }));
+        }
+    }
+    checks.extend(signature_checks(signature, parameters, types));
+    checks
+}
+
+fn signature_checks(
+    signature: &Signature,
+    parameters: &[&PatType],
+    types: &[TokenStream],
+) -> TokenStream {
     let complaints = parameters.iter().map(|parameter| not_a_parameter(&parameter.ty));
     if Parameters::of(&signature.generics).is_empty() {
         let (system, names) =
             (plain(&signature.ident), parameters.iter().map(|p| parameter_name(p)));
-        let accesses = types.iter().map(access_of);
+        let accesses = types.iter().map(|ty| quote!(<__ecs::Probe<#ty>>::ACCESS));
         let access = quote!(&__ecs::Access::All(&[#(#accesses),*]));
         let verdict =
             quote!(__ecs::check_signature(#system, &[#(#names),*], &[#(#complaints),*], #access));

@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 
 use crate::check::{Access, Rule};
 use crate::events::Event;
-use crate::query::Field;
+use crate::query::{Field, QueryData, QueryFilter};
 use crate::schedule::{Node, System, SystemIn};
 use crate::schema::{AnyWorld, HasResource, Listed, Resource, RulesIn, Schema};
 use crate::storage::{Component, Scalars, Split};
@@ -41,11 +41,13 @@ questions! {
     CLONE: [Clone]
     EVENT: [Event]
     FIELD: [Field]
+    FILTER: [QueryFilter]
     RESOURCE: [Resource]
     SCHEMA: [Schema]
     SEND_SYNC: [Send + Sync]
     SPLIT: [Split]
     SYSTEM: [System]
+    TERM: [QueryData]
     TERMLESS: [SystemParam<Data = ()>]
 }
 
@@ -70,10 +72,6 @@ impl<T: Component> Probe<T> {
 
 impl<T: ParamIn<AnyWorld>> Probe<T> {
     pub const PARAMETER: bool = true;
-}
-
-// Behind a pointer, as rustc can't even tell the size of a `Query` with a bad term.
-impl<T: ParamIn<AnyWorld>> Probe<*const T> {
     pub const ACCESS: &'static Access = T::ACCESS;
 }
 

@@ -17,10 +17,7 @@ use case::Case;
 const MOST_LINES: usize = 22;
 
 /// An unmet bound, for which rustc also lists the types that meet it.
-const LONG: &[&str] =
-    &["missing_in_bundle", "missing_in_query", "missing_in_run", "toggle_off", "track_changes"];
-/// rustc reports a `Query` that breaks its bounds twice, in a plain function too.
-const TWICE: &[&str] = &["signature_term_as_filter", "signature_term_by_value", "toggle_filter"];
+const LONG: &[&str] = &["missing_in_bundle", "missing_in_query", "missing_in_run", "toggle_off"];
 
 /// With nothing that must pass, trybuild runs `cargo check`.
 #[test]
@@ -50,9 +47,9 @@ fn each_mistake_gives_one_short_error_in_the_users_file() {
     for case in Case::all() {
         let (name, message) = (case.name.as_str(), case.message());
         let errors = message.lines().filter(|line| line.starts_with("error")).count();
-        assert_eq!(errors, 1 + usize::from(TWICE.contains(&name)), "the errors of {name}");
+        assert_eq!(errors, 1, "the errors of {name}");
         let is_long = message.lines().count() > MOST_LINES;
-        assert_eq!(is_long, LONG.contains(&name) || errors > 1, "whether {name} is long");
+        assert_eq!(is_long, LONG.contains(&name), "whether {name} is long");
         assert!(message.contains(&format!("{name}.rs:")), "{name} has no line in its error");
         // rustc quotes the standard library only where `rust-src` is installed.
         assert!(!message.contains("$RUST"), "the error of {name} points into the standard library");

@@ -217,6 +217,22 @@ fn disjoint_access_refuses_a_repeat_or_a_mismatch() {
 }
 
 #[test]
+fn each_pair_is_lent_once_and_both_are_written() {
+    let (mut world, all) = mixed_world(7);
+    all.iter().for_each(|&entity| world.get_mut::<Guessed>(entity).unwrap().x = 0.0);
+    let mut pairs = Vec::new();
+    let mut query = world.query_filtered::<(&Id, &mut Guessed), With<Toggled>>();
+    query.for_each_pair(|(first, one), (second, other)| {
+        pairs.push((first.0, second.0));
+        one.x += 1.0;
+        other.x += 10.0;
+    });
+    assert_eq!(pairs, [(0, 2), (0, 4), (0, 6), (2, 4), (2, 6), (4, 6)]);
+    let sums: Vec<_> = all.iter().map(|&entity| world.get::<Guessed>(entity).unwrap().x).collect();
+    assert_eq!(sums, [3.0, 0.0, 12.0, 0.0, 21.0, 0.0, 30.0]);
+}
+
+#[test]
 fn single_needs_exactly_one() {
     for size in [0, 3] {
         let error = mixed_world(size).0.view::<&Id>().single().unwrap_err();

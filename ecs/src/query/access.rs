@@ -2,20 +2,22 @@
 
 #![allow(unsafe_code)]
 
+use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
+use core::mem::transmute;
 
 use super::iter::{Both, Rows};
 use super::matcher::count;
 use super::{
     ALL_BLOCKS, BlockData, Blocks, DataIn, FilterIn, Iter, IterMut, Matcher, Only, QueryData,
-    QueryFilter, ReadOnly, Row, Viewable, count_blocks, sweep_world,
+    QueryFilter, ReadOnly, Row, Viewable, count_blocks, for_each_match, sweep_world, visit_one,
 };
 use crate::check::{check_query, refuse};
-use crate::entity::Entity;
+use crate::entity::{Entity, Place};
 use crate::error::Error;
 use crate::schema::Schema;
-use crate::storage::{Shared, Unique};
+use crate::storage::{Shared, Storage, Unique};
 use crate::threads::spread;
 use crate::world::{Core, World};
 
@@ -38,10 +40,15 @@ use crate::world::{Core, World};
 /// assert_eq!(world.view::<&Health>().get(bunny).unwrap().0, 9);
 /// assert_eq!(world.view::<&Health>().iter().map(|health| health.0).sum::<i32>(), 9);
 /// ```
-pub struct Query<'w, Q: QueryData, F: QueryFilter = ()> {
+pub struct Query<'w, Q, F = ()> {
     core: &'w Core,
-    matcher: Both<Q, F>,
+    /// A `fn() -> Both<Q, F>`, which gives a constant. Naming that would put bounds on this type, and rustc would then refuse
+    /// a wrong term at length before `#[system]` could do so briefly.
+    matcher: fn(),
+    terms: PhantomData<Invariant<(Q, F)>>,
 }
+
+type Invariant<T> = fn(T) -> T;
 
 impl<S: Schema> World<S> {
     /// A query that can write. One that borrows a component twice, or can never match,
@@ -100,17 +107,26 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         Q: DataIn<S>,
         F: FilterIn<S>,
     {
-        Self { core, matcher: (Q::MATCHER, F::MATCHER) }
+        let matcher: fn() -> Both<Q, F> = || (Q::MATCHER, F::MATCHER);
+        // SAFETY: function pointers have one size, and this one is called only as what it is.
+        let matcher = unsafe { transmute::<fn() -> Both<Q, F>, fn()>(matcher) };
+        Self { core, matcher, terms: PhantomData }
+    }
+
+    #[inline(always)]
+    fn matcher(&self) -> Both<Q, F> {
+        // SAFETY: `new` stored a function of this type, and neither `Q` nor `F` can vary.
+        unsafe { transmute::<fn(), fn() -> Both<Q, F>>(self.matcher)() }
     }
 
     /// The number of entities that match.
     pub fn count(&self) -> usize {
-        count(&self.core.storage, self.matcher)
+        count(&self.core.storage, self.matcher())
     }
 
     /// Whether no entity matches.
     pub fn is_empty(&self) -> bool {
-        Rows::<Q, F>::new(&self.core.storage, self.matcher).next().is_none()
+        Rows::<Q, F>::new(&self.core.storage, self.matcher()).next().is_none()
     }
 
     /// Whether this entity matches.
@@ -121,9 +137,9 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
 
     #[inline(always)]
     fn find(&self, entity: Entity) -> Option<(Q::Cursor, Row<'w>)> {
-        let storage = &self.core.storage;
-        let at = storage.slots.find(entity).filter(|&at| self.matcher.matches(storage, at))?;
-        Some((Q::cursor(self.matcher.0, storage, at.table), Row::at(storage, at)))
+        let (storage, matcher) = (&self.core.storage, self.matcher());
+        let at = storage.slots.find(entity).filter(|&at| matcher.matches(storage, at))?;
+        Some((Q::cursor(matcher.0, storage, at.table), Row::at(storage, at)))
     }
 
     /// Reads each entity. Components come as [`Ref`](crate::Ref)s: `*` gives the value. For an
@@ -133,13 +149,13 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     where
         Q: Viewable,
     {
-        Iter(Rows::new(&self.core.storage, self.matcher), PhantomData)
+        Iter(Rows::new(&self.core.storage, self.matcher()), PhantomData)
     }
 
     /// Reads and writes each entity. [`for_each`](Self::for_each) is faster.
     #[inline]
     pub fn iter_mut(&mut self) -> IterMut<'_, Q, F> {
-        IterMut(Rows::new(&self.core.storage, self.matcher))
+        IterMut(Rows::new(&self.core.storage, self.matcher()))
     }
 
     /// Reads one entity, if it matches.
@@ -205,7 +221,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         unsafe {
             sweep_world::<(Q, Only<F>)>(
                 self.core,
-                self.matcher,
+                self.matcher(),
                 ALL_BLOCKS,
                 #[inline(always)]
                 |(arg, ()), _| f(arg),
@@ -217,7 +233,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// large enough to pay for it. The calls are then in no particular order, so they can't
     /// give commands; a for-each system can.
     pub fn par_for_each(&mut self, f: impl Fn(Q::Arg<'_>) + Sync) {
-        let (core, matcher) = (self.core, self.matcher);
+        let (core, matcher) = (self.core, self.matcher());
         let blocks = count_blocks(&core.storage, matcher);
         spread(core.settings.threading, blocks, None, &mut |_| {}, &|_, blocks| {
             // SAFETY: the query is borrowed mutably, and each block is given out once.
@@ -233,6 +249,22 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         });
     }
 
+    /// Calls `f` once for each two entities, with the earlier one first: for collisions, and
+    /// forces that act on both.
+    pub fn for_each_pair(&mut self, mut f: impl FnMut(Q::Arg<'_>, Q::Arg<'_>)) {
+        let (storage, (matcher, _)) = (&self.core.storage, self.matcher());
+        let mut places = Vec::new();
+        for_each_match(storage, self.matcher(), &mut |index| {
+            places.push(storage.slots.place(index))
+        });
+        for (position, &first) in places.iter().enumerate() {
+            for &second in &places[position + 1..] {
+                // SAFETY: both match and they are distinct, and the query is borrowed mutably.
+                unsafe { visit_two::<Q>(storage, matcher, [first, second], &mut f) };
+            }
+        }
+    }
+
     /// The components as slices of up to 64 entities, all of one length: `&[C]` for a
     /// `whole` component, and a struct with a slice for each field of a `split` one.
     /// Entities that don't match divide a block into several. The order is that of the tables,
@@ -242,7 +274,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         Q: BlockData,
     {
         // SAFETY: it only reads, while the query is borrowed.
-        unsafe { Blocks::new(&self.core.storage, self.matcher, false) }
+        unsafe { Blocks::new(&self.core.storage, self.matcher(), false) }
     }
 
     /// As [`blocks`](Self::blocks), with mutable slices for the terms that write.
@@ -266,7 +298,30 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         Q: BlockData,
     {
         // SAFETY: the query is borrowed mutably.
-        unsafe { Blocks::new(&self.core.storage, self.matcher, true) }
+        unsafe { Blocks::new(&self.core.storage, self.matcher(), true) }
+    }
+}
+
+/// # Safety
+///
+/// As for [`visit_one`], for each of two different entities.
+#[inline(always)]
+unsafe fn visit_two<Q: QueryData>(
+    storage: &Storage,
+    matcher: Q::Matcher,
+    [first, second]: [Place; 2],
+    visit: &mut impl FnMut(Q::Arg<'_>, Q::Arg<'_>),
+) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        visit_one::<Q>(storage, matcher, first, &mut |one, _| {
+            let mut one = Some(one);
+            visit_one::<Q>(storage, matcher, second, &mut |other, _| {
+                if let Some(one) = one.take() {
+                    visit(one, other);
+                }
+            });
+        });
     }
 }
 
@@ -285,7 +340,7 @@ impl<'w, Q: QueryData, F: QueryFilter> IntoIterator for Query<'w, Q, F> {
     type IntoIter = IterMut<'w, Q, F>;
 
     fn into_iter(self) -> Self::IntoIter {
-        IterMut(Rows::new(&self.core.storage, self.matcher))
+        IterMut(Rows::new(&self.core.storage, self.matcher()))
     }
 }
 

@@ -46,7 +46,7 @@ pub enum Change<'a, C: Tracked> {
 ///
 /// For each entity it gives one [`Change::Added`], then any [`Change::Updated`], then one
 /// [`Change::Removed`]. Its first run gives an addition for each entity that has `C` already.
-pub struct Changes<'a, C: Tracked> {
+pub struct Changes<'a, C> {
     state: &'a mut Unseen<C>,
     core: &'a Core,
     store: &'a Store,
