@@ -37,6 +37,18 @@ fn a_condition_sees_the_writes_before_it_and_none_after() {
     }
 }
 
+#[test]
+fn a_stage_that_runs_once_waits_for_its_condition() {
+    schedule! { Tick for App {
+        #[once] #[run_if(is_open)] start: [say<'o'>],
+        #[once] inner: [#[run_if(is_open)] say<'?'>, say<'i'>],
+    } }
+    let ((mut world, _), mut tick) = (app(), Tick::new());
+    assert_eq!([(); 2].map(|()| step!(tick, world)), ["i", ""]);
+    world.resource_mut::<Gate>().0 = true;
+    assert_eq!([(); 2].map(|()| step!(tick, world)), ["o", ""]);
+}
+
 #[condition]
 fn was_pinged(mut reader: EventReader<Ping>) -> bool {
     reader.read().count() != 0

@@ -75,7 +75,8 @@ filter_types! {
     Disabled<C>
     /// Matches the entities that any filter in the tuple `T` matches.
     Or<T>
-    /// In a system, matches the entities that gained the tracked `C` since its last run.
+    /// In a system, matches the entities that gained the tracked `C` since its last run. One
+    /// that was disabled during that run is passed over; `Changed` sees it once it is enabled.
     Added<C>
     /// In a system, matches the entities whose tracked `C` was added, written or enabled since
     /// its last run. Its own writes don't count.

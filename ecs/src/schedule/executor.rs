@@ -99,7 +99,12 @@ impl<'s> Executor<'s> {
     }
 
     fn may_run(&self, step: &Step) -> bool {
-        step.guard.is_none_or(|guard| self.progress[guard].1.load(Relaxed))
+        step.guard.is_none_or(|guard| self.let_through(guard))
+    }
+
+    /// Whether the condition at this step, when it last ran, let the steps that it guards run.
+    pub fn let_through(&self, condition: usize) -> bool {
+        self.progress[condition].1.load(Relaxed)
     }
 
     /// Runs the steps of one stage, and applies their commands.

@@ -152,6 +152,16 @@ impl Node {
         Self { key, len, kind: Kind::List(entries, manner), unplaced: None }
     }
 
+    /// How many conditions guard the whole of it.
+    pub(super) const fn conditions(&self) -> usize {
+        match self.kind {
+            Kind::List([condition, guarded], Manner::If(_)) => {
+                condition.node.len + guarded.node.conditions()
+            }
+            _ => 0,
+        }
+    }
+
     pub(super) const fn entries(&self) -> &'static [Entry] {
         match self.kind {
             Kind::System(..) => &[],

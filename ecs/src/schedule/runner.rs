@@ -41,6 +41,8 @@ type StateTest<S> = fn(&World<S>) -> bool;
 #[doc(hidden)]
 pub struct StageInfo<S: Schema> {
     steps: Range<usize>,
+    /// How many of those, at the start, are the stage's own conditions.
+    conditions: usize,
     rate: Rate,
     state: Option<(Edge, StateTest<S>)>,
 }
@@ -52,7 +54,12 @@ impl<S: Schema> StageInfo<S> {
         rate: Rate,
         state: Option<(Edge, StateTest<S>)>,
     ) -> Self {
-        Self { steps: stage_steps(root, n), rate, state }
+        Self {
+            steps: stage_steps(root, n),
+            conditions: root.entries()[n].node.conditions(),
+            rate,
+            state,
+        }
     }
 }
 
@@ -149,7 +156,14 @@ impl<P: Plan> Schedule<P> {
                 u32::from(!clockwork.switched_off)
             };
             for _ in 0..runs {
-                self.run_steps(stage, world)?;
+                let result = self.run_steps(stage, world);
+                if const { Self::NEEDS.clockwork }
+                    && stage.conditions != 0
+                    && !self.executor.let_through(stage.steps.start + stage.conditions - 1)
+                {
+                    self.stages[position].give_turn_back(stage.rate);
+                }
+                result?;
             }
         }
         Ok(())
@@ -230,7 +244,7 @@ impl<P: Plan> Schedule<P> {
     ///
     /// That is an unread event or change, what a budget left undone, a timer, an inbox, a
     /// change of state, or a stage that runs once or at a fixed step. A system that simply
-    /// runs in every tick doesn't count.
+    /// runs in every tick doesn't count, nor does one whose condition was false last time.
     pub fn idle_for(&mut self, world: &mut World<P::Schema>) -> Option<Duration> {
         if !self.has_run || self.attach(world).is_err() {
             return Some(Duration::ZERO);

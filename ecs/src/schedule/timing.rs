@@ -115,6 +115,14 @@ impl Clockwork {
         }
     }
 
+    /// Lets a stage that runs once, or on an edge, try again, as its condition held it back.
+    pub fn give_turn_back(&mut self, rate: Rate) {
+        self.open = true;
+        if matches!(rate, Rate::Once) {
+            self.ticks = 0;
+        }
+    }
+
     /// Sets the `delta` for a run of the stage by itself.
     pub fn force_turn(&mut self, rate: Rate, time: &mut Time) {
         time.delta = match rate {

@@ -39,6 +39,18 @@ impl Dirty {
         self.mark_word(index as usize / BITS, 1 << (index as usize % BITS));
     }
 
+    /// As [`mark`](Self::mark), and cheaper, while no other thread is marking.
+    #[inline]
+    pub fn mark_alone(&self, index: u32) {
+        let set = |cell: &AtomicUsize, bit: usize| {
+            cell.store(cell.load(Relaxed) | 1 << (bit % BITS), Relaxed)
+        };
+        let word = index as usize / BITS;
+        set(&self.words[word], index as usize);
+        set(&self.summary[word / BITS], word);
+        self.any.store(true, Relaxed);
+    }
+
     /// Neighbouring rows mostly have neighbouring indices, which then cost one write.
     pub fn mark_all(&self, indices: &[u32]) {
         for run in indices.chunk_by(|a, b| *a as usize / BITS == *b as usize / BITS) {

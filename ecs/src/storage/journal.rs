@@ -34,6 +34,8 @@ pub struct Journal {
     stamps: Paged<Stamps>,
     /// Stamps and entity indices, oldest first. An entry is stale once its entity has another.
     log: Vec<(u64, u32)>,
+    /// The stamp of the latest addition.
+    last_added: u64,
     holders: usize,
     most_holders: usize,
     removals: Box<dyn Removals>,
@@ -82,6 +84,7 @@ impl Tracker {
             now: 0,
             stamps: Paged::default(),
             log: Vec::new(),
+            last_added: 0,
             holders: 0,
             most_holders: 0,
             removals: Box::new(Channel::<Removal<C>>::default()),
@@ -97,9 +100,10 @@ impl Tracker {
         let journal = self.journal.get_mut();
         self.dirty.make_room(index);
         *journal.stamps.get_mut(index) = Stamps { added: journal.now + 1, changed: 0 };
+        journal.last_added = journal.now + 1;
         journal.holders += 1;
         journal.most_holders = journal.most_holders.max(journal.holders);
-        self.dirty.mark(index);
+        self.dirty.mark_alone(index);
     }
 
     /// Takes over the value of an entity that is being despawned. It runs no user code.
@@ -199,8 +203,10 @@ impl Journal {
             unseen.iter().filter(|&&(stamp, index)| self.stamps.get(index).changed == stamp);
         self.changed.extend(current.map(|&(_, index)| index));
         self.changed.sort_unstable();
-        self.added
-            .extend(self.changed.iter().filter(|&&index| self.stamps.get(index).added > since));
+        if self.last_added > since {
+            let is_new = |index: &&u32| self.stamps.get(**index).added > since;
+            self.added.extend(self.changed.iter().filter(is_new));
+        }
     }
 
     /// # Safety

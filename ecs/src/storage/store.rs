@@ -70,7 +70,7 @@ impl Store {
     /// Notes that an entity was given a value, which `replaced` one or didn't.
     pub(super) fn note_put(&mut self, index: u32, replaced: bool) {
         match &mut self.tracker {
-            Some(tracker) if replaced => tracker.dirty.mark(index),
+            Some(tracker) if replaced => tracker.dirty.mark_alone(index),
             Some(tracker) => tracker.note_added(index),
             None => {}
         }

@@ -31,7 +31,7 @@ impl<S: Schema> World<S> {
     {
         let (at, store) = (self.address::<C>(entity)?, &self.core.storage.stores[S::INDEX]);
         // SAFETY: the address holds a `C`, and the world is borrowed mutably for as long.
-        Some(unsafe { Mut::new(at, Mark::new::<C>(store, entity.index())) })
+        Some(unsafe { Mut::new(at, Mark { alone: true, ..Mark::new::<C>(store, entity.index()) }) })
     }
 
     #[inline(always)]
@@ -76,15 +76,24 @@ pub struct Mut<'a, C: Component> {
 
 /// Where to note a write, if the component is tracked.
 #[derive(Clone, Copy)]
-pub struct Mark(*const Dirty, u32);
+pub struct Mark {
+    dirty: *const Dirty,
+    index: u32,
+    /// Whether it has the whole world, so that no other thread can be marking.
+    alone: bool,
+}
 
 impl Mark {
     #[inline(always)]
     pub(crate) fn new<C: Component>(store: &Store, index: u32) -> Self {
-        if C::TRACKED { Self(&raw const store.tracker().dirty, index) } else { Self::NONE }
+        if C::TRACKED {
+            Self { dirty: &raw const store.tracker().dirty, index, alone: false }
+        } else {
+            Self::NONE
+        }
     }
 
-    pub(crate) const NONE: Self = Self(core::ptr::null(), 0);
+    pub(crate) const NONE: Self = Self { dirty: core::ptr::null(), index: 0, alone: false };
 
     /// # Safety
     ///
@@ -93,7 +102,8 @@ impl Mark {
     pub(crate) unsafe fn set<C: Component>(self) {
         if C::TRACKED {
             // SAFETY: the caller's promise.
-            unsafe { (*self.0).mark(self.1) }
+            let dirty = unsafe { &*self.dirty };
+            if self.alone { dirty.mark_alone(self.index) } else { dirty.mark(self.index) }
         }
     }
 }
