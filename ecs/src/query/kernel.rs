@@ -157,6 +157,12 @@ kernels!(Portable has_masked_stores: cfg!(target_feature = "avx"););
 #[cfg(target_arch = "x86_64")]
 kernels!(Avx2 #[target_feature(enable = "avx2")] has_masked_stores: true;);
 
+/// Whether AVX2 may speed up a loop over `Q`. Whole values that are SIMD vectors already are not
+/// vectorised across rows, and a wide copy of what a narrow function has just written stalls.
+pub const fn gains_from_tuning<Q: QueryData>() -> bool {
+    Q::SPLIT || !Q::VECTORS
+}
+
 /// Defines a function twice, as `$name::portable` and `$name::tuned`, each with its own kernel.
 /// `tuned` may be called only if the world's settings say so. Choosing for a whole function
 /// lets the loops over tables and rows be compiled as one.

@@ -16,7 +16,7 @@ pub use filter::{Added, Changed, Disabled, FilterIn, Only, Or, QueryFilter, With
 pub use iter::{Iter, IterMut};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use kernel::Avx2;
-pub(crate) use kernel::{Kernel, Portable, for_each_kernel};
+pub(crate) use kernel::{Kernel, Portable, for_each_kernel, gains_from_tuning};
 pub use matcher::Matcher;
 pub(crate) use sweep::{ALL_BLOCKS, count_blocks, for_each_match, sweep, sweep_world, visit_one};
 pub use term::{AnyState, Columns, DataIn, Field, NamedTerm, QueryData, ReadOnly, Row, Viewable};

@@ -7,7 +7,7 @@
 
 use core::ops::Range;
 
-use super::kernel::{Kernel, Run, for_each_kernel, visit_row};
+use super::kernel::{Kernel, Run, for_each_kernel, gains_from_tuning, visit_row};
 use super::matcher::{Block, Tables};
 use super::{Matcher, QueryData, Row};
 use crate::entity::Place;
@@ -180,8 +180,8 @@ pub unsafe fn sweep_world<Q: QueryData>(
     blocks: Range<usize>,
     visit: impl FnMut(Q::Arg<'_>, u32),
 ) {
-    let sweep =
-        if core.settings.tuned() { sweep_with::tuned::<Q> } else { sweep_with::portable::<Q> };
+    let tuned = const { gains_from_tuning::<Q>() } && core.settings.tuned();
+    let sweep = if tuned { sweep_with::tuned::<Q> } else { sweep_with::portable::<Q> };
     // SAFETY: the caller's promise.
     unsafe { sweep(&core.storage, matcher, blocks, visit) }
 }

@@ -13,7 +13,8 @@ use crate::check::Access;
 use crate::entity::{Entity, Place};
 use crate::error::BoxedError;
 use crate::query::{
-    Kernel, QueryData, count_blocks, for_each_kernel, for_each_match, sweep, visit_one,
+    Kernel, QueryData, count_blocks, for_each_kernel, for_each_match, gains_from_tuning, sweep,
+    visit_one,
 };
 use crate::schema::Schema;
 use crate::world::Core;
@@ -186,7 +187,9 @@ impl SystemInfo {
             access: F::Params::ACCESS,
             nature,
             pinned,
-            run: if per_entity {
+            run: if per_entity && !gains_from_tuning::<<F::Params as SystemParam>::Data>() {
+                [run_for_each::portable::<S, F::Params, F>; 2]
+            } else if per_entity {
                 [run_for_each::portable::<S, F::Params, F>, run_for_each::tuned::<S, F::Params, F>]
             } else {
                 [run_once::<S, F::Params, F>; 2]

@@ -71,6 +71,7 @@ macro_rules! component_term {
             type Cursor = Column;
             type Held = Borrowed<C>;
             const SPLIT: bool = C::Layout::SPLIT;
+            const VECTORS: bool = align_of::<C>() >= 16;
             const TOUCHES: bool = $stores && C::TRACKED;
 
             #[inline(always)]

@@ -30,6 +30,7 @@ unsafe impl<Q: QueryData> QueryData for Option<Q> {
     type Cursor = Optional<Q::Cursor, Q::Matcher>;
     type Held = Option<Q::Held>;
     const SPLIT: bool = Q::SPLIT;
+    const VECTORS: bool = Q::VECTORS;
     const TOUCHES: bool = Q::TOUCHES;
 
     #[inline(always)]
@@ -119,6 +120,7 @@ macro_rules! tuples {
             type Held = ($($term::Held,)*);
             const PER_ENTITY: bool = false $(|| $term::PER_ENTITY)*;
             const SPLIT: bool = false $(|| $term::SPLIT)*;
+            const VECTORS: bool = false $(|| $term::VECTORS)*;
             const TOUCHES: bool = false $(|| $term::TOUCHES)*;
 
             #[inline(always)]

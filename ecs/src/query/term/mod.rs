@@ -62,6 +62,9 @@ pub unsafe trait QueryData {
     /// Whether it may lend a split component. If not, a row's lane can run past its block.
     #[doc(hidden)]
     const SPLIT: bool = true;
+    /// Whether it lends a component that is aligned like a SIMD vector.
+    #[doc(hidden)]
+    const VECTORS: bool = false;
     /// Whether `touch` has anything to do.
     #[doc(hidden)]
     const TOUCHES: bool = false;
