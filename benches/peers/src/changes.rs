@@ -73,7 +73,9 @@ pub fn idle_ticks() -> Vec<Contender> {
         tick.run(&mut world).unwrap();
         assert_ne!(std::mem::take(&mut world.resource_mut::<Total>().0), 0);
         let run = move |world: &mut World<Watched>| tick.run(world).unwrap();
-        Contender::new(OURS, world, run, |world| world.resource::<Total>().0).variant(variant)
+        let found_nothing =
+            |world: &mut World<Watched>| u64::from(world.resource::<Total>().0 == 0);
+        Contender::new(OURS, world, run, found_nothing).variant(variant)
     };
     [(scaling::THOUSAND_IDLE, 1_000), (scaling::MILLION_IDLE, size::MILLION)].map(contender).into()
 }
