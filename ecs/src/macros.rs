@@ -134,7 +134,8 @@ pub use ecs_macros::system;
 ///
 /// The type has `new()` and a constant for each [`Stage`](crate::Stage), and derefs to
 /// [`Schedule`](crate::Schedule). `parallel[..]` asserts that its members share nothing that
-/// one of them writes; systems overlap without it too, where that changes nothing.
+/// one of them writes; systems overlap without it too, where that changes nothing. A
+/// schedule can be no more public than its schema.
 ///
 /// | On a stage or an entry | Meaning |
 /// |---|---|
@@ -151,7 +152,7 @@ pub use ecs_macros::system;
 ///
 /// ```
 /// # use ecs::prelude::*;
-/// # #[derive(Schema)] struct Game;
+/// # #[derive(Schema)] pub struct Game;
 /// # #[system] fn input() {}
 /// # #[system] fn movement() {}
 /// # #[system] fn poison() {}
