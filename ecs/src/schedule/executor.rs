@@ -53,6 +53,27 @@ impl FirstFailure {
     }
 }
 
+/// One run of a segment by its plan, as each of its threads sees it.
+struct Pass<'a> {
+    subject: Subject,
+    threading: Threading,
+    gait: Gait,
+    failure: Exclusive<&'a mut FirstFailure>,
+}
+
+impl Pass<'_> {
+    /// Whether to use other threads for some work, given whether that `pays`.
+    fn uses_threads(&self, pays: impl FnOnce() -> bool) -> bool {
+        self.gait != Gait::Alone && (self.threading == Threading::Always || pays())
+    }
+
+    fn fail(&self, step: usize, chunk: usize, failure: Option<Box<Failure>>) {
+        if let Some(failure) = failure {
+            self.failure.with(|first| first.offer((step, chunk), failure));
+        }
+    }
+}
+
 impl<'s> Executor<'s> {
     pub fn new(steps: &'s [Step]) -> Self {
         let all_simple = steps.iter().all(Step::is_simple);
@@ -155,10 +176,9 @@ impl<'s> Executor<'s> {
             Threading::Auto => Pace::gait(&mut self.paces[segment.clone()], entities),
         };
         if gait != Gait::Alone || !self.steps[segment.start].segment_simple {
+            let pass = Pass { subject, threading, gait, failure: Exclusive::new(failure) };
             // SAFETY: the caller's promise.
-            return unsafe {
-                self.run_by_plan(segment, subject, (threading, gait, entities), failure)
-            };
+            return unsafe { self.run_by_plan(segment, &pass, entities) };
         }
         for (at, step) in segment.clone().zip(&self.steps[segment]) {
             // SAFETY: the caller's promise; steps run one at a time.
@@ -169,26 +189,14 @@ impl<'s> Executor<'s> {
     }
 
     #[inline(never)]
-    unsafe fn run_by_plan(
-        &mut self,
-        segment: Range<usize>,
-        subject: Subject,
-        (threading, gait, entities): (Threading, Gait, usize),
-        failure: &mut FirstFailure,
-    ) {
-        let (steps, failure) = (self.steps, Exclusive::new(failure));
-        let subject = &subject;
-        let run = |at: usize| {
-            // SAFETY: the caller's promise. Steps overlap only within a wave, where they
-            // don't conflict, and the pinned ones stay on this thread.
-            unsafe { self.run_step(at, *subject, threading, gait, &failure) };
-        };
-        let overlaps = |wave: &[Step]| {
-            gait != Gait::Alone
-                && wave.len() > 1
-                && (threading == Threading::Always || self.overlap_pays(wave))
-        };
-        if gait != Gait::Alone && self.waves(segment.clone()).any(overlaps) {
+    unsafe fn run_by_plan(&mut self, segment: Range<usize>, pass: &Pass<'_>, entities: usize) {
+        let steps = self.steps;
+        // SAFETY: the caller's promise. Steps overlap only within a wave, where they don't
+        // conflict, and the pinned ones stay on this thread.
+        let run = |at: usize| unsafe { self.run_step(at, pass) };
+        let overlaps =
+            |wave: &[Step]| wave.len() > 1 && pass.uses_threads(|| self.overlap_pays(wave));
+        if pass.gait != Gait::Alone && self.waves(segment.clone()).any(overlaps) {
             for wave in self.waves(segment.clone()) {
                 let members = wave.iter().map(|place| place.by_wave);
                 if !overlaps(wave) {
@@ -207,7 +215,7 @@ impl<'s> Executor<'s> {
         } else {
             segment.clone().for_each(run);
         }
-        if gait == Gait::Measured {
+        if pass.gait == Gait::Measured {
             let spreads = segment.clone().any(|at| self.paces[at].may_spread(&steps[at]));
             let threaded = spreads || self.waves(segment.clone()).any(overlaps);
             Pace::settle(&mut self.paces[segment], entities, threaded);
@@ -227,18 +235,11 @@ impl<'s> Executor<'s> {
     }
 
     /// Runs a step, if its conditions let it. Others of its wave may be running.
-    unsafe fn run_step(
-        &self,
-        at: usize,
-        subject: Subject,
-        threading: Threading,
-        gait: Gait,
-        failure: &Exclusive<&mut FirstFailure>,
-    ) {
-        let (step, pace) = (&self.steps[at], &self.paces[at]);
-        let fail = |found| failure.with(|first| first.offer((at, 0), found));
+    unsafe fn run_step(&self, at: usize, pass: &Pass<'_>) {
+        let (step, pace, subject) = (&self.steps[at], &self.paces[at], pass.subject);
+        let fail = |found| pass.fail(at, 0, Some(found));
         // SAFETY: the caller's promise.
-        let call = || unsafe { self.call(at, subject, threading, gait, failure) };
+        let call = || unsafe { self.call(at, pass) };
         if step.is_simple() {
             return call();
         }
@@ -276,40 +277,28 @@ impl<'s> Executor<'s> {
     }
 
     /// Calls a step's system, spread over threads if that pays.
-    unsafe fn call(
-        &self,
-        at: usize,
-        subject: Subject,
-        threading: Threading,
-        gait: Gait,
-        failure: &Exclusive<&mut FirstFailure>,
-    ) {
-        let (step, pace) = (&self.steps[at], &self.paces[at]);
-        let report = |chunk, found: Option<Box<Failure>>| {
-            if let Some(found) = found {
-                failure.with(|first| first.offer((at, chunk), found));
-            }
-        };
-        let spreads =
-            gait != Gait::Alone && (threading == Threading::Always || pace.may_spread(step));
+    unsafe fn call(&self, at: usize, pass: &Pass<'_>) {
+        let (step, pace, subject) = (&self.steps[at], &self.paces[at], &pass.subject);
+        let spreads = pass.uses_threads(|| pace.may_spread(step));
         let Some(spreading) = step.system.spreading.filter(|_| spreads) else {
             // SAFETY: the caller's promise.
-            let run = || report(0, unsafe { self.run_whole(step, subject) });
-            return if gait == Gait::Measured { pace.set_cost(timed(run)) } else { run() };
+            let run = || pass.fail(at, 0, unsafe { self.run_whole(step, *subject) });
+            return if pass.gait == Gait::Measured { pace.set_cost(timed(run)) } else { run() };
         };
         // SAFETY: a system that spreads isn't exclusive, so the core is only read.
         let core = unsafe { &*subject.core };
         #[cfg(debug_assertions)]
         let _record = self.records.enter(step.system, &core.storage);
-        let (run, subject) = (step.system.run[usize::from(core.settings.tuned())], &subject);
+        let run = step.system.run[usize::from(core.settings.tuned())];
         // SAFETY: `spread` calls this while no chunk is running.
         let mut prepare = |chunks| unsafe { (spreading.prepare)(subject.state_of(step), chunks) };
         let run_chunk = |chunk, blocks| {
             // SAFETY: chunks have their own blocks and lanes, and share only what they read.
-            report(chunk, unsafe { run(subject.state_of(step), { *subject }.core, chunk, blocks) });
+            let failure = unsafe { run(subject.state_of(step), { *subject }.core, chunk, blocks) };
+            pass.fail(at, chunk, failure);
         };
         let blocks = (spreading.count_blocks)(core);
-        pace.set_cost(spread(threading, blocks, pace.cost(), &mut prepare, &run_chunk));
+        pace.set_cost(spread(pass.threading, blocks, pace.cost(), &mut prepare, &run_chunk));
     }
 
     #[inline(always)]
