@@ -25,3 +25,28 @@ mod timing {}
 
 #[doc = include_str!("../docs/worlds.md")]
 mod worlds {}
+
+#[doc = include_str!("../docs/inspecting.md")]
+mod inspecting {}
+
+#[doc = include_str!("../docs/relations.md")]
+mod relations {}
+
+#[doc = include_str!("../docs/saving.md")]
+mod saving {}
+
+#[doc = include_str!("../docs/templates.md")]
+mod templates {}
+
+#[doc = include_str!("../docs/sqlite.md")]
+mod sqlite {}
+
+#[doc = include_str!("../docs/tutorial.md")]
+mod tutorial {}
+
+#[doc = include_str!("../docs/determinism.md")]
+mod determinism {}
+
+#[cfg(feature = "mpi")]
+#[doc = include_str!("../docs/mpi.md")]
+mod mpi {}

@@ -41,7 +41,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 &__ecs::Contents::Group(&[#(<#types as __ecs::BundleOf<__S>>::CONTENTS),*]);
 
             #[inline(always)]
-            fn choose(&self, __choices: &mut __ecs::Choices) {
+            fn choose(&self, __choices: &mut __ecs::Choices<'_>) {
                 #(<#types as __ecs::BundleOf<__S>>::choose(&self.#members, __choices);)*
             }
 

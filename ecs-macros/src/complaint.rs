@@ -48,6 +48,16 @@ fn advice(ty: &Type) -> String {
         "With" | "Without" | "Remove" => {
             format!(": `{inner}` is not a component; add `#[derive(Component)]` to it")
         }
+        "Links" | "Link" | "Linked" | "Unlinked" => {
+            format!(": `{inner}` is not a relation; add `#[derive(Relation)]` to it")
+        }
+        "Related" => format!(
+            ": `Related` reads one target, so `{inner}` must be a relation that isn't `many_to_many`, and the terms can't write; else take `Links<{inner}>` and a `Query`"
+        ),
+        "Lookup" => format!(
+            ": `{inner}` is not indexed; add `#[component(key)]` to it if its values are unique, else `#[component(index)]`"
+        ),
+        "In" => format!(": `{inner}` must be `Send` and borrow nothing; pass an owned value"),
         "Spawn" | "Insert" => format!(
             ": `{inner}` is not a bundle; each part needs `#[derive(Component)]` or `#[derive(Bundle)]`, and one in `Off` needs `#[component(toggle)]`"
         ),
@@ -55,9 +65,14 @@ fn advice(ty: &Type) -> String {
             ": `{inner}` must be `Default + Send`; keep what isn't `Send` in a `#[resource(main_thread)]`"
         ),
         "Or" => "; `Or` takes a tuple of filters, such as `Or<(With<A>, With<B>)>`".to_owned(),
-        "Option" if matches!(argument, Type::Reference(_)) => advice(argument),
+        "Option" if is_spelled_as_a_term(argument) => advice(argument),
         _ => general(),
     }
+}
+
+fn is_spelled_as_a_term(ty: &Type) -> bool {
+    matches!(ty, Type::Reference(_))
+        || outermost(ty).is_some_and(|(name, _)| name == "AnyState" || name == "Related")
 }
 
 /// The name of a path type, and its first type argument.
@@ -98,13 +113,11 @@ fn gather<'a>(ty: &'a Type, is_term: bool, parts: &mut Vec<(&'a Type, &'static s
         _ => Vec::new(),
     };
     inner.into_iter().for_each(|part| gather(part, is_term, parts));
-    let is_filter_name =
-        matches!(&*name, "With" | "Without" | "Disabled" | "Added" | "Changed" | "Or");
-    let is_in_its_place = if is_term {
-        matches!(ty, Type::Reference(_)) || name == "AnyState"
-    } else {
-        is_filter_name
-    };
+    let is_filter_name = matches!(
+        &*name,
+        "With" | "Without" | "Disabled" | "Added" | "Changed" | "Linked" | "Unlinked" | "Or"
+    );
+    let is_in_its_place = if is_term { is_spelled_as_a_term(ty) } else { is_filter_name };
     let advice = match (is_in_its_place, is_term) {
         (true, _) => advice(ty),
         (false, true) if is_filter_name => "; filters go second, as in `Query<Entity, With<C>>`".to_owned(),

@@ -9,7 +9,8 @@ use crate::member::identity;
 use crate::options::{Form, Options};
 use crate::split;
 use crate::syntax::{
-    Errors, Parameters, forbid_lifetimes, outside, scoped, split_on_cfg, static_type, written,
+    Errors, Parameters, forbid_lifetimes, outside, plain, scoped, split_on_cfg, static_type,
+    written,
 };
 
 pub const OPTIONS: &[(&str, Form)] = &[
@@ -19,8 +20,13 @@ pub const OPTIONS: &[(&str, Form)] = &[
     ("toggle", Form::Flag),
     ("track", Form::Flag),
     ("previous", Form::Flag),
+    ("key", Form::Flag),
+    ("index", Form::Flag),
     ("requires", Form::Types),
     ("excludes", Form::Types),
+    ("transient", Form::Flag),
+    ("version", Form::Number),
+    ("from", Form::Types),
     ("name", Form::Text),
     ("module", Form::Type),
 ];
@@ -28,6 +34,8 @@ pub const OPTIONS: &[(&str, Form)] = &[
 const NOT_SHAREABLE: &str = "`{}` is not `Send + Sync`, as a component must be; use `Arc` for `Rc` and a `Mutex` or an atomic for a `Cell`, or keep the value in a `#[resource(main_thread)]`";
 
 const NOT_CLONE: &str = "`{}` is not `Clone`, so its previous value can't be kept; derive `Clone`, or remove `previous`";
+
+const NOT_HASHABLE: &str = "`{}` is not `Hash + Eq`, so it can't be looked up; derive `PartialEq`, `Eq` and `Hash`, and keep a float as an integer";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Storage {
@@ -65,6 +73,13 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     } else {
         bounds.extend(quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static,));
     }
+    let (key, index) = (options.flag("key"), options.flag("index"));
+    if let (Some(_), Some(index)) = (key, index) {
+        errors.add(index, "a `key` is an index whose values are unique; remove one");
+    }
+    if key.or(index).is_some() && !parameters.is_empty() {
+        bounds.extend(quote!(Self: ::core::hash::Hash + ::core::cmp::Eq,));
+    }
     let identity = identity(input, &options, taint, &mut errors);
     let (layout, mut extras) = match (&input.data, storage) {
         (Data::Struct(data), Storage::Guessed)
@@ -92,7 +107,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     }
     let (tracked, previous) = (options.flag("track").is_some(), options.flag("previous"));
     let tracking = tracked.then(|| {
-        extras.extend(quote!(unsafe impl<#declared> __ecs::Tracked for #this where #bounds {}));
+        extras.extend(quote!(impl<#declared> __ecs::Tracked for #this where #bounds {}));
         let keeps_previous = previous.is_some();
         let clone = match keeps_previous {
             true if !parameters.is_empty() => {
@@ -113,6 +128,20 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     if let Some(previous) = previous.filter(|_| !tracked) {
         errors.add(previous, "only a tracked component has previous values; add `track`");
     }
+    let indexing = key.or(index).map(|_| {
+        extras.extend(quote!(#[diagnostic::do_not_recommend] impl<#declared> __ecs::Indexed for #this where #bounds {}));
+        extras.extend(key.map(|_| quote!(#[diagnostic::do_not_recommend] impl<#declared> __ecs::Key for #this where #bounds {})));
+        if parameters.is_empty() {
+            let check = require(&this, "HASH_EQ", NOT_HASHABLE);
+            extras.extend(quote!(const _: () = { #check };));
+        }
+        let role = if key.is_some() { quote!(Key) } else { quote!(Index) };
+        quote! {
+            const ROLE: __ecs::Role = __ecs::Role::#role;
+            const COMPARE: ::core::option::Option<__ecs::Compare<Self>> = <__ecs::Probe<Self>>::COMPARE;
+        }
+    });
+    let fields = fields(input);
     let (others, requires) = rules(input, &options, &mut errors);
     let rules = if others.is_empty() {
         quote!(())
@@ -137,13 +166,28 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             type Layout = #layout;
             type Presence = __ecs::Stored<#sparse, #toggle>;
             type Rules = #rules;
+            #fields
             #tracking
+            #indexing
         }
 
         #extras
     };
     let glue = scoped(&options.krate, glue);
     Ok(quote!(#errors #glue))
+}
+
+/// The item `FIELDS`, for a struct that has any.
+fn fields(input: &DeriveInput) -> Option<TokenStream> {
+    let Data::Struct(syn::DataStruct { fields, .. }) = &input.data else { return None };
+    let described = fields.iter().enumerate().map(|(position, field)| {
+        let name = field.ident.as_ref().map_or_else(|| position.to_string(), plain);
+        let ty = written(&field.ty);
+        quote!((#name, #ty))
+    });
+    let text = quote!(&'static ::core::primitive::str);
+    (!fields.is_empty())
+        .then(|| quote!(const FIELDS: &'static [(#text, #text)] = &[#(#described),*];))
 }
 
 fn choose(splits: TokenStream, by: TokenStream) -> TokenStream {

@@ -9,8 +9,14 @@ use crate::member::identity;
 use crate::options::{Form, Options};
 use crate::syntax::{Errors, Parameters, forbid_lifetimes, scoped, static_type};
 
-const OPTIONS: &[(&str, Form)] =
-    &[("capacity", Form::Number), ("name", Form::Text), ("module", Form::Type)];
+const OPTIONS: &[(&str, Form)] = &[
+    ("capacity", Form::Number),
+    ("transient", Form::Flag),
+    ("version", Form::Number),
+    ("from", Form::Types),
+    ("name", Form::Text),
+    ("module", Form::Type),
+];
 
 const NOT_SHAREABLE: &str = "`{}` is not `Send + Sync`, as an event must be; use `Arc` for `Rc`, or send a copy of the data";
 

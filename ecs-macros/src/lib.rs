@@ -6,6 +6,7 @@
 #![allow(missing_docs, reason = "the documentation is on the re-exports")]
 
 mod bundle;
+mod calls;
 mod complaint;
 mod component;
 mod composite;
@@ -16,6 +17,7 @@ mod member;
 mod modifiers;
 mod options;
 mod query_data;
+mod relation;
 mod resource;
 mod schedule;
 mod schema;
@@ -64,6 +66,11 @@ pub fn derive_resource(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Event, attributes(event))]
 pub fn derive_event(input: TokenStream) -> TokenStream {
     derive(input, event::expand)
+}
+
+#[proc_macro_derive(Relation, attributes(relation))]
+pub fn derive_relation(input: TokenStream) -> TokenStream {
+    derive(input, relation::expand)
 }
 
 #[proc_macro_derive(Schema, attributes(schema))]

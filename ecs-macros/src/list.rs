@@ -7,7 +7,9 @@ use syn::{Attribute, Index, Token, Type, token};
 
 use crate::gate::{gated, require_all};
 use crate::modifiers::Modifiers;
-use crate::syntax::{Errors, is_off};
+use crate::syntax::{Errors, Parameters, is_off, state_wrapper};
+
+const WIDEST_TUPLE: usize = 16;
 
 pub const NOT_A_SYSTEM: &str =
     "`{}` is not a system; list a function with `#[system]`, or a group made by `systems!`";
@@ -127,30 +129,42 @@ impl<'a> Named<'a> {
     }
 
     fn system(&mut self, system: &'a Type) -> TokenStream {
-        let (number, field) = (self.systems.len(), Index::from(self.systems.len()));
+        let number = self.systems.len();
         self.systems.push(system);
         let node = (self.node_of)(&gated(system));
         quote! {
             __ecs::Entry {
-                offset: ::core::mem::offset_of!(__State, #field),
+                offset: __OFFSETS[#number],
                 number: ::core::option::Option::Some(#number),
                 node: #node,
             }
         }
     }
 
-    /// The definition of `__State`.
+    /// The definition of `__State`, and of `__OFFSETS` for where each system's is in it. It is a
+    /// tree of short tuples, since rustc is slow over an impl with a bound for each system.
     pub fn state(&self) -> TokenStream {
-        let systems: Vec<_> = self.systems.iter().map(gated).collect();
-        let defaults = systems.iter().map(|_| quote!(::core::default::Default::default()));
-        quote! {
-            pub struct __State(#(<#systems as __ecs::System>::State,)*);
-
-            impl ::core::default::Default for __State {
-                fn default() -> Self {
-                    Self(#(#defaults),*)
-                }
+        let mut states: Vec<_> = self.systems.iter().map(gated).collect();
+        states.iter_mut().for_each(|system| *system = quote!(<#system as __ecs::System>::State));
+        let mut paths = vec![TokenStream::new(); states.len()];
+        let mut width = 1;
+        let root = loop {
+            for (number, path) in paths.iter_mut().enumerate() {
+                let field = Index::from(number / width % WIDEST_TUPLE);
+                *path = quote!(.0.#field #path);
             }
+            let group = |states: &[TokenStream]| quote!(__ecs::States<(#(#states,)*)>);
+            if states.len() <= WIDEST_TUPLE {
+                break group(&states);
+            }
+            states = states.chunks(WIDEST_TUPLE).map(group).collect();
+            width *= WIDEST_TUPLE;
+        };
+        let count = paths.len();
+        let state = state_wrapper(&root, &Parameters::of(&syn::Generics::default()));
+        quote! {
+            #state
+            const __OFFSETS: [::core::primitive::usize; #count] = [#(::core::mem::offset_of!(__State, 0 #paths)),*];
         }
     }
 }

@@ -1,13 +1,14 @@
-//! What components and resources have in common: a name and a home.
+//! What components and resources have in common: a name, a home and a way of being saved.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
+use crate::gate::call_at;
 use crate::options::Options;
 use crate::syntax::{Errors, Parameters, key, plain, written};
 
-/// The items `Home` and `NAME` of a member's impl. `NAME` starts with the statements in `prelude`.
+/// The items of a member's impl for those. `NAME` starts with the statements in `prelude`.
 pub fn identity(
     input: &DeriveInput,
     options: &Options,
@@ -31,11 +32,54 @@ pub fn identity(
         None => quote!(None),
     };
     let home = options.types("module").first().map_or_else(|| quote!(()), |module| quote!(#module));
+    let saving = saving(options, errors);
+    let version_check = version_check(options);
     quote! {
+        #saving
         type Home = #home;
         const NAME: __ecs::Name = {
             #prelude
+            #version_check
             __ecs::Name { written: #name, stable: ::core::option::Option::#stable, key: #key }
         };
     }
+}
+
+fn saving(options: &Options, errors: &mut Errors) -> TokenStream {
+    let (version, older) = (options.number("version"), options.types("from"));
+    if options.flag("transient").is_some() {
+        if let Some(other) = options.flag("version").or(options.flag("from")) {
+            errors.add(
+                other,
+                "a `transient` member is never saved, so it has no versions; remove one",
+            );
+        }
+        return quote!(
+            const TRANSIENT: ::core::primitive::bool = true;
+        );
+    }
+    let Some(version) = version else {
+        if let Some(from) = options.flag("from") {
+            let count = older.len() + 1;
+            errors.add(from, format!("`from` lists the types of the versions before this one; add `version = {count}`"));
+        }
+        return TokenStream::new();
+    };
+    quote! {
+        const SAVING: __ecs::Saving<Self> =
+            __ecs::Saving { version: #version, older: &[#(__ecs::Migration::of::<#older>()),*] };
+    }
+}
+
+/// For `NAME`, which any schema evaluates; `SAVING` waits until something is saved.
+fn version_check(options: &Options) -> Option<TokenStream> {
+    let version = options.number("version")?;
+    let count = u32::try_from(options.types("from").len()).unwrap_or(u32::MAX);
+    let complaint =
+        "versions start at 1, and `from` lists only those before this one; raise `version`";
+    let check = call_at(version, "refuse_unless", quote!(__version > #count, #complaint));
+    Some(quote! {
+        let __version: ::core::primitive::u32 = #version;
+        let () = #check;
+    })
 }

@@ -12,6 +12,9 @@ use crate::syntax::{Errors, Parameters, forbid_lifetimes, scoped, static_type};
 const OPTIONS: &[(&str, Form)] = &[
     ("external", Form::Flag),
     ("main_thread", Form::Flag),
+    ("transient", Form::Flag),
+    ("version", Form::Number),
+    ("from", Form::Types),
     ("name", Form::Text),
     ("module", Form::Type),
 ];

@@ -125,6 +125,7 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
         let timing = stage.modifiers.timing();
         quote!(__ecs::StageInfo::nth(__ROOT, #position, #timing))
     });
+    let stage_names = stages.iter().map(|stage| plain(&stage.name));
     let states = stages.iter().filter_map(|stage| stage.modifiers.checks(schema)).collect();
     let members = quote!(__ecs::check_members(__ROOT, <__S as __ecs::Schema>::MODULES));
     let members = refuse_among(members, &named.systems);
@@ -153,6 +154,7 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
             type State = __State;
             const NAME: &'static ::core::primitive::str = #text;
             const STAGES: &'static [__ecs::StageInfo<__S>] = __STAGES;
+            const STAGE_NAMES: &'static [&'static ::core::primitive::str] = &[#(#stage_names),*];
             const STEPS: &'static [__ecs::Step] = __STEPS;
         }
 
@@ -168,6 +170,18 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
         impl ::core::default::Default for #name {
             fn default() -> Self {
                 Self::new()
+            }
+        }
+
+        impl ::core::clone::Clone for #name where for<'__x> __State: ::core::clone::Clone {
+            #[inline]
+            fn clone(&self) -> Self {
+                Self(::core::clone::Clone::clone(&self.0))
+            }
+
+            #[inline]
+            fn clone_from(&mut self, __source: &Self) {
+                ::core::clone::Clone::clone_from(&mut self.0, &__source.0);
             }
         }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Index, Type};
 
@@ -15,13 +15,47 @@ const OPTIONS: &[(&str, Form)] = &[
     ("components", Form::Types),
     ("resources", Form::Types),
     ("events", Form::Types),
+    ("relations", Form::Types),
     ("include", Form::Types),
 ];
 
 const NOT_A_COMPONENT: &str = "`{}` is not a component; add `#[derive(Component)]` to it, or list a resource in `resources(..)`";
 const NOT_A_RESOURCE: &str = "`{}` is not a resource; add `#[derive(Resource)]` to it, or list a component in `components(..)`";
 const NOT_AN_EVENT: &str = "`{}` is not an event; add `#[derive(Event)]` to it";
+const NOT_A_RELATION: &str = "`{}` is not a relation; add `#[derive(Relation)]` to it";
 pub const NOT_A_SCHEMA: &str = "`{}` is not a schema; name a unit struct with `#[derive(Schema)]`";
+
+/// A table of what each member can do, and the questions to the library's `Probe` that fill it.
+struct Ability {
+    table: &'static str,
+    ty: &'static str,
+    of_component: &'static str,
+    of_resource: Option<&'static str>,
+}
+
+const ABILITIES: &[Ability] = &[
+    Ability {
+        table: "CODECS",
+        ty: "Codecs",
+        of_component: "COMPONENT_CODEC",
+        of_resource: Some("RESOURCE_CODEC"),
+    },
+    Ability { table: "PRINTERS", ty: "Printers", of_component: "PRINTER", of_resource: None },
+    Ability {
+        table: "CLONERS",
+        ty: "Cloners",
+        of_component: "COMPONENT_CLONER",
+        of_resource: Some("RESOURCE_CLONER"),
+    },
+];
+
+impl Ability {
+    /// The names of a schema's table and of a module's, and the type of the second.
+    fn names(&self) -> (syn::Ident, syn::Ident, TokenStream) {
+        let ty = format_ident!("{}", self.ty);
+        (format_ident!("{}", self.table), format_ident!("OWN_{}", self.table), quote!(__ecs::#ty))
+    }
+}
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
@@ -40,8 +74,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         return Ok(calls);
     }
 
-    let [components, resources, events, mut modules] =
-        ["components", "resources", "events", "include"].map(|list| {
+    let [components, relations, resources, events, mut modules] =
+        ["components", "relations", "resources", "events", "include"].map(|list| {
             let (mut types, mut seen) = (options.types(list), HashSet::new());
             types.retain(|ty| {
                 let is_new = seen.insert(written(ty));
@@ -59,20 +93,29 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         errors.add(modules.remove(at), "a schema can't include itself");
     }
 
-    let own = own_members(name, &components, &resources, &events);
+    // A relation is kept in a component of the library's, after the schema's own.
+    let linkages: Vec<Type> =
+        relations.iter().map(|relation| syn::parse_quote!(__ecs::Linkage<#relation>)).collect();
+    let stored = Vec::from_iter(components.iter().copied().chain(&linkages));
+    let own = own_members(name, &stored, &resources, &events, !modules.is_empty());
     let included =
         modules.iter().enumerate().map(|(at, module)| included_members(name, module, at + 1));
     let positions: Vec<_> = (1..=modules.len()).map(Index::from).collect();
-    let suspects = [&*components, &resources, &events, &modules].concat();
+    let suspects = [&*components, &relations, &resources, &events, &modules].concat();
     let verdict = quote!(__ecs::check_schema(<#name as __ecs::Schema>::MODULES, __RULES));
     let checks = refuse_among(verdict, &suspects);
     let gate = gate(TokenStream::from_iter([
         require_all(&components, "COMPONENT", NOT_A_COMPONENT),
+        require_all(&relations, "RELATION", NOT_A_RELATION),
         require_all(&resources, "RESOURCE", NOT_A_RESOURCE),
         require_all(&events, "EVENT", NOT_AN_EVENT),
         require_all(&modules, "SCHEMA", NOT_A_SCHEMA),
     ]));
     let modules: Vec<_> = modules.iter().map(gated).collect();
+    let abilities = ABILITIES.iter().map(|ability| {
+        let (all, own, ty) = ability.names();
+        quote!(const #all: &'static [#ty] = &[<Self as __ecs::Module>::#own, #(<#modules as __ecs::Module>::#own,)*];)
+    });
     let glue = quote! {
         use __ecs::UnplacedRules as _;
 
@@ -96,10 +139,23 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         unsafe impl __ecs::Schema for #name {
             const MODULES: &'static [&'static __ecs::Listing] =
                 &[<Self as __ecs::Module>::LISTING, #(<#modules as __ecs::Module>::LISTING,)*];
+            #(#abilities)*
+
+            #[inline]
+            fn catalogue() -> &'static __ecs::CatalogueCell {
+                static __CATALOGUE: __ecs::CatalogueCell = __ecs::CatalogueCell::empty();
+                &__CATALOGUE
+            }
 
             fn fill_all(__resources: &mut __Resources) {
                 <Self as __ecs::Module>::fill(&mut __resources.0);
                 #(<#modules as __ecs::Module>::fill(&mut __resources.#positions);)*
+            }
+
+            #[inline]
+            fn all_cells(__resources: &__Resources, __visit: &mut dyn ::core::ops::FnMut(*mut ::core::primitive::u8)) {
+                <Self as __ecs::Module>::cells(&__resources.0, __visit);
+                #(<#modules as __ecs::Module>::cells(&__resources.#positions, __visit);)*
             }
 
             fn pump_all(__resources: &mut __Resources, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::Pump)) {
@@ -119,6 +175,7 @@ fn own_members(
     components: &[&Type],
     resources: &[&Type],
     events: &[&Type],
+    has_modules: bool,
 ) -> TokenStream {
     // An event is kept in a resource of the library's, after the schema's own.
     let pumped = (resources.len()..).take(events.len()).map(Index::from);
@@ -127,11 +184,21 @@ fn own_members(
     let resources = &*Vec::from_iter(resources.iter().copied().chain(&queues));
     let (text, key) = (plain(name), key(name));
     let hush = hush();
+    let home = |ty: &Type, kind: TokenStream, member: TokenStream| {
+        let (home, checked) = (quote!(<#ty as __ecs::#kind>::Home), gated(&ty));
+        if !has_modules {
+            return home;
+        }
+        let whose = quote!(__ecs::whose_home::<#name, <#checked as __ecs::#kind>::Home>());
+        quote!(<__ecs::Whose<{ #whose }> as __ecs::KnownHome<#name, #member>>::Home)
+    };
+    let resource_homes =
+        resources.iter().map(|ty| home(ty, quote!(Resource), quote!(__ecs::ResourceCell<#ty>)));
     let holds = components.iter().enumerate().map(|(index, ty)| {
         // Its ends are on the entry, where rustc then shows a type that is listed twice.
         let entry = Span::call_site().located_at(ty.span());
-        let header =
-            quote!(__ecs::Holds<<#ty as __ecs::Component>::Home, #ty> for #name where #hush);
+        let home = home(ty, quote!(Component), quote!(#ty));
+        let header = quote!(__ecs::Holds<#home, #ty> for #name where #hush);
         let index = quote!(const INDEX: ::core::primitive::usize = #index;);
         quote_spanned!(entry=> unsafe impl #header { #index })
     });
@@ -142,6 +209,16 @@ fn own_members(
     let listed = resources;
     let [components, resources] =
         [components, resources].map(|types| types.iter().map(gated).collect::<Vec<_>>());
+    let abilities = ABILITIES.iter().map(|ability| {
+        let (_, own, ty) = ability.names();
+        let ask = |types: &[TokenStream], question: Option<&str>| {
+            let question = format_ident!("{}", question?);
+            Some(quote!(#(<__ecs::Probe<#types>>::#question),*))
+        };
+        let components = ask(&components, Some(ability.of_component));
+        let resources = ask(&resources, ability.of_resource);
+        quote!(const #own: #ty = __ecs::Abilities { components: &[#components], resources: &[#resources] };)
+    });
     quote! {
         #[derive(::core::default::Default)]
         pub struct __Own(#(__ecs::ResourceCell<#resources>,)*);
@@ -158,9 +235,15 @@ fn own_members(
                 components: &[#(__ecs::ComponentInfo::of::<#components>()),*],
                 resources: &[#(__ecs::ResourceInfo::of::<#resources>(<__ecs::Probe<#resources>>::DEFAULT.is_some())),*],
             };
+            #(#abilities)*
 
             fn fill(__own: &mut __Own) {
                 #(__own.#positions.fill(<__ecs::Probe<#resources>>::DEFAULT);)*
+            }
+
+            #[inline]
+            fn cells(__own: &__Own, __visit: &mut dyn ::core::ops::FnMut(*mut ::core::primitive::u8)) {
+                #(__visit(__own.#positions.address());)*
             }
 
             fn pump(__own: &mut __Own, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::Pump)) {
@@ -186,7 +269,7 @@ fn own_members(
                 }
             }
 
-            unsafe impl __ecs::HoldsResource<<#listed as __ecs::Resource>::Home, #listed> for #name
+            unsafe impl __ecs::HoldsResource<#resource_homes, #listed> for #name
             where
                 #hush
             {

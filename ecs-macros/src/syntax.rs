@@ -260,3 +260,34 @@ pub fn parse_entry_cfg(input: syn::parse::ParseStream<'_>) -> syn::Result<bool> 
         None => Ok(!is_off(&attributes)),
     }
 }
+
+/// The definition of `__State`, which keeps a type that may be private out of public impls.
+pub fn state_wrapper(inner: &TokenStream, parameters: &Parameters) -> TokenStream {
+    let Parameters { declared, arguments, bounds, phantom } = parameters;
+    quote! {
+        #[repr(transparent)]
+        pub struct __State<#declared>(#inner, #phantom) where #bounds;
+
+        impl<#declared> ::core::default::Default for __State<#arguments> where #bounds {
+            fn default() -> Self {
+                Self(::core::default::Default::default(), ::core::marker::PhantomData)
+            }
+        }
+
+        impl<#declared> ::core::clone::Clone for __State<#arguments>
+        where
+            for<'__x> #inner: ::core::clone::Clone,
+            #bounds
+        {
+            #[inline]
+            fn clone(&self) -> Self {
+                Self(::core::clone::Clone::clone(&self.0), ::core::marker::PhantomData)
+            }
+
+            #[inline]
+            fn clone_from(&mut self, __source: &Self) {
+                ::core::clone::Clone::clone_from(&mut self.0, &__source.0);
+            }
+        }
+    }
+}

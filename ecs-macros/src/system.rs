@@ -9,13 +9,14 @@ use syn::{
     Signature, Type, Visibility,
 };
 
+use crate::calls::{Calls, calls};
 use crate::complaint::{not_a_parameter, query_parts};
 use crate::gate::{gate, gated, hush, refuse_among, require};
 use crate::list::NOT_A_SYSTEM;
 use crate::options::{Form, Options};
 use crate::syntax::{
     Errors, Parameters, contains, is_generic, is_off, key, plain, scoped, split_on_cfg,
-    with_lifetime, written,
+    state_wrapper, with_lifetime, written,
 };
 
 const OPTIONS: &[(&str, Form)] = &[
@@ -233,13 +234,21 @@ fn glue(role: Role, function: &Function, options: &Options, is_valid: bool) -> T
         .collect();
     let condition = role == Role::Condition;
     let taken = quote!((#(#locals,)*): <#params as __ecs::SystemParam>::Item<'_>);
-    let (mut call, mut test) = (quote!(::core::result::Result::Ok(())), None);
-    if is_valid && condition {
-        let answer = invocation(signature, arguments, &locals);
-        test = Some(quote!(fn test(#taken) -> ::core::primitive::bool { #answer }));
-    } else if is_valid {
-        call = outcome(signature, &invocation(signature, arguments, &locals));
-    }
+    let Calls { output, returns, methods, is_callable } = match is_valid {
+        true => calls(role, signature, &taken, &invocation(signature, arguments, &locals)),
+        false => Calls::returning_nothing(&taken, &TokenStream::new()),
+    };
+    let callable = is_callable.then(|| {
+        quote! {
+            impl<#declared __F: __ecs::Function> __ecs::Callable for #name<#arguments>
+            where
+                __Function<#arguments>: __ecs::Same<Type = __F>,
+                #bounds
+            {
+                type Function = __F;
+            }
+        }
+    });
     let [serial, main_thread] = ["serial", "main_thread"].map(|flag| options.flag(flag).is_some());
     let instance = (!generics.is_empty()).then(|| {
         quote! {
@@ -253,6 +262,7 @@ fn glue(role: Role, function: &Function, options: &Options, is_valid: bool) -> T
         }
     });
 
+    let state = state_wrapper(&quote!(__ecs::FunctionState<#params>), &generics);
     let impls = quote! {
         #gate
         struct __Function<#declared>(#phantom) where #bounds;
@@ -263,25 +273,21 @@ fn glue(role: Role, function: &Function, options: &Options, is_valid: bool) -> T
 
         impl<#declared> __ecs::Function for __Function<#arguments> where #hush #bounds {
             type Params = #params;
-            const DECLARATION: __ecs::Declaration =
-                __ecs::Declaration { name: #text, parameters: &[#(#names),*], serial: #serial, main_thread: #main_thread, condition: #condition };
-
-            #[inline(always)]
-            fn call(#taken) -> ::core::result::Result<(), __ecs::BoxedError> {
-                #call
-            }
-
-            #test
+            type Output = #output;
+            const DECLARATION: __ecs::Declaration = __ecs::Declaration {
+                name: #text,
+                parameters: &[#(#names),*],
+                serial: #serial,
+                main_thread: #main_thread,
+                condition: #condition,
+                returns: #returns,
+            };
+            #methods
         }
 
-        #[repr(transparent)]
-        pub struct __State<#declared>(__ecs::FunctionState<#params>, #phantom) where #bounds;
+        #callable
 
-        impl<#declared> ::core::default::Default for __State<#arguments> where #bounds {
-            fn default() -> Self {
-                Self(::core::default::Default::default(), ::core::marker::PhantomData)
-            }
-        }
+        #state
 
         impl<#declared> __ecs::System for #name<#arguments> where #bounds {
             type State = __State<#arguments>;
@@ -317,18 +323,6 @@ fn invocation(signature: &Signature, arguments: &TokenStream, locals: &[Ident]) 
     let name = &signature.ident;
     let at_name = Span::mixed_site().located_at(name.span());
     quote_spanned!(at_name=> #name::<#arguments>(#(#locals),*))
-}
-
-/// The body of `Function::call`.
-fn outcome(signature: &Signature, call: &TokenStream) -> TokenStream {
-    let ReturnType::Type(_, returned) = &signature.output else {
-        return quote!(#call; ::core::result::Result::Ok(()));
-    };
-    quote_spanned! {Span::mixed_site().located_at(returned.span())=>
-        use __ecs::{AsDebug as _, AsDisplay as _, AsError as _};
-        let __returned = #call;
-        __ecs::Outcome::into_result(__returned).map_err(|__error| (&&&__ecs::Returned::of(&__error)).erase(__error))
-    }
 }
 
 /// The system's `after`s and `before`s, and the bounds and checks that those need.

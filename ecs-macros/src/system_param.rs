@@ -5,41 +5,37 @@ use quote::quote;
 use syn::DeriveInput;
 
 use crate::composite::Composite;
-use crate::syntax::Parameters;
+use crate::syntax::{Parameters, state_wrapper};
 
 const NOT_A_FIELD: &str = "`{}` can't be a field of a custom parameter, which holds resources, queries, commands and `Local`s; put terms in a `Query`, or derive `QueryData`";
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     Composite::expand(input, "system_param", "a custom parameter", |param| {
-        let Parameters { declared, arguments, bounds, phantom } = &param.parameters;
+        let Parameters { declared, arguments, bounds, .. } = &param.parameters;
         let (fields, checks) = param.checked_tuple("TERMLESS", NOT_A_FIELD);
         let (this, lent, lent_fields) =
             (param.named("'__x"), param.named("'__a"), param.tuple("'__a"));
         let (pattern, assembled) = param.assembly();
+        let state =
+            state_wrapper(&quote!(<#fields as __ecs::SystemParam>::State), &param.parameters);
         quote! {
             #checks
 
-            // It keeps the fields' types, which may be private, out of the impls.
-            pub struct __State<#declared>(<#fields as __ecs::SystemParam>::State, #phantom) where #bounds;
-
-            impl<#declared> ::core::default::Default for __State<#arguments> where #bounds {
-                fn default() -> Self {
-                    Self(::core::default::Default::default(), ::core::marker::PhantomData)
-                }
-            }
+            #state
 
             impl<#declared> __State<#arguments> where #bounds {
                 #[inline(always)]
-                fn assemble<'__a>(__fields: <#fields as __ecs::SystemParam>::Item<'__a>, _: &'__a ()) -> #lent {
+                unsafe fn assemble<'__a>(__fields: <#fields as __ecs::SystemParam>::Item<'__a>, _: &'__a ()) -> #lent {
                     // The two differ only in the lifetimes within a query's terms.
                     let #pattern = unsafe { __ecs::relabel::<'__a, #fields, #lent_fields>(__fields) };
                     #assembled
                 }
             }
 
-            unsafe impl<'__x, #declared> __ecs::SystemParam for #this where #bounds {
+            impl<'__x, #declared> __ecs::SystemParam for #this where #bounds {
                 type Item<'__a> = #lent;
                 type Data = ();
+                type Input = ();
                 type State = __State<#arguments>;
             }
 
@@ -48,13 +44,12 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 #fields: __ecs::ParamIn<__S>,
                 #bounds
             {
-                const ACCESS: &'static __ecs::Access = <#fields as __ecs::ParamIn<__S>>::ACCESS;
+                const ACCESS: &'static __ecs::Access = __ecs::termless_access::<__S, #fields>();
                 const MATCHER: () = ();
 
                 #[inline(always)]
                 unsafe fn lend<'__a>(__state: &'__a mut Self::State, __from: __ecs::Lender<'__a>, (): ()) -> Self::Item<'__a> {
-                    let __fields = unsafe { __ecs::lend_whole::<__S, #fields>(&mut __state.0, __from) };
-                    <__State<#arguments>>::assemble(__fields, &())
+                    unsafe { <__State<#arguments>>::assemble(__ecs::lend_whole::<__S, #fields>(&mut __state.0, __from), &()) }
                 }
 
                 fn apply(__state: &mut Self::State, __turn: &mut __ecs::Turn<'_, __S>)

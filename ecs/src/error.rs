@@ -50,6 +50,58 @@ pub enum Error {
         /// What it excludes.
         excluded: &'static str,
     },
+    /// Another entity has an equal value of a `key` component.
+    #[non_exhaustive]
+    DuplicateKey {
+        /// The entity, or `None` for one that was to be spawned.
+        entity: Option<Entity>,
+        /// The key component.
+        component: &'static str,
+        /// The entity that has the value, or `None` if it was to be spawned by the same call.
+        holder: Option<Entity>,
+    },
+    /// One end of a new link doesn't exist.
+    #[non_exhaustive]
+    DeadLink {
+        /// The relation.
+        relation: &'static str,
+        /// The link's source.
+        source: Entity,
+        /// The link's target.
+        target: Entity,
+        /// Whichever of them is dead.
+        dead: Entity,
+    },
+    /// A new link would close a cycle in an `acyclic` relation.
+    #[non_exhaustive]
+    Cycle {
+        /// The relation.
+        relation: &'static str,
+        /// The link's source.
+        source: Entity,
+        /// The link's target, which is the source or one of its descendants.
+        target: Entity,
+    },
+    /// There is no such link to cut.
+    #[non_exhaustive]
+    NotLinked {
+        /// The relation.
+        relation: &'static str,
+        /// The link's source.
+        source: Entity,
+        /// The link's target.
+        target: Entity,
+    },
+    /// A for-each system was run on an entity that its terms and filters don't match.
+    #[non_exhaustive]
+    NoMatch {
+        /// The system's name.
+        system: &'static str,
+        /// The entity.
+        entity: Entity,
+        /// A component that it lacks, if that is the reason.
+        missing: Option<&'static str>,
+    },
     /// A query that should match one entity matches none, or several.
     #[non_exhaustive]
     NotSingle {
@@ -78,6 +130,9 @@ pub enum Error {
     OtherWorld,
     /// A period is zero, or a rate isn't a number above zero.
     InvalidRate,
+    /// Data could not be saved or loaded.
+    #[cfg(feature = "serde")]
+    Save(crate::save::SaveError),
     /// A system returned `Err`.
     #[non_exhaustive]
     System {
@@ -118,6 +173,32 @@ impl fmt::Display for Error {
                 "{} would have `{component}` with `{excluded}`, which it excludes",
                 subject(*entity)
             ),
+            Self::DuplicateKey { entity, component, holder } => write!(
+                f,
+                "{} would have the same `{component}` as {}, but that is a key",
+                subject(*entity),
+                subject(*holder)
+            ),
+            Self::DeadLink { relation, source, target, dead } => write!(
+                f,
+                "entity {source} can't be linked to {target} by `{relation}`: {dead} does not exist"
+            ),
+            Self::Cycle { relation, source, target } => write!(
+                f,
+                "linking entity {source} to {target} would close a cycle in `{relation}`, which is acyclic"
+            ),
+            Self::NotLinked { relation, source, target } => {
+                write!(f, "entity {source} is not linked to {target} by `{relation}`")
+            }
+            Self::NoMatch { system, entity, missing: Some(missing) } => {
+                write!(
+                    f,
+                    "system `{system}` can't run on entity {entity}, which has no `{missing}`"
+                )
+            }
+            Self::NoMatch { system, entity, missing: None } => {
+                write!(f, "system `{system}` can't run on entity {entity}, which it doesn't match")
+            }
             Self::NotSingle { query, count } => {
                 write!(f, "the query `{query}` should match one entity, but matches {count}")
             }
@@ -131,6 +212,8 @@ impl fmt::Display for Error {
             Self::OtherWorld => f.write_str(
                 "this keeps its place in the events or changes of another world; make a new one",
             ),
+            #[cfg(feature = "serde")]
+            Self::Save(error) => error.fmt(f),
             Self::InvalidRate => f.write_str("a rate or a period must be above zero, and finite"),
             Self::System { system, entity: None, error } => {
                 write!(f, "system `{system}` failed: {}", &**error)
@@ -178,3 +261,22 @@ impl PartialEq for SystemError {
 }
 
 impl Eq for SystemError {}
+
+/// A command that could not be carried out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// The system that gave it.
+    pub system: &'static str,
+    /// Its target. For a spawn, the handle that was given out, which stays dead. For events
+    /// that didn't fit, [`Entity::PLACEHOLDER`].
+    pub entity: Entity,
+    /// What the same call on the world would have returned.
+    pub reason: Error,
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a command of system `{}` was skipped: {}", self.system, self.reason)
+    }
+}

@@ -45,6 +45,10 @@
 //! | `std` | yes | detection of AVX2 at run time, the system's clock, `Inbox` and `Pacer`; without it the crate needs only `alloc` |
 //! | `parallel` | yes | systems on the current rayon pool |
 //! | `glam` | no | splitting of glam's vectors, quaternions and matrices |
+//! | `serde` | no | saves, checksums and scenes (the module `save`), and templates (`template`) |
+//! | `sqlite` | no | worlds and templates in a database (`sqlite`) |
+//! | `mpi` | no | one simulation over many machines (`mpi`) |
+//! | `tracing` | no | a span for each tick, stage and system |
 
 #![no_std]
 
@@ -68,6 +72,22 @@ macro_rules! for_each_tuple {
     };
 }
 
+/// Implements `Clone` for a struct with these fields, with a `clone_from` that reuses their
+/// memory, as the derive's doesn't.
+macro_rules! clone_by_field {
+    ($name:ident $(<$generic:ident>)? { $($field:tt),* }) => {
+        impl$(<$generic: Clone>)? Clone for $name$(<$generic>)? {
+            fn clone(&self) -> Self {
+                Self { $($field: self.$field.clone()),* }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)*
+            }
+        }
+    };
+}
+
 // Each layer uses only those above it.
 mod entity;
 mod error;
@@ -88,45 +108,70 @@ mod system;
 
 mod schedule;
 
+#[cfg(feature = "serde")]
+mod encoding;
+pub mod inspect;
+#[cfg(feature = "serde")]
+pub mod save;
+#[cfg(feature = "serde")]
+pub mod template;
+
+// These use only the public API.
+#[cfg(feature = "mpi")]
+pub mod mpi;
+#[cfg(feature = "sqlite")]
+pub mod sqlite;
+
 mod macros;
+
+#[cfg(doctest)]
+mod misuse;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
 
 pub use entity::{Entity, Spawned};
-pub use error::{Error, SystemError};
+pub use error::{Error, Skipped, SystemError};
 pub use events::{Delay, Event, EventCursor, HasEvent, TimerId, Timers, Unread};
 #[cfg(feature = "std")]
 pub use events::{Inbox, InboxError};
 pub use macros::{
-    Bundle, Component, Event, QueryData, Resource, Schema, Split, SystemParam, condition, system,
+    Bundle, Component, Event, QueryData, Relation, Resource, Schema, Split, SystemParam, condition,
+    system,
 };
 pub use query::{
-    Added, AnyState, BlockData, Blocks, Changed, DataIn, Disabled, Entities, FilterIn, Iter,
-    IterMut, Or, Query, QueryData, QueryFilter, ReadOnly, Sliceable, Viewable, With, Without,
+    Added, AnyState, BlockData, Blocks, BlocksMut, Changed, DataIn, Disabled, Entities, FilterIn,
+    Iter, IterMut, Linked, Or, Query, QueryData, QueryFilter, ReadOnly, Related, Sliceable,
+    Unlinked, Viewable, With, Without,
 };
 #[cfg(feature = "std")]
 pub use schedule::Pacer;
-pub use schedule::{Schedule, Stage, System, SystemIn};
-pub use schema::{Has, HasResource, Resource, Schema};
-pub use storage::{Component, Split, Toggleable, Tracked};
+pub use schedule::{CallableIn, Plan, Schedule, Stage, System, SystemIn};
+pub use schema::{External, Has, HasRelation, HasResource, Listed, Resource, Schema};
+pub use storage::{
+    Acyclic, Component, InPlace, Indexed, Key, Relation, SingleTarget, Split, Toggleable, Tracked,
+};
 #[cfg(feature = "glam")]
 pub use storage::{Xy, Xyz, Xyzw};
 pub use system::{
-    Change, Changes, Despawn, EventReader, EventWriter, Insert, Local, ParamSet, Remove, Res,
-    ResMut, Skipped, Spawn, SystemParam, Toggle,
+    Change, Changes, Despawn, EventReader, EventWriter, In, Insert, Link, Local, ParamSet, Remove,
+    Res, ResMut, Restored, Spawn, SystemParam, Toggle,
 };
 pub use time::Time;
-pub use world::{Bundle, BundleOf, Kernel, Mut, Off, Ref, ResourceValues, Threading, World};
+pub use world::{
+    Bundle, BundleOf, Children, Kernel, Links, Lookup, Mut, Off, Ref, ResourceValues, Threading,
+    WithChildren, World,
+};
 
 /// What nearly every program needs: `use ecs::prelude::*`.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Added, AnyState, Bundle, Change, Changed, Changes, Component, Delay, Despawn, Disabled,
-        Entity, Event, EventReader, EventWriter, Insert, Local, Mut, Off, Or, ParamSet, Query,
-        QueryData, Ref, Remove, Res, ResMut, Resource, Schema, Spawn, Split, SystemParam, Time,
-        Timers, Toggle, With, Without, World, condition, schedule, system, systems,
+        Entity, Event, EventReader, EventWriter, In, Insert, Link, Linked, Links, Local, Lookup,
+        Mut, Off, Or, ParamSet, Query, QueryData, Ref, Related, Relation, Remove, Res, ResMut,
+        Resource, Restored, Schema, Spawn, Split, SystemParam, Time, Timers, Toggle, Unlinked,
+        With, WithChildren, Without, World, condition, schedule, system, systems,
     };
 }

@@ -11,7 +11,10 @@
 /// | `toggle` | it can be disabled, which keeps its value |
 /// | `track` | its changes are recorded, for [`Added`](crate::Added), [`Changed`](crate::Changed) and [`Changes`](crate::Changes) |
 /// | `previous` | with `track`: an update also gives the value before it; needs `Clone` |
+/// | `key`, `index` | entities can be [looked up](crate::Lookup) by its value, which for a `key` is unique; needs `Hash + Eq`, and is changed only by `insert` |
 /// | `requires(A, ..)`, `excludes(B, ..)` | no entity has it without `A`, or with `B` |
+/// | `transient` | it is left out of saves and checksums |
+/// | `version = n`, `from(Old, ..)` | its version in saves, and the types of the versions just before, oldest first; each is `Into` this one |
 /// | `name = ".."` | its stable name, in place of the type's |
 /// | `module = M` | the schema that lists it, if others `include` that one |
 /// | `crate = path` | where `ecs` is, if it is renamed or re-exported |
@@ -48,7 +51,7 @@ pub use ecs_macros::Bundle;
 /// |---|---|
 /// | `external` | it may be absent, and is taken as `Option<Res<R>>` or `Option<ResMut<R>>` |
 /// | `main_thread` | its systems stay on the calling thread, and the world is not `Send` |
-/// | `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
+/// | `transient`, `version`, `from`, `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
 pub use ecs_macros::Resource;
 
 /// Makes a type an event. It must be `Send + Sync + 'static`.
@@ -56,8 +59,21 @@ pub use ecs_macros::Resource;
 /// | `#[event(..)]` | Meaning |
 /// |---|---|
 /// | `capacity = n` | the most that are kept unread, and the most timers; by default 1,048,576 |
-/// | `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
+/// | `transient`, `version`, `from`, `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
 pub use ecs_macros::Event;
+
+/// Makes a unit struct a relation: a kind of link from a source to a target. See
+/// [`Links`](crate::Links) for an example.
+///
+/// | `#[relation(..)]` | Meaning |
+/// |---|---|
+/// | `one_to_many`, the default | a source has one target, and a target any number of sources |
+/// | `one_to_one` | a target has one source, too |
+/// | `many_to_many` | either has any number |
+/// | `acyclic` | a link that would close a cycle is refused, so it is a hierarchy |
+/// | `cascade` | despawning a target despawns its sources; without this they are unlinked |
+/// | `transient`, `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
+pub use ecs_macros::Relation;
 
 /// Makes a function that returns `bool` a condition, for `#[run_if(..)]` in a
 /// [`schedule!`](crate::schedule). It takes what a [system](macro@crate::system) does, but
@@ -68,7 +84,7 @@ pub use ecs_macros::condition;
 ///
 /// | `#[schema(..)]` | Meaning |
 /// |---|---|
-/// | `components(A, ..)`, `resources(R, ..)`, `events(E, ..)` | its own members |
+/// | `components(A, ..)`, `resources(R, ..)`, `events(E, ..)`, `relations(L, ..)` | its own members |
 /// | `include(M, ..)` | the own members of other schemas, each of which says `module = M` |
 /// | `crate = path` | where `ecs` is, if it is renamed or re-exported |
 ///

@@ -12,29 +12,33 @@ pub use crate::error::BoxedError;
 pub use crate::events::{Event, Events};
 pub use crate::query::{Columns, DataIn, Field, NamedTerm, Row};
 pub use crate::query::{QueryData, Sliceable};
+pub use crate::schedule::Callable;
 pub use crate::schedule::{Budget, Edge, Manner, Rate, StageInfo, budget, every, fixed};
 pub use crate::schedule::{
     Entry, Host, Instance, Node, Order, Plan, Step, Target, check_entry, check_members,
     count_members, count_steps, plan,
 };
 pub use crate::schedule::{Schedule, Stage, System, SystemIn};
-pub use crate::schema::Pump;
+pub use crate::schema::{Abilities, CatalogueCell, Cloners, Codecs, Printers, Pump};
 pub use crate::schema::{
     AnyThread, AnyWorld, External, Holds, HoldsResource, Listed, Listing, MainThread, Members,
     Module, Owns, ResourceCell, ResourceInfo, RulesIn, check_schema, count_rules, join_rules, rule,
 };
 pub use crate::schema::{Has, Resource, Schema};
-pub use crate::storage::Tracked;
+pub use crate::storage::{
+    Acyclic, Compare, Indexed, Key, Linkage, Linking, Migration, Relation, Role, Saving,
+    SingleTarget, Tracked,
+};
 pub use crate::storage::{
     Borrow, Choose, ComponentInfo, Declared, Fieldwise, Guessed, Home, If, Name, Reader, Scalars,
     Slicer, Storage, Stored, Whole, Writer,
 };
 pub use crate::storage::{Component, Split, Toggleable};
 pub use crate::system::{
-    AsDebug, AsDisplay, AsError, Declaration, Function, FunctionState, Lender, Outcome, ParamIn,
-    Returned, Turn,
+    AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Declaration, Function, FunctionState, Lender,
+    Outcome, ParamIn, Returned, Turn,
 };
-pub use crate::system::{SystemParam, lend_whole, relabel};
+pub use crate::system::{States, SystemParam, lend_whole, relabel, termless_access};
 pub use crate::world::World;
 pub use crate::world::{Bundle, BundleOf};
 pub use crate::world::{Choices, Group, Sink};
@@ -54,6 +58,15 @@ impl<T> Elided for fn(&'static ()) -> T {
     type Type = T;
 }
 
+/// Lets a public impl have a private type as an associated one: as a parameter that this fixes.
+pub trait Same {
+    type Type;
+}
+
+impl<T> Same for T {
+    type Type = T;
+}
+
 /// Passes a type on once a constant has been evaluated. If that fails the type is an error,
 /// which silences every error that would follow from the same mistake.
 pub struct Gate<const OPEN: bool>;
@@ -70,4 +83,38 @@ impl<T> Through<T> for Gate<true> {
 /// written, so they are written only in the impl of this for `Gate<true>`.
 pub trait Signature<Gate> {
     type Params;
+}
+
+/// The home of a component, or of the resource in a cell, in a form that coherence can work out
+/// for the schema `S`. It takes the home of another crate's type as unknown, and so as perhaps
+/// that of a module which `S` includes.
+pub trait KnownHome<S, Member> {
+    type Home;
+}
+
+/// Whether a home is none, the schema itself, or another.
+pub struct Whose<const WHOSE: u8>;
+
+pub const fn whose_home<S: Home, H: Home>() -> u8 {
+    match H::KEY {
+        Name::UNKNOWN => 0,
+        key if key == S::KEY => 1,
+        _ => 2,
+    }
+}
+
+impl<S, Member> KnownHome<S, Member> for Whose<0> {
+    type Home = ();
+}
+
+impl<S, Member> KnownHome<S, Member> for Whose<1> {
+    type Home = S;
+}
+
+impl<S, C: Component> KnownHome<S, C> for Whose<2> {
+    type Home = C::Home;
+}
+
+impl<S, R: Resource> KnownHome<S, ResourceCell<R>> for Whose<2> {
+    type Home = R::Home;
 }

@@ -3,15 +3,20 @@
 //! A failed bound is a long error in rustc's words. So the macros ask here, and refuse in their
 //! own. An inherent constant, which exists only if the type meets its bound, shadows a trait's.
 
+use core::fmt::Debug;
+use core::hash::Hash;
 use core::marker::PhantomData;
 
 use crate::check::{Access, Rule};
 use crate::events::Event;
 use crate::query::{Field, QueryData, QueryFilter};
 use crate::schedule::{Node, System, SystemIn};
-use crate::schema::{AnyWorld, HasResource, Listed, Resource, RulesIn, Schema};
-use crate::storage::{Component, Scalars, Split};
-use crate::system::{ParamIn, SystemParam};
+use crate::schema::{
+    AnyWorld, ComponentCodec, HasResource, Listed, Printer, Resource, ResourceCloner,
+    ResourceCodec, RulesIn, Schema, clone_cell, print,
+};
+use crate::storage::{Compare, Component, ComponentCloner, Relation, Scalars, Split};
+use crate::system::{Listable, ParamIn, SystemParam};
 use crate::world::Bundle;
 
 pub struct Probe<T: ?Sized, By = ()>(PhantomData<fn(&T, By)>);
@@ -22,6 +27,12 @@ macro_rules! questions {
             const SCALARS: Option<usize> = None;
             const DEFAULT: Option<fn() -> T> = None;
             const CLONER: Option<fn(&T) -> T> = None;
+            const COMPARE: Option<Compare<T>> = None;
+            const PRINTER: Option<Printer> = None;
+            const COMPONENT_CLONER: Option<ComponentCloner> = None;
+            const RESOURCE_CLONER: Option<ResourceCloner> = None;
+            const COMPONENT_CODEC: Option<ComponentCodec> = None;
+            const RESOURCE_CODEC: Option<ResourceCodec> = None;
             const ACCESS: &'static Access = Access::UNFIT;
             const COMPONENT: bool = false;
             const PARAMETER: bool = false;
@@ -42,6 +53,9 @@ questions! {
     EVENT: [Event]
     FIELD: [Field]
     FILTER: [QueryFilter]
+    HASH_EQ: [Hash + Eq]
+    LISTABLE: [Listable]
+    RELATION: [Relation]
     RESOURCE: [Resource]
     SCHEMA: [Schema]
     SEND_SYNC: [Send + Sync]
@@ -63,6 +77,29 @@ impl<T: Default> Probe<T> {
 
 impl<T: Clone> Probe<T> {
     pub const CLONER: Option<fn(&T) -> T> = Some(T::clone);
+    pub const RESOURCE_CLONER: Option<ResourceCloner> = Some(clone_cell::<T>);
+}
+
+impl<T: Component + Clone> Probe<T> {
+    pub const COMPONENT_CLONER: Option<ComponentCloner> = Some(ComponentCloner::of::<T>());
+}
+
+#[cfg(feature = "serde")]
+impl<T: Component + crate::save::glue::Data> Probe<T> {
+    pub const COMPONENT_CODEC: Option<ComponentCodec> = Some(ComponentCodec::of::<T>());
+}
+
+#[cfg(feature = "serde")]
+impl<T: crate::save::glue::SavedResource> Probe<T> {
+    pub const RESOURCE_CODEC: Option<ResourceCodec> = Some(T::CODEC);
+}
+
+impl<T: Hash + Eq> Probe<T> {
+    pub const COMPARE: Option<Compare<T>> = Some(Compare::OWN);
+}
+
+impl<T: Component + Debug> Probe<T> {
+    pub const PRINTER: Option<Printer> = Some(print::<T>);
 }
 
 impl<T: Component> Probe<T> {

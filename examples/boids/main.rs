@@ -1,12 +1,16 @@
 //! 100,000 flocking agents: `cargo run --release --example boids -- --threads 4`.
 //!
-//! The checksum at the end is the same for any number of threads.
+//! The checksum at the end is the same for any number of threads, and in `examples/web` and
+//! `examples/bare_metal`, which fly the same flock.
+
+extern crate alloc;
 
 #[path = "../common/cli.rs"]
 mod cli;
 mod flock;
 #[path = "../common/random.rs"]
 mod random;
+mod simulation;
 #[cfg(test)]
 mod tests;
 
@@ -15,7 +19,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use cli::Flag;
-use flock::Flock;
+use simulation::Simulation;
 
 const ABOUT: &str = "Boids: simulates a flock, then prints its speed and a checksum of its state.";
 const FLAGS: [Flag; 4] = [
@@ -28,16 +32,16 @@ const FLAGS: [Flag; 4] = [
 fn main() -> ExitCode {
     cli::run(ABOUT, &FLAGS, |[threads, ticks, boids, seed]| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build()?;
-        let mut flock = Flock::new(boids as usize, seed);
+        let mut simulation = Simulation::new(boids as usize, seed);
 
         // A schedule uses whichever rayon pool it is run in.
         let start = Instant::now();
-        pool.install(|| (0..ticks).try_for_each(|_| flock.advance()))?;
+        pool.install(|| (0..ticks).try_for_each(|_| simulation.advance()))?;
         let rate = ticks as f64 / start.elapsed().as_secs_f64();
 
         let mut out = io::stdout().lock();
         writeln!(out, "boids: {boids}, ticks: {ticks}, threads: {}", pool.current_num_threads())?;
         writeln!(out, "ticks per second: {rate:.1}")?;
-        Ok(writeln!(out, "checksum: {:016x}", flock.checksum())?)
+        Ok(writeln!(out, "checksum: {:016x}", simulation.checksum())?)
     })
 }

@@ -1,9 +1,10 @@
 use ecs::Threading;
 
-use crate::flock::{Flock, Position, Sky, Velocity};
+use crate::flock::{Position, Sky, Velocity};
+use crate::simulation::Simulation;
 
-fn flown(boids: usize, ticks: u32, seed: u64, threading: Threading) -> Flock {
-    let mut flock = Flock::new(boids, seed);
+fn flown(boids: usize, ticks: u32, seed: u64, threading: Threading) -> Simulation {
+    let mut flock = Simulation::new(boids, seed);
     flock.world.set_threading(threading);
     for _ in 0..ticks {
         flock.advance().unwrap();
@@ -25,7 +26,7 @@ fn the_checksum_depends_on_the_seed_and_not_on_the_threads() {
 #[test]
 fn boids_line_up_and_stay_in_the_sky() {
     // The length of the mean heading: near 0 for a swarm, and 1 when all fly the same way.
-    let order = |flock: &Flock| {
+    let order = |flock: &Simulation| {
         let velocities = flock.world.view::<&Velocity>();
         let sum: glam::Vec2 = velocities.iter().map(|velocity| velocity.0.normalize()).sum();
         sum.length() / velocities.count() as f32
@@ -33,8 +34,8 @@ fn boids_line_up_and_stay_in_the_sky() {
     let [before, after] = [0, 400].map(|ticks| flown(60, ticks, 1, Threading::Single));
     assert!(order(&before) < 0.3 && order(&after) > 0.8, "{} to {}", order(&before), order(&after));
 
-    let side = after.world.resource::<Sky>().side;
+    let size = after.world.resource::<Sky>().size;
     for at in &after.world.view::<&Position>() {
-        assert!(at.0.min_element() >= 0.0 && at.0.max_element() <= side);
+        assert!(at.0.min_element() >= 0.0 && at.0.cmple(size).all());
     }
 }

@@ -16,8 +16,17 @@ use case::Case;
 
 const MOST_LINES: usize = 22;
 
-/// An unmet bound, for which rustc also lists the types that meet it.
-const LONG: &[&str] = &["missing_in_bundle", "missing_in_query", "missing_in_run", "toggle_off"];
+/// An unmet bound, for which rustc also lists the types that meet it; or a check that is in a
+/// macro of the library, whose expansion it also shows.
+const LONG: &[&str] = &[
+    "missing_in_bundle",
+    "missing_in_query",
+    "missing_in_run",
+    "toggle_off",
+    "save_component",
+    "save_event",
+    "save_requires_transient",
+];
 
 /// With nothing that must pass, trybuild runs `cargo check`.
 #[test]

@@ -28,6 +28,7 @@ mod program;
 
 mod conditional;
 mod generic;
+mod including;
 mod names;
 pub mod privacy;
 mod surroundings;

@@ -73,12 +73,12 @@ fn each_change_drops_only_what_it_ends() {
     let (mut world, ledger, entity) = setup([1, 2, 3]);
     world.insert(entity, Marker).unwrap();
     world.set_enabled::<Toggled>(entity, false).unwrap();
-    assert_eq!(ledger.take(), []);
+    assert!(ledger.take().is_empty());
     world.insert(entity, ledger.all_three([4, 5, 6])).unwrap();
     assert_eq!(ledger.take(), [1, 2, 3]);
 
     let removed = (world.remove::<Tabled>(entity), world.remove::<Sparse>(entity));
-    assert_eq!(ledger.take(), []);
+    assert!(ledger.take().is_empty());
     drop(removed);
     assert_eq!(ledger.take(), [4, 6]);
     world.set_enabled::<Toggled>(entity, false).unwrap();
@@ -90,7 +90,7 @@ fn each_change_drops_only_what_it_ends() {
     world.clear();
     assert_eq!(ledger.take(), [7, 8, 9]);
     drop(world);
-    assert_eq!(ledger.take(), []);
+    assert!(ledger.take().is_empty());
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What a parameter reads, writes and asks for, as a constant tree.
 
 use super::{Contents, each, equal, propagate};
-use crate::storage::Name;
+use crate::storage::{Name, Role};
 
 /// The states that a component can be in on one entity, as bits of a set.
 pub const ABSENT: u8 = 1;
@@ -17,6 +17,7 @@ pub struct Member {
     /// Events are kept in resources too.
     pub(crate) resource: bool,
     pub(crate) event: bool,
+    pub(crate) role: Role,
     /// The states that it can ever be in.
     pub(crate) states: u8,
 }
@@ -31,6 +32,7 @@ impl Member {
             id: if index == Self::UNPLACED { name.key } else { index as u64 + 1 },
             resource,
             event: false,
+            role: Role::Plain,
             states: if toggle { ABSENT | ENABLED | DISABLED } else { ABSENT | ENABLED },
         }
     }
@@ -68,10 +70,15 @@ impl Member {
         Self { event, ..self }
     }
 
+    pub(crate) const fn in_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
     pub(crate) const fn kind(&self) -> &'static str {
         match (self.event, self.resource) {
             (true, _) => "event",
             (false, true) => "resource",
+            (false, false) if self.role.linking().is_some() => "relation",
             (false, false) => "component",
         }
     }
@@ -114,6 +121,8 @@ pub enum Access {
     Any(&'static [&'static Access]),
     Optional(&'static Access),
     Query(&'static Access),
+    /// Matches where the relation's target meets a condition of its own, and borrows from that.
+    Related(Member, &'static Access),
     /// Parameters that are lent one at a time.
     Set(&'static [&'static Access]),
     Spawn(&'static Contents),
@@ -129,6 +138,8 @@ pub enum Access {
     Changes(&'static [&'static Access]),
     Time,
     Local,
+    Input,
+    Restored,
     /// `&mut World`.
     World,
 }
@@ -141,7 +152,9 @@ impl Access {
     pub(crate) const fn children(&self) -> &[&'static Self] {
         match self {
             Self::All(list) | Self::Any(list) | Self::Set(list) | Self::Changes(list) => list,
-            Self::Optional(inner) | Self::Query(inner) => core::slice::from_ref(inner),
+            Self::Optional(inner) | Self::Query(inner) | Self::Related(_, inner) => {
+                core::slice::from_ref(inner)
+            }
             _ => &[],
         }
     }
@@ -176,7 +189,8 @@ impl Access {
 
     /// Whether its own condition asks for changes, or any that is within it.
     pub(crate) const fn watches(&self, in_queries_too: bool) -> bool {
-        let children = if in_queries_too { self.children() } else { self.clauses() };
+        let is_condition = in_queries_too || matches!(self, Self::Related(..));
+        let children = if is_condition { self.children() } else { self.clauses() };
         each!(child in children => if child.watches(in_queries_too) {
             return true;
         });

@@ -2,11 +2,12 @@
 
 use super::logic::{contested, satisfiable};
 use super::{
-    Access, DISABLED, Fault, Member, Rule, Spawning, Use, Uses, check_bundle, each, propagate,
+    Access, DISABLED, Fault, Member, Mode, Rule, Spawning, Use, Uses, check_bundle, each, propagate,
 };
 
 const THIS_QUERY: [&str; 3] = ["this query", "", ""];
 const TOO_MANY: &str = " borrows more than 128 components and resources; divide it";
+const BOTH_ENDS: &str = "one entity can be both source and target, so use `Query::propagate`, or make them disjoint with a filter in `Related`";
 
 /// Judges a system where it is defined. `complaints` has, for each parameter, what to say if
 /// its type is no parameter.
@@ -35,7 +36,12 @@ pub const fn check_system(
     let parameters = root.children();
     let mut at = 0;
     while at < parameters.len() {
-        if let Some(fault) = check_parameter(parameters[at], root, rules) {
+        let fault = match check_writes(parameters[at]) {
+            None if at == 0 && matches!(parameters[at], Access::Input) => None,
+            None => check_parameter(parameters[at], root, rules),
+            fault => fault,
+        };
+        if let Some(fault) = fault {
             let pieces = ["in `", names[at], "` of system `", system, "`, ", fault.text()];
             return Some(Fault::new(&pieces).blaming(at));
         }
@@ -63,6 +69,9 @@ pub const fn check_system(
     } else if has_changes(parameters[first.parameter]) || has_changes(parameters[second.parameter])
     {
         "`Changes` reads it on every entity, so filter with `Changed<..>`, or write it in another system"
+    } else if has_related(parameters[first.parameter]) || has_related(parameters[second.parameter])
+    {
+        BOTH_ENDS
     } else if !has_query(parameters[first.parameter]) && !has_query(parameters[second.parameter]) {
         "take it once, as `&mut`"
     } else if first.parameter == second.parameter {
@@ -111,6 +120,28 @@ const fn has_query(node: &Access) -> bool {
     matches!(node, Access::Query(_))
 }
 
+const fn has_related(node: &Access) -> bool {
+    each!(child in node.children() => if has_related(child) {
+        return true;
+    });
+    matches!(node, Access::Related(..))
+}
+
+/// An index would go stale if its component were written in place.
+pub const fn check_writes(node: &Access) -> Option<Fault> {
+    each!(child in node.children() => propagate!(check_writes(child)));
+    match node {
+        Access::Component { member, mode: Mode::Write, .. } if member.role.is_indexed() => {
+            Some(Fault::new(&[
+                "`",
+                member.name,
+                "` is indexed, so it can't be written in place; replace it with `insert`",
+            ]))
+        }
+        _ => None,
+    }
+}
+
 const fn has_changes(node: &Access) -> bool {
     each!(child in node.children() => if has_changes(child) {
         return true;
@@ -124,15 +155,22 @@ const fn verb(borrow: &Use<'_>) -> &'static str {
 
 const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option<Fault> {
     match node {
-        Access::Query(query) if !satisfiable(&[query], None) => {
+        Access::Query(query) | Access::Related(_, query) if !satisfiable(&[query], None) => {
             Some(never_matches(THIS_QUERY, &[query]))
         }
         Access::Spawn(contents) => check_bundle(contents, rules, Spawning::MayFail),
         Access::Insert(contents) => check_bundle(contents, rules, Spawning::No),
-        Access::World if !matches!(root.children(), [Access::World]) => Some(Fault::new(&[
-            "`&mut World` must be the only parameter; reach the rest through the world",
+        Access::Input => Some(Fault::new(&[
+            "`In<..>` must be the first parameter, and the only input; pass several values as a tuple",
         ])),
-        Access::Component { .. } | Access::Query(_) => None,
+        Access::World
+            if !matches!(root.children(), [Access::World] | [Access::Input, Access::World]) =>
+        {
+            Some(Fault::new(&[
+                "`&mut World` must be the only parameter; reach the rest through the world",
+            ]))
+        }
+        Access::Component { .. } => None,
         _ => {
             each!(child in node.children() => propagate!(check_parameter(child, root, rules)));
             None
@@ -142,9 +180,14 @@ const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option
 
 const fn never_matches(subject: [&str; 3], conditions: &[&Access]) -> Fault {
     let [a, b, c] = subject;
-    let Some((Member { name, states, .. }, _)) = contested(conditions, conditions, None) else {
+    let Some((Member { name, states, role, .. }, _)) = contested(conditions, conditions, None)
+    else {
         return Fault::new(&[a, b, c, " can never match: an `Or` needs at least one filter"]);
     };
+    if role.linking().is_some() {
+        let needs = " can never match: it needs an entity both linked and unlinked by `";
+        return Fault::new(&[a, b, c, needs, name, "`; remove one condition"]);
+    }
     let [before, after, term] = if *states & DISABLED == 0 {
         ["an entity both with and without `", "`", "Option<&"]
     } else {
@@ -168,6 +211,7 @@ const fn never_matches(subject: [&str; 3], conditions: &[&Access]) -> Fault {
 
 /// Judges a query that is made directly from a world.
 pub const fn check_query(query: &Access) -> Option<Fault> {
+    propagate!(check_writes(query));
     if query.watches(true) {
         return Some(Fault::new(&[
             "`Added` and `Changed` count from a system's last run, so this query can't have them; take it in a `#[system]`",
@@ -176,15 +220,18 @@ pub const fn check_query(query: &Access) -> Option<Fault> {
     if !satisfiable(&[query], None) {
         return Some(never_matches(THIS_QUERY, &[query]));
     }
+    propagate!(check_parameter(query, query, &[]));
     let uses = Uses::of(query);
     if uses.len > Uses::CAPACITY {
         return Some(Fault::new(&["this query", TOO_MANY]));
     }
     let Some((first, _)) = first_conflict(&uses) else { return None };
+    let remedy = if has_related(query) { BOTH_ENDS } else { "name it once" };
     Some(Fault::new(&[
         "this query borrows `",
         first.member.name,
-        "` twice, and writes it; name it once",
+        "` twice, and writes it; ",
+        remedy,
     ]))
 }
 

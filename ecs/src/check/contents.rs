@@ -1,6 +1,7 @@
 //! What a bundle holds, and whether that can be spawned.
 
 use super::{Fault, Member, each, propagate};
+use crate::storage::Role;
 
 /// A `requires` or an `excludes`. A disabled component counts as absent.
 #[derive(Clone, Copy)]
@@ -80,7 +81,10 @@ impl Contents {
         });
         match self {
             Self::One { member, sparse, tracked, .. } => {
-                !*sparse && !*tracked && member.states & super::DISABLED == 0
+                !*sparse
+                    && !*tracked
+                    && !member.role.is_indexed()
+                    && member.states & super::DISABLED == 0
             }
             Self::Group(_) => true,
             Self::Optional(_) => false,
@@ -158,6 +162,9 @@ pub const fn check_bundle(
     each!(part in parts => if let Some(Part { member, .. }) = part {
         if find(parts.split_at(at).0, member).is_some() {
             return Some(Fault::new(&["this bundle has `", member.name, "` twice; an entity holds one of each component, so remove one"]));
+        }
+        if matches!((member.role, spawning), (Role::Key, Spawning::MustSucceed)) {
+            return Some(Fault::new(&["`", member.name, "` is a key, so another entity may have its value already; use `try_spawn`"]));
         }
         at += 1;
     });

@@ -5,7 +5,9 @@ use crate::entity::Place;
 use crate::storage::Storage;
 
 pub fn state(component: usize, storage: &Storage, at: Place) -> u8 {
-    match storage.stores[component].state(at) {
+    let store = &storage.stores[component];
+    match store.links.as_ref().map_or(store.state(at), |links| links.target(at.index).map(|_| true))
+    {
         None => ABSENT,
         Some(true) => ENABLED,
         Some(false) => DISABLED,
@@ -18,7 +20,22 @@ pub fn holds(condition: &Access, storage: &Storage, at: Place) -> bool {
         Access::Component { member, states, .. } => {
             state(member.index(), storage, at) & states != 0
         }
+        Access::Related(relation, condition) => (storage.links(relation.index()).target(at.index))
+            .is_some_and(|target| holds(condition, storage, storage.slots.place(target))),
         Access::Any(_) => clauses.any(|clause| holds(clause, storage, at)),
         _ => clauses.all(|clause| holds(clause, storage, at)),
+    }
+}
+
+/// A component that the condition needs in any case, and the entity lacks.
+pub fn first_missing(condition: &Access, storage: &Storage, at: Place) -> Option<&'static str> {
+    match condition {
+        Access::All(clauses) => {
+            clauses.iter().find_map(|clause| first_missing(clause, storage, at))
+        }
+        Access::Component { member, states: ENABLED, .. } if !holds(condition, storage, at) => {
+            Some(storage.stores[member.index()].info.display_name())
+        }
+        _ => None,
     }
 }

@@ -13,11 +13,11 @@ mod logic;
 mod uses;
 
 pub use access::{ABSENT, Access, DISABLED, ENABLED, Member, Mode};
-pub use aliasing::{check_query, check_signature, check_system, shared_member};
+pub use aliasing::{check_query, check_signature, check_system, check_writes, shared_member};
 pub use contents::{Contents, Rule, Spawning, check_bundle};
-pub(crate) use evaluate::holds;
 #[cfg(debug_assertions)]
 pub(crate) use evaluate::state;
+pub(crate) use evaluate::{first_missing, holds};
 pub use fault::{Fault, refuse, refuse_at, refuse_unless};
 pub(crate) use fault::{each, equal, propagate};
 pub(crate) use uses::{Use, Uses};

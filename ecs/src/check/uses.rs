@@ -12,6 +12,8 @@ pub enum Part {
     Journal,
     Outbox,
     Timers,
+    /// All of them.
+    Whole,
 }
 
 /// One borrow of a component or resource.
@@ -85,11 +87,13 @@ impl<'a> Uses<'a> {
             Access::Component { member, states, mode } => {
                 (member, matches!(mode, Mode::Write), Part::Value, *states)
             }
-            Access::Resource { member, write, .. } => (member, *write, Part::Value, 0),
+            Access::Resource { member, write, .. } => (member, *write, Part::Whole, 0),
             Access::Event { member, send: false } => (member, false, Part::Value, 0),
             Access::Event { member, send: true } => (member, true, Part::Outbox, 0),
             Access::Timers(member) => (member, true, Part::Timers, 0),
-            Access::Query(inner) => return self.gather(inner, inner, parameter, alternatives),
+            Access::Query(inner) | Access::Related(_, inner) => {
+                return self.gather(inner, inner, parameter, alternatives);
+            }
             _ => {
                 let start = self.len;
                 each!(child in node.children() => {
@@ -112,6 +116,7 @@ impl<'a> Uses<'a> {
     pub const fn simultaneous(&self, earlier: usize, mut later: usize) -> bool {
         if let (Some(one), Some(other)) = (self.get(earlier), self.get(later))
             && one.part as u8 != other.part as u8
+            && !matches!((one.part, other.part), (Part::Whole, _) | (_, Part::Whole))
         {
             return false;
         }

@@ -12,10 +12,12 @@ const OUT_OF_SLOTS: &str = "a world has room for 2^32 - 1 entities";
 #[derive(Default)]
 pub struct Allocator {
     /// The next handle of each vacant slot. The last one freed is the first one used.
-    free: Vec<Entity>,
+    pub(crate) free: Vec<Entity>,
     /// The lowest index that has never been used.
-    fresh: u32,
+    pub(crate) fresh: u32,
 }
+
+clone_by_field!(Allocator { free, fresh });
 
 impl Allocator {
     #[inline]
@@ -35,6 +37,13 @@ impl Allocator {
         let fresh = u32::try_from(count - recycled.len()).ok();
         self.fresh = fresh.and_then(|n| start.checked_add(n)).expect(OUT_OF_SLOTS);
         Spawned { recycled, fresh: start..self.fresh }
+    }
+
+    /// What [`reserve_many`](Self::reserve_many) would give.
+    #[cfg(feature = "serde")]
+    pub fn peek(&self, count: usize) -> Spawned {
+        let free = self.free[self.free.len().saturating_sub(count)..].to_vec();
+        Self { free, fresh: self.fresh }.reserve_many(count)
     }
 
     /// Makes the slot available again, or retires it if its generations have run out.

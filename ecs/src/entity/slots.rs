@@ -12,7 +12,7 @@ pub struct Place {
 }
 
 #[derive(Clone, Copy)]
-struct Slot {
+pub(crate) struct Slot {
     /// Zero while the slot is vacant, which no handle matches.
     generation: u32,
     table: u32,
@@ -24,9 +24,11 @@ const VACANT: Slot = Slot { generation: 0, table: 0, row: 0 };
 /// The place of every live entity, by index.
 #[derive(Default)]
 pub struct Slots {
-    slots: Vec<Slot>,
+    pub(crate) slots: Vec<Slot>,
     live: usize,
 }
+
+clone_by_field!(Slots { slots, live });
 
 impl Slots {
     #[inline]
@@ -112,5 +114,36 @@ impl Slots {
         self.slots[place.index as usize].generation = 0;
         self.live -= 1;
         Some(place)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl Slots {
+    /// For each index, or zero if it is vacant.
+    pub fn generations(&self) -> impl Iterator<Item = u32> {
+        self.slots.iter().map(|slot| slot.generation)
+    }
+
+    /// Adds vacant slots until there are this many.
+    pub fn make_vacant(&mut self, count: usize) {
+        self.slots.resize(count.max(self.slots.len()), VACANT);
+    }
+
+    /// Brings consecutive slots that are vacant, or not there yet, to life in consecutive rows.
+    pub fn occupy_run(&mut self, first: u32, generations: &[u32], table: usize, first_row: usize) {
+        let (first, table) = (first as usize, table as u32);
+        let slot = |(at, &generation): (usize, &u32)| Slot {
+            generation,
+            table,
+            row: (first_row + at) as u32,
+        };
+        let new = generations.iter().enumerate().map(slot);
+        if first == self.slots.len() {
+            self.slots.extend(new);
+        } else {
+            self.make_vacant(first + generations.len());
+            self.slots[first..].iter_mut().zip(new).for_each(|(vacant, new)| *vacant = new);
+        }
+        self.live += generations.len();
     }
 }

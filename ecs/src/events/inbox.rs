@@ -28,6 +28,20 @@ impl<S: Schema> World<S> {
 }
 
 /// Sends events to a world from any thread: see [`World::inbox`]. Clones share one capacity.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Event)] struct Typed(char);
+/// # #[derive(Schema)] #[schema(events(Typed))] struct Editor;
+/// # schedule! { Tick for Editor { update: [] } }
+/// let mut world = World::<Editor>::new();
+/// let (inbox, mut keys) = (world.inbox::<Typed>(64), world.subscribe::<Typed>());
+/// std::thread::spawn(move || inbox.send(Typed('a')).unwrap()).join().unwrap();
+///
+/// Tick::new().run(&mut world)?;
+/// assert!(world.read(&mut keys)?.map(|key| key.0).eq(['a']));
+/// # Ok::<(), ecs::Error>(())
+/// ```
 pub struct Inbox<E>(Arc<Shared<E>>);
 
 struct Shared<E> {
@@ -39,11 +53,20 @@ struct Shared<E> {
 
 /// Why an [`Inbox`] handed an event back.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum InboxError<E> {
     /// It is at its capacity until the world's next tick.
     Full(E),
     /// The world has been dropped.
     Closed(E),
+}
+
+impl<E> InboxError<E> {
+    /// The event that wasn't sent.
+    pub fn into_inner(self) -> E {
+        let (Self::Full(event) | Self::Closed(event)) = self;
+        event
+    }
 }
 
 impl<E> Inbox<E> {

@@ -7,10 +7,14 @@
 mod inbox;
 mod outside;
 mod queue;
+#[cfg(feature = "serde")]
+mod saving;
 mod timers;
 
 #[cfg(feature = "std")]
 pub use inbox::{Bell, Inbox, InboxError};
 pub use outside::{EventCursor, Unread};
 pub use queue::{Event, Events, HasEvent};
+#[cfg(feature = "serde")]
+pub use saving::Restocking;
 pub use timers::{Delay, TimerId, Timers};

@@ -39,7 +39,7 @@ impl<S: Schema> World<S> {
     where
         S: HasEvent<E>,
     {
-        EventCursor(self.resource_mut::<Events<E>>().channel.subscribe(), PhantomData)
+        EventCursor(self.resource_mut::<Events<E>>().channel.subscribe_cursor(), PhantomData)
     }
 
     /// The events that the cursor has yet to see, in order.
@@ -97,5 +97,11 @@ impl<'a, E> Iterator for Unread<'a, E> {
 
     fn size_hint(&self) -> (usize, Option<usize>) {
         (0, Some(self.channel.unread(self.position)))
+    }
+}
+
+impl<E> fmt::Debug for Unread<'_, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Unread").finish_non_exhaustive()
     }
 }

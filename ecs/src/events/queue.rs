@@ -6,7 +6,7 @@ use core::time::Duration;
 use super::timers::Pending;
 use crate::error::Error;
 use crate::schema::{AnyThread, HasResource, Listed, Pump, Resource};
-use crate::storage::{Channel, Home, Name, Storage};
+use crate::storage::{Channel, Home, Name, Saving, Storage};
 use crate::time::Time;
 
 /// A value that can be sent to every reader of its type. Derive it: see
@@ -23,6 +23,10 @@ pub trait Event: Send + Sync + Sized + 'static {
     const NAME: Name;
     #[doc(hidden)]
     const CAPACITY: usize = 1 << 20;
+    #[doc(hidden)]
+    const TRANSIENT: bool = false;
+    #[doc(hidden)]
+    const SAVING: Saving<Self> = Saving::PLAIN;
 }
 
 /// A schema that lists the event `E`, or includes its module.
@@ -53,6 +57,8 @@ unsafe impl<E: Event> Resource for Events<E> {
     const NAME: Name = E::NAME;
     const EXTERNAL: bool = false;
     const EVENT: bool = true;
+    const TRANSIENT: bool = E::TRANSIENT;
+    const TYPE_NAME: fn() -> &'static str = core::any::type_name::<E>;
 }
 
 // SAFETY: it isn't external.
@@ -66,6 +72,29 @@ impl<E> Default for Events<E> {
             #[cfg(feature = "std")]
             inboxes: super::inbox::Inboxes::default(),
         }
+    }
+}
+
+/// Inboxes are wires to other threads, so they stay with the world that made them.
+impl<E: Clone> Clone for Events<E> {
+    fn clone(&self) -> Self {
+        let mut events = Self::default();
+        events.clone_from(self);
+        events
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.channel.clone_from(&source.channel);
+        self.timers.get_mut().clone_from(source.pending());
+    }
+}
+
+impl<E> Events<E> {
+    /// The timers. No system may be running.
+    pub(crate) fn pending(&self) -> &Pending<E> {
+        // SAFETY: only a running system writes them through a shared borrow, and none is given
+        // this type itself.
+        unsafe { &*self.timers.get() }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use alloc::collections::BTreeMap;
 use core::fmt;
+use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 use core::time::Duration;
 
@@ -12,16 +13,16 @@ use crate::storage::{Channel, Storage};
 use crate::time::Time;
 
 /// How long a timer waits. It fires at the start of a tick, never of the one that set it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Delay {
-    unit: Unit,
+    pub(super) unit: Unit,
     /// In ticks or nanoseconds.
-    length: u128,
-    owner: Option<Entity>,
+    pub(super) length: u128,
+    pub(super) owner: Option<Entity>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Unit {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Unit {
     Ticks,
     Nanos,
 }
@@ -55,13 +56,29 @@ impl Delay {
 }
 
 /// Names a timer, to cancel it.
-pub struct TimerId<E>(u64, PhantomData<fn() -> E>);
+pub struct TimerId<E>(pub(super) u64, pub(super) PhantomData<fn() -> E>);
 
 /// A parameter that sets and cancels timers for the event `E`. Outside a system, use
 /// [`World::timers`](crate::World::timers). In one, a span of time counts from the tick's start.
 ///
 /// Timers that are due in one tick fire in the order of their due times, then of their
 /// setting, and those in ticks before those in time. One that finds the queue full waits.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Event)] struct Explode;
+/// # #[derive(Schema)] #[schema(events(Explode))] struct Game;
+/// # schedule! { Tick for Game { update: [] } }
+/// let (mut world, mut tick) = (World::<Game>::new(), Tick::new());
+/// let mut explosions = world.subscribe::<Explode>();
+/// world.timers().once(Delay::ticks(2), Explode)?;
+///
+/// tick.run(&mut world)?;
+/// assert_eq!(world.read(&mut explosions)?.count(), 0);
+/// tick.run(&mut world)?;
+/// assert_eq!(world.read(&mut explosions)?.count(), 1);
+/// # Ok::<(), ecs::Error>(())
+/// ```
 pub struct Timers<'a, E> {
     pending: &'a mut Pending<E>,
     now: Time,
@@ -114,17 +131,19 @@ impl<'a, E: Event> Timers<'a, E> {
     }
 }
 
-struct Timer<E> {
-    delay: Delay,
-    event: E,
-    repeat: Option<fn(&E) -> E>,
+#[derive(Clone)]
+pub(super) struct Timer<E> {
+    pub delay: Delay,
+    pub event: E,
+    pub repeat: Option<fn(&E) -> E>,
 }
 
 /// The timers of one event type that have yet to fire.
+#[derive(Clone)]
 pub struct Pending<E> {
-    by_due: BTreeMap<(Unit, u128, u64), Timer<E>>,
-    by_id: BTreeMap<u64, (Unit, u128)>,
-    issued: u64,
+    pub(super) by_due: BTreeMap<(Unit, u128, u64), Timer<E>>,
+    pub(super) by_id: BTreeMap<u64, (Unit, u128)>,
+    pub(super) issued: u64,
 }
 
 impl<E> Default for Pending<E> {
@@ -134,7 +153,7 @@ impl<E> Default for Pending<E> {
 }
 
 impl<E: Event> Pending<E> {
-    fn insert(&mut self, id: u64, due: u128, timer: Timer<E>) {
+    pub(super) fn insert(&mut self, id: u64, due: u128, timer: Timer<E>) {
         self.by_id.insert(id, (timer.delay.unit, due));
         self.by_due.insert((timer.delay.unit, due, id), timer);
     }
@@ -189,6 +208,12 @@ impl<E> PartialEq for TimerId<E> {
 }
 
 impl<E> Eq for TimerId<E> {}
+
+impl<E> Hash for TimerId<E> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
 
 impl<E> fmt::Debug for TimerId<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,7 +2,6 @@
 
 #![allow(unsafe_code)]
 
-use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 use core::mem::transmute;
@@ -10,14 +9,13 @@ use core::mem::transmute;
 use super::iter::{Both, Rows};
 use super::matcher::count;
 use super::{
-    ALL_BLOCKS, BlockData, Blocks, DataIn, FilterIn, Iter, IterMut, Matcher, Only, QueryData,
-    QueryFilter, ReadOnly, Row, Viewable, count_blocks, for_each_match, sweep_world, visit_one,
+    ALL_BLOCKS, BlockData, Blocks, BlocksMut, DataIn, FilterIn, Iter, IterMut, Matcher, Only,
+    QueryData, QueryFilter, ReadOnly, Row, Viewable, count_blocks, sweep_world,
 };
 use crate::check::{check_query, refuse};
-use crate::entity::{Entity, Place};
+use crate::entity::Entity;
 use crate::error::Error;
 use crate::schema::Schema;
-use crate::storage::{Shared, Storage, Unique};
 use crate::threads::spread;
 use crate::world::{Core, World};
 
@@ -41,9 +39,9 @@ use crate::world::{Core, World};
 /// assert_eq!(world.view::<&Health>().iter().map(|health| health.0).sum::<i32>(), 9);
 /// ```
 pub struct Query<'w, Q, F = ()> {
-    core: &'w Core,
-    /// A `fn() -> Both<Q, F>`, which gives a constant. Naming that would put bounds on this type, and rustc would then refuse
-    /// a wrong term at length before `#[system]` could do so briefly.
+    pub(super) core: &'w Core,
+    /// A `fn() -> Both<Q, F>`, which gives a constant. Naming that would put bounds on this
+    /// type, and rustc would then refuse a wrong term at length before `#[system]` could do so briefly.
     matcher: fn(),
     terms: PhantomData<Invariant<(Q, F)>>,
 }
@@ -114,7 +112,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     }
 
     #[inline(always)]
-    fn matcher(&self) -> Both<Q, F> {
+    pub(super) fn matcher(&self) -> Both<Q, F> {
         // SAFETY: `new` stored a function of this type, and neither `Q` nor `F` can vary.
         unsafe { transmute::<fn(), fn() -> Both<Q, F>>(self.matcher)() }
     }
@@ -249,27 +247,11 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         });
     }
 
-    /// Calls `f` once for each two entities, with the earlier one first: for collisions, and
-    /// forces that act on both.
-    pub fn for_each_pair(&mut self, mut f: impl FnMut(Q::Arg<'_>, Q::Arg<'_>)) {
-        let (storage, (matcher, _)) = (&self.core.storage, self.matcher());
-        let mut places = Vec::new();
-        for_each_match(storage, self.matcher(), &mut |index| {
-            places.push(storage.slots.place(index))
-        });
-        for (position, &first) in places.iter().enumerate() {
-            for &second in &places[position + 1..] {
-                // SAFETY: both match and they are distinct, and the query is borrowed mutably.
-                unsafe { visit_two::<Q>(storage, matcher, [first, second], &mut f) };
-            }
-        }
-    }
-
     /// The components as slices of up to 64 entities, all of one length: `&[C]` for a
     /// `whole` component, and a struct with a slice for each field of a `split` one.
     /// Entities that don't match divide a block into several. The order is that of the tables,
     /// which under a sparse or a change filter isn't that of [`iter`](Self::iter).
-    pub fn blocks(&self) -> Blocks<'_, Q, F, Shared>
+    pub fn blocks(&self) -> Blocks<'_, Q, F>
     where
         Q: BlockData,
     {
@@ -293,35 +275,12 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// }
     /// # assert_eq!(world.get::<Position>(e).unwrap().x, 2.0);
     /// ```
-    pub fn blocks_mut(&mut self) -> Blocks<'_, Q, F, Unique>
+    pub fn blocks_mut(&mut self) -> BlocksMut<'_, Q, F>
     where
         Q: BlockData,
     {
         // SAFETY: the query is borrowed mutably.
         unsafe { Blocks::new(&self.core.storage, self.matcher(), true) }
-    }
-}
-
-/// # Safety
-///
-/// As for [`visit_one`], for each of two different entities.
-#[inline(always)]
-unsafe fn visit_two<Q: QueryData>(
-    storage: &Storage,
-    matcher: Q::Matcher,
-    [first, second]: [Place; 2],
-    visit: &mut impl FnMut(Q::Arg<'_>, Q::Arg<'_>),
-) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        visit_one::<Q>(storage, matcher, first, &mut |one, _| {
-            let mut one = Some(one);
-            visit_one::<Q>(storage, matcher, second, &mut |other, _| {
-                if let Some(one) = one.take() {
-                    visit(one, other);
-                }
-            });
-        });
     }
 }
 

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use core::fmt;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
@@ -12,7 +13,7 @@ use super::{Matcher, QueryData, QueryFilter};
 use crate::entity::Entity;
 use crate::storage::{
     Address, BLOCK, Borrow, Component, Declared, Fieldwise, Layout, Presence, Shared, Slicer,
-    Split, Storage, Whole,
+    Split, Storage, Unique, Whole,
 };
 
 /// A component whose layout is named, so that programs can rely on it.
@@ -80,8 +81,8 @@ impl<'a> Entities<'a> {
     }
 }
 
-impl core::fmt::Debug for Entities<'_> {
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+impl fmt::Debug for Entities<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
     }
 }
@@ -176,10 +177,10 @@ macro_rules! tuples {
 
 for_each_tuple!(tuples);
 
-/// The iterator of [`Query::blocks`](super::Query::blocks) and
-/// [`Query::blocks_mut`](super::Query::blocks_mut).
+/// The iterator of [`Query::blocks`](super::Query::blocks). Leave `B` out: it is what tells this
+/// from [`BlocksMut`].
 #[must_use = "iterators are lazy"]
-pub struct Blocks<'q, Q: BlockData, F: QueryFilter, B> {
+pub struct Blocks<'q, Q: BlockData, F: QueryFilter = (), B = Shared> {
     tables: Tables<'q, Both<Q, F>>,
     block: Block<'q>,
     /// The entities of the current table's later blocks.
@@ -189,6 +190,9 @@ pub struct Blocks<'q, Q: BlockData, F: QueryFilter, B> {
     writes: bool,
     borrow: PhantomData<B>,
 }
+
+/// The iterator of [`Query::blocks_mut`](super::Query::blocks_mut).
+pub type BlocksMut<'q, Q, F = ()> = Blocks<'q, Q, F, Unique>;
 
 impl<'q, Q: BlockData, F: QueryFilter, B> Blocks<'q, Q, F, B> {
     /// # Safety
@@ -237,3 +241,9 @@ impl<'q, Q: BlockData, F: QueryFilter, B: Borrow> Iterator for Blocks<'q, Q, F, 
 }
 
 impl<Q: BlockData, F: QueryFilter, B: Borrow> FusedIterator for Blocks<'_, Q, F, B> {}
+
+impl<Q: BlockData, F: QueryFilter, B> fmt::Debug for Blocks<'_, Q, F, B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Blocks").finish_non_exhaustive()
+    }
+}

@@ -47,9 +47,7 @@ impl<P: Presence, const ADDED: bool> Matcher for Fresh<P, ADDED> {
     }
 
     fn rows(self, storage: &Storage, block: Block<'_>) -> u64 {
-        let is_fresh = |index| u64::from(self.is_fresh(storage, index));
-        let fresh = block.entities.iter().rfold(0, |bits, &index| bits << 1 | is_fresh(index));
-        fresh & self.0.rows(storage, block)
+        block.select(|at| self.is_fresh(storage, at.index)) & self.0.rows(storage, block)
     }
 
     #[inline]
@@ -70,8 +68,7 @@ impl<P: Presence, const ADDED: bool> Matcher for Fresh<P, ADDED> {
 
 macro_rules! filters {
     ($($filter:ident: $added:literal;)*) => {$(
-        // SAFETY: `FilterIn` describes this matcher.
-        unsafe impl<C: Tracked> QueryFilter for $filter<C> {
+        impl<C: Tracked> QueryFilter for $filter<C> {
             type Matcher = Fresh<C::Presence, $added>;
         }
 

@@ -12,18 +12,16 @@ use crate::schema::{Has, Members};
 use crate::storage::{Component, Storage, Toggleable};
 
 /// A condition on entities: [`With`], [`Without`], [`Disabled`], [`Added`], [`Changed`],
-/// [`Or`], or a tuple of filters, all of which must hold.
+/// [`Linked`], [`Unlinked`], [`Or`], or a tuple of filters, all of which must hold.
 ///
-/// # Safety
-///
-/// Not for implementing outside this crate; name a combination with a type alias.
+/// Name a combination with a type alias; an impl of your own gives no usable filter.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a query filter",
     label = "not a filter",
     note = "a filter is `With<C>`, `Without<C>`, `Disabled<C>`, `Added<C>`, `Changed<C>`, `Or<(..)>` or a tuple of filters",
     note = "several terms go in a tuple: `Query<(&A, &B)>`"
 )]
-pub unsafe trait QueryFilter {
+pub trait QueryFilter {
     #[doc(hidden)]
     type Matcher: Matcher;
 }
@@ -32,7 +30,7 @@ pub unsafe trait QueryFilter {
 ///
 /// # Safety
 ///
-/// Not for implementing outside this crate.
+/// Not for implementing outside this crate. `ACCESS` describes exactly what `MATCHER` matches.
 pub unsafe trait FilterIn<S>: QueryFilter {
     #[doc(hidden)]
     const ACCESS: &'static Access;
@@ -51,6 +49,14 @@ macro_rules! filter_types {
                 Self(PhantomData)
             }
         }
+
+        impl<$inner> Clone for $name<$inner> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$inner> Copy for $name<$inner> {}
 
         impl<$inner> Default for $name<$inner> {
             fn default() -> Self {
@@ -81,19 +87,25 @@ filter_types! {
     /// In a system, matches the entities whose tracked `C` was added, written or enabled since
     /// its last run. Its own writes don't count.
     Changed<C>
+    /// Matches the entities that are the source of a link of the relation `R`.
+    Linked<R>
+    /// Matches the entities that are the source of no link of `R`: the roots of a hierarchy.
+    Unlinked<R>
 }
 
 macro_rules! component_filters {
     ($($name:ident<$bound:ident>: $states:expr;)*) => {$(
-        // SAFETY: `FilterIn` describes this matcher.
-        unsafe impl<C: $bound> QueryFilter for $name<C> {
+        impl<C: $bound> QueryFilter for $name<C> {
             type Matcher = Holding<C::Presence, { $states }>;
         }
 
         // SAFETY: both name the same states, and the index that `Has` vouches for.
         unsafe impl<C: $bound, S: Has<C>> FilterIn<S> for $name<C> {
-            const ACCESS: &'static Access =
-                &Access::Component { member: S::MEMBER, states: $states, mode: Mode::Test };
+            const ACCESS: &'static Access = &{
+                // Type inference can name a relation's stand-in, which no entity ever holds.
+                assert!(C::ROLE.linking().is_none(), "filter on a relation with `Linked` or `Unlinked`");
+                Access::Component { member: S::MEMBER, states: $states, mode: Mode::Test }
+            };
             const MATCHER: Self::Matcher = Holding::new(S::INDEX);
         }
     )*};
@@ -107,8 +119,7 @@ component_filters! {
 
 macro_rules! tuples {
     ($($filter:ident $at:tt)*) => {
-        // SAFETY: `FilterIn` describes this matcher.
-        unsafe impl<$($filter: QueryFilter),*> QueryFilter for ($($filter,)*) {
+        impl<$($filter: QueryFilter),*> QueryFilter for ($($filter,)*) {
             type Matcher = ($($filter::Matcher,)*);
         }
 
@@ -118,8 +129,7 @@ macro_rules! tuples {
             const MATCHER: Self::Matcher = ($($filter::MATCHER,)*);
         }
 
-        // SAFETY: `FilterIn` describes this matcher.
-        unsafe impl<$($filter: QueryFilter),*> QueryFilter for Or<($($filter,)*)> {
+        impl<$($filter: QueryFilter),*> QueryFilter for Or<($($filter,)*)> {
             type Matcher = AnyOf<($($filter::Matcher,)*)>;
         }
 

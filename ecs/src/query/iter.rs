@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use core::fmt;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
@@ -116,3 +117,21 @@ impl<'q, Q: QueryData, F: QueryFilter> Iterator for IterMut<'q, Q, F> {
 
 impl<Q: Viewable, F: QueryFilter> FusedIterator for Iter<'_, '_, Q, F> {}
 impl<Q: QueryData, F: QueryFilter> FusedIterator for IterMut<'_, Q, F> {}
+
+impl<Q: Viewable, F: QueryFilter> Clone for Iter<'_, '_, Q, F> {
+    fn clone(&self) -> Self {
+        Self(Rows { ..self.0 }, PhantomData)
+    }
+}
+
+impl<Q: Viewable, F: QueryFilter> fmt::Debug for Iter<'_, '_, Q, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Iter").finish_non_exhaustive()
+    }
+}
+
+impl<Q: QueryData, F: QueryFilter> fmt::Debug for IterMut<'_, Q, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("IterMut").finish_non_exhaustive()
+    }
+}

@@ -23,6 +23,15 @@ impl Block<'_> {
     pub fn occupied(&self) -> u64 {
         u64::MAX >> (BLOCK - self.entities.len())
     }
+
+    /// A bit for each row that `matches`.
+    #[inline]
+    pub fn select(&self, matches: impl Fn(Place) -> bool) -> u64 {
+        self.entities.iter().enumerate().rfold(0, |bits, (lane, &index)| {
+            let at = Place { index, table: self.table, row: self.number * BLOCK + lane };
+            bits << 1 | u64::from(matches(at))
+        })
+    }
 }
 
 /// A condition on entities, holding the indices of the components that it tests.
@@ -104,12 +113,7 @@ impl<P: Presence, const STATES: u8> Matcher for Holding<P, STATES> {
             if store.sparse.members().is_empty() {
                 return Self::wants(ABSENT);
             }
-            // A sparse component is found by the entity's index alone.
-            let matches = |index| self.matches(storage, Place { index, table: 0, row: 0 });
-            return block
-                .entities
-                .iter()
-                .rfold(0, |bits, &index| bits << 1 | u64::from(matches(index)));
+            return block.select(|at| self.matches(storage, at));
         }
         if store.column(block.table).is_null() {
             return Self::wants(ABSENT);

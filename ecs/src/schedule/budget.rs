@@ -50,6 +50,8 @@ pub(super) struct Backlog {
     queued: Paged<u32>,
 }
 
+clone_by_field!(Backlog { queue, queued });
+
 impl Backlog {
     pub fn offer(&mut self, entity: Entity) {
         let queued = self.queued.get_mut(entity.index());
@@ -63,6 +65,11 @@ impl Backlog {
         if self.queue.len() > 2 * slots.live() + 64 {
             self.queue.retain(|&entity| slots.find(entity).is_some());
         }
+    }
+
+    #[cfg(feature = "serde")]
+    pub fn entities(&self) -> alloc::vec::Vec<Entity> {
+        self.queue.iter().copied().collect()
     }
 
     pub fn first(&self) -> Option<Entity> {

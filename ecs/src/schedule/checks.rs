@@ -43,7 +43,7 @@ const fn first_lack(node: &Node, modules: &[&Listing], evidence: Evidence) -> Op
             schema,
             "` lacks",
         ])),
-        (Evidence::Suspect, [Access::World]) => Some(Fault::new(&[
+        (Evidence::Suspect, [.., Access::World]) => Some(Fault::new(&[
             "system `",
             system,
             "` takes the world of another schema; take `&mut World<",
@@ -125,6 +125,7 @@ pub const fn check_entry(
 pub(super) const fn check_systems(node: &Node, rules: &[Rule]) -> Option<Fault> {
     if let Kind::System(system, ..) = &node.kind {
         let declared = &system.declaration;
+        propagate!(check_listable(system));
         return check_system(declared.name, declared.parameters, system.access, rules);
     }
     let mut guards = matches!(node.kind, Kind::List(_, Manner::If(_)));
@@ -138,8 +139,40 @@ pub(super) const fn check_systems(node: &Node, rules: &[Rule]) -> Option<Fault> 
     None
 }
 
+/// A list has no input to give, and nowhere to put an output.
+const fn check_listable(system: &SystemInfo) -> Option<Fault> {
+    let takes_input = matches!(system.access.children(), [Access::Input, ..]);
+    let call = match (system.per_entity, takes_input) {
+        (true, true) => "run_on_with",
+        (true, false) => "run_on",
+        (false, _) => "run_with",
+    };
+    let name = system.declaration.name;
+    if takes_input {
+        let pieces = [
+            "system `",
+            name,
+            "` takes an input, so it runs only on demand; call `World::",
+            call,
+            "`",
+        ];
+        return Some(Fault::new(&pieces));
+    }
+    let Some(returns) = system.declaration.returns else { return None };
+    Some(Fault::new(&[
+        "system `",
+        name,
+        "` returns `",
+        returns,
+        "`, so it runs only on demand; call `World::",
+        call,
+        "`, or return `()` or a `Result<(), E>` where `E: Debug`",
+    ]))
+}
+
 /// Conditions go in `run_if` and nowhere else, and only read.
 const fn check_role(system: &SystemInfo, guards: bool) -> Option<Fault> {
+    propagate!(check_listable(system));
     let problem = match (system.declaration.condition, guards) {
         (false, false) => return None,
         (false, true) => {

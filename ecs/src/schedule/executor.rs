@@ -7,7 +7,6 @@
 #![allow(unsafe_code)]
 
 use alloc::boxed::Box;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Range;
 use core::sync::atomic::AtomicBool;
@@ -15,6 +14,7 @@ use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
 
 use super::Step;
+use super::observer::{Observer, Watch};
 use super::pace::{Gait, Pace, overlap_pays};
 use super::progress::Progress;
 use super::subject::{DropCommands, Subject};
@@ -22,7 +22,7 @@ use crate::error::{Error, SystemError};
 use crate::query::ALL_BLOCKS;
 use crate::system::{Failure, Phase, Report};
 use crate::threads::{self, Exclusive, share, spread, timed};
-use crate::world::{Core, Threading};
+use crate::world::{Core, Threading, Visitor};
 
 /// What a schedule keeps beside its systems' state.
 pub struct Executor<'s> {
@@ -31,18 +31,21 @@ pub struct Executor<'s> {
     /// For each step, unless all are simple: how far it has got and, for a condition, whether
     /// it let the steps that it guards run.
     progress: Vec<(Exclusive<Progress>, AtomicBool)>,
-    /// The world in which its steps keep their places.
-    world: Option<Arc<()>>,
+    /// Once its steps have places in a world.
+    visitor: Option<Visitor>,
+    /// That world's restoration, when it was last attached.
+    restoration: usize,
     /// For `#[budget(shared)]`, as an age of the world.
     pub deadline: Option<Duration>,
     pub report: Report,
+    pub observer: Observer,
     #[cfg(debug_assertions)]
     records: super::records::Records,
 }
 
 /// The first failure in the order of the list: by step, and within one by chunk.
 #[derive(Default)]
-struct FirstFailure(Option<((usize, usize), Box<Failure>)>);
+pub struct FirstFailure(Option<((usize, usize), Box<Failure>)>);
 
 impl FirstFailure {
     #[cold]
@@ -50,6 +53,16 @@ impl FirstFailure {
         if self.0.as_ref().is_none_or(|(first, _)| position < *first) {
             self.0 = Some((position, failure));
         }
+    }
+
+    #[inline(always)]
+    pub fn into_result(self, steps: &[Step]) -> Result<(), Error> {
+        let Some(((step, _), failure)) = self.0 else { return Ok(()) };
+        Err(Error::System {
+            system: steps[step].system.declaration.name,
+            entity: failure.entity,
+            error: SystemError(failure.error.into()),
+        })
     }
 }
 
@@ -82,30 +95,80 @@ impl<'s> Executor<'s> {
             steps,
             paces: steps.iter().map(|_| Pace::new()).collect(),
             progress: steps.iter().filter(|_| !all_simple).map(progress).collect(),
-            world: None,
+            visitor: None,
+            restoration: 0,
             deadline: None,
             report: Report::default(),
+            observer: Observer::default(),
             #[cfg(debug_assertions)]
             records: super::records::Records::default(),
         }
     }
 
-    /// Gives the steps their places in the world, or makes sure that it is the one they have.
+    /// Takes on how far the steps of a clone have got. What it has measured stays its own.
+    pub fn copy_places(&mut self, source: &Self) {
+        for ((own, is_open), (theirs, was_open)) in self.progress.iter().zip(&source.progress) {
+            theirs.with(|theirs| own.with(|own| own.clone_from(theirs)));
+            is_open.store(was_open.load(Relaxed), Relaxed);
+        }
+        self.visitor.clone_from(&source.visitor);
+        self.report.skipped.clone_from(&source.report.skipped);
+    }
+
+    /// Makes sure that the steps have places in the world, which are new if theirs aren't true.
     pub unsafe fn attach(&mut self, subject: Subject) -> Result<(), Error> {
-        if self.world.is_none() && self.steps.iter().any(Step::keeps_a_place) {
+        // SAFETY: the caller's promise.
+        let visits = unsafe { &(*subject.core).visits };
+        self.restoration = visits.restoration();
+        match &self.visitor {
+            Some(visitor) if visits.agrees_with(visitor) => {}
+            Some(visitor) if !visits.admits(visitor) => return Err(Error::OtherWorld),
+            None if !self.steps.iter().any(Step::keeps_a_place) => {}
             // SAFETY: the caller's promise.
-            unsafe {
-                self.world = Some(Arc::clone((*subject.core).identity.get_or_insert_default()));
-                subject.take_turns(self.steps, Phase::Attach, &mut self.report);
-            }
+            _ => unsafe { self.start_afresh(subject) },
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub unsafe fn start_afresh(&mut self, subject: Subject) {
+        for (step, (progress, _)) in self.steps.iter().zip(&self.progress) {
+            progress.with(|progress| *progress = Progress::new(step));
         }
         // SAFETY: the caller's promise.
-        self.check_world(unsafe { &*subject.core })
+        unsafe {
+            subject.take_turns(self.steps, Phase::Attach, &mut self.report);
+            (*subject.core).visits.stamp(self.visitor.get_or_insert_default());
+        }
+    }
+
+    /// For a step that keeps a place.
+    #[cfg(feature = "serde")]
+    pub fn with_progress<R>(&self, at: usize, use_it: impl FnOnce(&mut Progress) -> R) -> R {
+        self.progress[at].0.with(use_it)
+    }
+
+    /// Leaves the stamp of a new run on the world that it is attached to.
+    #[inline]
+    pub fn stamp(&mut self, core: &mut Core) {
+        if let Some(visitor) = &mut self.visitor {
+            core.visits.stamp(visitor);
+        }
+    }
+
+    unsafe fn reattach(&mut self, subject: Subject) {
+        // SAFETY: the caller's promise.
+        let latest = unsafe { (*subject.core).visits.restoration() };
+        if self.visitor.is_some() && latest != 0 && latest != self.restoration {
+            self.restoration = latest;
+            // SAFETY: the caller's promise.
+            unsafe { self.start_afresh(subject) };
+        }
     }
 
     fn check_world(&self, core: &Core) -> Result<(), Error> {
-        let is_ours = |ours| core.identity.as_ref().is_some_and(|theirs| Arc::ptr_eq(ours, theirs));
-        if self.world.as_ref().is_none_or(is_ours) { Ok(()) } else { Err(Error::OtherWorld) }
+        let is_ours = self.visitor.as_ref().is_none_or(|visitor| core.visits.agrees_with(visitor));
+        if is_ours { Ok(()) } else { Err(Error::OtherWorld) }
     }
 
     /// Whether a step of this stage has anything to react to. One that a condition held back
@@ -119,7 +182,7 @@ impl<'s> Executor<'s> {
         })
     }
 
-    fn may_run(&self, step: &Step) -> bool {
+    pub fn may_run(&self, step: &Step) -> bool {
         step.guard.is_none_or(|guard| self.let_through(guard))
     }
 
@@ -139,24 +202,39 @@ impl<'s> Executor<'s> {
             unsafe { self.run_segment(start..segment_end, subject, &mut failure) };
             if segment_defers {
                 // SAFETY: as above, and the commands were queued for this world just now.
-                unsafe {
-                    subject.take_turns(
-                        &self.steps[start..segment_end],
-                        Phase::Apply,
-                        &mut self.report,
-                    )
-                };
+                unsafe { self.apply(start..segment_end, subject) };
             }
             start = segment_end;
         }
         core::mem::forget(on_panic);
-        let Some(((step, _), failure)) = failure.0 else { return Ok(()) };
-        let system = self.steps[step].system.declaration.name;
-        Err(Error::System {
-            system,
-            entity: failure.entity,
-            error: SystemError(failure.error.into()),
-        })
+        failure.into_result(self.steps)
+    }
+
+    /// Applies the commands of a segment, which were queued for this world. An exclusive system
+    /// has none, but may have restored the world.
+    #[inline(always)]
+    pub unsafe fn apply(&mut self, segment: Range<usize>, subject: Subject) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.steps[segment.start].system.nature.exclusive {
+                return self.reattach(subject);
+            }
+            if self.observer.is_active() {
+                return self.observer.apply(self.steps, segment, subject, &mut self.report);
+            }
+            subject.take_turns(&self.steps[segment], Phase::Apply, &mut self.report);
+        }
+    }
+
+    /// Runs one step on this thread, if its conditions let it, and leaves its commands queued.
+    /// Returns whether it failed.
+    pub unsafe fn run_alone(&self, at: usize, subject: Subject, first: &mut FirstFailure) -> bool {
+        let mut own = FirstFailure::default();
+        let failure = Exclusive::new(&mut own);
+        let pass = Pass { subject, threading: Threading::Single, gait: Gait::Alone, failure };
+        // SAFETY: the caller's promise.
+        unsafe { self.run_step(at, &pass) };
+        own.0.map(|(position, failure)| first.offer(position, failure)).is_some()
     }
 
     #[inline]
@@ -175,7 +253,10 @@ impl<'s> Executor<'s> {
             Threading::Always => Gait::Threaded,
             Threading::Auto => Pace::gait(&mut self.paces[segment.clone()], entities),
         };
-        if gait != Gait::Alone || !self.steps[segment.start].segment_simple {
+        if gait != Gait::Alone
+            || !self.steps[segment.start].segment_simple
+            || self.observer.is_active()
+        {
             let pass = Pass { subject, threading, gait, failure: Exclusive::new(failure) };
             // SAFETY: the caller's promise.
             return unsafe { self.run_by_plan(segment, &pass, entities) };
@@ -236,10 +317,22 @@ impl<'s> Executor<'s> {
 
     /// Runs a step, if its conditions let it. Others of its wave may be running.
     unsafe fn run_step(&self, at: usize, pass: &Pass<'_>) {
+        let step = &self.steps[at];
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.observer.is_active() && self.may_run(step) {
+                let run = |watch: &Watch| self.run_watched(at, pass, Some(watch));
+                return self.observer.watch(at, step, pass.subject, &run);
+            }
+            self.run_watched(at, pass, None);
+        }
+    }
+
+    unsafe fn run_watched(&self, at: usize, pass: &Pass<'_>, watch: Option<&Watch>) {
         let (step, pace, subject) = (&self.steps[at], &self.paces[at], pass.subject);
         let fail = |found| pass.fail(at, 0, Some(found));
         // SAFETY: the caller's promise.
-        let call = || unsafe { self.call(at, pass) };
+        let call = || unsafe { self.call(at, pass, watch) };
         if step.is_simple() {
             return call();
         }
@@ -274,11 +367,18 @@ impl<'s> Executor<'s> {
         progress.with(|progress| unsafe {
             progress.run(step, subject, self.deadline, &mut run, &fail)
         });
+        if let Some(watch) = watch.filter(|_| step.stepwise.is_some()) {
+            watch.set_entities(progress.with(|progress| progress.visited));
+        }
     }
 
     /// Calls a step's system, spread over threads if that pays.
-    unsafe fn call(&self, at: usize, pass: &Pass<'_>) {
+    unsafe fn call(&self, at: usize, pass: &Pass<'_>, watch: Option<&Watch>) {
         let (step, pace, subject) = (&self.steps[at], &self.paces[at], &pass.subject);
+        if let Some(watch) = watch {
+            // SAFETY: this step hasn't started, and no other that writes the core is running.
+            watch.count_entities(step, unsafe { &*subject.core });
+        }
         let spreads = pass.uses_threads(|| pace.may_spread(step));
         let Some(spreading) = step.system.spreading.filter(|_| spreads) else {
             // SAFETY: the caller's promise.
@@ -293,6 +393,7 @@ impl<'s> Executor<'s> {
         // SAFETY: `spread` calls this while no chunk is running.
         let mut prepare = |chunks| unsafe { (spreading.prepare)(subject.state_of(step), chunks) };
         let run_chunk = |chunk, blocks| {
+            let _span = watch.and_then(Watch::join);
             // SAFETY: chunks have their own blocks and lanes, and share only what they read.
             let failure = unsafe { run(subject.state_of(step), { *subject }.core, chunk, blocks) };
             pass.fail(at, chunk, failure);

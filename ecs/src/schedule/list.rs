@@ -66,7 +66,7 @@ unsafe impl<S: Schema, F: Function<Params: ParamIn<S>>> Host<F> for S {
     const NODE: Node = Node {
         key: 0,
         len: 1,
-        kind: Kind::System(SystemInfo::of::<S, F>(), &[], Stepwise::of::<S, F>()),
+        kind: Kind::System(&SystemInfo::of::<S, F>(), &[], Stepwise::of::<S, F>()),
         unplaced: None,
     };
 }
@@ -80,7 +80,8 @@ unsafe impl<F: Function<Params: ParamIn<Self>>> Host<F> for AnyWorld {
 }
 
 pub(super) enum Kind {
-    System(SystemInfo, &'static [Order], Stepwise),
+    /// A step points at the first, which is apart so that it doesn't bring the last one's code in.
+    System(&'static SystemInfo, &'static [Order], Stepwise),
     List(&'static [Entry], Manner),
 }
 

@@ -1,26 +1,43 @@
 //! Schedules: a list of systems, checked and planned at compile time, and its execution.
 
+#[cfg(feature = "serde")]
+mod bookmark;
 mod budget;
 mod checks;
+mod description;
 mod direct;
 mod executor;
 mod list;
+mod observer;
+mod orderings;
 mod pace;
 #[cfg(feature = "std")]
 mod pacer;
 mod plan;
+mod profile;
 mod progress;
 #[cfg(debug_assertions)]
 mod records;
 mod runner;
+mod signature;
+mod spans;
+mod stepper;
 mod subject;
 mod timing;
 
 pub use budget::{Budget, budget};
 pub use checks::{check_entry, check_members};
+pub use description::{ScheduleDescription, StageDescription, SystemDescription};
+pub use direct::{Callable, CallableIn};
 pub use list::{Entry, Host, Instance, Manner, Node, Order, System, SystemIn, Target};
+pub use orderings::{Cause, Ordering};
 #[cfg(feature = "std")]
 pub use pacer::Pacer;
 pub use plan::{Step, count_members, count_steps, plan};
+pub use profile::{KernelUsed, Profile, SystemProfile};
 pub use runner::{Plan, Schedule, Stage, StageInfo};
+pub use signature::{Command, Data};
+pub use stepper::{Stepped, Stepper};
+#[cfg(feature = "serde")]
+pub use timing::Clockwork;
 pub use timing::{Edge, Rate, every, fixed};

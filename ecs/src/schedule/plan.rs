@@ -11,6 +11,9 @@ use super::list::{Kind, Manner, Node, Order};
 use crate::check::{Access, Member, Mode, each};
 use crate::schema::{Listing, Schema};
 use crate::system::{Stepwise, SystemInfo};
+use crate::world::Core;
+
+type ForEachMatch = fn(&Core, &mut dyn FnMut(u32));
 
 /// One system in its place in a schedule.
 #[derive(Clone, Copy)]
@@ -31,10 +34,12 @@ pub struct Step {
     pub(super) budget: Option<Budget>,
     /// For a for-each system with a budget.
     pub(super) stepwise: Option<Stepwise>,
+    /// For a for-each system: lists its entities, for the profile to count.
+    pub(super) for_each_match: Option<ForEachMatch>,
     pub(super) wave: usize,
     /// The step that is at this position when the segment is sorted by wave.
     pub(super) by_wave: usize,
-    /// For the first step of a segment: where that ends, and whether it has commands.
+    /// For the first step of a segment: where that ends, and whether it has commands or is exclusive.
     pub(super) segment_end: usize,
     pub(super) segment_defers: bool,
     /// And whether all of its steps are [simple](Self::is_simple).
@@ -96,6 +101,7 @@ impl Step {
         opens_on: None,
         budget: None,
         stepwise: None,
+        for_each_match: None,
         wave: 0,
         by_wave: 0,
         segment_end: 0,
@@ -145,6 +151,8 @@ pub(super) const fn flatten(
             let Scope { entry, peers, guard, budget } = outer;
             let entry = if let Some(entry) = entry { entry } else { 0 };
             let budget = if system.declaration.condition { None } else { budget };
+            let for_each_match =
+                if system.per_entity { Some(stepwise.for_each_match) } else { None };
             let stepwise =
                 if budget.is_some() && system.per_entity { Some(*stepwise) } else { None };
             let (wave, by_wave) = (*len, *len);
@@ -157,6 +165,7 @@ pub(super) const fn flatten(
                 guard,
                 budget,
                 stepwise,
+                for_each_match,
                 wave,
                 by_wave,
                 ..Step::BLANK
@@ -186,7 +195,7 @@ pub(super) const fn flatten(
 
 /// Finds the end of the segment from `start`, in a stage that ends where `steps` does.
 pub(super) const fn close_segment(steps: &mut [Step], start: usize) -> usize {
-    let mut defers = steps[start].system.nature.defers;
+    let mut defers = steps[start].system.nature.defers || steps[start].system.nature.exclusive;
     let mut simple = steps[start].is_simple();
     let mut end = start + 1;
     while end < steps.len()
@@ -200,6 +209,26 @@ pub(super) const fn close_segment(steps: &mut [Step], start: usize) -> usize {
     (steps[start].segment_end, steps[start].segment_defers) = (end, defers);
     steps[start].segment_simple = simple;
     end
+}
+
+/// Whether the step `at` is declared independent of all those from `first` up to itself.
+pub(super) const fn is_independent_of(steps: &[Step], first: usize, at: usize) -> bool {
+    let (first_peer, after_peers) = steps[at].peers;
+    // A watcher needs the journal to itself, even beside a system that it is disjoint from.
+    let watches = steps[at].system.nature.watches || steps[first].system.nature.watches;
+    first_peer <= first && after_peers == at && !watches
+}
+
+/// The member that a leaf borrows, and whether the plan takes it for a writer.
+pub(super) const fn borrowed(access: &Access) -> Option<(&Member, bool)> {
+    match access {
+        Access::Component { member, mode: Mode::Read, .. } => Some((member, false)),
+        Access::Component { member, mode: Mode::Write | Mode::Watch, .. }
+        | Access::Timers(member) => Some((member, true)),
+        Access::Event { member, send } => Some((member, *send)),
+        Access::Resource { member, write, .. } => Some((member, *write)),
+        _ => None,
+    }
 }
 
 /// For each member, the first wave that may read it, and the first that may write it.
@@ -222,11 +251,7 @@ impl<const MEMBERS: usize> Waves<MEMBERS> {
         let mut unrecorded = start;
         let mut at = start;
         while at < end {
-            let (first_peer, after_peers) = steps[at].peers;
-            // A watcher needs the journal to itself, even beside a system that it is disjoint from.
-            let watches =
-                steps[at].system.nature.watches || steps[unrecorded].system.nature.watches;
-            if first_peer > unrecorded || after_peers != at || watches {
+            if !is_independent_of(steps, unrecorded, at) {
                 while unrecorded < at {
                     self.record(steps[unrecorded].system.access, steps[unrecorded].wave);
                     unrecorded += 1;
@@ -253,14 +278,7 @@ impl<const MEMBERS: usize> Waves<MEMBERS> {
 
     /// The member that a leaf borrows, counting resources from the end, and whether it writes.
     const fn borrow(access: &Access) -> Option<(usize, bool)> {
-        let (member, write): (&Member, _) = match access {
-            Access::Component { member, mode: Mode::Read, .. } => (member, false),
-            Access::Component { member, mode: Mode::Write | Mode::Watch, .. }
-            | Access::Timers(member) => (member, true),
-            Access::Event { member, send } => (member, *send),
-            Access::Resource { member, write, .. } => (member, *write),
-            _ => return None,
-        };
+        let Some((member, write)) = borrowed(access) else { return None };
         Some((if member.resource { MEMBERS - 1 - member.index() } else { member.index() }, write))
     }
 

@@ -11,6 +11,8 @@ use super::Step;
 use super::budget::Backlog;
 use super::subject::Subject;
 use crate::check::{Access, Mode, holds};
+#[cfg(feature = "serde")]
+use crate::save::{MemberRef, StepMark};
 use crate::storage::Storage;
 use crate::system::{Failure, Phase, Report, Stepwise};
 use crate::time::Allowance;
@@ -22,7 +24,11 @@ pub struct Progress {
     watched: Vec<(usize, u64)>,
     all_changed: Vec<u32>,
     backlog: Backlog,
+    /// How many entities its last run took from that, for the profile.
+    pub visited: usize,
 }
+
+clone_by_field!(Progress { watched, all_changed, backlog, visited });
 
 impl Progress {
     pub fn new(step: &Step) -> Self {
@@ -125,6 +131,7 @@ impl Progress {
             });
             self.backlog.prune(&storage.slots);
         }
+        self.visited = 0;
         while let Some(entity) = self.backlog.first() {
             let found = storage.slots.find(entity).filter(|&at| holds(access, storage, at));
             if found.is_some() && !allowance.spend(&core.timeline) {
@@ -132,6 +139,7 @@ impl Progress {
             }
             self.backlog.pop();
             let Some(at) = found else { continue };
+            self.visited += 1;
             // SAFETY: the caller's promise, and the entity still meets the system's condition.
             let failure = unsafe { (stepwise.run)(subject.state_of(step), subject.core, at) };
             if let Some(failure) = failure {
@@ -153,5 +161,33 @@ impl Progress {
             }
         };
         report.has_work || self.backlog.first().is_some() || self.watched.iter().any(has_changes)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl Progress {
+    pub fn mark(&self) -> StepMark {
+        let watched =
+            self.watched.iter().map(|&(index, seen)| (MemberRef::new(false, index), seen));
+        StepMark {
+            watched: watched.collect(),
+            backlog: self.backlog.entities(),
+            ..StepMark::default()
+        }
+    }
+
+    /// Takes on a mark from a save, less whatever doesn't fit the world. No step may be running.
+    pub unsafe fn resume(&mut self, mark: &StepMark, storage: &Storage) {
+        for (component, seen) in &mut self.watched {
+            let saved =
+                mark.watched.iter().find(|(of, _)| *of == MemberRef::new(false, *component));
+            // SAFETY: the caller's promise.
+            let latest = unsafe { &*storage.stores[*component].tracker().journal.get() }.now();
+            *seen = saved.map_or(0, |&(_, saved)| saved.min(latest));
+        }
+        // A dead entity holds its place in the queue, as it would have.
+        let is_possible =
+            |entity: &&crate::Entity| (entity.index() as usize) < storage.slots.slots.len();
+        mark.backlog.iter().filter(is_possible).for_each(|&entity| self.backlog.offer(entity));
     }
 }

@@ -5,7 +5,8 @@
 
 use alloc::vec::Vec;
 
-use crate::check::{Access, Use, Uses, holds, state};
+use super::observer::varies_by_row;
+use crate::check::{Use, Uses, holds, state};
 use crate::storage::Storage;
 use crate::system::SystemInfo;
 use crate::threads::Exclusive;
@@ -74,8 +75,10 @@ fn assert_apart(
         // Unless a component is sparse or toggled, the first row speaks for its table.
         let stores = &storage.stores;
         let info = &stores[a.member.index()].info;
-        let by_row =
-            info.sparse || info.toggle || varies(a.scope, storage) || varies(b.scope, storage);
+        let by_row = info.sparse
+            || info.toggle
+            || varies_by_row(a.scope, storage)
+            || varies_by_row(b.scope, storage);
         let rows = if by_row { usize::MAX } else { 1 };
         let mut entities =
             storage.tables().iter().flat_map(|table| table.entities.iter().take(rows));
@@ -83,12 +86,4 @@ fn assert_apart(
     };
     let names = [one, other].map(|system| system.declaration.name);
     assert!(!overlap, "overlapping borrows of `{}` in {names:?}", a.member.name);
-}
-
-fn varies(condition: &Access, storage: &Storage) -> bool {
-    let Access::Component { member, .. } = condition else {
-        return condition.clauses().iter().any(|clause| varies(clause, storage));
-    };
-    let info = &storage.stores[member.index()].info;
-    info.sparse || info.toggle
 }

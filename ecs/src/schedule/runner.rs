@@ -4,12 +4,14 @@
 
 use alloc::vec::Vec;
 use core::fmt;
+use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 use core::ops::Range;
 use core::time::Duration;
 
 use super::executor::Executor;
 use super::plan::stage_steps;
+use super::spans::Span;
 use super::subject::Subject;
 use super::timing::{Clockwork, Edge, Rate};
 use super::{Node, Step};
@@ -19,20 +21,52 @@ use crate::schema::{Listing, Schema};
 use crate::system::Skipped;
 use crate::world::World;
 
-/// What `schedule!` works out at compile time.
+/// A type that [`schedule!`](crate::schedule) made. Code that is generic over a schedule asks
+/// for this bound.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// use ecs::{Error, Plan, Schedule};
+/// # #[derive(Resource, Default)] struct Age(u32);
+/// # #[derive(Schema)] #[schema(resources(Age))] struct Game;
+/// # #[system] fn age(mut age: ResMut<Age>) { age.0 += 1 }
+///
+/// fn warm_up<P: Plan>(tick: &mut Schedule<P>, world: &mut World<P::Schema>) -> Result<(), Error> {
+///     (0..10).try_for_each(|_| tick.run(world))
+/// }
+///
+/// schedule! { Tick for Game { update: [age] } }
+/// let mut world = World::<Game>::new();
+/// warm_up(&mut Tick::new(), &mut world)?;
+/// assert_eq!(world.resource::<Age>().0, 10);
+/// # Ok::<(), Error>(())
+/// ```
 ///
 /// # Safety
 ///
-/// `STEPS` is the plan of a list whose systems are made for `Schema`, with their states at
-/// their offsets in `State`, and whose every entry passes `check_entry`. `STAGES` are those
-/// of that list.
-#[doc(hidden)]
+/// Only the macro may implement this trait.
 pub unsafe trait Plan: Sized + 'static {
+    /// The schema of the worlds that it runs.
     type Schema: Schema;
+    #[doc(hidden)]
     type State: Default + Send;
+
+    /// Its name, as it is written.
     const NAME: &'static str;
+    /// The plan of a list whose systems are made for `Schema`, with their states at their
+    /// offsets in `State`, and whose every entry passes `check_entry`.
+    #[doc(hidden)]
     const STEPS: &'static [Step];
+    /// The stages of that list.
+    #[doc(hidden)]
     const STAGES: &'static [StageInfo<Self::Schema>];
+    /// In the order of `STAGES`.
+    #[doc(hidden)]
+    const STAGE_NAMES: &'static [&'static str];
+}
+
+pub(super) fn stage_name<P: Plan>(position: usize) -> &'static str {
+    P::STAGE_NAMES[position]
 }
 
 /// Whether a world is in some state.
@@ -40,11 +74,11 @@ type StateTest<S> = fn(&World<S>) -> bool;
 
 #[doc(hidden)]
 pub struct StageInfo<S: Schema> {
-    steps: Range<usize>,
+    pub(super) steps: Range<usize>,
     /// How many of those, at the start, are the stage's own conditions.
     conditions: usize,
-    rate: Rate,
-    state: Option<(Edge, StateTest<S>)>,
+    pub(super) rate: Rate,
+    pub(super) state: Option<(Edge, StateTest<S>)>,
 }
 
 impl<S: Schema> StageInfo<S> {
@@ -93,11 +127,27 @@ impl Needs {
 /// to this, with itself as `P`.
 ///
 /// A schedule owns its systems' state. One that reads events or changes, or has a budget,
-/// belongs to the first world that it meets; any other can run any world of its schema.
+/// belongs to the first world that it meets, and to its snapshots; any other can run any world of its schema.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Component)] struct Health(i32);
+/// # #[derive(Schema)] #[schema(components(Health))] struct Game;
+/// # #[system] fn heal(health: &mut Health) { health.0 += 1 }
+/// # #[system] fn poison(health: &mut Health) { health.0 -= 5 }
+/// schedule! { Tick for Game { update: [heal], hazards: [poison] } }
+///
+/// let (mut world, mut tick) = (World::<Game>::new(), Tick::new());
+/// let bunny = world.spawn(Health(9));
+/// tick.set_enabled(Tick::HAZARDS, false);
+/// tick.run(&mut world)?;
+/// assert_eq!(world.get::<Health>(bunny).unwrap().0, 10);
+/// # Ok::<(), ecs::Error>(())
+/// ```
 pub struct Schedule<P: Plan> {
-    state: P::State,
-    executor: Executor<'static>,
-    stages: Vec<Clockwork>,
+    pub(super) state: P::State,
+    pub(super) executor: Executor<'static>,
+    pub(super) stages: Vec<Clockwork>,
     shared_budget: Option<Duration>,
     has_run: bool,
 }
@@ -134,6 +184,21 @@ impl<P: Plan> Schedule<P> {
     /// commands that were still queued are dropped.
     #[inline]
     pub fn run(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
+        let _span = Span::wanted().then(|| Span::tick(P::NAME).entered());
+        self.start_tick(world)?;
+        for position in 0..P::STAGES.len() {
+            for _ in 0..self.take_turn(position, world) {
+                let result = self.run_steps(position, world);
+                self.end_run(position);
+                result?;
+            }
+        }
+        Ok(())
+    }
+
+    /// All that a tick does before its first stage.
+    #[inline]
+    pub(super) fn start_tick(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
         self.prepare(world)?;
         self.has_run = true;
         world.core.timeline.time.ticks += 1;
@@ -147,26 +212,31 @@ impl<P: Plan> Schedule<P> {
                 }
             }
         }
-        for (position, stage) in P::STAGES.iter().enumerate() {
-            let clockwork = &mut self.stages[position];
-            let runs = if const { Self::NEEDS.clockwork } {
-                let edge = stage.state.map(|(edge, _)| edge);
-                clockwork.take_turn(stage.rate, edge, &mut world.core.timeline.time)
-            } else {
-                u32::from(!clockwork.switched_off)
-            };
-            for _ in 0..runs {
-                let result = self.run_steps(stage, world);
-                if const { Self::NEEDS.clockwork }
-                    && stage.conditions != 0
-                    && !self.executor.let_through(stage.steps.start + stage.conditions - 1)
-                {
-                    self.stages[position].give_turn_back(stage.rate);
-                }
-                result?;
-            }
-        }
         Ok(())
+    }
+
+    /// How many times a stage runs in this tick.
+    #[inline]
+    pub(super) fn take_turn(&mut self, position: usize, world: &mut World<P::Schema>) -> u32 {
+        let (stage, clockwork) = (&P::STAGES[position], &mut self.stages[position]);
+        if const { Self::NEEDS.clockwork } {
+            let edge = stage.state.map(|(edge, _)| edge);
+            clockwork.take_turn(stage.rate, edge, &mut world.core.timeline.time)
+        } else {
+            u32::from(!clockwork.switched_off)
+        }
+    }
+
+    /// Follows each of those runs.
+    #[inline]
+    pub(super) fn end_run(&mut self, position: usize) {
+        let stage = &P::STAGES[position];
+        if const { Self::NEEDS.clockwork }
+            && stage.conditions != 0
+            && !self.executor.let_through(stage.steps.start + stage.conditions - 1)
+        {
+            self.stages[position].give_turn_back(stage.rate);
+        }
     }
 
     /// Runs one stage alone, once, whatever its rate, its state and its switch; its `run_if`
@@ -183,7 +253,7 @@ impl<P: Plan> Schedule<P> {
         self.prepare(world)?;
         let (info, time) = (&P::STAGES[stage.position], &mut world.core.timeline.time);
         self.stages[stage.position].force_turn(info.rate, time);
-        self.run_steps(info, world)
+        self.run_steps(stage.position, world)
     }
 
     #[inline]
@@ -192,7 +262,15 @@ impl<P: Plan> Schedule<P> {
         if const { Self::NEEDS.events } {
             self.executor.report.refused.clear();
         }
+        #[cfg(feature = "serde")]
+        if !world.core.bookmarks.is_empty() {
+            self.take_bookmark(world);
+        }
         self.attach(world)?;
+        if const { Self::NEEDS.place } {
+            self.executor.stamp(&mut world.core);
+        }
+        self.executor.observer.prepare(&mut world.core.timeline);
         if const { Self::NEEDS.clock } {
             world.core.timeline.advance();
             let start = world.core.timeline.time.elapsed;
@@ -202,11 +280,10 @@ impl<P: Plan> Schedule<P> {
     }
 
     #[inline]
-    fn run_steps(
-        &mut self,
-        stage: &StageInfo<P::Schema>,
-        world: &mut World<P::Schema>,
-    ) -> Result<(), Error> {
+    fn run_steps(&mut self, position: usize, world: &mut World<P::Schema>) -> Result<(), Error> {
+        let stage = &P::STAGES[position];
+        let span = || Span::stage(stage_name::<P>(position)).entered();
+        let _span = self.executor.observer.is_active().then(span);
         // SAFETY: `Plan` vouches for the steps, and both borrows are mutable.
         unsafe {
             self.executor.run_stage(stage.steps.clone(), Subject::new(world, &mut self.state))
@@ -284,6 +361,23 @@ impl<P: Plan> Default for Schedule<P> {
     }
 }
 
+/// A snapshot of the systems' state, where each `Local` is `Clone`. It belongs with a clone of
+/// the world from the same moment.
+impl<P: Plan<State: Clone>> Clone for Schedule<P> {
+    fn clone(&self) -> Self {
+        let mut schedule = Self::default();
+        schedule.clone_from(self);
+        schedule
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.state.clone_from(&source.state);
+        self.executor.copy_places(&source.executor);
+        self.stages.clone_from(&source.stages);
+        (self.shared_budget, self.has_run) = (source.shared_budget, source.has_run);
+    }
+}
+
 impl<P: Plan> fmt::Debug for Schedule<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct(P::NAME).field("systems", &P::STEPS.len()).finish_non_exhaustive()
@@ -297,6 +391,20 @@ impl<P> Clone for Stage<P> {
 }
 
 impl<P> Copy for Stage<P> {}
+
+impl<P> PartialEq for Stage<P> {
+    fn eq(&self, other: &Self) -> bool {
+        self.position == other.position
+    }
+}
+
+impl<P> Eq for Stage<P> {}
+
+impl<P> Hash for Stage<P> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.position.hash(state);
+    }
+}
 
 impl<P> fmt::Debug for Stage<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -52,8 +52,13 @@ pub enum Edge {
     Exit,
 }
 
-/// What a stage remembers from tick to tick.
-#[derive(Clone, Default)]
+/// What a stage remembers from tick to tick. It is part of the format of saves.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
 pub struct Clockwork {
     pub switched_off: bool,
     /// Whether its state held at the start of the last tick.
@@ -90,8 +95,8 @@ impl Clockwork {
         if let Rate::Every(period) = rate
             && is_open
         {
-            self.ticks += 1;
-            if !(self.ticks - 1).is_multiple_of(period) {
+            self.ticks = self.ticks.wrapping_add(1);
+            if !self.ticks.wrapping_sub(1).is_multiple_of(period) {
                 return 0;
             }
         }
@@ -148,7 +153,9 @@ impl Clockwork {
                 Some(Duration::ZERO)
             }
             (Rate::Once, _) | (Rate::Fixed { .. }, None) => Some(Duration::ZERO),
-            (Rate::Fixed { step, .. }, Some(last)) => Some(last.saturating_add(step - self.owed)),
+            (Rate::Fixed { step, .. }, Some(last)) => {
+                Some(last.saturating_add(step.saturating_sub(self.owed)))
+            }
             (Rate::EachTick | Rate::Every(_), _) => None,
         }
     }

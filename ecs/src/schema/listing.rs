@@ -17,7 +17,12 @@ pub struct Listing {
 pub struct ResourceInfo {
     pub(crate) name: Name,
     home: u64,
-    event: bool,
+    pub(crate) event: bool,
+    pub(crate) external: bool,
+    #[cfg(feature = "serde")]
+    pub(crate) transient: bool,
+    #[cfg(feature = "serde")]
+    pub(crate) type_name: fn() -> &'static str,
     /// Whether a world can be made without a value for it.
     pub(crate) optional: bool,
 }
@@ -28,6 +33,11 @@ impl ResourceInfo {
             name: R::NAME,
             home: R::Home::KEY,
             event: R::EVENT,
+            external: R::EXTERNAL,
+            #[cfg(feature = "serde")]
+            transient: R::TRANSIENT,
+            #[cfg(feature = "serde")]
+            type_name: R::TYPE_NAME,
             optional: has_default || R::EXTERNAL,
         }
     }
@@ -69,6 +79,7 @@ impl Listing {
 
     const fn kind(&self, at: usize) -> &'static str {
         match at.checked_sub(self.components.len()) {
+            None if self.components[at].role.linking().is_some() => "relation",
             None => "component",
             Some(at) if self.resources[at].event => "event",
             Some(_) => "resource",

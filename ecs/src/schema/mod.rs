@@ -5,16 +5,21 @@
 
 #![allow(unsafe_code, reason = "it declares the traits whose indices the storage trusts")]
 
+mod abilities;
 mod listing;
 mod resource;
 
+pub use abilities::{
+    Abilities, CatalogueCell, Cloners, Codecs, ComponentCodec, Printer, Printers, ResourceCloner,
+    ResourceCodec, clone_cell, print,
+};
 pub use listing::{Listing, ResourceInfo, check_listings, check_schema, count_rules, join_rules};
 pub use resource::{
     Affinity, AnyThread, External, Listed, MainThread, Pump, Resource, ResourceCell,
 };
 
 use crate::check::{Member, Rule};
-use crate::storage::{Component, Home, Presence};
+use crate::storage::{Component, Home, Linkage, Presence, Relation};
 
 /// The components and resources that a [`World`](crate::World) can hold. Derive it: see
 /// [`macro@crate::Schema`].
@@ -31,9 +36,25 @@ pub unsafe trait Schema: Members<Resources: Default> + Module {
     #[doc(hidden)]
     const MODULES: &'static [&'static Listing];
 
+    /// The abilities of each of `MODULES`.
+    #[doc(hidden)]
+    const PRINTERS: &'static [Printers];
+    #[doc(hidden)]
+    const CLONERS: &'static [Cloners];
+    #[doc(hidden)]
+    const CODECS: &'static [Codecs];
+
+    /// A static of its own.
+    #[doc(hidden)]
+    fn catalogue() -> &'static CatalogueCell;
+
     /// Gives each resource that has no value its default, if it has one.
     #[doc(hidden)]
     fn fill_all(resources: &mut Self::Resources);
+
+    /// Visits the `Option` in each resource's cell, in the order of their indices.
+    #[doc(hidden)]
+    fn all_cells(resources: &Self::Resources, visit: &mut dyn FnMut(*mut u8));
 
     /// Visits the resources of its events.
     #[doc(hidden)]
@@ -53,6 +74,10 @@ pub trait Members: 'static {
 pub trait Module: Home {
     type Own: Default;
     const LISTING: &'static Listing;
+    const OWN_PRINTERS: Printers;
+    const OWN_CLONERS: Cloners;
+    const OWN_CODECS: Codecs;
+    fn cells(own: &Self::Own, visit: &mut dyn FnMut(*mut u8));
     fn fill(own: &mut Self::Own);
     fn pump(own: &mut Self::Own, visit: &mut dyn FnMut(&mut dyn Pump));
 }
@@ -111,9 +136,21 @@ pub unsafe trait Has<C>: Members {
 // SAFETY: the index is the one that `Holds` vouches for.
 #[diagnostic::do_not_recommend]
 unsafe impl<C: Component, S: Holds<C::Home, C>> Has<C> for S {
-    const MEMBER: Member = Member::new(C::NAME, <S as Has<C>>::INDEX, false, C::Presence::TOGGLE);
+    const MEMBER: Member =
+        Member::new(C::NAME, <S as Has<C>>::INDEX, false, C::Presence::TOGGLE).in_role(C::ROLE);
     const INDEX: usize = <S as Holds<C::Home, C>>::INDEX;
 }
+
+/// A schema that lists the relation `R`, or includes its module.
+#[diagnostic::on_unimplemented(
+    message = "the schema `{Self}` has no relation `{R}`",
+    label = "uses `{R}`",
+    note = "add `{R}` to `relations(..)` of `{Self}`, or its module to `include(..)`"
+)]
+pub trait HasRelation<R: Relation>: Has<Linkage<R>> {}
+
+#[diagnostic::do_not_recommend]
+impl<R: Relation, S: Has<Linkage<R>>> HasRelation<R> for S {}
 
 /// As [`Has`], for the resource `R`.
 ///

@@ -4,7 +4,7 @@ use core::cell::UnsafeCell;
 use core::marker::PhantomData;
 use core::time::Duration;
 
-use crate::storage::{Home, Name, Storage};
+use crate::storage::{Home, Name, Saving, Storage};
 use crate::time::Time;
 
 /// A value that a world has one of. Derive it: see [`macro@crate::Resource`] for the options.
@@ -30,13 +30,35 @@ pub unsafe trait Resource: Sized + 'static {
     /// Whether it is the library's own, for an event.
     #[doc(hidden)]
     const EVENT: bool = false;
+    #[doc(hidden)]
+    const TYPE_NAME: fn() -> &'static str = core::any::type_name::<Self>;
+    #[doc(hidden)]
+    const TRANSIENT: bool = false;
+    #[doc(hidden)]
+    const SAVING: Saving<Self> = Saving::PLAIN;
 }
 
-/// A resource that always exists.
+/// A resource that always exists: any that isn't [`External`]. Generic code asks for this bound
+/// to take [`Res`](crate::Res) or [`ResMut`](crate::ResMut).
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Resource, Default)] struct Score(u32);
+/// # #[derive(Schema)] #[schema(resources(Score))] struct Game;
+/// #[system]
+/// fn reset<R: ecs::Listed + Default>(mut resource: ResMut<R>) {
+///     *resource = R::default();
+/// }
+///
+/// let mut world = World::<Game>::with_resources(Score(7));
+/// world.run::<reset<Score>>()?;
+/// assert_eq!(world.resource::<Score>().0, 0);
+/// # Ok::<(), ecs::Error>(())
+/// ```
 ///
 /// # Safety
 ///
-/// `EXTERNAL` is false.
+/// Only the derive may implement this trait.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a resource that always exists",
     label = "needs a resource that isn't `external`",
@@ -45,11 +67,11 @@ pub unsafe trait Resource: Sized + 'static {
 )]
 pub unsafe trait Listed: Resource {}
 
-/// A resource that may be absent.
+/// A resource with `#[resource(external)]`, which may be absent.
 ///
 /// # Safety
 ///
-/// `EXTERNAL` is true.
+/// Only the derive may implement this trait.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` always exists, so it can't be removed",
     note = "add `#[resource(external)]` to `{Self}`"
@@ -105,6 +127,10 @@ impl<R: Resource> ResourceCell<R> {
         if let Some(default) = default.filter(|_| !R::EXTERNAL) {
             self.0.get_mut().get_or_insert_with(default);
         }
+    }
+
+    pub fn address(&self) -> *mut u8 {
+        self.0.get().cast()
     }
 
     pub fn pump(&mut self, visit: &mut dyn FnMut(&mut dyn Pump))

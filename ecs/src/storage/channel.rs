@@ -21,10 +21,12 @@ pub struct Position {
     subscription: Weak<()>,
     read: AtomicUsize,
     missed: AtomicUsize,
+    /// Whether it is a cursor, which unlike a system's reader can't take a new place after a load.
+    is_cursor: bool,
 }
 
-/// A reader's place in one channel, for as long as this exists.
-#[derive(Debug)]
+/// A reader's place in one channel, and in its clones, for as long as this or a clone exists.
+#[derive(Clone, Debug)]
 pub struct Subscription {
     slot: usize,
     alive: Arc<()>,
@@ -36,6 +38,26 @@ impl<T> Default for Channel<T> {
     }
 }
 
+impl<T: Clone> Clone for Channel<T> {
+    fn clone(&self) -> Self {
+        Self { items: self.items.clone(), readers: self.readers.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        // First, so that none is left past the end if an item's `Clone` panics.
+        self.readers.clear();
+        self.items.clone_from(&source.items);
+        self.readers.clone_from(&source.readers);
+    }
+}
+
+impl Clone for Position {
+    fn clone(&self) -> Self {
+        let [read, missed] = [&self.read, &self.missed].map(|count| count.load(Relaxed).into());
+        Self { subscription: self.subscription.clone(), read, missed, is_cursor: self.is_cursor }
+    }
+}
+
 impl<T> Channel<T> {
     pub fn len(&self) -> usize {
         self.items.len()
@@ -44,18 +66,40 @@ impl<T> Channel<T> {
     /// A new reader, which starts at the oldest item that is kept.
     pub fn subscribe(&mut self) -> Subscription {
         // A slot that is reused must not take with it the news that its items were read.
-        if self.readers.iter().all(|reader| !reader.is_alive()) {
+        if self.readers.iter().any(|reader| !reader.is_alive()) {
             self.trim();
         }
         let alive = Arc::new(());
         let subscription = Arc::downgrade(&alive);
-        let position = Position { subscription, read: 0.into(), missed: 0.into() };
+        let position = Position::new(subscription, 0);
         let slot = self.readers.iter().position(|reader| !reader.is_alive());
         match slot {
             Some(slot) => self.readers[slot] = position,
             None => self.readers.push(position),
         }
         Subscription { slot: slot.unwrap_or(self.readers.len() - 1), alive }
+    }
+
+    /// As [`subscribe`](Self::subscribe), for a reader that isn't a system.
+    pub fn subscribe_cursor(&mut self) -> Subscription {
+        let subscription = self.subscribe();
+        self.readers[subscription.slot].is_cursor = true;
+        subscription
+    }
+
+    /// Gives a reader a place, unless it has one, and says whether it had.
+    pub fn rejoin(&mut self, reader: &mut Option<Subscription>) -> bool {
+        let has_place = reader.as_ref().is_some_and(|reader| self.position(reader).is_some());
+        if !has_place {
+            *reader = Some(self.subscribe());
+        }
+        has_place
+    }
+
+    /// Counts every item as read by this reader.
+    pub fn skip_all(&self, position: &Position) {
+        position.read.store(self.items.len(), Relaxed);
+        position.take_missed();
     }
 
     /// A reader's position, unless it subscribed to another channel.
@@ -92,9 +136,13 @@ impl<T> Channel<T> {
 
     /// Drops what every reader has read. With none left, that is what any of them had.
     pub fn trim(&mut self) {
+        self.drop_oldest(self.first_wanted());
+    }
+
+    fn first_wanted(&self) -> usize {
         let living = self.readers.iter().filter(|reader| reader.is_alive());
         let slowest = living.map(|reader| reader.read.load(Relaxed)).min();
-        self.drop_oldest(slowest.unwrap_or_else(|| self.furthest()));
+        slowest.unwrap_or_else(|| self.furthest())
     }
 
     /// Whether there is room for one more item among `capacity`. Room is made at the cost of
@@ -124,6 +172,10 @@ impl<T> Channel<T> {
 }
 
 impl Position {
+    fn new(subscription: Weak<()>, read: usize) -> Self {
+        Self { subscription, read: read.into(), missed: 0.into(), is_cursor: false }
+    }
+
     fn is_alive(&self) -> bool {
         self.subscription.strong_count() != 0
     }
@@ -133,5 +185,59 @@ impl Position {
         let missed = self.missed.load(Relaxed);
         self.missed.store(0, Relaxed);
         missed
+    }
+}
+
+/// The readers of a channel, for saves. A save holds the items that are still *wanted*: those
+/// that [`Channel::trim`] would keep.
+#[cfg(feature = "serde")]
+pub trait Readers {
+    /// How many of the wanted items a reader has read.
+    fn read_of_wanted(&self, reader: &Subscription) -> Option<usize>;
+    /// A new reader, which has read this many items.
+    fn subscribe_after(&mut self, read: u64) -> Subscription;
+}
+
+#[cfg(feature = "serde")]
+impl<T> Readers for Channel<T> {
+    fn read_of_wanted(&self, reader: &Subscription) -> Option<usize> {
+        Some(self.position(reader)?.read.load(Relaxed) - self.first_wanted())
+    }
+
+    fn subscribe_after(&mut self, read: u64) -> Subscription {
+        let (alive, read) = (Arc::new(()), read.min(self.items.len() as u64) as usize);
+        let subscription = Arc::downgrade(&alive);
+        self.readers.push(Position::new(subscription, read));
+        Subscription { slot: self.readers.len() - 1, alive }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<T> Channel<T> {
+    pub fn wanted(&self) -> impl Iterator<Item = &T> {
+        self.items.range(self.first_wanted()..)
+    }
+
+    /// Moves a reader to the place of one from a save, which then ends. It doesn't take that
+    /// subscription over, as a snapshot could keep its old one alive, and every item with it.
+    pub fn move_reader(&mut self, reader: &Option<Subscription>, to: &Option<Subscription>) {
+        let slot = |of: &Subscription| self.position(of).map(|_| of.slot);
+        let [Some(own), Some(saved)] = [reader, to].map(|of| of.as_ref().and_then(slot)) else {
+            return;
+        };
+        let ended = Position::new(Weak::new(), 0);
+        let Position { read, missed, .. } = core::mem::replace(&mut self.readers[saved], ended);
+        (self.readers[own].read, self.readers[own].missed) = (read, missed);
+    }
+
+    /// Swaps its items for others, which no cursor has read. The systems' readers end, or a
+    /// snapshot of a schedule that is never run again would have the items kept for it.
+    pub fn swap_items(&mut self, items: &mut VecDeque<T>) {
+        core::mem::swap(&mut self.items, items);
+        for reader in &mut self.readers {
+            let kept = if reader.is_cursor { reader.subscription.clone() } else { Weak::new() };
+            *reader = Position { is_cursor: reader.is_cursor, ..Position::new(kept, 0) };
+        }
+        while self.readers.pop_if(|reader| !reader.is_alive()).is_some() {}
     }
 }

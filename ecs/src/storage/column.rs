@@ -1,9 +1,10 @@
 //! The memory of one column.
 
 use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use alloc::vec::Vec;
 use core::{mem, ptr};
 
-use super::{BLOCK, ComponentInfo};
+use super::{BLOCK, ComponentInfo, Storage};
 
 /// Columns start on a cache line, so that no vector load straddles two.
 const LINE: usize = 64;
@@ -13,7 +14,7 @@ const LINE: usize = 64;
 pub struct Column {
     /// Null if the table lacks this component; else aligned, even with no capacity.
     pub(super) data: *mut u8,
-    bytes: usize,
+    pub(super) bytes: usize,
 }
 
 impl Column {
@@ -53,6 +54,17 @@ impl Column {
             // SAFETY: `data` was allocated with this layout.
             unsafe { dealloc(self.data, Self::layout(info, self.bytes)) }
         }
+    }
+}
+
+impl Storage {
+    /// An empty vector that is about to be filled. Were it large, most of the time would otherwise
+    /// go on page faults.
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
+    pub(crate) fn bulk_vec<T>(capacity: usize) -> Vec<T> {
+        let mut items = Vec::<T>::with_capacity(capacity);
+        ask_for_huge_pages(items.as_mut_ptr().cast(), capacity * size_of::<T>());
+        items
     }
 }
 

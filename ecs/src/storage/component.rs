@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use core::ptr;
 
-use super::{Layout, Tracker, Whole};
+use super::{Compare, Layout, Linking, Saving, Tracker, Whole};
 
 /// Data that an entity can have. Derive it: see [`macro@crate::Component`] for the options.
 ///
@@ -35,19 +35,49 @@ pub unsafe trait Component: Send + Sync + Sized + 'static {
     /// For a tracked component that is `Clone`.
     #[doc(hidden)]
     const CLONE: Option<fn(&Self) -> Self> = None;
+    #[doc(hidden)]
+    const TYPE_NAME: fn() -> &'static str = core::any::type_name::<Self>;
+    /// The name and the type of each field, as they are written. An enum has none.
+    #[doc(hidden)]
+    const FIELDS: &'static [(&'static str, &'static str)] = &[];
+    #[doc(hidden)]
+    const ROLE: Role = Role::Plain;
+    /// For a key or an index.
+    #[doc(hidden)]
+    const COMPARE: Option<Compare<Self>> = None;
+    #[doc(hidden)]
+    const TRANSIENT: bool = false;
+    #[doc(hidden)]
+    const SAVING: Saving<Self> = Saving::PLAIN;
+}
+
+/// What the world keeps for a component besides its values.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub enum Role {
+    Plain,
+    Index,
+    Key,
+    Relation(Linking),
+}
+
+impl Role {
+    pub(crate) const fn is_indexed(self) -> bool {
+        matches!(self, Self::Index | Self::Key)
+    }
+
+    pub(crate) const fn linking(self) -> Option<Linking> {
+        if let Self::Relation(linking) = self { Some(linking) } else { None }
+    }
 }
 
 /// A component with `#[component(track)]`.
-///
-/// # Safety
-///
-/// Only the derive may implement this trait.
 #[diagnostic::on_unimplemented(
     message = "changes to `{Self}` aren't tracked",
     label = "needs a tracked component",
     note = "add `#[component(track)]` to `{Self}`"
 )]
-pub unsafe trait Tracked: Component {}
+pub trait Tracked: Component {}
 
 /// A component with `#[component(toggle)]`.
 ///
@@ -127,6 +157,10 @@ pub type RetireRow = unsafe fn(*mut u8, usize, usize);
 pub struct ComponentInfo {
     pub(crate) name: Name,
     pub(crate) type_name: fn() -> &'static str,
+    pub(crate) fields: &'static [(&'static str, &'static str)],
+    pub(crate) role: Role,
+    #[cfg(feature = "serde")]
+    pub(crate) transient: bool,
     pub(crate) home: u64,
     pub(crate) sparse: bool,
     pub(crate) toggle: bool,
@@ -143,7 +177,11 @@ impl ComponentInfo {
     pub const fn of<C: Component>() -> Self {
         Self {
             name: C::NAME,
-            type_name: core::any::type_name::<C>,
+            type_name: C::TYPE_NAME,
+            fields: C::FIELDS,
+            role: C::ROLE,
+            #[cfg(feature = "serde")]
+            transient: C::TRANSIENT,
             home: C::Home::KEY,
             sparse: C::Presence::SPARSE,
             toggle: C::Presence::TOGGLE,

@@ -1,6 +1,7 @@
 //! Removing rows, and dropping their values. The numbers are the invariants in `rows.rs`.
 
-use super::{Storage, set_bits};
+use super::rebuild::Span;
+use super::{End, Storage, set_bits};
 use crate::entity::{Entity, Place};
 
 impl Storage {
@@ -47,18 +48,93 @@ impl Storage {
         last
     }
 
-    /// The rest of a despawn from a table with toggles, drops, trackers or sparse members. Its
-    /// place comes in pieces, or the common path would have to put that in memory.
+    /// The rest of a despawn from a table with toggles, drops, trackers, links or sparse members.
+    /// Its place comes in pieces, or the common path would have to put that in memory.
     #[inline(never)]
     fn despawn_with_care(&mut self, entity: Entity, table: usize, row: usize) {
+        /// Finishes a cascade even if a `Drop` panics on the way.
+        struct Cascade<'a>(&'a mut Storage);
+
+        impl Drop for Cascade<'_> {
+            fn drop(&mut self) {
+                self.0.despawn_doomed();
+            }
+        }
+
+        let cascade = Cascade(self);
+        cascade.0.dismantle(entity, Place { index: entity.index(), table, row });
+        cascade.0.despawn_doomed();
+        core::mem::forget(cascade);
+    }
+
+    /// Goes level by level, so that no entity's loads wait for those of the one before. After a
+    /// panic it starts again, and passes over those that have gone.
+    #[inline]
+    fn despawn_doomed(&mut self) {
+        let mut next = 0;
+        while let Some(&entity) = self.doomed.get(next) {
+            next += 1;
+            if let Some(at) = self.slots.vacate(entity) {
+                self.dismantle(entity, at);
+            }
+        }
+        self.doomed.clear();
+    }
+
+    /// Cuts the links of an entity that is going, and takes it out of the sparse components'
+    /// indices. It runs no user code, and says whether the entity may have a sparse value.
+    #[inline(always)]
+    fn cut_ties(&mut self, at: Place) -> bool {
+        let mut may_have_value = false;
+        for mut nth in set_bits(self.tables.list[at.table].sparse_hints) {
+            while let Some(&component) = self.sparse.get(nth) {
+                nth += 64;
+                let store = &mut self.stores[component];
+                let Some(links) = &mut store.links else {
+                    may_have_value = true;
+                    if let Some(index) = &mut store.index {
+                        index.leave(at.index);
+                    }
+                    continue;
+                };
+                let cascade = store.info.role.linking().is_some_and(|linking| linking.cascade);
+                while links.pop(End::Source, at.index).is_some() {}
+                while let Some(source) = links.pop(End::Target, at.index) {
+                    self.doomed.extend(cascade.then(|| self.slots.handle(source)));
+                }
+            }
+        }
+        may_have_value
+    }
+
+    /// Removes all that is left of an entity whose slot was just vacated.
+    #[inline(always)]
+    fn dismantle(&mut self, entity: Entity, at: Place) {
+        let may_have_sparse = self.cut_ties(at);
+        let table = &self.tables.list[at.table];
+        if may_have_sparse | table.needs_drop | table.has_toggles {
+            self.drop_values(entity, at.table, at.row);
+        } else {
+            // SAFETY: this row's slot has just been vacated, and its values need no drop.
+            unsafe { self.retire(entity, at) };
+        }
+    }
+
+    /// Retires the row of an entity whose ties are cut, and disposes of its values.
+    #[inline(never)]
+    fn drop_values(&mut self, entity: Entity, table: usize, row: usize) {
         let at = Place { index: entity.index(), table, row };
         for column in &self.tables.list[table].columns {
-            if let Some(tracker) = &mut self.stores[column.component].tracker {
+            let store = &mut self.stores[column.component];
+            if let Some(index) = &mut store.index {
+                index.leave(at.index);
+            }
+            if let Some(tracker) = &mut store.tracker {
                 // SAFETY: the row holds a value (2), which isn't dropped below.
                 unsafe { tracker.take_row(entity, column.data, row) };
             }
         }
-        // SAFETY: `despawn` has just vacated this row's slot.
+        // SAFETY: this row's slot has just been vacated.
         let last = unsafe { self.retire(entity, at) };
         if self.tables.list[table].has_toggles {
             self.move_bits(at, last, None);
@@ -109,15 +185,11 @@ impl Storage {
 
 impl Drop for Storage {
     fn drop(&mut self) {
-        let tabled = self.tables.list.iter().enumerate().flat_map(|(id, table)| {
-            table.columns.iter().map(move |column| (column.component, id, table.entities.len()))
-        });
-        let sparse = self.sparse.iter().map(|&c| (c, 0, self.stores[c].sparse.members().len()));
-        for_each_despite_panics(tabled.chain(sparse), |(component, table, rows)| {
+        for_each_despite_panics(self.spans(), |Span { component, table, first, rows }| {
             let store = &self.stores[component];
             if let Some(drop_rows) = store.info.drop_rows {
                 // SAFETY: these rows hold values (2), and each column is visited once.
-                unsafe { drop_rows(store.column(table), 0, rows) };
+                unsafe { drop_rows(store.column(table), first, rows) };
             }
         });
     }

@@ -14,13 +14,21 @@ const BITS: usize = usize::BITS as usize;
 /// order of the writes, and is emptied in time that follows its members.
 #[derive(Default)]
 pub struct Dirty {
-    words: Vec<AtomicUsize>,
+    pub(super) words: Vec<AtomicUsize>,
     /// A bit for each word that has any.
-    summary: Vec<AtomicUsize>,
+    pub(super) summary: Vec<AtomicUsize>,
     any: AtomicBool,
 }
 
 impl Dirty {
+    pub(super) fn clone_from(&mut self, source: &Self) {
+        for (to, from) in [(&mut self.words, &source.words), (&mut self.summary, &source.summary)] {
+            to.clear();
+            to.extend(from.iter().map(|word| AtomicUsize::new(word.load(Relaxed))));
+        }
+        self.any = source.any.load(Relaxed).into();
+    }
+
     /// An index can be marked only once there is room for it.
     pub(super) fn make_room(&mut self, index: u32) {
         let words = index as usize / BITS + 1;
@@ -28,6 +36,12 @@ impl Dirty {
             self.words.resize_with(words, AtomicUsize::default);
             self.summary.resize_with(words.div_ceil(BITS), AtomicUsize::default);
         }
+    }
+
+    #[cfg(feature = "serde")]
+    pub fn contains(&self, index: u32) -> bool {
+        let word = self.words.get(index as usize / BITS);
+        word.is_some_and(|word| word.load(Relaxed) >> (index as usize % BITS) & 1 != 0)
     }
 
     pub fn is_empty(&self) -> bool {

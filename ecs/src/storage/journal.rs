@@ -31,9 +31,9 @@ pub struct Stamps {
 
 pub struct Journal {
     now: u64,
-    stamps: Paged<Stamps>,
+    pub(super) stamps: Paged<Stamps>,
     /// Stamps and entity indices, oldest first. An entry is stale once its entity has another.
-    log: Vec<(u64, u32)>,
+    pub(super) log: Vec<(u64, u32)>,
     /// The stamp of the latest addition.
     last_added: u64,
     holders: usize,
@@ -49,6 +49,7 @@ pub struct Journal {
 }
 
 /// The last value of a component, kept until every `Changes` has read it.
+#[derive(Clone)]
 pub struct Removal<C> {
     pub entity: Entity,
     pub added: u64,
@@ -62,6 +63,10 @@ pub trait Removals: Send + Sync {
     /// The row of this column of `C` holds a value, which nothing will use or drop again.
     unsafe fn take(&mut self, entity: Entity, added: u64, column: *mut u8, row: usize);
     fn trim(&mut self, capacity: usize);
+    #[cfg(feature = "serde")]
+    fn readers(&self) -> &dyn super::Readers;
+    #[cfg(feature = "serde")]
+    fn readers_mut(&mut self) -> &mut dyn super::Readers;
 }
 
 impl<C: Component> Removals for Channel<Removal<C>> {
@@ -75,6 +80,16 @@ impl<C: Component> Removals for Channel<Removal<C>> {
         Channel::trim(self);
         let kept = if self.has_readers() { capacity } else { 0 };
         self.drop_oldest(self.len().saturating_sub(kept));
+    }
+
+    #[cfg(feature = "serde")]
+    fn readers(&self) -> &dyn super::Readers {
+        self
+    }
+
+    #[cfg(feature = "serde")]
+    fn readers_mut(&mut self) -> &mut dyn super::Readers {
+        self
     }
 }
 
@@ -151,6 +166,14 @@ impl Tracker {
 }
 
 impl Journal {
+    /// Copies all that lasts between the runs of watchers, but for the removals.
+    pub(super) fn copy_stamps(&mut self, source: &Self) {
+        self.stamps.clone_from(&source.stamps);
+        self.log.clone_from(&source.log);
+        (self.now, self.last_added) = (source.now, source.last_added);
+        (self.holders, self.most_holders) = (source.holders, source.most_holders);
+    }
+
     #[inline]
     pub fn stamps(&self, index: u32) -> Stamps {
         self.stamps.get(index)
@@ -228,5 +251,55 @@ impl Journal {
     /// Drops the removals that have been read.
     pub fn trim_removals(&mut self) {
         self.removals.trim(FEWEST_REMOVALS_KEPT.max(2 * self.most_holders));
+    }
+}
+
+#[cfg(feature = "serde")]
+impl Journal {
+    pub fn readers(&self) -> &dyn super::Readers {
+        self.removals.readers()
+    }
+
+    pub fn readers_mut(&mut self) -> &mut dyn super::Readers {
+        self.removals.readers_mut()
+    }
+
+    /// The latest stamp and each holder's, as they would be once the writes were logged.
+    pub fn saved_stamps(&self, dirty: &Dirty) -> (u64, Vec<(u32, u64, u64)>) {
+        let now = self.now + u64::from(!dirty.is_empty());
+        let holders = self.stamps.iter().filter(|(_, stamps)| stamps.added != 0);
+        let stamps = holders.map(|(index, &Stamps { added, changed })| {
+            (index, added, if dirty.contains(index) { now } else { changed })
+        });
+        (now, stamps.collect())
+    }
+}
+
+#[cfg(feature = "serde")]
+impl Tracker {
+    /// Fills a new tracker. A holder whose saved stamps are missing or impossible is newly added.
+    pub(crate) fn restore(&mut self, holders: &[u32], now: u64, saved: &[(u32, u64, u64)]) {
+        let is_possible = |&&(_, added, changed): &&(u32, u64, u64)| {
+            0 < added && added <= changed && changed <= now
+        };
+        let saved = saved.iter().filter(is_possible);
+        let saved: hashbrown::HashMap<_, _> =
+            saved.map(|&(index, added, changed)| (index, Stamps { added, changed })).collect();
+        self.journal.get_mut().now = now;
+        for &index in holders {
+            let Some(&stamps) = saved.get(&index) else {
+                self.note_added(index);
+                continue;
+            };
+            let journal = self.journal.get_mut();
+            self.dirty.make_room(index);
+            *journal.stamps.get_mut(index) = stamps;
+            journal.log.push((stamps.changed, index));
+            journal.last_added = journal.last_added.max(stamps.added);
+            journal.holders += 1;
+        }
+        let journal = self.journal.get_mut();
+        journal.most_holders = journal.holders;
+        journal.log.sort_unstable();
     }
 }

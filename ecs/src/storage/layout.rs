@@ -59,6 +59,15 @@ pub unsafe trait Layout<C>: 'static {
         // SAFETY: the caller's promise.
         unsafe { Self::address(column, row / BLOCK, row % BLOCK) }
     }
+
+    /// Lends a row's value, which nothing may be writing.
+    #[inline(always)]
+    unsafe fn peek<R>(at: Address, look: impl FnOnce(&C) -> R) -> R {
+        // SAFETY: the caller's promise.
+        let mut local = unsafe { Self::fetch(at) };
+        // SAFETY: it is the local copy, or the row.
+        look(unsafe { &*Self::locate(at, &raw mut local) })
+    }
 }
 
 /// One array of values.

@@ -8,35 +8,54 @@
 mod channel;
 mod column;
 mod component;
+mod copy;
 mod despawn;
 mod dirty;
 #[cfg(feature = "glam")]
 mod glam;
+mod graph;
+mod index;
 mod journal;
 mod layout;
+mod memory;
 mod paged;
+mod rebuild;
+mod relation;
+#[cfg(feature = "serde")]
+mod restore;
 mod rows;
+mod saving;
 mod scalars;
 mod sparse;
 mod store;
 mod table;
+mod walk;
 
 pub use channel::{Channel, Position, Subscription};
-pub use component::{Component, ComponentInfo, Home, Name, Presence, Stored, Toggleable, Tracked};
+pub use component::{
+    Component, ComponentInfo, Home, Name, Presence, Role, Stored, Toggleable, Tracked,
+};
+pub use copy::ComponentCloner;
 pub use dirty::Dirty;
 #[cfg(feature = "glam")]
 pub use glam::{Xy, Xyz, Xyzw};
+pub use graph::{Across, End, Graph, Ring};
+pub use index::{Compare, Index, Indexed, Key};
 pub use journal::{Journal, Removal, Stamps, Tracker};
 pub use layout::{Address, Choose, Fieldwise, If, InPlace, Layout, Whole};
 pub use paged::Paged;
+pub use relation::{Acyclic, Linkage, Linking, Relation, SingleTarget};
 pub use rows::Storage;
 pub(crate) use rows::set_bits;
+pub use saving::{Migration, Saving};
 pub use scalars::{
     Borrow, Declared, Guessed, Reader, Scalars, Shared, Slicer, Split, Unique, Writer,
 };
 pub use sparse::SparseSet;
 pub use store::Store;
 pub use table::{Move, Table};
+#[cfg(feature = "serde")]
+pub use {channel::Readers, rebuild::Rebuild, rebuild::Span, restore::BadLink};
 
 /// The rows in a block: enough to vectorise a square root, and one `u64` of enabled bits.
 pub const BLOCK: usize = 64;

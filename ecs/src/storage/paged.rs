@@ -6,13 +6,15 @@ use alloc::vec::Vec;
 const PAGE: usize = 128;
 
 /// Every index has a value, which is the default until it is set.
-pub struct Paged<T>(Vec<Option<Box<[T]>>>);
+pub struct Paged<T>(pub(super) Vec<Option<Box<[T]>>>);
 
 impl<T> Default for Paged<T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
+
+clone_by_field!(Paged<T> { 0 });
 
 impl<T: Default> Paged<T> {
     #[inline]
@@ -32,5 +34,18 @@ impl<T: Default> Paged<T> {
         }
         let page = self.0[page].get_or_insert_with(|| (0..PAGE).map(|_| T::default()).collect());
         &mut page[index as usize % PAGE]
+    }
+
+    /// Gives every index the default again, and keeps the memory.
+    pub fn reset(&mut self) {
+        self.0.iter_mut().flatten().for_each(|page| page.fill_with(T::default));
+    }
+
+    /// Each index that has memory, with its value.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
+        let pages = self.0.iter().enumerate().filter_map(|(n, page)| Some((n, page.as_ref()?)));
+        pages.flat_map(|(n, page)| {
+            (n * PAGE..).zip(page).map(|(index, value)| (index as u32, value))
+        })
     }
 }

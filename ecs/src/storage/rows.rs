@@ -29,6 +29,8 @@ pub struct Storage {
     /// The table of the last despawn, twice: the first has its bits flipped, so that the
     /// optimiser can't tell that they are the same.
     pub(super) last_despawned: (usize, usize),
+    /// The sources that a despawn has yet to take with their targets.
+    pub(super) doomed: Vec<Entity>,
     /// In a cell for `Spawn`, which reserves handles while other systems run.
     pub(crate) allocator: UnsafeCell<Allocator>,
 }
@@ -52,6 +54,7 @@ impl Storage {
             tables: Tables::new(),
             sparse: sparse.into(),
             last_despawned: (!0, 0),
+            doomed: Vec::new(),
             allocator: UnsafeCell::default(),
         }
     }
@@ -85,6 +88,11 @@ impl Storage {
         edit: &dyn Fn(&mut Vec<usize>),
     ) -> usize {
         self.tables.follow(&mut self.stores, from, how, edit)
+    }
+
+    /// The table for an entity with these components.
+    pub(crate) fn table_with(&mut self, components: Vec<usize>) -> usize {
+        self.tables.with(components, &mut self.stores)
     }
 
     /// Makes room for at least `more` rows after the first `used`, and returns the capacity.
@@ -238,7 +246,8 @@ impl Storage {
         unsafe { self.slots.set_row(moved, gap.row) };
     }
 
-    /// Gives an entity a value, and returns the one that it replaces.
+    /// Gives an entity a value, and returns the one that it replaces. If that is indexed, its
+    /// entry has just been prepared.
     ///
     /// # Safety
     ///
@@ -273,6 +282,11 @@ impl Storage {
         if C::TRACKED {
             store.note_put(at.index, held);
         }
+        if const { C::ROLE.is_indexed() }
+            && let Some(index) = &mut store.index
+        {
+            index.redeem(at.index);
+        }
         // SAFETY: the row is in its column (2). If it holds a value, that is read only once.
         unsafe {
             let address = C::Layout::row(column, row);
@@ -291,6 +305,11 @@ impl Storage {
     pub(crate) unsafe fn take<C: Component>(&mut self, component: usize, at: Place) -> Option<C> {
         // SAFETY: the caller's promise.
         let store = unsafe { self.stores.get_unchecked_mut(component) };
+        if const { C::ROLE.is_indexed() }
+            && let Some(index) = &mut store.index
+        {
+            index.leave(at.index);
+        }
         if C::Presence::SPARSE {
             // SAFETY: a sparse store has this column.
             let column = unsafe { store.column_of(0) };

@@ -16,10 +16,10 @@ const NONE: u32 = u32::MAX;
 #[derive(Default)]
 pub struct SparseSet {
     /// The member in each row.
-    members: Vec<u32>,
+    pub(super) members: Vec<u32>,
     /// For each run of `PAGE` indices, its page. Page 0 is shared, and stays empty.
-    directory: Vec<u32>,
-    pages: Vec<[u32; PAGE]>,
+    pub(super) directory: Vec<u32>,
+    pub(super) pages: Vec<[u32; PAGE]>,
 }
 
 impl SparseSet {
@@ -104,7 +104,7 @@ impl SparseSet {
         self.directory[run] = self.pages.len() as u32 - 1;
     }
 
-    fn drop_empty_pages(&mut self) {
+    pub(super) fn drop_empty_pages(&mut self) {
         let old = core::mem::replace(&mut self.pages, alloc::vec![[NONE; PAGE]]);
         for page in self.directory.iter_mut().filter(|page| **page != 0) {
             let rows = &old[*page as usize];

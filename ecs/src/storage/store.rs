@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ptr;
 
 use super::column::Column;
-use super::{Address, BLOCK, Component, ComponentInfo, Layout, SparseSet, Tracker};
+use super::{Address, BLOCK, Component, ComponentInfo, Graph, Index, Layout, SparseSet, Tracker};
 use crate::entity::Place;
 
 /// One component's columns, by table. A sparse component has just one, filed as table 0,
@@ -14,13 +14,16 @@ use crate::entity::Place;
 /// Dropping a store frees the columns; [`Storage`](super::Storage) drops the values first.
 pub struct Store {
     pub(crate) info: ComponentInfo,
-    columns: Vec<Column>,
+    pub(super) columns: Vec<Column>,
     /// For a toggled component, a bit for each row of each column.
-    enabled: Vec<Vec<u64>>,
+    pub(super) enabled: Vec<Vec<u64>>,
     /// A bit for each table that has this component.
-    tables: Vec<u64>,
+    pub(super) tables: Vec<u64>,
     pub(crate) sparse: SparseSet,
     pub(crate) tracker: Option<Box<Tracker>>,
+    pub(crate) index: Option<Box<Index>>,
+    /// For a relation.
+    pub(crate) links: Option<Box<Graph>>,
     /// This store's bit in [`Table::sparse_hints`](super::Table).
     pub(super) sparse_hint: u64,
 }
@@ -39,6 +42,8 @@ impl Store {
             tables: Vec::new(),
             sparse: SparseSet::default(),
             tracker: info.tracker.map(|new| new()),
+            index: info.role.is_indexed().then(|| Box::new(Index::new())),
+            links: info.role.linking().map(|linking| Box::new(Graph::new(linking.many_targets))),
             sparse_hint,
         };
         if info.sparse {
@@ -56,6 +61,27 @@ impl Store {
         }
         self.tables.resize(table / 64 + 1, 0);
         self.tables[table / 64] |= 1 << (table % 64);
+    }
+
+    /// Frees the columns of all but the first `tables` tables.
+    pub(super) fn truncate(&mut self, tables: usize) {
+        for column in self.columns.drain(tables.min(self.columns.len())..) {
+            column.free(&self.info);
+        }
+        self.enabled.truncate(tables);
+        self.tables.truncate(tables / 64 + 1);
+        if let Some(last) = self.tables.get_mut(tables / 64) {
+            *last &= (1 << (tables % 64)) - 1;
+        }
+    }
+
+    /// Gives a sparse component with no members room for this many.
+    pub(super) fn reserve_members(&mut self, count: usize) {
+        if self.sparse.members.capacity() < count {
+            let larger = Vec::with_capacity(count.max(2 * self.sparse.members.capacity()));
+            self.grow(0, larger.capacity());
+            self.sparse.members = larger;
+        }
     }
 
     pub(super) fn grow(&mut self, table: usize, rows: usize) {

@@ -19,10 +19,10 @@ pub struct Table {
     /// The rows that `entities` and every column have room for.
     pub(super) capacity: usize,
     /// Sorted.
-    pub(super) components: Box<[usize]>,
+    pub(crate) components: Box<[usize]>,
     /// The components that have anything to move or drop: all but the plain markers.
     pub(super) columns: Box<[TableColumn]>,
-    /// Whether any value must be dropped, or handed to its tracker, when its entity goes.
+    /// Whether any value must be dropped, or its tracker or index told, when its entity goes.
     pub(super) needs_drop: bool,
     pub(super) has_toggles: bool,
     /// The sparse stores that an entity here may be in, so that a despawn asks no others.
@@ -100,13 +100,30 @@ impl Tables {
     ) -> usize {
         let mut components = self.list[from].components.to_vec();
         edit(&mut components);
+        let to = self.with(components, stores);
+        self.moves.insert_unique(how.hash(from), (from, how, to), |m| m.1.hash(m.0));
+        to
+    }
+
+    /// Finds or makes the table for an entity with these components.
+    pub fn with(&mut self, mut components: Vec<usize>, stores: &mut [Store]) -> usize {
         components.retain(|&component| !stores[component].info.sparse);
         components.sort_unstable();
         components.dedup();
         let known = self.by_components.get(&*components).copied();
-        let to = known.unwrap_or_else(|| self.add(components.into(), stores));
-        self.moves.insert_unique(how.hash(from), (from, how, to), |m| m.1.hash(m.0));
-        to
+        known.unwrap_or_else(|| self.add(components.into(), stores))
+    }
+
+    /// Forgets all but the first `len` tables. The others must be empty.
+    pub fn truncate(&mut self, len: usize, stores: &mut [Store]) {
+        if len == self.list.len() {
+            return;
+        }
+        self.list.truncate(len);
+        self.list.iter_mut().for_each(|table| table.last_move = (Move::NONE, 0));
+        self.by_components.retain(|_, id| *id < len);
+        self.moves.retain(|&mut (from, _, to)| from.max(to) < len);
+        stores.iter_mut().filter(|store| !store.info.sparse).for_each(|store| store.truncate(len));
     }
 
     fn add(&mut self, components: Box<[usize]>, stores: &mut [Store]) -> usize {
@@ -117,7 +134,7 @@ impl Tables {
         }
         let needs_drop = |component: &usize| {
             let info = &stores[*component].info;
-            info.drop_rows.is_some() || info.tracker.is_some()
+            info.drop_rows.is_some() || info.tracker.is_some() || info.role.is_indexed()
         };
         let has_data = |component: &usize| {
             let info = &stores[*component].info;

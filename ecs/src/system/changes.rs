@@ -10,11 +10,14 @@ use super::turn::Phase;
 use super::{Lender, ParamIn, SystemParam, Turn};
 use crate::check::{Access, DISABLED, ENABLED, Mode};
 use crate::entity::Entity;
+#[cfg(feature = "serde")]
+use crate::save::{MemberRef, ReaderMark};
 use crate::schema::{Has, Schema};
 use crate::storage::{Channel, Journal, Paged, Presence, Removal, Stamps, Store, Tracked};
 use crate::world::{Core, Ref};
 
-/// What became of an entity's component `C`.
+/// What became of an entity's component `C`. These three are the whole life of a value, so
+/// there will never be a fourth, and a `match` needs no wildcard.
 #[derive(Debug)]
 pub enum Change<'a, C: Tracked> {
     /// The entity has gained it.
@@ -46,6 +49,31 @@ pub enum Change<'a, C: Tracked> {
 ///
 /// For each entity it gives one [`Change::Added`], then any [`Change::Updated`], then one
 /// [`Change::Removed`]. Its first run gives an addition for each entity that has `C` already.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[derive(Component)]
+/// #[component(track)]
+/// struct Health(i32);
+/// # #[derive(Resource, Default)] struct Living(u32);
+/// # #[derive(Schema)] #[schema(components(Health), resources(Living))] struct Game;
+///
+/// #[system]
+/// fn census(mut changes: Changes<Health>, mut living: ResMut<Living>) {
+///     for change in changes.read() {
+///         match change {
+///             Change::Added { .. } => living.0 += 1,
+///             Change::Updated { .. } => {}
+///             Change::Removed { .. } => living.0 -= 1,
+///         }
+///     }
+/// }
+/// # let mut world = World::<Game>::new();
+/// # world.spawn(Health(9));
+/// # world.run::<census>()?;
+/// # assert_eq!(world.resource::<Living>().0, 1);
+/// # Ok::<(), ecs::Error>(())
+/// ```
 pub struct Changes<'a, C> {
     state: &'a mut Unseen<C>,
     core: &'a Core,
@@ -181,6 +209,73 @@ impl<C> Unseen<C> {
     }
 }
 
+#[cfg(feature = "serde")]
+impl<C: Tracked> Unseen<C> {
+    fn mark(&self, component: usize) -> ReaderMark {
+        let write = |due: &Due| match *due {
+            Due::Removal => None,
+            Due::Write { index, added } => Some((index, added)),
+        };
+        let told = self.marks.iter().map(|(index, marks)| (index, marks.told));
+        ReaderMark {
+            of: MemberRef::new(false, component),
+            read: 0,
+            subscription: self.reading.subscription.clone(),
+            queued_until: self.queued_until,
+            queue: self.queue.iter().map(write).collect(),
+            told: told.filter(|&(_, added)| added != 0).collect(),
+        }
+    }
+
+    /// Takes on a mark from a save, less whatever doesn't fit the world. Previous values aren't
+    /// saved, so they are known only where nothing has been written since.
+    ///
+    /// # Safety
+    ///
+    /// `component` is the index of `C`, and no system is running.
+    unsafe fn resume(
+        &mut self,
+        mark: ReaderMark,
+        storage: &crate::storage::Storage,
+        component: usize,
+    ) {
+        let store = &storage.stores[component];
+        // SAFETY: the caller's promise.
+        let (tracker, journal) = (store.tracker(), unsafe { &*store.tracker().journal.get() });
+        let is_current = |index, added| added != 0 && journal.stamps(index).added == added;
+        self.queued_until = mark.queued_until.min(journal.now());
+        for due in mark.queue {
+            match due {
+                None => self.removals += 1,
+                Some((index, added)) if is_current(index, added) => {
+                    self.marks.get_mut(index).queued = added
+                }
+                Some(_) => continue,
+            }
+            self.queue
+                .push_back(due.map_or(Due::Removal, |(index, added)| Due::Write { index, added }));
+        }
+        for (index, added) in
+            mark.told.into_iter().filter(|told| (told.0 as usize) < storage.slots.slots.len())
+        {
+            let marks = self.marks.get_mut(index);
+            marks.told = added;
+            let is_as_told = is_current(index, added)
+                && marks.queued == 0
+                && journal.stamps(index).changed <= self.queued_until
+                && !tracker.dirty.contains(index);
+            if let Some(clone) = C::CLONE.filter(|_| C::KEEPS_PREVIOUS && is_as_told)
+                && let Some((table, row)) =
+                    store.find(C::Presence::SPARSE, storage.slots.place(index))
+            {
+                // SAFETY: the caller's promise, and the row was found in this store.
+                let value = unsafe { Ref::<C>::new(store.address::<C>(table, row)) };
+                *self.previous.get_mut(index) = Some(clone(&value));
+            }
+        }
+    }
+}
+
 impl<C> Default for Unseen<C> {
     fn default() -> Self {
         let (reading, queue, marks, previous) = Default::default();
@@ -188,10 +283,30 @@ impl<C> Default for Unseen<C> {
     }
 }
 
-// SAFETY: see `ParamIn`.
-unsafe impl<C: Tracked> SystemParam for Changes<'_, C> {
+impl<C: Tracked> Clone for Unseen<C> {
+    fn clone(&self) -> Self {
+        let mut unseen = Self::default();
+        unseen.clone_from(self);
+        unseen
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.reading.clone_from(&source.reading);
+        self.queue.clone_from(&source.queue);
+        self.marks.clone_from(&source.marks);
+        (self.removals, self.queued_until) = (source.removals, source.queued_until);
+        let Some(clone) = C::CLONE.filter(|_| C::KEEPS_PREVIOUS) else { return };
+        self.previous.reset();
+        for (index, value) in source.previous.iter() {
+            *self.previous.get_mut(index) = value.as_ref().map(clone);
+        }
+    }
+}
+
+impl<C: Tracked> SystemParam for Changes<'_, C> {
     type Item<'a> = Changes<'a, C>;
     type Data = ();
+    type Input = ();
     type State = Unseen<C>;
 }
 
@@ -233,7 +348,12 @@ unsafe impl<C: Tracked, S: Has<C>> ParamIn<S> for Changes<'_, C> {
         unsafe {
             match turn.phase {
                 Phase::Attach => {
-                    state.reading.subscription = Some((*journal).removals_of_mut::<C>().subscribe())
+                    let reading = core::mem::take(&mut state.reading);
+                    *state = Unseen { reading, ..Unseen::default() };
+                    let removals = (*journal).removals_of_mut::<C>();
+                    if removals.rejoin(&mut state.reading.subscription) {
+                        removals.skip_all(state.reading.position(removals));
+                    }
                 }
                 Phase::Begin(_) => {
                     let removals = (*journal).removals_of::<C>();
@@ -245,6 +365,16 @@ unsafe impl<C: Tracked, S: Has<C>> ParamIn<S> for Changes<'_, C> {
                     let removals = (*journal).removals_of::<C>();
                     let unread = removals.unread(state.reading.position(removals));
                     turn.report.has_work |= unread != 0 || !state.queue.is_empty();
+                }
+                #[cfg(feature = "serde")]
+                Phase::Record => turn.report.marks.push(state.mark(S::INDEX)),
+                #[cfg(feature = "serde")]
+                Phase::Resume => {
+                    if let Some(mark) = turn.take_mark(&MemberRef::new(false, S::INDEX)) {
+                        let removals = (*journal).removals_of_mut::<C>();
+                        removals.move_reader(&state.reading.subscription, &mark.subscription);
+                        state.resume(mark, &turn.core().storage, S::INDEX);
+                    }
                 }
                 Phase::Apply | Phase::Discard => {}
             }

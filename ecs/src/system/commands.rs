@@ -13,32 +13,13 @@ use core::marker::PhantomData;
 use super::{Lender, ParamIn, Phase, SystemParam, Turn};
 use crate::check::Access;
 use crate::entity::{Allocator, Entity};
-use crate::error::Error;
-use crate::schema::{Has, Members, Schema};
-use crate::storage::{Component, Toggleable};
+use crate::error::{Error, Skipped};
+use crate::schema::{Has, HasRelation, Members, Schema};
+use crate::storage::{Component, Relation, Toggleable};
 use crate::world::{Bundle, BundleOf, World};
 
-/// A command that could not be carried out.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Skipped {
-    /// The system that gave it.
-    pub system: &'static str,
-    /// Its target. For a spawn, the handle that was given out, which stays dead. For events
-    /// that didn't fit, [`Entity::PLACEHOLDER`].
-    pub entity: Entity,
-    /// What the same call on the world would have returned.
-    pub reason: Error,
-}
-
-impl fmt::Display for Skipped {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a command of system `{}` was skipped: {}", self.system, self.reason)
-    }
-}
-
 /// Commands of one kind: the number, the target and the payload of each.
-pub struct Queue<T>(VecDeque<(usize, Entity, T)>);
+pub struct Queue<T>(pub(super) VecDeque<(usize, Entity, T)>);
 
 impl<T> Default for Queue<T> {
     fn default() -> Self {
@@ -46,8 +27,21 @@ impl<T> Default for Queue<T> {
     }
 }
 
+/// Between ticks there is nothing in it.
+impl<T> Clone for Queue<T> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+
+    fn clone_from(&mut self, _: &Self) {}
+}
+
 impl<T> Queue<T> {
-    fn discard<S: Schema>(&mut self, turn: &mut Turn<'_, S>, holds_reserved_handles: bool) {
+    pub(super) fn discard<S: Schema>(
+        &mut self,
+        turn: &mut Turn<'_, S>,
+        holds_reserved_handles: bool,
+    ) {
         for (_, entity, _) in self.0.drain(..) {
             if holds_reserved_handles {
                 turn.world().core.storage.allocator.get_mut().release(entity);
@@ -56,7 +50,7 @@ impl<T> Queue<T> {
     }
 
     #[inline]
-    fn apply<S: Schema>(
+    pub(super) fn apply<S: Schema>(
         &mut self,
         turn: &mut Turn<'_, S>,
         carry_out: impl Fn(&mut World<S>, Entity, T) -> Result<(), Error>,
@@ -71,20 +65,37 @@ impl<T> Queue<T> {
 }
 
 /// The lent end of a queue. The shared counter keeps it on the system's thread.
-struct Sender<'a, T> {
-    queue: &'a mut Queue<T>,
-    issued: &'a Cell<usize>,
+pub(super) struct Sender<'a, T> {
+    pub(super) queue: &'a mut Queue<T>,
+    pub(super) issued: &'a Cell<usize>,
 }
 
 impl<T> Sender<'_, T> {
     #[inline]
-    fn send(&mut self, entity: Entity, payload: T) {
+    pub(super) fn send(&mut self, entity: Entity, payload: T) {
         self.queue.0.push_back((self.issued.get(), entity, payload));
         self.issued.set(self.issued.get() + 1);
     }
 }
 
 /// A parameter that spawns entities with the bundle `B`.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Component)] struct Gun;
+/// # #[derive(Component)] struct Shell { from: Entity }
+/// # #[derive(Schema)] #[schema(components(Gun, Shell))] struct Game;
+/// #[system]
+/// fn fire(gun: Entity, _: With<Gun>, mut shells: Spawn<Shell>) {
+///     shells.spawn(Shell { from: gun });
+/// }
+///
+/// let mut world = World::<Game>::new();
+/// let gun = world.spawn(Gun);
+/// world.run::<fire>()?;
+/// assert_eq!(world.view::<&Shell>().single()?.from, gun);
+/// # Ok::<(), ecs::Error>(())
+/// ```
 #[doc(alias = "Commands", alias = "CommandBuffer")]
 pub struct Spawn<'a, B>(Sender<'a, B>, *mut Allocator);
 
@@ -99,6 +110,36 @@ pub struct Despawn<'a>(Sender<'a, ()>, ());
 
 /// A parameter that enables and disables the component `C`.
 pub struct Toggle<'a, C>(Sender<'a, bool>, PhantomData<fn(C)>);
+
+/// A parameter that makes and cuts links of the relation `R`.
+pub struct Link<'a, R>(Sender<'a, Relink>, PhantomData<fn(R)>);
+
+/// What to do with the links of a source.
+pub enum Relink {
+    To(Entity),
+    NotTo(Entity),
+    ToNone,
+}
+
+impl<R: Relation> Link<'_, R> {
+    /// Queues a [`World::link`].
+    #[inline]
+    pub fn link(&mut self, source: Entity, target: Entity) {
+        self.0.send(source, Relink::To(target));
+    }
+
+    /// Queues a [`World::unlink`].
+    #[inline]
+    pub fn unlink(&mut self, source: Entity, target: Entity) {
+        self.0.send(source, Relink::NotTo(target));
+    }
+
+    /// Queues a [`World::unlink_all`].
+    #[inline]
+    pub fn unlink_all(&mut self, source: Entity) {
+        self.0.send(source, Relink::ToNone);
+    }
+}
 
 impl<B: Bundle> Spawn<'_, B> {
     /// Queues a spawn. The handle can be stored and given to other commands at once, and is
@@ -153,10 +194,10 @@ macro_rules! commands {
             apply: $apply:expr,
         }
     )*) => {$(
-        // SAFETY: see `ParamIn`.
-        unsafe impl<$($generic: $bound)?> SystemParam for $name<'_, $($generic)?> {
+        impl<$($generic: $bound)?> SystemParam for $name<'_, $($generic)?> {
             type Item<'a> = $name<'a, $($generic)?>;
             type Data = ();
+            type Input = ();
             type State = Queue<$payload>;
         }
 
@@ -226,5 +267,15 @@ commands! {
         access: Access::Command(Some(<S as Has<C>>::MEMBER)),
         extra: |_| PhantomData,
         apply: |world, entity, on| world.set_enabled::<C>(entity, on),
+    }
+    Link<R: Relation> where [S: HasRelation<R>] {
+        payload: Relink,
+        access: Access::Command(Some(S::MEMBER)),
+        extra: |_| PhantomData,
+        apply: |world, source, change| match change {
+            Relink::To(target) => world.link::<R>(source, target),
+            Relink::NotTo(target) => world.unlink::<R>(source, target),
+            Relink::ToNone => world.unlink_all::<R>(source),
+        },
     }
 }

@@ -10,6 +10,8 @@ use super::{Lender, ParamIn, SystemParam, Turn};
 use crate::check::Access;
 use crate::error::Error;
 use crate::events::{Event, Events, HasEvent, Timers, Unread};
+#[cfg(feature = "serde")]
+use crate::save::{MemberRef, ReaderMark};
 use crate::schema::{HasResource, Members, Schema};
 use crate::storage::{Channel, Position, Subscription};
 use crate::time::{Allowance, Time, Timeline};
@@ -38,10 +40,19 @@ impl<E> Default for Outbox<E> {
     }
 }
 
-// SAFETY: see `ParamIn`.
-unsafe impl<E: Event> SystemParam for EventWriter<'_, E> {
+/// Between ticks there is nothing in it.
+impl<E> Clone for Outbox<E> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+
+    fn clone_from(&mut self, _: &Self) {}
+}
+
+impl<E: Event> SystemParam for EventWriter<'_, E> {
     type Item<'a> = EventWriter<'a, E>;
     type Data = ();
+    type Input = ();
     type State = Outbox<E>;
 }
 
@@ -79,6 +90,23 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for EventWriter<'_, E> {
 }
 
 /// A parameter that reads the event `E`: each one once, in the order in which they were sent.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Event)] struct Goal(u32);
+/// # #[derive(Resource, Default)] struct Score(u32);
+/// # #[derive(Schema)] #[schema(events(Goal), resources(Score))] struct Game;
+/// #[system]
+/// fn keep_score(mut goals: EventReader<Goal>, mut score: ResMut<Score>) {
+///     score.0 += goals.read().map(|goal| goal.0).sum::<u32>();
+/// }
+///
+/// let mut world = World::<Game>::new();
+/// world.send(Goal(3))?;
+/// world.run::<keep_score>()?;
+/// assert_eq!(world.resource::<Score>().0, 3);
+/// # Ok::<(), ecs::Error>(())
+/// ```
 pub struct EventReader<'a, E> {
     channel: &'a Channel<E>,
     position: &'a Position,
@@ -105,7 +133,7 @@ impl<'a, E: Event> EventReader<'a, E> {
 }
 
 /// A system's place in a channel, and its budget for this run.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Reading {
     pub(super) subscription: Option<Subscription>,
     pub(super) allowance: Allowance,
@@ -133,10 +161,10 @@ impl Reading {
     }
 }
 
-// SAFETY: see `ParamIn`.
-unsafe impl<E: Event> SystemParam for EventReader<'_, E> {
+impl<E: Event> SystemParam for EventReader<'_, E> {
     type Item<'a> = EventReader<'a, E>;
     type Data = ();
+    type Input = ();
     type State = Reading;
 }
 
@@ -165,8 +193,7 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for EventReader<'_, E> {
     {
         match turn.phase {
             Phase::Attach => {
-                state.subscription =
-                    Some(turn.world().resource_mut::<Events<E>>().channel.subscribe());
+                turn.world().resource_mut::<Events<E>>().channel.rejoin(&mut state.subscription);
             }
             Phase::Begin(_) => {
                 // SAFETY: it declares that it reads them.
@@ -178,15 +205,28 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for EventReader<'_, E> {
                 let unread = channel.unread(state.position(channel));
                 turn.report.has_work |= unread != 0;
             }
+            #[cfg(feature = "serde")]
+            Phase::Record => {
+                let of = MemberRef::new(true, <S as HasResource<Events<E>>>::MEMBER.index());
+                let subscription = state.subscription.clone();
+                turn.report.marks.push(ReaderMark { of, subscription, ..ReaderMark::default() });
+            }
+            #[cfg(feature = "serde")]
+            Phase::Resume => {
+                let of = MemberRef::new(true, <S as HasResource<Events<E>>>::MEMBER.index());
+                let saved = turn.take_mark(&of).and_then(|mark| mark.subscription);
+                let channel = &mut turn.world().resource_mut::<Events<E>>().channel;
+                channel.move_reader(&state.subscription, &saved);
+            }
             _ => {}
         }
     }
 }
 
-// SAFETY: see `ParamIn`.
-unsafe impl<E: Event> SystemParam for Timers<'_, E> {
+impl<E: Event> SystemParam for Timers<'_, E> {
     type Item<'a> = Timers<'a, E>;
     type Data = ();
+    type Input = ();
     type State = ();
 }
 
@@ -207,10 +247,10 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for Timers<'_, E> {
     }
 }
 
-// SAFETY: see `ParamIn`.
-unsafe impl SystemParam for Time {
+impl SystemParam for Time {
     type Item<'a> = Self;
     type Data = ();
+    type Input = ();
     type State = ();
 }
 

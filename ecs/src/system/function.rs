@@ -13,8 +13,8 @@ use crate::check::Access;
 use crate::entity::{Entity, Place};
 use crate::error::BoxedError;
 use crate::query::{
-    Kernel, QueryData, count_blocks, for_each_kernel, for_each_match, gains_from_tuning, sweep,
-    visit_one,
+    Kernel, Matcher, QueryData, count_blocks, for_each_kernel, for_each_match, gains_from_tuning,
+    sweep, visit_one,
 };
 use crate::schema::Schema;
 use crate::world::Core;
@@ -24,8 +24,16 @@ use crate::world::Core;
 pub trait Function {
     /// A tuple, with one member for each parameter.
     type Params: SystemParam;
+    type Output;
     const DECLARATION: Declaration;
-    fn call(arguments: <Self::Params as SystemParam>::Item<'_>) -> Result<(), BoxedError>;
+    fn invoke(arguments: <Self::Params as SystemParam>::Item<'_>) -> Self::Output;
+
+    /// As `invoke`, for a schedule.
+    #[inline(always)]
+    fn call(arguments: <Self::Params as SystemParam>::Item<'_>) -> Result<(), BoxedError> {
+        Self::invoke(arguments);
+        Ok(())
+    }
 
     /// What a condition has in place of `call`.
     fn test(_: <Self::Params as SystemParam>::Item<'_>) -> bool {
@@ -41,6 +49,8 @@ pub struct Declaration {
     pub serial: bool,
     pub main_thread: bool,
     pub condition: bool,
+    /// Its return type, if a schedule has no use for that.
+    pub returns: Option<&'static str>,
 }
 
 /// The state of the parameters `P`.
@@ -50,6 +60,31 @@ pub struct FunctionState<P: SystemParam>(Lanes<P::State>);
 impl<P: SystemParam> Default for FunctionState<P> {
     fn default() -> Self {
         Self(Lanes { first: UnsafeCell::default(), more: Vec::new() })
+    }
+}
+
+/// Only the first lane has anything that lasts.
+impl<P: SystemParam<State: Clone>> Clone for FunctionState<P> {
+    fn clone(&self) -> Self {
+        let lane = Lane { state: self.lasting().clone(), issued: Cell::new(0) };
+        Self(Lanes { first: UnsafeCell::new(lane), more: Vec::new() })
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.first.get_mut().state.clone_from(source.lasting());
+    }
+}
+
+impl<P: SystemParam> FunctionState<P> {
+    fn lasting(&self) -> &P::State {
+        // SAFETY: a lane is written only while its schedule is borrowed mutably.
+        unsafe { &(*self.0.first.get()).state }
+    }
+
+    pub(crate) fn with_input(input: P::Input) -> Self {
+        let mut state = Self::default();
+        P::give(&mut state.0.first.get_mut().state, input);
+        state
     }
 }
 
@@ -160,6 +195,7 @@ impl SystemInfo {
             serial: true,
             main_thread: true,
             condition: false,
+            returns: None,
         },
         access: Access::NOTHING,
         nature: Nature::of(Access::NOTHING),
@@ -213,6 +249,47 @@ unsafe fn run_once<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     // SAFETY: the caller's promise.
     let result = F::call(unsafe { lend_whole::<S, P>(state, Lender { core, issued }) });
     result.err().map(|error| Box::new(Failure { error, entity: None }))
+}
+
+/// Calls a system that has no terms.
+///
+/// # Safety
+///
+/// As for the functions of its [`SystemInfo`].
+pub unsafe fn invoke_once<S: Schema, F: Function<Params: ParamIn<S>>>(
+    lanes: *mut u8,
+    core: *mut Core,
+) -> F::Output {
+    // SAFETY: it is this system's state, and such a system isn't spread.
+    let Lane { state, issued } = unsafe { Lanes::get(lanes, 0) };
+    // SAFETY: the caller's promise.
+    F::invoke(unsafe { lend_whole::<S, F::Params>(state, Lender { core, issued }) })
+}
+
+/// Calls a for-each system for one entity, if that matches.
+///
+/// # Safety
+///
+/// As for [`invoke_once`], and the place is a current one.
+pub unsafe fn invoke_on<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+    lanes: *mut u8,
+    core: *mut Core,
+    at: Place,
+) -> Option<F::Output> {
+    let mut output = None;
+    // SAFETY: the caller's promise. A system with terms isn't exclusive, so the core is only
+    // read, and `invoke` takes any lifetime, so nothing outlives the row.
+    unsafe {
+        let (lane, storage) = (Lanes::<P::State>::get(lanes, 0), &(*core).storage);
+        let (state, issued) = (&raw mut lane.state, &raw const lane.issued);
+        if P::MATCHER.matches(storage, at) {
+            visit_one::<P::Data>(storage, P::MATCHER, at, &mut |row, _| {
+                let from = Lender { core, issued: &*issued };
+                output = Some(F::invoke(P::lend(&mut *state, from, row)));
+            });
+        }
+    }
+    output
 }
 
 unsafe fn test<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(

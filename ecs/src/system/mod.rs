@@ -3,20 +3,30 @@
 mod changes;
 mod commands;
 mod events;
+mod finders;
 mod function;
 mod nature;
 mod outcome;
 mod param;
+mod restored;
 mod set;
+#[cfg(feature = "serde")]
+mod templates;
 mod turn;
 mod values;
 
+pub use crate::error::Skipped;
 pub use changes::{Change, Changes};
-pub use commands::{Despawn, Insert, Remove, Skipped, Spawn, Toggle};
+pub use commands::{Despawn, Insert, Link, Remove, Spawn, Toggle};
 pub use events::{EventReader, EventWriter};
-pub use function::{Declaration, Failure, Function, FunctionState, Stepwise, SystemInfo};
-pub use outcome::{AsDebug, AsDisplay, AsError, Outcome, Returned};
-pub use param::{Lender, ParamIn, SystemParam, lend_whole, relabel};
+pub use function::{
+    Declaration, Failure, Function, FunctionState, Stepwise, SystemInfo, invoke_on, invoke_once,
+};
+pub use outcome::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Listable, Outcome, Returned};
+pub use param::{Lender, ParamIn, States, SystemParam, lend_whole, relabel, termless_access};
+pub use restored::Restored;
 pub use set::ParamSet;
+#[cfg(feature = "serde")]
+pub use templates::SpawnTemplate;
 pub use turn::{Phase, Report, Turn};
-pub use values::{Local, Res, ResMut};
+pub use values::{In, Local, Res, ResMut};

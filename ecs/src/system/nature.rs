@@ -85,9 +85,10 @@ impl Nature {
                 self.ordered = true;
             }
             Access::Time => self.timed = true,
-            Access::Local => self.ordered = true,
+            Access::Local | Access::Input => self.ordered = true,
+            Access::Restored => (self.follows, self.ordered) = (true, true),
             Access::World => (self.exclusive, self.main_thread) = (true, true),
-            Access::Query(inner) => self.learn(inner, true),
+            Access::Query(inner) | Access::Related(_, inner) => self.learn(inner, true),
             Access::All(_) | Access::Any(_) | Access::Optional(_) | Access::Set(_) => {
                 each!(child in access.children() => self.learn(child, in_query));
             }

@@ -16,7 +16,7 @@ use crate::error::BoxedError;
 #[diagnostic::on_unimplemented(
     message = "a system can't return `{Self}`",
     label = "not `()` or a `Result<(), E>`",
-    note = "return `()` or a `Result<(), E>` where `E: Debug`, and put other results in a resource"
+    note = "return `()`, a `Result<(), E>` where `E: Debug`, or for `run_with` a named type that borrows nothing"
 )]
 #[doc(hidden)]
 pub trait Outcome<E: Debug> {
@@ -39,7 +39,38 @@ impl<E: Debug> Outcome<E> for Result<(), E> {
     }
 }
 
-/// The type of an error, as a value to look methods up on.
+/// A return type with which a system can be listed.
+#[doc(hidden)]
+pub trait Listable {}
+
+impl Listable for () {}
+impl<E: Debug> Listable for Result<(), E> {}
+
+#[doc(hidden)]
+pub trait AsOutcome<T, E> {
+    fn outcome(self, returned: T) -> Result<(), E>;
+}
+
+#[doc(hidden)]
+pub trait AsValue<T> {
+    fn outcome(self, returned: T) -> Result<(), Infallible>;
+}
+
+impl<E: Debug> AsOutcome<Result<(), E>, E> for &&Returned<Result<(), E>> {
+    #[inline(always)]
+    fn outcome(self, returned: Result<(), E>) -> Result<(), E> {
+        returned
+    }
+}
+
+impl<T> AsValue<T> for &Returned<T> {
+    #[inline(always)]
+    fn outcome(self, _: T) -> Result<(), Infallible> {
+        Ok(())
+    }
+}
+
+/// The type of a result or an error, as a value to look methods up on.
 #[doc(hidden)]
 pub struct Returned<E>(PhantomData<E>);
 

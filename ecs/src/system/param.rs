@@ -8,45 +8,50 @@ use super::Turn;
 use crate::check::Access;
 use crate::entity::Entity;
 use crate::query::{
-    Added, AnyState, Changed, DataIn, Disabled, FilterIn, Only, Or, Query, QueryData, QueryFilter,
-    With, Without,
+    Added, AnyState, Changed, DataIn, Disabled, FilterIn, Linked, Only, Or, Query, QueryData,
+    QueryFilter, ReadOnly, Related, Unlinked, With, Without,
 };
 use crate::schema::{AnyWorld, Members, Schema};
-use crate::storage::{Component, Toggleable};
+use crate::storage::{Component, SingleTarget, Toggleable};
 use crate::world::{Core, Mut, Ref, World};
 
 /// A type that a [`#[system]`](macro@crate::system) can take: a query term, a filter,
 /// [`Res`](crate::Res), [`ResMut`](crate::ResMut), [`Local`](crate::Local), [`Query`], a
 /// command, an event's writer, reader or timers, [`Changes`](crate::Changes),
-/// [`Time`](crate::Time), a [`ParamSet`](crate::ParamSet), a tuple of these, a struct that
+/// [`Time`](crate::Time), [`Links`](crate::Links), [`Lookup`](crate::Lookup), [`In`](crate::In), a [`ParamSet`](crate::ParamSet), a tuple of these, a struct that
 /// [derives](macro@crate::SystemParam) it, or `&mut World`.
 ///
-/// # Safety
-///
-/// Only the derive may implement this trait.
+/// Only the derive makes a new one; an impl of your own gives no usable parameter.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be a system's parameter",
     label = "not a system parameter",
     note = "take a component as `&C` or `&mut C`, a resource as `Res<R>` or `ResMut<R>`, \
             and the system's own state as `Local<T>`"
 )]
-pub unsafe trait SystemParam {
+pub trait SystemParam {
     /// The same type, borrowed for one call.
     #[doc(hidden)]
     type Item<'a>;
     /// What it takes from the entity in hand, or `()`.
     #[doc(hidden)]
     type Data: QueryData;
+    /// What its caller must pass, or `()`.
+    #[doc(hidden)]
+    type Input;
     /// What it keeps between calls.
     #[doc(hidden)]
     type State: Default + Send + 'static;
+
+    #[doc(hidden)]
+    fn give(_: &mut Self::State, _: Self::Input) {}
 }
 
 /// A [`SystemParam`] whose members are all in the schema `S`.
 ///
 /// # Safety
 ///
-/// `ACCESS` declares all that `lend` gives access to, and `MATCHER` is that of `Data`.
+/// `ACCESS` declares all that `lend` gives access to, and `MATCHER` is that of `Data`. `Item`
+/// borrows for its own lifetime alone.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be a system's parameter here",
     label = "not a system parameter",
@@ -86,6 +91,16 @@ pub struct Lender<'a> {
     pub(super) issued: &'a Cell<usize>,
 }
 
+/// The access of a custom parameter's fields. Its matcher is `()`, so a term or a filter among
+/// them would promise the checks a condition that no row is held to.
+pub const fn termless_access<S: Members, P: ParamIn<S>>() -> &'static Access {
+    assert!(
+        !P::Data::PER_ENTITY,
+        "a term or a filter can't be a field of a custom parameter; put it in a `Query`, or derive `QueryData`"
+    );
+    P::ACCESS
+}
+
 /// Lends a parameter that has no terms or filters.
 ///
 /// # Safety
@@ -118,10 +133,10 @@ pub unsafe fn relabel<'a, A: SystemParam, B: SystemParam>(item: A::Item<'a>) -> 
 #[macro_export]
 macro_rules! __term_as_parameter {
     ([$($generics:tt)*] $term:ty where [$($bounds:tt)*]) => {
-        // SAFETY: `ParamIn` passes on what the term lends.
-        unsafe impl<$($generics)*> $crate::SystemParam for $term where $($bounds)* {
+        impl<$($generics)*> $crate::SystemParam for $term where $($bounds)* {
             type Item<'__a> = <Self as $crate::QueryData>::Arg<'__a>;
             type Data = Self;
+            type Input = ();
             type State = ();
         }
 
@@ -153,14 +168,15 @@ __term_as_parameter!(['x, C: Component,] &'x mut C where []);
 __term_as_parameter!(['x, C: Component,] Ref<'x, C> where []);
 __term_as_parameter!(['x, C: Component,] Mut<'x, C> where []);
 __term_as_parameter!(['x, C: Toggleable,] AnyState<'x, C> where []);
+__term_as_parameter!(['x, R: SingleTarget, Q: ReadOnly, F: QueryFilter,] Related<'x, R, Q, F> where []);
 __term_as_parameter!([Q: QueryData,] Option<Q> where []);
 
 macro_rules! filters {
     ($($filter:ident)*) => {$(
-        // SAFETY: it lends nothing.
-        unsafe impl<T> SystemParam for $filter<T> where Self: QueryFilter {
+        impl<T> SystemParam for $filter<T> where Self: QueryFilter {
             type Item<'a> = Self;
             type Data = Only<Self>;
+            type Input = ();
             type State = ();
         }
 
@@ -177,12 +193,12 @@ macro_rules! filters {
     )*};
 }
 
-filters!(With Without Disabled Or Added Changed);
+filters!(With Without Disabled Or Added Changed Linked Unlinked);
 
-// SAFETY: see `ParamIn`.
-unsafe impl<Q: QueryData, F: QueryFilter> SystemParam for Query<'_, Q, F> {
+impl<Q: QueryData, F: QueryFilter> SystemParam for Query<'_, Q, F> {
     type Item<'a> = Query<'a, Q, F>;
     type Data = ();
+    type Input = ();
     type State = ();
 }
 
@@ -198,10 +214,10 @@ unsafe impl<Q: DataIn<S>, F: FilterIn<S>, S: Members> ParamIn<S> for Query<'_, Q
     }
 }
 
-// SAFETY: see `ParamIn`.
-unsafe impl<S: Schema> SystemParam for &mut World<S> {
+impl<S: Schema> SystemParam for &mut World<S> {
     type Item<'a> = &'a mut World<S>;
     type Data = ();
+    type Input = ();
     type State = ();
 }
 
@@ -226,8 +242,23 @@ unsafe impl<S: Schema> ParamIn<AnyWorld> for &mut World<S> {
     }
 }
 
-/// The states of a tuple's parameters. A plain tuple of more than 12 has no `Default`.
-pub struct States<T>(pub(super) T);
+/// The states of several parameters or systems. A plain tuple of more than 12 has no `Default`,
+/// and none reuses memory in `clone_from`.
+#[doc(hidden)]
+pub struct States<T>(pub T);
+
+macro_rules! first_takes_the_input {
+    () => {
+        type Input = ();
+    };
+    ($first:ident $($rest:ident)*) => {
+        type Input = $first::Input;
+
+        fn give(state: &mut Self::State, input: Self::Input) {
+            $first::give(&mut state.0.0, input);
+        }
+    };
+}
 
 macro_rules! tuples {
     ($($param:ident $at:tt)*) => {
@@ -238,13 +269,24 @@ macro_rules! tuples {
             }
         }
 
-        // SAFETY: see `ParamIn`.
+        #[allow(unused_variables)]
+        impl<$($param: Clone),*> Clone for States<($($param,)*)> {
+            fn clone(&self) -> Self {
+                Self(($(self.0.$at.clone(),)*))
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                $(self.0.$at.clone_from(&source.0.$at);)*
+            }
+        }
+
         #[allow(unused_variables)]
         #[diagnostic::do_not_recommend]
-        unsafe impl<$($param: SystemParam),*> SystemParam for ($($param,)*) {
+        impl<$($param: SystemParam),*> SystemParam for ($($param,)*) {
             type Item<'a> = ($($param::Item<'a>,)*);
             type Data = ($($param::Data,)*);
             type State = States<($($param::State,)*)>;
+            first_takes_the_input!($($param)*);
         }
 
         // SAFETY: it declares all of its parameters.

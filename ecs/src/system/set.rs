@@ -57,10 +57,10 @@ macro_rules! sets {
             }
         )*}
 
-        // SAFETY: see `ParamIn`.
-        unsafe impl<$($param: SystemParam<Data = ()>),*> SystemParam for ParamSet<'_, ($($param,)*)> {
+        impl<$($param: SystemParam<Data = ()>),*> SystemParam for ParamSet<'_, ($($param,)*)> {
             type Item<'a> = ParamSet<'a, ($($param,)*)>;
             type Data = ();
+            type Input = ();
             type State = <($($param,)*) as SystemParam>::State;
         }
 

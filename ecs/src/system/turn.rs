@@ -6,16 +6,15 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::Skipped;
 use crate::entity::Entity;
-use crate::error::Error;
+use crate::error::{Error, Skipped};
 use crate::schema::{HasResource, Listed, Schema};
 use crate::time::Allowance;
 use crate::world::{Core, World};
 
 #[derive(Clone, Copy)]
 pub enum Phase {
-    /// The schedule meets its world, which the caller has to itself.
+    /// The schedule meets its world, or starts afresh in it, which the caller has to itself.
     Attach,
     /// The system is about to run, and may borrow what it declares.
     Begin(Allowance),
@@ -27,6 +26,12 @@ pub enum Phase {
     Discard,
     /// Between ticks: has it anything to read?
     Poll,
+    /// Between ticks: say how far it has read, for a save.
+    #[cfg(feature = "serde")]
+    Record,
+    /// Just after `Attach`: go on from where a save says.
+    #[cfg(feature = "serde")]
+    Resume,
 }
 
 /// What parameters have to say.
@@ -39,6 +44,9 @@ pub struct Report {
     pub missed: Option<Error>,
     /// From `Poll`.
     pub has_work: bool,
+    /// From `Record`, and for `Resume`.
+    #[cfg(feature = "serde")]
+    pub marks: Vec<crate::save::ReaderMark>,
 }
 
 /// One phase of one system, on the world that it runs on.
@@ -78,6 +86,16 @@ impl<'a, S: Schema> Turn<'a, S> {
         unsafe { &mut *self.core.cast() }
     }
 
+    /// Takes the first mark that a save has for a reader of this member.
+    #[cfg(feature = "serde")]
+    pub(super) fn take_mark(
+        &mut self,
+        of: &crate::save::MemberRef,
+    ) -> Option<crate::save::ReaderMark> {
+        let at = self.report.marks.iter().position(|mark| mark.of == *of)?;
+        Some(self.report.marks.remove(at))
+    }
+
     /// Lists the events that didn't fit after the system's commands, and each type once, so
     /// that the list is the same however its rows were spread over threads.
     pub(super) fn list_refusals(&mut self) {
@@ -105,11 +123,11 @@ impl<'a, S: Schema> Turn<'a, S> {
 /// The core is that of a `World<S>`, and nothing else is writing the resource.
 #[inline]
 pub(super) unsafe fn listed<S: HasResource<R>, R: Listed>(core: *mut Core) -> *mut R {
-    // SAFETY: the caller's promise, and a listed resource always has a value. The pointer
-    // is derived from the cell's, so that it can be written through.
+    // SAFETY: the caller's promise. The pointer is derived from the cell's, so that it can be
+    // written through.
     unsafe {
         let cell = S::cell(&*Core::resources(core)).get();
-        let value: *const R = (*cell).as_ref().unwrap_unchecked();
+        let value: *const R = (*cell).as_ref().expect("a listed resource has a value");
         cell.with_addr(value.addr()).cast()
     }
 }

@@ -1,4 +1,4 @@
-//! The parameters for single values: resources, and a system's own state.
+//! The parameters for single values: resources, a system's own state, and its input.
 
 #![allow(unsafe_code)]
 
@@ -17,6 +17,24 @@ pub struct Res<'a, R>(&'a R);
 pub struct ResMut<'a, R>(&'a mut R);
 
 /// A parameter for state that belongs to one entry of one schedule, and starts as its default.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Resource, Default)] struct Score(u32);
+/// # #[derive(Schema)] #[schema(resources(Score))] struct Game;
+/// #[system]
+/// fn reward(mut streak: Local<u32>, mut score: ResMut<Score>) {
+///     *streak += 1;
+///     score.0 += *streak;
+/// }
+/// schedule! { Tick for Game { update: [reward] } }
+///
+/// let (mut world, mut tick) = (World::<Game>::new(), Tick::new());
+/// tick.run(&mut world)?;
+/// tick.run(&mut world)?;
+/// assert_eq!(world.resource::<Score>().0, 1 + 2);
+/// # Ok::<(), ecs::Error>(())
+/// ```
 pub struct Local<'a, T>(&'a mut T);
 
 macro_rules! wrappers {
@@ -61,10 +79,10 @@ wrappers!(Res() ResMut(mut) Local(mut));
 
 macro_rules! resources {
     ($($param:ty: $bound:ident, $item:ty, $write:literal, |$cell:ident| $lent:expr;)*) => {$(
-        // SAFETY: see `ParamIn`.
-        unsafe impl<R: $bound> SystemParam for $param {
+        impl<R: $bound> SystemParam for $param {
             type Item<'a> = $item;
             type Data = ();
+            type Input = ();
             type State = ();
         }
 
@@ -93,10 +111,10 @@ resources! {
     Option<ResMut<'_, R>>: Resource, Option<ResMut<'a, R>>, true, |cell| (*cell).as_mut().map(ResMut);
 }
 
-// SAFETY: see `ParamIn`.
-unsafe impl<T: Default + Send + 'static> SystemParam for Local<'_, T> {
+impl<T: Default + Send + 'static> SystemParam for Local<'_, T> {
     type Item<'a> = Local<'a, T>;
     type Data = ();
+    type Input = ();
     type State = T;
 }
 
@@ -108,5 +126,31 @@ unsafe impl<T: Default + Send + 'static, S: crate::schema::Members> ParamIn<S> f
     #[inline(always)]
     unsafe fn lend<'a>(state: &'a mut T, _: Lender<'a>, (): ()) -> Local<'a, T> {
         Local(state)
+    }
+}
+
+/// The first parameter of a system that is run on demand: what its caller passed to
+/// [`World::run_with`](crate::World::run_with) or [`run_on_with`](crate::World::run_on_with).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct In<T>(pub T);
+
+impl<T: Send + 'static> SystemParam for In<T> {
+    type Item<'a> = Self;
+    type Data = ();
+    type Input = T;
+    type State = Option<T>;
+
+    fn give(state: &mut Option<T>, input: T) {
+        *state = Some(input);
+    }
+}
+
+// SAFETY: it lends only its own state.
+unsafe impl<T: Send + 'static, S: crate::schema::Members> ParamIn<S> for In<T> {
+    const ACCESS: &'static Access = &Access::Input;
+    const MATCHER: () = ();
+
+    unsafe fn lend<'a>(state: &'a mut Option<T>, _: Lender<'a>, (): ()) -> Self::Item<'a> {
+        Self(state.take().expect("a system with an input is called once for each"))
     }
 }

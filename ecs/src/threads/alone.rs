@@ -21,6 +21,10 @@ impl<T> Exclusive<T> {
     }
 }
 
+pub fn current() -> usize {
+    0
+}
+
 pub fn timed(work: impl FnOnce()) -> Nanos {
     work();
     0.0

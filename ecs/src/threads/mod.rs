@@ -12,4 +12,4 @@ pub const WORTH_A_THREAD: Nanos = 150_000.0;
 #[cfg_attr(not(all(feature = "parallel", not(target_family = "wasm"))), path = "alone.rs")]
 mod pool;
 
-pub use pool::{AVAILABLE, Exclusive, share, spread, timed};
+pub use pool::{AVAILABLE, Exclusive, current, share, spread, timed};

@@ -38,6 +38,11 @@ impl<T> Exclusive<T> {
     }
 }
 
+/// A number for this thread: zero outside a pool, and otherwise unique within it.
+pub fn current() -> usize {
+    rayon_core::current_thread_index().map_or(0, |index| index + 1)
+}
+
 pub fn timed(work: impl FnOnce()) -> Nanos {
     let start = Instant::now();
     work();

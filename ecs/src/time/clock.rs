@@ -1,4 +1,4 @@
-use alloc::boxed::Box;
+use alloc::sync::Arc;
 use core::time::Duration;
 
 /// A parameter that tells the time. It stays the same throughout one run of a stage.
@@ -45,7 +45,7 @@ impl Time {
     }
 }
 
-type Clock = Box<dyn Fn() -> Duration + Send + Sync>;
+type Clock = Arc<dyn Fn() -> Duration + Send + Sync>;
 
 /// A clock, and the time that it has counted.
 pub struct Timeline {
@@ -64,6 +64,27 @@ impl Timeline {
     pub fn set_clock(&mut self, clock: Clock) {
         self.last_reading = Some(clock());
         self.clock = Some(clock);
+    }
+
+    /// The same clock, with nothing counted.
+    pub fn sharing_clock(&self) -> Self {
+        Self { clock: self.clock.clone(), ..Self::new() }
+    }
+
+    /// Goes back to the time of `source`. A user's clock is an input, which they rewind too. The
+    /// system's can't be, so the time since then is left out.
+    pub fn rewind_to(&mut self, source: &Self) {
+        let shared = self.clock.as_ref().zip(source.clock.as_ref());
+        if shared.is_some_and(|(own, theirs)| Arc::ptr_eq(own, theirs)) {
+            (self.time, self.last_reading) = (source.time, source.last_reading);
+        } else {
+            self.resume_at(source.time);
+        }
+    }
+
+    /// Goes on from `time`, as of this moment.
+    pub fn resume_at(&mut self, time: Time) {
+        (self.time, self.last_reading) = (time, self.clock.as_ref().map(|clock| clock()));
     }
 
     /// Starts counting, if it hasn't yet.

@@ -24,9 +24,12 @@ impl<S: Schema> World<S> {
         const { refuse(&check_bundle(I::Item::CONTENTS, S::RULES, Spawning::MustSucceed)) };
         let mut bundles = bundles.into_iter();
         if const { !I::Item::CONTENTS.is_plain() } {
+            // Not `collect`, which would believe any length that the iterator claims.
+            let most = TRUSTED_BYTES / size_of::<Entity>();
+            let mut handles = Vec::with_capacity(bundles.size_hint().0.min(most));
             // SAFETY: just checked.
-            let handles = bundles.map(|bundle| unsafe { self.spawn_checked(bundle) });
-            return Spawned::from_handles(handles.collect());
+            bundles.for_each(|bundle| handles.push(unsafe { self.spawn_checked(bundle) }));
+            return Spawned::from_handles(handles);
         }
         let Some(mut next) = bundles.next() else { return Spawned::from_handles(Vec::new()) };
         let table = self.core.destination(0, I::Item::CONTENTS, 0);
@@ -49,9 +52,12 @@ impl<S: Schema> World<S> {
             let is_full = first + batch.written == end;
             match is_full.then(|| bundles.next()).flatten() {
                 Some(bundle) => next = bundle,
-                None => return batch.finish(),
+                None => break,
             }
         }
+        // First, since a result is leaked if a local's `Drop` panics on the way out.
+        drop(bundles);
+        batch.finish()
     }
 }
 

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "the storage trusts a bundle's description of itself")]
 
+use super::Choices;
 use crate::check::Contents;
 use crate::schema::{Has, Members};
 use crate::storage::{Component, Presence, Stored, Toggleable};
@@ -34,10 +35,9 @@ pub unsafe trait BundleOf<S, Kind = <Self as Bundle>::Kind>: Bundle {
     #[doc(hidden)]
     const CONTENTS: &'static Contents;
 
-    /// Notes each `Option` that is reached, in the order of `CONTENTS`.
+    /// Notes each `Option` and indexed component that is reached, in the order of `CONTENTS`.
     #[doc(hidden)]
-    #[inline(always)]
-    fn choose(&self, _: &mut Choices) {}
+    fn choose(&self, choices: &mut Choices<'_>);
 
     /// Hands over each component that is there, in the order of `CONTENTS`. It returns the
     /// values that they replace, so that no `Drop` runs until the entity is whole.
@@ -56,13 +56,6 @@ unsafe impl<C: Component<Presence = Stored<SPARSE, true>>, const SPARSE: bool> T
 pub struct One;
 #[doc(hidden)]
 pub struct Group;
-
-/// Which of a bundle's `Option`s are `Some`.
-#[derive(Default)]
-pub struct Choices {
-    pub(super) bits: u64,
-    count: u32,
-}
 
 /// Where a bundle's components go.
 pub trait Sink {
@@ -86,6 +79,12 @@ unsafe impl<C: Component, S: Has<C>> BundleOf<S, One> for C {
     const CONTENTS: &'static Contents = &one::<C, S>(true);
 
     #[inline(always)]
+    fn choose(&self, choices: &mut Choices<'_>) {
+        // SAFETY: `Has` vouches for the index.
+        unsafe { choices.note_value(S::INDEX, self) };
+    }
+
+    #[inline(always)]
     fn write<K: Sink>(self, sink: &mut K) -> impl Sized + use<C, S, K> {
         // SAFETY: this is that `write`.
         unsafe { sink.put(S::INDEX, self, true) }
@@ -99,6 +98,11 @@ impl<C: Component> Bundle for Off<C> {
 // SAFETY: it writes the one component that it lists.
 unsafe impl<C: Toggleable, S: Has<C>> BundleOf<S, Group> for Off<C> {
     const CONTENTS: &'static Contents = &one::<C, S>(false);
+
+    #[inline(always)]
+    fn choose(&self, choices: &mut Choices<'_>) {
+        <C as BundleOf<S, One>>::choose(&self.0, choices);
+    }
 
     #[inline(always)]
     fn write<K: Sink>(self, sink: &mut K) -> impl Sized + use<C, S, K> {
@@ -116,9 +120,8 @@ unsafe impl<B: BundleOf<S>, S> BundleOf<S, Group> for Option<B> {
     const CONTENTS: &'static Contents = &Contents::Optional(B::CONTENTS);
 
     #[inline(always)]
-    fn choose(&self, choices: &mut Choices) {
-        choices.bits |= u64::from(self.is_some()) << choices.count;
-        choices.count += 1;
+    fn choose(&self, choices: &mut Choices<'_>) {
+        choices.note_option(self.is_some());
         if let Some(bundle) = self {
             bundle.choose(choices);
         }
@@ -142,7 +145,7 @@ macro_rules! tuples {
             const CONTENTS: &'static Contents = &Contents::Group(&[$($part::CONTENTS),*]);
 
             #[inline(always)]
-            fn choose(&self, choices: &mut Choices) {
+            fn choose(&self, choices: &mut Choices<'_>) {
                 $(self.$at.choose(choices);)*
             }
 

@@ -8,6 +8,7 @@ use core::mem::ManuallyDrop;
 use core::ops::{Deref, DerefMut};
 
 use super::World;
+use crate::check::{Access, ENABLED, Mode, check_writes, refuse};
 use crate::entity::Entity;
 use crate::schema::{Has, Schema};
 use crate::storage::{Address, Component, Dirty, InPlace, Layout, Presence, Store};
@@ -23,12 +24,16 @@ impl<S: Schema> World<S> {
         Some(unsafe { Ref::new(self.address::<C>(entity)?) })
     }
 
-    /// As [`get`](Self::get), for writing.
+    /// As [`get`](Self::get), for writing. It doesn't compile for an indexed component.
     #[inline]
     pub fn get_mut<C: Component>(&mut self, entity: Entity) -> Option<Mut<'_, C>>
     where
         S: Has<C>,
     {
+        const {
+            let write = Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::Write };
+            refuse(&check_writes(&write));
+        };
         let (at, store) = (self.address::<C>(entity)?, &self.core.storage.stores[S::INDEX]);
         // SAFETY: the address holds a `C`, and the world is borrowed mutably for as long.
         Some(unsafe { Mut::new(at, Mark { alone: true, ..Mark::new::<C>(store, entity.index()) }) })

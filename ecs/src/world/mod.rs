@@ -1,26 +1,39 @@
 //! The world: its entities and their components, and its resources.
 
+mod admission;
 mod batch;
 mod bundle;
 mod guard;
+mod links;
+mod lookup;
 mod resources;
 mod rules;
 mod settings;
+mod snapshot;
 mod structure;
+mod tree;
+mod visits;
 
-pub use bundle::{Bundle, BundleOf, Choices, Group, Off, Sink};
+pub use admission::Choices;
+pub use bundle::{Bundle, BundleOf, Group, Off, Sink};
 pub use guard::{Mark, Mut, Ref};
+pub use links::Links;
+pub use lookup::Lookup;
 pub use resources::ResourceValues;
 pub use settings::{Kernel, Threading};
+pub use tree::{Children, WithChildren};
+pub use visits::Visitor;
 
-use alloc::boxed::Box;
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 use core::fmt;
 use core::time::Duration;
 
 use self::rules::Rules;
 use self::settings::Settings;
+use self::visits::Visits;
 use crate::entity::Entity;
+use crate::error::Skipped;
 use crate::schema::{Has, Schema};
 use crate::storage::{Component, Storage};
 use crate::time::Timeline;
@@ -60,11 +73,32 @@ pub struct Core {
     pub(crate) storage: Storage,
     pub(crate) settings: Settings,
     pub(crate) timeline: Timeline,
-    /// Shared with each schedule that keeps a place in this world.
-    pub(crate) identity: Option<Arc<()>>,
+    pub(crate) visits: Visits,
+    /// The progress of schedules, for a save to carry or from one.
+    #[cfg(feature = "serde")]
+    pub(crate) bookmarks: Vec<crate::save::Bookmark>,
     #[cfg(feature = "std")]
     pub(crate) bell: Option<Arc<crate::events::Bell>>,
+    /// Those of the last system that was run with no schedule.
+    pub(crate) skipped: Vec<Skipped>,
     rules: Rules,
+}
+
+impl Core {
+    pub(crate) fn new<S: Schema>() -> Self {
+        Self {
+            storage: Storage::new(&mut S::MODULES.iter().flat_map(|module| module.components)),
+            settings: Settings::new(),
+            timeline: Timeline::new(),
+            visits: Visits::default(),
+            #[cfg(feature = "serde")]
+            bookmarks: Vec::new(),
+            #[cfg(feature = "std")]
+            bell: None,
+            skipped: Vec::new(),
+            rules: Rules::new(S::RULES),
+        }
+    }
 }
 
 impl<S: Schema> World<S> {
@@ -109,7 +143,7 @@ impl<S: Schema> World<S> {
     /// The default is the system's monotonic clock. Without the feature `std`, and in a
     /// browser, it stands still. A clock that goes back counts as having stood still.
     pub fn set_clock(&mut self, clock: impl Fn() -> Duration + Send + Sync + 'static) {
-        self.core.timeline.set_clock(Box::new(clock));
+        self.core.timeline.set_clock(Arc::new(clock));
     }
 
     /// Chooses the instructions that systems and [`for_each`](crate::Query::for_each) run on.

@@ -2,13 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use super::rules::Rules;
-use super::settings::Settings;
 use super::{Core, World};
 use crate::check::{Access, Fault, each, refuse};
 use crate::schema::{External, HasResource, Listed, Listing, Pump, Resource, Schema};
-use crate::storage::Storage;
-use crate::time::Timeline;
 
 const ALWAYS_THERE: &str = "a listed resource has a value from the start";
 
@@ -34,20 +30,26 @@ impl<S: Schema> World<S> {
     ///
     /// `check_values` passes, so every resource that must exist gets a value.
     unsafe fn with_checked(values: impl ResourceValues<S>) -> Self {
-        let mut components = S::MODULES.iter().flat_map(|module| module.components);
-        let core = Core {
-            storage: Storage::new(&mut components),
-            settings: Settings::new(),
-            timeline: Timeline::new(),
-            identity: None,
-            #[cfg(feature = "std")]
-            bell: None,
-            rules: Rules::new(S::RULES),
-        };
+        // SAFETY: the caller's promise.
+        unsafe { Self::assemble(Core::new::<S>(), |world| values.give(&mut Unfinished(world))) }
+    }
+
+    /// # Safety
+    ///
+    /// The core is of this schema. `give` reads no resource, and sets each that has no default.
+    pub(crate) unsafe fn assemble(core: Core, give: impl FnOnce(&mut Self)) -> Self {
         let mut world = Self { core, resources: S::Resources::default() };
-        values.give(&mut Unfinished(&mut world));
+        give(&mut world);
         S::fill_all(&mut world.resources);
         world
+    }
+
+    /// The `Option` in each resource's cell, by index.
+    #[cfg(feature = "serde")]
+    pub(crate) fn cells(&self) -> alloc::vec::Vec<*mut u8> {
+        let mut cells = alloc::vec::Vec::new();
+        S::all_cells(&self.resources, &mut |cell| cells.push(cell));
+        cells
     }
 
     /// A resource.
@@ -145,28 +147,24 @@ impl Core {
     }
 }
 
-/// A world whose resources may still lack their values.
+/// A world whose resources may still lack their values. Nothing outside this file can name it,
+/// or so implement [`ResourceValues`], which is trusted to give what it lists.
 pub struct Unfinished<'a, S: Schema>(&'a mut World<S>);
 
 /// A resource of the schema `S`, or a tuple of them.
-///
-/// # Safety
-///
-/// Not for implementing outside this crate.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a resource of `{S}`, or a tuple of them",
     note = "each value needs `#[derive(Resource)]` and a place in `resources(..)` of `{S}`"
 )]
-pub unsafe trait ResourceValues<S: Schema> {
+pub trait ResourceValues<S: Schema> {
     #[doc(hidden)]
     const GIVEN: &'static Access;
     #[doc(hidden)]
     fn give(self, world: &mut Unfinished<'_, S>);
 }
 
-// SAFETY: it sets the resource that it lists.
 #[diagnostic::do_not_recommend]
-unsafe impl<R: Resource, S: Schema + HasResource<R>> ResourceValues<S> for R {
+impl<R: Resource, S: Schema + HasResource<R>> ResourceValues<S> for R {
     const GIVEN: &'static Access =
         &Access::Resource { member: S::MEMBER, write: true, main_thread: false };
 
@@ -177,9 +175,8 @@ unsafe impl<R: Resource, S: Schema + HasResource<R>> ResourceValues<S> for R {
 
 macro_rules! tuples {
     ($($value:ident $at:tt)*) => {
-        // SAFETY: it sets what its parts list.
         #[diagnostic::do_not_recommend]
-        unsafe impl<S: Schema, $($value: ResourceValues<S>),*> ResourceValues<S> for ($($value,)*) {
+        impl<S: Schema, $($value: ResourceValues<S>),*> ResourceValues<S> for ($($value,)*) {
             const GIVEN: &'static Access = &Access::All(&[$($value::GIVEN),*]);
 
             fn give(self, _world: &mut Unfinished<'_, S>) {

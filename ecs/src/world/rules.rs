@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::Core;
 use crate::check::{Contents, Rule};
-use crate::entity::Place;
+use crate::entity::{Entity, Place};
 use crate::error::Error;
 
 /// For each component, the rules that mention it.
@@ -31,7 +31,26 @@ impl Core {
         component: usize,
         present: bool,
     ) -> Result<(), Error> {
-        self.check_rules(Some(at), component, &|other| (other == component).then_some(present))
+        let change = |other| (other == component).then_some(present);
+        self.check_rules(Some(at), Some(self.storage.slots.handle(at.index)), component, &change)
+    }
+
+    /// Whether every entity that has a component keeps to its rules.
+    #[cfg(feature = "serde")]
+    pub(crate) fn check_holders(&self, component: usize) -> Result<(), Error> {
+        if self.rules.0.get(component).is_none_or(Vec::is_empty) {
+            return Ok(());
+        }
+        let slots = &self.storage.slots;
+        let mut holders = self.storage.columns_of(component).flat_map(|(_, holders)| holders);
+        holders.try_for_each(|&index| {
+            self.check_rules(
+                Some(slots.place(index)),
+                Some(slots.handle(index)),
+                component,
+                &|_| None,
+            )
+        })
     }
 
     /// Whether a bundle may be inserted or, with no place, spawned.
@@ -48,19 +67,21 @@ impl Core {
             });
             found
         };
-        let mut verdict = Ok(());
+        let (mut verdict, entity) = (Ok(()), at.map(|at| self.storage.slots.handle(at.index)));
         contents.for_each(&mut { choices }, &mut |component, _| {
             if verdict.is_ok() {
-                verdict = self.check_rules(at, component, &change);
+                verdict = self.check_rules(at, entity, component, &change);
             }
         });
         verdict
     }
 
     /// `change` says whether a component will be present, for those that are about to change.
-    fn check_rules(
+    /// An error names `entity`.
+    pub(crate) fn check_rules(
         &self,
         at: Option<Place>,
+        entity: Option<Entity>,
         component: usize,
         change: &dyn Fn(usize) -> Option<bool>,
     ) -> Result<(), Error> {
@@ -71,7 +92,6 @@ impl Core {
             present(rule.subject.index()) && present(rule.other.index()) != rule.requires
         };
         let Some(rule) = rules.find(is_broken) else { return Ok(()) };
-        let entity = at.map(|at| self.storage.slots.handle(at.index));
         let [component, other] =
             [rule.subject, rule.other].map(|member| stores[member.index()].info.display_name());
         Err(if rule.requires {

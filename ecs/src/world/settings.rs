@@ -1,7 +1,7 @@
 //! Choices that change how fast a world runs, and never its state.
 
 /// When work is handed to other threads. The world ends up the same with each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Threading {
     /// Use the current rayon pool for work that is large enough to pay for it. That waits for
@@ -15,7 +15,7 @@ pub enum Threading {
 }
 
 /// The instructions that loops over entities run on. The world ends up the same with each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Kernel {
     /// AVX2 if this processor has it, else the portable kernel.
@@ -25,6 +25,7 @@ pub enum Kernel {
     Portable,
 }
 
+#[derive(Clone, Copy)]
 pub struct Settings {
     pub threading: Threading,
     /// Only ever true on a processor with AVX2.

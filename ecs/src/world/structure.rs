@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::batch::{FEW, append};
-use super::{BundleOf, Choices, Core, Sink, World};
+use super::{BundleOf, Core, Sink, World};
 use crate::check::{Contents, Fault, Rule, Spawning, check_bundle, refuse};
 use crate::entity::{Entity, Place};
 use crate::error::Error;
@@ -13,8 +13,8 @@ use crate::storage::{Component, Move, Presence, Storage, Toggleable};
 impl<S: Schema> World<S> {
     /// Makes an entity with the bundle's components.
     ///
-    /// A bundle that has a component twice, or could break a `requires` or `excludes`,
-    /// doesn't compile.
+    /// A bundle that has a component twice, has a key, or could break a `requires` or
+    /// `excludes`, doesn't compile.
     #[inline]
     pub fn spawn<B: BundleOf<S>>(&mut self, bundle: B) -> Entity {
         const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::MustSucceed)) };
@@ -27,20 +27,22 @@ impl<S: Schema> World<S> {
     /// `check_bundle` passes for a spawn that must succeed.
     #[inline]
     pub(super) unsafe fn spawn_checked<B: BundleOf<S>>(&mut self, bundle: B) -> Entity {
+        let (choices, _) = self.choices(None, &bundle, None);
         let entity = self.core.storage.allocator.get_mut().reserve();
         // SAFETY: the handle was just reserved, and the bundle checked.
-        unsafe { self.place(entity, choices::<S, B>(&bundle), bundle) };
+        unsafe { self.place(entity, choices, bundle) };
         entity
     }
 
-    /// As [`spawn`](Self::spawn), for a bundle whose `Option`s decide whether it is valid.
+    /// As [`spawn`](Self::spawn), for a bundle with a key, or whose `Option`s decide whether it
+    /// is valid.
     ///
     /// # Errors
     ///
-    /// [`Error::Requires`] or [`Error::Excludes`].
+    /// [`Error::DuplicateKey`], [`Error::Requires`] or [`Error::Excludes`].
     pub fn try_spawn<B: BundleOf<S>>(&mut self, bundle: B) -> Result<Entity, Error> {
         const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::MayFail)) };
-        let choices = self.admit(None, &bundle)?;
+        let choices = self.admit(None, &bundle, None)?;
         let entity = self.core.storage.allocator.get_mut().reserve();
         // SAFETY: the handle was just reserved, and the bundle checked.
         unsafe { self.place(entity, choices, bundle) };
@@ -58,9 +60,18 @@ impl<S: Schema> World<S> {
         entity: Entity,
         bundle: B,
     ) -> Result<(), Error> {
-        let choices = self.admit(None, &bundle).inspect_err(|_| {
-            self.core.storage.allocator.get_mut().release(entity);
-        })?;
+        /// Gives the handle back if the bundle is refused, or its `Hash` or `Eq` panics.
+        struct Unused<'w, S: Schema>(&'w mut World<S>, Entity);
+
+        impl<S: Schema> Drop for Unused<'_, S> {
+            fn drop(&mut self) {
+                self.0.core.storage.allocator.get_mut().release(self.1);
+            }
+        }
+
+        let unused = Unused(self, entity);
+        let choices = unused.0.admit(None, &bundle, None)?;
+        core::mem::forget(unused);
         // SAFETY: the caller's promise.
         unsafe { self.place(entity, choices, bundle) };
         Ok(())
@@ -81,17 +92,8 @@ impl<S: Schema> World<S> {
         bundle.write(&mut Put { storage: &mut self.core.storage, from: None, at });
     }
 
-    /// Checks a bundle against the rules, and returns its choices.
-    #[inline(always)]
-    fn admit<B: BundleOf<S>>(&self, at: Option<Place>, bundle: &B) -> Result<u64, Error> {
-        let choices = choices::<S, B>(bundle);
-        if const { B::CONTENTS.involves(S::RULES) } {
-            self.core.check_contents(at, B::CONTENTS, choices)?;
-        }
-        Ok(choices)
-    }
-
-    /// Removes an entity and drops its components.
+    /// Removes an entity, drops its components and cuts its links. The sources of its links
+    /// go too, where the relation has `cascade`.
     ///
     /// # Errors
     ///
@@ -107,7 +109,8 @@ impl<S: Schema> World<S> {
     ///
     /// # Errors
     ///
-    /// [`Error::NoSuchEntity`], [`Error::Requires`] or [`Error::Excludes`].
+    /// [`Error::NoSuchEntity`], [`Error::DuplicateKey`], [`Error::Requires`] or
+    /// [`Error::Excludes`].
     #[inline]
     pub fn insert<B: BundleOf<S>>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
         const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::No)) };
@@ -126,14 +129,14 @@ impl<S: Schema> World<S> {
     ) -> Result<(), Error> {
         let Some(from) = self.core.storage.slots.find(entity) else {
             let mut first = None;
-            B::CONTENTS
-                .for_each(&mut choices::<S, B>(&bundle), &mut |c, _| first = first.or(Some(c)));
+            let (mut choices, _) = self.choices(None, &bundle, None);
+            B::CONTENTS.for_each(&mut choices, &mut |c, _| first = first.or(Some(c)));
             return Err(Error::NoSuchEntity {
                 entity,
                 component: first.map(|c| self.core.name(c)),
             });
         };
-        let choices = self.admit(Some(from), &bundle)?;
+        let choices = self.admit(Some(from), &bundle, None)?;
         let mut at = from;
         if const { !B::CONTENTS.is_all_sparse() } {
             let table = self.core.destination(from.table, B::CONTENTS, choices);
@@ -294,13 +297,6 @@ const fn check_removal<C: Component>() -> Option<Fault> {
 #[inline(always)]
 fn move_by(contents: &'static Contents, choices: u64) -> Move {
     Move { bundle: core::ptr::from_ref(contents).addr(), detail: choices }
-}
-
-#[inline(always)]
-fn choices<S, B: BundleOf<S>>(bundle: &B) -> u64 {
-    let mut choices = Choices::default();
-    bundle.choose(&mut choices);
-    choices.bits
 }
 
 /// Writes a bundle to an entity that is in the table for it, and came from table `from`.

@@ -1,7 +1,11 @@
 //! A spatial index: a copy of the flock, sorted into square cells of side 1.
 
+use alloc::{vec, vec::Vec};
+
 use ecs::prelude::*;
 use glam::Vec2;
+
+use super::Boids;
 
 #[derive(Clone, Copy, Default)]
 pub struct Boid {
@@ -10,8 +14,10 @@ pub struct Boid {
 }
 
 #[derive(Resource, Default)]
+#[resource(module = Boids)]
 pub struct Grid {
-    side: usize,
+    columns: usize,
+    rows: usize,
     /// Cell `n` holds `sorted[starts[n]..starts[n + 1]]`. Cells are numbered row by row.
     starts: Vec<usize>,
     sorted: Vec<Boid>,
@@ -20,8 +26,9 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new(side: usize) -> Self {
-        Self { side, starts: vec![0; side * side + 1], ..Self::default() }
+    pub fn covering(size: Vec2) -> Self {
+        let [columns, rows] = size.ceil().to_array().map(|cells| cells as usize);
+        Self { columns, rows, starts: vec![0; columns * rows + 1], ..Self::default() }
     }
 
     /// Replaces the contents, by a counting sort.
@@ -30,7 +37,7 @@ impl Grid {
         self.unsorted.clear();
         for boid in boids {
             let [column, row] = self.locate(boid.position);
-            let cell = row * self.side + column;
+            let cell = row * self.columns + column;
             self.starts[cell] += 1;
             self.unsorted.push((cell, boid));
         }
@@ -47,15 +54,16 @@ impl Grid {
 
     /// The boids in the cell of `position` and in the eight around it.
     pub fn around(&self, position: Vec2) -> impl Iterator<Item = &Boid> {
-        let [columns, rows] =
-            self.locate(position).map(|at| at.saturating_sub(1)..(at + 2).min(self.side));
-        rows.flat_map(move |row| {
-            let starts = &self.starts[row * self.side..];
+        let [column, row] = self.locate(position);
+        let beside = |at: usize, count| at.saturating_sub(1)..(at + 2).min(count);
+        let columns = beside(column, self.columns);
+        beside(row, self.rows).flat_map(move |row| {
+            let starts = &self.starts[row * self.columns..];
             &self.sorted[starts[columns.start]..starts[columns.end]]
         })
     }
 
     fn locate(&self, position: Vec2) -> [usize; 2] {
-        position.to_array().map(|at| (at as usize).min(self.side - 1))
+        [(position.x as usize).min(self.columns - 1), (position.y as usize).min(self.rows - 1)]
     }
 }

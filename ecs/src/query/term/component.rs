@@ -40,7 +40,7 @@ impl Column {
         unsafe {
             if const { C::Presence::SPARSE } && !row.dense {
                 let set = &row.storage.stores[self.component].sparse;
-                C::Layout::row(self.data, set.row(row.index).unwrap_unchecked())
+                C::Layout::row(self.data, set.row(row.index).expect("the row matches"))
             } else {
                 C::Layout::address(self.data, row.block, row.lane)
             }
@@ -131,8 +131,11 @@ macro_rules! component_term {
 
         // SAFETY: both name the index that `Has` vouches for.
         unsafe impl<C: Component, S: Has<C>> DataIn<S> for $term {
-            const ACCESS: &'static Access =
-                &Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::$mode };
+            const ACCESS: &'static Access = &{
+                // Type inference can name a relation's stand-in, which no entity ever holds.
+                assert!(C::ROLE.linking().is_none(), "read a relation with `Links` or `Related`");
+                Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::$mode }
+            };
             const MATCHER: Self::Matcher = Holding::new(S::INDEX);
         }
 

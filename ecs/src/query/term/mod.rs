@@ -10,10 +10,12 @@ mod any_state;
 mod component;
 mod composite;
 mod named;
+mod related;
 
 pub use any_state::AnyState;
 pub use component::Column;
 pub use named::NamedTerm;
+pub use related::Related;
 
 use super::Matcher;
 use crate::check::Access;
@@ -30,6 +32,7 @@ use crate::storage::{BLOCK, Storage};
 /// | `Ref<C>`, `Mut<C>` | has `C` | that guard | that guard |
 /// | `Option<T>` | all | an `Option` of `T`'s | an `Option` of `T`'s |
 /// | [`AnyState<C>`] | has `C`, even disabled | `AnyState<C>` | `AnyState<C>` |
+/// | [`Related<R, Q>`] | its target matches `Q` | `Related<R, Q>` | `Related<R, Q>` |
 /// | a struct that [derives](macro@crate::QueryData) it | all its fields match | the struct | the struct |
 ///
 /// # Safety

@@ -1,0 +1,459 @@
+//! Hashes of a value's shape and of its contents. Saves store them, so they can never change:
+//! `docs/format.md` specifies them.
+
+use core::any::type_name;
+use core::fmt::{self, Write};
+
+use serde::ser::{self, Error, Serialize, Serializer};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+use super::entity::MARKER;
+use super::flaw::{Cause, Flaw};
+use super::limits::{MAX_DEPTH, MAX_EMPTY_ITEMS};
+use super::path::Step;
+
+/// A fingerprint of the value's structure, whatever its numbers and text.
+#[inline]
+pub fn shape_of<T: Serialize + ?Sized>(value: &T) -> Result<u64, Flaw> {
+    value.serialize(Walk::<true>::ROOT).map(|seen| seen.hash)
+}
+
+/// A hash of the value's contents, whatever its NaNs' payloads and its hash tables' order.
+///
+/// Pass the value's own type: behind `erased_serde`, a `HashSet` looks like a `Vec`.
+#[inline]
+pub fn digest_of<T: Serialize + ?Sized>(value: &T) -> Result<u64, Flaw> {
+    value.serialize(Walk::<false>::ROOT).map(|seen| seen.hash)
+}
+
+/// Hashes two numbers, in order. A change to just one of them always changes the result.
+#[inline(always)]
+pub const fn mix(a: u64, b: u64) -> u64 {
+    let x = a.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(b);
+    let x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ x >> 31
+}
+
+/// Hashes a name, in a way that the compiler can work out for a literal.
+#[inline(always)]
+pub const fn hash_text(text: &str) -> u64 {
+    let bytes = text.as_bytes();
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    let mut at = 0;
+    while at < bytes.len() {
+        hash = (hash ^ bytes[at] as u64).wrapping_mul(0x100_0000_01b3);
+        at += 1;
+    }
+    hash
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[rustfmt::skip]
+enum Kind {
+    Bool = 1, I8, I16, I32, I64, I128, U8, U16, U32, U64, U128, F32, F64, Char, Text, Bytes,
+    Entity, Unit, None, Some, Sequence, Tuple, Struct, Map, Variant, Set, Key, Value, Skipped,
+}
+
+/// What was found in a value.
+#[derive(Clone, Copy)]
+struct Seen {
+    hash: u64,
+    /// Whether it takes no bytes in a binary save.
+    empty: bool,
+}
+
+/// A place in a value, at which to take the shape or else the digest.
+#[derive(Clone, Copy)]
+struct Walk<const SHAPE: bool> {
+    path: u64,
+    depth: usize,
+}
+
+impl<const SHAPE: bool> Walk<SHAPE> {
+    const ROOT: Self = Self { path: 0, depth: 0 };
+
+    #[inline(always)]
+    fn leaf(self, kind: Kind, contents: u64) -> Result<Seen, Flaw> {
+        let hash = if SHAPE { mix(self.path, kind as u64) } else { mix(kind as u64, contents) };
+        Ok(Seen { hash, empty: kind == Kind::Unit })
+    }
+
+    #[inline(always)]
+    fn part(self, kind: Kind, label: u64) -> Self {
+        let path = if SHAPE { mix(mix(self.path, kind as u64), label) } else { 0 };
+        Self { path, depth: self.depth + 1 }
+    }
+
+    #[inline(always)]
+    fn visit<T: Serialize + ?Sized>(self, value: &T) -> Result<Seen, Flaw> {
+        if self.depth > MAX_DEPTH {
+            return Err(Flaw::new(Cause::TooDeep));
+        }
+        value.serialize(self)
+    }
+
+    #[inline(always)]
+    fn variant(self, index: u32, name: &'static str) -> (Self, Variant) {
+        (self.part(Kind::Variant, label(index as usize, name)), Variant { index, name })
+    }
+
+    #[inline(always)]
+    fn parts(self, kind: Kind, variant: Option<Variant>) -> Parts<SHAPE> {
+        Parts { walk: self, kind, variant, hash: 0, count: 0, empties: 0, key: None }
+    }
+
+    #[inline(always)]
+    fn collection(self, kind: Kind, length: Option<usize>) -> Result<Parts<SHAPE>, Flaw> {
+        if SHAPE && length.is_none() {
+            return Err(Flaw::new(Cause::UnknownLength));
+        }
+        Ok(self.parts(kind, None))
+    }
+}
+
+#[inline(always)]
+fn label(position: usize, name: &str) -> u64 {
+    mix(position as u64, hash_text(name))
+}
+
+#[derive(Clone, Copy)]
+struct Variant {
+    index: u32,
+    name: &'static str,
+}
+
+impl Variant {
+    #[inline(always)]
+    fn around<const SHAPE: bool>(self, held: Result<Seen, Flaw>) -> Result<Seen, Flaw> {
+        let held = held.map_err(|flaw| flaw.within(Step::Name(self.name)))?.hash;
+        let digest = mix(Kind::Variant as u64, mix(self.index.into(), held));
+        Ok(Seen { hash: if SHAPE { held } else { digest }, empty: false })
+    }
+}
+
+macro_rules! leaves {
+    ($($method:ident($($value:ident: $type:ty)?) => $kind:ident, $contents:expr;)*) => {$(
+        #[inline(always)]
+        fn $method(self $(, $value: $type)?) -> Result<Seen, Flaw> {
+            self.leaf(Kind::$kind, if SHAPE { 0 } else { $contents })
+        }
+    )*};
+}
+
+impl<const SHAPE: bool> Serializer for Walk<SHAPE> {
+    type Ok = Seen;
+    type Error = Flaw;
+    type SerializeSeq = Parts<SHAPE>;
+    type SerializeTuple = Parts<SHAPE>;
+    type SerializeTupleStruct = Parts<SHAPE>;
+    type SerializeTupleVariant = Parts<SHAPE>;
+    type SerializeMap = Parts<SHAPE>;
+    type SerializeStruct = Parts<SHAPE>;
+    type SerializeStructVariant = Parts<SHAPE>;
+
+    leaves! {
+        serialize_bool(v: bool) => Bool, v.into();
+        serialize_i8(v: i8) => I8, v as u64;
+        serialize_i16(v: i16) => I16, v as u64;
+        serialize_i32(v: i32) => I32, v as u64;
+        serialize_i64(v: i64) => I64, v as u64;
+        serialize_i128(v: i128) => I128, mix((v >> 64) as u64, v as u64);
+        serialize_u8(v: u8) => U8, v.into();
+        serialize_u16(v: u16) => U16, v.into();
+        serialize_u32(v: u32) => U32, v.into();
+        serialize_u64(v: u64) => U64, v;
+        serialize_u128(v: u128) => U128, mix((v >> 64) as u64, v as u64);
+        serialize_f32(v: f32) => F32, if v.is_nan() { u64::MAX } else { v.to_bits().into() };
+        serialize_f64(v: f64) => F64, if v.is_nan() { u64::MAX } else { v.to_bits() };
+        serialize_char(v: char) => Char, v.into();
+        serialize_str(v: &str) => Text, xxh3_64(v.as_bytes());
+        serialize_bytes(v: &[u8]) => Bytes, xxh3_64(v);
+        serialize_none() => None, 0;
+        serialize_unit() => Unit, 0;
+        serialize_unit_struct(_name: &'static str) => Unit, 0;
+    }
+
+    #[inline(always)]
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Seen, Flaw> {
+        let held = self.part(Kind::Some, 0).visit(value)?.hash;
+        Ok(Seen { hash: if SHAPE { held } else { mix(Kind::Some as u64, held) }, empty: false })
+    }
+
+    #[inline(always)]
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        name: &'static str,
+        value: &T,
+    ) -> Result<Seen, Flaw> {
+        if name == MARKER {
+            return self.leaf(Kind::Entity, if SHAPE { 0 } else { digest_of(value)? });
+        }
+        Self { depth: self.depth + 1, ..self }.visit(value)
+    }
+
+    #[inline(always)]
+    fn serialize_unit_variant(
+        self,
+        _: &'static str,
+        index: u32,
+        name: &'static str,
+    ) -> Result<Seen, Flaw> {
+        let (inside, variant) = self.variant(index, name);
+        variant.around::<SHAPE>(inside.serialize_unit())
+    }
+
+    #[inline(always)]
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &'static str,
+        index: u32,
+        name: &'static str,
+        value: &T,
+    ) -> Result<Seen, Flaw> {
+        let (inside, variant) = self.variant(index, name);
+        variant.around::<SHAPE>(inside.visit(value))
+    }
+
+    #[inline(always)]
+    fn serialize_tuple_variant(
+        self,
+        _: &'static str,
+        index: u32,
+        name: &'static str,
+        _: usize,
+    ) -> Result<Parts<SHAPE>, Flaw> {
+        let (inside, variant) = self.variant(index, name);
+        Ok(inside.parts(Kind::Tuple, Some(variant)))
+    }
+
+    #[inline(always)]
+    fn serialize_struct_variant(
+        self,
+        _: &'static str,
+        index: u32,
+        name: &'static str,
+        _: usize,
+    ) -> Result<Parts<SHAPE>, Flaw> {
+        let (inside, variant) = self.variant(index, name);
+        Ok(inside.parts(Kind::Struct, Some(variant)))
+    }
+
+    #[inline(always)]
+    fn serialize_tuple(self, _: usize) -> Result<Parts<SHAPE>, Flaw> {
+        Ok(self.parts(Kind::Tuple, None))
+    }
+
+    #[inline(always)]
+    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Result<Parts<SHAPE>, Flaw> {
+        Ok(self.parts(Kind::Tuple, None))
+    }
+
+    #[inline(always)]
+    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Parts<SHAPE>, Flaw> {
+        Ok(self.parts(Kind::Struct, None))
+    }
+
+    #[inline(always)]
+    fn serialize_seq(self, length: Option<usize>) -> Result<Parts<SHAPE>, Flaw> {
+        self.collection(Kind::Sequence, length)
+    }
+
+    #[inline(always)]
+    fn serialize_map(self, length: Option<usize>) -> Result<Parts<SHAPE>, Flaw> {
+        self.collection(Kind::Map, length)
+    }
+
+    #[inline]
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<Seen, Flaw> {
+        // Only the outermost type counts: a `Vec` of sets has an order.
+        let source = type_name::<I::IntoIter>();
+        let unordered = source.starts_with("std::collections::hash::set::")
+            || source.starts_with("hashbrown::set::");
+        let kind = if unordered && !SHAPE { Kind::Set } else { Kind::Sequence };
+
+        let items = items.into_iter();
+        let (least, most) = items.size_hint();
+        let mut parts = self.collection(kind, most.filter(|&most| most == least))?;
+        for item in items {
+            parts.item(&item)?;
+        }
+        parts.finish()
+    }
+
+    #[inline]
+    fn collect_str<T: fmt::Display + ?Sized>(self, value: &T) -> Result<Seen, Flaw> {
+        struct Stream(Xxh3Default);
+
+        impl Write for Stream {
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                self.0.update(text.as_bytes());
+                Ok(())
+            }
+        }
+
+        if SHAPE {
+            return self.leaf(Kind::Text, 0);
+        }
+        let mut stream = Stream(Xxh3Default::new());
+        write!(stream, "{value}").map_err(Flaw::custom)?;
+        self.leaf(Kind::Text, stream.0.digest())
+    }
+}
+
+/// A value with several parts, of which `count` have been seen.
+struct Parts<const SHAPE: bool> {
+    walk: Walk<SHAPE>,
+    kind: Kind,
+    variant: Option<Variant>,
+    hash: u64,
+    count: usize,
+    empties: usize,
+    key: Option<Seen>,
+}
+
+impl<const SHAPE: bool> Parts<SHAPE> {
+    #[inline(always)]
+    fn visit<T: Serialize + ?Sized>(
+        &self,
+        label: u64,
+        step: Step,
+        value: &T,
+    ) -> Result<Seen, Flaw> {
+        let variant = self.variant;
+        self.walk.part(self.kind, label).visit(value).map_err(|flaw| blame(flaw, step, variant))
+    }
+
+    #[inline(always)]
+    fn add(&mut self, part: Seen) {
+        let unordered = SHAPE || matches!(self.kind, Kind::Set | Kind::Map);
+        self.hash =
+            if unordered { self.hash.wrapping_add(part.hash) } else { mix(self.hash, part.hash) };
+        self.count += 1;
+        self.empties += usize::from(part.empty);
+    }
+
+    #[inline(always)]
+    fn add_item(&mut self, item: Seen) -> Result<(), Flaw> {
+        self.add(item);
+        if item.empty && self.empties > MAX_EMPTY_ITEMS {
+            return Err(Flaw::new(Cause::TooManyEmptyItems));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Flaw> {
+        self.add_item(self.visit(0, Step::Index(self.count), value)?)
+    }
+
+    #[inline(always)]
+    fn member<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Flaw> {
+        self.add(self.visit(self.count as u64, Step::Index(self.count), value)?);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result<(), Flaw> {
+        self.add(self.visit(label(self.count, name), Step::Name(name), value)?);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn skip(&mut self, name: &'static str) -> Result<(), Flaw> {
+        if SHAPE {
+            return Err(blame(Flaw::new(Cause::SkippedField), Step::Name(name), self.variant));
+        }
+        self.add(self.walk.leaf(Kind::Skipped, 0)?);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn finish(self) -> Result<Seen, Flaw> {
+        let own = self.walk.leaf(self.kind, self.hash)?.hash;
+        let seen = Seen {
+            hash: if SHAPE { own.wrapping_add(self.hash) } else { own },
+            empty: matches!(self.kind, Kind::Tuple | Kind::Struct) && self.empties == self.count,
+        };
+        match self.variant {
+            Some(variant) => variant.around::<SHAPE>(Ok(seen)),
+            None => Ok(seen),
+        }
+    }
+}
+
+#[inline(always)]
+fn blame(flaw: Flaw, step: Step, variant: Option<Variant>) -> Flaw {
+    let flaw = flaw.within(step);
+    match variant {
+        Some(variant) => flaw.within(Step::Name(variant.name)),
+        None => flaw,
+    }
+}
+
+macro_rules! compounds {
+    ($($trait:ident::$method:ident($($name:ident)?) => $own:ident;)*) => {$(
+        impl<const SHAPE: bool> ser::$trait for Parts<SHAPE> {
+            type Ok = Seen;
+            type Error = Flaw;
+
+            #[inline(always)]
+            fn $method<T: Serialize + ?Sized>(
+                &mut self,
+                $($name: &'static str,)?
+                value: &T,
+            ) -> Result<(), Flaw> {
+                self.$own($($name,)? value)
+            }
+
+            $(#[inline(always)]
+            fn skip_field(&mut self, $name: &'static str) -> Result<(), Flaw> {
+                self.skip($name)
+            })?
+
+            #[inline(always)]
+            fn end(self) -> Result<Seen, Flaw> {
+                self.finish()
+            }
+        }
+    )*};
+}
+
+compounds! {
+    SerializeSeq::serialize_element() => item;
+    SerializeTuple::serialize_element() => member;
+    SerializeTupleStruct::serialize_field() => member;
+    SerializeTupleVariant::serialize_field() => member;
+    SerializeStruct::serialize_field(name) => field;
+    SerializeStructVariant::serialize_field(name) => field;
+}
+
+impl<const SHAPE: bool> ser::SerializeMap for Parts<SHAPE> {
+    type Ok = Seen;
+    type Error = Flaw;
+
+    #[inline(always)]
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Flaw> {
+        self.key = Some(self.visit(Kind::Key as u64, Step::Index(self.count), key)?);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Flaw> {
+        let key = self.key.take().ok_or_else(|| Flaw::custom("a map's value has no key"))?;
+        let value = self.visit(Kind::Value as u64, Step::Index(self.count), value)?;
+        let hash =
+            if SHAPE { key.hash.wrapping_add(value.hash) } else { mix(key.hash, value.hash) };
+        self.add_item(Seen { hash, empty: key.empty && value.empty })
+    }
+
+    #[inline(always)]
+    fn end(self) -> Result<Seen, Flaw> {
+        self.finish()
+    }
+}

@@ -1,0 +1,142 @@
+//! An `Entity` in serde: a marked newtype around `"3v1"`, or around `(3, 1)` in a binary format.
+
+use alloc::collections::BTreeMap;
+use core::cell::RefCell;
+use core::fmt;
+use core::num::NonZeroU32;
+
+use serde::de::{Error, SeqAccess, Unexpected, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::Entity;
+
+/// The newtype's name, by which the adapters know a handle. RON needs it to be an identifier.
+pub const MARKER: &str = "__EcsEntity";
+
+const EXPECTED: &str = "an entity such as \"3v1\", with a generation of 1 or more";
+
+std::thread_local! {
+    /// What the handles that serde has buffered are to become. It reads `flatten` and untagged or
+    /// internally tagged enums from a buffer of its own, where no adapter can reach them.
+    static BUFFERED: RefCell<Option<BTreeMap<Entity, Entity>>> = const { RefCell::new(None) };
+}
+
+/// While this lives, handles read from serde's buffers are remapped as [`foresee`] was told.
+pub struct BufferScope(Option<BTreeMap<Entity, Entity>>);
+
+impl BufferScope {
+    pub fn enter() -> Self {
+        Self(BUFFERED.replace(Some(BTreeMap::new())))
+    }
+}
+
+impl Drop for BufferScope {
+    fn drop(&mut self) {
+        BUFFERED.set(self.0.take());
+    }
+}
+
+/// Notes what a text that is being buffered becomes, should it turn out to be a handle.
+pub fn foresee(text: &str, remap: &dyn Fn(Entity) -> Entity) {
+    if let Some(old) = parse(text) {
+        let new = remap(old);
+        BUFFERED.with_borrow_mut(|buffered| buffered.as_mut()?.insert(old, new));
+    }
+}
+
+fn parse(text: &str) -> Option<Entity> {
+    let (index, generation) = text.split_once('v').filter(|_| !text.contains('+'))?;
+    Some(Entity::new(index.parse().ok()?, generation.parse().ok()?))
+}
+
+/// A handle without the newtype around it.
+pub struct Bare(pub Entity);
+
+impl Serialize for Bare {
+    #[inline]
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        if to.is_human_readable() {
+            to.collect_str(&self.0)
+        } else {
+            (self.0.index(), self.0.generation()).serialize(to)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Bare {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        if from.is_human_readable() {
+            return from.deserialize_any(Text);
+        }
+        let (index, generation) = <(u32, u32)>::deserialize(from)?;
+        match NonZeroU32::new(generation) {
+            Some(generation) => Ok(Self(Entity::new(index, generation))),
+            None => Err(Error::invalid_value(Unexpected::Unsigned(0), &EXPECTED)),
+        }
+    }
+}
+
+struct Text;
+
+impl<'de> Visitor<'de> for Text {
+    type Value = Bare;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(EXPECTED)
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Bare, E> {
+        parse(text).map(Bare).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
+    }
+
+    // Where RON isn't told the type, it takes the newtype's brackets for a tuple.
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Bare, A::Error> {
+        match items.next_element::<alloc::string::String>()? {
+            Some(text) => self.visit_str(&text),
+            None => Err(Error::invalid_length(0, &self)),
+        }
+    }
+}
+
+impl Serialize for Entity {
+    #[inline]
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_newtype_struct(MARKER, &Bare(*self))
+    }
+}
+
+impl<'de> Deserialize<'de> for Entity {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_newtype_struct(MARKER, Marked)
+    }
+}
+
+struct Marked;
+
+impl<'de> Visitor<'de> for Marked {
+    type Value = Entity;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(EXPECTED)
+    }
+
+    #[inline]
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, from: D) -> Result<Entity, D::Error> {
+        let maybe_buffered = from.is_human_readable();
+        let Bare(entity) = Bare::deserialize(from)?;
+        if !maybe_buffered {
+            return Ok(entity);
+        }
+        Ok(BUFFERED
+            .with_borrow(|buffered| buffered.as_ref()?.get(&entity).copied())
+            .unwrap_or(entity))
+    }
+
+    // How a guard hands over a handle that it has read and remapped.
+    #[inline]
+    fn visit_u64<E: Error>(self, bits: u64) -> Result<Entity, E> {
+        Entity::from_bits(bits).ok_or_else(|| E::invalid_value(Unexpected::Unsigned(bits), &self))
+    }
+}

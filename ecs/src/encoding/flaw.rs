@@ -1,0 +1,80 @@
+//! Why a value can't be saved.
+
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::limits::{MAX_DEPTH, MAX_EMPTY_ITEMS};
+use super::path::{Step, spell};
+
+/// Why a value can't be saved, and which of its fields is at fault.
+#[derive(Clone, Debug)]
+pub struct Flaw(Box<(Cause, Vec<Step>)>);
+
+#[derive(Clone, Debug)]
+pub(super) enum Cause {
+    TooDeep,
+    SkippedField,
+    UnknownLength,
+    TooManyEmptyItems,
+    Custom(String),
+}
+
+impl Flaw {
+    #[cold]
+    pub(super) fn new(cause: Cause) -> Self {
+        Self(Box::new((cause, Vec::new())))
+    }
+
+    #[cold]
+    pub(super) fn within(mut self, step: Step) -> Self {
+        self.0.1.push(step);
+        self
+    }
+
+    /// The field at fault, as in `stats.resist[2]`. It is empty for the value as a whole.
+    pub fn path(&self) -> String {
+        spell(self.0.1.iter().copied())
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooDeep => write!(f, "the value is nested more than {MAX_DEPTH} levels deep"),
+            Self::SkippedField => f.write_str(
+                "a binary save can't leave a field out of some values; remove `skip_serializing_if`",
+            ),
+            Self::UnknownLength => f.write_str(
+                "a binary save needs the length of a map or sequence first; \
+                 remove `flatten`, or collect the items before serializing them",
+            ),
+            Self::TooManyEmptyItems => write!(
+                f,
+                "a map or sequence has more than {MAX_EMPTY_ITEMS} items that hold no data; \
+                 store their number instead"
+            ),
+            Self::Custom(message) => f.write_str(message),
+        }
+    }
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = self.path();
+        if !path.is_empty() {
+            write!(f, "at `{path}`: ")?;
+        }
+        self.0.0.fmt(f)
+    }
+}
+
+impl core::error::Error for Flaw {}
+
+impl serde::ser::Error for Flaw {
+    #[cold]
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self::new(Cause::Custom(message.to_string()))
+    }
+}

@@ -1,0 +1,99 @@
+//! Reading the name of a field or a variant.
+
+use alloc::format;
+use core::fmt;
+
+use serde::de::value::{BorrowedStrDeserializer, BytesDeserializer};
+use serde::de::{DeserializeSeed, Deserializer, Error, IntoDeserializer, Visitor};
+
+/// The names that a type has declared for its fields or variants, aliases included.
+pub type Names = &'static [&'static str];
+
+/// A seed for an identifier that also tells which of the names it was.
+pub struct Name<S> {
+    seed: S,
+    names: Names,
+    refuses_unknown: bool,
+}
+
+impl<S> Name<S> {
+    #[inline(always)]
+    pub fn field(seed: S, names: Names) -> Self {
+        Self { seed, names, refuses_unknown: true }
+    }
+
+    /// An unknown variant is for the enum to judge, since it may have `#[serde(other)]`.
+    #[inline(always)]
+    pub fn variant(seed: S, names: Names) -> Self {
+        Self { seed, names, refuses_unknown: false }
+    }
+
+    #[inline]
+    fn find<E: Error>(&self, text: &str) -> Result<Option<&'static str>, E> {
+        match self.names.iter().find(|&&name| name == text) {
+            None if self.refuses_unknown => Err(unknown_field(text, self.names)),
+            name => Ok(name.copied()),
+        }
+    }
+}
+
+#[cold]
+fn unknown_field<E: Error>(text: &str, fields: Names) -> E {
+    // A hostile name would make the search slow and the message huge.
+    let text = &text[..text.floor_char_boundary(100)];
+    let lowercase = text.to_lowercase();
+    let nearest = fields
+        .iter()
+        .map(|field| (strsim::osa_distance(&lowercase, &field.to_lowercase()), field))
+        .min_by_key(|&(distance, _)| distance);
+    let advice = match nearest {
+        None => "there are no fields".into(),
+        Some((distance, field)) if distance <= field.chars().count().div_ceil(2) => {
+            format!("did you mean `{field}`?")
+        }
+        Some(_) => format!("the fields are `{}`", fields.join("`, `")),
+    };
+    E::custom(format_args!(
+        "unknown field `{}`; {advice}",
+        text.replace(char::is_control, "\u{fffd}")
+    ))
+}
+
+impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Name<S> {
+    type Value = (S::Value, Option<&'static str>);
+
+    #[inline(always)]
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
+        from.deserialize_identifier(self)
+    }
+}
+
+impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for Name<S> {
+    type Value = (S::Value, Option<&'static str>);
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the name of a field or variant")
+    }
+
+    #[inline(always)]
+    fn visit_u64<E: Error>(self, index: u64) -> Result<Self::Value, E> {
+        let name = usize::try_from(index).ok().and_then(|index| self.names.get(index)).copied();
+        Ok((self.seed.deserialize(index.into_deserializer())?, name))
+    }
+
+    #[inline]
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+        let name = self.find(text)?;
+        Ok((self.seed.deserialize(text.into_deserializer())?, name))
+    }
+
+    #[inline]
+    fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Self::Value, E> {
+        let name = self.find(text)?;
+        Ok((self.seed.deserialize(BorrowedStrDeserializer::new(text))?, name))
+    }
+
+    fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
+        Ok((self.seed.deserialize(BytesDeserializer::new(bytes))?, None))
+    }
+}

@@ -1,0 +1,63 @@
+//! The events and timers that a save holds.
+
+use alloc::collections::VecDeque;
+use core::marker::PhantomData;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::timers::{Pending, Timer, Unit};
+use super::{Delay, Event, Events, TimerId};
+use crate::save::Queued;
+
+impl<E: Event> Events<E> {
+    /// The events that some reader has yet to see, and then those of the timers.
+    pub(crate) fn queued(&self) -> impl Iterator<Item = (&E, Queued)> {
+        let timers = self.pending().by_due.iter().map(|(&(unit, due, id), timer)| {
+            let (Delay { length, owner, .. }, repeats) = (timer.delay, timer.repeat.is_some());
+            (
+                &timer.event,
+                Queued::Timer { id, in_ticks: unit == Unit::Ticks, due, length, owner, repeats },
+            )
+        });
+        self.channel.wanted().map(|event| (event, Queued::Event)).chain(timers)
+    }
+
+    pub(crate) fn timers_set(&self) -> u64 {
+        self.pending().issued
+    }
+}
+
+/// New contents for a world's [`Events`].
+pub struct Restocking<E>(VecDeque<E>, Pending<E>);
+
+impl<E: Event> Restocking<E> {
+    pub fn new(timers_set: u64) -> Self {
+        Self(VecDeque::new(), Pending { issued: timers_set, ..Pending::default() })
+    }
+
+    pub fn push(&mut self, event: E, queued: Queued, clone: fn(&E) -> E) {
+        let Queued::Timer { id, in_ticks, due, length, owner, repeats } = queued else {
+            return self.0.push_back(event);
+        };
+        let delay = Delay { unit: if in_ticks { Unit::Ticks } else { Unit::Nanos }, length, owner };
+        self.1.insert(id, due, Timer { delay, event, repeat: repeats.then_some(clone) });
+    }
+
+    /// The inboxes and the cursors stay.
+    pub fn swap_with(&mut self, events: &mut Events<E>) {
+        events.channel.swap_items(&mut self.0);
+        core::mem::swap(events.timers.get_mut(), &mut self.1);
+    }
+}
+
+impl<E> Serialize for TimerId<E> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize(to)
+    }
+}
+
+impl<'de, E> Deserialize<'de> for TimerId<E> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Ok(Self(u64::deserialize(from)?, PhantomData))
+    }
+}

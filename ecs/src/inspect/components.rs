@@ -1,0 +1,199 @@
+//! Views of what the derives say about a schema's components. None of them needs a world.
+
+use alloc::format;
+use alloc::string::ToString;
+use core::fmt::{self, Display};
+
+use super::grid::Align::{Left, Right};
+use super::grid::{Grid, joined};
+use super::labels::{infos, labels};
+use crate::schema::{Listing, Schema};
+use crate::storage::{Component, ComponentInfo, Role};
+use crate::world::World;
+
+/// The components and relations of a schema and its modules. It displays as a table.
+#[derive(Clone, Copy)]
+pub struct SchemaDescription(&'static [&'static Listing]);
+
+/// What a component's declaration says.
+///
+/// ```
+/// use ecs::inspect::{ComponentDescription, Layout};
+///
+/// #[derive(ecs::Component, Clone, Copy)]
+/// struct Position { x: f32, y: f32 }
+///
+/// const POSITION: ComponentDescription = ComponentDescription::of::<Position>();
+/// const _: () = assert!(matches!(POSITION.layout(), Layout::Split));
+/// assert!(POSITION.fields().map(|field| field.name).eq(["x", "y"]));
+/// ```
+#[derive(Clone, Copy)]
+pub struct ComponentDescription(&'static ComponentInfo);
+
+/// A field of a component, as it is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Field {
+    /// Its name, or its number in a tuple struct.
+    pub name: &'static str,
+    /// Its type.
+    pub type_name: &'static str,
+}
+
+/// How a component's values are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layout {
+    /// In tables, as an array for each scalar.
+    Split,
+    /// In tables, as an array of values.
+    Whole,
+    /// In a sparse set of whole values.
+    Sparse,
+}
+
+impl<S: Schema> World<S> {
+    /// The schema's components and relations.
+    pub const DESCRIPTION: SchemaDescription = SchemaDescription(S::MODULES);
+
+    /// [`DESCRIPTION`](Self::DESCRIPTION), from a value.
+    pub fn describe(&self) -> SchemaDescription {
+        Self::DESCRIPTION
+    }
+}
+
+impl SchemaDescription {
+    /// The schema's name.
+    pub const fn name(&self) -> &'static str {
+        self.0[0].name
+    }
+
+    /// Its own components, and then those of each module.
+    pub fn components(&self) -> impl Iterator<Item = ComponentDescription> + use<> {
+        infos(self.0).filter(|info| info.role.linking().is_none()).map(ComponentDescription)
+    }
+
+    /// The names of its relations, in the same order.
+    pub fn relations(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let relations = infos(self.0).filter(|info| info.role.linking().is_some());
+        relations.map(|info| ComponentDescription(info).name())
+    }
+}
+
+impl ComponentDescription {
+    /// Describes the component `C`.
+    pub const fn of<C: Component>() -> Self {
+        Self(const { &ComponentInfo::of::<C>() })
+    }
+
+    /// Its `name = ".."`, or else its name as it is declared: `Cooldown<T>`.
+    pub const fn name(&self) -> &'static str {
+        if let Some(name) = self.0.name.stable { name } else { self.0.name.written }
+    }
+
+    /// Its [`type_name`](core::any::type_name), which has its path and its type arguments.
+    pub fn type_name(&self) -> &'static str {
+        (self.0.type_name)()
+    }
+
+    /// The fields of a struct. An enum has none.
+    pub fn fields(&self) -> impl ExactSizeIterator<Item = Field> + use<> {
+        self.0.fields.iter().map(|&(name, type_name)| Field { name, type_name })
+    }
+
+    /// The layout that it asked for, or that the library chose.
+    pub const fn layout(&self) -> Layout {
+        match (self.0.sparse, self.0.split) {
+            (true, _) => Layout::Sparse,
+            (false, true) => Layout::Split,
+            (false, false) => Layout::Whole,
+        }
+    }
+
+    /// The bytes that one value takes in a column.
+    pub const fn size(&self) -> usize {
+        self.0.row_bytes
+    }
+
+    /// Whether it has the option `toggle`.
+    pub const fn is_toggled(&self) -> bool {
+        self.0.toggle
+    }
+
+    /// Whether it has the option `track`.
+    pub const fn is_tracked(&self) -> bool {
+        self.0.tracker.is_some()
+    }
+
+    /// Whether it has the option `index` or `key`.
+    pub const fn is_indexed(&self) -> bool {
+        self.0.role.is_indexed()
+    }
+
+    /// Whether it has the option `key`.
+    pub const fn is_key(&self) -> bool {
+        matches!(self.0.role, Role::Key)
+    }
+}
+
+fn options(info: &ComponentInfo) -> impl Iterator<Item = &'static str> {
+    let linking = info.role.linking();
+    let ends = linking.map(|linking| (linking.many_sources, linking.many_targets));
+    let all = [
+        ("toggle", info.toggle),
+        ("track", info.tracker.is_some()),
+        ("key", matches!(info.role, Role::Key)),
+        ("index", matches!(info.role, Role::Index)),
+        ("one_to_one", ends == Some((false, false))),
+        ("many_to_many", ends == Some((true, true))),
+        ("acyclic", linking.is_some_and(|linking| linking.acyclic)),
+        ("cascade", linking.is_some_and(|linking| linking.cascade)),
+    ];
+    all.into_iter().filter_map(|(option, has)| has.then_some(option))
+}
+
+impl Display for SchemaDescription {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut grid = Grid::new([
+            ("component", Left),
+            ("layout", Left),
+            ("bytes", Right),
+            ("options", Left),
+            ("fields", Left),
+        ]);
+        for (info, label) in infos(self.0).zip(labels(self.0)) {
+            let component = ComponentDescription(info);
+            let (layout, size) = match info.role.linking() {
+                Some(_) => ("relation".into(), "-".into()),
+                None => (component.layout().to_string(), component.size().to_string()),
+            };
+            let fields = component.fields().map(|it| format!("{}: {}", it.name, it.type_name));
+            grid.row([label, layout, size, joined(options(info), ", "), joined(fields, ", ")]);
+        }
+        grid.fmt(f)
+    }
+}
+
+impl Display for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Split => "split",
+            Self::Whole => "whole",
+            Self::Sparse => "sparse",
+        })
+    }
+}
+
+impl fmt::Debug for SchemaDescription {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ", self.name())?;
+        f.debug_list().entries(self.components()).entries(self.relations()).finish()
+    }
+}
+
+impl fmt::Debug for ComponentDescription {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = f.debug_struct(self.name());
+        out.field("layout", &self.layout()).field("fields", &self.0.fields).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,157 @@
+//! One entity's components and links, as text.
+
+#![allow(unsafe_code, reason = "a printer reads a column that only its index vouches for")]
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt::{self, Display, Write};
+
+use super::grid::Align::Left;
+use super::grid::{Grid, joined};
+use super::labels::labels;
+use crate::entity::{Entity, Place};
+use crate::error::Error;
+use crate::schema::{Abilities, Printer, Schema};
+use crate::storage::{ComponentInfo, End, Storage};
+use crate::world::World;
+
+/// All that one entity has. It displays as a table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EntityView {
+    /// Its handle.
+    pub entity: Entity,
+    /// In the order of the schema, disabled ones too.
+    pub components: Vec<ComponentView>,
+    /// For each relation that it takes part in.
+    pub links: Vec<LinksView>,
+}
+
+/// One component of an [`EntityView`]. It displays as its cell in a [`Sheet`](super::Sheet).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ComponentView {
+    /// The component's name.
+    pub name: String,
+    /// What its `Debug` prints, less a struct's own name and brackets: `x: 1.0, y: 2.0`.
+    /// `None` if it has no `Debug`.
+    pub value: Option<String>,
+    /// False if it is toggled off.
+    pub enabled: bool,
+}
+
+/// The links of one relation in an [`EntityView`], in the order in which they were made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinksView {
+    /// The relation's name.
+    pub name: String,
+    /// The entities that this one links to.
+    pub targets: Vec<Entity>,
+    /// The entities that link to this one.
+    pub sources: Vec<Entity>,
+}
+
+impl<S: Schema> World<S> {
+    /// One entity in full.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchEntity`].
+    pub fn inspect(&self, entity: Entity) -> Result<EntityView, Error> {
+        let at = self.core.storage.slots.find(entity);
+        Ok(Viewer::new(self).entity(at.ok_or(Error::NoSuchEntity { entity, component: None })?))
+    }
+}
+
+/// A world that nothing is writing, and the name and the printer of each of its components.
+pub(super) struct Viewer<'w> {
+    pub storage: &'w Storage,
+    pub labels: Vec<String>,
+    printers: Vec<Option<&'static Printer>>,
+}
+
+impl<'w> Viewer<'w> {
+    pub fn new<S: Schema>(world: &'w World<S>) -> Self {
+        let printers = Abilities::components(S::PRINTERS).collect();
+        Self { storage: &world.core.storage, labels: labels(S::MODULES), printers }
+    }
+
+    pub fn entity(&self, at: Place) -> EntityView {
+        let all = 0..self.labels.len();
+        let links = |relation| {
+            let targets: Vec<_> = self.across(relation, End::Source, at).collect();
+            let sources: Vec<_> = self.across(relation, End::Target, at).collect();
+            let is_linked = !(targets.is_empty() && sources.is_empty());
+            is_linked.then(|| LinksView { name: self.labels[relation].clone(), targets, sources })
+        };
+        EntityView {
+            entity: self.storage.slots.handle(at.index),
+            components: all.clone().filter_map(|index| self.component(index, at)).collect(),
+            links: all.filter_map(links).collect(),
+        }
+    }
+
+    /// The entities that are linked with one at this end. A component has none.
+    pub fn across(&self, index: usize, end: End, at: Place) -> impl Iterator<Item = Entity> {
+        let links = self.storage.stores[index].links.iter();
+        let others = links.flat_map(move |links| links.across(end, at.index));
+        others.map(|other| self.storage.slots.handle(other))
+    }
+
+    pub fn component(&self, index: usize, at: Place) -> Option<ComponentView> {
+        let store = &self.storage.stores[index];
+        let (table, row) = store.find(store.info.sparse, at)?;
+        let value = self.printers[index].map(|print| {
+            let mut text = String::new();
+            // SAFETY: it is this component's printer, the row holds a value, and the world is
+            // borrowed.
+            let value = fmt::from_fn(|f| unsafe { print(store.column(table), row, f) });
+            if write!(text, "{value}").is_err() {
+                text.push_str("(its `Debug` failed)");
+            }
+            contents(&text, &store.info).unwrap_or(&text).into()
+        });
+        let (name, enabled) = (self.labels[index].clone(), store.state(at) == Some(true));
+        Some(ComponentView { name, value, enabled })
+    }
+}
+
+/// What a derived `Debug` puts inside a struct's name and brackets.
+fn contents<'a>(text: &'a str, info: &ComponentInfo) -> Option<&'a str> {
+    let rest = text.strip_prefix(info.name.written.split('<').next()?)?;
+    let within = |open, close| rest.strip_prefix(open)?.strip_suffix(close);
+    match info.fields {
+        [] => (rest.is_empty() && info.row_bytes == 0).then_some(""),
+        _ => within(" { ", " }").or_else(|| within("(", ")")),
+    }
+}
+
+impl Display for ComponentView {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.value.as_deref().unwrap_or_default(), self.enabled) {
+            ("", true) => f.write_str("present"),
+            ("", false) => f.write_str("disabled"),
+            (value, true) => f.write_str(value),
+            (value, false) => write!(f, "disabled ({value})"),
+        }
+    }
+}
+
+impl Display for EntityView {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut grid = Grid::new([("entity", Left), (&*self.entity.to_string(), Left)]);
+        for component in &self.components {
+            grid.row([&component.name, &component.to_string()]);
+        }
+        for LinksView { name, targets, sources } in &self.links {
+            for (way, others) in [("to", targets), ("from", sources)] {
+                if !others.is_empty() {
+                    grid.row([name, &format!("{way} {}", joined(others, ", "))]);
+                }
+            }
+        }
+        grid.fmt(f)
+    }
+}

@@ -1,0 +1,34 @@
+//! What the views of a world call its components and relations.
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::schema::Listing;
+use crate::storage::{ComponentInfo, Name};
+
+pub fn infos(modules: &'static [&Listing]) -> impl Iterator<Item = &'static ComponentInfo> {
+    modules.iter().flat_map(|module| module.components)
+}
+
+/// A name for each, by index, with its type arguments, and with its path if another is alike.
+pub fn labels(modules: &'static [&Listing]) -> Vec<String> {
+    let short = |info: &ComponentInfo| match info.name {
+        Name { stable: Some(name), .. } => name.into(),
+        Name { key: Name::UNKNOWN, .. } => without_paths((info.type_name)()),
+        Name { written, .. } => written.into(),
+    };
+    let mut uses = BTreeMap::new();
+    infos(modules).for_each(|info| *uses.entry(short(info)).or_insert(0) += 1);
+    let label = |info: &ComponentInfo| match short(info) {
+        name if uses[&name] == 1 || info.name.stable.is_some() => name,
+        _ => (info.type_name)().into(),
+    };
+    infos(modules).map(label).collect()
+}
+
+fn without_paths(type_name: &str) -> String {
+    let in_path = |c: char| c.is_alphanumeric() || "_:{}".contains(c);
+    let pieces = type_name.split_inclusive(|c| !in_path(c));
+    pieces.map(|piece| piece.rsplit_once("::").map_or(piece, |(_, last)| last)).collect()
+}

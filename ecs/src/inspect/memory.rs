@@ -1,0 +1,146 @@
+//! Where a world's memory goes.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt::{self, Display};
+
+use super::grid::Align::{Left, Right};
+use super::grid::Grid;
+use super::labels::labels;
+use crate::schema::Schema;
+use crate::storage::{Storage, Table};
+use crate::world::World;
+
+/// The bytes that a world has allocated for its entities. It displays as two tables.
+///
+/// It leaves out what values own on the heap, resources, queued events and removals, and a
+/// little for each table and component.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Memory {
+    /// Each component and relation, in the order of the schema.
+    pub components: Vec<ComponentMemory>,
+    /// The same columns by table, but for those of sparse components. A table that has no room
+    /// for a row is left out.
+    pub tables: Vec<TableMemory>,
+    /// What says where each entity is, and which handles are free.
+    pub entities: usize,
+}
+
+/// The memory of one component or relation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ComponentMemory {
+    /// Its name.
+    pub name: String,
+    /// How many values or links there are.
+    pub count: usize,
+    /// The bytes that hold values.
+    pub used: usize,
+    /// The bytes of its columns, spare room included.
+    pub allocated: usize,
+    /// The bytes of its sparse set, enabled bits, journal, index or links.
+    pub bookkeeping: usize,
+}
+
+/// The memory of one table's columns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TableMemory {
+    /// The names of its components.
+    pub components: Vec<String>,
+    /// How many entities it has.
+    pub rows: usize,
+    /// How many it has room for.
+    pub capacity: usize,
+    /// The bytes that hold values.
+    pub used: usize,
+    /// The bytes of its columns, spare room included.
+    pub allocated: usize,
+}
+
+impl<S: Schema> World<S> {
+    /// The memory that entities take, by component and by table.
+    pub fn memory(&self) -> Memory {
+        Memory::of(&self.core.storage, &labels(S::MODULES))
+    }
+
+    /// Frees the spare room of tables, sparse sets, journals, indexes and relations. It changes
+    /// no value, no order of iteration and no future handle.
+    ///
+    /// Each entity that the world has had at once keeps its slot of about 20 bytes, so that old
+    /// handles stay dead.
+    pub fn shrink_to_fit(&mut self) {
+        self.core.storage.shrink_to_fit();
+    }
+}
+
+impl Memory {
+    fn of(storage: &Storage, labels: &[String]) -> Self {
+        let stores = &storage.stores;
+        let mut counts: Vec<_> = (stores.iter())
+            .map(|store| store.links.as_ref().map_or(store.sparse.members().len(), |it| it.len()))
+            .collect();
+        for table in storage.tables() {
+            table.components.iter().for_each(|&index| counts[index] += table.entities.len());
+        }
+        let component = |(index, count): (usize, usize)| ComponentMemory {
+            name: labels[index].clone(),
+            count,
+            used: count * stores[index].info.row_bytes,
+            allocated: stores[index].value_bytes(),
+            bookkeeping: stores[index].bookkeeping_bytes(),
+        };
+        let table = |(id, table): (usize, &Table)| {
+            let (rows, own) = (table.entities.len(), table.components.iter().copied());
+            TableMemory {
+                components: own.clone().map(|index| labels[index].clone()).collect(),
+                rows,
+                capacity: storage.capacity(id),
+                used: own.clone().map(|index| rows * stores[index].info.row_bytes).sum(),
+                allocated: own.map(|index| stores[index].column_bytes(id)).sum(),
+            }
+        };
+        let tables = storage.tables().iter().enumerate().map(table);
+        Self {
+            components: counts.into_iter().enumerate().map(component).collect(),
+            tables: tables.filter(|table| table.capacity != 0).collect(),
+            entities: storage.entity_bytes(),
+        }
+    }
+
+    /// All the bytes, each counted once.
+    pub fn total(&self) -> usize {
+        self.entities
+            + self.components.iter().map(|it| it.allocated + it.bookkeeping).sum::<usize>()
+    }
+}
+
+impl Display for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let grid = |name, numbers: [&str; 4]| {
+            Grid::new([(name, Left)].into_iter().chain(numbers.map(|heading| (heading, Right))))
+        };
+        let mut components = grid("component", ["count", "used", "allocated", "bookkeeping"]);
+        for ComponentMemory { name, count, used, allocated, bookkeeping } in &self.components {
+            let (count, sizes) = (count.to_string(), [used, allocated, bookkeeping].map(size));
+            components.row([name.clone(), count].into_iter().chain(sizes));
+        }
+        let mut tables = grid("table", ["rows", "capacity", "used", "allocated"]);
+        for TableMemory { components, rows, capacity, used, allocated } in &self.tables {
+            let name = format!("({})", components.join(", "));
+            tables.row([name, rows.to_string(), capacity.to_string(), size(used), size(allocated)]);
+        }
+        let (total, entities) = (size(&self.total()), size(&self.entities));
+        writeln!(f, "{components}\n{tables}\n{total} in all, with {entities} to find entities")
+    }
+}
+
+fn size(&bytes: &usize) -> String {
+    let units = [("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10)];
+    match units.into_iter().find(|&(_, unit)| bytes >= unit) {
+        Some((name, unit)) => format!("{:.1} {name}", bytes as f64 / unit as f64),
+        None => format!("{bytes} B"),
+    }
+}

@@ -1,0 +1,102 @@
+//! A stage as boxes and arrows, in no particular language.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::grid::joined;
+use super::{Cause, StageDescription, SystemDescription};
+
+pub const OVERLAP: &str = "may overlap";
+
+pub struct Picture {
+    pub id: String,
+    pub title: String,
+    /// From top to bottom. There is at least one, and none is empty.
+    pub rows: Vec<Row>,
+    pub arrows: Vec<Arrow>,
+}
+
+pub struct Row {
+    pub nodes: Vec<Node>,
+    pub overlaps: bool,
+}
+
+pub struct Node {
+    pub id: String,
+    /// The name, and then its commands.
+    pub lines: Vec<String>,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy)]
+pub enum Shape {
+    System,
+    Condition,
+    Exclusive,
+    Nothing,
+}
+
+pub struct Arrow {
+    pub from: String,
+    pub to: String,
+    pub stroke: Stroke,
+}
+
+pub enum Stroke {
+    /// The two share data.
+    Solid(String),
+    Dashed(String),
+    /// It only keeps a row below the one before.
+    Hidden,
+}
+
+impl Picture {
+    pub fn of((number, stage): (usize, StageDescription)) -> Self {
+        let id = |place: usize| format!("s{number}_{place}");
+        let systems: Vec<_> = stage.systems().collect();
+        let (waves, orderings) = (stage.waves(), stage.orderings());
+        let row = |wave: &Vec<usize>| Row {
+            nodes: wave.iter().map(|&place| Node::of(id(place), systems[place])).collect(),
+            overlaps: wave.len() > 1 && !wave.iter().all(|&at| systems[at].is_on_calling_thread()),
+        };
+        let mut rows: Vec<_> = waves.iter().map(row).collect();
+        if rows.is_empty() {
+            let lines = alloc::vec!["no systems".into()];
+            let nodes = alloc::vec![Node { id: id(0), lines, shape: Shape::Nothing }];
+            rows.push(Row { nodes, overlaps: false });
+        }
+        let mut arrows = Vec::new();
+        for ordering in &orderings {
+            let label = joined(&ordering.causes, ", ");
+            let shares = ordering.causes.iter().any(|cause| matches!(cause, Cause::Shares(_)));
+            let stroke = if shares { Stroke::Solid(label) } else { Stroke::Dashed(label) };
+            arrows.push(Arrow { from: id(ordering.before), to: id(ordering.after), stroke });
+        }
+        for [above, below] in waves.array_windows() {
+            for &place in below {
+                if !orderings.iter().any(|it| it.after == place && above.contains(&it.before)) {
+                    arrows.push(Arrow {
+                        from: id(above[0]),
+                        to: id(place),
+                        stroke: Stroke::Hidden,
+                    });
+                }
+            }
+        }
+        Self { id: format!("s{number}"), title: stage.title(), rows, arrows }
+    }
+}
+
+impl Node {
+    fn of(id: String, system: SystemDescription) -> Self {
+        let mut lines = alloc::vec![system.name().into()];
+        lines.extend(system.commands().iter().map(|command| format!("queues {command}")));
+        let shape = match (system.is_condition(), system.is_exclusive()) {
+            (true, _) => Shape::Condition,
+            (false, true) => Shape::Exclusive,
+            (false, false) => Shape::System,
+        };
+        Self { id, lines, shape }
+    }
+}

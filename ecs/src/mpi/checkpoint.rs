@@ -1,0 +1,154 @@
+//! Saving every rank at one moment, and restoring that on any number of ranks.
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::cluster::Call;
+use super::folder::{Folder, Manifest};
+use super::mail::Letter;
+use super::packing::survey;
+use super::{Error, ErrorKind, GlobalId, Partition, Shard};
+use crate::save::{MemberKind, Scene, Unknown};
+use crate::{Has, Schema, World};
+
+/// What a part has besides entities. There is no way to divide that among other ranks, so it must
+/// be the same in every part.
+#[derive(Serialize, Deserialize)]
+struct Common {
+    checksum: u64,
+    /// Only to name the culprit, since equal values can have different bytes.
+    hashes: BTreeMap<String, u64>,
+}
+
+impl<S, P> Shard<'_, S, P>
+where
+    S: Schema + Has<GlobalId> + Has<P::Place>,
+    P: Partition,
+{
+    /// Saves every rank's world in a folder that all ranks share, in place of the checkpoint that
+    /// was there. Whenever the job dies, the folder holds one of the two, whole. Collective.
+    ///
+    /// As for any save, call [`record_progress`](crate::Schedule::record_progress) first to keep a
+    /// schedule's.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Checkpoint`]; the old checkpoint and the worlds are then unchanged.
+    pub fn checkpoint(&self, world: &World<S>, folder: impl AsRef<Path>) -> Result<(), Error> {
+        let (cluster, folder) = (self.cluster, Folder(folder.as_ref()));
+        let is_first = cluster.rank() == 0;
+        let begun = self.check_whole().and_then(|()| if is_first { folder.begin() } else { Ok(0) });
+        let (_, generation) = cluster.swap(Call::Checkpoint, begun.map(|it| (&[][..], it)))?;
+
+        let bytes = world.to_bytes().map_err(failed);
+        let seal = bytes.and_then(|bytes| folder.write_part(generation, cluster.rank(), &bytes));
+        let seals = cluster.share(Call::Checkpoint, seal.as_ref().map_err(Error::clone))?;
+        let committed = if is_first { folder.commit(generation, seals) } else { Ok(()) };
+        cluster.settle(Call::Checkpoint, committed)
+    }
+
+    /// Replaces every rank's world with its share of a checkpoint, which any number of ranks may
+    /// have written, and exchanges. Collective.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::NoCheckpoint`], which changes nothing. [`ErrorKind::Checkpoint`], if it can't
+    /// be read, or if it is from another number of ranks whose saved resources, events or timers
+    /// differed. Or as for [`exchange`](Self::exchange).
+    pub fn restore(&mut self, world: &mut World<S>, folder: impl AsRef<Path>) -> Result<(), Error> {
+        let (cluster, folder) = (self.cluster, Folder(folder.as_ref()));
+        // One rank reads it, so that all are sure to have the same.
+        let manifest = (cluster.rank() == 0).then(|| folder.manifest()).transpose();
+        let mut manifests =
+            cluster.share(Call::Restore, manifest.as_ref().map_err(Error::clone))?;
+        let manifest = manifests.swap_remove(0).expect("rank 0 has read it");
+
+        self.is_interrupted = true;
+        self.owners.clear();
+        let (mut extras, mut letters) = (Vec::new(), Vec::new());
+        if manifest.parts.len() != cluster.size() {
+            let own = self.take_apart(world, folder, &manifest, &mut extras, &mut letters);
+            compare(&cluster.share(Call::Restore, own.as_ref().map_err(Error::clone))?)?;
+        }
+        let loaded = self.load(world, folder, &manifest, extras);
+        cluster.settle(Call::Restore, loaded)?;
+        self.trade(world, survey::<S, P, ()>, Ok(letters)).map(drop)
+    }
+
+    /// Opens this rank's share of the parts, in `world`. It keeps the entities and the mail of all
+    /// but the first, which `load` takes whole.
+    fn take_apart(
+        &self,
+        world: &mut World<S>,
+        folder: Folder<'_>,
+        manifest: &Manifest,
+        extras: &mut Vec<Scene<S>>,
+        letters: &mut Vec<Letter>,
+    ) -> Result<Vec<Common>, Error> {
+        let (here, mut commons) = (self.cluster.rank(), Vec::new());
+        for part in (here..manifest.parts.len()).step_by(self.cluster.size()) {
+            folder.read_part(manifest, part, |bytes| world.load(bytes, Unknown::Refuse))?;
+            if part != here {
+                self.routes.iter().try_for_each(|route| route.take_back(world, letters))?;
+                extras.push(world.to_scene().map_err(failed)?);
+            }
+            self.empty(world);
+            commons.push(Common::of(world).map_err(failed)?);
+        }
+        Ok(commons)
+    }
+
+    fn load(
+        &self,
+        world: &mut World<S>,
+        folder: Folder<'_>,
+        manifest: &Manifest,
+        extras: Vec<Scene<S>>,
+    ) -> Result<(), Error> {
+        let (here, parts) = (self.cluster.rank(), manifest.parts.len());
+        folder.read_part(manifest, here % parts, |bytes| world.load(bytes, Unknown::Refuse))?;
+        if here >= parts {
+            self.empty(world);
+        }
+        extras.into_iter().try_for_each(|scene| world.merge(&scene).map(drop).map_err(failed))
+    }
+
+    fn empty(&self, world: &mut World<S>) {
+        world.clear();
+        self.routes.iter().for_each(|route| route.discard_mail(world));
+    }
+}
+
+impl Common {
+    fn of<S: Schema>(emptied: &World<S>) -> Result<Self, crate::Error> {
+        let (scene, mut hashes) = (emptied.to_scene()?, BTreeMap::new());
+        let values = scene.resources.iter().chain(&scene.queued);
+        for value in values.filter(|value| value.member().kind() != MemberKind::Component) {
+            let hash = hashes.entry(value.member().name().into()).or_default();
+            *hash = xxh3_64_with_seed(value.as_bytes(), *hash);
+        }
+        Ok(Self { checksum: emptied.checksum()?, hashes })
+    }
+}
+
+fn compare(ranks: &[Vec<Common>]) -> Result<(), Error> {
+    let (first, count) = (&ranks[0][0], ranks.iter().flatten().count());
+    let Some(other) = ranks.iter().flatten().find(|other| other.checksum != first.checksum) else {
+        return Ok(());
+    };
+    let mut names = first.hashes.keys().chain(other.hashes.keys());
+    let name = names.find(|name| first.hashes.get(*name) != other.hashes.get(*name));
+    let what = name.map_or("a timer".into(), |name| alloc::format!("`{name}`"));
+    Err(failed(format_args!(
+        "the checkpoint can be restored only on the {count} ranks that wrote it, since {what} differs among them; for any other number, resources, events and timers must be the same on every rank, or be `transient`"
+    )))
+}
+
+fn failed(why: impl core::fmt::Display) -> Error {
+    Error::new(ErrorKind::Checkpoint, why)
+}

@@ -1,0 +1,210 @@
+//! The ranks of a job, and the calls that they make together.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::fmt::{self, Display};
+use core::marker::PhantomData;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::encoding::{decode, encode, encode_portable};
+use super::wire::{LARGEST_MESSAGE, Message, Wire};
+use super::{Error, ErrorKind};
+
+/// The ranks of a job, as one of them sees it. It stays on the thread that made it.
+///
+/// A *collective* call must be made by every rank, in the same order. If it fails on one rank it
+/// fails on all, with the same [`Error`]. So it does if the ranks make different calls, or if one
+/// has dropped its cluster, as by returning early or panicking. The drop waits for the others'.
+pub struct Cluster {
+    wire: Option<Wire>,
+    rank: usize,
+    size: usize,
+    one_thread: PhantomData<*const ()>,
+}
+
+/// What a rank is doing, by which the ranks tell that they are in step.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum Call {
+    Leave,
+    Build,
+    Agree,
+    Gather,
+    Exchange,
+    Checkpoint,
+    Restore,
+}
+
+impl Call {
+    fn doing(self) -> &'static str {
+        match self {
+            Self::Leave => "has left the job",
+            Self::Build => "is building a shard",
+            Self::Agree => "is in `agree`",
+            Self::Gather => "is in `gather` or `reduce`",
+            Self::Exchange => "is in `step` or `exchange`",
+            Self::Checkpoint => "is in `checkpoint`",
+            Self::Restore => "is in `restore`",
+        }
+    }
+}
+
+impl Cluster {
+    /// Joins the job that `mpiexec` started, or else is a job of one rank. Collective.
+    ///
+    /// It starts MPI, and ends it when it is dropped. If the program has started MPI itself, call
+    /// this on a thread that may use MPI, and drop it before MPI ends.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Setup`], if this process has joined before.
+    pub fn join() -> Result<Self, Error> {
+        let wire = Wire::open()?;
+        let (rank, size) = (wire.rank(), wire.size());
+        Ok(Self { wire: Some(wire), rank, size, one_thread: PhantomData })
+    }
+
+    /// A job of one rank that never starts MPI, as for a test. A process can have any number.
+    pub fn alone() -> Self {
+        Self { wire: None, rank: 0, size: 1, one_thread: PhantomData }
+    }
+
+    /// This rank's number, from 0.
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    /// How many ranks there are.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Makes one rank's failure every rank's. Collective.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Failed`], with the message of the lowest rank that gave an `Err`.
+    pub fn agree<T>(&self, outcome: Result<T, impl Display>) -> Result<T, Error> {
+        self.settle(Call::Agree, outcome.map_err(|why| Error::new(ErrorKind::Failed, why)))
+    }
+
+    /// Gives every rank the values of all, in the order of the ranks. Collective.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Data`], if a value holds an [`Entity`](crate::Entity), if its serde impls
+    /// fail, or if together they take 2 GiB.
+    pub fn gather<T: Serialize + DeserializeOwned>(&self, value: &T) -> Result<Vec<T>, Error> {
+        self.share(Call::Gather, Ok(value))
+    }
+
+    /// Combines a value of every rank, such as a resource, from rank 0 up. Every rank gets the
+    /// result. Collective.
+    ///
+    /// It is the same on any number of ranks only if `combine` is associative and commutative.
+    /// A sum of floats is not, so sum integers.
+    ///
+    /// ```
+    /// # use ecs::{mpi::Cluster, prelude::*};
+    /// #[derive(Resource, Default, serde::Serialize, serde::Deserialize)]
+    /// struct Births(u64);
+    /// # #[derive(Schema)] #[schema(resources(Births))] struct Town;
+    /// # let (cluster, world) = (Cluster::alone(), World::<Town>::new());
+    ///
+    /// let all = cluster.reduce(world.resource::<Births>(), |a, b| Births(a.0 + b.0))?;
+    /// # Ok::<(), ecs::mpi::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`gather`](Self::gather).
+    pub fn reduce<T: Serialize + DeserializeOwned>(
+        &self,
+        value: &T,
+        combine: impl FnMut(T, T) -> T,
+    ) -> Result<T, Error> {
+        Ok(self.gather(value)?.into_iter().reduce(combine).expect("there is a rank"))
+    }
+
+    /// `Ok` only if every rank's outcome is.
+    pub(super) fn settle<T>(&self, call: Call, outcome: Result<T, Error>) -> Result<T, Error> {
+        self.swap(call, outcome.as_ref().map(|_| (&[][..], 0)).map_err(Error::clone))?;
+        outcome
+    }
+
+    /// Every rank's value, unless one has failed.
+    pub(super) fn share<T: Serialize + DeserializeOwned>(
+        &self,
+        call: Call,
+        value: Result<&T, Error>,
+    ) -> Result<Vec<T>, Error> {
+        let bytes = value.and_then(|value| encode_portable(value, Vec::new()));
+        let all = self.gather_bytes(self.settle(call, bytes)?)?;
+        self.settle(call, all.iter().map(|bytes| decode(bytes)).collect())
+    }
+
+    /// Sends messages to other ranks. It returns those for this one, in the order of their
+    /// senders, and the sum of every rank's count.
+    ///
+    /// Every collective call starts with this, so any two of them can meet without a hang.
+    pub(super) fn swap(
+        &self,
+        call: Call,
+        offer: Result<(&[Message], u64), Error>,
+    ) -> Result<(Vec<Message>, u64), Error> {
+        let offer = offer.and_then(|offer| check_lengths(offer.0).map(|()| offer));
+        let (outgoing, count) = offer.as_ref().copied().unwrap_or_default();
+        let terms = [offer.is_err().into(), call as u64, (call as u64).pow(2), count];
+        let (incoming, [failures, calls, squares, total]) = match &self.wire {
+            Some(wire) => wire.swap(outgoing, terms),
+            None => (Vec::new(), terms),
+        };
+        // The calls are all the same exactly when their variance is zero.
+        if failures == 0 && calls * calls == squares * self.size as u64 {
+            return Ok((incoming, total));
+        }
+        Err(self.explain(call, offer.err())?)
+    }
+
+    /// What went wrong, once every rank knows that something did.
+    #[cold]
+    fn explain(&self, call: Call, own: Option<Error>) -> Result<Error, Error> {
+        let all = self.gather_bytes(encode(&(call, own), Vec::new())?)?;
+        let all = all.iter().map(|bytes| decode::<(Call, Option<Error>)>(bytes));
+        let (calls, errors): (Vec<_>, Vec<_>) = all.collect::<Result<_, _>>()?;
+        let first = errors.into_iter().enumerate().find_map(|(rank, error)| Some(error?.on(rank)));
+        Ok(first.unwrap_or_else(|| {
+            let other = calls.iter().position(|call| *call != calls[0]).unwrap_or(0);
+            let (first, then) = (calls[0].doing(), calls[other].doing());
+            let message =
+                format_args!("the ranks are out of step: rank 0 {first}, but rank {other} {then}");
+            Error::new(ErrorKind::OutOfStep, message)
+        }))
+    }
+
+    fn gather_bytes(&self, bytes: Vec<u8>) -> Result<Vec<Vec<u8>>, Error> {
+        let Some(wire) = &self.wire else { return Ok(vec![bytes]) };
+        wire.gather(&bytes).ok_or_else(|| Error::data("the gathered values take 2 GiB or more"))
+    }
+}
+
+fn check_lengths(messages: &[Message]) -> Result<(), Error> {
+    match messages.iter().find(|(_, bytes)| bytes.len() > LARGEST_MESSAGE) {
+        Some((rank, _)) => Err(Error::data(format_args!("2 GiB or more is to go to rank {rank}"))),
+        None => Ok(()),
+    }
+}
+
+impl Drop for Cluster {
+    /// Answers each call of the other ranks with an error, until they leave too.
+    fn drop(&mut self) {
+        while self.settle(Call::Leave, Ok(())).is_err() {}
+    }
+}
+
+impl fmt::Debug for Cluster {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cluster").field("rank", &self.rank).field("size", &self.size).finish()
+    }
+}

@@ -1,0 +1,132 @@
+//! Events for an entity, on whichever rank it is.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::encoding::{decode, encode_portable};
+use super::{Error, GlobalId};
+use crate::{Event, EventCursor, HasEvent, HasResource, Resource, Schema, World};
+
+/// An event for the entity with this id, on whichever rank it is. The next exchange puts it in
+/// that rank's [`Mail`]. List both in the schema, and [`route`](super::ShardBuilder::route) `E`.
+///
+/// ```
+/// # use ecs::{mpi::{GlobalId, Mail, To}, prelude::*};
+/// # #[derive(Component)] struct Owes(GlobalId);
+/// # #[derive(Component)] struct Purse(u32);
+/// #[derive(serde::Serialize, serde::Deserialize)]
+/// struct Coins(u32);
+///
+/// #[system]
+/// fn pay(owes: &Owes, mut post: EventWriter<To<Coins>>) {
+///     post.send(To(owes.0, Coins(5)));
+/// }
+///
+/// #[system]
+/// fn collect(id: &GlobalId, purse: &mut Purse, mail: Res<Mail<Coins>>) {
+///     purse.0 += mail.to(*id).map(|coins| coins.0).sum::<u32>();
+/// }
+/// ```
+#[derive(Event, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[event(crate = crate)]
+pub struct To<E>(pub GlobalId, pub E);
+
+/// A resource with the events that were sent [`To`] this rank's entities before this tick. They
+/// last for this tick only, since after it their entity may be elsewhere.
+///
+/// They are in the order of their ids, and then of their encoded bytes. So the order owes nothing
+/// to the ranks that sent them, nor to the order of sending.
+#[derive(Resource, Clone, Debug, Serialize, Deserialize)]
+#[resource(crate = crate)]
+pub struct Mail<E>(Vec<(GlobalId, E)>);
+
+impl<E> Mail<E> {
+    /// All of them, each with the id that it is for.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (GlobalId, &E)> + Clone {
+        self.0.iter().map(|(id, event)| (*id, event))
+    }
+
+    /// Those for one entity.
+    pub fn to(&self, id: GlobalId) -> impl Iterator<Item = &E> + Clone {
+        let from = &self.0[self.0.partition_point(|(to, _)| *to < id)..];
+        from.iter().take_while(move |(to, _)| *to == id).map(|(_, event)| event)
+    }
+}
+
+impl<E> Default for Mail<E> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+/// An event on its way. The order of the fields is that of delivery.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Letter {
+    pub route: usize,
+    pub to: GlobalId,
+    body: Vec<u8>,
+}
+
+impl Letter {
+    fn new<E: Serialize>(route: usize, to: GlobalId, event: &E) -> Result<Self, Error> {
+        Ok(Self { route, to, body: encode_portable(event, Vec::new())? })
+    }
+}
+
+/// What an exchange does with one type of addressed event.
+pub trait Route<S: Schema> {
+    /// Adds the events that have been sent since the last call.
+    fn take_sent(&mut self, world: &World<S>, letters: &mut Vec<Letter>) -> Result<(), Error>;
+
+    /// Empties the mail into `letters`, to be delivered again.
+    fn take_back(&self, world: &mut World<S>, letters: &mut Vec<Letter>) -> Result<(), Error>;
+
+    fn discard_mail(&self, world: &mut World<S>);
+
+    fn deliver(&self, world: &mut World<S>, letter: &Letter) -> Result<(), Error>;
+}
+
+struct RouteOf<E> {
+    number: usize,
+    cursor: EventCursor<To<E>>,
+}
+
+pub fn open_route<S, E>(world: &mut World<S>, number: usize) -> Box<dyn Route<S>>
+where
+    S: Schema + HasEvent<To<E>> + HasResource<Mail<E>>,
+    E: Serialize + DeserializeOwned + Send + Sync + 'static,
+{
+    Box::new(RouteOf::<E> { number, cursor: world.subscribe() })
+}
+
+impl<S, E> Route<S> for RouteOf<E>
+where
+    S: Schema + HasEvent<To<E>> + HasResource<Mail<E>>,
+    E: Serialize + DeserializeOwned + Send + Sync + 'static,
+{
+    fn take_sent(&mut self, world: &World<S>, letters: &mut Vec<Letter>) -> Result<(), Error> {
+        for To(to, event) in world.read(&mut self.cursor).map_err(Error::data)? {
+            letters.push(Letter::new(self.number, *to, event)?);
+        }
+        Ok(())
+    }
+
+    fn take_back(&self, world: &mut World<S>, letters: &mut Vec<Letter>) -> Result<(), Error> {
+        for (to, event) in world.resource_mut::<Mail<E>>().0.drain(..) {
+            letters.push(Letter::new(self.number, to, &event)?);
+        }
+        Ok(())
+    }
+
+    fn discard_mail(&self, world: &mut World<S>) {
+        world.resource_mut::<Mail<E>>().0.clear();
+    }
+
+    fn deliver(&self, world: &mut World<S>, letter: &Letter) -> Result<(), Error> {
+        world.resource_mut::<Mail<E>>().0.push((letter.to, decode(&letter.body)?));
+        Ok(())
+    }
+}

@@ -1,0 +1,45 @@
+//! Who owns an entity, and who else sees it.
+
+use alloc::vec::Vec;
+
+use crate::Component;
+
+/// Says which rank owns an entity and which others see it, from one of its components. Every rank
+/// must give the same answers. [`Grid`](super::Grid) is ready-made.
+///
+/// ```
+/// # use ecs::{mpi::Partition, prelude::*};
+/// #[derive(Component)]
+/// struct Router { subnet: usize, peers: Vec<usize> }
+///
+/// struct BySubnet { ranks: usize }
+///
+/// impl Partition for BySubnet {
+///     type Place = Router;
+///
+///     fn owner(&self, router: &Router) -> Option<usize> {
+///         Some(router.subnet % self.ranks)
+///     }
+///
+///     fn watchers(&self, router: &Router, ranks: &mut Vec<usize>) {
+///         ranks.extend(router.peers.iter().map(|subnet| subnet % self.ranks));
+///     }
+/// }
+/// ```
+pub trait Partition {
+    /// The component that decides. An entity that lacks it stays where it is, unseen.
+    type Place: Component;
+
+    /// The rank that owns an entity in this place. `None` makes the exchange fail.
+    fn owner(&self, place: &Self::Place) -> Option<usize>;
+
+    /// Adds the ranks that need a ghost of it. It may name the owner, and may name a rank twice.
+    fn watchers(&self, place: &Self::Place, ranks: &mut Vec<usize>);
+
+    /// A quick test, which spares most entities the other two calls. It may be true only of a
+    /// place that `rank` owns and no other watches.
+    fn interior(&self, rank: usize) -> impl Fn(&Self::Place) -> bool {
+        let _ = rank;
+        |_| false
+    }
+}

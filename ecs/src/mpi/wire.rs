@@ -1,0 +1,133 @@
+//! Every call into MPI.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::cell::Cell;
+use core::sync::atomic::{AtomicBool, Ordering};
+use core::time::Duration;
+use std::thread;
+use std::time::Instant;
+
+use ::mpi::collective::SystemOperation;
+use ::mpi::datatype::PartitionMut;
+use ::mpi::environment::{self, Universe};
+use ::mpi::request::{self, LocalScope, Request};
+use ::mpi::topology::SimpleCommunicator;
+use ::mpi::traits::{
+    Communicator, CommunicatorCollectives, Destination, MatchedReceiveVec, Source,
+};
+use ::mpi::{Count, Threading};
+
+use super::{Error, ErrorKind};
+
+/// MPI counts bytes in an `int`.
+pub const LARGEST_MESSAGE: usize = Count::MAX as usize;
+
+/// The other rank, and the bytes.
+pub type Message = (usize, Vec<u8>);
+
+pub struct Wire {
+    /// A copy of the world's, so that the program's own messages can't meet ours.
+    communicator: SimpleCommunicator,
+    /// It alternates, since a rank can be one swap ahead of another, though never two.
+    tag: Cell<i32>,
+    /// Dropped last, which ends MPI. `None` if the program started MPI itself.
+    _universe: Option<Universe>,
+}
+
+impl Wire {
+    pub fn open() -> Result<Self, Error> {
+        static OPENED: AtomicBool = AtomicBool::new(false);
+        if OPENED.swap(true, Ordering::Relaxed) || environment::is_finalized() {
+            let message = "a process can join MPI only once; keep the first `Cluster`";
+            return Err(Error::new(ErrorKind::Setup, message));
+        }
+        let universe = ::mpi::initialize_with_threading(Threading::Funneled);
+        Ok(Self {
+            communicator: SimpleCommunicator::world().duplicate(),
+            tag: Cell::new(0),
+            _universe: universe.map(|(universe, _)| universe),
+        })
+    }
+
+    pub fn rank(&self) -> usize {
+        self.communicator.rank() as usize
+    }
+
+    pub fn size(&self) -> usize {
+        self.communicator.size() as usize
+    }
+
+    /// Sends messages, takes in those for this rank, and sums `terms` over all ranks.
+    ///
+    /// No rank needs to know who will write to it. A synchronous send ends only once it has been
+    /// received, and a rank joins the sum only when its sends have ended. So when the sum is
+    /// known, nothing is on its way.
+    pub fn swap<const N: usize>(
+        &self,
+        outgoing: &[Message],
+        terms: [u64; N],
+    ) -> (Vec<Message>, [u64; N]) {
+        let (communicator, tag) = (&self.communicator, self.tag.replace(self.tag.get() ^ 1));
+        let (mut incoming, mut sums) = (Vec::new(), [0; N]);
+        let mut receive = || {
+            while let Some(found) = communicator.any_process().immediate_matched_probe_with_tag(tag)
+            {
+                let (bytes, status) = found.matched_receive_vec();
+                incoming.push((status.source_rank() as usize, bytes));
+            }
+        };
+        request::scope(|scope| {
+            let mut sends = Vec::new();
+            for (rank, bytes) in outgoing {
+                let to = communicator.process_at_rank(*rank as i32);
+                sends.push(to.immediate_synchronous_send_with_tag(scope, &bytes[..], tag));
+            }
+            sends.into_iter().for_each(|send| finish(send, &mut receive));
+            let add = SystemOperation::sum();
+            let sum = communicator.immediate_all_reduce_into(scope, &terms[..], &mut sums[..], add);
+            finish(sum, &mut receive);
+        });
+        incoming.sort_unstable_by_key(|(rank, _)| *rank);
+        (incoming, sums)
+    }
+
+    /// Each rank's bytes, or `None` on every rank if together they are too long.
+    pub fn gather(&self, bytes: &[u8]) -> Option<Vec<Vec<u8>>> {
+        let (communicator, length) = (&self.communicator, bytes.len() as u64);
+        let mut lengths = vec![0_u64; self.size()];
+        request::scope(|scope| {
+            finish(communicator.immediate_all_gather_into(scope, &length, &mut lengths[..]), || {});
+        });
+        let total = Count::try_from(lengths.iter().sum::<u64>()).ok()?;
+        let counts: Vec<_> = lengths.iter().map(|&length| length as Count).collect();
+        let advance = |end: &mut Count, count| Some(core::mem::replace(end, *end + count));
+        let starts: Vec<_> = counts.iter().scan(0, advance).collect();
+        let mut all = vec![0_u8; total as usize];
+        let mut parts = PartitionMut::new(&mut all[..], &counts[..], &starts[..]);
+        request::scope(|scope| {
+            finish(
+                communicator.immediate_all_gather_varcount_into(scope, bytes, &mut parts),
+                || {},
+            );
+        });
+        let part = |(&start, &count)| all[start as usize..][..count as usize].to_vec();
+        Some(starts.iter().zip(&counts).map(part).collect())
+    }
+}
+
+/// Waits for a request. MPI's own wait spins, which starves the rank that is being waited for
+/// when there are more ranks than cores.
+fn finish<'a, D: ?Sized>(
+    mut request: Request<'a, D, &LocalScope<'a>>,
+    mut meanwhile: impl FnMut(),
+) {
+    const ALERT_FOR: Duration = Duration::from_micros(300);
+    const NAP: Duration = Duration::from_micros(50);
+    let start = Instant::now();
+    while let Err(unfinished) = request.test() {
+        request = unfinished;
+        meanwhile();
+        if start.elapsed() < ALERT_FOR { thread::yield_now() } else { thread::sleep(NAP) }
+    }
+}

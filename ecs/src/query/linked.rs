@@ -1,0 +1,55 @@
+//! The filters on whether an entity has a link.
+
+#![allow(unsafe_code, reason = "the aliasing proof trusts a filter's description of itself")]
+
+use super::matcher::Block;
+use super::{FilterIn, Linked, Matcher, QueryFilter, Unlinked};
+use crate::check::{ABSENT, Access, ENABLED, Mode};
+use crate::entity::Place;
+use crate::schema::HasRelation;
+use crate::storage::{End, Relation, Storage};
+
+/// Matches the sources of the relation with this index, or all other entities.
+#[derive(Clone, Copy)]
+pub struct Sourcing<const WANTED: bool>(usize);
+
+impl<const WANTED: bool> Matcher for Sourcing<WANTED> {
+    const BY_ROW: bool = true;
+    const DRIVEN: bool = false;
+    const TESTS: usize = 2;
+
+    #[inline]
+    fn tables(self, storage: &Storage, _: usize) -> u64 {
+        if WANTED && storage.links(self.0).len() == 0 { 0 } else { u64::MAX }
+    }
+
+    #[inline]
+    fn rows(self, storage: &Storage, block: Block<'_>) -> u64 {
+        block.select(|at| self.matches(storage, at))
+    }
+
+    #[inline]
+    fn matches(self, storage: &Storage, at: Place) -> bool {
+        storage.links(self.0).ring(End::Source, at.index).is_empty() != WANTED
+    }
+}
+
+macro_rules! filters {
+    ($($filter:ident: $wanted:literal, $states:expr;)*) => {$(
+        impl<R: Relation> QueryFilter for $filter<R> {
+            type Matcher = Sourcing<$wanted>;
+        }
+
+        // SAFETY: to the checks, a relation is enabled on exactly its sources.
+        unsafe impl<R: Relation, S: HasRelation<R>> FilterIn<S> for $filter<R> {
+            const ACCESS: &'static Access =
+                &Access::Component { member: S::MEMBER, states: $states, mode: Mode::Test };
+            const MATCHER: Self::Matcher = Sourcing(S::INDEX);
+        }
+    )*};
+}
+
+filters! {
+    Linked: true, ENABLED;
+    Unlinked: false, ABSENT;
+}

@@ -1,0 +1,149 @@
+//! Writing a world's values, and making the directory for them.
+
+#![allow(unsafe_code)]
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::catalogue::{Catalogue, Entry};
+use super::codec::Outcome;
+use super::column::Encoder;
+use super::image::{Directory, Notes, Section};
+use super::{MemberKind, Outline, SaveError, SaveErrorKind};
+use crate::schema::Schema;
+use crate::storage::{Role, Storage};
+use crate::world::World;
+
+#[cold]
+pub fn unsaveable(entry: &Entry, why: &str) -> SaveError {
+    let message = format_args!("a value of `{}` can't be saved: {why}", entry.name);
+    SaveError::new(SaveErrorKind::Unsaveable, message).about(&entry.name)
+}
+
+impl<S: Schema> World<S> {
+    /// Appends the values of each member that has any data.
+    pub(super) fn capture(
+        &self,
+        catalogue: &Catalogue,
+        bytes: &mut Vec<u8>,
+    ) -> Result<Directory, SaveError> {
+        let (storage, cells) = (&self.core.storage, self.cells());
+        let mut directory = self.capture_entities(catalogue);
+        let with_changes = !directory.outline.progress.is_empty();
+        for entry in catalogue.entries.iter().filter(|entry| entry.is_saved) {
+            let (mut section, mut notes) =
+                (Section::new(entry), Notes::new(entry.kind, entry.name.clone()));
+            let start = bytes.len();
+            let mut encoder = Encoder::new(bytes);
+            let into = (&mut section, &mut notes, &mut encoder);
+            let has_data = match entry.kind {
+                MemberKind::Relation => {
+                    section.links = storage.links(entry.index).in_order();
+                    Ok(!section.links.is_empty())
+                }
+                MemberKind::Component => capture_component(storage, entry, with_changes, into),
+                // SAFETY: the cell is that member's, and the world is borrowed.
+                _ => unsafe { capture_resource(cells[entry.index], entry, into) },
+            };
+            let has_data = has_data.map_err(|why| unsaveable(entry, &why))?;
+            section.shape = encoder.shape;
+            section.bytes = (bytes.len() - start) as u64;
+            directory.sections.extend(has_data.then_some(section));
+            if notes != Notes::new(entry.kind, entry.name.clone()) {
+                directory.outline.notes.push(notes);
+            }
+        }
+        Ok(directory)
+    }
+
+    fn capture_entities(&self, catalogue: &Catalogue) -> Directory {
+        let (storage, time) = (&self.core.storage, self.core.timeline.time);
+        // SAFETY: only a running system writes the allocator through a shared borrow.
+        let allocator = unsafe { &*storage.allocator.get() };
+        let names = |components: &[usize]| -> Vec<String> {
+            let entries = components.iter().map(|&component| catalogue.entry(false, component));
+            entries.filter(|entry| entry.is_saved).map(|entry| entry.name.clone()).collect()
+        };
+        let runs = |entities: &[u32]| {
+            let runs = entities.chunk_by(|one, next| one.wrapping_add(1) == *next);
+            runs.map(|run| (run[0], run.len() as u32)).collect()
+        };
+        let mut generations = Storage::bulk_vec(allocator.fresh as usize);
+        generations.extend(storage.slots.generations());
+        generations.resize(allocator.fresh as usize, 0);
+        Directory {
+            outline: Outline {
+                ticks: time.ticks,
+                elapsed: time.elapsed,
+                slots: allocator.fresh,
+                free: allocator.free.clone(),
+                tables: storage.tables().iter().map(|table| names(&table.components)).collect(),
+                notes: Vec::new(),
+                progress: self.saved_bookmarks(catalogue),
+            },
+            generations,
+            rows: storage.tables().iter().map(|table| runs(&table.entities)).collect(),
+            sections: Vec::new(),
+        }
+    }
+}
+
+type Target<'a, 'b> = (&'a mut Section, &'a mut Notes, &'a mut Encoder<'b>);
+
+/// Returns whether there is anything to save.
+fn capture_component(
+    storage: &Storage,
+    entry: &Entry,
+    with_changes: bool,
+    (section, notes, encoder): Target<'_, '_>,
+) -> Outcome<bool> {
+    let (store, mut has_holders) = (&storage.stores[entry.index], false);
+    for (table, holders) in storage.columns_of(entry.index) {
+        has_holders = true;
+        encoder.bytes.reserve(holders.len() * store.info.row_bytes.min(256));
+        // SAFETY: it is a column of this component, with a value for each holder.
+        unsafe { (entry.codec().encode)(store.column(table), 0..holders.len(), encoder) }?;
+        if store.info.toggle {
+            let disabled =
+                holders.iter().enumerate().filter(|(row, _)| !store.is_enabled(table, *row));
+            section.disabled.extend(disabled.map(|(_, index)| index));
+        }
+    }
+    section.holders = store.info.sparse.then(|| store.sparse.members().to_vec());
+    if matches!(store.info.role, Role::Index) {
+        notes.index_order = storage.index(entry.index).in_order();
+    }
+    let removals = entry.component.and_then(|codec| codec.removals.as_ref());
+    if let Some(removals) = removals.filter(|_| with_changes) {
+        let tracker = store.tracker();
+        // SAFETY: only a running system writes a journal through a shared borrow.
+        let journal = unsafe { &*tracker.journal.get() };
+        (notes.count, notes.stamps) = journal.saved_stamps(&tracker.dirty);
+        // SAFETY: it is the journal of this component.
+        notes.queue = unsafe { (removals.encode)(journal, encoder) }?;
+        return Ok(true);
+    }
+    Ok(has_holders)
+}
+
+/// # Safety
+///
+/// The cell is that of the entry's resource or event, and nothing is writing it.
+unsafe fn capture_resource(
+    cell: *mut u8,
+    entry: &Entry,
+    (_, notes, encoder): Target<'_, '_>,
+) -> Outcome<bool> {
+    let (codec, mut outcome) = (entry.resource.expect("it is saved"), Ok(()));
+    // SAFETY: the caller's promise, and each address is that of a value.
+    unsafe {
+        (codec.visit)(cell, &mut |value, queued| {
+            notes.queue.extend(queued);
+            if outcome.is_ok() {
+                outcome = (codec.values.encode)(value, 0..1, encoder);
+            }
+        });
+        notes.count = codec.events.as_ref().map_or(0, |events| (events.timers_set)(cell));
+    }
+    outcome.map(|()| codec.events.is_none() || notes.count != 0 || !notes.queue.is_empty())
+}

@@ -1,0 +1,267 @@
+//! A schema's members by their stable names, made once when it is first needed.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use std::sync::OnceLock;
+
+use hashbrown::HashMap;
+
+use super::codec::{ComponentCodec, ResourceCodec, ValueCodec};
+use super::names::{nearest, spellings};
+use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
+use crate::check::{Fault, each};
+use crate::schema::{Abilities, Schema};
+use crate::storage::{ComponentInfo, Name};
+
+/// Where a schema keeps its catalogue.
+#[doc(hidden)]
+pub struct CatalogueCell(OnceLock<Catalogue>);
+
+impl CatalogueCell {
+    pub const fn empty() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+pub struct Catalogue {
+    /// The components and relations by index, and then the resources and events.
+    pub entries: Vec<Entry>,
+    components: usize,
+    /// For each kind, the entries that answer to a name.
+    by_name: [HashMap<String, Vec<usize>>; 4],
+}
+
+pub struct Entry {
+    pub kind: MemberKind,
+    pub name: String,
+    /// Among the entries.
+    pub position: usize,
+    /// Among the world's components, or among its resources.
+    pub index: usize,
+    /// False if it is transient or external.
+    pub is_saved: bool,
+    /// Whether a world can be made with no value for it.
+    pub is_optional: bool,
+    pub info: Option<&'static ComponentInfo>,
+    pub component: Option<&'static ComponentCodec>,
+    pub resource: Option<&'static ResourceCodec>,
+}
+
+impl Entry {
+    /// For one that is saved, and isn't a relation.
+    pub fn codec(&self) -> &'static ValueCodec {
+        let codec = self.component.map(|codec| &codec.values);
+        codec.or(self.resource.map(|codec| &codec.values)).expect("`check_codecs` has passed")
+    }
+
+    pub fn version(&self) -> u32 {
+        if self.is_saved && self.kind != MemberKind::Relation { self.codec().version } else { 1 }
+    }
+
+    /// Whether its values of this version can be read.
+    pub fn check_version(&self, version: u32) -> Result<(), SaveError> {
+        let (name, current) = (&self.name, self.version());
+        let error = if version > current {
+            let message = format!(
+                "`{name}` was saved at version {version}, which is newer than this program's {current}"
+            );
+            SaveError::new(SaveErrorKind::Newer, message)
+        } else if version < current && (current == 1 || version < self.codec().oldest) {
+            let message = format!(
+                "`{name}` was saved at version {version} and is now at {current}, with no migration from that; list its type of then in `from(..)`"
+            );
+            SaveError::new(SaveErrorKind::ChangedShape, message)
+        } else {
+            return Ok(());
+        };
+        Err(error.about(name))
+    }
+}
+
+impl Catalogue {
+    /// [`check_codecs`] must pass for the schema, or using an entry may panic.
+    pub fn of<S: Schema>() -> &'static Self {
+        S::catalogue().0.get_or_init(|| {
+            let blank = |kind, index, is_saved| Entry {
+                kind,
+                name: String::new(),
+                position: 0,
+                index,
+                is_saved,
+                is_optional: true,
+                info: None,
+                component: None,
+                resource: None,
+            };
+            let mut members = Vec::new();
+            let infos = S::MODULES.iter().flat_map(|module| module.components);
+            for (index, (info, component)) in
+                infos.zip(Abilities::components(S::CODECS)).enumerate()
+            {
+                let kind =
+                    info.role.linking().map_or(MemberKind::Component, |_| MemberKind::Relation);
+                let entry =
+                    Entry { info: Some(info), component, ..blank(kind, index, !info.transient) };
+                members.push((entry, names(&info.name, (info.type_name)())));
+            }
+            let components = members.len();
+            let infos = S::MODULES.iter().flat_map(|module| module.resources);
+            for (index, (info, resource)) in infos.zip(Abilities::resources(S::CODECS)).enumerate()
+            {
+                let kind = if info.event { MemberKind::Event } else { MemberKind::Resource };
+                let entry = blank(kind, index, !(info.transient || info.external));
+                let entry = Entry { resource, is_optional: info.optional, ..entry };
+                members.push((entry, names(&info.name, (info.type_name)())));
+            }
+            Self::new(members, components)
+        })
+    }
+
+    fn new(members: Vec<(Entry, Vec<String>)>, components: usize) -> Self {
+        let mut by_name: [HashMap<String, Vec<usize>>; 4] = Default::default();
+        for (position, (entry, names)) in members.iter().enumerate() {
+            for name in names {
+                by_name[entry.kind as usize].entry_ref(name).or_default().push(position);
+            }
+        }
+        let mut entries = Vec::new();
+        for (position, (entry, names)) in members.into_iter().enumerate() {
+            let by_name = &mut by_name[entry.kind as usize];
+            let own = names.iter().find(|name| by_name[*name] == [position]).cloned();
+            // Types in two blocks of one function, or from two versions of a crate, have one path.
+            let name = own.unwrap_or_else(|| {
+                let whole = &names[names.len() - 1];
+                let earlier = by_name[whole].iter().take_while(|&&other| other < position).count();
+                format!("{whole}#{}", earlier + 1)
+            });
+            by_name.insert(name.clone(), alloc::vec![position]);
+            entries.push(Entry { name, position, ..entry });
+        }
+        Self { entries, components, by_name }
+    }
+
+    /// The entry of a component or a relation, or else of a resource or an event.
+    pub fn entry(&self, is_resource: bool, index: usize) -> &Entry {
+        &self.entries[index + if is_resource { self.components } else { 0 }]
+    }
+
+    /// The saved members of one kind.
+    pub fn saved(&self, kind: MemberKind) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(move |entry| entry.kind == kind && entry.is_saved)
+    }
+
+    /// The member with this name, if it is one that is saved.
+    pub fn get(&self, kind: MemberKind, name: &str) -> Option<&Entry> {
+        let &[position] = &**self.by_name[kind as usize].get(name)? else { return None };
+        Some(&self.entries[position]).filter(|entry| entry.is_saved)
+    }
+
+    /// Whether the schema has a member with this name, but keeps it out of saves.
+    pub fn leaves_out(&self, kind: MemberKind, name: &str) -> bool {
+        let found = self.by_name[kind as usize].get(name);
+        found.is_some_and(|all| all.iter().all(|&position| !self.entries[position].is_saved))
+    }
+
+    /// Whether a load may go on without the data for a name that [`get`](Self::get) doesn't
+    /// find. One that several members answer to isn't unknown, so it is never dropped.
+    pub fn pass_over(
+        &self,
+        kind: MemberKind,
+        name: &str,
+        unknown: Unknown,
+    ) -> Result<(), SaveError> {
+        let is_unknown = !self.by_name[kind as usize].contains_key(name);
+        if is_unknown && unknown == Unknown::Drop || self.leaves_out(kind, name) {
+            return Ok(());
+        }
+        Err(self.unknown(kind, name))
+    }
+
+    /// Why [`get`](Self::get) finds nothing.
+    #[cold]
+    pub fn unknown(&self, kind: MemberKind, name: &str) -> SaveError {
+        let shown: String = name.chars().take(200).collect();
+        let message = match self.by_name[kind as usize].get(name).map(|all| &**all) {
+            Some(&[one, other, ..]) => format!(
+                "the {kind} `{shown}` could be `{}` or `{}`; give the newer one a `name = \"..\"`",
+                self.entries[one].name, self.entries[other].name
+            ),
+            Some(_) => {
+                format!("the {kind} `{shown}` is transient or external, so it is no part of data")
+            }
+            None => match nearest(&shown, self.saved(kind).map(|entry| &*entry.name)) {
+                Some(other) => {
+                    format!("the schema has no {kind} `{shown}`; did you mean `{other}`?")
+                }
+                None => format!("the schema has no {kind} `{shown}`"),
+            },
+        };
+        SaveError::new(SaveErrorKind::UnknownMember, message).about(&shown)
+    }
+}
+
+fn names(name: &Name, type_name: &str) -> Vec<String> {
+    name.stable.map_or_else(|| spellings(type_name), |stable| alloc::vec![stable.into()])
+}
+
+/// Judges whether a world of this schema can be saved and loaded.
+pub const fn check_codecs<S: Schema>() -> Option<Fault> {
+    const fn lacks(name: &Name, kind: &str) -> Option<Fault> {
+        Some(Fault::new(&[
+            "`",
+            name.written,
+            "` can't be saved; derive `Serialize` and `Deserialize` for it, or leave it out with `#[",
+            kind,
+            "(transient)]`",
+        ]))
+    }
+
+    let mut modules = S::MODULES;
+    each!(able in S::CODECS => {
+        let (module, mut at) = (modules[0], 0);
+        modules = modules.split_at(1).1;
+        each!(info in module.components => {
+            if able.components[at].is_none() && !info.transient && info.role.linking().is_none() {
+                return lacks(&info.name, "component");
+            }
+            at += 1;
+        });
+        at = 0;
+        each!(info in module.resources => {
+            if able.resources[at].is_none() && !info.transient && !info.external {
+                return lacks(&info.name, if info.event { "event" } else { "resource" });
+            }
+            at += 1;
+        });
+    });
+    each!(rule in S::RULES => if rule.requires
+        && is_transient::<S>(rule.other.index())
+        && !is_transient::<S>(rule.subject.index())
+    {
+        return Some(Fault::new(&[
+            "`", rule.subject.name, "` requires `", rule.other.name,
+            "`, which is transient, so no save with it could be loaded; save both, or neither",
+        ]));
+    });
+    None
+}
+
+const fn is_transient<S: Schema>(mut component: usize) -> bool {
+    each!(module in S::MODULES => match component.checked_sub(module.components.len()) {
+        Some(rest) => component = rest,
+        None => return module.components[component].transient,
+    });
+    false
+}
+
+/// The catalogue of a schema. It doesn't compile unless that can be saved, and it is a macro so
+/// that the error shows the line that called the function which it is in.
+macro_rules! catalogue {
+    ($schema:ty) => {{
+        const { $crate::check::refuse(&$crate::save::catalogue::check_codecs::<$schema>()) };
+        $crate::save::catalogue::Catalogue::of::<$schema>()
+    }};
+}
+
+pub(super) use catalogue;

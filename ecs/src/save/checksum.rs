@@ -1,0 +1,95 @@
+//! A number for the state of a world.
+
+#![allow(unsafe_code)]
+
+use super::capture::unsaveable;
+use super::catalogue::{Entry, catalogue};
+use super::codec::Outcome;
+use super::{MemberKind, Queued};
+use crate::encoding::{hash_text, mix};
+use crate::error::Error;
+use crate::schema::Schema;
+use crate::storage::Storage;
+use crate::world::World;
+
+impl<S: Schema> World<S> {
+    /// A hash of what a save would hold: entities by handle, their components and links, the
+    /// resources, and the events and timers that are waiting. Compare it to detect a desync.
+    ///
+    /// It is the same on any platform, and for any order or layouts of the schema. All NaNs count
+    /// as one, and a `HashMap` or a `HashSet` has no order. The time, the order of iteration and
+    /// of links, and the next handles are left out. It is no defence against forgery.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Save`], if a value's `Serialize` fails or it is nested too deeply.
+    pub fn checksum(&self) -> Result<u64, Error> {
+        let (storage, cells) = (&self.core.storage, self.cells());
+        let entities = storage.tables().iter().flat_map(|table| &table.entities);
+        let mut sum =
+            entities.fold(0_u64, |sum, &index| sum.wrapping_add(mix(1, bits(storage, index))));
+        for entry in catalogue!(S).entries.iter().filter(|entry| entry.is_saved) {
+            let name = mix(entry.kind as u64, hash_text(&entry.name));
+            let mut add =
+                |whose: u64, what: u64| sum = sum.wrapping_add(mix(mix(name, whose), what));
+            let outcome = match entry.kind {
+                MemberKind::Relation => {
+                    let links = storage.links(entry.index).in_order().into_iter();
+                    links.for_each(|[source, target]| {
+                        add(bits(storage, source), bits(storage, target))
+                    });
+                    Ok(())
+                }
+                MemberKind::Component => add_component(storage, entry, &mut add),
+                // SAFETY: the cell is that member's, and the world is borrowed.
+                _ => unsafe { add_resource(cells[entry.index], entry, &mut add) },
+            };
+            outcome.map_err(|why| unsaveable(entry, &why))?;
+        }
+        Ok(sum)
+    }
+}
+
+fn bits(storage: &Storage, index: u32) -> u64 {
+    storage.slots.handle(index).to_bits()
+}
+
+fn add_component(storage: &Storage, entry: &Entry, add: &mut dyn FnMut(u64, u64)) -> Outcome {
+    let (store, digest) = (&storage.stores[entry.index], entry.codec().digest);
+    for (table, holders) in storage.columns_of(entry.index) {
+        for (row, &index) in holders.iter().enumerate() {
+            // SAFETY: it is a column of this component, with a value for each holder.
+            let value = unsafe { digest(store.column(table), row) }?;
+            let is_disabled = store.info.toggle && !store.is_enabled(table, row);
+            add(bits(storage, index), if is_disabled { !value } else { value });
+        }
+    }
+    Ok(())
+}
+
+/// # Safety
+///
+/// The cell is that of the entry's resource or event, and nothing is writing it.
+unsafe fn add_resource(cell: *mut u8, entry: &Entry, add: &mut dyn FnMut(u64, u64)) -> Outcome {
+    let (codec, mut outcome, mut position) = (entry.resource.expect("it is saved"), Ok(()), 0);
+    let mut visit = |value, queued| {
+        position += 1;
+        let whose = match queued {
+            Some(Queued::Timer { id, in_ticks, due, length, owner, repeats }) => {
+                // When a span of time ends depends on the clock.
+                let due = if in_ticks { due as u64 } else { 0 };
+                let owner = owner.map_or(0, |owner| owner.to_bits());
+                [due, length as u64, owner, repeats.into()].into_iter().fold(!id, mix)
+            }
+            _ => position,
+        };
+        // SAFETY: the address is that of a value.
+        match unsafe { (codec.values.digest)(value, 0) } {
+            Ok(digest) => add(whose, digest),
+            Err(why) => outcome = Err(why),
+        }
+    };
+    // SAFETY: the caller's promise.
+    unsafe { (codec.visit)(cell, &mut visit) };
+    outcome
+}

@@ -1,0 +1,257 @@
+//! Runs of one member's values in postcard, with the sum of their shapes.
+//!
+//! postcard doesn't describe itself, so a changed type could misread its bytes. The shapes of
+//! the values that were written are summed, and so are those of the values that are read; a
+//! difference is a changed type.
+
+#![allow(unsafe_code)]
+
+mod plain;
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::mem::MaybeUninit;
+
+use hashbrown::HashSet;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use self::plain::read_plain;
+use crate::encoding::{Guard, digest_of, read, shape_of};
+use crate::storage::Saving;
+
+/// A type that can be saved.
+#[doc(hidden)]
+pub trait Data: Serialize + DeserializeOwned + 'static {}
+
+impl<T: Serialize + DeserializeOwned + 'static> Data for T {}
+
+/// Appends values to a buffer.
+pub struct Encoder<'a> {
+    pub bytes: &'a mut Vec<u8>,
+    pub shape: u64,
+    /// The shapes of the values that have been read back, and the latest of them, or zero.
+    proven: HashSet<u64>,
+    latest: u64,
+}
+
+struct Append<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Append<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
+/// Appends a value, with no checks.
+#[inline(always)]
+pub fn append<T: Serialize + ?Sized>(bytes: &mut Vec<u8>, value: &T) -> postcard::Result<()> {
+    value.serialize(&mut postcard::Serializer { output: Append(bytes) })
+}
+
+/// What is left of a buffer's spare capacity, after the bytes that were written there.
+struct Spare<'a> {
+    room: &'a mut [MaybeUninit<u8>],
+    written: usize,
+    overflowed: bool,
+}
+
+impl postcard::ser_flavors::Flavor for Spare<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        let Some((place, rest)) = core::mem::take(&mut self.room).split_at_mut_checked(bytes.len())
+        else {
+            self.overflowed = true;
+            return Err(postcard::Error::SerializeBufferFull);
+        };
+        place.write_copy_of_slice(bytes);
+        self.room = rest;
+        self.written += bytes.len();
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
+/// As [`append`], but it starts again in a larger buffer if the value doesn't fit. With no growing
+/// to do, the value's `serialize` is small enough to be inlined into the loop over a column.
+#[inline(always)]
+fn append_in_place<T: Serialize>(bytes: &mut Vec<u8>, value: &T) -> postcard::Result<()> {
+    // One test for this much lets the optimiser drop those of a value with a fixed size.
+    let likely_size = size_of::<T>().min(256);
+    loop {
+        let (start, room) = (bytes.len(), bytes.spare_capacity_mut());
+        if room.len() >= likely_size {
+            let mut to =
+                postcard::Serializer { output: Spare { room, written: 0, overflowed: false } };
+            let outcome = value.serialize(&mut to);
+            let Spare { written, overflowed, .. } = to.output;
+            if !overflowed {
+                // SAFETY: that many bytes have been written, from the start of the spare capacity.
+                unsafe { bytes.set_len(start + written) };
+                return outcome;
+            }
+        }
+        core::hint::cold_path();
+        bytes.reserve(likely_size.max(bytes.capacity() - start + 1));
+    }
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(bytes: &'a mut Vec<u8>) -> Self {
+        Self { bytes, shape: 0, proven: HashSet::new(), latest: 0 }
+    }
+
+    #[inline(always)]
+    pub fn push<T: Data>(&mut self, value: &T) -> Result<(), String> {
+        let shape = shape_of(value).map_err(|flaw| flaw.to_string())?;
+        let start = self.bytes.len();
+        append_in_place(self.bytes, value).map_err(|error| error.to_string())?;
+        self.shape = self.shape.wrapping_add(shape);
+        if self.latest == shape { Ok(()) } else { self.prove::<T>(start, shape) }
+    }
+
+    /// Reads the first value of each shape back, so that a type which postcard can write but
+    /// not read is refused now, while the world still has it.
+    #[cold]
+    fn prove<T: Data>(&mut self, start: usize, shape: u64) -> Result<(), String> {
+        if self.latest == 0 || !self.proven.contains(&shape) {
+            let bytes = &self.bytes[start..];
+            let guard = Guard::new(bytes.len());
+            let mut decoder = Decoder::new(bytes, &guard, 0);
+            let read_back = decoder.exactly::<T>().and_then(|_| decoder.finish(Some(shape)));
+            read_back.map_err(|why| format!("it wouldn't read back ({why}); serde's `untagged`, `tag` and `flatten` need a format that describes itself"))?;
+        }
+        self.proven.extend(Some(self.latest).filter(|&latest| latest != 0));
+        self.latest = shape;
+        Ok(())
+    }
+}
+
+/// Reads values of one version.
+pub struct Decoder<'a> {
+    rest: &'a [u8],
+    /// Whether every value so far was plain.
+    is_plain: bool,
+    guard: &'a Guard<'a>,
+    version: u32,
+    shape: u64,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn new(bytes: &'a [u8], guard: &'a Guard<'a>, version: u32) -> Self {
+        Self { rest: bytes, is_plain: true, guard, version, shape: 0 }
+    }
+
+    /// The next value, migrated if need be. Its member's `check_version` has passed.
+    #[inline(always)]
+    pub fn next<T: Data>(&mut self, saving: &Saving<T>) -> Result<T, String> {
+        match saving.migration(self.version) {
+            None => self.exactly(),
+            Some(migration) => (migration.decode)(self),
+        }
+    }
+
+    #[inline(always)]
+    fn exactly<T: Data>(&mut self) -> Result<T, String> {
+        let may_be_plain = !core::mem::needs_drop::<T>() && self.is_plain;
+        let value = match if may_be_plain { read_plain(self.rest) } else { None } {
+            Some((value, rest)) => {
+                self.rest = rest;
+                value
+            }
+            None => self.guarded()?,
+        };
+        self.shape = self.shape.wrapping_add(shape_of(&value).map_err(|flaw| flaw.to_string())?);
+        Ok(value)
+    }
+
+    #[inline(never)]
+    fn guarded<T: Data>(&mut self) -> Result<T, String> {
+        self.is_plain = false;
+        let mut from = postcard::Deserializer::from_bytes(self.rest);
+        let value = read(&mut from, self.guard).map_err(|error| explain(&error, self.guard))?;
+        self.rest = from.finalize().map_err(|error| error.to_string())?;
+        Ok(value)
+    }
+
+    /// Makes sure that the values took all the bytes, and have this sum of shapes.
+    pub fn finish(self, shape: Option<u64>) -> Result<(), String> {
+        match self.rest {
+            [] if shape.is_none_or(|shape| shape == self.shape) => Ok(()),
+            [] => Err("its fields, their types or its variants differ".into()),
+            _ => Err("it takes fewer bytes than were saved".into()),
+        }
+    }
+}
+
+#[cold]
+fn explain(error: &postcard::Error, guard: &Guard<'_>) -> String {
+    let reason = guard.take_reason().unwrap_or_else(|| error.to_string().to_lowercase());
+    match guard.take_path() {
+        path if path.is_empty() => reason,
+        path => format!("at `{path}`: {reason}"),
+    }
+}
+
+/// Reads one value from any format, and gives it with the digest of what was written.
+type Parse<T> =
+    fn(&mut dyn erased_serde::Deserializer<'_>, &Guard<'_>) -> erased_serde::Result<(T, u64)>;
+
+/// Reads an older version of `T`.
+#[doc(hidden)]
+pub struct Migration<T> {
+    decode: fn(&mut Decoder<'_>) -> Result<T, String>,
+    parse: Parse<T>,
+}
+
+impl<T> Migration<T> {
+    pub const fn of<Old: Data + Into<T>>() -> Self {
+        Self { decode: |from| from.exactly::<Old>().map(Old::into), parse: parse_as::<Old, T> }
+    }
+}
+
+fn parse_as<Old: Data + Into<T>, T>(
+    from: &mut dyn erased_serde::Deserializer<'_>,
+    guard: &Guard<'_>,
+) -> erased_serde::Result<(T, u64)> {
+    let value: Old = read(from, guard)?;
+    let digest = digest_of(&value).map_err(serde::de::Error::custom)?;
+    Ok((value.into(), digest))
+}
+
+impl<T: Data> Saving<T> {
+    /// `None` for the current version.
+    #[inline(always)]
+    fn migration(&self, version: u32) -> Option<&Migration<T>> {
+        self.older.iter().rev().nth(self.version.checked_sub(version)?.checked_sub(1)? as usize)
+    }
+
+    pub(super) fn parser(&self, version: u32) -> Parse<T> {
+        self.migration(version).map_or(parse_as::<T, T>, |migration| migration.parse)
+    }
+}

@@ -1,0 +1,175 @@
+//! A record's values, decoded and ready to go into a world.
+
+#![allow(unsafe_code)]
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use hashbrown::HashTable;
+
+use super::{Record, SaveError};
+use crate::encoding::Guard;
+use crate::entity::{Entity, Place};
+use crate::error::Error;
+use crate::schema::Schema;
+use crate::storage::{Component, Role, Storage};
+use crate::world::{BundleOf, Sink, World};
+
+/// A component's value, with its type erased. Each method takes that component's index.
+#[allow(clippy::missing_safety_doc, reason = "as for the methods of `Storage` that they call")]
+pub trait Loose {
+    unsafe fn prepare_entry(&self, storage: &mut Storage, component: usize) -> (u64, Option<u32>);
+    /// It keeps the value that it replaces, so that no `Drop` runs yet.
+    unsafe fn put(
+        &mut self,
+        storage: &mut Storage,
+        component: usize,
+        to: (Option<usize>, Place),
+        enabled: bool,
+    );
+    /// For an indexed component. `other` is a value of it too.
+    unsafe fn equals(&self, other: &dyn Loose) -> bool;
+}
+
+impl<C: Component> Loose for Option<C> {
+    unsafe fn prepare_entry(&self, storage: &mut Storage, component: usize) -> (u64, Option<u32>) {
+        // SAFETY: the caller's promise.
+        unsafe { storage.prepare_entry(component, self.as_ref().expect("it hasn't been put")) }
+    }
+
+    unsafe fn put(
+        &mut self,
+        storage: &mut Storage,
+        component: usize,
+        to: (Option<usize>, Place),
+        enabled: bool,
+    ) {
+        // SAFETY: the caller's promise.
+        *self = self.take().and_then(|value| unsafe { storage.put(component, to, value, enabled) });
+    }
+
+    unsafe fn equals(&self, other: &dyn Loose) -> bool {
+        // SAFETY: the caller's promise.
+        let other = unsafe { &*core::ptr::from_ref(other).cast::<Self>() };
+        matches!((self, other, C::COMPARE), (Some(one), Some(other), Some(by)) if (by.equal)(one, other))
+    }
+}
+
+/// Each part is the index in `S` of a different component, whether it is enabled, and its value.
+pub struct Draft<S>(Vec<(usize, bool, Box<dyn Loose>)>, PhantomData<fn(S) -> S>);
+
+/// The keys of drafts that are to be spawned together: hash, component, value and owner.
+pub type Claims<'a> = HashTable<(u64, usize, &'a dyn Loose, Entity)>;
+
+impl<S: Schema> Draft<S> {
+    pub fn new(
+        record: &Record<S>,
+        remap: Option<&dyn Fn(Entity) -> Entity>,
+    ) -> Result<Self, SaveError> {
+        let decode = |(value, enabled): (&super::Value<S>, bool)| {
+            let (entry, mut guard) = (value.member().entry, Guard::new(value.as_bytes().len()));
+            if let Some(remap) = remap {
+                guard = guard.remapping(remap);
+            }
+            let codec = entry.component.expect("a record has only components");
+            Ok((entry.index, enabled, value.read(&guard, codec.decode_one)?))
+        };
+        Ok(Self(record.iter().map(decode).collect::<Result<_, SaveError>>()?, PhantomData))
+    }
+
+    /// Adds a bundle's components, in place of any that it has.
+    pub fn overlay<B: BundleOf<S>>(&mut self, bundle: B) {
+        struct Parts<'a>(&'a mut Vec<(usize, bool, Box<dyn Loose>)>);
+
+        impl Sink for Parts<'_> {
+            unsafe fn put<C: Component>(
+                &mut self,
+                index: usize,
+                value: C,
+                enabled: bool,
+            ) -> Option<C> {
+                self.0.retain(|part| part.0 != index);
+                self.0.push((index, enabled, Box::new(Some(value))));
+                None
+            }
+        }
+
+        bundle.write(&mut Parts(&mut self.0));
+    }
+
+    /// Checks the rules and the keys, for an entity or a new one, and prepares the index entries.
+    pub fn admit(&self, world: &mut World<S>, at: Option<Place>) -> Result<(), Error> {
+        let entity = at.map(|at| world.core.storage.slots.handle(at.index));
+        self.admit_among(world, at, entity, None)
+    }
+
+    /// As [`admit`](Self::admit), beside other drafts. Errors call it `entity`.
+    pub fn admit_among<'a>(
+        &'a self,
+        world: &mut World<S>,
+        at: Option<Place>,
+        entity: Option<Entity>,
+        mut claims: Option<&mut Claims<'a>>,
+    ) -> Result<(), Error> {
+        let change = |wanted| self.0.iter().find(|part| part.0 == wanted).map(|part| part.1);
+        for (component, _, value) in &self.0 {
+            world.core.check_rules(at, entity, *component, &change)?;
+            let (storage, component, value) = (&mut world.core.storage, *component, &**value);
+            let info = storage.stores[component].info;
+            if !info.role.is_indexed() {
+                continue;
+            }
+            // SAFETY: it is the index of this value's component.
+            let (hash, holder) = unsafe { value.prepare_entry(storage, component) };
+            let Role::Key = info.role else { continue };
+            let holder = holder.filter(|&holder| at.is_none_or(|at| at.index != holder));
+            let mut holder = holder.map(|holder| storage.slots.handle(holder));
+            if let (Some(claims), Some(entity)) = (&mut claims, entity) {
+                // SAFETY: both are values of this component.
+                let same = claims
+                    .find(hash, |claim| claim.1 == component && unsafe { value.equals(claim.2) });
+                holder = holder.or(same.map(|claim| claim.3));
+                claims.insert_unique(hash, (hash, component, value, entity), |claim| claim.0);
+            }
+            if holder.is_some() {
+                return Err(Error::DuplicateKey { entity, component: info.display_name(), holder });
+            }
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// The handle is this world's, and unused. The draft has just been admitted.
+    pub unsafe fn spawn(self, world: &mut World<S>, entity: Entity) {
+        let storage = &mut world.core.storage;
+        let table = storage.table_with(self.0.iter().map(|part| part.0).collect());
+        // SAFETY: the caller's promise. The table has exactly the draft's components.
+        unsafe {
+            let at = storage.push(entity, table);
+            self.put(storage, (None, at));
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The place is a current one, for which the draft has just been admitted.
+    pub unsafe fn insert(self, world: &mut World<S>, from: Place) {
+        let storage = &mut world.core.storage;
+        let held = storage.tables()[from.table].components.iter().copied();
+        let table = storage.table_with(held.chain(self.0.iter().map(|part| part.0)).collect());
+        // SAFETY: the caller's promise. The new table adds only the draft's components.
+        unsafe {
+            let at = if table == from.table { from } else { storage.relocate(from, table) };
+            self.put(storage, (Some(from.table), at));
+        }
+    }
+
+    unsafe fn put(mut self, storage: &mut Storage, to: (Option<usize>, Place)) {
+        for (component, enabled, value) in &mut self.0 {
+            // SAFETY: the caller's promise, and it has each component once.
+            unsafe { value.put(storage, *component, to, *enabled) };
+        }
+    }
+}

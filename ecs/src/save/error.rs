@@ -1,0 +1,110 @@
+//! Why data could not be saved or loaded.
+
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
+use core::fmt::{self, Display};
+
+use crate::entity::Entity;
+use crate::error::Error;
+
+/// Why data could not be saved or loaded: what [`Error::Save`] holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SaveError(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    kind: SaveErrorKind,
+    member: Option<String>,
+    field: Option<String>,
+    message: String,
+}
+
+/// The kinds of [`SaveError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SaveErrorKind {
+    /// It is something other than a save, or text that doesn't parse.
+    NotASave,
+    /// Its end is missing.
+    Truncated,
+    /// It doesn't match its checksum.
+    Corrupt,
+    /// It contradicts itself, as by listing an entity twice. No release writes such a save.
+    Invalid,
+    /// Its format, or the version of a member, is newer than this program's.
+    Newer,
+    /// It names a member that the schema lacks.
+    UnknownMember,
+    /// A member's type has changed since, and has no migration for that.
+    ChangedShape,
+    /// A value doesn't fit its member's type.
+    BadValue,
+    /// It lacks a resource that has no default.
+    MissingResource,
+    /// A value can't be written in a way that could be read back.
+    Unsaveable,
+}
+
+impl SaveError {
+    #[cold]
+    pub(crate) fn new(kind: SaveErrorKind, message: impl Display) -> Self {
+        Self(Box::new(Details { kind, member: None, field: None, message: message.to_string() }))
+    }
+
+    #[cold]
+    pub(super) fn invalid(what: impl Display) -> Self {
+        Self::new(SaveErrorKind::Invalid, format_args!("the save is invalid: {what}"))
+    }
+
+    #[cold]
+    pub(super) fn not_disabled(entity: Entity, name: &str) -> Self {
+        let message = format_args!(
+            "entity {entity} has `{name}` disabled, but lacks it, or that has no `toggle`"
+        );
+        Self::new(SaveErrorKind::ChangedShape, message).about(name)
+    }
+
+    pub(super) fn about(mut self, member: &str) -> Self {
+        self.0.member = Some(member.into());
+        self
+    }
+
+    pub(super) fn worded(mut self, message: impl Display) -> Self {
+        self.0.message = message.to_string();
+        self
+    }
+
+    pub(super) fn at(mut self, field: String) -> Self {
+        self.0.field = Some(field).filter(|field| !field.is_empty());
+        self
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> SaveErrorKind {
+        self.0.kind
+    }
+
+    /// The stable name of the member at fault, if one is.
+    pub fn member(&self) -> Option<&str> {
+        self.0.member.as_deref()
+    }
+
+    /// The field at fault within a value, such as `resist[2]`, if that is known.
+    pub fn field(&self) -> Option<&str> {
+        self.0.field.as_deref()
+    }
+}
+
+impl Display for SaveError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl core::error::Error for SaveError {}
+
+impl From<SaveError> for Error {
+    fn from(error: SaveError) -> Self {
+        Self::Save(error)
+    }
+}

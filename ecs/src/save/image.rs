@@ -1,0 +1,334 @@
+//! What a save holds, as plain data. These types are the format: see `docs/format.md`.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::catalogue::{Catalogue, Entry};
+use super::column::Decoder;
+use super::{Bookmark, MemberKind, SaveError, SaveErrorKind, Unknown};
+use crate::encoding::Guard;
+use crate::entity::Entity;
+
+/// Counts that only grow are refused above this, so that they can go on growing.
+pub const LARGEST_COUNT: u64 = 1 << 62;
+
+/// All that a [`Scene`](super::Scene) needs besides its values for a world to go on exactly: the
+/// order of iteration, the next handles, the time, timers, and the progress of schedules.
+///
+/// It is opaque, and is stored through serde. Where it doesn't fit the scene's entities, as after
+/// an edit, they win. With the default, the entities are iterated as if spawned in their order.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Outline {
+    pub(super) ticks: u64,
+    pub(super) elapsed: Duration,
+    /// How many entity indices have been used.
+    pub(super) slots: u32,
+    /// The next handles, last one first.
+    pub(super) free: Vec<Entity>,
+    /// The components of each table, sparse ones aside.
+    pub(super) tables: Vec<Vec<String>>,
+    pub(super) notes: Vec<Notes>,
+    pub(super) progress: Vec<Bookmark>,
+}
+
+/// What there is to say of one member besides its values. Entities are given by index.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Notes {
+    pub kind: MemberKind,
+    pub name: String,
+    /// In a scene, the order of a sparse component's holders.
+    pub order: Vec<u32>,
+    /// The order in which entities joined an index.
+    pub index_order: Vec<u32>,
+    /// A journal's latest stamp, or how many timers were ever set.
+    pub count: u64,
+    /// Each holder, and the stamps of its addition and of its last change.
+    pub stamps: Vec<(u32, u64, u64)>,
+    /// What each of the values after the holders' is.
+    pub queue: Vec<Queued>,
+}
+
+impl Notes {
+    pub const NONE: &Self = &Self::new(MemberKind::Component, String::new());
+
+    pub const fn new(kind: MemberKind, name: String) -> Self {
+        Self {
+            kind,
+            name,
+            order: Vec::new(),
+            index_order: Vec::new(),
+            count: 0,
+            stamps: Vec::new(),
+            queue: Vec::new(),
+        }
+    }
+}
+
+/// A value that no entity holds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Queued {
+    Event,
+    /// `due` and `length` are in ticks, or else in nanoseconds.
+    Timer {
+        id: u64,
+        in_ticks: bool,
+        due: u128,
+        length: u128,
+        owner: Option<Entity>,
+        repeats: bool,
+    },
+    Removal {
+        entity: Entity,
+        added: u64,
+    },
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Directory {
+    pub outline: Outline,
+    /// For each index, or zero if no entity has it.
+    pub generations: Vec<u32>,
+    /// For each table, its entities in runs: the first index, and the number.
+    pub rows: Vec<Vec<(u32, u32)>>,
+    pub sections: Vec<Section>,
+}
+
+/// The data of one member.
+#[derive(Serialize, Deserialize)]
+pub struct Section {
+    pub kind: MemberKind,
+    pub name: String,
+    pub version: u32,
+    /// The sum of its values' shapes.
+    pub shape: u64,
+    /// Who has each value. With `None`, the rows of the tables that list it.
+    pub holders: Option<Vec<u32>>,
+    pub disabled: Vec<u32>,
+    pub links: Vec<[u32; 2]>,
+    /// The length of its values, which follow those of the section before.
+    pub bytes: u64,
+}
+
+impl Section {
+    pub fn new(entry: &Entry) -> Self {
+        Self {
+            kind: entry.kind,
+            name: entry.name.clone(),
+            version: entry.version(),
+            shape: 0,
+            holders: None,
+            disabled: Vec::new(),
+            links: Vec::new(),
+            bytes: 0,
+        }
+    }
+}
+
+/// A save that has been parsed, but not yet judged.
+pub struct Image<'a> {
+    pub directory: Directory,
+    pub values: &'a [u8],
+    /// False for one that was put together from values of the current types.
+    pub has_shapes: bool,
+}
+
+/// A section, and the member that it is for.
+pub struct Part<'a> {
+    pub entry: &'a Entry,
+    pub section: &'a Section,
+    pub notes: &'a Notes,
+    /// The tables that give it its holders.
+    pub tables: Vec<usize>,
+    values: &'a [u8],
+    shape: Option<u64>,
+}
+
+impl Image<'_> {
+    /// Matches the sections with the schema's members. Afterwards each entity is known to be in
+    /// one table, and each holder to be an entity, once in its section.
+    pub fn parts<'a>(
+        &'a self,
+        catalogue: &'a Catalogue,
+        unknown: Unknown,
+    ) -> Result<Vec<Part<'a>>, SaveError> {
+        let Directory { outline, rows, sections, .. } = &self.directory;
+        self.directory.check_entities()?;
+        let mut parts: Vec<Option<Part<'_>>> = catalogue.entries.iter().map(|_| None).collect();
+        let mut rest = self.values;
+        for section in sections {
+            let values = usize::try_from(section.bytes).ok().and_then(|len| rest.split_off(..len));
+            let values = values.ok_or_else(|| SaveError::invalid("a section runs past the end"))?;
+            let Some(entry) = catalogue.get(section.kind, &section.name) else {
+                catalogue.pass_over(section.kind, &section.name, unknown)?;
+                continue;
+            };
+            entry.check_version(section.version)?;
+            let shape = self.has_shapes.then_some(section.shape);
+            let part =
+                Part { entry, section, notes: Notes::NONE, tables: Vec::new(), values, shape };
+            if parts[entry.position].replace(part).is_some() {
+                return Err(SaveError::invalid(format_args!("it has `{}` twice", entry.name)));
+            }
+            self.directory.check_holders(section)?;
+        }
+        for notes in &outline.notes {
+            let Some(entry) = catalogue.get(notes.kind, &notes.name) else { continue };
+            notes.check(self.directory.generations.len())?;
+            parts[entry.position].iter_mut().for_each(|part| part.notes = notes);
+        }
+        for (table, names) in
+            outline.tables.iter().enumerate().filter(|(at, _)| !rows[*at].is_empty())
+        {
+            for entry in names.iter().filter_map(|name| catalogue.get(MemberKind::Component, name))
+            {
+                match &mut parts[entry.position] {
+                    Some(part)
+                        if part.section.holders.is_none() && part.tables.last() != Some(&table) =>
+                    {
+                        part.tables.push(table);
+                    }
+                    _ => {
+                        return Err(SaveError::invalid(format_args!(
+                            "a table doesn't agree with the values of `{}`",
+                            entry.name
+                        )));
+                    }
+                }
+            }
+        }
+        Ok(parts.into_iter().flatten().collect())
+    }
+}
+
+impl Directory {
+    /// The entity with an index, if there is one.
+    pub fn entity(&self, index: u32) -> Option<Entity> {
+        let generation = *self.generations.get(index as usize)?;
+        Entity::from_bits(u64::from(index) << 32 | u64::from(generation))
+    }
+
+    pub fn known(&self, index: u32) -> Result<Entity, SaveError> {
+        let stray =
+            || SaveError::invalid(format_args!("it names index {index}, which is no entity's"));
+        self.entity(index).ok_or_else(stray)
+    }
+
+    /// The entities of a table, by index.
+    pub fn indices(&self, table: usize) -> impl Iterator<Item = u32> {
+        self.rows[table].iter().flat_map(|&(first, count)| first..first + count)
+    }
+
+    fn check_entities(&self) -> Result<(), SaveError> {
+        let Self { outline, generations, rows, .. } = self;
+        if rows.len() != outline.tables.len() || generations.len() != outline.slots as usize {
+            return Err(SaveError::invalid("its lists differ in length"));
+        } else if outline.ticks > LARGEST_COUNT {
+            return Err(SaveError::invalid("its count of ticks is impossible"));
+        }
+        let mut listed = alloc::vec![false; generations.len()];
+        let mut list = |first: u32, count: u32, is_alive: bool| {
+            let run = first as usize..(first as usize).saturating_add(count as usize);
+            let (Some(listed), 1..) = (listed.get_mut(run.clone()), count) else {
+                return Err(SaveError::invalid(format_args!(
+                    "index {first} starts a run that is empty or past the end"
+                )));
+            };
+            let is_wrong =
+                |(listed, generation): (&bool, &u32)| *listed | ((*generation != 0) != is_alive);
+            let each = listed.iter().zip(&generations[run]).map(is_wrong);
+            if each.clone().fold(false, |any, wrong| any | wrong) {
+                let index = first as usize + each.take_while(|wrong| !wrong).count();
+                return Err(SaveError::invalid(format_args!(
+                    "it lists index {index} twice, or as both used and free"
+                )));
+            }
+            listed.fill(true);
+            Ok(())
+        };
+        rows.iter().flatten().try_for_each(|&(first, count)| list(first, count, true))?;
+        let alive: usize = rows.iter().flatten().map(|&(_, count)| count as usize).sum();
+        if alive != generations.iter().filter(|&&generation| generation != 0).count() {
+            return Err(SaveError::invalid("an entity is in no table"));
+        }
+        outline.free.iter().try_for_each(|entity| list(entity.index(), 1, false))
+    }
+
+    fn check_holders(&self, section: &Section) -> Result<(), SaveError> {
+        let Some(holders) = &section.holders else { return Ok(()) };
+        let mut holds = alloc::vec![false; self.generations.len()];
+        holders.iter().try_for_each(|&index| {
+            let entity = self.known(index)?;
+            if core::mem::replace(&mut holds[index as usize], true) {
+                return Err(SaveError::invalid(format_args!(
+                    "entity {entity} has `{}` twice",
+                    section.name
+                )));
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Notes {
+    fn check(&self, slots: usize) -> Result<(), SaveError> {
+        const LONGEST: u128 = 4 * Duration::MAX.as_nanos();
+        let mut ids = hashbrown::HashSet::new();
+        let is_possible = |queued: &Queued| match (*queued, self.kind) {
+            (Queued::Event, MemberKind::Event) => true,
+            (Queued::Timer { id, due, length, repeats, .. }, MemberKind::Event) => {
+                id < self.count
+                    && ids.insert(id)
+                    && due.max(length) <= LONGEST
+                    && (length != 0 || !repeats)
+            }
+            (Queued::Removal { entity, .. }, MemberKind::Component) => {
+                (entity.index() as usize) < slots
+            }
+            _ => false,
+        };
+        if self.count <= LARGEST_COUNT && self.queue.iter().all(is_possible) {
+            return Ok(());
+        }
+        Err(SaveError::invalid(format_args!(
+            "the timers or changes of `{}` are impossible",
+            self.name
+        )))
+    }
+}
+
+impl Part<'_> {
+    /// The entities that hold its values, by index.
+    pub fn holders(&self, directory: &Directory) -> Vec<u32> {
+        let in_tables = || self.tables.iter().flat_map(|&table| directory.indices(table)).collect();
+        self.section.holders.clone().unwrap_or_else(in_tables)
+    }
+
+    pub fn count_holders(&self, directory: &Directory) -> usize {
+        let runs = self.tables.iter().flat_map(|&table| &directory.rows[table]);
+        self.section.holders.as_ref().map_or_else(|| runs.map(|run| run.1 as usize).sum(), Vec::len)
+    }
+
+    /// Reads its values, all of which `read` must take.
+    pub fn decode<T>(
+        &self,
+        read: impl FnOnce(&mut Decoder<'_>) -> Result<T, String>,
+    ) -> Result<T, SaveError> {
+        let guard = Guard::new(self.values.len());
+        let mut decoder = Decoder::new(self.values, &guard, self.section.version);
+        let result =
+            read(&mut decoder).and_then(|value| decoder.finish(self.shape).map(|()| value));
+        result.map_err(|why| {
+            let (name, version) = (&self.entry.name, self.section.version);
+            let message = format_args!(
+                "the saved `{name}` doesn't have the shape of its version {version} ({why}); if its type has changed, give it a higher `version` and a migration in `from(..)`"
+            );
+            SaveError::new(SaveErrorKind::ChangedShape, message).about(name)
+        })
+    }
+}

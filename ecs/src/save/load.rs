@@ -1,0 +1,169 @@
+//! Building a storage from a save, and judging what is in it.
+
+#![allow(unsafe_code)]
+
+use alloc::vec::Vec;
+
+use super::catalogue::Catalogue;
+use super::column::Encoder;
+use super::image::{Directory, Image, Part};
+use super::seating::Seating;
+use super::{MemberKind, SaveError, SaveErrorKind};
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::storage::{BadLink, Graph, Linking, Rebuild, Role, Storage};
+use crate::world::Core;
+
+/// How many bytes of columns are allocated for each byte of a save, on its word alone.
+const TRUSTED_GROWTH: usize = 16;
+
+/// Fills an empty core.
+///
+/// # Safety
+///
+/// The catalogue is that of the core's schema, and the parts are the image's.
+pub unsafe fn fill(
+    core: &mut Core,
+    image: &Image<'_>,
+    parts: &[Part<'_>],
+    catalogue: &Catalogue,
+) -> Result<(), Error> {
+    let directory = &image.directory;
+    let of_kind = |kind| parts.iter().filter(move |part| part.entry.kind == kind);
+    let components = of_kind(MemberKind::Component);
+    let bytes = |part: &Part<'_>| {
+        part.count_holders(directory)
+            .saturating_mul(core.storage.stores[part.entry.index].info.row_bytes)
+    };
+    let size = image.values.len() + directory.generations.len();
+    if components.clone().map(bytes).fold(0, usize::saturating_add) / TRUSTED_GROWTH > size {
+        components.clone().try_for_each(|part| rehearse(part, directory))?;
+    }
+
+    let mut rebuild = Rebuild::new(&mut core.storage);
+    let seating = Seating::new(rebuild.storage, directory, parts, catalogue);
+    for part in components.clone() {
+        let spans = seating.spans(rebuild.storage, directory, part);
+        // SAFETY: the caller's promise. Each span is new, and there is room for it.
+        unsafe { decode(&mut rebuild, part, spans) }?;
+    }
+    // SAFETY: each entity has a column for exactly the parts that it holds, all now written.
+    unsafe { rebuild.finish() };
+
+    for part in components.clone() {
+        // SAFETY: the caller's promise.
+        unsafe { restore_states(&mut core.storage, directory, part) }?;
+    }
+    for part in of_kind(MemberKind::Relation) {
+        let (relation, links) = (part.entry.index, &part.section.links);
+        links.iter().flatten().try_for_each(|&end| directory.known(end).map(drop))?;
+        let entity = |index| core.storage.slots.handle(index);
+        let graph = build_graph(&core.storage, relation, links, &entity)?;
+        core.storage.adopt_links(relation, graph, links);
+    }
+    components.into_iter().try_for_each(|part| core.check_holders(part.entry.index))
+}
+
+/// Reads a part's values and keeps none, to find out that they are there before making room.
+fn rehearse(part: &Part<'_>, directory: &Directory) -> Result<(), SaveError> {
+    let mut scratch = Vec::new();
+    let mut encoder = Encoder::new(&mut scratch);
+    part.decode(|decoder| {
+        (0..part.count_holders(directory) + part.notes.queue.len()).try_for_each(|_| {
+            encoder.bytes.clear();
+            (part.entry.codec().recode)(decoder, &mut encoder).map(drop)
+        })
+    })
+}
+
+unsafe fn decode(
+    rebuild: &mut Rebuild<'_>,
+    part: &Part<'_>,
+    spans: Vec<crate::storage::Span>,
+) -> Result<(), SaveError> {
+    let (codec, component) = (part.entry.component.expect("it is saved"), part.entry.index);
+    part.decode(|decoder| {
+        for span in spans {
+            let column = rebuild.storage.stores[component].column(span.table);
+            // SAFETY: the caller's promise.
+            unsafe {
+                (codec.decode)(decoder, column, span.first..span.first + span.rows)?;
+                rebuild.note_written(span);
+            }
+        }
+        match (&codec.removals, &mut rebuild.storage.stores[component].tracker) {
+            // SAFETY: it is the journal of this component.
+            (Some(removals), Some(tracker)) => unsafe {
+                (removals.decode)(decoder, tracker.journal.get_mut(), &part.notes.queue)
+            },
+            _ => part.notes.queue.iter().try_for_each(|_| (codec.decode_one)(decoder).map(drop)),
+        }
+    })
+}
+
+/// Sets what is kept of a component besides its values: enabled bits, stamps and its index.
+unsafe fn restore_states(
+    storage: &mut Storage,
+    directory: &Directory,
+    part: &Part<'_>,
+) -> Result<(), Error> {
+    let (component, name) = (part.entry.index, &part.entry.name);
+    let info = storage.stores[component].info;
+    if info.toggle {
+        storage.enable_all(component);
+    }
+    for &index in &part.section.disabled {
+        let entity = directory.known(index)?;
+        if !info.toggle {
+            let message =
+                format_args!("entity {entity} has `{name}` disabled, but that has no `toggle`");
+            return Err(SaveError::new(SaveErrorKind::ChangedShape, message).about(name).into());
+        }
+        let (at, store) = (storage.slots.place(index), &mut storage.stores[component]);
+        let lacks = || {
+            SaveError::invalid(format_args!("entity {entity} has `{name}` disabled, but lacks it"))
+        };
+        let (table, row) = store.find(info.sparse, at).ok_or_else(lacks)?;
+        store.set_enabled(table, row, false);
+    }
+    if let Some(tracker) = &mut storage.stores[component].tracker {
+        tracker.restore(&part.holders(directory), part.notes.count, &part.notes.stamps);
+    }
+    let Some(enrol) = part.entry.component.and_then(|codec| codec.enrol) else { return Ok(()) };
+    let mut enrolled = alloc::vec![false; directory.generations.len()];
+    let hinted =
+        part.notes.index_order.iter().copied().filter(|&index| directory.entity(index).is_some());
+    for index in hinted.chain(part.holders(directory)) {
+        if core::mem::replace(&mut enrolled[index as usize], true) {
+            continue;
+        }
+        // SAFETY: the caller's promise, and the entity is alive.
+        let holder = unsafe { enrol(storage, component, storage.slots.place(index)) };
+        if let (Some(holder), Role::Key) = (holder, info.role) {
+            let [entity, holder] = [index, holder].map(|index| directory.entity(index));
+            return Err(Error::DuplicateKey { entity, component: info.display_name(), holder });
+        }
+    }
+    Ok(())
+}
+
+/// The links of a relation, if it allows them. `entity` names a node in an error.
+pub fn build_graph(
+    storage: &Storage,
+    relation: usize,
+    links: &[[u32; 2]],
+    entity: &dyn Fn(u32) -> Entity,
+) -> Result<Graph, Error> {
+    let info = &storage.stores[relation].info;
+    let linking: Linking = info.role.linking().expect("it is a relation");
+    Graph::with_links(linking, links).map_err(|(problem, ends)| {
+        let (relation, [source, target]) = (info.display_name(), ends.map(entity));
+        match problem {
+            BadLink::Cycle => Error::Cycle { relation, source, target },
+            BadLink::Excess => {
+                let what = format_args!("the link of entity {source} to {target} is there twice, or is one more than `{relation}` allows");
+                SaveError::invalid(what).about(relation).into()
+            }
+        }
+    })
+}

@@ -1,0 +1,275 @@
+//! A schema's members, and single values of them, by name.
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use core::marker::PhantomData;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+
+use super::catalogue::{Catalogue, Entry, catalogue};
+use super::codec::Outcome;
+use super::column::{Decoder, Encoder};
+use super::{SaveError, SaveErrorKind};
+use crate::encoding::{Guard, keeps_some};
+use crate::entity::Entity;
+use crate::schema::Schema;
+
+/// What a [`Member`] is. Each kind has its own names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum MemberKind {
+    /// One of `components(..)`.
+    Component,
+    /// One of `relations(..)`.
+    Relation,
+    /// One of `resources(..)`.
+    Resource,
+    /// One of `events(..)`.
+    Event,
+}
+
+impl fmt::Display for MemberKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["component", "relation", "resource", "event"][*self as usize])
+    }
+}
+
+/// A member of the schema `S` that is saved, for code that knows it only by name.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # use ecs::save::{Member, MemberKind, Record};
+/// #[derive(Component, serde::Serialize, serde::Deserialize)]
+/// struct Armour { rating: u32 }
+/// # #[derive(Schema)] #[schema(components(Armour))] struct Game;
+///
+/// let armour = Member::<Game>::find(MemberKind::Component, "Armour")?;
+/// let mut record = Record::new();
+/// record.insert(armour.parse(armour.version(), serde_json::json!({ "rating": 3 }))?);
+///
+/// let mut world = World::<Game>::new();
+/// let suit = world.spawn_record(&record)?;
+/// assert_eq!(world.get::<Armour>(suit).unwrap().rating, 3);
+/// # Ok::<(), ecs::Error>(())
+/// ```
+pub struct Member<S> {
+    pub(super) entry: &'static Entry,
+    /// The entry's codecs are trusted with the storage of a `World<S>`, so `S` can't vary.
+    schema: PhantomData<fn(S) -> S>,
+}
+
+impl<S: Schema> Member<S> {
+    /// `position` is that of a saved entry.
+    pub(super) fn at(position: usize) -> Self {
+        Self { entry: &Catalogue::of::<S>().entries[position], schema: PhantomData }
+    }
+
+    /// All that are neither transient nor external, in the order of the schema.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let saved = catalogue!(S).entries.iter().filter(|entry| entry.is_saved);
+        saved.map(|entry| Self::at(entry.position))
+    }
+
+    /// The one with this stable name.
+    ///
+    /// # Errors
+    ///
+    /// [`SaveErrorKind::UnknownMember`], which suggests the nearest name.
+    pub fn find(kind: MemberKind, name: &str) -> Result<Self, SaveError> {
+        let catalogue = catalogue!(S);
+        let entry = catalogue.get(kind, name).ok_or_else(|| catalogue.unknown(kind, name))?;
+        Ok(Self::at(entry.position))
+    }
+}
+
+impl<S> Member<S> {
+    /// Its stable name.
+    pub fn name(self) -> &'static str {
+        &self.entry.name
+    }
+
+    /// What it is.
+    pub fn kind(self) -> MemberKind {
+        self.entry.kind
+    }
+
+    /// Its `version`, which is 1 unless it declares one.
+    pub fn version(self) -> u32 {
+        self.entry.version()
+    }
+
+    /// Reads one value from any serde format, and migrates it if `version` is an older one.
+    ///
+    /// An unknown field is an error. `1` will do for `1.0`, and `"NaN"`, `"inf"` and `"-inf"` for
+    /// those floats.
+    ///
+    /// # Errors
+    ///
+    /// [`SaveErrorKind::BadValue`], with the field; or the error for a version that can't be read.
+    pub fn parse<'de>(
+        self,
+        version: u32,
+        from: impl Deserializer<'de>,
+    ) -> Result<Value<S>, SaveError> {
+        Ok(self
+            .parse_with_digest(version, &mut <dyn erased_serde::Deserializer<'_>>::erase(from))?
+            .0)
+    }
+
+    pub(super) fn parse_with_digest(
+        self,
+        version: u32,
+        from: &mut dyn erased_serde::Deserializer<'_>,
+    ) -> Result<(Value<S>, u64), SaveError> {
+        self.check_readable(version)?;
+        // The size of the input isn't known, but in text each item takes some of it.
+        let guard = Guard::new(if from.is_human_readable() { u32::MAX as usize } else { 1 << 20 });
+        let mut bytes = Vec::new();
+        match (self.entry.codec().parse)(version, from, &guard, &mut Encoder::new(&mut bytes)) {
+            Ok(digest) => Ok((Value::new(self, bytes), digest)),
+            Err(why) => Err(self.bad_value(guard.take_path(), &why)),
+        }
+    }
+
+    /// Reads what [`Value::as_bytes`] gave, in a program with the same type for this member.
+    ///
+    /// # Errors
+    ///
+    /// [`SaveErrorKind::BadValue`], if the bytes are not one value.
+    pub fn decode(self, bytes: &[u8]) -> Result<Value<S>, SaveError> {
+        self.check_readable(self.version())?;
+        Value::new(self, bytes.into()).recoded(&Guard::new(bytes.len())).map(|(value, _)| value)
+    }
+
+    fn check_readable(self, version: u32) -> Result<(), SaveError> {
+        if self.kind() == MemberKind::Relation {
+            return Err(self.bad_value(String::new(), "a relation has links, and no values"));
+        }
+        self.entry.check_version(version)
+    }
+
+    #[cold]
+    fn bad_value(self, field: String, why: &str) -> SaveError {
+        let place = if field.is_empty() { String::new() } else { format!(", field `{field}`") };
+        let message = format_args!("in `{}`{place}: {why}", self.name());
+        SaveError::new(SaveErrorKind::BadValue, message).about(self.name()).at(field)
+    }
+}
+
+/// One value of a [`Member`], encoded. It serializes as the member's own type does, except that
+/// in a human-readable format NaN and the infinities are strings.
+pub struct Value<S> {
+    member: Member<S>,
+    bytes: Box<[u8]>,
+}
+
+impl<S> Value<S> {
+    /// The bytes are one value, at the member's current version.
+    pub(super) fn new(member: Member<S>, bytes: Vec<u8>) -> Self {
+        Self { member, bytes: bytes.into() }
+    }
+
+    /// What it is a value of.
+    pub fn member(&self) -> Member<S> {
+        self.member
+    }
+
+    /// The value in postcard, with nothing to say what it is: see [`Member::decode`].
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The same value, with each [`Entity`] in it passed through `remap`.
+    ///
+    /// # Errors
+    ///
+    /// [`SaveErrorKind::BadValue`], if the type's serde impls refuse the result.
+    pub fn remapped(&self, remap: impl Fn(Entity) -> Entity) -> Result<Self, SaveError> {
+        self.recoded(&Guard::new(self.bytes.len()).remapping(&remap)).map(|(value, _)| value)
+    }
+
+    /// With its digest.
+    pub(super) fn recoded(&self, guard: &Guard<'_>) -> Result<(Self, u64), SaveError> {
+        let (mut bytes, recode) = (Vec::new(), self.member.entry.codec().recode);
+        let digest = self.read(guard, |decoder| recode(decoder, &mut Encoder::new(&mut bytes)))?;
+        Ok((Self::new(self.member, bytes), digest))
+    }
+
+    pub(super) fn read<T>(
+        &self,
+        guard: &Guard<'_>,
+        read: impl FnOnce(&mut Decoder<'_>) -> Outcome<T>,
+    ) -> Result<T, SaveError> {
+        let mut decoder = Decoder::new(&self.bytes, guard, self.member.version());
+        let outcome = read(&mut decoder).and_then(|value| decoder.finish(None).map(|()| value));
+        outcome.map_err(|why| self.member.bad_value(String::new(), &why))
+    }
+}
+
+impl<S> Serialize for Value<S> {
+    fn serialize<T: Serializer>(&self, to: T) -> Result<T::Ok, T::Error> {
+        let (mut to, mut written) = (Some(to), None);
+        let mut write = |[plain, ron, other]: [&dyn erased_serde::Serialize; 3]| {
+            let readable = if keeps_some::<T>() { ron } else { other };
+            written = to.take().map(|to| {
+                erased_serde::serialize(if to.is_human_readable() { readable } else { plain }, to)
+            });
+        };
+        let show = self.member.entry.codec().show;
+        self.read(&Guard::new(self.bytes.len()), |decoder| show(decoder, &mut write))
+            .map_err(ser::Error::custom)?;
+        let named =
+            |error| ser::Error::custom(format_args!("in `{}`: {error}", self.member.name()));
+        written.expect("it was shown").map_err(named)
+    }
+}
+
+impl<S> Clone for Member<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Member<S> {}
+
+impl<S> PartialEq for Member<S> {
+    fn eq(&self, other: &Self) -> bool {
+        self.entry.position == other.entry.position
+    }
+}
+
+impl<S> Eq for Member<S> {}
+
+impl<S> core::hash::Hash for Member<S> {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        self.entry.position.hash(state);
+    }
+}
+
+impl<S> fmt::Debug for Member<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl<S> Clone for Value<S> {
+    fn clone(&self) -> Self {
+        Self { member: self.member, bytes: self.bytes.clone() }
+    }
+}
+
+/// By their bytes, so two equal `HashMap`s may differ.
+impl<S> PartialEq for Value<S> {
+    fn eq(&self, other: &Self) -> bool {
+        self.member == other.member && self.bytes == other.bytes
+    }
+}
+
+impl<S> fmt::Debug for Value<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.member.name(), ron::to_string(self).as_deref().unwrap_or(".."))
+    }
+}

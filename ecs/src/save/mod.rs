@@ -1,0 +1,95 @@
+//! Worlds as data: saves, scenes, and components by name. Feature `serde`.
+//!
+//! Each component, event and resource must be `Serialize + Deserialize`, or be declared
+//! `transient`; else these calls don't compile.
+//!
+//! | To | Call |
+//! |---|---|
+//! | save and load compactly | [`World::to_bytes`], [`World::from_bytes`], [`World::load`] |
+//! | save and load as JSON, RON and the like | serde, on a [`World`] or a [`Scene`] |
+//! | read such a file, however it is encoded | [`Scene::from_json`], [`Scene::from_ron`] |
+//! | carry a schedule's progress too | [`Schedule::record_progress`] first |
+//! | write a file that a crash can't damage | [`write_file`] |
+//! | add a save's entities to a live world | [`World::merge`] |
+//! | move one entity, or build one by name | [`Record`], [`Member`] |
+//! | detect a desync | [`World::checksum`] |
+//!
+//! ```
+//! use ecs::prelude::*;
+//! use serde::{Deserialize, Serialize};
+//!
+//! #[derive(Component, Serialize, Deserialize)]
+//! struct Health(i32);
+//!
+//! #[derive(Schema)]
+//! #[schema(components(Health))]
+//! struct Game;
+//!
+//! let mut world = World::<Game>::new();
+//! let bunny = world.spawn(Health(9));
+//!
+//! let loaded = World::<Game>::from_bytes(&world.to_bytes()?)?;
+//! assert_eq!(loaded.get::<Health>(bunny).unwrap().0, 9);
+//!
+//! let loaded: World<Game> = serde_json::from_str(&serde_json::to_string(&world)?)?;
+//! assert_eq!(loaded.checksum()?, world.checksum()?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod binary;
+mod bookmark;
+mod capture;
+mod catalogue;
+mod changes;
+mod checksum;
+mod codec;
+mod column;
+mod draft;
+mod error;
+mod file;
+mod image;
+mod install;
+mod load;
+mod member;
+mod merge;
+mod names;
+mod readable;
+mod record;
+mod scene;
+mod seating;
+
+pub use error::{SaveError, SaveErrorKind};
+pub use file::write_file;
+pub use image::Outline;
+pub use member::{Member, MemberKind, Value};
+pub use record::Record;
+pub use scene::Scene;
+
+pub(crate) use bookmark::{Bookmark, MemberRef, ReaderMark, StepMark};
+pub(crate) use draft::Draft;
+pub(crate) use image::Queued;
+pub(crate) use names::nearest;
+
+#[cfg(doc)]
+use crate::{Schedule, World};
+
+/// What the derives' output refers to.
+pub(crate) mod glue {
+    pub use super::catalogue::CatalogueCell;
+    pub use super::codec::{ComponentCodec, ResourceCodec, SavedResource};
+    pub use super::column::{Data, Migration};
+}
+
+/// The version of the format that this release writes. It reads this one and all earlier ones.
+pub const FORMAT: u32 = 1;
+
+/// What a load does about a member that the save has and the schema lacks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unknown {
+    /// It fails, so that nothing is lost.
+    #[default]
+    Refuse,
+    /// It leaves that member's data out.
+    Drop,
+}

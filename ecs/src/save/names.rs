@@ -1,0 +1,46 @@
+//! The default stable names: as much of a type's path as tells it from the other members.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+/// A type's name with each path in it cut to its last segment, then to its last two, and so on
+/// until it is whole.
+pub fn spellings(type_name: &str) -> Vec<String> {
+    let mut spellings = Vec::new();
+    while spellings.last().is_none_or(|last| last != type_name) {
+        spellings.push(shortened(type_name, spellings.len() + 1));
+    }
+    spellings
+}
+
+fn shortened(type_name: &str, segments: usize) -> String {
+    let ends_a_path = |c: char| !(c.is_alphanumeric() || "_:{}".contains(c));
+    let cut = |path: &str| path.rmatch_indices("::").nth(segments - 1).map_or(0, |(at, _)| at + 2);
+    type_name.split_inclusive(ends_a_path).map(|path| &path[cut(path)..]).collect()
+}
+
+/// The one of `names` that `wanted` is most likely a misspelling of.
+pub fn nearest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let wanted = wanted.to_lowercase();
+    let is_in_reach = |name: &&str| wanted.len() <= 2 * name.len() + 8;
+    let distance = |name: &str| strsim::damerau_levenshtein(&wanted, &name.to_lowercase());
+    let (distance, name) = names.filter(is_in_reach).map(|name| (distance(name), name)).min()?;
+    (distance <= name.chars().count().div_ceil(2)).then_some(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_path_in_a_name_grows_by_a_segment_at_a_time() {
+        assert_eq!(
+            spellings("game::Timer<game::fire::Burn, [u8; 2]>"),
+            [
+                "Timer<Burn, [u8; 2]>",
+                "game::Timer<fire::Burn, [u8; 2]>",
+                "game::Timer<game::fire::Burn, [u8; 2]>"
+            ]
+        );
+    }
+}

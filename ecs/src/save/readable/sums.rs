@@ -1,0 +1,84 @@
+//! The checksums of the readable form. They are of values, so the text may be reformatted.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+
+use super::document::{Document, Row};
+use super::values::Named;
+use crate::encoding::{digest_of, hash_text, mix};
+use crate::save::{SaveError, SaveErrorKind};
+
+/// Among the checksums, that of the handles and the outline.
+const STRUCTURE: &str = "(structure)";
+
+impl<S> Document<S> {
+    pub fn seal(&mut self) {
+        let sums = self.sums().into_iter().filter_map(|(name, sum)| Some((name.into(), hex(sum?))));
+        self.checksums = sums.collect();
+    }
+
+    /// For each name, so that an error can give it. `None` if its values were passed over.
+    fn sums(&self) -> BTreeMap<&str, Option<u64>> {
+        fn add<'a, S>(
+            sums: &mut BTreeMap<&'a str, Option<u64>>,
+            whose: u64,
+            values: &'a [Named<S>],
+        ) {
+            for Named { name, value } in values {
+                let sum = sums.entry(name).or_insert(Some(0));
+                *sum = sum
+                    .zip(value.as_ref())
+                    .map(|(sum, value)| sum.wrapping_add(mix(whose, value.1)));
+            }
+        }
+
+        const PLAIN: &str = "it is plain data";
+        let mut sums = BTreeMap::new();
+        let mut structure =
+            mix(digest_of(&self.outline).expect(PLAIN), digest_of(&self.links).expect(PLAIN));
+        for Row { id, components, disabled } in &self.entities {
+            add(&mut sums, id.to_bits(), &components.0);
+            structure =
+                disabled.iter().map(|name| hash_text(name)).fold(mix(structure, id.to_bits()), mix);
+        }
+        add(&mut sums, 0, &self.resources.0);
+        let queued =
+            self.events.iter().map(|one| &one.0).chain(self.removals.iter().map(|one| &one.0));
+        queued.zip(1_u64..).for_each(|(values, position)| add(&mut sums, position << 32, values));
+        sums.insert(STRUCTURE, Some(structure));
+        sums
+    }
+
+    pub fn verify(&self) -> Result<(), SaveError> {
+        if self.checksums.is_empty() {
+            return Ok(());
+        }
+        let sums = self.sums();
+        let is_wrong = |name: &&str| match sums.get(name) {
+            Some(None) => false,
+            sum => sum.copied().flatten().map(hex).as_ref() != self.checksums.get(*name),
+        };
+        let mut names = sums.keys().copied().chain(self.checksums.keys().map(|name| &**name));
+        let advice = "to load a save that you have edited, delete its `checksums`";
+        match names.find(is_wrong) {
+            None => Ok(()),
+            Some(STRUCTURE) => {
+                let message = format_args!(
+                    "the save is corrupt: its entities, links or outline don't match their checksum; {advice}"
+                );
+                Err(SaveError::new(SaveErrorKind::Corrupt, message))
+            }
+            Some(name) => {
+                let message = format_args!(
+                    "the values of `{name}` don't match their checksum: the save is corrupt, or the type has changed shape with no migration; {advice}"
+                );
+                Err(SaveError::new(SaveErrorKind::Corrupt, message).about(name))
+            }
+        }
+    }
+}
+
+fn hex(sum: u64) -> String {
+    format!("{sum:016x}")
+}

@@ -1,0 +1,121 @@
+//! Values under the names and versions of their members.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::cause::raise;
+use crate::encoding::Guard;
+use crate::save::catalogue::Catalogue;
+use crate::save::{Member, MemberKind, SaveError, Unknown, Value};
+use crate::schema::Schema;
+
+pub const COMPONENT: usize = MemberKind::Component as usize;
+pub const RESOURCE: usize = MemberKind::Resource as usize;
+pub const EVENT: usize = MemberKind::Event as usize;
+const KINDS: [MemberKind; 4] =
+    [MemberKind::Component, MemberKind::Relation, MemberKind::Resource, MemberKind::Event];
+
+/// A map from the names of members of one kind to their values.
+pub struct Values<S, const KIND: usize>(pub Vec<Named<S>>);
+
+pub struct Named<S> {
+    /// As it is written, without its version.
+    pub name: String,
+    /// With the digest of what is written. `None` if the schema doesn't save such a member.
+    pub value: Option<(Value<S>, u64)>,
+}
+
+impl<S, const KIND: usize> Default for Values<S, KIND> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<S: Schema, const KIND: usize> Values<S, KIND> {
+    pub fn new<'a>(values: impl IntoIterator<Item = &'a Value<S>>) -> Result<Self, SaveError> {
+        let named = |value: &Value<S>| {
+            let name = value.member().name();
+            if value.member().kind() != KINDS[KIND] {
+                return Err(SaveError::invalid(format_args!("`{name}` is in the wrong list")));
+            }
+            Ok(Named {
+                name: name.into(),
+                value: Some(value.recoded(&Guard::new(value.as_bytes().len()))?),
+            })
+        };
+        values.into_iter().map(named).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn known(self, unknown: Unknown) -> impl Iterator<Item = Result<Value<S>, SaveError>> {
+        self.0.into_iter().filter_map(move |Named { name, value }| match value {
+            Some((value, _)) => Some(Ok(value)),
+            None => Catalogue::of::<S>().pass_over(KINDS[KIND], &name, unknown).err().map(Err),
+        })
+    }
+}
+
+impl<S, const KIND: usize> Serialize for Values<S, KIND> {
+    fn serialize<T: Serializer>(&self, to: T) -> Result<T::Ok, T::Error> {
+        to.collect_map(self.0.iter().filter_map(|Named { name, value }| {
+            let (value, _) = value.as_ref()?;
+            let version = value.member().version();
+            Some((
+                if version == 1 && !name.contains('@') {
+                    name.clone()
+                } else {
+                    format!("{name}@{version}")
+                },
+                value,
+            ))
+        }))
+    }
+}
+
+impl<'de, S: Schema, const KIND: usize> Deserialize<'de> for Values<S, KIND> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_map(Self::default())
+    }
+}
+
+impl<'de, S: Schema, const KIND: usize> Visitor<'de> for Values<S, KIND> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a map from the name of each {} to its value", KINDS[KIND])
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(key) = map.next_key::<String>()? {
+            let versioned = key
+                .rsplit_once('@')
+                .and_then(|(name, version)| Some((name, version.parse().ok()?)));
+            let (name, version) = versioned.unwrap_or((&key, 1));
+            let value = match Catalogue::of::<S>().get(KINDS[KIND], name) {
+                Some(entry) => {
+                    Some(map.next_value_seed(ValueOf(Member::at(entry.position), version))?)
+                }
+                None => map.next_value().map(|IgnoredAny| None)?,
+            };
+            self.0.push(Named { name: name.into(), value });
+        }
+        Ok(self)
+    }
+}
+
+/// Reads a value of a member, at a version.
+struct ValueOf<S>(Member<S>, u32);
+
+impl<'de, S> DeserializeSeed<'de> for ValueOf<S> {
+    type Value = (Value<S>, u64);
+
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
+        self.0
+            .parse_with_digest(self.1, &mut <dyn erased_serde::Deserializer<'_>>::erase(from))
+            .map_err(raise)
+    }
+}

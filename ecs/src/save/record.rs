@@ -1,0 +1,174 @@
+//! The components of one entity, as data.
+
+#![allow(unsafe_code)]
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::capture::unsaveable;
+use super::catalogue::catalogue;
+use super::column::Encoder;
+use super::draft::Draft;
+use super::{Member, MemberKind, Value};
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::schema::Schema;
+use crate::world::World;
+
+/// A bundle that is put together at run time: at most one [`Value`] of each component of the
+/// schema `S`, enabled or not. See [`Member`] for an example.
+pub struct Record<S> {
+    /// In the order of the schema.
+    pub(super) parts: Vec<(Value<S>, bool)>,
+}
+
+impl<S> Record<S> {
+    /// A record with no components.
+    pub const fn new() -> Self {
+        Self { parts: Vec::new() }
+    }
+
+    fn position(&self, member: Member<S>) -> Result<usize, usize> {
+        self.parts.binary_search_by_key(&member.entry.position, |(value, _)| {
+            value.member().entry.position
+        })
+    }
+
+    /// Adds a component's value, enabled, and returns the one that it replaces.
+    ///
+    /// # Panics
+    ///
+    /// If it is the value of a resource or an event.
+    pub fn insert(&mut self, value: Value<S>) -> Option<Value<S>> {
+        let member = value.member();
+        assert!(member.kind() == MemberKind::Component, "`{member:?}` is not a component");
+        match self.position(member) {
+            Ok(at) => Some(core::mem::replace(&mut self.parts[at], (value, true)).0),
+            Err(at) => {
+                self.parts.insert(at, (value, true));
+                None
+            }
+        }
+    }
+
+    /// Takes a component's value out.
+    pub fn remove(&mut self, member: Member<S>) -> Option<Value<S>> {
+        Some(self.parts.remove(self.position(member).ok()?).0)
+    }
+
+    /// A component's value, enabled or not.
+    pub fn get(&self, member: Member<S>) -> Option<&Value<S>> {
+        Some(&self.parts[self.position(member).ok()?].0)
+    }
+
+    /// Its values in the order of the schema, each with whether it is enabled.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Value<S>, bool)> {
+        self.parts.iter().map(|(value, enabled)| (value, *enabled))
+    }
+
+    /// Disables a component. It returns false, and changes nothing, if the record lacks it or it
+    /// has no `toggle`.
+    #[must_use]
+    pub fn disable(&mut self, member: Member<S>) -> bool {
+        let can_toggle = member.entry.info.is_some_and(|info| info.toggle);
+        self.position(member)
+            .ok()
+            .filter(|_| can_toggle)
+            .map(|at| self.parts[at].1 = false)
+            .is_some()
+    }
+}
+
+impl<S: Schema> World<S> {
+    /// The components of an entity that aren't transient, disabled ones too.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchEntity`], or [`Error::Save`] for a value that can't be saved.
+    pub fn record(&self, entity: Entity) -> Result<Record<S>, Error> {
+        let storage = &self.core.storage;
+        let at =
+            storage.slots.find(entity).ok_or(Error::NoSuchEntity { entity, component: None })?;
+        let mut record = Record::new();
+        for entry in catalogue!(S).saved(MemberKind::Component) {
+            let (store, mut bytes) = (&storage.stores[entry.index], Vec::new());
+            let Some((table, row)) = store.find(store.info.sparse, at) else { continue };
+            // SAFETY: it is a column of this component, with a value in that row.
+            unsafe {
+                (entry.codec().encode)(
+                    store.column(table),
+                    row..row + 1,
+                    &mut Encoder::new(&mut bytes),
+                )
+            }
+            .map_err(|why| unsaveable(entry, &why))?;
+            record.parts.push((
+                Value::new(Member::at(entry.position), bytes),
+                store.state(at) == Some(true),
+            ));
+        }
+        Ok(record)
+    }
+
+    /// As [`try_spawn`](Self::try_spawn), for a record.
+    ///
+    /// # Errors
+    ///
+    /// As for `try_spawn`, or [`Error::Save`] if a value's `Deserialize` fails.
+    pub fn spawn_record(&mut self, record: &Record<S>) -> Result<Entity, Error> {
+        let draft = Draft::new(record, None)?;
+        draft.admit(self, None)?;
+        let entity = self.core.storage.allocator.get_mut().reserve();
+        // SAFETY: the handle was just reserved, and the draft admitted.
+        unsafe { draft.spawn(self, entity) };
+        Ok(entity)
+    }
+
+    /// As [`insert`](Self::insert), for a record.
+    ///
+    /// # Errors
+    ///
+    /// As for `insert`, or [`Error::Save`] if a value's `Deserialize` fails.
+    pub fn insert_record(&mut self, entity: Entity, record: &Record<S>) -> Result<(), Error> {
+        let at = self
+            .core
+            .storage
+            .slots
+            .find(entity)
+            .ok_or(Error::NoSuchEntity { entity, component: None })?;
+        let draft = Draft::new(record, None)?;
+        draft.admit(self, Some(at))?;
+        // SAFETY: the place is current, and the draft was just admitted for it.
+        unsafe { draft.insert(self, at) };
+        Ok(())
+    }
+}
+
+impl<S> Default for Record<S> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<S> Clone for Record<S> {
+    fn clone(&self) -> Self {
+        Self { parts: self.parts.clone() }
+    }
+}
+
+impl<S> PartialEq for Record<S> {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts == other.parts
+    }
+}
+
+impl<S> fmt::Debug for Record<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let entry = |(value, enabled)| {
+            fmt::from_fn(move |f| {
+                write!(f, "{value:?}{}", if enabled { "" } else { " (disabled)" })
+            })
+        };
+        f.debug_list().entries(self.iter().map(entry)).finish()
+    }
+}

@@ -1,0 +1,117 @@
+//! A save taken apart into entities, links and resources.
+
+mod pack;
+mod unpack;
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::binary::parse;
+use super::catalogue::{Catalogue, catalogue};
+use super::image::Image;
+use super::{Member, Outline, Record, SaveError, Unknown, Value};
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::schema::Schema;
+use crate::world::World;
+
+/// The contents of a world of the schema `S`, or some of them, as data that can be edited,
+/// [merged](World::merge) or stored in a form of your own. Through serde it is the readable form
+/// of a save.
+///
+/// Nothing is checked until it goes into a world.
+#[non_exhaustive]
+pub struct Scene<S> {
+    /// Each entity's handle and components.
+    pub entities: Vec<(Entity, Record<S>)>,
+    /// Each link's relation, source and target, in the order in which to make them.
+    pub links: Vec<(Member<S>, Entity, Entity)>,
+    /// The resources.
+    pub resources: Vec<Value<S>>,
+    /// The events that are yet to be read or sent, and the removed components that a recorded
+    /// schedule is yet to see. Keep them in order, and with their outline.
+    pub queued: Vec<Value<S>>,
+    /// The rest.
+    pub outline: Outline,
+}
+
+impl<S: Schema> World<S> {
+    /// All that a save of the world would hold.
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_bytes`](Self::to_bytes).
+    pub fn to_scene(&self) -> Result<Scene<S>, Error> {
+        Ok(self.scene(catalogue!(S))?)
+    }
+
+    pub(super) fn scene(&self, catalogue: &Catalogue) -> Result<Scene<S>, SaveError> {
+        let mut values = Vec::new();
+        let directory = self.capture(catalogue, &mut values)?;
+        Scene::from_image(
+            Image { directory, values: &values, has_shapes: true },
+            catalogue,
+            Unknown::Refuse,
+        )
+    }
+
+    /// As [`from_bytes`](Self::from_bytes), for a scene. Its entities keep their handles.
+    ///
+    /// # Errors
+    ///
+    /// As for `from_bytes`, or [`Error::DeadLink`].
+    pub fn from_scene(scene: &Scene<S>) -> Result<Self, Error> {
+        let catalogue = catalogue!(S);
+        Self::from_image(&scene.to_image(catalogue, &mut Vec::new())?, catalogue)
+    }
+
+    /// As [`load`](Self::load), for a scene.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_scene`](Self::from_scene). The world is then unchanged.
+    pub fn load_scene(&mut self, scene: &Scene<S>) -> Result<(), Error> {
+        let catalogue = catalogue!(S);
+        self.load_image(&scene.to_image(catalogue, &mut Vec::new())?, catalogue, Unknown::Refuse)
+    }
+}
+
+impl<S: Schema> Scene<S> {
+    /// The contents of a save in the compact form.
+    ///
+    /// # Errors
+    ///
+    /// As for [`World::from_bytes`], short of the rules, keys and cycles.
+    pub fn from_bytes(bytes: &[u8], unknown: Unknown) -> Result<Self, SaveError> {
+        Self::from_image(parse(bytes)?, catalogue!(S), unknown)
+    }
+}
+
+impl<S> Default for Scene<S> {
+    fn default() -> Self {
+        let (entities, links, resources, queued, outline) = Default::default();
+        Self { entities, links, resources, queued, outline }
+    }
+}
+
+impl<S> Clone for Scene<S> {
+    fn clone(&self) -> Self {
+        Self {
+            entities: self.entities.clone(),
+            links: self.links.clone(),
+            resources: self.resources.clone(),
+            queued: self.queued.clone(),
+            outline: self.outline.clone(),
+        }
+    }
+}
+
+impl<S> fmt::Debug for Scene<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene")
+            .field("entities", &self.entities)
+            .field("links", &self.links)
+            .field("resources", &self.resources)
+            .finish_non_exhaustive()
+    }
+}

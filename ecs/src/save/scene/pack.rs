@@ -1,0 +1,161 @@
+//! From the records of a scene to the sections of a save.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::save::catalogue::Catalogue;
+use crate::save::image::{Directory, Image, Notes, Section};
+use crate::save::{MemberKind, SaveError, Scene, Value};
+use crate::schema::Schema;
+
+/// A scene may leave this many indices unused, and sixteen more for each that it uses. Slots take
+/// memory whether they are used or not.
+const SPARE_SLOTS: usize = 1 << 16;
+
+/// A value's holder, if it has one; whether it is enabled; and the value.
+type Held<'a, S> = (Option<u32>, bool, &'a Value<S>);
+
+impl<S: Schema> Scene<S> {
+    /// The links of each relation that has any, between the nodes that `node` gives for entities.
+    pub(in crate::save) fn links_by_relation(
+        &self,
+        node: &dyn Fn(Entity) -> Option<u32>,
+    ) -> Result<BTreeMap<usize, Vec<[u32; 2]>>, Error> {
+        let mut by_relation = BTreeMap::<_, Vec<_>>::new();
+        for &(member, source, target) in &self.links {
+            let Some(info) = member.entry.info.filter(|_| member.kind() == MemberKind::Relation)
+            else {
+                return Err(
+                    SaveError::invalid(format_args!("`{member:?}` is not a relation")).into()
+                );
+            };
+            let end = |dead| {
+                node(dead).ok_or(Error::DeadLink {
+                    relation: info.display_name(),
+                    source,
+                    target,
+                    dead,
+                })
+            };
+            by_relation.entry(member.entry.index).or_default().push([end(source)?, end(target)?]);
+        }
+        Ok(by_relation)
+    }
+
+    /// Every entity is in one last table with no components, and each section lists its holders.
+    pub(in crate::save) fn to_image<'a>(
+        &self,
+        catalogue: &Catalogue,
+        values: &'a mut Vec<u8>,
+    ) -> Result<Image<'a>, Error> {
+        let mut directory = self.entity_directory()?;
+        let is_listed = |entity: &Entity| directory.entity(entity.index()) == Some(*entity);
+        let mut links =
+            self.links_by_relation(&|entity| is_listed(&entity).then_some(entity.index()))?;
+
+        let mut by_member: Vec<Vec<Held<'_, S>>> = alloc::vec![Vec::new(); catalogue.entries.len()];
+        for (entity, record) in &self.entities {
+            for (value, enabled) in record.iter() {
+                by_member[value.member().entry.position].push((
+                    Some(entity.index()),
+                    enabled,
+                    value,
+                ));
+            }
+        }
+        let mut notes = alloc::vec![None; catalogue.entries.len()];
+        for own in &self.outline.notes {
+            if let Some(entry) = catalogue.get(own.kind, &own.name) {
+                notes[entry.position] = Some(own);
+            }
+        }
+        for (list, is_resource) in [(&self.resources, true), (&self.queued, false)] {
+            for value in list {
+                let member = value.member();
+                if (member.kind() == MemberKind::Resource) != is_resource {
+                    return Err(SaveError::invalid(format_args!(
+                        "the {} `{member:?}` is in the wrong list",
+                        member.kind()
+                    ))
+                    .into());
+                }
+                by_member[member.entry.position].push((None, true, value));
+            }
+        }
+
+        for (entry, mut held) in
+            catalogue.entries.iter().zip(by_member).filter(|(entry, _)| entry.is_saved)
+        {
+            let mut section = Section::new(entry);
+            let own: &Notes = notes[entry.position].unwrap_or(Notes::NONE);
+            let loose = held.iter().filter(|(holder, ..)| holder.is_none()).count();
+            if loose
+                != if entry.kind == MemberKind::Resource { loose.min(1) } else { own.queue.len() }
+            {
+                let what = format_args!(
+                    "it has {loose} values of `{}` that no entity holds, which doesn't fit its outline",
+                    entry.name
+                );
+                return Err(SaveError::invalid(what).about(&entry.name).into());
+            }
+            if entry.kind == MemberKind::Relation {
+                section.links = links.remove(&entry.index).unwrap_or_default();
+            } else if held.is_empty() && (own.count == 0 || entry.kind == MemberKind::Resource) {
+                continue;
+            }
+            if !own.order.is_empty() {
+                let ranks: HashMap<_, _> = own.order.iter().zip(0..).collect();
+                held.sort_by_key(|(holder, ..)| {
+                    holder.and_then(|holder| ranks.get(&holder).copied()).unwrap_or(usize::MAX)
+                });
+            }
+            section.holders = (entry.kind == MemberKind::Component)
+                .then(|| held.iter().filter_map(|part| part.0).collect());
+            section.disabled =
+                held.iter().filter(|part| !part.1).filter_map(|part| part.0).collect();
+            let start = values.len();
+            held.iter().for_each(|(.., value)| values.extend_from_slice(value.as_bytes()));
+            section.bytes = (values.len() - start) as u64;
+            directory.sections.push(section);
+        }
+        Ok(Image { directory, values, has_shapes: false })
+    }
+
+    fn entity_directory(&self) -> Result<Directory, SaveError> {
+        let mut outline = self.outline.clone();
+        let handles = self.entities.iter().map(|(entity, _)| *entity);
+        let used = handles.clone().chain(outline.free.iter().copied());
+        let slots = used
+            .clone()
+            .map(|entity| u64::from(entity.index()) + 1)
+            .fold(outline.slots.into(), u64::max);
+        let most = (16 * used.count() as u64 + SPARE_SLOTS as u64).min(u32::MAX.into());
+        if slots > most {
+            let what = format_args!(
+                "its handles go up to index {}, but it has entities for no more than {most}; `merge` gives them new ones",
+                slots - 1
+            );
+            return Err(SaveError::invalid(what));
+        }
+        let mut generations = alloc::vec![0; slots as usize];
+        for entity in handles.clone() {
+            if core::mem::replace(&mut generations[entity.index() as usize], entity.generation())
+                != 0
+            {
+                return Err(SaveError::invalid(format_args!(
+                    "it lists entity {entity}, or its index, twice"
+                )));
+            }
+        }
+        outline.slots = slots as u32;
+        outline.free.retain(|entity| generations[entity.index() as usize] == 0);
+        let mut rows = alloc::vec![Vec::new(); outline.tables.len()];
+        outline.tables.push(Vec::new());
+        rows.push(handles.map(|entity| (entity.index(), 1)).collect());
+        Ok(Directory { outline, generations, rows, sections: Vec::new() })
+    }
+}

@@ -1,0 +1,143 @@
+//! An access tree, as lists of what is read, written and commanded.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::check::{Access, Contents, DISABLED, Member, Mode};
+
+/// Something that a system reads or writes, by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Data {
+    /// A component's values.
+    Component(&'static str),
+    /// The record of a component's changes.
+    Changes(&'static str),
+    /// The links of a relation.
+    Relation(&'static str),
+    /// A resource.
+    Resource(&'static str),
+    /// The queue of an event.
+    Event(&'static str),
+    /// The timers of an event.
+    Timers(&'static str),
+    /// Everything: `&mut World`.
+    World,
+}
+
+/// A structural change that a system may queue, with the names of its components.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Command {
+    /// [`Spawn`](crate::Spawn).
+    Spawn(Vec<&'static str>),
+    /// [`Insert`](crate::Insert).
+    Insert(Vec<&'static str>),
+    /// [`Remove`](crate::Remove), of a component that can't be disabled.
+    Remove(&'static str),
+    /// [`Remove`](crate::Remove) or [`Toggle`](crate::Toggle), of one that can.
+    RemoveOrToggle(&'static str),
+    /// Making or breaking links of a relation.
+    Relate(&'static str),
+    /// [`Despawn`](crate::Despawn).
+    Despawn,
+}
+
+impl Data {
+    pub(super) fn of(member: &Member) -> Self {
+        match (member.event, member.resource) {
+            (true, _) => Self::Event(member.name),
+            (false, true) => Self::Resource(member.name),
+            (false, false) if member.role.linking().is_some() => Self::Relation(member.name),
+            (false, false) => Self::Component(member.name),
+        }
+    }
+}
+
+/// Calls `visit` for each node of a tree, in the order of the parameters.
+pub(super) fn walk<'a>(access: &'a Access, visit: &mut impl FnMut(&'a Access)) {
+    visit(access);
+    access.children().iter().for_each(|child| walk(child, visit));
+}
+
+/// What a tree writes, or what it only reads.
+pub(super) fn borrows(access: &Access, written: bool) -> Vec<Data> {
+    // Instances of a generic type share a name, so the index tells them apart.
+    let mut found: Vec<((Data, usize), bool)> = Vec::new();
+    walk(access, &mut |node| {
+        let (data, index, write) = match node {
+            Access::Component { member, mode: Mode::Watch, .. } => {
+                (Data::Changes(member.name), member.index(), false)
+            }
+            Access::Timers(member) => (Data::Timers(member.name), member.index(), true),
+            Access::Related(relation, _) => (Data::of(relation), relation.index(), false),
+            Access::World => (Data::World, 0, true),
+            _ => match super::plan::borrowed(node) {
+                Some((member, write)) => (Data::of(member), member.index(), write),
+                None => return,
+            },
+        };
+        // Sending an event doesn't imply reading it, as writing a value does.
+        let is_same = |other: bool| other == write || !matches!(data, Data::Event(_));
+        match found.iter_mut().find(|(key, other)| *key == (data, index) && is_same(*other)) {
+            Some((_, other)) => *other |= write,
+            None => found.push(((data, index), write)),
+        }
+    });
+    found.into_iter().filter(|&(_, write)| write == written).map(|((data, _), _)| data).collect()
+}
+
+pub(super) fn commands(access: &Access) -> Vec<Command> {
+    let mut found = Vec::new();
+    walk(access, &mut |node| {
+        found.push(match node {
+            Access::Spawn(contents) => Command::Spawn(names(contents)),
+            Access::Insert(contents) => Command::Insert(names(contents)),
+            Access::Command(Some(member)) if member.role.linking().is_some() => {
+                Command::Relate(member.name)
+            }
+            Access::Command(Some(member)) if member.states & DISABLED != 0 => {
+                Command::RemoveOrToggle(member.name)
+            }
+            Access::Command(Some(member)) => Command::Remove(member.name),
+            Access::Command(None) => Command::Despawn,
+            _ => return,
+        });
+    });
+    found
+}
+
+fn names(contents: &Contents) -> Vec<&'static str> {
+    match contents {
+        Contents::One { member, .. } => alloc::vec![member.name],
+        Contents::Group(parts) => parts.iter().flat_map(|part| names(part)).collect(),
+        Contents::Optional(inner) => names(inner),
+    }
+}
+
+impl fmt::Display for Data {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Component(name)
+            | Self::Relation(name)
+            | Self::Resource(name)
+            | Self::Event(name) => f.write_str(name),
+            Self::Changes(name) => write!(f, "changes of {name}"),
+            Self::Timers(name) => write!(f, "timers of {name}"),
+            Self::World => f.write_str("the world"),
+        }
+    }
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Spawn(names) => write!(f, "spawn({})", names.join(", ")),
+            Self::Insert(names) => write!(f, "insert({})", names.join(", ")),
+            Self::Remove(name) => write!(f, "remove({name})"),
+            Self::RemoveOrToggle(name) => write!(f, "remove or toggle({name})"),
+            Self::Relate(name) => write!(f, "relate({name})"),
+            Self::Despawn => f.write_str("despawn"),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! What a connection last loaded or saved. A save writes only what differs from it.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+use super::table::Held;
+use crate::Entity;
+use crate::save::{Member, Record, Value};
+
+pub type Link<S> = (Member<S>, Entity, Entity);
+
+/// Where an entity is stored.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub id: i64,
+    /// `None` until the row has both this and its handle.
+    pub position: Option<i64>,
+}
+
+pub struct Baseline<S> {
+    pub entities: HashMap<Entity, (Place, Record<S>)>,
+    /// With their positions.
+    pub links: HashMap<Link<S>, Option<i64>>,
+    pub resources: HashMap<Member<S>, Value<S>>,
+    pub queued: Vec<Value<S>>,
+    pub outline: String,
+    /// How many saves the database had been through.
+    pub saves: i64,
+    /// SQLite's count of other connections' commits, while the rows are just what is listed here.
+    pub data_version: Option<i64>,
+}
+
+impl<S> Default for Baseline<S> {
+    fn default() -> Self {
+        let (entities, links, resources, queued, outline, saves, data_version) = Default::default();
+        Self { entities, links, resources, queued, outline, saves, data_version }
+    }
+}
+
+pub fn held<S>(record: &Record<S>, member: Member<S>) -> Option<Held<'_, S>> {
+    record.iter().find(|(value, _)| value.member() == member)
+}
+
+pub fn is_same<S>(one: Option<Held<'_, S>>, other: Option<Held<'_, S>>) -> bool {
+    match (one, other) {
+        (Some(one), Some(other)) => one.1 == other.1 && one.0.is_equivalent(other.0),
+        _ => one.is_none() && other.is_none(),
+    }
+}

@@ -1,0 +1,66 @@
+//! Making sure that a save undoes nothing that someone else has written since the baseline.
+
+use alloc::format;
+
+use rusqlite::Connection;
+
+use super::baseline::{held, is_same};
+use super::error::{DatabaseError, DatabaseErrorKind, Result};
+use super::layout::Layout;
+use super::read::listed;
+use super::sql::first;
+use super::table::{Held, Table};
+use crate::save::{MemberKind, Record};
+
+pub fn conflict(what: impl core::fmt::Display) -> DatabaseError {
+    let message = format_args!("{what}; `load` to keep what the database has, or `overwrite` it");
+    DatabaseError::new(DatabaseErrorKind::Conflict, message)
+}
+
+/// A row may go from `old` to `new` if it holds either.
+pub fn check_row<S>(
+    connection: &Connection,
+    table: &Table<S>,
+    key: i64,
+    [old, new]: [Option<Held<'_, S>>; 2],
+) -> Result {
+    let stored = table.get(connection, key)?;
+    let stored = stored.as_ref().map(|entry| (&entry.value, entry.enabled));
+    if is_same(stored, old) || is_same(stored, new) {
+        return Ok(());
+    }
+    Err(conflict("it has changed both in the database and in the world")
+        .in_table(&table.name)
+        .in_row(key))
+}
+
+pub fn check_exists(connection: &Connection, id: i64) -> Result {
+    if listed(connection, "WHERE id = ?", [id])?.iter().any(|row| !row.is_template) {
+        return Ok(());
+    }
+    let what = "it has changed in the world, but is no longer an entity in the database";
+    Err(conflict(what).in_table("entity").in_row(id))
+}
+
+/// An entity must have no rows but those of `old`, and no links.
+pub fn check_unchanged<S>(
+    connection: &Connection,
+    layout: &Layout<S>,
+    id: i64,
+    old: &Record<S>,
+) -> Result {
+    if listed(connection, "WHERE id = ?", [id])?.iter().any(|row| row.is_template) {
+        return check_exists(connection, id);
+    }
+    for table in layout.tables(MemberKind::Component) {
+        check_row(connection, table, id, [held(old, table.member), None])?;
+    }
+    for table in layout.tables(MemberKind::Relation) {
+        let sql = format!("SELECT rowid FROM {} WHERE source = ?1 OR target = ?1", table.quoted());
+        if let Some(row) = first(connection, &sql, [id])? {
+            let what = "it is a new link of an entity that the world has spawned or despawned";
+            return Err(conflict(what).in_table(&table.name).in_row(row));
+        }
+    }
+    Ok(())
+}

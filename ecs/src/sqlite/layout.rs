@@ -1,0 +1,57 @@
+//! The tables of a database, once they fit the schema.
+
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+use rusqlite::Connection;
+use rusqlite::types::FromSql;
+
+use super::error::Result;
+use super::sql::{execute, first};
+use super::table::Table;
+use crate::save::{Member, MemberKind};
+
+pub struct Layout<S> {
+    /// In the order of the schema.
+    tables: Vec<Table<S>>,
+    places: HashMap<Member<S>, usize>,
+}
+
+impl<S> Layout<S> {
+    pub fn new(tables: Vec<Table<S>>) -> Self {
+        Self { places: tables.iter().map(|table| table.member).zip(0..).collect(), tables }
+    }
+
+    /// Every member but an event has one.
+    pub fn table(&self, member: Member<S>) -> &Table<S> {
+        &self.tables[self.places[&member]]
+    }
+
+    pub fn tables(&self, kind: MemberKind) -> impl Iterator<Item = &Table<S>> {
+        self.tables.iter().filter(move |table| table.member.kind() == kind)
+    }
+}
+
+pub fn meta<T: FromSql>(connection: &Connection, key: &str) -> Result<Option<T>> {
+    first(connection, "SELECT value FROM ecs_meta WHERE key = ?", [key])
+}
+
+pub fn set_meta(connection: &Connection, key: &str, value: impl rusqlite::ToSql) -> Result {
+    execute(connection, "INSERT OR REPLACE INTO ecs_meta (key, value) VALUES (?, ?)", (key, value))
+}
+
+/// How the database spells each kind.
+const KINDS: [(MemberKind, &str); 4] = [
+    (MemberKind::Component, "component"),
+    (MemberKind::Relation, "relation"),
+    (MemberKind::Resource, "resource"),
+    (MemberKind::Event, "event"),
+];
+
+pub fn kind_name(kind: MemberKind) -> &'static str {
+    KINDS.iter().find(|(listed, _)| *listed == kind).expect("every kind is listed").1
+}
+
+pub fn kind_named(name: &str) -> Option<MemberKind> {
+    KINDS.iter().find(|(_, listed)| *listed == name).map(|(kind, _)| *kind)
+}

@@ -1,0 +1,258 @@
+//! Rows into records and scenes.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use hashbrown::{HashMap, HashSet};
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, Row};
+use serde::Deserialize;
+
+use super::baseline::{Baseline, Place};
+use super::cell::flag;
+use super::error::{DatabaseError, DatabaseErrorKind, OrFail, Result};
+use super::layout::{Layout, kind_named, meta};
+use super::sql::each_row;
+use super::table::{Entry, RESOURCE_ROW, Table};
+use crate::save::{Member, MemberKind, Record, Scene, Value};
+use crate::{Entity, Schema};
+
+/// A row of `entity`.
+pub struct Listed {
+    pub id: i64,
+    pub slug: Option<String>,
+    pub is_template: bool,
+    pub handle: Option<Entity>,
+    position: Option<i64>,
+}
+
+/// The world that a database holds.
+pub struct Stored<S> {
+    pub scene: Scene<S>,
+    /// For each of the scene's entities.
+    pub rows: Vec<Listed>,
+    /// For each of its links, the `rowid` and the position.
+    pub links: Vec<(i64, Option<i64>)>,
+    outline: String,
+    saves: i64,
+}
+
+/// Reads a cell of a row that starts with its `rowid`.
+fn cell<T: FromSql>(table: &str, row: &Row<'_>, column: &str) -> Result<T> {
+    let (id, cell) = (row.get(0).or_fail()?, row.get_ref(column).or_fail()?);
+    T::column_result(cell).map_err(|_| {
+        DatabaseError::bad_row(
+            table,
+            id,
+            column,
+            format_args!("it can't hold this {} value", cell.data_type()),
+        )
+    })
+}
+
+/// The rows of `entity` that a clause picks.
+pub fn listed(
+    connection: &Connection,
+    clause: &'static str,
+    parameters: impl rusqlite::Params,
+) -> Result<Vec<Listed>> {
+    let sql = format!("SELECT id, slug, template, handle, position FROM entity {clause}");
+    let mut all = Vec::new();
+    each_row(connection, &sql, parameters, |row| {
+        let id = row.get(0).or_fail()?;
+        let bad = |column, why: &str| DatabaseError::bad_row("entity", id, column, why);
+        let handle = cell::<Option<String>>("entity", row, "handle")?.map(|text| {
+            let handle = Entity::deserialize(serde_json::Value::String(text));
+            handle.map_err(|_| bad("handle", "expected NULL, or a handle such as `3v1`"))
+        });
+        all.push(Listed {
+            id,
+            slug: cell("entity", row, "slug")?,
+            is_template: flag(row.get_ref("template").or_fail()?)
+                .map_err(|why| bad("template", &why))?,
+            handle: handle.transpose()?,
+            position: cell("entity", row, "position")?,
+        });
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+pub fn by_slug(connection: &Connection, slug: &str) -> Result<Listed> {
+    listed(connection, "WHERE slug = ?", [slug])?.pop().ok_or_else(|| {
+        DatabaseError::new(
+            DatabaseErrorKind::NoSuchSlug,
+            format_args!("nothing has the slug `{slug}`"),
+        )
+    })
+}
+
+/// The components of one row of `entity`: its own, and those that it shares.
+pub fn records<S>(
+    connection: &Connection,
+    layout: &Layout<S>,
+    row: &Listed,
+) -> Result<[Record<S>; 2]> {
+    let mut records = [Record::new(), Record::new()];
+    for table in layout.tables(MemberKind::Component) {
+        if let Some(entry) = table.get(connection, row.id)? {
+            add(&mut records[usize::from(entry.shared)], table, entry, row.is_template)?;
+        }
+    }
+    Ok(records)
+}
+
+fn add<S>(record: &mut Record<S>, table: &Table<S>, entry: Entry<S>, may_share: bool) -> Result {
+    let bad = |column, why| Err(DatabaseError::bad_row(&table.name, entry.key, column, why));
+    record.insert(entry.value);
+    if !entry.enabled && !record.disable(table.member) {
+        bad("enabled", "the component has no `toggle`, so it can't be disabled")
+    } else if entry.shared && !may_share {
+        bad("shared", "only a template can share a component")
+    } else {
+        Ok(())
+    }
+}
+
+impl<S: Schema> Stored<S> {
+    pub fn read(connection: &Connection, layout: &Layout<S>) -> Result<Self> {
+        let all = listed(connection, "ORDER BY position NULLS LAST, id", [])?;
+        let (templates, rows): (Vec<_>, Vec<_>) = all.into_iter().partition(|row| row.is_template);
+        let templates: HashSet<_> = templates.iter().map(|row| row.id).collect();
+        let places: HashMap<_, _> = rows.iter().map(|row| row.id).zip(0_usize..).collect();
+        let place = |table: &Table<S>, row, column, id| {
+            places.get(&id).copied().ok_or_else(|| {
+                let why = if templates.contains(&id) {
+                    "is a template, which can't be linked"
+                } else {
+                    "doesn't exist"
+                };
+                DatabaseError::bad_row(
+                    &table.name,
+                    row,
+                    column,
+                    format_args!("the entity with the id {id} {why}"),
+                )
+            })
+        };
+        let mut stored = Self {
+            scene: Scene::default(),
+            rows,
+            links: Vec::new(),
+            outline: meta(connection, "outline")?.unwrap_or_else(|| "{}".into()),
+            saves: meta(connection, "saves")?.unwrap_or(0),
+        };
+        stored.give_handles()?;
+        let Self { scene, links, .. } = &mut stored;
+        for table in layout.tables(MemberKind::Component) {
+            let visit = |entry: Entry<S>| {
+                let at = place(table, entry.key, "entity", entry.key)?;
+                add(&mut scene.entities[at].1, table, entry, false)
+            };
+            table.read(connection, |id| !templates.contains(&id), visit)?;
+        }
+        for table in layout.tables(MemberKind::Relation) {
+            let sql = format!(
+                "SELECT rowid, source, target, position FROM {} ORDER BY position NULLS LAST, rowid",
+                table.quoted()
+            );
+            each_row(connection, &sql, [], |row| {
+                let id = row.get(0).or_fail()?;
+                let end = |column| {
+                    place(table, id, column, cell(&table.name, row, column)?)
+                        .map(|at| scene.entities[at].0)
+                };
+                scene.links.push((table.member, end("source")?, end("target")?));
+                links.push((id, cell(&table.name, row, "position")?));
+                Ok(())
+            })?;
+        }
+        for table in layout.tables(MemberKind::Resource) {
+            scene.resources.extend(table.get(connection, RESOURCE_ROW)?.map(|entry| entry.value));
+        }
+        scene.queued = queued(connection)?;
+        Ok(stored)
+    }
+
+    /// Fills the scene's outline, and its entities with no components. A row with no handle gets
+    /// an index that was never used, so that no stale handle finds it.
+    fn give_handles(&mut self) -> Result {
+        #[derive(Deserialize)]
+        struct Used {
+            #[serde(default)]
+            slots: u32,
+        }
+
+        let damaged = |why| {
+            let message = format_args!("the `outline` is damaged: {why}");
+            DatabaseError::new(DatabaseErrorKind::Corrupt, message).in_table("ecs_meta")
+        };
+        self.scene.outline = serde_json::from_str(&self.outline).map_err(damaged)?;
+        let Used { slots } = serde_json::from_str(&self.outline).map_err(damaged)?;
+        let indices = self.rows.iter().filter_map(|row| row.handle).map(Entity::index);
+        let mut next = indices.map(|index| index.saturating_add(1)).fold(slots, u32::max);
+        let mut taken = HashMap::with_capacity(self.rows.len());
+        for row in &self.rows {
+            let handle = row.handle.unwrap_or_else(|| {
+                let fresh = Entity::from_bits(u64::from(next) << 32 | 1);
+                next = next.saturating_add(1);
+                fresh.expect("its generation isn't zero")
+            });
+            if let Some(other) = taken.insert(handle.index(), row.id) {
+                let why = format_args!(
+                    "row {other} has the index of {handle} too; leave it NULL to get a new one"
+                );
+                return Err(DatabaseError::bad_row("entity", row.id, "handle", why));
+            }
+            self.scene.entities.push((handle, Record::new()));
+        }
+        Ok(())
+    }
+
+    pub fn into_baseline(self, data_version: i64) -> Baseline<S> {
+        let Scene { entities, links, resources, queued, .. } = self.scene;
+        let places = self
+            .rows
+            .iter()
+            .map(|row| Place { id: row.id, position: row.handle.and(row.position) });
+        Baseline {
+            entities: entities
+                .into_iter()
+                .zip(places)
+                .map(|((it, record), at)| (it, (at, record)))
+                .collect(),
+            links: links
+                .into_iter()
+                .zip(self.links.iter().map(|(_, position)| *position))
+                .collect(),
+            resources: resources.into_iter().map(|value| (value.member(), value)).collect(),
+            queued,
+            outline: self.outline,
+            saves: self.saves,
+            data_version: Some(data_version),
+        }
+    }
+}
+
+fn queued<S: Schema>(connection: &Connection) -> Result<Vec<Value<S>>> {
+    const QUEUE: &str = "ecs_queue";
+    let (sql, mut all) =
+        ("SELECT position, kind, name, version, value FROM ecs_queue ORDER BY 1", Vec::new());
+    each_row(connection, sql, [], |row| {
+        let id = row.get(0).or_fail()?;
+        let blame =
+            |error, column| DatabaseError::from(error).in_table(QUEUE).in_row(id).in_column(column);
+        let kind = kind_named(&cell::<String>(QUEUE, row, "kind")?);
+        let kind =
+            kind.ok_or_else(|| DatabaseError::bad_row(QUEUE, id, "kind", "there is no such kind"))?;
+        let member = Member::find(kind, &cell::<String>(QUEUE, row, "name")?)
+            .map_err(|it| blame(it, "name"))?;
+        let json: String = cell(QUEUE, row, "value")?;
+        let value = member
+            .parse(cell(QUEUE, row, "version")?, &mut serde_json::Deserializer::from_str(&json));
+        all.push(value.map_err(|error| blame(error, "value"))?);
+        Ok(())
+    })?;
+    Ok(all)
+}

@@ -1,0 +1,221 @@
+//! The columns that a member's type gets, and its values as rows of them.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use rusqlite::Row;
+use rusqlite::types::{Value as Cell, ValueRef};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::cell::CellType;
+use super::error::{DatabaseError, DatabaseErrorKind, OrFail, Result};
+use super::names::Names;
+use super::probe::{Manner, Probe, Request, Trace};
+use crate::save::{Member, SaveError, Value};
+
+/// SQLite allows 2,000 columns, and a table or a view has a few of its own.
+const MOST_FIELDS: usize = 1990;
+
+/// It is stored with each table, so that its rows can be read after the type has changed.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Shape {
+    form: Form,
+    pub columns: Vec<Column>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Form {
+    #[default]
+    Unit,
+    Single,
+    Tuple,
+    Struct,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    field: String,
+    #[serde(rename = "type")]
+    pub holds: CellType,
+    optional: bool,
+}
+
+type Fields<'a> = BTreeMap<String, &'a RawValue>;
+
+impl Shape {
+    /// `own` are the table's other columns.
+    pub fn of<S>(member: Member<S>, own: &[&str]) -> Self {
+        // The readable form is what is stored, but only the compact one tells numbers apart.
+        let traces = |only| {
+            [true, false]
+                .map(|is_readable| probe(member, Manner { is_readable, none_from: 2, only }).0)
+        };
+        let mut names = Names::new(own.iter().chain(&["rowid"]));
+        let mut column = |name: &str, field: &str, traces: [Option<&Trace>; 2]| Column {
+            name: names.claim(name),
+            field: field.into(),
+            holds: cell_type(traces),
+            optional: traces.iter().flatten().any(|trace| trace.is_optional),
+        };
+        let whole = traces(None);
+        let (form, columns) = match (whole[0].request, whole[0].is_optional) {
+            (Request::Unit, false) => (Form::Unit, Vec::new()),
+            (Request::TupleStruct(length @ ..=MOST_FIELDS), false) => {
+                let part = |at| whole.each_ref().map(|trace| trace.parts.get(at));
+                let each =
+                    (0..length).map(|at| column(&format!("_{at}"), &at.to_string(), part(at)));
+                (Form::Tuple, each.collect())
+            }
+            (Request::Struct(fields), false) if fields.len() <= MOST_FIELDS => {
+                let each = fields.iter().filter(|field| !is_alias(member, field)).map(|&field| {
+                    column(field, field, traces(Some(field)).each_ref().map(|it| it.parts.first()))
+                });
+                (Form::Struct, each.collect())
+            }
+            _ => (Form::Single, alloc::vec![column("value", "", whole.each_ref().map(Some))]),
+        };
+        Self { form, columns }
+    }
+
+    /// Whether they differ at most in the order of named fields.
+    pub fn matches(&self, other: &Self) -> bool {
+        self.form == other.form && self.fields() == other.fields()
+    }
+
+    fn fields(&self) -> BTreeMap<&str, (CellType, bool)> {
+        self.columns.iter().map(|it| (&*it.field, (it.holds, it.optional))).collect()
+    }
+
+    /// As in ``(rating INTEGER, note TEXT or NULL)``.
+    pub fn describe(&self) -> String {
+        let describe = |it: &Column| {
+            format!(
+                "{} {}{}",
+                it.name,
+                it.holds.declared(),
+                if it.optional { " or NULL" } else { "" }
+            )
+        };
+        format!("({})", self.columns.iter().map(describe).collect::<Vec<_>>().join(", "))
+    }
+
+    /// A cell for each column.
+    pub fn encode<S>(&self, value: &Value<S>) -> Result<Vec<Cell>> {
+        let json = to_json(value)?;
+        let misfit = || {
+            let (name, columns) = (value.member().name(), self.describe());
+            let message =
+                format_args!("`{name}` writes something other than it reads, which is {columns}");
+            DatabaseError::new(DatabaseErrorKind::Unsaveable, message)
+        };
+        let parts: Vec<Option<&str>> = match self.form {
+            Form::Unit if json == "null" => Vec::new(),
+            Form::Unit | Form::Single => alloc::vec![Some(&json)],
+            Form::Tuple => {
+                let parts: Vec<&RawValue> = serde_json::from_str(&json).map_err(|_| misfit())?;
+                parts.into_iter().map(|part| Some(part.get())).collect()
+            }
+            Form::Struct => {
+                let mut fields: Fields<'_> = serde_json::from_str(&json).map_err(|_| misfit())?;
+                let each =
+                    self.columns.iter().map(|it| fields.remove(&it.field).map(RawValue::get));
+                let parts = each.collect();
+                fields.is_empty().then_some(parts).ok_or_else(misfit)?
+            }
+        };
+        if parts.len() != self.columns.len() {
+            return Err(misfit());
+        }
+        let encode = |(column, part): (&Column, Option<&str>)| match part {
+            Some(json) if json != "null" || !column.optional => {
+                column.holds.encode(json).ok_or_else(|| misfit().in_column(&column.name))
+            }
+            _ => Ok(Cell::Null),
+        };
+        self.columns.iter().zip(parts).map(encode).collect()
+    }
+
+    /// Reads a row that starts with its columns.
+    pub fn decode<S>(&self, member: Member<S>, version: u32, row: &Row<'_>) -> Result<Value<S>> {
+        let [open, close] = match self.form {
+            Form::Unit => ["null", ""],
+            Form::Single => ["", ""],
+            Form::Tuple => ["[", "]"],
+            Form::Struct => ["{", "}"],
+        };
+        let (mut json, mut left_out) = (String::from(open), Vec::new());
+        for (at, column) in self.columns.iter().enumerate() {
+            let cell = row.get_ref(at).or_fail()?;
+            // The field may have a default.
+            if cell == ValueRef::Null && self.form == Form::Struct && !column.optional {
+                left_out.push(column);
+                continue;
+            }
+            if json.len() > open.len() {
+                json.push(',');
+            }
+            if self.form == Form::Struct {
+                json.extend([&serde_json::Value::from(&*column.field).to_string(), ":"]);
+            }
+            column.holds.decode(cell, &mut json).map_err(|why| {
+                DatabaseError::new(DatabaseErrorKind::BadRow, why).in_column(&column.name)
+            })?;
+        }
+        json.push_str(close);
+        let value = member.parse(version, &mut serde_json::Deserializer::from_str(&json));
+        value.map_err(|error| self.explain(error, &left_out))
+    }
+
+    #[cold]
+    fn explain(&self, error: SaveError, left_out: &[&Column]) -> DatabaseError {
+        let (path, message) = (error.field().unwrap_or_default(), error.to_string());
+        // A place in the JSON that was made from the row would mean nothing to the reader.
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(start, _)| start);
+        let starts_path = |column: &&Column| match self.form {
+            Form::Struct => path
+                .strip_prefix(&column.field)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '['])),
+            Form::Tuple => path.starts_with(&format!("[{}]", column.field)),
+            Form::Unit | Form::Single => true,
+        };
+        let is_missed =
+            |column: &&Column| message.ends_with(&format!("missing field `{}`", column.field));
+        let column =
+            self.columns.iter().find(starts_path).or(left_out.iter().copied().find(is_missed));
+        let error = DatabaseError::from(error.clone());
+        let error = error.clone().reworded(error.kind(), message);
+        column.into_iter().fold(error, |error, column| error.in_column(&column.name))
+    }
+}
+
+pub fn to_json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value)
+        .map_err(|why| DatabaseError::new(DatabaseErrorKind::Unsaveable, why))
+}
+
+/// With the type's complaint, if it has one.
+fn probe<S>(member: Member<S>, manner: Manner) -> (Trace, Option<SaveError>) {
+    let mut trace = Trace::default();
+    let complaint = member.parse(member.version(), Probe::new(&mut trace, manner)).err();
+    (trace, complaint)
+}
+
+/// If the field takes no value that is made up, its alias gets a column that stays `NULL`.
+fn is_alias<S>(member: Member<S>, field: &'static str) -> bool {
+    let manner = Manner { is_readable: false, none_from: 0, only: Some(field) };
+    let complaint = probe(member, manner).1.map(|it| it.to_string()).unwrap_or_default();
+    complaint.split_once("duplicate field ").is_some_and(|(_, own)| own != format!("`{field}`"))
+}
+
+/// From what a field asked for in the readable form, and in the compact one.
+fn cell_type(traces: [Option<&Trace>; 2]) -> CellType {
+    match traces.map(|trace| trace.map_or(Request::Unknown, |trace| trace.request)) {
+        [Request::Cell(holds), _] | [Request::Unknown, Request::Cell(holds)] => holds,
+        _ => CellType::Json,
+    }
+}

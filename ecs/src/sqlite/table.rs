@@ -1,0 +1,162 @@
+//! The table of one member, and the statements on it.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use rusqlite::types::Value as Cell;
+use rusqlite::{Connection, Row, params_from_iter};
+
+use super::cell::flag;
+use super::error::{DatabaseError, OrFail, Result};
+use super::names::quoted;
+use super::shape::Shape;
+use super::sql::{each_row, execute};
+use crate::save::{Member, MemberKind, Value};
+
+/// The key of a resource's one row.
+pub const RESOURCE_ROW: i64 = 1;
+
+/// A value, and whether it is enabled.
+pub type Held<'a, S> = (&'a Value<S>, bool);
+
+/// A row of a component or a resource.
+pub struct Entry<S> {
+    pub key: i64,
+    pub value: Value<S>,
+    pub enabled: bool,
+    /// Whether it is among a template's shared components.
+    pub shared: bool,
+}
+
+pub struct Table<S> {
+    pub member: Member<S>,
+    pub name: String,
+    pub shape: Shape,
+    /// That of its rows.
+    pub version: u32,
+    /// For a component or a resource.
+    select: String,
+    upsert: String,
+}
+
+/// The columns that a table has besides its member's fields, the key first.
+pub fn own_columns(kind: MemberKind) -> &'static [&'static str] {
+    match kind {
+        MemberKind::Component => &["entity", "enabled", "shared"],
+        MemberKind::Relation => &["source", "target", "position"],
+        _ => &["id"],
+    }
+}
+
+impl<S> Table<S> {
+    pub fn new(member: Member<S>, name: String, shape: Shape, version: u32) -> Self {
+        let mut table =
+            Self { member, name, shape, version, select: String::new(), upsert: String::new() };
+        let columns: Vec<_> = table.columns().map(quoted).collect();
+        let (name, list, marks) =
+            (table.quoted(), columns.join(", "), ["?"].repeat(columns.len()).join(", "));
+        table.select = format!("SELECT {list} FROM {name}");
+        let updates: Vec<_> = columns.iter().map(|it| format!("{it} = excluded.{it}")).collect();
+        // Without the alias, a table that is called `excluded` would hide the new row.
+        table.upsert = format!(
+            "INSERT INTO {name} AS stored ({list}) VALUES ({marks}) ON CONFLICT ({}) DO UPDATE SET {}",
+            table.key(),
+            updates.join(", ")
+        );
+        table
+    }
+
+    pub fn quoted(&self) -> String {
+        quoted(&self.name)
+    }
+
+    /// The fields' columns, and then its own.
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        let own = own_columns(self.member.kind()).iter().copied();
+        self.shape.columns.iter().map(|column| &*column.name).chain(own)
+    }
+
+    fn key(&self) -> &'static str {
+        own_columns(self.member.kind())[0]
+    }
+
+    fn is_component(&self) -> bool {
+        self.member.kind() == MemberKind::Component
+    }
+
+    pub fn create(&self, connection: &Connection) -> Result {
+        const ENTITY: &str = "REFERENCES entity ON DELETE CASCADE";
+        let fields = self.shape.columns.iter();
+        let fields: String =
+            fields.map(|it| format!(", {} {}", quoted(&it.name), it.holds.declared())).collect();
+        let columns = match self.member.kind() {
+            MemberKind::Component => format!(
+                "entity INTEGER PRIMARY KEY {ENTITY}{fields}, \
+                 enabled BOOLEAN NOT NULL DEFAULT 1, shared BOOLEAN NOT NULL DEFAULT 0"
+            ),
+            // The second constraint is there for its index.
+            MemberKind::Relation => format!(
+                "source INTEGER NOT NULL {ENTITY}, target INTEGER NOT NULL {ENTITY}, position INTEGER, \
+                 PRIMARY KEY (source, target), UNIQUE (target, source)"
+            ),
+            _ => format!("id INTEGER PRIMARY KEY CHECK (id = {RESOURCE_ROW}){fields}"),
+        };
+        execute(connection, &format!("CREATE TABLE {} ({columns})", self.quoted()), [])
+    }
+
+    /// Visits each row whose key is wanted.
+    pub fn read(
+        &self,
+        connection: &Connection,
+        wanted: impl Fn(i64) -> bool,
+        mut visit: impl FnMut(Entry<S>) -> Result,
+    ) -> Result {
+        each_row(connection, &self.select, [], |row| {
+            let key = row.get(self.shape.columns.len()).or_fail()?;
+            if wanted(key) { visit(self.decode(key, row)?) } else { Ok(()) }
+        })
+    }
+
+    pub fn get(&self, connection: &Connection, key: i64) -> Result<Option<Entry<S>>> {
+        let (sql, mut found) = (format!("{} WHERE {} = ?", self.select, self.key()), None);
+        each_row(connection, &sql, [key], |row| self.decode(key, row).map(|it| found = Some(it)))?;
+        Ok(found)
+    }
+
+    fn decode(&self, key: i64, row: &Row<'_>) -> Result<Entry<S>> {
+        let value = self.shape.decode(self.member, self.version, row);
+        let value = value.map_err(|error| error.in_table(&self.name).in_row(key))?;
+        if !self.is_component() {
+            return Ok(Entry { key, value, enabled: true, shared: false });
+        }
+        let state = |after_key, column| {
+            let cell = row.get_ref(self.shape.columns.len() + after_key).or_fail()?;
+            flag(cell).map_err(|why| DatabaseError::bad_row(&self.name, key, column, why))
+        };
+        Ok(Entry { key, value, enabled: state(1, "enabled")?, shared: state(2, "shared")? })
+    }
+
+    pub fn put(
+        &self,
+        connection: &Connection,
+        key: i64,
+        (value, enabled): Held<'_, S>,
+        shared: bool,
+    ) -> Result {
+        let mut cells = self.shape.encode(value).map_err(|error| error.in_table(&self.name))?;
+        cells.push(Cell::Integer(key));
+        if self.is_component() {
+            cells.extend([enabled, shared].map(Cell::from));
+        }
+        execute(connection, &self.upsert, params_from_iter(cells))
+    }
+
+    pub fn delete(&self, connection: &Connection, key: i64) -> Result {
+        execute(
+            connection,
+            &format!("DELETE FROM {} WHERE {} = ?", self.quoted(), self.key()),
+            [key],
+        )
+    }
+}

@@ -1,0 +1,230 @@
+//! Making a database fit the schema: creating its tables, and migrating those that are older.
+
+use alloc::collections::BTreeSet;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+use rusqlite::Connection;
+
+use super::error::{DatabaseError, DatabaseErrorKind as Kind, Result};
+use super::layout::{Layout, kind_name, kind_named, meta, set_meta};
+use super::names::{Names, quoted};
+use super::shape::{Shape, to_json};
+use super::sql::{all, execute, first, has_rows};
+use super::table::{Table, own_columns};
+use super::{FORMAT, views};
+use crate::Schema;
+use crate::save::{Member, MemberKind, Unknown};
+
+/// With `AUTOINCREMENT` no id is used twice, so one that is remembered never finds a stranger.
+const OWN_TABLES: [(&str, &str); 4] = [
+    ("ecs_meta", "key TEXT PRIMARY KEY, value"),
+    (
+        "ecs_member",
+        "kind TEXT NOT NULL, name TEXT NOT NULL, version INTEGER NOT NULL, \
+         table_name TEXT NOT NULL UNIQUE, shape JSON TEXT NOT NULL, PRIMARY KEY (kind, name)",
+    ),
+    (
+        "ecs_queue",
+        "position INTEGER PRIMARY KEY, kind TEXT NOT NULL, name TEXT NOT NULL, \
+         version INTEGER NOT NULL, value JSON TEXT NOT NULL",
+    ),
+    (
+        "entity",
+        "id INTEGER PRIMARY KEY AUTOINCREMENT, slug TEXT UNIQUE, \
+         template BOOLEAN NOT NULL DEFAULT 0, handle TEXT UNIQUE, position INTEGER",
+    ),
+];
+
+/// It writes nothing to a database that fits.
+pub fn upgrade<S: Schema>(connection: &Connection, unknown: Unknown) -> Result<Layout<S>> {
+    check_format(connection)?;
+    let mut stored = stored_tables::<S>(connection, unknown)?;
+    check_queue::<S>(connection, unknown)?;
+    let taken: Vec<(String,)> = all(connection, "SELECT name FROM sqlite_schema", [])?;
+    let (mut names, mut tables) = (Names::new(taken.iter().map(|it| &it.0)), Vec::new());
+    for member in Member::<S>::all().filter(|member| member.kind() != MemberKind::Event) {
+        let shape = match member.kind() {
+            MemberKind::Relation => Shape::default(),
+            kind => Shape::of(member, own_columns(kind)),
+        };
+        tables.push(match stored.remove(&member) {
+            Some(old) => migrate(connection, old, shape)?,
+            None => create(connection, member, names.claim_table(member.name()), shape)?,
+        });
+    }
+    let layout = Layout::new(tables);
+    views::refresh(connection, &layout)?;
+    Ok(layout)
+}
+
+/// A view in a table's place doesn't count, since reading one can take forever.
+fn is_table(connection: &Connection, name: &str) -> Result<bool> {
+    let sql = "SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ? COLLATE NOCASE";
+    Ok(first::<i64>(connection, sql, [name])?.is_some())
+}
+
+fn check_format(connection: &Connection) -> Result {
+    let foreign = |why: &str| {
+        DatabaseError::new(
+            Kind::NotADatabase,
+            format_args!("this is not a database of worlds: {why}"),
+        )
+    };
+    if !is_table(connection, "ecs_meta")? {
+        if is_table(connection, "entity")? {
+            return Err(foreign("it has a table `entity`, but no `ecs_meta`"));
+        }
+        for (name, columns) in OWN_TABLES {
+            execute(connection, &format!("CREATE TABLE {name} ({columns})"), [])?;
+        }
+        return set_meta(connection, "format", FORMAT);
+    }
+    match meta::<rusqlite::types::Value>(connection, "format")? {
+        Some(rusqlite::types::Value::Integer(format)) if format > FORMAT.into() => {
+            let message = format_args!(
+                "the database has format {format}, which is newer than this program's {FORMAT}"
+            );
+            return Err(DatabaseError::new(Kind::Newer, message));
+        }
+        Some(rusqlite::types::Value::Integer(1..)) => {}
+        _ => return Err(foreign("`ecs_meta` has no `format`")),
+    }
+    for (name, _) in OWN_TABLES {
+        if !is_table(connection, name)? {
+            return Err(DatabaseError::new(Kind::Corrupt, "it is missing").in_table(name));
+        }
+    }
+    Ok(())
+}
+
+/// The tables of the schema's members. It drops or refuses the others.
+fn stored_tables<S: Schema>(
+    connection: &Connection,
+    unknown: Unknown,
+) -> Result<HashMap<Member<S>, Table<S>>> {
+    let sql = "SELECT rowid, kind, name, version, table_name, shape FROM ecs_member";
+    let rows: Vec<(i64, String, String, i64, String, String)> = all(connection, sql, [])?;
+    let mut tables = HashMap::new();
+    for (row, kind, name, version, table, shape) in rows {
+        let bad =
+            |column| DatabaseError::bad_row("ecs_member", row, column, "no release writes this");
+        let kind = kind_named(&kind)
+            .filter(|kind| *kind != MemberKind::Event)
+            .ok_or_else(|| bad("kind"))?;
+        let version = u32::try_from(version).map_err(|_| bad("version"))?;
+        let shape = serde_json::from_str(&shape).map_err(|_| bad("shape"))?;
+        if OWN_TABLES.iter().any(|(own, _)| own.eq_ignore_ascii_case(&table)) {
+            return Err(bad("table_name"));
+        }
+        let exists = is_table(connection, &table)?;
+        match Member::<S>::find(kind, &name) {
+            Ok(member) if exists => {
+                if tables.insert(member, Table::new(member, table, shape, version)).is_some() {
+                    return Err(bad("name"));
+                }
+            }
+            Err(error) if exists && unknown == Unknown::Refuse && has_rows(connection, &table)? => {
+                return Err(DatabaseError::from(error).in_table(&table));
+            }
+            _ => remove(connection, &table)?,
+        }
+    }
+    Ok(tables)
+}
+
+fn check_queue<S: Schema>(connection: &Connection, unknown: Unknown) -> Result {
+    let members: Vec<(String, String)> =
+        all(connection, "SELECT DISTINCT kind, name FROM ecs_queue", [])?;
+    for (kind, name) in members {
+        match kind_named(&kind).map(|kind| Member::<S>::find(kind, &name)) {
+            Some(Err(error)) if unknown == Unknown::Refuse => {
+                return Err(DatabaseError::from(error).in_table("ecs_queue"));
+            }
+            Some(Err(_)) => execute(
+                connection,
+                "DELETE FROM ecs_queue WHERE (kind, name) = (?, ?)",
+                (kind, name),
+            )?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn migrate<S>(connection: &Connection, old: Table<S>, shape: Shape) -> Result<Table<S>> {
+    let (member, version) = (old.member, old.version);
+    let (name, current) = (member.name(), member.version());
+    let refuse = |kind, message: String| Err(DatabaseError::new(kind, message).in_table(&old.name));
+    if version > current {
+        let message = format!(
+            "`{name}` was saved at version {version}, which is newer than this program's {current}"
+        );
+        return refuse(Kind::Newer, message);
+    }
+    check_columns(connection, &old)?;
+    if version == current && old.shape.matches(&shape) {
+        return Ok(old);
+    }
+
+    if member.kind() == MemberKind::Relation
+        || version == current && has_rows(connection, &old.name)?
+    {
+        let message = format!(
+            "`{name}` was saved as {} and is now {}; give it a higher `version` and a migration in `from(..)`",
+            old.shape.describe(),
+            shape.describe()
+        );
+        return refuse(Kind::ChangedShape, message);
+    }
+    let mut rows = Vec::new();
+    let keep = |entry| {
+        rows.push(entry);
+        Ok(())
+    };
+    old.read(connection, |_| true, keep)?;
+    remove(connection, &old.name)?;
+    let table = create(connection, member, old.name, shape)?;
+    for row in rows {
+        table.put(connection, row.key, (&row.value, row.enabled), row.shared)?;
+    }
+    Ok(table)
+}
+
+/// What is in a column that was added by hand would never load, and would be lost with its row.
+fn check_columns<S>(connection: &Connection, table: &Table<S>) -> Result {
+    let found: Vec<(String,)> =
+        all(connection, "SELECT name FROM pragma_table_xinfo(?)", [&table.name])?;
+    let found: BTreeSet<_> = found.into_iter().map(|it| it.0).collect();
+    let expected = table.columns().map(String::from).collect();
+    let Some(column) = found.symmetric_difference(&expected).next() else { return Ok(()) };
+    let why =
+        if found.contains(column) { "has no such field" } else { "needs it, but it is missing" };
+    let error =
+        DatabaseError::new(Kind::ChangedShape, format_args!("`{}` {why}", table.member.name()));
+    Err(error.in_table(&table.name).in_column(column))
+}
+
+fn create<S>(
+    connection: &Connection,
+    member: Member<S>,
+    name: String,
+    shape: Shape,
+) -> Result<Table<S>> {
+    let sql =
+        "INSERT INTO ecs_member (kind, name, version, table_name, shape) VALUES (?, ?, ?, ?, ?)";
+    execute(
+        connection,
+        sql,
+        (kind_name(member.kind()), member.name(), member.version(), &name, to_json(&shape)?),
+    )?;
+    let table = Table::new(member, name, shape, member.version());
+    table.create(connection).map(|()| table)
+}
+
+fn remove(connection: &Connection, table: &str) -> Result {
+    execute(connection, &format!("DROP TABLE IF EXISTS {}", quoted(table)), [])?;
+    execute(connection, "DELETE FROM ecs_member WHERE table_name = ?", [table])
+}

@@ -1,0 +1,82 @@
+//! What spans all the tables: the views, and the trigger that deletes an entity's rows.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use rusqlite::Connection;
+
+use super::error::Result;
+use super::layout::Layout;
+use super::names::{Names, quoted};
+use super::sql::{all, execute};
+use super::table::Table;
+use crate::save::MemberKind;
+
+/// SQLite's limits on one `SELECT`.
+const MOST_TABLES: usize = 64;
+const MOST_COLUMNS: usize = 2000;
+
+const ENTITY_COLUMNS: [&str; 4] = ["id", "slug", "template", "handle"];
+
+/// Makes them fit the layout. It writes nothing if they do.
+pub fn refresh<S>(connection: &Connection, layout: &Layout<S>) -> Result {
+    let sql = "SELECT name, type, sql FROM sqlite_schema WHERE (type, name) = ('trigger', 'ecs_delete') \
+               OR type = 'view' AND (name = 'entity_view' OR name GLOB 'entity_view_[0-9]*')";
+    let stored: Vec<(String, String, String)> = all(connection, sql, [])?;
+    let wanted: Vec<_> = views(layout).into_iter().chain(trigger(layout)).collect();
+    for (name, kind, _) in stored.iter().filter(|(.., sql)| !wanted.contains(sql)) {
+        let kind = if kind == "view" { "VIEW" } else { "TRIGGER" };
+        execute(connection, &format!("DROP {kind} {}", quoted(name)), [])?;
+    }
+    let mut missing = wanted.iter().filter(|sql| stored.iter().all(|(.., has)| has != *sql));
+    missing.try_for_each(|sql| execute(connection, sql, []))
+}
+
+/// The shell leaves foreign keys off, so `ON DELETE CASCADE` alone wouldn't do.
+fn trigger<S>(layout: &Layout<S>) -> Option<String> {
+    let components = layout.tables(MemberKind::Component).map(|table| (table, "entity"));
+    let ends = layout.tables(MemberKind::Relation).flat_map(|it| [(it, "source"), (it, "target")]);
+    let mut deletions: Vec<_> = components
+        .chain(ends)
+        .map(|(table, key)| format!("  DELETE FROM {} WHERE {key} = old.id;\n", table.quoted()))
+        .collect();
+    deletions.sort();
+    let body = Some(deletions.concat()).filter(|body| !body.is_empty())?;
+    Some(format!("CREATE TRIGGER ecs_delete AFTER DELETE ON entity BEGIN\n{body}END"))
+}
+
+fn views<S>(layout: &Layout<S>) -> Vec<String> {
+    // By name, so that reordering the schema moves no column.
+    let mut tables: Vec<_> = layout.tables(MemberKind::Component).collect();
+    tables.sort_by_key(|table| &table.name);
+    let (mut views, mut group, mut columns) = (Vec::new(), Vec::new(), ENTITY_COLUMNS.len());
+    for table in tables {
+        let width = 1 + table.shape.columns.len();
+        if 1 + group.len() == MOST_TABLES || columns + width > MOST_COLUMNS {
+            views.push(view(views.len(), &core::mem::take(&mut group)));
+            columns = ENTITY_COLUMNS.len();
+        }
+        group.push(table);
+        columns += width;
+    }
+    views.push(view(views.len(), &group));
+    views
+}
+
+fn view<S>(earlier: usize, tables: &[&Table<S>]) -> String {
+    let mut names = Names::new(ENTITY_COLUMNS);
+    let mut columns = ENTITY_COLUMNS.map(|column| format!("entity.{column}")).join(", ");
+    let mut joins = String::new();
+    for table in tables {
+        let from = table.quoted();
+        columns += &format!(",\n  {from}.enabled AS {}", quoted(&names.claim(&table.name)));
+        for column in &table.shape.columns {
+            let name = names.claim(&format!("{}_{}", table.name, column.name));
+            columns += &format!(", {from}.{} AS {}", quoted(&column.name), quoted(&name));
+        }
+        joins += &format!("\nLEFT JOIN {from} ON {from}.entity = entity.id");
+    }
+    let suffix = if earlier == 0 { String::new() } else { format!("_{}", earlier + 1) };
+    format!("CREATE VIEW entity_view{suffix} AS SELECT {columns}\nFROM entity{joins}")
+}

@@ -1,0 +1,197 @@
+//! Counting the storage's memory, and giving back what it has no use for.
+
+use alloc::vec::Vec;
+use core::{mem, ptr};
+
+use super::column::Column;
+use super::{BLOCK, ComponentInfo, Graph, Index, SparseSet, Storage, Store, Tracker};
+
+impl Storage {
+    /// The rows that a table has room for.
+    pub(crate) fn capacity(&self, table: usize) -> usize {
+        self.tables.list[table].capacity
+    }
+
+    /// The bytes that say where each entity is, and which handles are free.
+    pub(crate) fn entity_bytes(&self) -> usize {
+        // SAFETY: only a running `Spawn` writes the allocator, and nothing that can call this
+        // runs beside one.
+        let allocator = unsafe { &*self.allocator.get() };
+        let rows: usize = self.tables().iter().map(|table| bytes(&table.entities)).sum();
+        rows + bytes(&self.slots.slots) + bytes(&allocator.free) + bytes(&self.doomed)
+    }
+
+    /// Moves no row, and keeps every table, slot and free handle in its place.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        for (id, table) in self.tables.list.iter_mut().enumerate() {
+            table.capacity = table.entities.len();
+            table.entities.shrink_to_fit();
+            for column in &mut table.columns {
+                let store = &mut self.stores[column.component];
+                // SAFETY: those are the table's rows, and its capacity.
+                unsafe { store.shrink_column(id, table.capacity) };
+                column.data = store.column(id);
+            }
+        }
+        self.stores.iter_mut().for_each(Store::shrink_the_rest);
+        self.slots.slots.shrink_to_fit();
+        self.allocator.get_mut().free.shrink_to_fit();
+        self.doomed.shrink_to_fit();
+    }
+}
+
+impl Store {
+    /// The bytes of a table's column, or of column 0 for a sparse component.
+    pub(crate) fn column_bytes(&self, table: usize) -> usize {
+        self.columns.get(table).map_or(0, |column| column.bytes)
+    }
+
+    pub(crate) fn value_bytes(&self) -> usize {
+        self.columns.iter().map(|column| column.bytes).sum()
+    }
+
+    /// All that it has allocated besides its columns.
+    pub(crate) fn bookkeeping_bytes(&self) -> usize {
+        let SparseSet { members, directory, pages } = &self.sparse;
+        self.enabled.iter().map(bytes).sum::<usize>()
+            + bytes(members)
+            + bytes(directory)
+            + bytes(pages)
+            + self.tracker.as_deref().map_or(0, Tracker::bytes)
+            + self.index.as_deref().map_or(0, Index::bytes)
+            + self.links.as_deref().map_or(0, Graph::bytes)
+    }
+
+    /// # Safety
+    ///
+    /// The table or set has no more than `rows` rows, and counts on no more room. The caller
+    /// corrects any copy of the column's address.
+    unsafe fn shrink_column(&mut self, table: usize, rows: usize) {
+        if let Some(enabled) = self.enabled.get_mut(table) {
+            enabled.truncate(rows.div_ceil(BLOCK));
+            enabled.shrink_to_fit();
+        }
+        self.columns[table].shrink(&self.info, rows);
+    }
+
+    fn shrink_the_rest(&mut self) {
+        if self.info.sparse {
+            self.sparse.shrink();
+            // SAFETY: a set counts on the room that its members have, and no table has its column.
+            unsafe { self.shrink_column(0, self.sparse.members.capacity()) };
+        }
+        self.tracker.iter_mut().for_each(|tracker| tracker.shrink());
+        self.index.iter_mut().for_each(|index| index.shrink());
+        self.links.iter_mut().for_each(|links| links.shrink());
+    }
+}
+
+impl Column {
+    /// Keeps the first `rows`, and forgets the rest.
+    fn shrink(&mut self, info: &ComponentInfo, rows: usize) {
+        let rows = if info.split { rows.next_multiple_of(BLOCK) } else { rows };
+        if rows * info.row_bytes >= self.bytes {
+            return;
+        }
+        let mut smaller = Self::empty(info);
+        smaller.grow(info, rows);
+        // SAFETY: the new allocation is the smaller, and is apart from the old.
+        unsafe { ptr::copy_nonoverlapping(self.data, smaller.data, smaller.bytes) };
+        mem::replace(self, smaller).free(info);
+    }
+}
+
+impl SparseSet {
+    fn shrink(&mut self) {
+        if self.members.is_empty() {
+            *self = Self::default();
+            return;
+        }
+        self.drop_empty_pages();
+        while self.directory.pop_if(|page| *page == 0).is_some() {}
+        self.members.shrink_to_fit();
+        self.directory.shrink_to_fit();
+        self.pages.shrink_to_fit();
+    }
+}
+
+impl Tracker {
+    fn bytes(&self) -> usize {
+        // SAFETY: only a running watcher writes the journal, and nothing that can call this
+        // runs beside one.
+        let journal = unsafe { &*self.journal.get() };
+        let pages = &journal.stamps.0;
+        let lists = [&journal.added, &journal.changed, &journal.all_watched];
+        pages.iter().flatten().map(|page| size_of_val(&**page)).sum::<usize>()
+            + lists.into_iter().map(bytes).sum::<usize>()
+            + bytes(pages)
+            + bytes(&journal.log)
+            + bytes(&self.dirty.words)
+            + bytes(&self.dirty.summary)
+    }
+
+    fn shrink(&mut self) {
+        let journal = self.journal.get_mut();
+        let pages = &mut journal.stamps.0;
+        for page in pages.iter_mut() {
+            page.take_if(|page| page.iter().all(|stamps| (stamps.added, stamps.changed) == (0, 0)));
+        }
+        while pages.pop_if(|page| page.is_none()).is_some() {}
+        pages.shrink_to_fit();
+        journal.log.shrink_to_fit();
+        for list in [&mut journal.added, &mut journal.changed, &mut journal.all_watched] {
+            list.shrink_to_fit();
+        }
+        self.dirty.words.shrink_to_fit();
+        self.dirty.summary.shrink_to_fit();
+    }
+}
+
+impl Graph {
+    fn bytes(&self) -> usize {
+        self.rings.iter().map(bytes).sum::<usize>()
+            + bytes(&self.links)
+            + bytes(&self.vacant)
+            + self.by_ends.as_ref().map_or(0, |by_ends| by_ends.table.allocation_size())
+    }
+
+    /// Makes the same rings again, with no vacant links among them.
+    fn shrink(&mut self) {
+        let mut packed = Self::new(self.has_many_targets());
+        self.in_order().into_iter().for_each(|[source, target]| packed.insert(source, target));
+        packed.trim();
+        *self = packed;
+    }
+
+    fn trim(&mut self) {
+        self.rings.iter_mut().for_each(Vec::shrink_to_fit);
+        self.links.shrink_to_fit();
+    }
+}
+
+impl Index {
+    fn bytes(&self) -> usize {
+        self.members.bytes()
+            + self.groups.allocation_size()
+            + bytes(&self.hashes)
+            + bytes(&self.vacant)
+    }
+
+    /// Makes the same groups again, with no vacant numbers among them. It runs no user code.
+    fn shrink(&mut self) {
+        let mut packed = Self { hasher: self.hasher.clone(), ..Self::new() };
+        let mut renumbered = alloc::vec![None; self.hashes.len()];
+        for [member, group] in self.members.in_order() {
+            packed.ticket = (self.hashes[group as usize], renumbered[group as usize]);
+            packed.redeem(member);
+            renumbered[group as usize] = packed.members.target(member);
+        }
+        packed.members.trim();
+        packed.hashes.shrink_to_fit();
+        *self = packed;
+    }
+}
+
+fn bytes<T>(list: &Vec<T>) -> usize {
+    list.capacity() * size_of::<T>()
+}

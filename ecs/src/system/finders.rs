@@ -1,0 +1,52 @@
+//! The parameters that find entities by their links, or by a value.
+
+#![allow(unsafe_code)]
+
+use super::{Lender, ParamIn, SystemParam};
+use crate::check::{Access, DISABLED, ENABLED, Mode};
+use crate::schema::{Has, HasRelation};
+use crate::storage::{Indexed, Relation};
+use crate::world::{Links, Lookup};
+
+impl<R: Relation> SystemParam for Links<'_, R> {
+    type Item<'a> = Links<'a, R>;
+    type Data = ();
+    type Input = ();
+    type State = ();
+}
+
+// SAFETY: it declares the relation, whose links change only between stages.
+unsafe impl<R: Relation, S: HasRelation<R>> ParamIn<S> for Links<'_, R> {
+    const ACCESS: &'static Access =
+        &Access::Query(&Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::Read });
+    const MATCHER: () = ();
+
+    #[inline(always)]
+    unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Links<'a, R> {
+        // SAFETY: the caller's promise.
+        Links::new(unsafe { &(*from.core).storage }, S::INDEX)
+    }
+}
+
+impl<C: Indexed> SystemParam for Lookup<'_, C> {
+    type Item<'a> = Lookup<'a, C>;
+    type Data = ();
+    type Input = ();
+    type State = ();
+}
+
+// SAFETY: it declares that it reads `C` on any entity.
+unsafe impl<C: Indexed, S: Has<C>> ParamIn<S> for Lookup<'_, C> {
+    const ACCESS: &'static Access = &Access::Query(&Access::Component {
+        member: S::MEMBER,
+        states: ENABLED | DISABLED,
+        mode: Mode::Read,
+    });
+    const MATCHER: () = ();
+
+    #[inline(always)]
+    unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Lookup<'a, C> {
+        // SAFETY: the caller's promise, and `Has` vouches for the index.
+        unsafe { Lookup::new(&(*from.core).storage, S::INDEX) }
+    }
+}

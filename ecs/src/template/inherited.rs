@@ -1,0 +1,125 @@
+//! A parent's value, taken apart into the fields that a child can override.
+//!
+//! The parts are in postcard, so they come through exactly, whichever format the child is in.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use postcard::Error;
+use serde::ser::{Impossible, SerializeStruct};
+use serde::{Serialize, Serializer};
+
+pub enum Inherited {
+    /// Anything that is replaced as a whole.
+    Opaque,
+    /// A newtype or a `Some`.
+    Wrapped(Box<Self>),
+    Struct(Vec<Field>),
+}
+
+pub struct Field {
+    pub name: &'static str,
+    pub bytes: Vec<u8>,
+    pub parts: Inherited,
+}
+
+impl Inherited {
+    pub fn of(value: &(impl Serialize + ?Sized)) -> Self {
+        value.serialize(Splitter(Vec::new())).unwrap_or(Self::Opaque)
+    }
+}
+
+/// It fails for what is opaque.
+struct Splitter(Vec<Field>);
+
+macro_rules! opaque {
+    ($($method:ident($($type:ty),*) -> $output:ty;)*) => {$(
+        fn $method(self, $(_: $type),*) -> Result<$output, Error> {
+            Err(Error::WontImplement)
+        }
+    )*};
+    ($($method:ident($($type:ty),*))*) => {
+        opaque! { $($method($($type),*) -> Inherited;)* }
+    };
+}
+
+type Label = &'static str;
+type Never = Impossible<Inherited, Error>;
+
+impl Serializer for Splitter {
+    type Ok = Inherited;
+    type Error = Error;
+    type SerializeSeq = Never;
+    type SerializeTuple = Never;
+    type SerializeTupleStruct = Never;
+    type SerializeTupleVariant = Never;
+    type SerializeMap = Never;
+    type SerializeStruct = Self;
+    type SerializeStructVariant = Never;
+
+    opaque! {
+        serialize_bool(bool) serialize_char(char) serialize_f32(f32) serialize_f64(f64)
+        serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64)
+        serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64)
+        serialize_str(&str) serialize_bytes(&[u8]) serialize_none() serialize_unit()
+        serialize_unit_struct(Label) serialize_unit_variant(Label, u32, Label)
+    }
+
+    opaque! {
+        serialize_seq(Option<usize>) -> Never;
+        serialize_map(Option<usize>) -> Never;
+        serialize_tuple(usize) -> Never;
+        serialize_tuple_struct(Label, usize) -> Never;
+        serialize_tuple_variant(Label, u32, Label, usize) -> Never;
+        serialize_struct_variant(Label, u32, Label, usize) -> Never;
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: Label,
+        _: u32,
+        _: Label,
+        _: &T,
+    ) -> Result<Inherited, Error> {
+        Ok(Inherited::Opaque)
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, inner: &T) -> Result<Inherited, Error> {
+        Ok(Inherited::Wrapped(Box::new(Inherited::of(inner))))
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        _: Label,
+        inner: &T,
+    ) -> Result<Inherited, Error> {
+        self.serialize_some(inner)
+    }
+
+    fn serialize_struct(self, _: Label, _: usize) -> Result<Self, Error> {
+        Ok(self)
+    }
+
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+}
+
+impl SerializeStruct for Splitter {
+    type Ok = Inherited;
+    type Error = Error;
+
+    fn serialize_field<T: Serialize + ?Sized>(
+        &mut self,
+        name: Label,
+        value: &T,
+    ) -> Result<(), Error> {
+        let bytes = postcard::to_stdvec(value)?;
+        self.0.push(Field { name, bytes, parts: Inherited::of(value) });
+        Ok(())
+    }
+
+    fn end(self) -> Result<Inherited, Error> {
+        Ok(Inherited::Struct(self.0))
+    }
+}

@@ -1,0 +1,52 @@
+//! Named entities that are composed at run time, from JSON or RON. Feature `serde`.
+//!
+//! Load files into [`Templates`], get a [`Template`] by its name, and pass that to
+//! [`World::spawn_template`] or, in a system, to [`SpawnTemplate`]. A schema that includes
+//! [`Sharing`] can also keep a template's unchanging data once, on a [`Prototype`].
+//!
+//! ```
+//! use ecs::prelude::*;
+//! use ecs::template::Templates;
+//! use serde::{Deserialize, Serialize};
+//!
+//! #[derive(Component, Serialize, Deserialize)]
+//! struct Weapon { damage: u32, range: f32 }
+//! #[derive(Schema)]
+//! #[schema(components(Weapon))]
+//! struct Game;
+//!
+//! let mut templates = Templates::<Game>::new();
+//! templates.load_bytes("arms.json", r#"{
+//!     "rifle": { "components": { "Weapon": { "damage": 7, "range": 40 } } },
+//!     "sniper": { "extends": "rifle", "components": { "Weapon": { "range": 300 } } }
+//! }"#)?;
+//!
+//! let mut world = World::<Game>::new();
+//! let sniper = world.spawn_template(templates.get("sniper")?, ())?;
+//! assert_eq!(world.get::<Weapon>(sniper).unwrap().damage, 7);
+//! # Ok::<(), ecs::Error>(())
+//! ```
+
+mod blueprint;
+mod compose;
+mod error;
+mod hints;
+mod inherited;
+mod outline;
+mod overlay;
+mod repeats;
+mod resolve;
+mod set;
+mod sharing;
+mod source;
+mod spawn;
+mod syntax;
+
+pub use crate::system::SpawnTemplate;
+pub use blueprint::Template;
+pub use error::{TemplateError, TemplateErrorKind};
+pub use set::Templates;
+pub use sharing::{InstanceOf, Prototype, Sharing};
+
+#[cfg(doc)]
+use crate::World;

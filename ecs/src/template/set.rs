@@ -1,0 +1,156 @@
+//! Templates by name.
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use std::path::Path;
+
+use hashbrown::HashMap;
+
+use super::outline::definitions;
+use super::resolve::resolve;
+use super::source::Source;
+use super::{Template, TemplateError, TemplateErrorKind};
+use crate::save::Record;
+use crate::schema::Schema;
+
+/// Each template has a copy of what it inherits. Those copies may take this many bytes in all,
+const INHERITED: usize = 16 << 20;
+/// and this many more for each byte that the set was given.
+const INHERITED_PER_BYTE: usize = 128;
+
+/// A set of templates for the schema `S`. See [the module](super) for an example.
+///
+/// A call that fails changes nothing. To give systems the set, keep it in an `external` resource,
+/// which is in no save and outlasts a rollback.
+pub struct Templates<S> {
+    /// Each with the name of its file.
+    list: Vec<(Template<S>, Option<String>)>,
+    by_name: HashMap<Box<str>, usize>,
+    /// How many more bytes its templates may inherit.
+    allowance: usize,
+}
+
+impl<S: Schema> Templates<S> {
+    /// Adds the templates of some `.json` and `.ron` files. Each can extend one in any of these
+    /// files, or one that the set has already.
+    ///
+    /// # Errors
+    ///
+    /// The first mistake, with its file and line.
+    pub fn load_files(
+        &mut self,
+        paths: impl IntoIterator<Item: AsRef<Path>>,
+    ) -> Result<(), TemplateError> {
+        let sources = paths.into_iter().map(|path| Source::open(path.as_ref()));
+        self.load(&sources.collect::<Result<Vec<_>, _>>()?)
+    }
+
+    /// As [`load_files`](Self::load_files), for the contents of one file. Its name gives the
+    /// format, and is shown in errors.
+    ///
+    /// # Errors
+    ///
+    /// As for `load_files`.
+    pub fn load_bytes(
+        &mut self,
+        file_name: &str,
+        contents: impl AsRef<[u8]>,
+    ) -> Result<(), TemplateError> {
+        self.load(&[Source::new(file_name, contents.as_ref())?])
+    }
+
+    fn load(&mut self, sources: &[Source]) -> Result<(), TemplateError> {
+        let mut all = Vec::new();
+        for source in sources {
+            all.append(&mut definitions(source)?);
+        }
+        let mut allowance = self.allowance_with(sources.iter().map(|it| it.text.len()).sum());
+        for (template, definition) in resolve(&all, self, &mut allowance)?.into_iter().zip(&all) {
+            self.push(template, Some(definition.source.name.clone()));
+        }
+        self.allowance = allowance;
+        Ok(())
+    }
+
+    /// Adds a template from what [`Template::own`] and [`Template::shared`] are to give.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateErrorKind::Duplicate`] or [`TemplateErrorKind::Rule`].
+    pub fn add(
+        &mut self,
+        name: &str,
+        own: Record<S>,
+        shared: Record<S>,
+    ) -> Result<&Template<S>, TemplateError> {
+        let template = self
+            .check_vacant(name)
+            .and_then(|()| Template::new(name, own, shared).map_err(|(error, _)| error))
+            .map_err(|error| error.in_template(name))?;
+        self.allowance = self.allowance_with(template.size());
+        self.push(template, None);
+        self.get(name)
+    }
+}
+
+impl<S> Templates<S> {
+    /// A set with no templates.
+    pub fn new() -> Self {
+        Self { list: Vec::new(), by_name: HashMap::new(), allowance: INHERITED }
+    }
+
+    /// The template with this name. Keep a clone of it to spawn with no further search.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateErrorKind::UnknownTemplate`], which suggests the nearest name.
+    pub fn get(&self, name: &str) -> Result<&Template<S>, TemplateError> {
+        let names = self.iter().map(Template::name);
+        self.find(name).ok_or_else(|| TemplateError::unknown_template(name, names))
+    }
+
+    /// The templates, in the order in which they were written or added.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Template<S>> {
+        self.list.iter().map(|(template, _)| template)
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<&Template<S>> {
+        Some(&self.list[*self.by_name.get(name)?].0)
+    }
+
+    pub(super) fn check_vacant(&self, name: &str) -> Result<(), TemplateError> {
+        let Some(&taken) = self.by_name.get(name) else { return Ok(()) };
+        let place = self.list[taken].1.as_deref().unwrap_or("the set");
+        let why = format_args!("there is a template of this name already, in {place}");
+        Err(TemplateError::new(TemplateErrorKind::Duplicate, why))
+    }
+
+    fn allowance_with(&self, given: usize) -> usize {
+        self.allowance.saturating_add(given.saturating_mul(INHERITED_PER_BYTE))
+    }
+
+    fn push(&mut self, template: Template<S>, file: Option<String>) {
+        self.by_name.insert(template.name().into(), self.list.len());
+        self.list.push((template, file));
+    }
+}
+
+impl<S> Default for Templates<S> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<S> Clone for Templates<S> {
+    fn clone(&self) -> Self {
+        Self { list: self.list.clone(), by_name: self.by_name.clone(), allowance: self.allowance }
+    }
+}
+
+impl<S> fmt::Debug for Templates<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}

@@ -1,0 +1,21 @@
+//! `from` lists more versions than there were
+#![allow(unused)]
+include!("../game.rs");
+
+#[derive(serde::Serialize, serde::Deserialize)]
+struct OldFuel(u8);
+
+impl From<OldFuel> for Fuel {
+    fn from(old: OldFuel) -> Self { Self(old.0.into()) }
+}
+
+#[derive(Component)]
+#[component(version = 1, from(OldFuel))]
+//= #[component(version = 2, from(OldFuel))]
+struct Fuel(f32);
+
+#[derive(Schema)]
+#[schema(components(Fuel))]
+struct Race;
+
+fn main() {}

@@ -1,0 +1,16 @@
+//! A panic at each call of user code in turn, with every value counted; leaks; impls that lie;
+//! and counters at their limits.
+//!
+//! With `--nocapture`, each scenario prints how many faults it was given.
+
+mod fuse;
+mod game;
+mod health;
+mod inject;
+
+mod copies;
+mod counters;
+mod leaks;
+mod lies;
+mod structure;
+mod ticks;

@@ -1,0 +1,68 @@
+//! The readable form as people write and edit it.
+
+use ecs::prelude::*;
+use ecs::save::SaveErrorKind;
+
+use crate::damage::sample;
+use crate::forms::{Form, refusal};
+use crate::game::*;
+
+#[test]
+fn a_file_loads_however_an_editor_encoded_it() {
+    let world = sample();
+    let ron = ron::ser::to_string_pretty(&world, Default::default()).unwrap();
+    for (form, text) in
+        [(Form::Json, serde_json::to_string_pretty(&world).unwrap()), (Form::Ron, ron)]
+    {
+        for text in [format!("\u{feff}{text}"), text.replace('\n', "\r\n")] {
+            let utf16 = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+            for file in [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), text.into_bytes()] {
+                assert_eq!(form.open::<Game>(&file).unwrap().to_bytes(), world.to_bytes());
+            }
+        }
+    }
+    let latin1 = b"{\"entities\": [\n{\"components\": {\"Name\": \"Zo\xeb\"}}]}";
+    assert!(refusal(Form::Json.open::<Game>(latin1)).to_string().contains("line 2 is not UTF-8"));
+}
+
+#[test]
+fn a_scene_written_by_hand_needs_only_its_entities() {
+    let file = br#"{
+        "entities": [
+            {"id": "0v1", "components": {"Position": {"y": 2, "x": 1}}},
+            {"components": {"Foe": "0v1", "Fuse": 3.0}, "disabled": ["Fuse"]}
+        ],
+        "links": {"Likes": [["0v1", "1v1"]], "Likes": [["1v1", "0v1"]]}
+    }"#;
+    let world: World<Game> = Form::Json.open(file).unwrap();
+    let foe = world.view::<&Foe>().single().unwrap().0;
+    assert_eq!(*world.get::<Position>(foe).unwrap(), Position { x: 1.0, y: 2.0 });
+    assert_eq!((world.view::<&Fuse>().count(), world.links::<Likes>().len()), (0, 2));
+}
+
+#[test]
+fn a_mistake_is_named_with_its_place() {
+    let open = |components: &str| {
+        let file = format!("{{\"entities\": [\n{{\"components\": {components}}}]}}");
+        refusal(Form::Json.open::<Game>(file.as_bytes()))
+    };
+    let error = open(r#"{"Position": {"x": 1, "y": true}}"#);
+    assert_eq!((error.kind(), error.field()), (SaveErrorKind::BadValue, Some("y")));
+    assert!(error.member() == Some("Position") && error.to_string().contains("line 2"), "{error}");
+    assert!(open(r#"{"Positoin": {}}"#).to_string().contains("did you mean `Position`?"));
+    assert!(open(r#"{"Fuse": 1, "Fuse": 2}"#).to_string().contains("`Fuse` twice"));
+}
+
+#[test]
+fn an_edited_save_loads_once_its_checksums_are_deleted() {
+    let mut world = World::<Game>::new();
+    let entity = world.spawn(Fuse(1));
+    let mut save = serde_json::to_value(&world).unwrap();
+    save["entities"][0]["components"]["Fuse"] = 2.into();
+    let error = refusal(Form::Json.open::<Game>(save.to_string().as_bytes()));
+    assert_eq!((error.kind(), error.member()), (SaveErrorKind::Corrupt, Some("Fuse")));
+
+    save.as_object_mut().unwrap().remove("checksums");
+    let loaded: World<Game> = Form::Json.open(save.to_string().as_bytes()).unwrap();
+    assert_eq!(loaded.get::<Fuse>(entity).unwrap().0, 2);
+}

@@ -1,0 +1,177 @@
+//! Types that have changed, with a migration and without.
+
+use ecs::prelude::*;
+use ecs::save::SaveErrorKind;
+
+use crate::forms::{FORMS, Form, data, refusal, schema};
+
+data! {
+    #[derive(Component)]
+    #[component(name = "Health")]
+    struct First(u8);
+    #[derive(Component)]
+    #[component(name = "Health", version = 2, from(First))]
+    struct Second { now: u32 }
+    #[derive(Component)]
+    #[component(sparse, version = 3, from(First, Second))]
+    struct Health { now: u32, most: u32 }
+    #[derive(Component)]
+    #[component(name = "Health", version = 3, from(Second))]
+    struct Forgetful(u32);
+}
+
+impl From<First> for Second {
+    fn from(old: First) -> Self {
+        Self { now: old.0.into() }
+    }
+}
+
+impl From<First> for Health {
+    fn from(old: First) -> Self {
+        Second::from(old).into()
+    }
+}
+
+impl From<Second> for Health {
+    fn from(old: Second) -> Self {
+        Self { now: old.now, most: 100 }
+    }
+}
+
+impl From<Second> for Forgetful {
+    fn from(old: Second) -> Self {
+        Self(old.now)
+    }
+}
+
+schema!(V1: components(First));
+schema!(V2: components(Second));
+schema!(V3: components(Health));
+
+#[test]
+fn each_older_version_is_migrated_and_a_newer_one_is_refused() {
+    schema!(Pruned: components(Forgetful));
+    let mut world = World::<V1>::new();
+    let entity = world.spawn(First(200));
+    for form in FORMS {
+        let second: World<V2> = form.carry(&world).unwrap();
+        for third in [form.carry::<V3>(&world).unwrap(), form.carry(&second).unwrap()] {
+            let again: World<V3> = form.carry(&third).unwrap();
+            assert_eq!(*again.get::<Health>(entity).unwrap(), Health { now: 200, most: 100 });
+        }
+        assert_eq!(form.carry::<Pruned>(&second).unwrap().get::<Forgetful>(entity).unwrap().0, 200);
+
+        let error = refusal(form.carry::<Pruned>(&world));
+        assert_eq!((error.kind(), error.member()), (SaveErrorKind::ChangedShape, Some("Health")));
+        let error = refusal(form.carry::<V1>(&second));
+        assert_eq!((error.kind(), error.member()), (SaveErrorKind::Newer, Some("Health")));
+    }
+}
+
+#[test]
+fn resources_events_and_timers_are_migrated_too() {
+    data! {
+        #[derive(Resource, Default)]
+        struct Gold(u8);
+        #[derive(Event)]
+        struct Gift(u8);
+        #[derive(Resource, Default)]
+        #[resource(name = "Gold", version = 2, from(Gold))]
+        struct Purse(String);
+        #[derive(Event)]
+        #[event(name = "Gift", version = 2, from(Gift))]
+        struct Parcel(String);
+    }
+    impl From<Gold> for Purse {
+        fn from(old: Gold) -> Self {
+            Self(old.0.to_string())
+        }
+    }
+    impl From<Gift> for Parcel {
+        fn from(old: Gift) -> Self {
+            Self(old.0.to_string())
+        }
+    }
+    schema!(Before: resources(Gold), events(Gift));
+    schema!(After: resources(Purse), events(Parcel));
+    schedule! { Tick for After {} }
+
+    let mut world = World::<Before>::with_resources(Gold(7));
+    world.send(Gift(1)).unwrap();
+    world.timers().repeat(Delay::ticks(1), Gift(2)).unwrap();
+    for form in FORMS {
+        let mut loaded: World<After> = form.carry(&world).unwrap();
+        let mut parcels = loaded.subscribe::<Parcel>();
+        (0..2).for_each(|_| Tick::new().run(&mut loaded).unwrap());
+        assert!(loaded.read(&mut parcels).unwrap().map(|parcel| &*parcel.0).eq(["1", "2", "2"]));
+        assert_eq!(loaded.resource::<Purse>().0, "7");
+    }
+}
+
+data! {
+    #[derive(Copy)]
+    enum Mood { Calm, Angry(u8) }
+    #[derive(Component)]
+    struct Stats { low: u32, high: u32, moods: Vec<Mood>, owner: Option<Entity> }
+}
+schema!(Original: components(Stats));
+
+fn original() -> World<Original> {
+    let mut world = World::new();
+    let owner = Some(world.spawn(()));
+    world.spawn(Stats { low: 2, high: 4, moods: vec![Mood::Calm, Mood::Angry(1)], owner });
+    world
+}
+
+/// A test for each new shape of `Stats`, or of the enum in it.
+macro_rules! changed {
+    ($($test:ident: { $($fields:tt)* } $(enum Mood $variants:tt)?,)*) => {$(
+        #[test]
+        fn $test() {
+            data! {
+                #[derive(Component)]
+                struct Stats { $($fields)* }
+                $(enum Mood $variants)?
+            }
+            schema!(Changed: components(Stats));
+            for form in FORMS {
+                let error = refusal(form.carry::<Changed>(&original()));
+                assert_eq!(error.member(), Some("Stats"), "{form:?}: {error}");
+                assert!(error.to_string().contains("`Stats`"), "{error}");
+                assert!(form != Form::Compact || error.kind() == SaveErrorKind::ChangedShape);
+            }
+        }
+    )*};
+}
+
+changed! {
+    a_field_added: { low: u32, high: u32, moods: Vec<Mood>, owner: Option<Entity>, more: Option<u8> },
+    a_field_removed: { low: u32, high: u32, moods: Vec<Mood> },
+    a_field_renamed: { least: u32, high: u32, moods: Vec<Mood>, owner: Option<Entity> },
+    fields_swapped: { high: u32, low: u32, moods: Vec<Mood>, owner: Option<Entity> },
+    a_sign_gained: { low: i32, high: u32, moods: Vec<Mood>, owner: Option<Entity> },
+    a_number_widened: { low: u64, high: u32, moods: Vec<Mood>, owner: Option<Entity> },
+    an_integer_made_a_float: { low: f32, high: u32, moods: Vec<Mood>, owner: Option<Entity> },
+    a_field_made_optional: { low: Option<u32>, high: u32, moods: Vec<Mood>, owner: Option<Entity> },
+    a_list_made_an_array: { low: u32, high: u32, moods: [Mood; 2], owner: Option<Entity> },
+    a_handle_made_numbers: { low: u32, high: u32, moods: Vec<Mood>, owner: Option<(u32, u32)> },
+    a_variant_renamed: { low: u32, high: u32, moods: Vec<Mood>, owner: Option<Entity> }
+        enum Mood { Quiet, Angry(u8) },
+    a_variant_inserted: { low: u32, high: u32, moods: Vec<Mood>, owner: Option<Entity> }
+        enum Mood { Calm, Sad(u8), Angry(u8) },
+    a_variant_retyped: { low: u32, high: u32, moods: Vec<Mood>, owner: Option<Entity> }
+        enum Mood { Calm, Angry(bool) },
+}
+
+#[test]
+fn a_new_last_variant_or_a_skipped_field_needs_nothing() {
+    data! {
+        enum Mood { Calm, Angry(u8), Sad }
+        #[derive(Component)]
+        struct Stats { low: u32, #[serde(skip)] cache: u8, high: u32, moods: Vec<Mood>, owner: Option<Entity> }
+    }
+    schema!(Grown: components(Stats));
+    for form in FORMS {
+        assert_eq!(form.carry::<Grown>(&original()).unwrap().checksum(), original().checksum());
+    }
+}

@@ -1,0 +1,176 @@
+//! A database outlives the code that wrote it.
+
+use ecs::prelude::*;
+use ecs::save::Unknown;
+use ecs::sqlite::{Database, DatabaseErrorKind as Kind};
+use ecs::template::InstanceOf;
+use serde::{Deserialize, Serialize};
+
+use crate::game::*;
+
+/// The world of `format_1.sql`, short of its template.
+fn sample() -> Result<World<Game>, ecs::Error> {
+    let mut world = World::<Game>::new();
+    let gone = world.spawn(Ghost);
+    let resist = vec![Element::Fire, Element::Acid { strength: 2 }];
+    let ada = world.try_spawn((
+        Position { x: 0.1, y: f32::NAN },
+        Armour { rating: 7, resist },
+        Polished,
+        Serial(9),
+    ))?;
+    let bob = world.spawn((Off(Position { x: -0.0, y: f32::INFINITY }), Foe(ada)));
+    world.link::<ChildOf>(bob, ada)?;
+    world.despawn(gone)?;
+    world.resource_mut::<Score>().0 = 12;
+    world.timers::<Hit>().repeat(Delay::ticks(2), Hit(3))?;
+    Ok(world)
+}
+
+/// Never change the dump: every release must open it.
+#[test]
+fn the_first_format_opens() -> Outcome {
+    let file = File::new();
+    file.edit(include_str!("format_1.sql"));
+    let mut database = file.open();
+    let mut world = database.load()?;
+    assert_same(&world, &sample()?);
+    assert!(world.has::<Polished>(database.entity("ada")?));
+    let suit = database.spawn("suit", &mut world)?;
+    assert_eq!(world.view::<Related<InstanceOf, &Armour>>().get(suit).unwrap().rating, 3);
+    database.save(&world)?;
+    assert_same(&file.open().load()?, &world);
+    Ok(())
+}
+
+#[test]
+fn opening_a_database_that_fits_writes_nothing() -> Outcome {
+    let (file, ..) = saved_pair();
+    let before = std::fs::read(&file.path)?;
+    file.open().load()?;
+    assert!(std::fs::read(&file.path)? == before);
+    Ok(())
+}
+
+#[test]
+fn a_newer_format_is_refused() {
+    let (file, ..) = saved_pair();
+    file.edit("UPDATE ecs_meta SET value = value + 1 WHERE key = 'format'");
+    assert_eq!(Database::<Game>::open(&file.path).unwrap_err().kind(), Kind::Newer);
+}
+
+#[derive(Component, Serialize, Deserialize)]
+#[component(name = "Health", toggle)]
+struct First {
+    points: u8,
+    most: u8,
+}
+#[derive(Component, Serialize, Deserialize)]
+#[component(name = "Health", sparse, toggle)]
+struct Reordered {
+    most: u8,
+    points: u8,
+}
+#[derive(Component, Serialize, Deserialize)]
+#[component(name = "Health")]
+struct Changed {
+    points: f32,
+    most: u8,
+}
+#[derive(Component, Serialize, Deserialize)]
+#[component(name = "Health", version = 2)]
+struct Unmigrated(f32);
+#[derive(Component, Serialize, Deserialize)]
+#[component(name = "Health", toggle, version = 2, from(First))]
+struct Second {
+    share: f32,
+}
+
+impl From<First> for Second {
+    fn from(old: First) -> Self {
+        Self { share: f32::from(old.points) / f32::from(old.most) }
+    }
+}
+
+macro_rules! schemas {
+    ($($name:ident($($component:ty),*))*) => {
+        $(#[derive(Schema)]
+        #[schema(components($($component),*))]
+        struct $name;)*
+    };
+}
+
+schemas! {
+    Original(First) Grown(Ghost, Armour, Reordered) Reshaped(Changed) Stranded(Unmigrated)
+    Migrated(Second) Shrunk(Armour)
+}
+
+fn original() -> (File, Database<Original>, Entity) {
+    let (file, mut world) = (File::new(), World::<Original>::new());
+    let ada = world.spawn(First { points: 1, most: 4 });
+    world.spawn(Off(First { points: 2, most: 4 }));
+    let mut database = Database::open(&file.path).unwrap();
+    database.save(&world).unwrap();
+    file.edit("INSERT INTO entity (slug, template) VALUES ('fit', 1); INSERT INTO Health VALUES (3, 4, 4, 1, 1)");
+    (file, database, ada)
+}
+
+#[test]
+fn reordering_adding_and_changing_a_layout_need_nothing() -> Outcome {
+    let (file, mut old, ada) = original();
+    let world = Database::<Grown>::open(&file.path)?.load()?;
+    assert_eq!(world.get::<Reordered>(ada).map(|it| (it.points, it.most)), Some((1, 4)));
+    assert_eq!(file.select("SELECT count(*) FROM entity_view WHERE Ghost IS NULL"), "3");
+    assert_eq!(old.load()?.len(), 2);
+    Ok(())
+}
+
+#[test]
+fn older_rows_are_migrated_and_then_too_new_for_the_old_program() -> Outcome {
+    let (file, mut old, ada) = original();
+    let world = Database::<Migrated>::open(&file.path)?.load()?;
+    assert_eq!(world.get::<Second>(ada).unwrap().share, 0.25);
+    assert_eq!(file.select("SELECT * FROM Health"), "1|0.25|1|0\n2|0.5|0|0\n3|1.0|1|1");
+    assert_eq!(file.select("SELECT Health_share FROM entity_view WHERE id = 1"), "0.25");
+    for error in [old.load().unwrap_err(), Database::<Original>::open(&file.path).unwrap_err()] {
+        assert_eq!((error.kind(), error.table()), (Kind::Newer, Some("Health")));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_refused_upgrade_names_the_member_and_changes_nothing() -> Outcome {
+    let (file, ..) = original();
+    file.edit("UPDATE Health SET most = 'lots' WHERE entity = 2");
+    let before = std::fs::read(&file.path)?;
+    let reshaped = Database::<Reshaped>::open(&file.path).unwrap_err();
+    assert!(
+        reshaped
+            .to_string()
+            .contains("(points INTEGER, most INTEGER) and is now (points REAL, most INTEGER)")
+    );
+    for (error, kind) in [
+        (reshaped, Kind::ChangedShape),
+        (Database::<Stranded>::open(&file.path).unwrap_err(), Kind::ChangedShape),
+        (Database::<Shrunk>::open(&file.path).unwrap_err(), Kind::UnknownMember),
+        (Database::<Migrated>::open(&file.path).unwrap_err(), Kind::BadRow),
+    ] {
+        assert_eq!((error.kind(), error.table()), (kind, Some("Health")), "{error}");
+        assert!(error.to_string().matches("`Health`").count() > 1, "{error}");
+    }
+    assert!(std::fs::read(&file.path)? == before);
+    Ok(())
+}
+
+#[test]
+fn unknown_members_are_dropped_on_request() -> Outcome {
+    let file = File::new();
+    file.open().save(&sample()?)?;
+    let world = Database::<Shrunk>::open_with(&file.path, Unknown::Drop)?.load()?;
+    assert_eq!((world.len(), world.view::<&Armour>().count()), (2, 1));
+    assert_eq!(
+        file.select("SELECT name FROM ecs_member UNION SELECT name FROM ecs_queue"),
+        "Armour"
+    );
+    Ok(())
+}
