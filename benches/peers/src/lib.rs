@@ -4,11 +4,13 @@
 mod support;
 
 mod changes;
+mod copies;
 mod default_layout;
 pub mod heap;
 mod kernels;
 mod structural;
 mod systems;
+mod trees;
 mod whole_layout;
 
 use default_layout::components;
@@ -24,6 +26,8 @@ pub fn ours(workload: Workload) -> Vec<Contender> {
         systems::contenders,
         structural::contenders,
         changes::contenders,
+        copies::contenders,
+        trees::contenders,
         default_layout::contenders,
         whole_layout::contenders,
     ];

@@ -1,6 +1,7 @@
 //! One library's way of doing one workload.
 
 use std::hint::black_box;
+use std::time::{Duration, Instant};
 
 use crate::{digest_words, variant};
 
@@ -11,6 +12,17 @@ pub struct Contender {
     /// Tells apart the contenders of one library.
     pub variant: String,
     work: Box<dyn Work>,
+    /// The one step that is on the clock. Without one, both are.
+    timed: Option<Step>,
+}
+
+/// One half of a [reversible](Contender::reversible) workload.
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// The first.
+    Apply,
+    /// The second.
+    Undo,
 }
 
 impl Contender {
@@ -33,13 +45,32 @@ impl Contender {
         checksum: impl FnMut(&mut S) -> u64 + 'static,
     ) -> Self {
         let steps = Steps { state, apply, undo, checksum };
-        Self { library, variant: variant::DEFAULT.into(), work: Box::new(steps) }
+        Self { library, variant: variant::DEFAULT.into(), work: Box::new(steps), timed: None }
     }
 
     /// Names the variant.
     pub fn variant(mut self, variant: impl Into<String>) -> Self {
         self.variant = variant.into();
         self
+    }
+
+    /// Leaves the other step off the clock. This one must be long, as each run reads the clock.
+    pub fn timing_only(self, step: Step) -> Self {
+        Self { timed: Some(step), ..self }
+    }
+
+    /// Runs the workload `times` times, and returns how long its timed steps took.
+    pub fn time(&mut self, times: u32) -> Duration {
+        let Some(step) = self.timed else { return duration_of(|| self.run(times)) };
+        let once = |_| {
+            let apply = duration_of(|| self.work.apply());
+            let undo = duration_of(|| self.work.undo());
+            match step {
+                Step::Apply => apply,
+                Step::Undo => undo,
+            }
+        };
+        (0..times).map(once).sum()
     }
 
     /// Runs the workload `times` times.
@@ -67,6 +98,12 @@ impl Contender {
         assert_ne!(checksums[0], 0, "{} has no entities to check", self.library);
         digest_words(checksums.iter().flat_map(|&sum| [sum as u32, (sum >> 32) as u32]))
     }
+}
+
+fn duration_of(work: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
 }
 
 /// Runs each contender a few times, and panics unless all of them compute the same thing.

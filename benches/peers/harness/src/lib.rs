@@ -3,16 +3,18 @@
 
 mod components;
 mod contender;
+pub mod copies;
 mod data;
 mod figures;
 mod rounds;
 pub mod scaling;
 mod scenarios;
 mod targets;
+pub mod tree;
 mod workload;
 
 pub use components::opaque_tally;
-pub use contender::{Contender, assert_agreement};
+pub use contender::{Contender, Step, assert_agreement};
 pub use data::{Value, digest_floats, digest_words, floats, shuffled, sum_digests};
 pub use figures::{Figure, Figures, RESULTS_FILE_VARIABLE, format_time};
 pub use rounds::{compare, criterion};

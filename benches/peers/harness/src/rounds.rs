@@ -5,7 +5,7 @@
 //! contender. Criterion decides how many rounds there are and follows the first contender from run
 //! to run; the comparison uses each contender's median over the rounds.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode};
 
@@ -100,9 +100,7 @@ impl Lane {
     }
 
     fn time_batch(&mut self) -> Duration {
-        let start = Instant::now();
-        self.contender.run(self.runs_a_turn);
-        start.elapsed()
+        self.contender.time(self.runs_a_turn)
     }
 
     fn turn(&mut self) {

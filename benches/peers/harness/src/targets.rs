@@ -49,6 +49,12 @@ pub const TARGETS: &[Target] = &[
     ]),
     Target::new(Workload::Commands, 3.0),
     Target::new(Workload::ChangedPercent, 2.0),
+    Target::new(Workload::Snapshot, 3.0),
+    Target::new(Workload::Save, 2.0),
+    Target::new(Workload::Load, 2.0),
+    Target::new(Workload::TreeBuild, 1.5),
+    Target::new(Workload::TreePropagate, 1.5),
+    Target::new(Workload::TreeDespawn, 1.5),
 ];
 
 impl Target {
@@ -67,9 +73,9 @@ impl Target {
     /// Whether the row only iterates. Those must also hold their own when everyone has AVX2.
     pub fn is_iteration(&self) -> bool {
         use Workload::*;
-        let structural =
-            [SimpleInsert, AddRemove, AddRemoveTable, RandomGet, Churn, Commands, ChangedPercent];
-        self.ratio.is_some() && !structural.contains(&self.workload)
+        let loops = [SimpleIter, FragIter, Schedule, HeavyCompute, SimpleIterMillion, ManySystems];
+        let kernels = [HotField, Steer, Bounce, SteerGlam, MoveTransform, OpaqueCall];
+        self.ratio.is_some() && loops.iter().chain(&kernels).any(|&it| it == self.workload)
     }
 
     /// How this row came out, if its workload was run.

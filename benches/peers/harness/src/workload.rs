@@ -42,6 +42,12 @@ workloads! {
     ManySystems "many_systems" "Runs 100 one-line systems over 100 entities.",
     Commands "commands" "Defers and applies 10k spawns, then 10k despawns.",
     ChangedPercent "changed_1pct" "Writes 1k of 100k entities by handle, then visits the changed.",
+    Snapshot "snapshot" "Clones a world of 100k entities, then drops the clone.",
+    Save "save" "Encodes a million entities with postcard, into a new buffer.",
+    Load "load" "Decodes those bytes into a new world.",
+    TreeBuild "tree_build" "Spawns and links a tree of 100k nodes, in a world that has held one.",
+    TreePropagate "tree_propagate" "Composes each node's local transform with its parent's global one.",
+    TreeDespawn "tree_despawn" "Despawns the root, and with it the whole tree.",
     HeapBytes "heap_bytes" "Holds a million entities with 24 bytes of data. Weighed, not timed.",
 }
 
@@ -49,9 +55,9 @@ workloads! {
 pub mod size {
     /// Entities in a workload that names no other number.
     pub const ENTITIES: usize = 10_000;
-    /// Entities in hot_field, transform, random_get and changed_1pct.
+    /// Entities in hot_field, transform, random_get, changed_1pct, snapshot and the tree.
     pub const LARGE: usize = 100_000;
-    /// Entities in simple_iter_1m and heap_bytes.
+    /// Entities in simple_iter_1m, save, load and heap_bytes.
     pub const MILLION: usize = 1_000_000;
     /// Entities in each component set of frag_iter.
     pub const FRAGMENT: usize = 20;

@@ -9,6 +9,7 @@ mod slices;
 
 mod changes;
 mod components;
+mod copies;
 mod on_bevy;
 mod on_brood;
 mod on_flecs;
@@ -17,6 +18,7 @@ mod on_hecs;
 mod on_legion;
 mod on_shipyard;
 mod plain;
+mod trees;
 
 use harness::{Contender, Workload};
 
@@ -32,6 +34,8 @@ pub fn contenders(workload: Workload) -> Vec<Contender> {
         on_shipyard::contenders,
         plain::contenders,
         changes::contenders,
+        copies::contenders,
+        trees::contenders,
     ];
     libraries.iter().flat_map(|contenders| contenders(workload)).collect()
 }

@@ -24,8 +24,6 @@ pub fn contenders(workload: Workload) -> Vec<Contender> {
         Workload::Churn => structural::churn(),
         Workload::ManySystems => loops::many_systems(),
         Workload::Commands => structural::commands(),
-        Workload::AddRemoveTable | Workload::ChangedPercent | Workload::HeapBytes => {
-            return Vec::new();
-        }
+        _ => return Vec::new(),
     }]
 }
