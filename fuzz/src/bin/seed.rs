@@ -1,0 +1,39 @@
+//! Writes saves for the fuzzer to start from into a folder.
+
+use std::time::Duration;
+
+use ecs::prelude::*;
+use ecs_fuzz::*;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let folder = std::env::args().nth(1).ok_or("name a folder")?;
+    let write = |name: &str, world: &World<Game>| -> Result<(), Box<dyn std::error::Error>> {
+        Ok(std::fs::write(format!("{folder}/{name}"), world.to_bytes()?)?)
+    };
+    let (mut world, mut tick) = (World::<Game>::new(), Tick::new());
+    write("empty", &world)?;
+
+    let at = |x| Position { x, y: 0.0 };
+    let bag = Item::Bag { holds: vec![Item::Nothing, Item::Coin('é', -5)] };
+    let loot = Loot { best: Some(bag.into()), prices: [("a".into(), 1.5)].into(), marks: vec![()] };
+    let gone = world.try_spawn((at(0.0), Slug("gone".into())))?;
+    let a = world.try_spawn((at(1.0), Slug("a".into()), Team(1), loot))?;
+    let b = world.spawn((Off(at(2.0)), Off(Team(1)), Frozen, Health(7)));
+    let c = world.try_spawn((at(3.0), Slug("c".into()), Foe(b)))?;
+    write("plain", &world)?;
+
+    world.link::<ChildOf>(c, a)?;
+    world.link::<ChildOf>(b, c)?;
+    world.link::<Needs>(a, b)?;
+    world.link::<Needs>(a, c)?;
+    world.link::<Rides>(b, a)?;
+    world.timers::<Hit>().repeat(Delay::ticks(2).owned_by(a), Hit("again".into()))?;
+    world.timers::<Hit>().once(Delay::time(Duration::from_secs(9)), Hit("later".into()))?;
+    write("linked", &world)?;
+
+    tick.run(&mut world)?;
+    world.despawn(gone)?;
+    world.send(Hit("now".into()))?;
+    tick.record_progress(&mut world)?;
+    write("running", &world)
+}
