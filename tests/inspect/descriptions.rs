@@ -38,7 +38,7 @@ fn nested_parameters_are_listed_once() {
     assert_eq!(system.reads(), [Data::Component("Velocity")]);
     assert_eq!(system.writes(), [Data::Component("Position"), Data::Timers("Died")]);
     let insert = Command::Insert(vec!["Poisoned", "Shield"]);
-    let commands = [insert, Command::Remove("Poisoned"), Command::RemoveOrToggle("Shield")];
+    let commands = [insert, Command::Remove("Poisoned"), Command::Toggle("Shield")];
     assert_eq!(system.commands(), commands);
 }
 
@@ -49,7 +49,7 @@ fn follow(_: &mut Notes, _: Related<ChildOf, &Spot>, _: Links<Knows>, _: Link<Kn
 fn relations_are_described() {
     let system = SystemDescription::of::<follow, Zoo>();
     let reads = [Data::Relation("ChildOf"), Data::Component("Spot"), Data::Relation("Knows")];
-    assert_eq!((system.reads(), system.commands()), (reads.into(), vec![Command::Relate("Knows")]));
+    assert_eq!((system.reads(), system.commands()), (reads.into(), vec![Command::Link("Knows")]));
 }
 
 #[system]

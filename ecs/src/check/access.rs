@@ -127,8 +127,10 @@ pub enum Access {
     Set(&'static [&'static Access]),
     Spawn(&'static Contents),
     Insert(&'static Contents),
-    /// Any other command, and the component that it changes.
-    Command(Option<Member>),
+    Remove(Member),
+    Toggle(Member),
+    Link(Member),
+    Despawn,
     Event {
         member: Member,
         send: bool,
@@ -167,7 +169,9 @@ impl Access {
             | Self::Resource { member, .. }
             | Self::Event { member, .. }
             | Self::Timers(member)
-            | Self::Command(Some(member)) => member.fingerprint(hash),
+            | Self::Remove(member)
+            | Self::Toggle(member)
+            | Self::Link(member) => member.fingerprint(hash),
             Self::Spawn(contents) | Self::Insert(contents) => contents.fingerprint(hash),
             _ => hash,
         }
@@ -181,7 +185,9 @@ impl Access {
             | Self::Resource { member, .. }
             | Self::Event { member, .. }
             | Self::Timers(member)
-            | Self::Command(Some(member)) => member.unless_skipped(skip),
+            | Self::Remove(member)
+            | Self::Toggle(member)
+            | Self::Link(member) => member.unless_skipped(skip),
             Self::Spawn(contents) | Self::Insert(contents) => contents.nth_member(skip),
             _ => None,
         }

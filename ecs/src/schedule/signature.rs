@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::check::{Access, Contents, DISABLED, Member, Mode};
+use crate::check::{Access, Contents, Member, Mode};
 
 /// Something that a system reads or writes, by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,12 +33,12 @@ pub enum Command {
     Spawn(Vec<&'static str>),
     /// [`Insert`](crate::Insert).
     Insert(Vec<&'static str>),
-    /// [`Remove`](crate::Remove), of a component that can't be disabled.
+    /// [`Remove`](crate::Remove).
     Remove(&'static str),
-    /// [`Remove`](crate::Remove) or [`Toggle`](crate::Toggle), of one that can.
-    RemoveOrToggle(&'static str),
-    /// Making or breaking links of a relation.
-    Relate(&'static str),
+    /// [`Toggle`](crate::Toggle).
+    Toggle(&'static str),
+    /// [`Link`](crate::Link), with the name of its relation.
+    Link(&'static str),
     /// [`Despawn`](crate::Despawn).
     Despawn,
 }
@@ -93,14 +93,10 @@ pub(super) fn commands(access: &Access) -> Vec<Command> {
         found.push(match node {
             Access::Spawn(contents) => Command::Spawn(names(contents)),
             Access::Insert(contents) => Command::Insert(names(contents)),
-            Access::Command(Some(member)) if member.role.linking().is_some() => {
-                Command::Relate(member.name)
-            }
-            Access::Command(Some(member)) if member.states & DISABLED != 0 => {
-                Command::RemoveOrToggle(member.name)
-            }
-            Access::Command(Some(member)) => Command::Remove(member.name),
-            Access::Command(None) => Command::Despawn,
+            Access::Remove(member) => Command::Remove(member.name),
+            Access::Toggle(member) => Command::Toggle(member.name),
+            Access::Link(member) => Command::Link(member.name),
+            Access::Despawn => Command::Despawn,
             _ => return,
         });
     });
@@ -135,8 +131,8 @@ impl fmt::Display for Command {
             Self::Spawn(names) => write!(f, "spawn({})", names.join(", ")),
             Self::Insert(names) => write!(f, "insert({})", names.join(", ")),
             Self::Remove(name) => write!(f, "remove({name})"),
-            Self::RemoveOrToggle(name) => write!(f, "remove or toggle({name})"),
-            Self::Relate(name) => write!(f, "relate({name})"),
+            Self::Toggle(name) => write!(f, "toggle({name})"),
+            Self::Link(name) => write!(f, "link({name})"),
             Self::Despawn => f.write_str("despawn"),
         }
     }

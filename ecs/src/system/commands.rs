@@ -252,25 +252,25 @@ commands! {
     }
     Remove<C: Component> where [S: Has<C>] {
         payload: (),
-        access: Access::Command(Some(<S as Has<C>>::MEMBER)),
+        access: Access::Remove(<S as Has<C>>::MEMBER),
         extra: |_| PhantomData,
         apply: |world, entity, ()| world.discard::<C>(entity),
     }
     Despawn where [] {
         payload: (),
-        access: Access::Command(None),
+        access: Access::Despawn,
         extra: |_| (),
         apply: |world, entity, ()| world.despawn(entity),
     }
     Toggle<C: Toggleable> where [S: Has<C>] {
         payload: bool,
-        access: Access::Command(Some(<S as Has<C>>::MEMBER)),
+        access: Access::Toggle(<S as Has<C>>::MEMBER),
         extra: |_| PhantomData,
         apply: |world, entity, on| world.set_enabled::<C>(entity, on),
     }
     Link<R: Relation> where [S: HasRelation<R>] {
         payload: Relink,
-        access: Access::Command(Some(S::MEMBER)),
+        access: Access::Link(S::MEMBER),
         extra: |_| PhantomData,
         apply: |world, source, change| match change {
             Relink::To(target) => world.link::<R>(source, target),

@@ -69,7 +69,11 @@ impl Nature {
                 self.main_thread |= *main_thread;
             }
             Access::Spawn(_) => (self.defers, self.spawns) = (true, true),
-            Access::Insert(_) | Access::Command(_) => self.defers = true,
+            Access::Insert(_)
+            | Access::Remove(_)
+            | Access::Toggle(_)
+            | Access::Link(_)
+            | Access::Despawn => self.defers = true,
             Access::Event { member, send: true } => {
                 self.borrow(member, true, false);
                 // Those that didn't fit are reported with the commands that were skipped.
