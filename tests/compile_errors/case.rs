@@ -15,7 +15,7 @@ pub struct Case {
 
 impl Case {
     pub fn all() -> Vec<Self> {
-        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/compile_errors");
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
         let mut cases = Vec::new();
         for command in ["check", "build"] {
             let files = fs::read_dir(root.join(command)).unwrap().map(|file| file.unwrap().path());

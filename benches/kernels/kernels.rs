@@ -13,14 +13,14 @@
 extern crate self as harness;
 
 #[macro_use]
-#[path = "peers/src/support.rs"]
+#[path = "../peers/src/support.rs"]
 mod support;
 
-#[path = "peers/rivals/src/on_hecs/single_loop.rs"]
+#[path = "../peers/rivals/src/on_hecs/single_loop.rs"]
 mod on_hecs;
-#[path = "peers/src/kernels.rs"]
+#[path = "../peers/src/kernels.rs"]
 mod on_ours;
-#[path = "peers/harness/src/lib.rs"]
+#[path = "../peers/harness/src/lib.rs"]
 mod shared;
 
 mod components {

@@ -31,7 +31,7 @@ const LONG: &[&str] = &[
 /// With nothing that must pass, trybuild runs `cargo check`.
 #[test]
 fn mistakes_are_refused_by_cargo_check() {
-    trybuild::TestCases::new().compile_fail("tests/compile_errors/check/*.rs");
+    trybuild::TestCases::new().compile_fail("check/*.rs");
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn direct_calls_are_refused_by_cargo_build_and_all_twins_run() {
 
     let cases = trybuild::TestCases::new();
     cases.pass(twins);
-    cases.compile_fail("tests/compile_errors/build/*.rs");
+    cases.compile_fail("build/*.rs");
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn each_mistake_gives_one_short_error_in_the_users_file() {
 
 #[test]
 fn the_docs_show_every_case() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/errors.md");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/errors.md");
     let page = fs::read_to_string(&path).unwrap();
     let current = docs::with_tables(&page, &Case::all());
     if std::env::var_os("DOCS").is_some_and(|mode| mode == "overwrite") {
