@@ -153,9 +153,10 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             }
 
             #[inline]
-            fn all_cells(__resources: &__Resources, __visit: &mut dyn ::core::ops::FnMut(*mut ::core::primitive::u8)) {
-                <Self as __ecs::Module>::cells(&__resources.0, __visit);
-                #(<#modules as __ecs::Module>::cells(&__resources.#positions, __visit);)*
+            fn cell_at(__resources: &__Resources, __index: ::core::primitive::usize) -> *mut dyn ::core::any::Any {
+                <Self as __ecs::Module>::own_cell_at(&__resources.0, __index)
+                    #(.or_else(|__index| <#modules as __ecs::Module>::own_cell_at(&__resources.#positions, __index)))*
+                    .unwrap()
             }
 
             fn pump_all(__resources: &mut __Resources, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::Pump)) {
@@ -203,7 +204,7 @@ fn own_members(
         quote_spanned!(entry=> unsafe impl #header { #index })
     });
     let positions: Vec<_> = (0..resources.len()).map(Index::from).collect();
-    let indices = 0..resources.len();
+    let (indices, count) = (Vec::from_iter(0..resources.len()), resources.len());
     // An impl's header names a member plainly, which keeps finding it quick, and is hushed.
     // Everything else names it through the gate.
     let listed = resources;
@@ -242,8 +243,14 @@ fn own_members(
             }
 
             #[inline]
-            fn cells(__own: &__Own, __visit: &mut dyn ::core::ops::FnMut(*mut ::core::primitive::u8)) {
-                #(__visit(__own.#positions.address());)*
+            fn own_cell_at(
+                __own: &__Own,
+                __index: ::core::primitive::usize,
+            ) -> ::core::result::Result<*mut dyn ::core::any::Any, ::core::primitive::usize> {
+                match __index {
+                    #(#indices => ::core::result::Result::Ok(__own.#positions.erased()),)*
+                    _ => ::core::result::Result::Err(__index.wrapping_sub(#count)),
+                }
             }
 
             fn pump(__own: &mut __Own, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::Pump)) {

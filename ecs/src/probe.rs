@@ -77,6 +77,9 @@ impl<T: Default> Probe<T> {
 
 impl<T: Clone> Probe<T> {
     pub const CLONER: Option<fn(&T) -> T> = Some(T::clone);
+}
+
+impl<T: Clone + 'static> Probe<T> {
     pub const RESOURCE_CLONER: Option<ResourceCloner> = Some(clone_cell::<T>);
 }
 

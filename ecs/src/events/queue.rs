@@ -90,10 +90,9 @@ impl<E: Clone> Clone for Events<E> {
 }
 
 impl<E> Events<E> {
-    /// The timers. No system may be running.
     pub(crate) fn pending(&self) -> &Pending<E> {
-        // SAFETY: only a running system writes them through a shared borrow, and none is given
-        // this type itself.
+        // SAFETY: only `Timers` writes them through a shared borrow. The checks keep it apart from
+        // whatever declares this whole resource, and readers and writers never call this.
         unsafe { &*self.timers.get() }
     }
 }

@@ -1,7 +1,5 @@
 //! One entity's components and links, as text.
 
-#![allow(unsafe_code, reason = "a printer reads a column that only its index vouches for")]
-
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -13,7 +11,7 @@ use super::labels::labels;
 use crate::entity::{Entity, Place};
 use crate::error::Error;
 use crate::schema::{Abilities, Printer, Schema};
-use crate::storage::{ComponentInfo, End, Storage};
+use crate::storage::{ComponentInfo, End, Idle};
 use crate::world::World;
 
 /// All that one entity has. It displays as a table.
@@ -67,7 +65,7 @@ impl<S: Schema> World<S> {
 
 /// A world that nothing is writing, and the name and the printer of each of its components.
 pub(super) struct Viewer<'w> {
-    pub storage: &'w Storage,
+    pub storage: Idle<'w>,
     pub labels: Vec<String>,
     printers: Vec<Option<&'static Printer>>,
 }
@@ -75,7 +73,7 @@ pub(super) struct Viewer<'w> {
 impl<'w> Viewer<'w> {
     pub fn new<S: Schema>(world: &'w World<S>) -> Self {
         let printers = Abilities::components(S::PRINTERS).collect();
-        Self { storage: &world.core.storage, labels: labels(S::MODULES), printers }
+        Self { storage: world.idle(), labels: labels(S::MODULES), printers }
     }
 
     pub fn entity(&self, at: Place) -> EntityView {
@@ -105,9 +103,7 @@ impl<'w> Viewer<'w> {
         let (table, row) = store.find(store.info.sparse, at)?;
         let value = self.printers[index].map(|print| {
             let mut text = String::new();
-            // SAFETY: it is this component's printer, the row holds a value, and the world is
-            // borrowed.
-            let value = fmt::from_fn(|f| unsafe { print(store.column(table), row, f) });
+            let value = fmt::from_fn(|f| print(self.storage.values(index, table).only(row), f));
             if write!(text, "{value}").is_err() {
                 text.push_str("(its `Debug` failed)");
             }

@@ -9,7 +9,7 @@ use super::grid::Align::{Left, Right};
 use super::grid::Grid;
 use super::labels::labels;
 use crate::schema::Schema;
-use crate::storage::{Storage, Table};
+use crate::storage::{Idle, Table};
 use crate::world::World;
 
 /// The bytes that a world has allocated for its entities. It displays as two tables.
@@ -63,7 +63,7 @@ pub struct TableMemory {
 impl<S: Schema> World<S> {
     /// The memory that entities take, by component and by table.
     pub fn memory(&self) -> Memory {
-        Memory::of(&self.core.storage, &labels(S::MODULES))
+        Memory::of(self.idle(), &labels(S::MODULES))
     }
 
     /// Frees the spare room of tables, sparse sets, journals, indexes and relations. It changes
@@ -77,7 +77,7 @@ impl<S: Schema> World<S> {
 }
 
 impl Memory {
-    fn of(storage: &Storage, labels: &[String]) -> Self {
+    fn of(storage: Idle<'_>, labels: &[String]) -> Self {
         let stores = &storage.stores;
         let mut counts: Vec<_> = (stores.iter())
             .map(|store| store.links.as_ref().map_or(store.sparse.members().len(), |it| it.len()))
@@ -90,7 +90,7 @@ impl Memory {
             count,
             used: count * stores[index].info.row_bytes,
             allocated: stores[index].value_bytes(),
-            bookkeeping: stores[index].bookkeeping_bytes(),
+            bookkeeping: storage.bookkeeping_bytes(index),
         };
         let table = |(id, table): (usize, &Table)| {
             let (rows, own) = (table.entities.len(), table.components.iter().copied());

@@ -3,8 +3,6 @@
 //! In a world a member is known by its index, and a reader by its subscription. In a save they
 //! are a name and a count.
 
-#![allow(unsafe_code)]
-
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -15,7 +13,7 @@ use super::catalogue::{Catalogue, Entry};
 use crate::entity::Entity;
 use crate::schedule::Clockwork;
 use crate::schema::Schema;
-use crate::storage::{Readers, Subscription};
+use crate::storage::Subscription;
 use crate::world::World;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -96,17 +94,12 @@ impl<S: Schema> World<S> {
 
     /// Its bookmarks as a save has them, less what concerns a member that isn't saved.
     pub(super) fn saved_bookmarks(&self, catalogue: &Catalogue) -> Vec<Bookmark> {
-        let (mut bookmarks, cells) = (self.core.bookmarks.clone(), self.cells());
+        let mut bookmarks = self.core.bookmarks.clone();
         let read = |mark: &mut ReaderMark| {
             let entry = mark.of.give_name(catalogue)?;
-            // SAFETY: the cell is that event's, and no system is running.
-            let readers: &dyn Readers = unsafe {
-                match entry.resource {
-                    Some(codec) => &*(codec.events.as_ref()?.readers)(cells[entry.index]),
-                    None => {
-                        (*self.core.storage.stores[entry.index].tracker().journal.get()).readers()
-                    }
-                }
+            let readers = match entry.resource {
+                Some(codec) => (codec.events.as_ref()?.readers)(self.cell_at(entry.index)),
+                None => self.idle().journal(entry.index).readers(),
             };
             readers.read_of_wanted(&mark.subscription.take()?)
         };
@@ -120,20 +113,14 @@ impl<S: Schema> World<S> {
 
     /// Takes the bookmarks of the save that has just been loaded, and gives their readers places.
     pub(super) fn keep_bookmarks(&mut self, mut bookmarks: Vec<Bookmark>, catalogue: &Catalogue) {
-        let cells = self.cells();
         let mut subscribe = |mark: &mut ReaderMark| {
             let entry = mark.of.resolve(catalogue)?;
-            let readers: &mut dyn Readers = match entry.resource {
-                // SAFETY: the cell is that event's, and the world is borrowed mutably.
-                Some(codec) => unsafe {
-                    &mut *(codec.events.as_ref()?.readers_mut)(cells[entry.index])
-                },
-                None => self.core.storage.stores[entry.index]
-                    .tracker
-                    .as_mut()?
-                    .journal
-                    .get_mut()
-                    .readers_mut(),
+            let readers = match entry.resource {
+                Some(codec) => (codec.events.as_ref()?.readers_mut)(self.cell_at_mut(entry.index)),
+                None => {
+                    let tracker = self.core.storage.stores[entry.index].tracker.as_mut()?;
+                    tracker.journal.get_mut().readers_mut()
+                }
             };
             mark.subscription = Some(readers.subscribe_after(mark.read));
             Some(())

@@ -1,7 +1,5 @@
 //! Writing a world's values, and making the directory for them.
 
-#![allow(unsafe_code)]
-
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -10,8 +8,8 @@ use super::codec::Outcome;
 use super::column::Encoder;
 use super::image::{Directory, Notes, Section};
 use super::{MemberKind, Outline, SaveError, SaveErrorKind};
-use crate::schema::Schema;
-use crate::storage::{Role, Storage};
+use crate::schema::{CellRef, Schema};
+use crate::storage::{Idle, Role, Storage};
 use crate::world::World;
 
 #[cold]
@@ -27,7 +25,7 @@ impl<S: Schema> World<S> {
         catalogue: &Catalogue,
         bytes: &mut Vec<u8>,
     ) -> Result<Directory, SaveError> {
-        let (storage, cells) = (&self.core.storage, self.cells());
+        let storage = self.idle();
         let mut directory = self.capture_entities(catalogue);
         let with_changes = !directory.outline.progress.is_empty();
         for entry in catalogue.entries.iter().filter(|entry| entry.is_saved) {
@@ -42,8 +40,7 @@ impl<S: Schema> World<S> {
                     Ok(!section.links.is_empty())
                 }
                 MemberKind::Component => capture_component(storage, entry, with_changes, into),
-                // SAFETY: the cell is that member's, and the world is borrowed.
-                _ => unsafe { capture_resource(cells[entry.index], entry, into) },
+                _ => capture_resource(self.cell_at(entry.index), entry, into),
             };
             let has_data = has_data.map_err(|why| unsaveable(entry, &why))?;
             section.shape = encoder.shape;
@@ -57,9 +54,8 @@ impl<S: Schema> World<S> {
     }
 
     fn capture_entities(&self, catalogue: &Catalogue) -> Directory {
-        let (storage, time) = (&self.core.storage, self.core.timeline.time);
-        // SAFETY: only a running system writes the allocator through a shared borrow.
-        let allocator = unsafe { &*storage.allocator.get() };
+        let (storage, time) = (self.idle(), self.core.timeline.time);
+        let allocator = storage.allocator();
         let names = |components: &[usize]| -> Vec<String> {
             let entries = components.iter().map(|&component| catalogue.entry(false, component));
             entries.filter(|entry| entry.is_saved).map(|entry| entry.name.clone()).collect()
@@ -92,17 +88,17 @@ type Target<'a, 'b> = (&'a mut Section, &'a mut Notes, &'a mut Encoder<'b>);
 
 /// Returns whether there is anything to save.
 fn capture_component(
-    storage: &Storage,
+    storage: Idle<'_>,
     entry: &Entry,
     with_changes: bool,
     (section, notes, encoder): Target<'_, '_>,
 ) -> Outcome<bool> {
-    let (store, mut has_holders) = (&storage.stores[entry.index], false);
+    let (store, codec) = (&storage.stores[entry.index], entry.component_codec());
+    let mut has_holders = false;
     for (table, holders) in storage.columns_of(entry.index) {
         has_holders = true;
         encoder.bytes.reserve(holders.len() * store.info.row_bytes.min(256));
-        // SAFETY: it is a column of this component, with a value for each holder.
-        unsafe { (entry.codec().encode)(store.column(table), 0..holders.len(), encoder) }?;
+        (codec.encode)(storage.values(entry.index, table), encoder)?;
         if store.info.toggle {
             let disabled =
                 holders.iter().enumerate().filter(|(row, _)| !store.is_enabled(table, *row));
@@ -113,37 +109,25 @@ fn capture_component(
     if matches!(store.info.role, Role::Index) {
         notes.index_order = storage.index(entry.index).in_order();
     }
-    let removals = entry.component.and_then(|codec| codec.removals.as_ref());
-    if let Some(removals) = removals.filter(|_| with_changes) {
-        let tracker = store.tracker();
-        // SAFETY: only a running system writes a journal through a shared borrow.
-        let journal = unsafe { &*tracker.journal.get() };
-        (notes.count, notes.stamps) = journal.saved_stamps(&tracker.dirty);
-        // SAFETY: it is the journal of this component.
-        notes.queue = unsafe { (removals.encode)(journal, encoder) }?;
+    if let Some(removals) = codec.removals.as_ref().filter(|_| with_changes) {
+        let journal = storage.journal(entry.index);
+        (notes.count, notes.stamps) = journal.saved_stamps(&store.tracker().dirty);
+        notes.queue = (removals.encode)(journal, encoder)?;
         return Ok(true);
     }
     Ok(has_holders)
 }
 
-/// # Safety
-///
-/// The cell is that of the entry's resource or event, and nothing is writing it.
-unsafe fn capture_resource(
-    cell: *mut u8,
+fn capture_resource(
+    cell: CellRef<'_>,
     entry: &Entry,
     (_, notes, encoder): Target<'_, '_>,
 ) -> Outcome<bool> {
-    let (codec, mut outcome) = (entry.resource.expect("it is saved"), Ok(()));
-    // SAFETY: the caller's promise, and each address is that of a value.
-    unsafe {
-        (codec.visit)(cell, &mut |value, queued| {
-            notes.queue.extend(queued);
-            if outcome.is_ok() {
-                outcome = (codec.values.encode)(value, 0..1, encoder);
-            }
-        });
-        notes.count = codec.events.as_ref().map_or(0, |events| (events.timers_set)(cell));
-    }
-    outcome.map(|()| codec.events.is_none() || notes.count != 0 || !notes.queue.is_empty())
+    let codec = entry.resource_codec();
+    (codec.visit)(cell, &mut |value, queued| {
+        notes.queue.extend(queued);
+        value.encode(encoder)
+    })?;
+    notes.count = codec.events.as_ref().map_or(0, |events| (events.timers_set)(cell));
+    Ok(codec.events.is_none() || notes.count != 0 || !notes.queue.is_empty())
 }

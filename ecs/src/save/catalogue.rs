@@ -55,6 +55,16 @@ impl Entry {
         codec.or(self.resource.map(|codec| &codec.values)).expect("`check_codecs` has passed")
     }
 
+    /// For a component that is saved.
+    pub fn component_codec(&self) -> &'static ComponentCodec {
+        self.component.expect("`check_codecs` has passed")
+    }
+
+    /// For a resource or an event that is saved.
+    pub fn resource_codec(&self) -> &'static ResourceCodec {
+        self.resource.expect("`check_codecs` has passed")
+    }
+
     pub fn version(&self) -> u32 {
         if self.is_saved && self.kind != MemberKind::Relation { self.codec().version } else { 1 }
     }
@@ -207,34 +217,15 @@ fn names(name: &Name, type_name: &str) -> Vec<String> {
 
 /// Judges whether a world of this schema can be saved and loaded.
 pub const fn check_codecs<S: Schema>() -> Option<Fault> {
-    const fn lacks(name: &Name, kind: &str) -> Option<Fault> {
-        Some(Fault::new(&[
+    if let Some((name, kind)) = Abilities::first_lacking(S::CODECS, S::MODULES, true) {
+        return Some(Fault::new(&[
             "`",
-            name.written,
+            name,
             "` can't be saved; derive `Serialize` and `Deserialize` for it, or leave it out with `#[",
             kind,
             "(transient)]`",
-        ]))
+        ]));
     }
-
-    let mut modules = S::MODULES;
-    each!(able in S::CODECS => {
-        let (module, mut at) = (modules[0], 0);
-        modules = modules.split_at(1).1;
-        each!(info in module.components => {
-            if able.components[at].is_none() && !info.transient && info.role.linking().is_none() {
-                return lacks(&info.name, "component");
-            }
-            at += 1;
-        });
-        at = 0;
-        each!(info in module.resources => {
-            if able.resources[at].is_none() && !info.transient && !info.external {
-                return lacks(&info.name, if info.event { "event" } else { "resource" });
-            }
-            at += 1;
-        });
-    });
     each!(rule in S::RULES => if rule.requires
         && is_transient::<S>(rule.other.index())
         && !is_transient::<S>(rule.subject.index())

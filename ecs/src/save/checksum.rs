@@ -1,15 +1,13 @@
 //! A number for the state of a world.
 
-#![allow(unsafe_code)]
-
 use super::capture::unsaveable;
 use super::catalogue::{Entry, catalogue};
 use super::codec::Outcome;
 use super::{MemberKind, Queued};
 use crate::encoding::{hash_text, mix};
 use crate::error::Error;
-use crate::schema::Schema;
-use crate::storage::Storage;
+use crate::schema::{CellRef, Schema};
+use crate::storage::Idle;
 use crate::world::World;
 
 impl<S: Schema> World<S> {
@@ -24,7 +22,7 @@ impl<S: Schema> World<S> {
     ///
     /// [`Error::Save`], if a value's `Serialize` fails or it is nested too deeply.
     pub fn checksum(&self) -> Result<u64, Error> {
-        let (storage, cells) = (&self.core.storage, self.cells());
+        let storage = self.idle();
         let entities = storage.tables().iter().flat_map(|table| &table.entities);
         let mut sum =
             entities.fold(0_u64, |sum, &index| sum.wrapping_add(mix(1, bits(storage, index))));
@@ -41,8 +39,7 @@ impl<S: Schema> World<S> {
                     Ok(())
                 }
                 MemberKind::Component => add_component(storage, entry, &mut add),
-                // SAFETY: the cell is that member's, and the world is borrowed.
-                _ => unsafe { add_resource(cells[entry.index], entry, &mut add) },
+                _ => add_resource(self.cell_at(entry.index), entry, &mut add),
             };
             outcome.map_err(|why| unsaveable(entry, &why))?;
         }
@@ -50,29 +47,26 @@ impl<S: Schema> World<S> {
     }
 }
 
-fn bits(storage: &Storage, index: u32) -> u64 {
+fn bits(storage: Idle<'_>, index: u32) -> u64 {
     storage.slots.handle(index).to_bits()
 }
 
-fn add_component(storage: &Storage, entry: &Entry, add: &mut dyn FnMut(u64, u64)) -> Outcome {
-    let (store, digest) = (&storage.stores[entry.index], entry.codec().digest);
+fn add_component(storage: Idle<'_>, entry: &Entry, add: &mut dyn FnMut(u64, u64)) -> Outcome {
+    let (store, digest) = (&storage.stores[entry.index], entry.component_codec().digest);
     for (table, holders) in storage.columns_of(entry.index) {
-        for (row, &index) in holders.iter().enumerate() {
-            // SAFETY: it is a column of this component, with a value for each holder.
-            let value = unsafe { digest(store.column(table), row) }?;
+        let mut row = 0;
+        digest(storage.values(entry.index, table), &mut |value| {
             let is_disabled = store.info.toggle && !store.is_enabled(table, row);
-            add(bits(storage, index), if is_disabled { !value } else { value });
-        }
+            add(bits(storage, holders[row]), if is_disabled { !value } else { value });
+            row += 1;
+        })?;
     }
     Ok(())
 }
 
-/// # Safety
-///
-/// The cell is that of the entry's resource or event, and nothing is writing it.
-unsafe fn add_resource(cell: *mut u8, entry: &Entry, add: &mut dyn FnMut(u64, u64)) -> Outcome {
-    let (codec, mut outcome, mut position) = (entry.resource.expect("it is saved"), Ok(()), 0);
-    let mut visit = |value, queued| {
+fn add_resource(cell: CellRef<'_>, entry: &Entry, add: &mut dyn FnMut(u64, u64)) -> Outcome {
+    let mut position = 0;
+    (entry.resource_codec().visit)(cell, &mut |value, queued| {
         position += 1;
         let whose = match queued {
             Some(Queued::Timer { id, in_ticks, due, length, owner, repeats }) => {
@@ -83,13 +77,6 @@ unsafe fn add_resource(cell: *mut u8, entry: &Entry, add: &mut dyn FnMut(u64, u6
             }
             _ => position,
         };
-        // SAFETY: the address is that of a value.
-        match unsafe { (codec.values.digest)(value, 0) } {
-            Ok(digest) => add(whose, digest),
-            Err(why) => outcome = Err(why),
-        }
-    };
-    // SAFETY: the caller's promise.
-    unsafe { (codec.visit)(cell, &mut visit) };
-    outcome
+        value.digest().map(|digest| add(whose, digest))
+    })
 }

@@ -4,8 +4,6 @@
 //! the values that were written are summed, and so are those of the values that are read; a
 //! difference is a changed type.
 
-#![allow(unsafe_code)]
-
 mod plain;
 
 use alloc::format;
@@ -100,6 +98,7 @@ impl postcard::ser_flavors::Flavor for Spare<'_> {
 /// As [`append`], but it starts again in a larger buffer if the value doesn't fit. With no growing
 /// to do, the value's `serialize` is small enough to be inlined into the loop over a column.
 #[inline(always)]
+#[allow(unsafe_code)]
 fn append_in_place<T: Serialize>(bytes: &mut Vec<u8>, value: &T) -> postcard::Result<()> {
     // One test for this much lets the optimiser drop those of a value with a fixed size.
     let likely_size = size_of::<T>().min(256);

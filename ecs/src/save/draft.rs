@@ -4,6 +4,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::any::Any;
 use core::marker::PhantomData;
 
 use hashbrown::HashTable;
@@ -13,46 +14,44 @@ use crate::encoding::Guard;
 use crate::entity::{Entity, Place};
 use crate::error::Error;
 use crate::schema::Schema;
-use crate::storage::{Component, Role, Storage};
+use crate::storage::{Component, ComponentInfo, Role, Storage};
 use crate::world::{BundleOf, Sink, World};
 
-/// A component's value, with its type erased. Each method takes that component's index.
-#[allow(clippy::missing_safety_doc, reason = "as for the methods of `Storage` that they call")]
-pub trait Loose {
-    unsafe fn prepare_entry(&self, storage: &mut Storage, component: usize) -> (u64, Option<u32>);
+/// A component's value, with its type erased.
+pub trait Loose: Any {
+    fn assert_is_of(&self, component: &ComponentInfo);
+    fn prepare_entry(&self, storage: &mut Storage, component: usize) -> (u64, Option<u32>);
+    /// For an indexed component.
+    fn equals(&self, other: &dyn Loose) -> bool;
+
     /// It keeps the value that it replaces, so that no `Drop` runs yet.
-    unsafe fn put(
-        &mut self,
-        storage: &mut Storage,
-        component: usize,
-        to: (Option<usize>, Place),
-        enabled: bool,
-    );
-    /// For an indexed component. `other` is a value of it too.
-    unsafe fn equals(&self, other: &dyn Loose) -> bool;
+    ///
+    /// # Safety
+    ///
+    /// As for [`Storage::put`].
+    unsafe fn put(&mut self, storage: &mut Storage, component: usize, to: Move, enabled: bool);
 }
 
+/// The table that an entity was in, unless it is new, and where it is now.
+type Move = (Option<usize>, Place);
+
 impl<C: Component> Loose for Option<C> {
-    unsafe fn prepare_entry(&self, storage: &mut Storage, component: usize) -> (u64, Option<u32>) {
-        // SAFETY: the caller's promise.
-        unsafe { storage.prepare_entry(component, self.as_ref().expect("it hasn't been put")) }
+    fn assert_is_of(&self, component: &ComponentInfo) {
+        component.assert_is::<C>();
     }
 
-    unsafe fn put(
-        &mut self,
-        storage: &mut Storage,
-        component: usize,
-        to: (Option<usize>, Place),
-        enabled: bool,
-    ) {
+    fn prepare_entry(&self, storage: &mut Storage, component: usize) -> (u64, Option<u32>) {
+        storage.prepare_entry(component, self.as_ref().expect("it hasn't been put"))
+    }
+
+    fn equals(&self, other: &dyn Loose) -> bool {
+        let other = <dyn Any>::downcast_ref::<Self>(other).and_then(Option::as_ref);
+        matches!((self, other, C::COMPARE), (Some(one), Some(other), Some(by)) if (by.equal)(one, other))
+    }
+
+    unsafe fn put(&mut self, storage: &mut Storage, component: usize, to: Move, enabled: bool) {
         // SAFETY: the caller's promise.
         *self = self.take().and_then(|value| unsafe { storage.put(component, to, value, enabled) });
-    }
-
-    unsafe fn equals(&self, other: &dyn Loose) -> bool {
-        // SAFETY: the caller's promise.
-        let other = unsafe { &*core::ptr::from_ref(other).cast::<Self>() };
-        matches!((self, other, C::COMPARE), (Some(one), Some(other), Some(by)) if (by.equal)(one, other))
     }
 }
 
@@ -72,8 +71,7 @@ impl<S: Schema> Draft<S> {
             if let Some(remap) = remap {
                 guard = guard.remapping(remap);
             }
-            let codec = entry.component.expect("a record has only components");
-            Ok((entry.index, enabled, value.read(&guard, codec.decode_one)?))
+            Ok((entry.index, enabled, value.read(&guard, entry.component_codec().decode_one)?))
         };
         Ok(Self(record.iter().map(decode).collect::<Result<_, SaveError>>()?, PhantomData))
     }
@@ -117,18 +115,17 @@ impl<S: Schema> Draft<S> {
             world.core.check_rules(at, entity, *component, &change)?;
             let (storage, component, value) = (&mut world.core.storage, *component, &**value);
             let info = storage.stores[component].info;
+            value.assert_is_of(&info);
             if !info.role.is_indexed() {
                 continue;
             }
-            // SAFETY: it is the index of this value's component.
-            let (hash, holder) = unsafe { value.prepare_entry(storage, component) };
+            let (hash, holder) = value.prepare_entry(storage, component);
             let Role::Key = info.role else { continue };
             let holder = holder.filter(|&holder| at.is_none_or(|at| at.index != holder));
             let mut holder = holder.map(|holder| storage.slots.handle(holder));
             if let (Some(claims), Some(entity)) = (&mut claims, entity) {
-                // SAFETY: both are values of this component.
                 let same = claims
-                    .find(hash, |claim| claim.1 == component && unsafe { value.equals(claim.2) });
+                    .find(hash, |claim| claim.1 == component && value.equals(claim.2));
                 holder = holder.or(same.map(|claim| claim.3));
                 claims.insert_unique(hash, (hash, component, value, entity), |claim| claim.0);
             }
@@ -139,36 +136,53 @@ impl<S: Schema> Draft<S> {
         Ok(())
     }
 
+    /// Spawns it with the next handle, if it is admitted.
+    pub fn spawn(self, world: &mut World<S>) -> Result<Entity, Error> {
+        // SAFETY: there is no reserved handle.
+        unsafe { self.spawn_as(world, None) }
+    }
+
     /// # Safety
     ///
-    /// The handle is this world's, and unused. The draft has just been admitted.
-    pub unsafe fn spawn(self, world: &mut World<S>, entity: Entity) {
+    /// Any handle was reserved from this world and is unused. An error leaves it so.
+    pub unsafe fn spawn_as(
+        self,
+        world: &mut World<S>,
+        reserved: Option<Entity>,
+    ) -> Result<Entity, Error> {
+        self.admit(world, None)?;
         let storage = &mut world.core.storage;
+        let entity = reserved.unwrap_or_else(|| storage.allocator.get_mut().reserve());
         let table = storage.table_with(self.0.iter().map(|part| part.0).collect());
-        // SAFETY: the caller's promise. The table has exactly the draft's components.
+        // SAFETY: the handle is unused, and the table has exactly the draft's components.
         unsafe {
             let at = storage.push(entity, table);
             self.put(storage, (None, at));
         }
+        Ok(entity)
     }
 
-    /// # Safety
-    ///
-    /// The place is a current one, for which the draft has just been admitted.
-    pub unsafe fn insert(self, world: &mut World<S>, from: Place) {
+    /// Gives it to a live entity, if it is admitted.
+    pub fn insert(self, world: &mut World<S>, entity: Entity) -> Result<(), Error> {
+        let from = world.core.storage.slots.find(entity).expect("the entity is alive");
+        self.admit(world, Some(from))?;
         let storage = &mut world.core.storage;
         let held = storage.tables()[from.table].components.iter().copied();
         let table = storage.table_with(held.chain(self.0.iter().map(|part| part.0)).collect());
-        // SAFETY: the caller's promise. The new table adds only the draft's components.
+        // SAFETY: the place is current, and the new table adds only the draft's components.
         unsafe {
             let at = if table == from.table { from } else { storage.relocate(from, table) };
             self.put(storage, (Some(from.table), at));
         }
+        Ok(())
     }
 
-    unsafe fn put(mut self, storage: &mut Storage, to: (Option<usize>, Place)) {
+    /// # Safety
+    ///
+    /// It has just been admitted for the entity, which is now in the table for it.
+    unsafe fn put(mut self, storage: &mut Storage, to: Move) {
         for (component, enabled, value) in &mut self.0 {
-            // SAFETY: the caller's promise, and it has each component once.
+            // SAFETY: the caller's promise. Admitting it checked each value's type.
             unsafe { value.put(storage, *component, to, *enabled) };
         }
     }

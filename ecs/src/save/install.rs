@@ -1,43 +1,35 @@
 //! Putting a save into a new world or a live one. All that can fail comes before any change.
 
-#![allow(unsafe_code)]
-
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::catalogue::Catalogue;
 use super::column::Decoder;
 use super::image::{Image, Outline};
-use super::load::fill;
+use super::load::read_core;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::Guard;
 use crate::error::Error;
 use crate::events::{Event, Events, Restocking};
-use crate::schema::{Resource, Schema};
+use crate::schema::{CellMut, Resource, Schema};
 use crate::time::Time;
 use crate::world::{Core, World};
 
 /// The new contents of a resource's cell.
 pub trait Install {
     /// Swaps them with the old ones. It runs no user code.
-    ///
-    /// # Safety
-    ///
-    /// The cell is that of its resource, and the caller has it to itself.
-    unsafe fn swap(&mut self, cell: *mut u8);
+    fn swap(&mut self, cell: CellMut<'_>);
 }
 
 impl<R: Resource> Install for Option<R> {
-    unsafe fn swap(&mut self, cell: *mut u8) {
-        // SAFETY: the caller's promise.
-        core::mem::swap(self, unsafe { &mut *cell.cast() });
+    fn swap(&mut self, cell: CellMut<'_>) {
+        *self = self.take().and_then(|value| cell.replace(value));
     }
 }
 
 impl<E: Event> Install for Restocking<E> {
-    unsafe fn swap(&mut self, cell: *mut u8) {
-        // SAFETY: the caller's promise.
-        self.swap_with(unsafe { &mut *cell.cast::<Option<Events<E>>>() }.get_or_insert_default());
+    fn swap(&mut self, cell: CellMut<'_>) {
+        self.swap_with(cell.or_default::<Events<E>>());
     }
 }
 
@@ -60,8 +52,11 @@ impl<S: Schema> World<S> {
                 .about(&entry.name)
                 .into());
         }
-        // SAFETY: each resource that has no default is given a value.
-        let mut world = unsafe { Self::assemble(core, |world| world.install(&mut installs)) };
+        let mut world = Self::with_cells(core, |index, cell| {
+            if let Some(install) = &mut installs[index] {
+                install.swap(cell);
+            }
+        });
         world.resume(&image.directory.outline, catalogue);
         Ok(world)
     }
@@ -74,17 +69,14 @@ impl<S: Schema> World<S> {
     ) -> Result<(), Error> {
         let (mut core, mut installs) = read::<S>(image, catalogue, unknown)?;
         core::mem::swap(&mut self.core.storage, &mut core.storage);
-        self.install(&mut installs);
+        for (index, install) in installs.iter_mut().enumerate() {
+            if let Some(install) = install {
+                install.swap(self.cell_at_mut(index));
+            }
+        }
         self.resume(&image.directory.outline, catalogue);
         // The old contents are dropped only now, when the world is whole.
         Ok(())
-    }
-
-    fn install(&mut self, installs: &mut Installs) {
-        for (install, cell) in installs.iter_mut().zip(self.cells()) {
-            // SAFETY: both are by index, and the world is borrowed mutably.
-            install.iter_mut().for_each(|install| unsafe { install.swap(cell) });
-        }
     }
 
     fn resume(&mut self, outline: &Outline, catalogue: &Catalogue) {
@@ -100,15 +92,12 @@ fn read<S: Schema>(
     catalogue: &Catalogue,
     unknown: Unknown,
 ) -> Result<(Core, Installs), Error> {
-    let parts = image.parts(catalogue, unknown)?;
-    let mut core = Core::new::<S>();
-    // SAFETY: both are of `S`.
-    unsafe { fill(&mut core, image, &parts, catalogue) }?;
+    let (core, parts) = read_core::<S>(image, unknown)?;
     let resources = S::MODULES.iter().flat_map(|module| module.resources);
     let mut installs: Installs = resources.map(|_| None).collect();
     // An event that the save lacks had none waiting.
     for entry in catalogue.saved(MemberKind::Event) {
-        let (guard, codec) = (Guard::new(0), entry.resource.expect("it is saved"));
+        let (guard, codec) = (Guard::new(0), entry.resource_codec());
         installs[entry.index] = (codec.decode)(&mut Decoder::new(&[], &guard, 0), &[], 0).ok();
     }
     for part in &parts {

@@ -3,26 +3,43 @@
 #![allow(unsafe_code)]
 
 use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::ops::Range;
 
 use super::catalogue::Catalogue;
-use super::column::Encoder;
+use super::codec::Outcome;
+use super::column::{Data, Decoder, Encoder};
 use super::image::{Directory, Image, Part};
 use super::seating::Seating;
-use super::{MemberKind, SaveError, SaveErrorKind};
+use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::storage::{BadLink, Graph, Linking, Rebuild, Role, Storage};
+use crate::schema::Schema;
+use crate::storage::{BadLink, Component, Graph, Layout, Linking, Rebuild, Role, Span, Storage};
 use crate::world::Core;
 
 /// How many bytes of columns are allocated for each byte of a save, on its word alone.
 const TRUSTED_GROWTH: usize = 16;
+
+/// A core with a save's entities, components and links, and the save's parts.
+pub fn read_core<'a, S: Schema>(
+    image: &'a Image<'_>,
+    unknown: Unknown,
+) -> Result<(Core, Vec<Part<'a>>), Error> {
+    let catalogue = Catalogue::of::<S>();
+    let parts = image.parts(catalogue, unknown)?;
+    let mut core = Core::new::<S>();
+    // SAFETY: both are of `S`.
+    unsafe { fill(&mut core, image, &parts, catalogue) }?;
+    Ok((core, parts))
+}
 
 /// Fills an empty core.
 ///
 /// # Safety
 ///
 /// The catalogue is that of the core's schema, and the parts are the image's.
-pub unsafe fn fill(
+unsafe fn fill(
     core: &mut Core,
     image: &Image<'_>,
     parts: &[Part<'_>],
@@ -41,9 +58,9 @@ pub unsafe fn fill(
     }
 
     let mut rebuild = Rebuild::new(&mut core.storage);
-    let seating = Seating::new(rebuild.storage, directory, parts, catalogue);
+    let seating = Seating::new(&mut rebuild, directory, parts, catalogue);
     for part in components.clone() {
-        let spans = seating.spans(rebuild.storage, directory, part);
+        let spans = seating.spans(&mut rebuild, directory, part);
         // SAFETY: the caller's promise. Each span is new, and there is room for it.
         unsafe { decode(&mut rebuild, part, spans) }?;
     }
@@ -51,8 +68,7 @@ pub unsafe fn fill(
     unsafe { rebuild.finish() };
 
     for part in components.clone() {
-        // SAFETY: the caller's promise.
-        unsafe { restore_states(&mut core.storage, directory, part) }?;
+        restore_states(&mut core.storage, directory, part)?;
     }
     for part in of_kind(MemberKind::Relation) {
         let (relation, links) = (part.entry.index, &part.section.links);
@@ -76,12 +92,15 @@ fn rehearse(part: &Part<'_>, directory: &Directory) -> Result<(), SaveError> {
     })
 }
 
+/// # Safety
+///
+/// The part is of the storage's schema. The spans are its component's, have room, and are unwritten.
 unsafe fn decode(
     rebuild: &mut Rebuild<'_>,
     part: &Part<'_>,
-    spans: Vec<crate::storage::Span>,
+    spans: Vec<Span>,
 ) -> Result<(), SaveError> {
-    let (codec, component) = (part.entry.component.expect("it is saved"), part.entry.index);
+    let (codec, component) = (part.entry.component_codec(), part.entry.index);
     part.decode(|decoder| {
         for span in spans {
             let column = rebuild.storage.stores[component].column(span.table);
@@ -92,17 +111,51 @@ unsafe fn decode(
             }
         }
         match (&codec.removals, &mut rebuild.storage.stores[component].tracker) {
-            // SAFETY: it is the journal of this component.
-            (Some(removals), Some(tracker)) => unsafe {
+            (Some(removals), Some(tracker)) => {
                 (removals.decode)(decoder, tracker.journal.get_mut(), &part.notes.queue)
-            },
+            }
             _ => part.notes.queue.iter().try_for_each(|_| (codec.decode_one)(decoder).map(drop)),
         }
     })
 }
 
+/// [`decode_rows`], for one component.
+pub type DecodeRows = unsafe fn(&mut Decoder<'_>, *mut u8, Range<usize>) -> Outcome;
+
+/// Fills all of these rows, or none.
+///
+/// # Safety
+///
+/// They are spare rows of a column of `C`.
+pub unsafe fn decode_rows<C: Component + Data>(
+    from: &mut Decoder<'_>,
+    column: *mut u8,
+    rows: Range<usize>,
+) -> Outcome {
+    struct Written<C: Component>(*mut u8, Range<usize>, PhantomData<C>);
+
+    impl<C: Component> Drop for Written<C> {
+        fn drop(&mut self) {
+            for row in self.1.clone() {
+                // SAFETY: these rows were written, and nothing else knows of them.
+                drop(unsafe { C::Layout::read(C::Layout::row(self.0, row)) });
+            }
+        }
+    }
+
+    let mut written = Written::<C>(column, rows.start..rows.start, PhantomData);
+    for row in rows {
+        let value = from.next(&C::SAVING)?;
+        // SAFETY: the caller's promise.
+        unsafe { C::Layout::write(C::Layout::row(column, row), value) };
+        written.1.end = row + 1;
+    }
+    core::mem::forget(written);
+    Ok(())
+}
+
 /// Sets what is kept of a component besides its values: enabled bits, stamps and its index.
-unsafe fn restore_states(
+fn restore_states(
     storage: &mut Storage,
     directory: &Directory,
     part: &Part<'_>,
@@ -129,18 +182,15 @@ unsafe fn restore_states(
     if let Some(tracker) = &mut storage.stores[component].tracker {
         tracker.restore(&part.holders(directory), part.notes.count, &part.notes.stamps);
     }
-    let Some(enrol) = part.entry.component.and_then(|codec| codec.enrol) else { return Ok(()) };
+    let Some(enrol) = part.entry.component_codec().enrol else { return Ok(()) };
     let mut enrolled = alloc::vec![false; directory.generations.len()];
-    let hinted =
-        part.notes.index_order.iter().copied().filter(|&index| directory.entity(index).is_some());
-    for index in hinted.chain(part.holders(directory)) {
-        if core::mem::replace(&mut enrolled[index as usize], true) {
+    let indices = part.notes.index_order.iter().copied().chain(part.holders(directory));
+    for entity in indices.filter_map(|index| directory.entity(index)) {
+        if core::mem::replace(&mut enrolled[entity.index() as usize], true) {
             continue;
         }
-        // SAFETY: the caller's promise, and the entity is alive.
-        let holder = unsafe { enrol(storage, component, storage.slots.place(index)) };
-        if let (Some(holder), Role::Key) = (holder, info.role) {
-            let [entity, holder] = [index, holder].map(|index| directory.entity(index));
+        if let (Some(holder), Role::Key) = (enrol(storage, component, entity), info.role) {
+            let (entity, holder) = (Some(entity), directory.entity(holder));
             return Err(Error::DuplicateKey { entity, component: info.display_name(), holder });
         }
     }

@@ -57,7 +57,7 @@ impl fmt::Display for MemberKind {
 /// ```
 pub struct Member<S> {
     pub(super) entry: &'static Entry,
-    /// The entry's codecs are trusted with the storage of a `World<S>`, so `S` can't vary.
+    /// The entry's index and codecs fit only a `World<S>`, so `S` can't vary.
     schema: PhantomData<fn(S) -> S>,
 }
 

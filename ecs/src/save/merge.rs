@@ -1,7 +1,5 @@
 //! Adding a scene's entities to a live world.
 
-#![allow(unsafe_code)]
-
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
@@ -10,22 +8,22 @@ use hashbrown::HashMap;
 use super::draft::{Claims, Draft};
 use super::load::build_graph;
 use super::{SaveError, Scene};
-use crate::entity::{Entity, Spawned};
+use crate::entity::Entity;
 use crate::error::Error;
 use crate::schema::Schema;
 use crate::world::World;
 
-/// Handles that the merged values may name already. If a key's `Hash` or `Eq` panics part of the
-/// way through, the rest are used up, so that they never become a stranger's.
-struct Reserved<'w, S: Schema> {
+/// The world's next handles, which the merged values may name already. If a key's `Hash` or `Eq`
+/// panics part of the way through, the rest are used up, so that they never become a stranger's.
+struct Promised<'w, S: Schema> {
     world: &'w mut World<S>,
-    unused: Spawned,
+    unused: usize,
 }
 
-impl<S: Schema> Drop for Reserved<'_, S> {
+impl<S: Schema> Drop for Promised<'_, S> {
     fn drop(&mut self) {
         let allocator = self.world.core.storage.allocator.get_mut();
-        self.unused.by_ref().for_each(|entity| allocator.release(entity));
+        allocator.reserve_many(self.unused).for_each(|entity| allocator.release(entity));
     }
 }
 
@@ -66,15 +64,12 @@ impl<S: Schema> World<S> {
         }
         drop(claims);
 
-        let unused = self.core.storage.allocator.get_mut().reserve_many(drafts.len());
-        let mut reserved = Reserved { world: self, unused };
+        let mut promised = Promised { world: self, unused: drafts.len() };
         for draft in drafts {
-            draft.admit(reserved.world, None)?;
-            let entity = reserved.unused.next().expect("each draft has a handle");
-            // SAFETY: the handle is reserved and unused, and the draft was just admitted.
-            unsafe { draft.spawn(reserved.world, entity) };
+            draft.spawn(promised.world)?;
+            promised.unused -= 1;
         }
-        drop(reserved);
+        drop(promised);
         let storage = &mut self.core.storage;
         for (relation, links) in links {
             let linking = storage.stores[relation].info.role.linking().expect("it is a relation");

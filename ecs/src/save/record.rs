@@ -1,7 +1,5 @@
 //! The components of one entity, as data.
 
-#![allow(unsafe_code)]
-
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -86,22 +84,16 @@ impl<S: Schema> World<S> {
     ///
     /// [`Error::NoSuchEntity`], or [`Error::Save`] for a value that can't be saved.
     pub fn record(&self, entity: Entity) -> Result<Record<S>, Error> {
-        let storage = &self.core.storage;
+        let storage = self.idle();
         let at =
             storage.slots.find(entity).ok_or(Error::NoSuchEntity { entity, component: None })?;
         let mut record = Record::new();
         for entry in catalogue!(S).saved(MemberKind::Component) {
             let (store, mut bytes) = (&storage.stores[entry.index], Vec::new());
             let Some((table, row)) = store.find(store.info.sparse, at) else { continue };
-            // SAFETY: it is a column of this component, with a value in that row.
-            unsafe {
-                (entry.codec().encode)(
-                    store.column(table),
-                    row..row + 1,
-                    &mut Encoder::new(&mut bytes),
-                )
-            }
-            .map_err(|why| unsaveable(entry, &why))?;
+            let value = storage.values(entry.index, table).only(row);
+            (entry.component_codec().encode)(value, &mut Encoder::new(&mut bytes))
+                .map_err(|why| unsaveable(entry, &why))?;
             record.parts.push((
                 Value::new(Member::at(entry.position), bytes),
                 store.state(at) == Some(true),
@@ -116,12 +108,7 @@ impl<S: Schema> World<S> {
     ///
     /// As for `try_spawn`, or [`Error::Save`] if a value's `Deserialize` fails.
     pub fn spawn_record(&mut self, record: &Record<S>) -> Result<Entity, Error> {
-        let draft = Draft::new(record, None)?;
-        draft.admit(self, None)?;
-        let entity = self.core.storage.allocator.get_mut().reserve();
-        // SAFETY: the handle was just reserved, and the draft admitted.
-        unsafe { draft.spawn(self, entity) };
-        Ok(entity)
+        Draft::new(record, None)?.spawn(self)
     }
 
     /// As [`insert`](Self::insert), for a record.
@@ -130,17 +117,10 @@ impl<S: Schema> World<S> {
     ///
     /// As for `insert`, or [`Error::Save`] if a value's `Deserialize` fails.
     pub fn insert_record(&mut self, entity: Entity, record: &Record<S>) -> Result<(), Error> {
-        let at = self
-            .core
-            .storage
-            .slots
-            .find(entity)
-            .ok_or(Error::NoSuchEntity { entity, component: None })?;
-        let draft = Draft::new(record, None)?;
-        draft.admit(self, Some(at))?;
-        // SAFETY: the place is current, and the draft was just admitted for it.
-        unsafe { draft.insert(self, at) };
-        Ok(())
+        if !self.contains(entity) {
+            return Err(Error::NoSuchEntity { entity, component: None });
+        }
+        Draft::new(record, None)?.insert(self, entity)
     }
 }
 

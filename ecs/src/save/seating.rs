@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::MemberKind;
 use super::catalogue::Catalogue;
 use super::image::{Directory, Part};
-use crate::storage::{Span, Storage};
+use crate::storage::{Rebuild, Span};
 
 /// For each table of the save, where its entities went, in order: table, first row and number.
 pub struct Seating(Vec<Vec<(usize, usize, usize)>>);
@@ -48,24 +48,24 @@ impl Seating {
     /// Fills the tables and slots of an empty storage, and leaves its columns unwritten. Each
     /// entity gets a column for exactly the parts that it holds, sparse ones aside.
     pub fn new(
-        storage: &mut Storage,
+        rebuild: &mut Rebuild<'_>,
         directory: &Directory,
         parts: &[Part<'_>],
         catalogue: &Catalogue,
     ) -> Self {
         let Directory { outline, generations, rows, .. } = directory;
         let extras = Extras::new(parts, generations.len());
-        storage.open_slots(outline.slots, &outline.free);
+        rebuild.open_slots(outline.slots, &outline.free);
         let seat_table = |(saved, names): (usize, &Vec<alloc::string::String>)| {
             let entries =
                 names.iter().filter_map(|name| catalogue.get(MemberKind::Component, name));
             let components: Vec<_> = entries.map(|entry| entry.index).collect();
-            let table = storage.table_with(components.clone());
+            let table = rebuild.storage.table_with(components.clone());
             if extras.set_of.is_empty() {
                 let count = rows[saved].iter().map(|&(_, count)| count as usize).sum();
                 return alloc::vec![(
                     table,
-                    storage.seat(table, count, &rows[saved], generations),
+                    rebuild.seat(table, count, &rows[saved], generations),
                     count
                 )];
             }
@@ -73,31 +73,31 @@ impl Seating {
             for index in directory.indices(saved) {
                 let set = extras.set_of[index as usize];
                 let all = || components.iter().copied().chain(extras.components(set)).collect();
-                let table = *tables.entry(set).or_insert_with(|| storage.table_with(all()));
-                push_row(&mut runs, table, storage.seat(table, 1, &[(index, 1)], generations));
+                let table = *tables.entry(set).or_insert_with(|| rebuild.storage.table_with(all()));
+                push_row(&mut runs, table, rebuild.seat(table, 1, &[(index, 1)], generations));
             }
             runs
         };
         let seating = Self(outline.tables.iter().enumerate().map(seat_table).collect());
-        storage.slots.make_vacant(generations.len());
+        rebuild.storage.slots.make_vacant(generations.len());
         seating
     }
 
     /// Where the values of a component go, in order. A sparse one's holders join its set.
     pub fn spans(
         &self,
-        storage: &mut Storage,
+        rebuild: &mut Rebuild<'_>,
         directory: &Directory,
         part: &Part<'_>,
     ) -> Vec<Span> {
         let component = part.entry.index;
         let mut runs = Vec::new();
-        if storage.stores[component].info.sparse {
+        if rebuild.storage.stores[component].info.sparse {
             let holders = part.holders(directory);
-            storage.seat_sparse(component, &holders);
+            rebuild.seat_sparse(component, &holders);
             runs.push((0, 0, holders.len()));
         } else if let Some(holders) = &part.section.holders {
-            for at in holders.iter().map(|&holder| storage.slots.place(holder)) {
+            for at in holders.iter().map(|&holder| rebuild.storage.slots.place(holder)) {
                 push_row(&mut runs, at.table, at.row);
             }
         } else {

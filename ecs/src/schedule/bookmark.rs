@@ -61,9 +61,8 @@ impl<P: Plan> Schedule<P> {
         if !P::STEPS.iter().any(super::Step::keeps_a_place) {
             return;
         }
-        let subject = Subject::new(world, &mut self.state);
         // SAFETY: `Plan` vouches for the steps, and both borrows are mutable.
-        unsafe { self.executor.start_afresh(subject) };
+        unsafe { self.executor.start_afresh(Subject::new(world, &mut self.state)) };
         for (at, step) in P::STEPS.iter().enumerate().filter(|(_, step)| step.keeps_a_place()) {
             let name = step.system.declaration.name;
             let Some(saved) = bookmark.steps.iter().position(|saved| saved.system == name) else {
@@ -72,12 +71,10 @@ impl<P: Plan> Schedule<P> {
             let mut mark = bookmark.steps.remove(saved);
             let mut report =
                 Report { marks: core::mem::take(&mut mark.readers), ..Report::default() };
+            let subject = Subject::new(world, &mut self.state);
             // SAFETY: as above.
-            unsafe {
-                subject.take_turn(step, Phase::Resume, &mut report);
-                self.executor
-                    .with_progress(at, |progress| progress.resume(&mark, &(*subject.core).storage));
-            }
+            unsafe { subject.take_turn(step, Phase::Resume, &mut report) };
+            self.executor.with_progress(at, |progress| progress.resume(&mark, world.idle()));
         }
     }
 }

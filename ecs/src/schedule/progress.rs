@@ -176,13 +176,12 @@ impl Progress {
         }
     }
 
-    /// Takes on a mark from a save, less whatever doesn't fit the world. No step may be running.
-    pub unsafe fn resume(&mut self, mark: &StepMark, storage: &Storage) {
+    /// Takes on a mark from a save, less whatever doesn't fit the world.
+    pub fn resume(&mut self, mark: &StepMark, storage: crate::storage::Idle<'_>) {
         for (component, seen) in &mut self.watched {
             let saved =
                 mark.watched.iter().find(|(of, _)| *of == MemberRef::new(false, *component));
-            // SAFETY: the caller's promise.
-            let latest = unsafe { &*storage.stores[*component].tracker().journal.get() }.now();
+            let latest = storage.journal(*component).now();
             *seen = saved.map_or(0, |&(_, saved)| saved.min(latest));
         }
         // A dead entity holds its place in the queue, as it would have.

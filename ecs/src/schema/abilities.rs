@@ -4,9 +4,13 @@
 //! `None` for a member that lacks it. Each table is a constant of its own, so the code that it
 //! points at is built only for a program that uses that ability.
 
+#![forbid(unsafe_code)]
+
 use core::fmt;
 
-use crate::storage::{Component, ComponentCloner, Layout};
+use super::{CellMut, CellRef, Listing};
+use crate::check::each;
+use crate::storage::{Component, ComponentCloner, Values};
 
 /// For each of a module's components and resources, in the order of its listing.
 #[doc(hidden)]
@@ -30,40 +34,59 @@ impl<C, R> Abilities<C, R> {
     pub(crate) fn resources(modules: &[Self]) -> impl Iterator<Item = Option<&'static R>> {
         modules.iter().flat_map(|module| module.resources).map(Option::as_ref)
     }
+
+    /// The name and the kind of a schema's first member that needs the ability and lacks it.
+    /// Relations and external resources never need one.
+    pub(crate) const fn first_lacking(
+        tables: &[Self],
+        mut modules: &[&Listing],
+        spare_transient: bool,
+    ) -> Option<(&'static str, &'static str)> {
+        each!(able in tables => {
+            let (module, mut at) = (modules[0], 0);
+            modules = modules.split_at(1).1;
+            each!(info in module.components => {
+                let is_spared = info.role.linking().is_some() || spare_transient && info.transient;
+                if able.components[at].is_none() && !is_spared {
+                    return Some((info.name.written, "component"));
+                }
+                at += 1;
+            });
+            at = 0;
+            each!(info in module.resources => {
+                let is_spared = info.external || spare_transient && info.transient;
+                if able.resources[at].is_none() && !is_spared {
+                    return Some((info.name.written, if info.event { "event" } else { "resource" }));
+                }
+                at += 1;
+            });
+        });
+        None
+    }
 }
 
 #[doc(hidden)]
 pub type Printers = Abilities<Printer>;
 
-/// Prints a row of a column of its component. The row holds a value that nothing is writing.
 #[doc(hidden)]
-pub type Printer = unsafe fn(*mut u8, usize, &mut fmt::Formatter<'_>) -> fmt::Result;
+pub type Printer = fn(Values<'_>, &mut fmt::Formatter<'_>) -> fmt::Result;
 
-/// # Safety
-///
-/// As for a [`Printer`] of `C`.
-pub unsafe fn print<C: Component + fmt::Debug>(
-    column: *mut u8,
-    row: usize,
+pub fn print<C: Component + fmt::Debug>(
+    values: Values<'_>,
     f: &mut fmt::Formatter<'_>,
 ) -> fmt::Result {
-    // SAFETY: the caller's promise.
-    unsafe { C::Layout::peek(C::Layout::row(column, row), |value| value.fmt(f)) }
+    values.try_for_each(|value: &C| value.fmt(f))
 }
 
 #[doc(hidden)]
 pub type Cloners = Abilities<ComponentCloner, ResourceCloner>;
 
-/// Makes a resource's cell a clone of another. Nothing else is using the second, or writing the first.
+/// Makes a resource's cell a clone of another.
 #[doc(hidden)]
-pub type ResourceCloner = unsafe fn(*mut u8, *mut u8);
+pub type ResourceCloner = fn(CellMut<'_>, CellRef<'_>);
 
-/// # Safety
-///
-/// As for a [`ResourceCloner`] of `R`.
-pub unsafe fn clone_cell<R: Clone>(from: *mut u8, to: *mut u8) {
-    // SAFETY: the caller's promise.
-    unsafe { (*to.cast::<Option<R>>()).clone_from(&*from.cast()) }
+pub fn clone_cell<R: Clone + 'static>(to: CellMut<'_>, from: CellRef<'_>) {
+    to.copy_from::<R>(from);
 }
 
 #[doc(hidden)]

@@ -19,7 +19,6 @@ pub struct ResourceInfo {
     home: u64,
     pub(crate) event: bool,
     pub(crate) external: bool,
-    #[cfg(feature = "serde")]
     pub(crate) transient: bool,
     #[cfg(feature = "serde")]
     pub(crate) type_name: fn() -> &'static str,
@@ -34,7 +33,6 @@ impl ResourceInfo {
             home: R::Home::KEY,
             event: R::EVENT,
             external: R::EXTERNAL,
-            #[cfg(feature = "serde")]
             transient: R::TRANSIENT,
             #[cfg(feature = "serde")]
             type_name: R::TYPE_NAME,

@@ -6,6 +6,7 @@
 #![allow(unsafe_code, reason = "it declares the traits whose indices the storage trusts")]
 
 mod abilities;
+mod cell;
 mod listing;
 mod resource;
 
@@ -13,10 +14,13 @@ pub use abilities::{
     Abilities, CatalogueCell, Cloners, Codecs, ComponentCodec, Printer, Printers, ResourceCloner,
     ResourceCodec, clone_cell, print,
 };
+pub use cell::{CellMut, CellRef};
 pub use listing::{Listing, ResourceInfo, check_listings, check_schema, count_rules, join_rules};
 pub use resource::{
     Affinity, AnyThread, External, Listed, MainThread, Pump, Resource, ResourceCell,
 };
+
+use core::any::Any;
 
 use crate::check::{Member, Rule};
 use crate::storage::{Component, Home, Linkage, Presence, Relation};
@@ -48,13 +52,13 @@ pub unsafe trait Schema: Members<Resources: Default> + Module {
     #[doc(hidden)]
     fn catalogue() -> &'static CatalogueCell;
 
-    /// Gives each resource that has no value its default, if it has one.
+    /// Gives each resource that has no value its default. It panics if a listed one has neither.
     #[doc(hidden)]
     fn fill_all(resources: &mut Self::Resources);
 
-    /// Visits the `Option` in each resource's cell, in the order of their indices.
+    /// The `Option` in the cell of the resource with this index.
     #[doc(hidden)]
-    fn all_cells(resources: &Self::Resources, visit: &mut dyn FnMut(*mut u8));
+    fn cell_at(resources: &Self::Resources, index: usize) -> *mut dyn Any;
 
     /// Visits the resources of its events.
     #[doc(hidden)]
@@ -77,7 +81,8 @@ pub trait Module: Home {
     const OWN_PRINTERS: Printers;
     const OWN_CLONERS: Cloners;
     const OWN_CODECS: Codecs;
-    fn cells(own: &Self::Own, visit: &mut dyn FnMut(*mut u8));
+    /// As [`Schema::cell_at`], or else what is left of the index for the modules after this one.
+    fn own_cell_at(own: &Self::Own, index: usize) -> Result<*mut dyn Any, usize>;
     fn fill(own: &mut Self::Own);
     fn pump(own: &mut Self::Own, visit: &mut dyn FnMut(&mut dyn Pump));
 }

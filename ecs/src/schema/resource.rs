@@ -1,5 +1,6 @@
 //! Resources, and the cells that hold them.
 
+use core::any::Any;
 use core::cell::UnsafeCell;
 use core::marker::PhantomData;
 use core::time::Duration;
@@ -124,13 +125,13 @@ impl<R: Resource> Default for ResourceCell<R> {
 
 impl<R: Resource> ResourceCell<R> {
     pub fn fill(&mut self, default: Option<fn() -> R>) {
-        if let Some(default) = default.filter(|_| !R::EXTERNAL) {
-            self.0.get_mut().get_or_insert_with(default);
+        if !R::EXTERNAL && self.0.get_mut().is_none() {
+            *self.0.get_mut() = Some(default.expect("a resource with no default was given")());
         }
     }
 
-    pub fn address(&self) -> *mut u8 {
-        self.0.get().cast()
+    pub fn erased(&self) -> *mut dyn Any {
+        self.0.get()
     }
 
     pub fn pump(&mut self, visit: &mut dyn FnMut(&mut dyn Pump))

@@ -1,6 +1,7 @@
 //! What the storage must know about a component type.
 
 use alloc::boxed::Box;
+use core::any::TypeId;
 use core::ptr;
 
 use super::{Compare, Layout, Linking, Saving, Tracker, Whole};
@@ -156,10 +157,10 @@ pub type RetireRow = unsafe fn(*mut u8, usize, usize);
 #[doc(hidden)]
 pub struct ComponentInfo {
     pub(crate) name: Name,
+    pub(super) type_id: TypeId,
     pub(crate) type_name: fn() -> &'static str,
     pub(crate) fields: &'static [(&'static str, &'static str)],
     pub(crate) role: Role,
-    #[cfg(feature = "serde")]
     pub(crate) transient: bool,
     pub(crate) home: u64,
     pub(crate) sparse: bool,
@@ -177,10 +178,10 @@ impl ComponentInfo {
     pub const fn of<C: Component>() -> Self {
         Self {
             name: C::NAME,
+            type_id: TypeId::of::<C>(),
             type_name: C::TYPE_NAME,
             fields: C::FIELDS,
             role: C::ROLE,
-            #[cfg(feature = "serde")]
             transient: C::TRANSIENT,
             home: C::Home::KEY,
             sparse: C::Presence::SPARSE,
@@ -193,6 +194,12 @@ impl ComponentInfo {
             retire_row: C::Layout::retire_row,
             drop_rows: if core::mem::needs_drop::<C>() { Some(drop_rows::<C>) } else { None },
         }
+    }
+
+    /// For code that isn't hot enough to trust an index.
+    #[inline]
+    pub(crate) fn assert_is<C: Component>(&self) {
+        assert!(self.type_id == TypeId::of::<C>(), "it is the index of this component");
     }
 
     /// The name for error messages: with its type arguments, if it has any.

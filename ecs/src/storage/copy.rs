@@ -1,23 +1,26 @@
 //! Making one storage a copy of another. The numbers are the invariants in `rows.rs`.
 
+use core::any::TypeId;
 use core::mem::MaybeUninit;
 use core::{ptr, slice};
 
 use super::rebuild::{Rebuild, Span};
-use super::{BLOCK, Component, Journal, Layout, Storage, Store};
+use super::{BLOCK, Component, ComponentInfo, Idle, Journal, Layout, Storage, Store};
 
 /// How to clone the values of one component.
 #[doc(hidden)]
 pub struct ComponentCloner {
+    type_id: TypeId,
     /// Clones the first rows of a column into another, or if that panics, none.
     rows: unsafe fn(*mut u8, *mut u8, usize),
     /// Copies the removals of a journal to another.
-    removals: Option<unsafe fn(&Journal, &mut Journal)>,
+    removals: Option<fn(&Journal, &mut Journal)>,
 }
 
 impl ComponentCloner {
     pub(crate) const fn of<C: Component + Clone>() -> Self {
         Self {
+            type_id: TypeId::of::<C>(),
             rows: clone_rows::<C>,
             removals: if C::TRACKED { Some(clone_removals::<C>) } else { None },
         }
@@ -40,53 +43,51 @@ unsafe fn clone_rows<C: Component + Clone>(from: *mut u8, to: *mut u8, rows: usi
     }
 }
 
-/// # Safety
-///
-/// Both are journals of `C`.
-unsafe fn clone_removals<C: Clone>(from: &Journal, to: &mut Journal) {
-    // SAFETY: the caller's promise.
-    unsafe { to.removals_of_mut::<C>().clone_from(from.removals_of()) }
+fn clone_removals<C: Component + Clone>(from: &Journal, to: &mut Journal) {
+    to.removals_of_mut::<C>().clone_from(from.removals_of());
 }
 
 impl Storage {
+    /// Whether it has these components, in this order.
+    pub(crate) fn is_for<'a>(&self, components: impl Iterator<Item = &'a ComponentInfo>) -> bool {
+        self.stores.iter().map(|store| store.info.type_id).eq(components.map(|info| info.type_id))
+    }
+
     /// Becomes equal to `source`, in the memory that it has. If a `Clone` or a `Drop` panics,
     /// it is left empty.
-    ///
-    /// # Safety
-    ///
-    /// Both are of one schema, and `cloner` gives that of each component. No system is running.
-    pub(crate) unsafe fn copy_from(
+    pub(crate) fn copy_from(
         &mut self,
-        source: &Self,
+        source: Idle<'_>,
         cloner: &dyn Fn(usize) -> &'static ComponentCloner,
     ) {
+        assert!(self.is_for(source.stores.iter().map(|store| &store.info)));
         let mut rebuild = Rebuild::new(self);
-        rebuild.storage.copy_tables(source);
+        rebuild.storage.copy_tables(&source);
         for span in source.spans() {
             let Span { component, table, rows, .. } = span;
-            let [from, to] = [source, rebuild.storage].map(|s| s.stores[component].column(table));
-            // SAFETY: the source's rows hold values (2), and `copy_tables` made room for them.
+            let (cloner, store) = (cloner(component), &source.stores[component]);
+            assert!(cloner.type_id == store.info.type_id);
+            let to = rebuild.storage.stores[component].column(table);
+            // SAFETY: both columns are of the cloner's type. The source's rows hold values (2),
+            // and `copy_tables` made room for them.
             unsafe {
-                (cloner(component).rows)(from, to, rows);
+                (cloner.rows)(store.column(table), to, rows);
                 rebuild.note_written(span);
             }
         }
         let stores = rebuild.storage.stores.iter_mut().zip(&source.stores);
-        for (component, (store, source)) in stores.enumerate() {
-            let (Some(to), Some(from)) = (&mut store.tracker, &source.tracker) else { continue };
+        for (component, (own, theirs)) in stores.enumerate() {
+            let (Some(to), Some(from)) = (&mut own.tracker, &theirs.tracker) else { continue };
             to.dirty.clone_from(&from.dirty);
-            // SAFETY: only a running system writes a journal through a shared borrow.
-            let (from, to) = (unsafe { &*from.journal.get() }, to.journal.get_mut());
+            let (from, to) = (source.journal(component), to.journal.get_mut());
             to.copy_stamps(from);
             if let Some(clone_removals) = cloner(component).removals {
-                // SAFETY: the caller's promise.
-                unsafe { clone_removals(from, to) };
+                clone_removals(from, to);
             }
         }
         let storage = &mut *rebuild.storage;
         storage.slots.clone_from(&source.slots);
-        // SAFETY: only a running system writes the allocator through a shared borrow.
-        storage.allocator.get_mut().clone_from(unsafe { &*source.allocator.get() });
+        storage.allocator.get_mut().clone_from(source.allocator());
         for (table, source) in storage.tables.list.iter_mut().zip(&source.tables.list) {
             table.entities.extend_from_slice(&source.entities);
             table.sparse_hints = source.sparse_hints;

@@ -7,6 +7,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::any::Any;
 use core::cell::UnsafeCell;
 
 use super::{Channel, Component, Dirty, Layout, Paged};
@@ -57,7 +58,7 @@ pub struct Removal<C> {
 }
 
 /// A `Channel<Removal<C>>`, for the code that despawns without knowing `C`.
-pub trait Removals: Send + Sync {
+pub trait Removals: Any + Send + Sync {
     /// # Safety
     ///
     /// The row of this column of `C` holds a value, which nothing will use or drop again.
@@ -146,8 +147,9 @@ impl Tracker {
     ) -> Option<C> {
         let added = self.note_removed(entity.index());
         let journal = self.journal.get_mut();
-        // SAFETY: the caller's promise.
-        let removals = unsafe { journal.removals_of_mut() };
+        // SAFETY: the caller's promise; `Tracker::new` made it with this type.
+        let removals: &mut Channel<Removal<C>> =
+            unsafe { &mut *(&raw mut *journal.removals).cast() };
         if !removals.has_readers() {
             return Some(value);
         }
@@ -232,20 +234,12 @@ impl Journal {
         }
     }
 
-    /// # Safety
-    ///
-    /// This is the journal of `C`.
-    pub unsafe fn removals_of<C>(&self) -> &Channel<Removal<C>> {
-        // SAFETY: the caller's promise; `Tracker::new` made it with this type.
-        unsafe { &*(&raw const *self.removals).cast() }
+    pub fn removals_of<C: 'static>(&self) -> &Channel<Removal<C>> {
+        <dyn Any>::downcast_ref(&*self.removals).expect("it is the journal of this component")
     }
 
-    /// # Safety
-    ///
-    /// This is the journal of `C`.
-    pub unsafe fn removals_of_mut<C>(&mut self) -> &mut Channel<Removal<C>> {
-        // SAFETY: as above.
-        unsafe { &mut *(&raw mut *self.removals).cast() }
+    pub fn removals_of_mut<C: 'static>(&mut self) -> &mut Channel<Removal<C>> {
+        <dyn Any>::downcast_mut(&mut *self.removals).expect("it is the journal of this component")
     }
 
     /// Drops the removals that have been read.

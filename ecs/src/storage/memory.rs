@@ -4,21 +4,33 @@ use alloc::vec::Vec;
 use core::{mem, ptr};
 
 use super::column::Column;
-use super::{BLOCK, ComponentInfo, Graph, Index, SparseSet, Storage, Store, Tracker};
+use super::{BLOCK, ComponentInfo, Graph, Idle, Index, Journal, SparseSet, Storage, Store, Tracker};
+
+impl Idle<'_> {
+    /// The bytes that say where each entity is, and which handles are free.
+    pub(crate) fn entity_bytes(self) -> usize {
+        let rows: usize = self.tables().iter().map(|table| bytes(&table.entities)).sum();
+        rows + bytes(&self.slots.slots) + bytes(&self.allocator().free) + bytes(&self.doomed)
+    }
+
+    /// All that a component has allocated besides its columns.
+    pub(crate) fn bookkeeping_bytes(self, component: usize) -> usize {
+        let store = &self.stores[component];
+        let SparseSet { members, directory, pages } = &store.sparse;
+        store.enabled.iter().map(bytes).sum::<usize>()
+            + bytes(members)
+            + bytes(directory)
+            + bytes(pages)
+            + store.tracker.as_ref().map_or(0, |tracker| tracker.bytes(self.journal(component)))
+            + store.index.as_deref().map_or(0, Index::bytes)
+            + store.links.as_deref().map_or(0, Graph::bytes)
+    }
+}
 
 impl Storage {
     /// The rows that a table has room for.
     pub(crate) fn capacity(&self, table: usize) -> usize {
         self.tables.list[table].capacity
-    }
-
-    /// The bytes that say where each entity is, and which handles are free.
-    pub(crate) fn entity_bytes(&self) -> usize {
-        // SAFETY: only a running `Spawn` writes the allocator, and nothing that can call this
-        // runs beside one.
-        let allocator = unsafe { &*self.allocator.get() };
-        let rows: usize = self.tables().iter().map(|table| bytes(&table.entities)).sum();
-        rows + bytes(&self.slots.slots) + bytes(&allocator.free) + bytes(&self.doomed)
     }
 
     /// Moves no row, and keeps every table, slot and free handle in its place.
@@ -48,18 +60,6 @@ impl Store {
 
     pub(crate) fn value_bytes(&self) -> usize {
         self.columns.iter().map(|column| column.bytes).sum()
-    }
-
-    /// All that it has allocated besides its columns.
-    pub(crate) fn bookkeeping_bytes(&self) -> usize {
-        let SparseSet { members, directory, pages } = &self.sparse;
-        self.enabled.iter().map(bytes).sum::<usize>()
-            + bytes(members)
-            + bytes(directory)
-            + bytes(pages)
-            + self.tracker.as_deref().map_or(0, Tracker::bytes)
-            + self.index.as_deref().map_or(0, Index::bytes)
-            + self.links.as_deref().map_or(0, Graph::bytes)
     }
 
     /// # Safety
@@ -116,10 +116,7 @@ impl SparseSet {
 }
 
 impl Tracker {
-    fn bytes(&self) -> usize {
-        // SAFETY: only a running watcher writes the journal, and nothing that can call this
-        // runs beside one.
-        let journal = unsafe { &*self.journal.get() };
+    fn bytes(&self, journal: &Journal) -> usize {
         let pages = &journal.stamps.0;
         let lists = [&journal.added, &journal.changed, &journal.all_watched];
         pages.iter().flatten().map(|page| size_of_val(&**page)).sum::<usize>()

@@ -14,6 +14,7 @@ mod dirty;
 #[cfg(feature = "glam")]
 mod glam;
 mod graph;
+mod idle;
 mod index;
 mod journal;
 mod layout;
@@ -40,6 +41,7 @@ pub use dirty::Dirty;
 #[cfg(feature = "glam")]
 pub use glam::{Xy, Xyz, Xyzw};
 pub use graph::{Across, End, Graph, Ring};
+pub use idle::{Idle, Values};
 pub use index::{Compare, Index, Indexed, Key};
 pub use journal::{Journal, Removal, Stamps, Tracker};
 pub use layout::{Address, Choose, Fieldwise, If, InPlace, Layout, Whole};

@@ -4,7 +4,7 @@
 
 use alloc::vec::Vec;
 
-use super::{End, Graph, Linking, Storage};
+use super::{End, Graph, Linking, Rebuild, Storage};
 use crate::entity::Entity;
 
 impl Storage {
@@ -17,43 +17,6 @@ impl Storage {
         tabled.chain([(0, store.sparse.members())]).filter(|(_, holders)| !holders.is_empty())
     }
 
-    /// Has an empty storage count this many indices as used, and give out these handles next.
-    pub(crate) fn open_slots(&mut self, count: u32, free: &[Entity]) {
-        self.slots.slots = Self::bulk_vec(count as usize);
-        let allocator = self.allocator.get_mut();
-        (allocator.fresh, allocator.free) = (count, free.to_vec());
-    }
-
-    /// Gives `count` entities in vacant slots rows with no values, which breaks (2) until the
-    /// caller has written them. It returns the first row.
-    pub(crate) fn seat(
-        &mut self,
-        table: usize,
-        count: usize,
-        runs: &[(u32, u32)],
-        generations: &[u32],
-    ) -> usize {
-        let first_row = self.tables.list[table].entities.len();
-        self.reserve(table, first_row, count);
-        let entities = &mut self.tables.list[table].entities;
-        for &(first, count) in runs {
-            let generations = &generations[first as usize..][..count as usize];
-            self.slots.occupy_run(first, generations, table, entities.len());
-            entities.extend(first..first + count);
-        }
-        first_row
-    }
-
-    /// As [`seat`](Self::seat), for distinct live entities in a sparse set that is empty.
-    pub(crate) fn seat_sparse(&mut self, component: usize, holders: &[u32]) {
-        let store = &mut self.stores[component];
-        store.reserve_members(holders.len());
-        for &holder in holders {
-            store.insert_sparse(holder);
-            self.tables.list[self.slots.place(holder).table].sparse_hints |= store.sparse_hint;
-        }
-    }
-
     pub(crate) fn enable_all(&mut self, component: usize) {
         self.stores[component].enabled.iter_mut().for_each(|bits| bits.fill(u64::MAX));
     }
@@ -64,6 +27,47 @@ impl Storage {
         store.links = Some(graph.into());
         for &end in links.iter().flatten() {
             self.tables.list[self.slots.place(end).table].sparse_hints |= store.sparse_hint;
+        }
+    }
+}
+
+impl Rebuild<'_> {
+    /// Has a new storage count this many indices as used, and give out these handles next.
+    pub fn open_slots(&mut self, count: u32, free: &[Entity]) {
+        self.storage.slots.slots = Storage::bulk_vec(count as usize);
+        let allocator = self.storage.allocator.get_mut();
+        (allocator.fresh, allocator.free) = (count, free.to_vec());
+    }
+
+    /// Gives `count` entities in vacant slots rows with no values, which breaks (2) until the
+    /// caller has written them. It returns the first row.
+    pub fn seat(
+        &mut self,
+        table: usize,
+        count: usize,
+        runs: &[(u32, u32)],
+        generations: &[u32],
+    ) -> usize {
+        let storage = &mut *self.storage;
+        let first_row = storage.tables.list[table].entities.len();
+        storage.reserve(table, first_row, count);
+        let entities = &mut storage.tables.list[table].entities;
+        for &(first, count) in runs {
+            let generations = &generations[first as usize..][..count as usize];
+            storage.slots.occupy_run(first, generations, table, entities.len());
+            entities.extend(first..first + count);
+        }
+        first_row
+    }
+
+    /// As [`seat`](Self::seat), for distinct live entities in a sparse set that is empty.
+    pub fn seat_sparse(&mut self, component: usize, holders: &[u32]) {
+        let Storage { stores, tables, slots, .. } = &mut *self.storage;
+        let store = &mut stores[component];
+        store.reserve_members(holders.len());
+        for &holder in holders {
+            store.insert_sparse(holder);
+            tables.list[slots.place(holder).table].sparse_hints |= store.sparse_hint;
         }
     }
 }

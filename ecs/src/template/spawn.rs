@@ -1,7 +1,5 @@
 //! Putting instances and prototypes into a world.
 
-#![allow(unsafe_code)]
-
 use super::blueprint::Link;
 use super::{InstanceOf, Template};
 use crate::check::{Spawning, check_bundle, refuse};
@@ -11,6 +9,15 @@ use crate::save::Draft;
 use crate::schema::Schema;
 use crate::storage::Relation;
 use crate::world::{BundleOf, World};
+
+impl<S: Schema> Template<S> {
+    /// The components of an instance with this bundle.
+    pub(crate) fn draft(&self, bundle: impl BundleOf<S>) -> Result<Draft<S>, Error> {
+        let mut draft = Draft::new(self.own(), None)?;
+        draft.overlay(bundle);
+        Ok(draft)
+    }
+}
 
 impl<S: Schema> World<S> {
     /// Makes an instance of a template. The bundle, which may be `()`, adds to the template's own
@@ -28,8 +35,8 @@ impl<S: Schema> World<S> {
         bundle: B,
     ) -> Result<Entity, Error> {
         const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::No)) };
-        // SAFETY: there is no reserved handle.
-        unsafe { self.instantiate(None, template, bundle) }
+        let entity = template.draft(bundle)?.spawn(self)?;
+        self.link_to_prototype(entity, template).map(|()| entity)
     }
 
     /// Writes a template's shared components over those of its prototype, if the world has one.
@@ -46,31 +53,18 @@ impl<S: Schema> World<S> {
         self.insert_record(prototype, template.shared())
     }
 
-    /// # Safety
-    ///
-    /// Any handle was reserved from this world and is unused.
-    pub(crate) unsafe fn instantiate<B: BundleOf<S>>(
+    /// Links a new instance to its prototype, if its template is shared, or failing that despawns it.
+    pub(crate) fn link_to_prototype(
         &mut self,
-        reserved: Option<Entity>,
+        entity: Entity,
         template: &Template<S>,
-        bundle: B,
-    ) -> Result<Entity, Error> {
-        let draft = Draft::new(template.own(), None).map_err(Error::from).and_then(|mut draft| {
-            draft.overlay(bundle);
-            draft.admit(self, None).map(|()| draft)
-        });
-        let allocator = self.core.storage.allocator.get_mut();
-        let draft =
-            draft.inspect_err(|_| reserved.into_iter().for_each(|it| allocator.release(it)))?;
-        let entity = reserved.unwrap_or_else(|| allocator.reserve());
-        // SAFETY: the handle is unused, and the draft was just admitted.
-        unsafe { draft.spawn(self, entity) };
-        let Some(link) = template.link() else { return Ok(entity) };
+    ) -> Result<(), Error> {
+        let Some(link) = template.link() else { return Ok(()) };
         // This fails only for a new prototype with a shared key that is taken.
         let linked = self.find_or_spawn_prototype(template, link).and_then(|prototype| {
             self.core.storage.link((link.relation, InstanceOf::LINKING), entity, prototype)
         });
-        linked.map(|()| entity).or_else(|error| self.despawn(entity).and(Err(error)))
+        linked.or_else(|error| self.despawn(entity).and(Err(error)))
     }
 
     fn find_or_spawn_prototype(

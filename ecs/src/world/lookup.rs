@@ -1,7 +1,5 @@
 //! Entities by the value of an indexed component.
 
-#![allow(unsafe_code)]
-
 use core::borrow::Borrow;
 use core::fmt;
 use core::hash::{BuildHasher, Hash};
@@ -18,8 +16,7 @@ impl<S: Schema> World<S> {
     where
         S: Has<C>,
     {
-        // SAFETY: `Has` vouches for the index.
-        unsafe { Lookup::new(&self.core.storage, S::INDEX) }
+        Lookup::new(&self.core.storage, S::INDEX)
     }
 }
 
@@ -46,10 +43,7 @@ pub struct Lookup<'a, C> {
 }
 
 impl<'a, C: Indexed> Lookup<'a, C> {
-    /// # Safety
-    ///
-    /// `component` is the index of `C`.
-    pub(crate) unsafe fn new(storage: &'a Storage, component: usize) -> Self {
+    pub(crate) fn new(storage: &'a Storage, component: usize) -> Self {
         Self { storage, component, invariant: PhantomData }
     }
 
@@ -72,8 +66,7 @@ impl<'a, C: Indexed> Lookup<'a, C> {
         let Self { storage, component, .. } = self;
         let (index, slots) = (storage.index(component), &storage.slots);
         let hash = index.hasher.hash_one(value);
-        // SAFETY: the promise of `new`.
-        let group = unsafe { storage.find_group(component, hash, |c: &C| c.borrow() == value) };
+        let group = storage.find_group(component, hash, |c: &C| c.borrow() == value);
         let is_enabled = move |&member: &u32| {
             !C::Presence::TOGGLE
                 || storage.stores[component].state(slots.place(member)) == Some(true)

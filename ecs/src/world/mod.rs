@@ -3,6 +3,7 @@
 mod admission;
 mod batch;
 mod bundle;
+mod erased;
 mod guard;
 mod links;
 mod lookup;

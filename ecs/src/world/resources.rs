@@ -14,42 +14,33 @@ impl<S: Schema> World<S> {
     pub fn new() -> Self {
         // Each constructor checks for itself, so that the error shows the line that called it.
         const { refuse(&check_values(S::MODULES, Access::NOTHING)) };
-        // SAFETY: just checked.
-        unsafe { Self::with_checked(()) }
+        Self::assemble(Core::new::<S>(), |_| {})
     }
 
     /// An empty world with these resources: one, or a tuple in any order. The others have
     /// their defaults, and it doesn't compile if one that isn't external has none.
     pub fn with_resources<V: ResourceValues<S>>(values: V) -> Self {
         const { refuse(&check_values(S::MODULES, V::GIVEN)) };
-        // SAFETY: just checked.
-        unsafe { Self::with_checked(values) }
+        Self::assemble(Core::new::<S>(), |world| values.give(&mut Unfinished(world)))
     }
 
-    /// # Safety
-    ///
-    /// `check_values` passes, so every resource that must exist gets a value.
-    unsafe fn with_checked(values: impl ResourceValues<S>) -> Self {
-        // SAFETY: the caller's promise.
-        unsafe { Self::assemble(Core::new::<S>(), |world| values.give(&mut Unfinished(world))) }
+    /// A world with this core, and with what `give` puts in the cell of each index.
+    #[cfg(feature = "serde")]
+    pub(crate) fn with_cells(
+        core: Core,
+        mut give: impl FnMut(usize, crate::schema::CellMut<'_>),
+    ) -> Self {
+        assert!(core.storage.is_for(S::MODULES.iter().flat_map(|module| module.components)));
+        let (_, count) = Listing::base(S::MODULES, S::MODULES.len());
+        Self::assemble(core, |world| (0..count).for_each(|at| give(at, world.cell_at_mut(at))))
     }
 
-    /// # Safety
-    ///
-    /// The core is of this schema. `give` reads no resource, and sets each that has no default.
-    pub(crate) unsafe fn assemble(core: Core, give: impl FnOnce(&mut Self)) -> Self {
+    /// It panics if `give` leaves out a resource that has no default.
+    fn assemble(core: Core, give: impl FnOnce(&mut Self)) -> Self {
         let mut world = Self { core, resources: S::Resources::default() };
         give(&mut world);
         S::fill_all(&mut world.resources);
         world
-    }
-
-    /// The `Option` in each resource's cell, by index.
-    #[cfg(feature = "serde")]
-    pub(crate) fn cells(&self) -> alloc::vec::Vec<*mut u8> {
-        let mut cells = alloc::vec::Vec::new();
-        S::all_cells(&self.resources, &mut |cell| cells.push(cell));
-        cells
     }
 
     /// A resource.
@@ -147,8 +138,8 @@ impl Core {
     }
 }
 
-/// A world whose resources may still lack their values. Nothing outside this file can name it,
-/// or so implement [`ResourceValues`], which is trusted to give what it lists.
+/// A world whose resources may still lack their values, so that no system may run on it. Nothing
+/// outside this file can name it, or so implement [`ResourceValues`].
 pub struct Unfinished<'a, S: Schema>(&'a mut World<S>);
 
 /// A resource of the schema `S`, or a tuple of them.

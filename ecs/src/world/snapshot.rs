@@ -1,9 +1,7 @@
 //! Cloning a world.
 
-#![allow(unsafe_code)]
-
 use super::{Core, World};
-use crate::check::{Fault, each, refuse};
+use crate::check::{Fault, equal, refuse};
 use crate::schema::{Abilities, Cloners, Listing, Schema};
 
 /// A snapshot. It doesn't compile unless every component, event and resource that isn't
@@ -65,20 +63,13 @@ impl<S: Schema> World<S> {
         #[cfg(feature = "serde")]
         self.core.bookmarks.clear();
         let cloner = |component| Abilities::component(S::CLONERS, component).expect(CHECKED);
-        // SAFETY: both are of this schema, and are borrowed.
-        unsafe { self.core.storage.copy_from(&source.core.storage, &cloner) };
-
+        self.core.storage.copy_from(source.idle(), &cloner);
         let infos = S::MODULES.iter().flat_map(|module| module.resources);
-        let mut resources = infos.zip(Abilities::resources(S::CLONERS));
-        let (from, to) = (&raw const source.resources, &raw mut self.resources);
-        S::all_cells(&source.resources, &mut |cell| {
-            let (info, cloner) = resources.next().expect("each cell is listed");
-            let own = to.cast::<u8>().wrapping_add(cell.addr() - from.addr());
+        for (index, (info, cloner)) in infos.zip(Abilities::resources(S::CLONERS)).enumerate() {
             if !info.external {
-                // SAFETY: both are that resource's cell, and this world is borrowed mutably.
-                unsafe { cloner.expect(CHECKED)(cell, own) };
+                cloner.expect(CHECKED)(self.cell_at_mut(index), source.cell_at(index));
             }
-        });
+        }
         self.core.timeline.rewind_to(&source.core.timeline);
         self.core.visits.copy_stamps(&source.core.visits);
         #[cfg(feature = "serde")]
@@ -86,25 +77,12 @@ impl<S: Schema> World<S> {
     }
 }
 
-const fn check_cloners(mut modules: &[&Listing], cloners: &[Cloners]) -> Option<Fault> {
-    const LACKS: &str = "` is not `Clone`, so a world with it can't be cloned; derive `Clone`";
-    each!(able in cloners => {
-        let (module, mut at) = (modules[0], 0);
-        modules = modules.split_at(1).1;
-        each!(component in module.components => {
-            if able.components[at].is_none() && component.role.linking().is_none() {
-                return Some(Fault::new(&["`", component.name.written, LACKS]));
-            }
-            at += 1;
-        });
-        at = 0;
-        each!(resource in module.resources => {
-            if able.resources[at].is_none() && !resource.external {
-                let other = if resource.event { "" } else { ", or declare it `#[resource(external)]`" };
-                return Some(Fault::new(&["`", resource.name.written, LACKS, other]));
-            }
-            at += 1;
-        });
-    });
-    None
+const fn check_cloners(modules: &[&Listing], cloners: &[Cloners]) -> Option<Fault> {
+    let Some((name, kind)) = Abilities::first_lacking(cloners, modules, false) else { return None };
+    Some(Fault::new(&[
+        "`",
+        name,
+        "` is not `Clone`, so a world with it can't be cloned; derive `Clone`",
+        if equal(kind, "resource") { ", or declare it `#[resource(external)]`" } else { "" },
+    ]))
 }
