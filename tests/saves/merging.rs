@@ -59,3 +59,39 @@ fn a_key_that_the_world_has_refuses_the_whole_merge() {
     let new = world.merge(&scene).unwrap();
     assert_eq!(world.lookup::<Slug>().get(&Slug("s1".into())), Some(new[&holder]));
 }
+
+#[test]
+fn handles_that_an_interrupted_merge_has_named_never_become_a_strangers() {
+    use std::hash::{Hash, Hasher};
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+    use std::sync::atomic::AtomicUsize;
+    use std::sync::atomic::Ordering::Relaxed;
+
+    static HASHES_LEFT: AtomicUsize = AtomicUsize::new(usize::MAX);
+
+    #[derive(Component, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+    #[component(key)]
+    struct Brittle(u8);
+    impl Hash for Brittle {
+        fn hash<H: Hasher>(&self, state: &mut H) {
+            assert_ne!(HASHES_LEFT.fetch_sub(1, Relaxed), 0);
+            self.0.hash(state);
+        }
+    }
+    #[derive(Schema)]
+    #[schema(components(Brittle, Foe))]
+    struct Duel;
+
+    let mut source = World::<Duel>::new();
+    let [first, second] = [0, 1].map(|key| source.try_spawn(Brittle(key)).unwrap());
+    source.insert(first, Foe(second)).unwrap();
+    let (scene, mut world) = (source.to_scene().unwrap(), World::<Duel>::new());
+
+    // Both keys are hashed beforehand, and each again as it is spawned.
+    HASHES_LEFT.store(3, Relaxed);
+    catch_unwind(AssertUnwindSafe(|| world.merge(&scene))).unwrap_err();
+    let named = world.view::<&Foe>().single().unwrap().0;
+    let stranger = world.spawn(());
+    assert_eq!(stranger.index(), named.index());
+    assert!(!world.contains(named));
+}

@@ -88,3 +88,32 @@ fn a_timer_can_be_cancelled_after_a_load() {
         assert!(loaded.timers().cancel(timer));
     }
 }
+
+#[test]
+fn the_resources_of_each_module_keep_their_own_values() {
+    macro_rules! counters {
+        ($($name:ident $module:ident)*) => {$(
+            #[derive(Resource, Default, Clone, serde::Serialize, serde::Deserialize)]
+            #[resource(module = $module)]
+            struct $name(u8);
+        )*};
+    }
+    counters!(Year Realm Wind Weather Rain Weather Gold Trade);
+    #[derive(Schema)]
+    #[schema(resources(Wind, Rain))]
+    struct Weather;
+    #[derive(Schema)]
+    struct Empty;
+    #[derive(Schema)]
+    #[schema(resources(Gold))]
+    struct Trade;
+    #[derive(Schema)]
+    #[schema(resources(Year), include(Weather, Empty, Trade))]
+    struct Realm;
+
+    let world = World::<Realm>::with_resources((Year(1), Wind(2), Rain(3), Gold(4)));
+    for copy in FORMS.map(|form| form.carry(&world).unwrap()).into_iter().chain([world.clone()]) {
+        let weather = (copy.resource::<Wind>().0, copy.resource::<Rain>().0);
+        assert_eq!((copy.resource::<Year>().0, weather, copy.resource::<Gold>().0), (1, (2, 3), 4));
+    }
+}

@@ -23,6 +23,10 @@ fn a_file_loads_however_an_editor_encoded_it() {
     }
     let latin1 = b"{\"entities\": [\n{\"components\": {\"Name\": \"Zo\xeb\"}}]}";
     assert!(refusal(Form::Json.open::<Game>(latin1)).to_string().contains("line 2 is not UTF-8"));
+    for utf32 in [&b"\xff\xfe\0\0{\0\0\0}\0\0\0"[..], b"{\0\0\0}\0\0\0"] {
+        let error = refusal(Form::Json.open::<Game>(utf32));
+        assert!(error.to_string().contains("line 1 is not UTF-8"), "{error}");
+    }
 }
 
 #[test]

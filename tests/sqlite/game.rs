@@ -40,20 +40,16 @@ pub struct Serial(pub u32);
 #[derive(Component, Clone, Serialize, Deserialize)]
 pub struct Foe(pub Entity);
 #[derive(Relation)]
-#[relation(acyclic, module = Combat)]
+#[relation(acyclic)]
 pub struct ChildOf;
 #[derive(Resource, Default, Clone, Serialize, Deserialize)]
 pub struct Score(pub u32);
 #[derive(Event, Clone, Serialize, Deserialize)]
-#[event(module = Combat)]
 pub struct Hit(pub u32);
 
 #[derive(Schema)]
-#[schema(relations(ChildOf), events(Hit))]
-pub struct Combat;
-#[derive(Schema)]
 #[schema(components(Position, Armour, Polished, Ghost, Serial, Foe))]
-#[schema(resources(Score), include(Combat, Sharing))]
+#[schema(resources(Score), relations(ChildOf), events(Hit), include(Sharing))]
 pub struct Game;
 
 pub fn at(x: f32) -> Position {

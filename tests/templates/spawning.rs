@@ -111,6 +111,7 @@ fn a_refused_command_is_skipped_and_its_handle_stays_dead() {
     tick.run(&mut world).unwrap();
     let [skipped] = tick.skipped() else { panic!("{:?}", tick.skipped()) };
     assert!(matches!(skipped.reason, Error::DuplicateKey { component: "Slug", .. }));
+    assert_eq!(world.spawn(()).index(), skipped.entity.index());
     assert!(!world.contains(skipped.entity));
     assert_eq!(world.view::<&Slug>().count(), 2);
 }

@@ -15,7 +15,7 @@ pub fn infos(modules: &'static [&Listing]) -> impl Iterator<Item = &'static Comp
 pub fn labels(modules: &'static [&Listing]) -> Vec<String> {
     let short = |info: &ComponentInfo| match info.name {
         Name { stable: Some(name), .. } => name.into(),
-        Name { key: Name::UNKNOWN, .. } => without_paths((info.type_name)()),
+        Name { key: Name::UNKNOWN, .. } => shortened((info.type_name)(), 1),
         Name { written, .. } => written.into(),
     };
     let mut uses = BTreeMap::new();
@@ -27,8 +27,9 @@ pub fn labels(modules: &'static [&Listing]) -> Vec<String> {
     infos(modules).map(label).collect()
 }
 
-fn without_paths(type_name: &str) -> String {
-    let in_path = |c: char| c.is_alphanumeric() || "_:{}".contains(c);
-    let pieces = type_name.split_inclusive(|c| !in_path(c));
-    pieces.map(|piece| piece.rsplit_once("::").map_or(piece, |(_, last)| last)).collect()
+/// A type's name with each path in it cut to this many of its last segments.
+pub fn shortened(type_name: &str, segments: usize) -> String {
+    let ends_a_path = |c: char| !(c.is_alphanumeric() || "_:{}".contains(c));
+    let cut = |path: &str| path.rmatch_indices("::").nth(segments - 1).map_or(0, |(at, _)| at + 2);
+    type_name.split_inclusive(ends_a_path).map(|path| &path[cut(path)..]).collect()
 }

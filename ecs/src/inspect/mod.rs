@@ -30,6 +30,9 @@ pub use entity::{ComponentView, EntityView, LinksView};
 pub use memory::{ComponentMemory, Memory, TableMemory};
 pub use sheet::Sheet;
 
+#[cfg(feature = "serde")]
+pub(crate) use labels::shortened;
+
 pub use crate::schedule::{
     Cause, Command, Data, KernelUsed, Ordering, Profile, ScheduleDescription, StageDescription,
     Stepped, Stepper, SystemDescription, SystemProfile,

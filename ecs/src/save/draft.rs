@@ -124,8 +124,7 @@ impl<S: Schema> Draft<S> {
             let holder = holder.filter(|&holder| at.is_none_or(|at| at.index != holder));
             let mut holder = holder.map(|holder| storage.slots.handle(holder));
             if let (Some(claims), Some(entity)) = (&mut claims, entity) {
-                let same = claims
-                    .find(hash, |claim| claim.1 == component && value.equals(claim.2));
+                let same = claims.find(hash, |claim| claim.1 == component && value.equals(claim.2));
                 holder = holder.or(same.map(|claim| claim.3));
                 claims.insert_unique(hash, (hash, component, value, entity), |claim| claim.0);
             }

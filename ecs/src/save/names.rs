@@ -3,6 +3,8 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::inspect::shortened;
+
 /// A type's name with each path in it cut to its last segment, then to its last two, and so on
 /// until it is whole.
 pub fn spellings(type_name: &str) -> Vec<String> {
@@ -11,12 +13,6 @@ pub fn spellings(type_name: &str) -> Vec<String> {
         spellings.push(shortened(type_name, spellings.len() + 1));
     }
     spellings
-}
-
-fn shortened(type_name: &str, segments: usize) -> String {
-    let ends_a_path = |c: char| !(c.is_alphanumeric() || "_:{}".contains(c));
-    let cut = |path: &str| path.rmatch_indices("::").nth(segments - 1).map_or(0, |(at, _)| at + 2);
-    type_name.split_inclusive(ends_a_path).map(|path| &path[cut(path)..]).collect()
 }
 
 /// The one of `names` that `wanted` is most likely a misspelling of.

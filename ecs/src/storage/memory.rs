@@ -4,7 +4,9 @@ use alloc::vec::Vec;
 use core::{mem, ptr};
 
 use super::column::Column;
-use super::{BLOCK, ComponentInfo, Graph, Idle, Index, Journal, SparseSet, Storage, Store, Tracker};
+use super::{
+    BLOCK, ComponentInfo, Graph, Idle, Index, Journal, SparseSet, Storage, Store, Tracker,
+};
 
 impl Idle<'_> {
     /// The bytes that say where each entity is, and which handles are free.

@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{TemplateError, TemplateErrorKind};
+use crate::encoding::decode_text;
 
 /// The most bytes in one file.
 const MAX_FILE: usize = 64 << 20;
@@ -46,9 +47,9 @@ impl Source {
             let why = alloc::format!("a template file can have at most {} MiB", MAX_FILE >> 20);
             return Err(refuse(TemplateErrorKind::TooLarge, &why));
         }
-        let text = decode(bytes).map_err(|(before, why)| {
-            let message = format_args!("{why}; save the file as UTF-8");
-            let line = line_after(&with_plain_line_ends(&before));
+        let text = decode_text(bytes).map_err(|fault| {
+            let message = format_args!("{fault}; save the file as UTF-8");
+            let line = line_after(&with_plain_line_ends(&fault.before));
             TemplateError::new(TemplateErrorKind::Encoding, message).in_file(name, Some(line))
         })?;
         let text = with_plain_line_ends(text.trim_start_matches('\u{feff}'));
@@ -72,41 +73,4 @@ fn line_after(text: &str) -> usize {
 
 fn with_plain_line_ends(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
-}
-
-/// The text before a fault, and the fault.
-type Undecodable = (String, String);
-
-/// A file starts with an ASCII character, so its zero bytes tell the encoding if no mark does.
-fn decode(bytes: &[u8]) -> Result<String, Undecodable> {
-    match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] | [1..=0xff, 0, 0, 0, ..] | [0, 0, 0, 1..=0xff, ..] => {
-            Err((String::new(), "the text is in UTF-32".into()))
-        }
-        [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => decode_utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => decode_utf16(bytes, u16::from_be_bytes),
-        _ => str::from_utf8(bytes).map(String::from).map_err(|error| {
-            let (before, rest) = bytes.split_at(error.valid_up_to());
-            let why = match error.error_len() {
-                None => "the text ends in the middle of a character".into(),
-                Some(_) => alloc::format!(
-                    "the byte {:#04x} is not UTF-8, so this may be a code page such as Windows-1252 or Shift JIS",
-                    rest[0]
-                ),
-            };
-            (String::from_utf8_lossy(before).into(), why)
-        }),
-    }
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Undecodable> {
-    let ((pairs, odd), mut text) = (bytes.as_chunks(), String::new());
-    let is_whole = char::decode_utf16(pairs.iter().copied().map(unit))
-        .try_for_each(|decoded| decoded.map(|character| text.push(character)))
-        .is_ok();
-    if is_whole && odd.is_empty() {
-        Ok(text)
-    } else {
-        Err((text, "the text is in UTF-16, with half of a character".into()))
-    }
 }

@@ -52,9 +52,13 @@ fn text_of(file: &[u8]) -> Result<Cow<'_, str>, SaveError> {
             SaveErrorKind::NotASave,
             "this is a save in the compact form, and not text; call `from_bytes`",
         ),
-        _ if fault.is_at_the_end => truncated(),
+        _ if fault.is_at_the_end() => truncated(),
         _ => {
-            SaveError::new(SaveErrorKind::NotASave, format_args!("the save can't be read: {fault}"))
+            let line = fault.before.matches('\n').count() + 1;
+            let message = format_args!(
+                "the save can't be read: line {line} is not UTF-8 or UTF-16; save the file as UTF-8"
+            );
+            SaveError::new(SaveErrorKind::NotASave, message)
         }
     })
 }
