@@ -133,6 +133,9 @@ pub enum Error {
     /// Data could not be saved or loaded.
     #[cfg(feature = "serde")]
     Save(crate::save::SaveError),
+    /// A template could not be loaded or found.
+    #[cfg(feature = "serde")]
+    Template(crate::template::TemplateError),
     /// A system returned `Err`.
     #[non_exhaustive]
     System {
@@ -214,6 +217,8 @@ impl fmt::Display for Error {
             ),
             #[cfg(feature = "serde")]
             Self::Save(error) => error.fmt(f),
+            #[cfg(feature = "serde")]
+            Self::Template(error) => error.fmt(f),
             Self::InvalidRate => f.write_str("a rate or a period must be above zero, and finite"),
             Self::System { system, entity: None, error } => {
                 write!(f, "system `{system}` failed: {}", &**error)

@@ -49,6 +49,13 @@
 //! | `sqlite` | no | worlds and templates in a database (`sqlite`) |
 //! | `mpi` | no | one simulation over many machines (`mpi`) |
 //! | `tracing` | no | a span for each tick, stage and system |
+//!
+//! # Stability
+//!
+//! A program written against one release works with every later one, and a save keeps opening.
+//! That leaves out what these docs hide, and hand-written impls of the traits that a derive or
+//! `#[system]` implements. The feature `glam` means glam 0.34 for good; a later glam will have a
+//! feature of its own.
 
 #![no_std]
 
@@ -158,10 +165,11 @@ pub use system::{
     Change, Changes, Despawn, EventReader, EventWriter, In, Insert, Link, Local, ParamSet, Remove,
     Res, ResMut, Restored, Spawn, SystemParam, Toggle,
 };
+pub use threads::Threading;
 pub use time::Time;
 pub use world::{
-    Bundle, BundleOf, Children, Kernel, Links, Lookup, Mut, Off, Ref, ResourceValues, Threading,
-    WithChildren, World,
+    Bundle, BundleOf, Children, Kernel, Links, Lookup, Mut, Off, Ref, ResourceValues, WithChildren,
+    World,
 };
 
 /// What nearly every program needs: `use ecs::prelude::*`.

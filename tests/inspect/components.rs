@@ -17,7 +17,7 @@ fn a_component_is_described_at_compile_time() {
 fn a_schema_lists_its_components_and_relations() {
     const ZOO: SchemaDescription = World::<Zoo>::DESCRIPTION;
     assert_eq!((ZOO.name(), ZOO.components().count()), ("Zoo", 11));
-    assert!(ZOO.relations().eq(["ChildOf", "Knows"]));
+    assert!(ZOO.relation_names().eq(["ChildOf", "Knows"]));
     let table = "\
 component              layout    bytes  options       fields
 ---------------------  --------  -----  ------------  --------------

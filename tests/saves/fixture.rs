@@ -2,8 +2,6 @@
 //! these types or what is expected here: give a new format new files.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
-use std::path::Path;
 use std::time::Duration;
 
 use ecs::prelude::*;
@@ -152,16 +150,20 @@ fn story(world: &mut World<Realm>, tick: &mut Tick) -> String {
     format!("{}; {lists:?}", world.resource::<Log>().0.join(", "))
 }
 
-#[test]
-fn every_release_opens_the_saves_of_format_1() {
+/// It also runs as a program in WebAssembly, so it reads no file.
+#[cfg_attr(test, test)]
+pub fn every_release_opens_the_saves_of_format_1() {
     const STORY: &str = "saved, tick 3 at 1.1s, moved 3v1, +5, -2, hit 2, hit 30, moved 4v1, ~6, \
         hit 20, overheard 1, overheard 20, overheard 2, overheard 30, overheard 20; \
         [[4v1, 3v1, 0v2], [0v2, 4v1, 2v1, 3v1], [2v1, 4v1, 0v2], [4v1, 2v1], [1v2, 5v1]]";
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saves/fixtures");
+    let files: [&[u8]; 3] = [
+        include_bytes!("fixtures/format1.save"),
+        include_bytes!("fixtures/format1.json"),
+        include_bytes!("fixtures/format1.ron"),
+    ];
     let (mut world, mut tick) = original().unwrap();
-    for (form, ending) in FORMS.into_iter().zip(["save", "json", "ron"]) {
-        let file = fs::read(folder.join("format1").with_extension(ending)).unwrap();
-        let mut loaded: World<Realm> = form.open(&file).unwrap();
+    for (form, file) in FORMS.into_iter().zip(files) {
+        let mut loaded: World<Realm> = form.open(file).unwrap();
         assert_eq!(loaded.checksum(), Ok(CHECKSUM), "{form:?}");
         assert_eq!(Form::Json.save(&loaded), Form::Json.save(&world), "{form:?}");
         assert_eq!(story(&mut loaded, &mut Tick::new()), STORY, "{form:?}");

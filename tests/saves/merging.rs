@@ -84,7 +84,7 @@ fn handles_that_an_interrupted_merge_has_named_never_become_a_strangers() {
 
     let mut source = World::<Duel>::new();
     let [first, second] = [0, 1].map(|key| source.try_spawn(Brittle(key)).unwrap());
-    source.insert(first, Foe(second)).unwrap();
+    source.insert(first, Foe(second)).and(source.insert(second, Foe(first))).unwrap();
     let (scene, mut world) = (source.to_scene().unwrap(), World::<Duel>::new());
 
     // Both keys are hashed beforehand, and each again as it is spawned.

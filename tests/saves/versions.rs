@@ -175,3 +175,34 @@ fn a_new_last_variant_or_a_skipped_field_needs_nothing() {
         assert_eq!(form.carry::<Grown>(&original()).unwrap().checksum(), original().checksum());
     }
 }
+
+#[test]
+fn members_that_only_their_order_tells_apart_are_not_saved() {
+    trait Declares {
+        type Member;
+    }
+    // Types in two anonymous blocks have one path, as have those of two versions of a crate.
+    macro_rules! declare {
+        ($($key:ty)*) => {$(
+            const _: () = {
+                data!(#[derive(Component)] struct Power(u8););
+                impl Declares for $key {
+                    type Member = Power;
+                }
+            };
+        )*};
+    }
+    declare!(u8 u16);
+    type One = <u8 as Declares>::Member;
+    type Other = <u16 as Declares>::Member;
+    schema!(Twins: components(One, Other));
+
+    let world = World::<Twins>::new();
+    for error in [refusal(world.to_bytes()), refusal(world.to_scene()), refusal(world.checksum())] {
+        assert_eq!(error.kind(), SaveErrorKind::Unsaveable);
+        assert!(
+            error.to_string().ends_with("Power`; give all but one a `name = \"..\"`"),
+            "{error}"
+        );
+    }
+}

@@ -103,6 +103,7 @@ fn an_unknown_name_suggests_the_nearest() {
     assert_eq!(error.to_string(), "there is no template `rifel`; did you mean `rifle`?");
     let failure = stocked().run_with::<issue>("rifel").unwrap_err();
     assert_eq!(failure.to_string(), error.to_string());
+    assert_eq!(Error::from(error.clone()), Error::Template(error));
 }
 
 #[test]

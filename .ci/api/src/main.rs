@@ -6,7 +6,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let json = std::env::args().nth(1).ok_or("usage: list-api RUSTDOC_JSON")?;
     let api = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build()?;
     let (mut seen, mut in_trait_impl) = (HashSet::new(), false);
-    for line in api.items().map(ToString::to_string) {
+    for line in api.items().map(|item| with_bounds_apart(&item.to_string())) {
+        if let Some(name) = in_the_prelude(&line).filter(|&name| seen.insert(name.to_owned())) {
+            println!("pub use ecs::prelude::{name}");
+        }
         let is_method = line.starts_with("pub fn ") && !is_free_function(&line);
         if !is_method && !line.starts_with("pub type ") {
             in_trait_impl = line.starts_with("impl") && line.contains(" for ");
@@ -17,6 +20,30 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
     Ok(())
+}
+
+/// The name of the item that a line declares, if that is in the prelude.
+fn in_the_prelude(line: &str) -> Option<&str> {
+    let (keywords, path) = line.split_once("ecs::prelude::")?;
+    let (name, rest) = path.split_at(path.find(|c| !is_in_a_name(c)).unwrap_or(path.len()));
+    let is_declaration = keywords.contains("pub ") && !keywords.contains(['<', '(', ':']);
+    (is_declaration && !rest.starts_with("::") && !rest.contains(">::")).then_some(name)
+}
+
+fn is_in_a_name(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// `public-api` writes `Iterator<Item: Clone>` with nothing after `Item`.
+fn with_bounds_apart(line: &str) -> String {
+    let mut line = line.to_owned();
+    for root in ["core::", "ecs::"] {
+        let starts = line.rmatch_indices(root).map(|(at, _)| at);
+        let joined: Vec<_> =
+            starts.filter(|&at| line[..at].ends_with(char::is_alphanumeric)).collect();
+        joined.into_iter().for_each(|at| line.insert_str(at, ": "));
+    }
+    line
 }
 
 fn is_free_function(line: &str) -> bool {

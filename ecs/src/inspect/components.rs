@@ -74,7 +74,7 @@ impl SchemaDescription {
     }
 
     /// The names of its relations, in the same order.
-    pub fn relations(&self) -> impl Iterator<Item = &'static str> + use<> {
+    pub fn relation_names(&self) -> impl Iterator<Item = &'static str> + use<> {
         let relations = infos(self.0).filter(|info| info.role.linking().is_some());
         relations.map(|info| ComponentDescription(info).name())
     }
@@ -187,7 +187,7 @@ impl Display for Layout {
 impl fmt::Debug for SchemaDescription {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ", self.name())?;
-        f.debug_list().entries(self.components()).entries(self.relations()).finish()
+        f.debug_list().entries(self.components()).entries(self.relation_names()).finish()
     }
 }
 

@@ -152,7 +152,7 @@ where
                 return Err(Error::new(ErrorKind::Setup, message));
             }
         }
-        let relations: Vec<_> = World::<S>::DESCRIPTION.relations().collect();
+        let relations: Vec<_> = World::<S>::DESCRIPTION.relation_names().collect();
         if relations.len() != self.ties.len() {
             let message = format_args!(
                 "each relation needs a call of `carry` or `cut`, to say what a move does to its links; the schema has `{}`",

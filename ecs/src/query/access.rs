@@ -6,6 +6,7 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::mem::transmute;
 
+use super::blocks::Stretches;
 use super::iter::{Both, Rows};
 use super::matcher::count;
 use super::{
@@ -256,7 +257,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         Q: BlockData,
     {
         // SAFETY: it only reads, while the query is borrowed.
-        unsafe { Blocks::new(&self.core.storage, self.matcher(), false) }
+        Blocks(unsafe { Stretches::new(&self.core.storage, self.matcher(), false) })
     }
 
     /// As [`blocks`](Self::blocks), with mutable slices for the terms that write.
@@ -280,7 +281,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         Q: BlockData,
     {
         // SAFETY: the query is borrowed mutably.
-        unsafe { Blocks::new(&self.core.storage, self.matcher(), true) }
+        BlocksMut(unsafe { Stretches::new(&self.core.storage, self.matcher(), true) })
     }
 }
 

@@ -177,10 +177,16 @@ macro_rules! tuples {
 
 for_each_tuple!(tuples);
 
-/// The iterator of [`Query::blocks`](super::Query::blocks). Leave `B` out: it is what tells this
-/// from [`BlocksMut`].
+/// The iterator of [`Query::blocks`](super::Query::blocks).
 #[must_use = "iterators are lazy"]
-pub struct Blocks<'q, Q: BlockData, F: QueryFilter = (), B = Shared> {
+pub struct Blocks<'q, Q: BlockData, F: QueryFilter = ()>(pub(super) Stretches<'q, Q, F, Shared>);
+
+/// The iterator of [`Query::blocks_mut`](super::Query::blocks_mut).
+#[must_use = "iterators are lazy"]
+pub struct BlocksMut<'q, Q: BlockData, F: QueryFilter = ()>(pub(super) Stretches<'q, Q, F, Unique>);
+
+/// The runs of matching rows in each block, which it lends as `B` says.
+pub(super) struct Stretches<'q, Q: BlockData, F: QueryFilter, B> {
     tables: Tables<'q, Both<Q, F>>,
     block: Block<'q>,
     /// The entities of the current table's later blocks.
@@ -191,10 +197,7 @@ pub struct Blocks<'q, Q: BlockData, F: QueryFilter = (), B = Shared> {
     borrow: PhantomData<B>,
 }
 
-/// The iterator of [`Query::blocks_mut`](super::Query::blocks_mut).
-pub type BlocksMut<'q, Q, F = ()> = Blocks<'q, Q, F, Unique>;
-
-impl<'q, Q: BlockData, F: QueryFilter, B> Blocks<'q, Q, F, B> {
+impl<'q, Q: BlockData, F: QueryFilter, B: Borrow> Stretches<'q, Q, F, B> {
     /// # Safety
     ///
     /// The matcher is that of `Q` and `F` in this world, whose rows may be borrowed for `'q`.
@@ -209,13 +212,9 @@ impl<'q, Q: BlockData, F: QueryFilter, B> Blocks<'q, Q, F, B> {
             borrow: PhantomData,
         }
     }
-}
-
-impl<'q, Q: BlockData, F: QueryFilter, B: Borrow> Iterator for Blocks<'q, Q, F, B> {
-    type Item = Q::Slices<'q, B>;
 
     #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
+    fn next(&mut self) -> Option<Q::Slices<'q, B>> {
         let (storage, matcher) = (self.tables.storage, self.tables.matcher);
         while self.pending == 0 {
             self.block.number += 1;
@@ -240,10 +239,28 @@ impl<'q, Q: BlockData, F: QueryFilter, B: Borrow> Iterator for Blocks<'q, Q, F, 
     }
 }
 
-impl<Q: BlockData, F: QueryFilter, B: Borrow> FusedIterator for Blocks<'_, Q, F, B> {}
+macro_rules! iterators {
+    ($($name:ident lends $borrow:ty;)*) => {$(
+        impl<'q, Q: BlockData, F: QueryFilter> Iterator for $name<'q, Q, F> {
+            type Item = Q::Slices<'q, $borrow>;
 
-impl<Q: BlockData, F: QueryFilter, B> fmt::Debug for Blocks<'_, Q, F, B> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Blocks").finish_non_exhaustive()
-    }
+            #[inline]
+            fn next(&mut self) -> Option<Self::Item> {
+                self.0.next()
+            }
+        }
+
+        impl<Q: BlockData, F: QueryFilter> FusedIterator for $name<'_, Q, F> {}
+
+        impl<Q: BlockData, F: QueryFilter> fmt::Debug for $name<'_, Q, F> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+iterators! {
+    Blocks lends Shared;
+    BlocksMut lends Unique;
 }

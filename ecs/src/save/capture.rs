@@ -25,6 +25,7 @@ impl<S: Schema> World<S> {
         catalogue: &Catalogue,
         bytes: &mut Vec<u8>,
     ) -> Result<Directory, SaveError> {
+        catalogue.check_names()?;
         let storage = self.idle();
         let mut directory = self.capture_entities(catalogue);
         let with_changes = !directory.outline.progress.is_empty();

@@ -30,6 +30,8 @@ pub struct Catalogue {
     components: usize,
     /// For each kind, the entries that answer to a name.
     by_name: [HashMap<String, Vec<usize>>; 4],
+    /// A saved member that only its place in the schema tells from another.
+    namesake: Option<usize>,
 }
 
 pub struct Entry {
@@ -135,12 +137,13 @@ impl Catalogue {
                 by_name[entry.kind as usize].entry_ref(name).or_default().push(position);
             }
         }
-        let mut entries = Vec::new();
+        let (mut entries, mut namesake) = (Vec::new(), None);
         for (position, (entry, names)) in members.into_iter().enumerate() {
             let by_name = &mut by_name[entry.kind as usize];
             let own = names.iter().find(|name| by_name[*name] == [position]).cloned();
             // Types in two blocks of one function, or from two versions of a crate, have one path.
             let name = own.unwrap_or_else(|| {
+                namesake = namesake.or(entry.is_saved.then_some(position));
                 let whole = &names[names.len() - 1];
                 let earlier = by_name[whole].iter().take_while(|&&other| other < position).count();
                 format!("{whole}#{}", earlier + 1)
@@ -148,7 +151,18 @@ impl Catalogue {
             by_name.insert(name.clone(), alloc::vec![position]);
             entries.push(Entry { name, position, ..entry });
         }
-        Self { entries, components, by_name }
+        Self { entries, components, by_name, namesake }
+    }
+
+    /// Refuses to write names that would swap their data if the schema were reordered.
+    pub fn check_names(&self) -> Result<(), SaveError> {
+        let Some(position) = self.namesake else { return Ok(()) };
+        let Entry { kind, name, .. } = &self.entries[position];
+        let name = name.rsplit_once('#').map_or(&**name, |(path, _)| path);
+        let message = format_args!(
+            "more than one {kind} is called `{name}`; give all but one a `name = \"..\"`"
+        );
+        Err(SaveError::new(SaveErrorKind::Unsaveable, message).about(name))
     }
 
     /// The entry of a component or a relation, or else of a resource or an event.

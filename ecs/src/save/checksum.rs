@@ -20,13 +20,14 @@ impl<S: Schema> World<S> {
     ///
     /// # Errors
     ///
-    /// [`Error::Save`], if a value's `Serialize` fails or it is nested too deeply.
+    /// [`Error::Save`], as for [`to_bytes`](Self::to_bytes).
     pub fn checksum(&self) -> Result<u64, Error> {
-        let storage = self.idle();
+        let (storage, catalogue) = (self.idle(), catalogue!(S));
+        catalogue.check_names()?;
         let entities = storage.tables().iter().flat_map(|table| &table.entities);
         let mut sum =
             entities.fold(0_u64, |sum, &index| sum.wrapping_add(mix(1, bits(storage, index))));
-        for entry in catalogue!(S).entries.iter().filter(|entry| entry.is_saved) {
+        for entry in catalogue.entries.iter().filter(|entry| entry.is_saved) {
             let name = mix(entry.kind as u64, hash_text(&entry.name));
             let mut add =
                 |whose: u64, what: u64| sum = sum.wrapping_add(mix(mix(name, whose), what));

@@ -21,8 +21,8 @@ use super::subject::{DropCommands, Subject};
 use crate::error::{Error, SystemError};
 use crate::query::ALL_BLOCKS;
 use crate::system::{Failure, Phase, Report};
-use crate::threads::{self, Exclusive, share, spread, timed};
-use crate::world::{Core, Threading, Visitor};
+use crate::threads::{self, Exclusive, Threading, share, spread, timed};
+use crate::world::{Core, Visitor};
 
 /// What a schedule keeps beside its systems' state.
 pub struct Executor<'s> {

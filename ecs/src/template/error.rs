@@ -5,10 +5,9 @@ use alloc::string::{String, ToString};
 use core::fmt::{self, Display};
 
 use crate::error::Error;
-use crate::save::{SaveError, SaveErrorKind, nearest};
+use crate::save::nearest;
 
-/// Why a template could not be loaded or found. `?` turns it into an [`Error::Save`] with the
-/// same message.
+/// Why a template could not be loaded or found. `?` turns it into an [`Error::Template`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TemplateError(Box<Details>);
 
@@ -135,13 +134,6 @@ impl core::error::Error for TemplateError {}
 
 impl From<TemplateError> for Error {
     fn from(error: TemplateError) -> Self {
-        use TemplateErrorKind::*;
-        let kind = match error.kind() {
-            File | Encoding | Syntax => SaveErrorKind::NotASave,
-            UnknownTemplate | UnknownComponent => SaveErrorKind::UnknownMember,
-            BadValue => SaveErrorKind::BadValue,
-            Duplicate | Cycle | Rule | TooLarge => SaveErrorKind::Invalid,
-        };
-        SaveError::new(kind, error).into()
+        Self::Template(error)
     }
 }

@@ -4,7 +4,7 @@ use core::cell::RefCell;
 use core::ops::Range;
 
 use super::Nanos;
-use crate::world::Threading;
+use super::Threading;
 
 pub const AVAILABLE: bool = false;
 

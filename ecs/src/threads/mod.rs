@@ -3,6 +3,20 @@
 //! What is decided here rests on clocks, and so varies from run to run. It only ever
 //! chooses among ways of running that all give the same world.
 
+/// When work is handed to other threads. The world ends up the same with each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Threading {
+    /// Use the current rayon pool for work that is large enough to pay for it. That waits for
+    /// the pool's threads, so keep long background tasks on another pool.
+    #[default]
+    Auto,
+    /// Run everything on the calling thread. Without the feature `parallel`, all do this.
+    Single,
+    /// Use the pool wherever the plan allows, however small the work. For tests.
+    Always,
+}
+
 /// Time spent working, in nanoseconds.
 pub type Nanos = f32;
 

@@ -7,8 +7,8 @@ use core::time::Duration;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
+use super::Threading;
 use super::{Nanos, WORTH_A_THREAD};
-use crate::world::Threading;
 
 pub const AVAILABLE: bool = true;
 

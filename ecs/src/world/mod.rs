@@ -21,7 +21,7 @@ pub use guard::{Mark, Mut, Ref};
 pub use links::Links;
 pub use lookup::Lookup;
 pub use resources::ResourceValues;
-pub use settings::{Kernel, Threading};
+pub use settings::Kernel;
 pub use tree::{Children, WithChildren};
 pub use visits::Visitor;
 
@@ -37,6 +37,7 @@ use crate::entity::Entity;
 use crate::error::Skipped;
 use crate::schema::{Has, Schema};
 use crate::storage::{Component, Storage};
+use crate::threads::Threading;
 use crate::time::Timeline;
 
 /// Entities, their components, and the resources that the schema `S` lists.

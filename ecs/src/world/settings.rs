@@ -1,18 +1,6 @@
 //! Choices that change how fast a world runs, and never its state.
 
-/// When work is handed to other threads. The world ends up the same with each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Threading {
-    /// Use the current rayon pool for work that is large enough to pay for it. That waits for
-    /// the pool's threads, so keep long background tasks on another pool.
-    #[default]
-    Auto,
-    /// Run everything on the calling thread. Without the feature `parallel`, all do this.
-    Single,
-    /// Use the pool wherever the plan allows, however small the work. For tests.
-    Always,
-}
+use crate::threads::Threading;
 
 /// The instructions that loops over entities run on. The world ends up the same with each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
