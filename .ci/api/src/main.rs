@@ -24,9 +24,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 /// The name of the item that a line declares, if that is in the prelude.
 fn in_the_prelude(line: &str) -> Option<&str> {
-    let (keywords, path) = line.split_once("ecs::prelude::")?;
+    let (keywords, path) = line.split_once("pub ")?.1.split_once("ecs::prelude::")?;
     let (name, rest) = path.split_at(path.find(|c| !is_in_a_name(c)).unwrap_or(path.len()));
-    let is_declaration = keywords.contains("pub ") && !keywords.contains(['<', '(', ':']);
+    let is_declaration = !keywords.contains(['<', '(', ':']);
     (is_declaration && !rest.starts_with("::") && !rest.contains(">::")).then_some(name)
 }
 
