@@ -39,24 +39,18 @@ fn with_many_tables() -> World<Large> {
     world
 }
 
-/// A contender for each shape of world. A macro, because each has its own type.
+/// A contender for each shape of world. A macro, because each schema has its own type. It makes
+/// one copy of the code for each, or the optimiser would inline less of the one with two callers.
 macro_rules! in_each_shape {
-    (|$world:pat_param| $contender:expr) => {
+    (|$world:pat_param| $contender:expr) => {{
+        let small = |$world: World<Small>| $contender;
+        let large = |$world: World<Large>| $contender;
         vec![
-            {
-                let $world = World::<Small>::new();
-                $contender.variant(SMALL_SCHEMA)
-            },
-            {
-                let $world = World::<Large>::new();
-                $contender.variant(LARGE_SCHEMA)
-            },
-            {
-                let $world = with_many_tables();
-                $contender.variant(MANY_TABLES)
-            },
+            small(World::new()).variant(SMALL_SCHEMA),
+            large(World::new()).variant(LARGE_SCHEMA),
+            large(with_many_tables()).variant(MANY_TABLES),
         ]
-    };
+    }};
 }
 
 pub fn churn() -> Vec<Contender> {
