@@ -78,6 +78,31 @@ fn each_match_inherits_once_from_its_parent_under_any_filter() {
 }
 
 #[test]
+fn a_tree_that_is_wide_at_every_depth_is_propagated_whole() {
+    const WIDTH: usize = 40;
+
+    #[system]
+    fn trace(mut all: Query<&Number>, links: Links<ChildOf>) -> Vec<(usize, Option<usize>)> {
+        let mut seen = Vec::new();
+        all.propagate(links, None, |&above, number| {
+            seen.push((number.0, above));
+            Some(number.0)
+        });
+        seen
+    }
+
+    let parent = |node: usize| (node != 0).then(|| node.saturating_sub(WIDTH));
+    let mut world = World::<Forest>::new();
+    let nodes = Vec::from_iter(world.spawn_batch((0..30 * WIDTH).map(Number)));
+    for node in 1..nodes.len() {
+        world.link::<ChildOf>(nodes[node], nodes[parent(node).unwrap()]).unwrap();
+    }
+    let mut seen = world.run_with::<trace>(());
+    seen.sort();
+    assert_eq!(seen, Vec::from_iter((0..nodes.len()).map(|node| (node, parent(node)))));
+}
+
+#[test]
 fn a_cascade_takes_its_own_tree_and_leaves_the_others_whole() {
     let mut world = forest();
     let root = world.view::<(Entity, &Number)>().iter().find(|(_, it)| it.0 == 300).unwrap().0;

@@ -119,9 +119,13 @@ impl Slots {
 
 #[cfg(feature = "serde")]
 impl Slots {
-    /// For each index, or zero if it is vacant.
-    pub fn generations(&self) -> impl Iterator<Item = u32> {
-        self.slots.iter().map(|slot| slot.generation)
+    /// Fills a list with the generations of the indices from `first`, and zero for the vacant.
+    #[inline]
+    pub fn read_generations(&self, first: usize, list: &mut [u32]) {
+        let slots = self.slots.get(first..).unwrap_or_default();
+        let (known, beyond) = list.split_at_mut(slots.len().min(list.len()));
+        known.iter_mut().zip(slots).for_each(|(generation, slot)| *generation = slot.generation);
+        beyond.fill(0);
     }
 
     /// Adds vacant slots until there are this many.

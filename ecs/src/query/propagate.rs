@@ -3,11 +3,13 @@
 #![allow(unsafe_code)]
 
 use alloc::vec::Vec;
+use core::mem;
 
 use super::iter::Both;
 use super::kernel::visit_row;
 use super::matcher::{Tables, count};
 use super::{Matcher, Query, QueryData, QueryFilter, Row, for_each_match};
+use crate::entity::Place;
 use crate::storage::{Acyclic, End, Graph, Ring, SingleTarget, Storage};
 use crate::world::Links;
 
@@ -51,12 +53,13 @@ impl<Q: QueryData, F: QueryFilter> Query<'_, Q, F> {
             postponed: Vec::new(),
             unvisited: count(storage, matcher),
         };
+        let mut families = Families::new();
         let mut walk_roots = |candidates: &[u32]| {
             let mut rest = candidates.iter();
             while descent.unvisited != 0
                 && let Some(&root) = rest.find(|&&index| graph.ring(End::Source, index).is_empty())
             {
-                descent.walk(graph, root, &top);
+                descent.walk(graph, root, &top, &mut families);
             }
         };
         match matcher.driver(storage) {
@@ -66,15 +69,44 @@ impl<Q: QueryData, F: QueryFilter> Query<'_, Q, F> {
         if descent.unvisited != 0 {
             for_each_match(storage, matcher, &mut |index| {
                 if graph.target(index).is_some_and(|parent| find(parent).is_none()) {
-                    descent.walk(graph, index, &top);
+                    descent.walk(graph, index, &top, &mut families);
                 }
             });
         }
     }
 }
 
-/// The levels that are followed by recursion, which allocates nothing. Deeper ones wait in a list.
-const LEVELS_ON_STACK: u32 = 16;
+/// How often the walk recurses, which allocates nothing. Families below that wait in a list.
+const LEVELS_ON_STACK: u32 = 8;
+/// How many families are gathered before they are visited.
+const BATCH: usize = 16;
+
+/// Rings of children that are yet to be visited, each with what their parent passed on. Taking
+/// several at a time saves a call for each, and reads cousins, which tend to be neighbours, together.
+struct Families<T> {
+    list: [Option<(Ring, T)>; BATCH],
+    len: usize,
+}
+
+impl<T> Families<T> {
+    #[inline(always)]
+    fn new() -> Self {
+        Self { list: [const { None }; BATCH], len: 0 }
+    }
+
+    /// Returns whether it is now full.
+    #[inline(always)]
+    fn push(&mut self, family: (Ring, T)) -> bool {
+        self.list[self.len] = Some(family);
+        self.len += 1;
+        self.len == BATCH
+    }
+
+    #[inline(always)]
+    fn drain(&mut self) -> impl Iterator<Item = (Ring, T)> {
+        self.list[..mem::take(&mut self.len)].iter_mut().filter_map(Option::take)
+    }
+}
 
 /// One call of [`Query::propagate`], which lends it the query's mutable borrow.
 struct Descent<'a, Q: QueryData, F: QueryFilter, T, Visit> {
@@ -92,31 +124,54 @@ impl<Q: QueryData, F: QueryFilter, T, Visit> Descent<'_, Q, F, T, Visit>
 where
     Visit: FnMut(&T, Q::Arg<'_>) -> T,
 {
-    /// Visits an entity and its descendants, as far as they match.
+    /// Visits an entity and its descendants, as far as they match. `families` is empty.
     #[inline]
-    fn walk(&mut self, graph: &Graph, root: u32, top: &T) {
-        self.visit(graph, root, top, LEVELS_ON_STACK);
-        while let Some((children, inherited)) = self.postponed.pop() {
-            self.visit_all(graph, children, &inherited, LEVELS_ON_STACK);
+    fn walk(&mut self, graph: &Graph, root: u32, top: &T, families: &mut Families<T>) {
+        let mut next = self.visit(graph, self.storage.slots.place(root), top);
+        while let Some(family) = next {
+            families.push(family);
+            self.empty(graph, families, LEVELS_ON_STACK);
+            next = self.postponed.pop();
         }
     }
 
+    /// Visits the families and their descendants, or postpones them.
     #[inline(never)]
-    fn visit_all(&mut self, graph: &Graph, mut siblings: Ring, inherited: &T, levels_left: u32) {
-        while let Some(index) = graph.advance(End::Target, &mut siblings) {
-            self.visit(graph, index, inherited, levels_left);
+    fn empty(&mut self, graph: &Graph, families: &mut Families<T>, levels_left: u32) {
+        let Some(levels_left) = levels_left.checked_sub(1) else {
+            return self.postponed.extend(families.drain());
+        };
+        let slots = &self.storage.slots;
+        let (mut current, mut below) = (families, &mut Families::new());
+        while current.len != 0 {
+            for (mut siblings, inherited) in current.drain() {
+                let mut next =
+                    || graph.advance(End::Target, &mut siblings).map(|it| slots.place(it));
+                // Finding each place a turn early lets that overlap the visit before it.
+                let mut ahead = next();
+                while let Some(at) = ahead {
+                    ahead = next();
+                    if self.visit(graph, at, &inherited).is_some_and(|its| below.push(its)) {
+                        // Most of a tree is leaves, so they get the registers.
+                        core::hint::cold_path();
+                        self.empty(graph, below, levels_left);
+                    }
+                }
+            }
+            mem::swap(&mut current, &mut below);
         }
     }
 
+    /// Visits an entity if it matches, and returns its children if it has any.
     #[inline(always)]
-    fn visit(&mut self, graph: &Graph, index: u32, inherited: &T, levels_left: u32) {
-        let (storage, at) = (self.storage, self.storage.slots.place(index));
+    fn visit(&mut self, graph: &Graph, at: Place, inherited: &T) -> Option<(Ring, T)> {
+        let (storage, index) = (self.storage, at.index);
         if <Both<Q, F>>::BY_ROW || at.table != self.table {
             if !<Both<Q, F>>::BY_ROW {
                 core::hint::cold_path();
             }
             if !self.matcher.matches(storage, at) {
-                return;
+                return None;
             }
             (self.table, self.cursor) = (at.table, Q::cursor(self.matcher.0, storage, at.table));
         }
@@ -130,12 +185,6 @@ where
         }
         self.unvisited -= 1;
         let children = graph.ring(End::Target, index);
-        let Some(passed_on) = passed_on.filter(|_| !children.is_empty()) else { return };
-        // Most of a tree is leaves, so they get the registers.
-        core::hint::cold_path();
-        match levels_left.checked_sub(1) {
-            Some(levels_left) => self.visit_all(graph, children, &passed_on, levels_left),
-            None => self.postponed.push((children, passed_on)),
-        }
+        passed_on.filter(|_| !children.is_empty()).map(|passed_on| (children, passed_on))
     }
 }

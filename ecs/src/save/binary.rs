@@ -34,7 +34,9 @@ impl<S: Schema> World<S> {
         bytes.resize(HEADER, 0);
         let directory = self.capture(catalogue, &mut bytes)?;
         let values = (bytes.len() - HEADER) as u64;
-        write_directory(&mut bytes, &directory).expect("the directory is plain data");
+        let generations =
+            |first, list: &mut _| self.core.storage.slots.read_generations(first, list);
+        write_directory(&mut bytes, &directory, generations).expect("the directory is plain data");
         let whole = (bytes.len() + CHECKSUM) as u64;
         let header =
             [&MAGIC[..], &FORMAT.to_le_bytes(), &whole.to_le_bytes(), &values.to_le_bytes()];
@@ -80,11 +82,19 @@ const BATCH: usize = 64;
 /// Numbers below this take one byte in postcard.
 const ONE_BYTE: u32 = 0x80;
 
-/// Writes what postcard would. The generations go in batches, as there is one for each entity.
-fn write_directory(bytes: &mut Vec<u8>, directory: &Directory) -> postcard::Result<()> {
-    let Directory { outline, generations, rows, sections } = directory;
-    append(bytes, &(outline, generations.len()))?;
-    for batch in generations.chunks(BATCH) {
+/// Writes what postcard would, if the directory had the generations that `read` gives from an
+/// index on. They go in batches, as there is one for each entity.
+fn write_directory(
+    bytes: &mut Vec<u8>,
+    directory: &Directory,
+    read: impl Fn(usize, &mut [u32]),
+) -> postcard::Result<()> {
+    let Directory { outline, rows, sections, .. } = directory;
+    let (count, mut batch) = (outline.slots as usize, [0; BATCH]);
+    append(bytes, &(outline, count))?;
+    for first in (0..count).step_by(BATCH) {
+        let batch = &mut batch[..BATCH.min(count - first)];
+        read(first, batch);
         if batch.iter().fold(0, |all, generation| all | generation) < ONE_BYTE {
             bytes.extend(batch.iter().map(|&generation| generation as u8));
         } else {
@@ -211,9 +221,13 @@ mod tests {
                 |index: usize| if (index / BATCH).is_multiple_of(2) { 127 } else { mixed(index) };
             let generations = (0..count).map(generation).collect();
             let rows = alloc::vec![alloc::vec![(3, 200)]];
-            let directory = Directory { generations, rows, ..Directory::default() };
+            let mut directory = Directory { generations, rows, ..Directory::default() };
+            directory.outline.slots = count as u32;
+            let read = |first: usize, list: &mut [u32]| {
+                list.copy_from_slice(&directory.generations[first..][..list.len()]);
+            };
             let mut bytes = Vec::new();
-            write_directory(&mut bytes, &directory).unwrap();
+            write_directory(&mut bytes, &directory, read).unwrap();
             assert_eq!(bytes, postcard::to_stdvec(&directory).unwrap());
 
             assert_eq!(postcard::to_stdvec(&read_directory(&bytes).unwrap()).unwrap(), bytes);

@@ -9,7 +9,7 @@ use super::column::Encoder;
 use super::image::{Directory, Notes, Section};
 use super::{MemberKind, Outline, SaveError, SaveErrorKind};
 use crate::schema::{CellRef, Schema};
-use crate::storage::{Idle, Role, Storage};
+use crate::storage::{Idle, Role};
 use crate::world::World;
 
 #[cold]
@@ -19,7 +19,8 @@ pub fn unsaveable(entry: &Entry, why: &str) -> SaveError {
 }
 
 impl<S: Schema> World<S> {
-    /// Appends the values of each member that has any data.
+    /// Appends the values of each member that has any data. The directory lacks its generations,
+    /// which are many, so that they can go straight to where they are wanted.
     pub(super) fn capture(
         &self,
         catalogue: &Catalogue,
@@ -44,7 +45,7 @@ impl<S: Schema> World<S> {
                 _ => capture_resource(self.cell_at(entry.index), entry, into),
             };
             let has_data = has_data.map_err(|why| unsaveable(entry, &why))?;
-            section.shape = encoder.shape;
+            section.shape = encoder.shape();
             section.bytes = (bytes.len() - start) as u64;
             directory.sections.extend(has_data.then_some(section));
             if notes != Notes::new(entry.kind, entry.name.clone()) {
@@ -61,13 +62,6 @@ impl<S: Schema> World<S> {
             let entries = components.iter().map(|&component| catalogue.entry(false, component));
             entries.filter(|entry| entry.is_saved).map(|entry| entry.name.clone()).collect()
         };
-        let runs = |entities: &[u32]| {
-            let runs = entities.chunk_by(|one, next| one.wrapping_add(1) == *next);
-            runs.map(|run| (run[0], run.len() as u32)).collect()
-        };
-        let mut generations = Storage::bulk_vec(allocator.fresh as usize);
-        generations.extend(storage.slots.generations());
-        generations.resize(allocator.fresh as usize, 0);
         Directory {
             outline: Outline {
                 ticks: time.ticks,
@@ -78,11 +72,32 @@ impl<S: Schema> World<S> {
                 notes: Vec::new(),
                 progress: self.saved_bookmarks(catalogue),
             },
-            generations,
+            generations: Vec::new(),
             rows: storage.tables().iter().map(|table| runs(&table.entities)).collect(),
             sections: Vec::new(),
         }
     }
+}
+
+/// Each run of consecutive indices, as its first and its length.
+fn runs(mut indices: &[u32]) -> Vec<(u32, u32)> {
+    /// How many are compared at once, in a run that is long enough.
+    const BATCH: usize = 32;
+    let mut runs = Vec::new();
+    while let Some(&first) = indices.first() {
+        let follows = |at: usize, index: u32| index == first.wrapping_add(at as u32);
+        let mut len = 1;
+        while indices.get(len).is_some_and(|&index| follows(len, index)) {
+            let batch = indices[len..].first_chunk::<BATCH>().filter(|_| len >= BATCH);
+            let all_follow = |batch: &[u32; BATCH]| {
+                (len..).zip(batch).fold(true, |all, (at, &index)| all & follows(at, index))
+            };
+            len += if batch.is_some_and(all_follow) { BATCH } else { 1 };
+        }
+        runs.push((first, len as u32));
+        indices = &indices[len..];
+    }
+    runs
 }
 
 type Target<'a, 'b> = (&'a mut Section, &'a mut Notes, &'a mut Encoder<'b>);
@@ -131,4 +146,17 @@ fn capture_resource(
     })?;
     notes.count = codec.events.as_ref().map_or(0, |events| (events.timers_set)(cell));
     Ok(codec.events.is_none() || notes.count != 0 || !notes.queue.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_end_where_the_indices_jump() {
+        for len in 1..140 {
+            let indices: Vec<u32> = (500..500 + len).chain(3..103).chain([2, 1]).collect();
+            assert_eq!(runs(&indices), [(500, len), (3, 100), (2, 1), (1, 1)]);
+        }
+    }
 }

@@ -115,7 +115,7 @@ impl ComponentCodec {
         let removals = RemovalCodec { encode: encode_removals::<C>, decode: decode_removals::<C> };
         Self {
             values: ValueCodec::of::<AsComponent<C>>(),
-            encode: encode_rows::<C>,
+            encode: |values, to| to.push_all::<C>(values),
             digest: |values, add| values.try_for_each(|value: &C| digest(value).map(&mut *add)),
             decode: decode_rows::<C>,
             decode_one: |from| Ok(Box::new(Some(from.next(&C::SAVING)?))),
@@ -123,13 +123,6 @@ impl ComponentCodec {
             removals: if C::TRACKED { Some(removals) } else { None },
         }
     }
-}
-
-fn encode_rows<C: Component + Data>(values: Values<'_>, to: &mut Encoder<'_>) -> Outcome {
-    values.try_for_each(
-        #[inline(always)]
-        |value: &C| to.push(value),
-    )
 }
 
 fn encode_removals<C: Data>(journal: &Journal, to: &mut Encoder<'_>) -> Outcome<Vec<Queued>> {

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 
 use self::plain::read_plain;
 use crate::encoding::{Guard, digest_of, read, shape_of};
-use crate::storage::Saving;
+use crate::storage::{Component, Saving, Values};
 
 /// A type that can be saved.
 #[doc(hidden)]
@@ -28,8 +28,14 @@ impl<T: Serialize + DeserializeOwned + 'static> Data for T {}
 /// Appends values to a buffer.
 pub struct Encoder<'a> {
     pub bytes: &'a mut Vec<u8>,
-    pub shape: u64,
-    /// The shapes of the values that have been read back, and the latest of them, or zero.
+    shapes: Shapes,
+}
+
+/// The shapes of the values that have been appended.
+#[derive(Default)]
+struct Shapes {
+    sum: u64,
+    /// Those that have been read back, and the latest of them, or zero.
     proven: HashSet<u64>,
     latest: u64,
 }
@@ -116,30 +122,67 @@ fn append_in_place<T: Serialize>(bytes: &mut Vec<u8>, value: &T) -> postcard::Re
             }
         }
         core::hint::cold_path();
-        bytes.reserve(likely_size.max(bytes.capacity() - start + 1));
+        let more = likely_size.max(bytes.capacity() - start + 1);
+        *bytes = with_room(core::mem::take(bytes), more);
     }
+}
+
+/// It takes the buffer by value. If a call could see where that is, the loop over a column would
+/// have to load its length again after every byte that it stored.
+#[inline(never)]
+fn with_room(mut bytes: Vec<u8>, more: usize) -> Vec<u8> {
+    bytes.reserve(more);
+    bytes
 }
 
 impl<'a> Encoder<'a> {
     pub fn new(bytes: &'a mut Vec<u8>) -> Self {
-        Self { bytes, shape: 0, proven: HashSet::new(), latest: 0 }
+        Self { bytes, shapes: Shapes::default() }
+    }
+
+    pub fn shape(&self) -> u64 {
+        self.shapes.sum
+    }
+
+    #[inline]
+    pub fn push<T: Data>(&mut self, value: &T) -> Result<(), String> {
+        self.shapes.append(self.bytes, value)
+    }
+
+    /// Appends values of the component `C`.
+    pub fn push_all<C: Component + Data>(&mut self, values: Values<'_>) -> Result<(), String> {
+        self.shapes.append_all::<C>(self.bytes, values)
+    }
+}
+
+impl Shapes {
+    /// As an argument of its own, the buffer is known to overlap nothing.
+    #[inline(never)]
+    fn append_all<C: Component + Data>(
+        &mut self,
+        bytes: &mut Vec<u8>,
+        values: Values<'_>,
+    ) -> Result<(), String> {
+        values.try_for_each(
+            #[inline(always)]
+            |value: &C| self.append(bytes, value),
+        )
     }
 
     #[inline(always)]
-    pub fn push<T: Data>(&mut self, value: &T) -> Result<(), String> {
+    fn append<T: Data>(&mut self, bytes: &mut Vec<u8>, value: &T) -> Result<(), String> {
         let shape = shape_of(value).map_err(|flaw| flaw.to_string())?;
-        let start = self.bytes.len();
-        append_in_place(self.bytes, value).map_err(|error| error.to_string())?;
-        self.shape = self.shape.wrapping_add(shape);
-        if self.latest == shape { Ok(()) } else { self.prove::<T>(start, shape) }
+        let start = bytes.len();
+        append_in_place(bytes, value).map_err(|error| error.to_string())?;
+        self.sum = self.sum.wrapping_add(shape);
+        if self.latest == shape { Ok(()) } else { self.prove::<T>(&bytes[start..], shape) }
     }
 
     /// Reads the first value of each shape back, so that a type which postcard can write but
     /// not read is refused now, while the world still has it.
     #[cold]
-    fn prove<T: Data>(&mut self, start: usize, shape: u64) -> Result<(), String> {
+    fn prove<T: Data>(&mut self, bytes: &[u8], shape: u64) -> Result<(), String> {
         if self.latest == 0 || !self.proven.contains(&shape) {
-            let bytes = &self.bytes[start..];
             let guard = Guard::new(bytes.len());
             let mut decoder = Decoder::new(bytes, &guard, 0);
             let read_back = decoder.exactly::<T>().and_then(|_| decoder.finish(Some(shape)));
@@ -152,6 +195,7 @@ impl<'a> Encoder<'a> {
 }
 
 /// Reads values of one version.
+#[derive(Clone)]
 pub struct Decoder<'a> {
     rest: &'a [u8],
     /// Whether every value so far was plain.
@@ -171,7 +215,7 @@ impl<'a> Decoder<'a> {
     pub fn next<T: Data>(&mut self, saving: &Saving<T>) -> Result<T, String> {
         match saving.migration(self.version) {
             None => self.exactly(),
-            Some(migration) => (migration.decode)(self),
+            Some(migration) => self.apart(migration.decode),
         }
     }
 
@@ -183,10 +227,19 @@ impl<'a> Decoder<'a> {
                 self.rest = rest;
                 value
             }
-            None => self.guarded()?,
+            None => self.apart(Self::guarded)?,
         };
         self.shape = self.shape.wrapping_add(shape_of(&value).map_err(|flaw| flaw.to_string())?);
         Ok(value)
+    }
+
+    /// Makes a call on a copy, so that this can stay in registers through the loop over a column.
+    #[inline(always)]
+    fn apart<R>(&mut self, call: impl FnOnce(&mut Self) -> R) -> R {
+        let mut copy = self.clone();
+        let result = call(&mut copy);
+        *self = copy;
+        result
     }
 
     #[inline(never)]

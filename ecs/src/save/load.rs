@@ -15,7 +15,9 @@ use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::schema::Schema;
-use crate::storage::{BadLink, Component, Graph, Layout, Linking, Rebuild, Role, Span, Storage};
+use crate::storage::{
+    BadLink, Component, Graph, Layout, Linking, Rebuild, Role, Span, Storage, by_block,
+};
 use crate::world::Core;
 
 /// How many bytes of columns are allocated for each byte of a save, on its word alone.
@@ -144,13 +146,17 @@ pub unsafe fn decode_rows<C: Component + Data>(
     }
 
     let mut written = Written::<C>(column, rows.start..rows.start, PhantomData);
-    for row in rows {
-        let value = from.next(&C::SAVING)?;
-        // SAFETY: the caller's promise.
-        unsafe { C::Layout::write(C::Layout::row(column, row), value) };
-        written.1.end = row + 1;
+    let mut local = from.clone();
+    for (block, lanes) in by_block(rows) {
+        for lane in lanes {
+            let value = local.next(&C::SAVING)?;
+            // SAFETY: the caller's promise.
+            unsafe { C::Layout::write(C::Layout::address(column, block, lane), value) };
+            written.1.end += 1;
+        }
     }
     core::mem::forget(written);
+    *from = local;
     Ok(())
 }
 

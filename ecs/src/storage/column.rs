@@ -1,10 +1,10 @@
 //! The memory of one column.
 
 use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
-use alloc::vec::Vec;
 use core::{mem, ptr};
 
-use super::{BLOCK, ComponentInfo, Storage};
+use super::pages::ask_for_huge_pages;
+use super::{BLOCK, ComponentInfo};
 
 /// Columns start on a cache line, so that no vector load straddles two.
 const LINE: usize = 64;
@@ -56,38 +56,3 @@ impl Column {
         }
     }
 }
-
-impl Storage {
-    /// An empty vector that is about to be filled. Were it large, most of the time would otherwise
-    /// go on page faults.
-    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
-    pub(crate) fn bulk_vec<T>(capacity: usize) -> Vec<T> {
-        let mut items = Vec::<T>::with_capacity(capacity);
-        ask_for_huge_pages(items.as_mut_ptr().cast(), capacity * size_of::<T>());
-        items
-    }
-}
-
-/// Asks Linux to back the whole huge pages within an allocation as such. A system that uses
-/// few fields of a wide component would otherwise miss the TLB at every block.
-#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
-fn ask_for_huge_pages(data: *mut u8, bytes: usize) {
-    use core::ffi::{c_int, c_void};
-
-    const HUGE_PAGE: usize = 2 << 20;
-    const MADV_HUGEPAGE: c_int = 14;
-    unsafe extern "C" {
-        fn madvise(start: *mut c_void, bytes: usize, advice: c_int) -> c_int;
-    }
-
-    let skipped = data.addr().wrapping_neg() % HUGE_PAGE;
-    let advised = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-    if advised != 0 {
-        // SAFETY: this advice changes neither the contents of memory nor who may use it. If it
-        // is refused, the pages stay as they are.
-        unsafe { madvise(data.wrapping_add(skipped).cast(), advised, MADV_HUGEPAGE) };
-    }
-}
-
-#[cfg(not(all(feature = "std", target_os = "linux", not(miri))))]
-fn ask_for_huge_pages(_: *mut u8, _: usize) {}

@@ -36,16 +36,15 @@ impl Storage {
     #[inline(always)]
     unsafe fn retire(&mut self, entity: Entity, at: Place) -> usize {
         // SAFETY: the caller's promise; both rows hold values (2, 4).
-        let last = unsafe {
+        unsafe {
+            self.allocator.get_mut().release(entity);
             let last = self.table_mut(at.table).entities.len() - 1;
             self.close_gap(at, last);
             for column in &self.table_mut(at.table).columns {
                 (column.retire_row)(column.data, at.row, last);
             }
             last
-        };
-        self.allocator.get_mut().release(entity);
-        last
+        }
     }
 
     /// The rest of a despawn from a table with toggles, drops, trackers, links or sparse members.

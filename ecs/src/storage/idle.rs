@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::{Component, ComponentInfo, Journal, Layout, Storage};
+use super::{Component, ComponentInfo, Journal, Layout, Storage, by_block};
 use crate::entity::Allocator;
 
 /// A storage that no system is running on. A plain `&Storage` doesn't say that, as systems write
@@ -69,15 +69,17 @@ impl Values<'_> {
         mut look: impl FnMut(&C) -> Result<(), E>,
     ) -> Result<(), E> {
         self.info.assert_is::<C>();
-        for row in self.rows {
-            // SAFETY: it is a column of `C`, and the row holds a value that nothing is writing.
-            unsafe {
-                C::Layout::peek(
-                    C::Layout::row(self.column, row),
-                    #[inline(always)]
-                    |value| look(value),
-                )
-            }?;
+        for (block, lanes) in by_block(self.rows) {
+            for lane in lanes {
+                // SAFETY: it is a column of `C`, and the row holds a value that nothing is writing.
+                unsafe {
+                    C::Layout::peek(
+                        C::Layout::address(self.column, block, lane),
+                        #[inline(always)]
+                        |value| look(value),
+                    )
+                }?;
+            }
         }
         Ok(())
     }

@@ -5,6 +5,7 @@
 
 use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop, MaybeUninit};
+use core::ops::Range;
 use core::ptr;
 
 use super::{BLOCK, Reader, Scalars, Writer};
@@ -68,6 +69,15 @@ pub unsafe trait Layout<C>: 'static {
         // SAFETY: it is the local copy, or the row.
         look(unsafe { &*Self::locate(at, &raw mut local) })
     }
+}
+
+/// Each block that has any of these rows, with their lanes in it.
+#[inline(always)]
+pub(crate) fn by_block(rows: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
+    (rows.start / BLOCK..rows.end.div_ceil(BLOCK)).map(move |block| {
+        let first = block * BLOCK;
+        (block, rows.start.saturating_sub(first)..BLOCK.min(rows.end - first))
+    })
 }
 
 /// One array of values.

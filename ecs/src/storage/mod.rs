@@ -20,6 +20,7 @@ mod journal;
 mod layout;
 mod memory;
 mod paged;
+mod pages;
 mod rebuild;
 mod relation;
 #[cfg(feature = "serde")]
@@ -44,6 +45,7 @@ pub use graph::{Across, End, Graph, Ring};
 pub use idle::{Idle, Values};
 pub use index::{Compare, Index, Indexed, Key};
 pub use journal::{Journal, Removal, Stamps, Tracker};
+pub(crate) use layout::by_block;
 pub use layout::{Address, Choose, Fieldwise, If, InPlace, Layout, Whole};
 pub use paged::Paged;
 pub use relation::{Acyclic, Linkage, Linking, Relation, SingleTarget};

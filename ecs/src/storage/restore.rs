@@ -50,6 +50,9 @@ impl Rebuild<'_> {
     ) -> usize {
         let storage = &mut *self.storage;
         let first_row = storage.tables.list[table].entities.len();
+        if storage.tables.list[table].capacity == 0 {
+            storage.open_table(table, count);
+        }
         storage.reserve(table, first_row, count);
         let entities = &mut storage.tables.list[table].entities;
         for &(first, count) in runs {
@@ -68,6 +71,18 @@ impl Rebuild<'_> {
         for &holder in holders {
             store.insert_sparse(holder);
             tables.list[slots.place(holder).table].sparse_hints |= store.sparse_hint;
+        }
+    }
+}
+
+impl Storage {
+    /// Gives a table that has no room as many rows as are about to be written.
+    fn open_table(&mut self, table: usize, rows: usize) {
+        self.tables.list[table].entities = Self::bulk_vec(rows);
+        self.reserve(table, 0, rows);
+        for &component in &self.tables.list[table].components {
+            let column = &self.stores[component].columns[table];
+            super::pages::map_ends(column.data, column.bytes);
         }
     }
 }

@@ -78,9 +78,9 @@ impl SparseSet {
             }
             let last = self.members.len() - 1;
             let moved = *self.members.get_unchecked(last);
+            let moved_page = *self.directory.get_unchecked(moved as usize / PAGE) as usize;
             *self.members.get_unchecked_mut(row as usize) = moved;
             self.members.set_len(last);
-            let moved_page = *self.directory.get_unchecked(moved as usize / PAGE) as usize;
             self.pages.get_unchecked_mut(moved_page)[moved as usize % PAGE] = row;
             self.pages.get_unchecked_mut(page)[index as usize % PAGE] = NONE;
             Some((row as usize, last))

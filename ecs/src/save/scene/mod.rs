@@ -47,7 +47,9 @@ impl<S: Schema> World<S> {
 
     pub(super) fn scene(&self, catalogue: &Catalogue) -> Result<Scene<S>, SaveError> {
         let mut values = Vec::new();
-        let directory = self.capture(catalogue, &mut values)?;
+        let mut directory = self.capture(catalogue, &mut values)?;
+        directory.generations = alloc::vec![0; directory.outline.slots as usize];
+        self.core.storage.slots.read_generations(0, &mut directory.generations);
         Scene::from_image(
             Image { directory, values: &values, has_shapes: true },
             catalogue,
