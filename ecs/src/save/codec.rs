@@ -129,7 +129,7 @@ fn encode_removals<C: Data>(journal: &Journal, to: &mut Encoder<'_>) -> Outcome<
     let encode = |Removal { entity, added, value }: &Removal<C>| {
         to.push(value).map(|()| Queued::Removal { entity: *entity, added: *added })
     };
-    journal.removals_of::<C>().wanted().map(encode).collect()
+    journal.checked_removals::<C>().wanted().map(encode).collect()
 }
 
 fn decode_removals<C: Component + Data>(
@@ -140,7 +140,7 @@ fn decode_removals<C: Component + Data>(
     for &queued in queue {
         let value = from.next(&C::SAVING)?;
         if let Queued::Removal { entity, added } = queued {
-            journal.removals_of_mut().push(Removal { entity, added, value });
+            journal.checked_removals_mut().push(Removal { entity, added, value });
         }
     }
     Ok(())

@@ -41,7 +41,9 @@ impl<C: Component> Loose for Option<C> {
     }
 
     fn prepare_entry(&self, storage: &mut Storage, component: usize) -> (u64, Option<u32>) {
-        storage.prepare_entry(component, self.as_ref().expect("it hasn't been put"))
+        self.assert_is_of(&storage.stores[component].info);
+        // SAFETY: just checked.
+        unsafe { storage.prepare_entry(component, self.as_ref().expect("it hasn't been put")) }
     }
 
     fn equals(&self, other: &dyn Loose) -> bool {

@@ -44,7 +44,7 @@ unsafe fn clone_rows<C: Component + Clone>(from: *mut u8, to: *mut u8, rows: usi
 }
 
 fn clone_removals<C: Component + Clone>(from: &Journal, to: &mut Journal) {
-    to.removals_of_mut::<C>().clone_from(from.removals_of());
+    to.checked_removals_mut::<C>().clone_from(from.checked_removals());
 }
 
 impl Storage {

@@ -11,7 +11,6 @@ use core::hash::{BuildHasher, Hash};
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::{Across, Component, End, Graph, Layout, Presence, Storage};
-use crate::entity::Place;
 
 /// A component with `#[component(key)]` or `#[component(index)]`.
 #[diagnostic::on_unimplemented(
@@ -107,31 +106,23 @@ impl Storage {
         self.stores[component].index.as_ref().expect("the component is indexed")
     }
 
-    /// Lends the value of a live entity, if it has one.
-    fn with_indexed<C: Component, R>(
-        &self,
-        component: usize,
-        at: Place,
-        look: impl FnOnce(&C) -> R,
-    ) -> Option<R> {
-        let store = &self.stores[component];
-        store.info.assert_is::<C>();
-        let (table, row) = store.find(C::Presence::SPARSE, at).filter(|_| C::ROLE.is_indexed())?;
-        // SAFETY: the row holds a `C`, and no system writes an indexed component in place.
-        Some(unsafe { C::Layout::peek(store.address::<C>(table, row), look) })
-    }
-
     /// The group whose value has this hash and `is_wanted`.
-    pub(crate) fn find_group<C: Component>(
+    ///
+    /// # Safety
+    ///
+    /// `component` is the index of `C`.
+    pub(crate) unsafe fn find_group<C: Component>(
         &self,
         component: usize,
         hash: u64,
         is_wanted: impl Fn(&C) -> bool,
     ) -> Option<u32> {
-        let index = self.index(component);
+        let (index, store) = (self.index(component), &self.stores[component]);
         let first_is_wanted = |group: u32| {
             let first = self.slots.place(index.members(Some(group)).next()?);
-            self.with_indexed(component, first, &is_wanted)
+            let (table, row) = store.find(C::Presence::SPARSE, first)?;
+            // SAFETY: the caller's promise, and nothing writes an indexed component in place.
+            Some(unsafe { C::Layout::peek(store.address::<C>(table, row), &is_wanted) })
         };
         let is_it = |&group: &u32| {
             index.hashes[group as usize] == hash && first_is_wanted(group) == Some(true)
@@ -139,20 +130,20 @@ impl Storage {
         index.groups.find(hash, is_it).copied()
     }
 
-    fn ticket_for<C: Component>(&self, component: usize, value: &C) -> (u64, Option<u32>) {
-        self.stores[component].info.assert_is::<C>();
-        let compare = C::COMPARE.expect("the component is indexed");
-        let hash = (compare.hash)(&self.index(component).hasher, value);
-        (hash, self.find_group(component, hash, |other| (compare.equal)(other, value)))
-    }
-
     /// Makes the ticket for a value. It returns its hash, and the first entity with an equal one.
-    pub(crate) fn prepare_entry<C: Component>(
+    ///
+    /// # Safety
+    ///
+    /// `component` is the index of `C`.
+    pub(crate) unsafe fn prepare_entry<C: Component>(
         &mut self,
         component: usize,
         value: &C,
     ) -> (u64, Option<u32>) {
-        let (hash, group) = self.ticket_for(component, value);
+        let compare = C::COMPARE.expect("the component is indexed");
+        let hash = (compare.hash)(&self.index(component).hasher, value);
+        // SAFETY: the caller's promise.
+        let group = unsafe { self.find_group(component, hash, |c| (compare.equal)(c, value)) };
         let index = self.stores[component].index.as_mut().expect("the component is indexed");
         index.ticket = (hash, group);
         (hash, index.members(group).next())
@@ -166,12 +157,15 @@ impl Storage {
         component: usize,
         entity: crate::Entity,
     ) -> Option<u32> {
-        let at = self.slots.find(entity)?;
-        let ticket = self.with_indexed(component, at, |own: &C| self.ticket_for(component, own))?;
-        let index = self.stores[component].index.as_mut()?;
-        let holder = index.members(ticket.1).next();
-        index.ticket = ticket;
-        index.redeem(at.index);
+        let (at, store) = (self.slots.find(entity)?, &self.stores[component]);
+        store.info.assert_is::<C>();
+        let (table, row) = store.find(C::Presence::SPARSE, at)?;
+        // SAFETY: the row holds a `C`, and preparing an entry only reads the columns.
+        let (_, holder) = unsafe {
+            let address = store.address::<C>(table, row);
+            C::Layout::peek(address, |value| self.prepare_entry(component, value))
+        };
+        self.stores[component].index.as_mut()?.redeem(at.index);
         holder.filter(|&holder| holder != at.index)
     }
 }

@@ -147,9 +147,8 @@ impl Tracker {
     ) -> Option<C> {
         let added = self.note_removed(entity.index());
         let journal = self.journal.get_mut();
-        // SAFETY: the caller's promise; `Tracker::new` made it with this type.
-        let removals: &mut Channel<Removal<C>> =
-            unsafe { &mut *(&raw mut *journal.removals).cast() };
+        // SAFETY: the caller's promise.
+        let removals = unsafe { journal.removals_of_mut() };
         if !removals.has_readers() {
             return Some(value);
         }
@@ -234,11 +233,28 @@ impl Journal {
         }
     }
 
-    pub fn removals_of<C: 'static>(&self) -> &Channel<Removal<C>> {
+    /// # Safety
+    ///
+    /// This is the journal of `C`.
+    pub unsafe fn removals_of<C>(&self) -> &Channel<Removal<C>> {
+        // SAFETY: the caller's promise; `Tracker::new` made it with this type.
+        unsafe { &*(&raw const *self.removals).cast() }
+    }
+
+    /// # Safety
+    ///
+    /// This is the journal of `C`.
+    pub unsafe fn removals_of_mut<C>(&mut self) -> &mut Channel<Removal<C>> {
+        // SAFETY: as above.
+        unsafe { &mut *(&raw mut *self.removals).cast() }
+    }
+
+    /// For saves and snapshots. It checks the type, which a system must never have to.
+    pub fn checked_removals<C: 'static>(&self) -> &Channel<Removal<C>> {
         <dyn Any>::downcast_ref(&*self.removals).expect("it is the journal of this component")
     }
 
-    pub fn removals_of_mut<C: 'static>(&mut self) -> &mut Channel<Removal<C>> {
+    pub fn checked_removals_mut<C: 'static>(&mut self) -> &mut Channel<Removal<C>> {
         <dyn Any>::downcast_mut(&mut *self.removals).expect("it is the journal of this component")
     }
 

@@ -46,7 +46,7 @@ unsafe impl<C: Indexed, S: Has<C>> ParamIn<S> for Lookup<'_, C> {
 
     #[inline(always)]
     unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Lookup<'a, C> {
-        // SAFETY: the caller's promise.
-        Lookup::new(unsafe { &(*from.core).storage }, S::INDEX)
+        // SAFETY: the caller's promise, and `Has` vouches for the index.
+        unsafe { Lookup::new(&(*from.core).storage, S::INDEX) }
     }
 }

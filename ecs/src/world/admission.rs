@@ -39,19 +39,19 @@ impl Choices<'_> {
     ///
     /// # Safety
     ///
-    /// The value is within the bundle, and so stays borrowed for as long as the claims are in use.
+    /// `component` is the index of `C`, and the value is within the bundle.
     #[inline(always)]
     pub(super) unsafe fn note_value<C: Component>(&mut self, component: usize, value: &C) {
         if const { !C::ROLE.is_indexed() } {
             return;
         }
-        let (hash, holder) = self.storage.prepare_entry(component, value);
+        // SAFETY: the caller's promise.
+        let (hash, holder) = unsafe { self.storage.prepare_entry(component, value) };
         let (Role::Key, Some(compare)) = (C::ROLE, C::COMPARE) else { return };
         let mut is_taken = holder.is_some() && holder != self.own;
         if let Some(claims) = &mut self.claims {
             let is_equal = |&(of, _, other): &(usize, u64, *const ())| {
-                // SAFETY: a claim on this component points at a value that is still borrowed, and
-                // which `prepare_entry` found to be a `C`.
+                // SAFETY: a claim on this component points at a `C` that is still borrowed.
                 of == component && (compare.equal)(value, unsafe { &*other.cast() })
             };
             is_taken |= claims.find(hash, is_equal).is_some();

@@ -80,7 +80,7 @@ unsafe impl<C: Component, S: Has<C>> BundleOf<S, One> for C {
 
     #[inline(always)]
     fn choose(&self, choices: &mut Choices<'_>) {
-        // SAFETY: the value is the bundle.
+        // SAFETY: `Has` vouches for the index.
         unsafe { choices.note_value(S::INDEX, self) };
     }
 

@@ -1,5 +1,7 @@
 //! Entities by the value of an indexed component.
 
+#![allow(unsafe_code)]
+
 use core::borrow::Borrow;
 use core::fmt;
 use core::hash::{BuildHasher, Hash};
@@ -16,7 +18,8 @@ impl<S: Schema> World<S> {
     where
         S: Has<C>,
     {
-        Lookup::new(&self.core.storage, S::INDEX)
+        // SAFETY: `Has` vouches for the index.
+        unsafe { Lookup::new(&self.core.storage, S::INDEX) }
     }
 }
 
@@ -43,7 +46,10 @@ pub struct Lookup<'a, C> {
 }
 
 impl<'a, C: Indexed> Lookup<'a, C> {
-    pub(crate) fn new(storage: &'a Storage, component: usize) -> Self {
+    /// # Safety
+    ///
+    /// `component` is the index of `C`.
+    pub(crate) unsafe fn new(storage: &'a Storage, component: usize) -> Self {
         Self { storage, component, invariant: PhantomData }
     }
 
@@ -66,7 +72,8 @@ impl<'a, C: Indexed> Lookup<'a, C> {
         let Self { storage, component, .. } = self;
         let (index, slots) = (storage.index(component), &storage.slots);
         let hash = index.hasher.hash_one(value);
-        let group = storage.find_group(component, hash, |c: &C| c.borrow() == value);
+        // SAFETY: the promise of `new`.
+        let group = unsafe { storage.find_group(component, hash, |c: &C| c.borrow() == value) };
         let is_enabled = move |&member: &u32| {
             !C::Presence::TOGGLE
                 || storage.stores[component].state(slots.place(member)) == Some(true)
