@@ -87,11 +87,11 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         {
             let scalars = quote!(<__ecs::Probe<#this, __ecs::Guessed>>::SCALARS);
             let layout = choose(quote!(__ecs::splits_by_default(#scalars)), quote!(__ecs::Guessed));
-            (layout, split::scalars(input, &data.fields, &quote!(__ecs::Guessed)))
+            (layout, split::guessed(input, &data.fields))
         }
         (Data::Struct(data), Storage::Split) if parameters.is_empty() => {
             // If it can't be split, that is reported once, and it falls back to whole.
-            let splits = quote!(<__ecs::Probe<#this, __ecs::Declared>>::SCALARS.is_some());
+            let splits = quote!(<__ecs::Probe<#this, __ecs::Declared>>::SPLITS);
             (choose(splits, quote!(__ecs::Declared)), split::declared(input, &data.fields))
         }
         (Data::Struct(data), Storage::Split) => {

@@ -13,6 +13,7 @@ mod composite;
 mod event;
 mod gate;
 mod list;
+mod loops;
 mod member;
 mod modifiers;
 mod options;

@@ -1,5 +1,7 @@
 //! The lists of systems in `schedule!` and `systems!`.
 
+use std::ops::Range;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
@@ -81,13 +83,13 @@ impl Entry {
 pub struct Named<'a> {
     pub systems: Vec<&'a Type>,
     pub errors: TokenStream,
-    /// The expression for the `Node` of a system or group.
-    node_of: fn(&TokenStream) -> TokenStream,
+    /// The path that has the `NODE` and the `call` of a system or group.
+    qualify: fn(&TokenStream) -> TokenStream,
 }
 
 impl<'a> Named<'a> {
-    pub fn new(node_of: fn(&TokenStream) -> TokenStream) -> Self {
-        Self { systems: Vec::new(), errors: TokenStream::new(), node_of }
+    pub fn new(qualify: fn(&TokenStream) -> TokenStream) -> Self {
+        Self { systems: Vec::new(), errors: TokenStream::new(), qualify }
     }
 
     /// The checks that each is a system, for `__Gate`.
@@ -131,14 +133,36 @@ impl<'a> Named<'a> {
     fn system(&mut self, system: &'a Type) -> TokenStream {
         let number = self.systems.len();
         self.systems.push(system);
-        let node = (self.node_of)(&gated(system));
+        let node = (self.qualify)(&gated(system));
         quote! {
             __ecs::Entry {
                 offset: __OFFSETS[#number],
                 number: ::core::option::Option::Some(#number),
-                node: #node,
+                node: #node::NODE,
             }
         }
+    }
+
+    /// The fields that lead from `__State`'s first to a system's state.
+    fn path(&self, number: usize) -> TokenStream {
+        let (mut path, mut width) = (TokenStream::new(), 1);
+        loop {
+            let field = Index::from(number / width % WIDEST_TUPLE);
+            path = quote!(.0.#field #path);
+            width *= WIDEST_TUPLE;
+            if width >= self.systems.len() {
+                return path;
+            }
+        }
+    }
+
+    /// Statements that have `__caller` run these systems, on their parts of `__state`.
+    pub fn calls(&self, numbers: Range<usize>) -> TokenStream {
+        let call = |number| {
+            let (system, path) = ((self.qualify)(&gated(self.systems[number])), self.path(number));
+            quote!(#system::call(&raw mut (*__state).0 #path, __caller);)
+        };
+        numbers.map(call).collect()
     }
 
     /// The definition of `__State`, and of `__OFFSETS` for where each system's is in it. It is a
@@ -146,20 +170,14 @@ impl<'a> Named<'a> {
     pub fn state(&self) -> TokenStream {
         let mut states: Vec<_> = self.systems.iter().map(gated).collect();
         states.iter_mut().for_each(|system| *system = quote!(<#system as __ecs::System>::State));
-        let mut paths = vec![TokenStream::new(); states.len()];
-        let mut width = 1;
         let root = loop {
-            for (number, path) in paths.iter_mut().enumerate() {
-                let field = Index::from(number / width % WIDEST_TUPLE);
-                *path = quote!(.0.#field #path);
-            }
             let group = |states: &[TokenStream]| quote!(__ecs::States<(#(#states,)*)>);
             if states.len() <= WIDEST_TUPLE {
                 break group(&states);
             }
             states = states.chunks(WIDEST_TUPLE).map(group).collect();
-            width *= WIDEST_TUPLE;
         };
+        let paths: Vec<_> = (0..self.systems.len()).map(|number| self.path(number)).collect();
         let count = paths.len();
         let state = state_wrapper(&root, &Parameters::of(&syn::Generics::default()));
         quote! {

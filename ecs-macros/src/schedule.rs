@@ -108,9 +108,20 @@ pub fn expand_groups(input: TokenStream) -> syn::Result<TokenStream> {
 fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
     let Schedule { attributes, visibility, name, schema, stages } = schedule;
     let mut errors = Errors::default();
-    let mut named = Named::new(|system| quote!(<__ecs::Probe<#system, __S>>::NODE));
-    let nodes: Vec<_> =
-        stages.iter().map(|stage| named.list(&stage.modifiers, &stage.list)).collect();
+    let mut named = Named::new(|system| quote!(<__ecs::Probe<#system, __S>>));
+    let (mut nodes, mut numbers) = (Vec::new(), Vec::new());
+    for stage in stages {
+        let first = named.systems.len();
+        nodes.push(named.list(&stage.modifiers, &stage.list));
+        numbers.push(first..named.systems.len());
+    }
+    let calls = numbers.into_iter().enumerate().map(|(position, numbers)| {
+        let calls = named.calls(numbers);
+        quote!(#position => {
+            let __caller = &mut __ecs::Caller::new::<Self, #position>(__run);
+            #calls
+        })
+    });
     let constants = stage_constants(stages, &mut errors);
     let (state, text) = (named.state(), plain(name));
     // A constant for each entry, so that each mistake is reported, and on its own entry.
@@ -156,6 +167,11 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
             const STAGES: &'static [__ecs::StageInfo<__S>] = __STAGES;
             const STAGE_NAMES: &'static [&'static ::core::primitive::str] = &[#(#stage_names),*];
             const STEPS: &'static [__ecs::Step] = __STEPS;
+
+            #[inline]
+            unsafe fn call_stage(__position: ::core::primitive::usize, __state: *mut __State, __run: __ecs::StageRun<'_>) {
+                unsafe { match __position { #(#calls)* _ => {} } }
+            }
         }
 
         impl #name {
@@ -248,11 +264,11 @@ fn group(
     krate: &TokenStream,
     NamedList { attributes, visibility, name, list, modifiers, errors }: &NamedList,
 ) -> TokenStream {
-    let mut named = Named::new(|system| quote!(<#system as __ecs::SystemIn<__S>>::NODE));
+    let mut named = Named::new(|system| quote!(<#system as __ecs::SystemIn<__S>>));
     let (entry, in_lists) = (named.list(modifiers, list), &named.errors);
     let (gate, state) = (gate(named.checks()), named.state());
     let systems = named.systems.iter().map(gated);
-    let (text, key) = (plain(name), key(name));
+    let (text, key, calls) = (plain(name), key(name), named.calls(0..named.systems.len()));
     let glue = quote! {
         #gate
         #state
@@ -266,6 +282,11 @@ fn group(
         unsafe impl<__S> __ecs::SystemIn<__S> for #name where #(#systems: __ecs::SystemIn<__S>,)* {
             const NODE: &'static __ecs::Node =
                 &__ecs::Node::list(<Self as __ecs::System>::KEY, __ecs::Manner::InOrder, &[#entry]);
+
+            #[inline(always)]
+            unsafe fn call(__state: *mut __State, __caller: &mut __ecs::Caller<'_>) {
+                unsafe { #calls }
+            }
         }
     };
     let glue = scoped(krate, glue);

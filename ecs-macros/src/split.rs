@@ -2,14 +2,16 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{DeriveInput, Fields};
+use syn::{DeriveInput, Fields, Type};
 
 use crate::component;
 use crate::gate::{require, require_all};
 use crate::options::Options;
-use crate::syntax::{Errors, Parameters, forbid_lifetimes, outside, scoped, struct_fields};
+use crate::syntax::{
+    Errors, Parameters, forbid_lifetimes, is_generic, outside, scoped, struct_fields,
+};
 
-const NOT_SPLIT: &str = "`{}` can't be split: it is not a number, `bool`, `char`, `Entity`, array of up to 16, or `#[derive(Split)]` struct; derive that, or store the component `whole`";
+const FIELD_NOT_COPY: &str = "`{}` is not `Copy`, so a component with this field can't be split; make it `Copy`, or store the component `whole`";
 const NOT_COPY: &str = "`{}` is not `Copy`, so it can't be split; add `#[derive(Clone, Copy)]`, or store the component `whole`";
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
@@ -35,37 +37,91 @@ fn field_types(input: &DeriveInput, fields: &Fields) -> Vec<TokenStream> {
     fields.iter().map(|field| outside(&field.ty, input)).collect()
 }
 
-/// The bounds under which the struct can be split. A derive can't see whether they hold, and
-/// the `for` keeps rustc from refusing one that is false of a concrete type.
-fn conditions(input: &DeriveInput, fields: &Fields) -> TokenStream {
+/// How one field is cut into scalars.
+struct Cut {
+    /// What must hold of the field's type. A derive can't see whether it does, and the `for` keeps
+    /// rustc from refusing a bound that is false of a concrete type.
+    bound: TokenStream,
+    /// What has `SHAPE`, `load`, `store` and `mix`.
+    scalars: TokenStream,
+    /// What has `Slices` and `slices`.
+    slices: TokenStream,
+}
+
+impl Cut {
+    fn own_scalars(ty: &TokenStream) -> Self {
+        Self {
+            bound: quote!(for<'__x> #ty: __ecs::Split),
+            scalars: quote!(<#ty as __ecs::Scalars>),
+            slices: quote!(<#ty as __ecs::Split>),
+        }
+    }
+
+    fn by_layout(ty: &TokenStream, layout: TokenStream) -> Self {
+        let path = quote!(<#layout as __ecs::FieldLayout<#ty>>);
+        let bound = quote!(for<'__x> #layout: __ecs::FieldLayout<#ty>);
+        Self { bound, scalars: path.clone(), slices: path }
+    }
+
+    /// For a struct that asks to be split: the field's own scalars if it is `Split`, else its
+    /// words. rustc can't be asked about a generic type, which must be `Split` unless it is
+    /// written as one that never is. `aliases` gains what the result refers to.
+    fn any(input: &DeriveInput, at: usize, ty: &TokenStream, aliases: &mut TokenStream) -> Self {
+        if Parameters::of_type(input).is_empty() || !is_generic(ty, &input.generics) {
+            let alias = format_ident!("__Layout{at}");
+            aliases.extend(quote!(type #alias = __ecs::FieldAs<{ <__ecs::Probe<#ty>>::SPLIT }>;));
+            return Self::by_layout(ty, quote!(#alias));
+        }
+        let is_never_split = match syn::parse2(ty.clone()) {
+            Ok(Type::Path(ty)) => ty.path.segments.last().is_some_and(|it| it.ident == "Option"),
+            other => matches!(other, Ok(Type::Tuple(_) | Type::Reference(_))),
+        };
+        match is_never_split {
+            true => Self::by_layout(ty, quote!(__ecs::Words)),
+            false => Self::own_scalars(ty),
+        }
+    }
+}
+
+/// The bounds under which the struct can be split.
+fn conditions(input: &DeriveInput, cuts: &[Cut]) -> TokenStream {
     let Parameters { arguments, bounds, .. } = Parameters::of_type(input);
-    let (name, types) = (&input.ident, field_types(input, fields));
+    let (name, fields) = (&input.ident, cuts.iter().map(|cut| &cut.bound));
     quote! {
         for<'__x> #name<#arguments>: ::core::marker::Copy + ::core::marker::Send + ::core::marker::Sync + 'static,
-        #(for<'__x> #types: __ecs::Split,)*
+        #(#fields,)*
         #bounds
     }
 }
 
-/// An impl of `Scalars<by>` that applies if the struct can be split.
-pub fn scalars(input: &DeriveInput, fields: &Fields, by: &TokenStream) -> TokenStream {
+/// An impl of `Scalars<Guessed>` that applies if every field is `Split`.
+pub fn guessed(input: &DeriveInput, fields: &Fields) -> TokenStream {
+    let cuts: Vec<_> = field_types(input, fields).iter().map(Cut::own_scalars).collect();
+    scalars(input, fields, &cuts, &quote!(__ecs::Guessed))
+}
+
+fn scalars(input: &DeriveInput, fields: &Fields, cuts: &[Cut], by: &TokenStream) -> TokenStream {
     let Parameters { declared, arguments, .. } = Parameters::of_type(input);
-    let (name, conditions) = (&input.ident, conditions(input, fields));
-    let types = field_types(input, fields);
+    let (name, conditions) = (&input.ident, conditions(input, cuts));
+    let paths: Vec<_> = cuts.iter().map(|cut| &cut.scalars).collect();
     let members: Vec<_> = fields.members().collect();
     quote! {
         unsafe impl<#declared> __ecs::Scalars<#by> for #name<#arguments> where #conditions {
-            const COUNT: ::core::primitive::usize = 0 #(+ <#types as __ecs::Scalars>::COUNT)*;
-            const BYTES: ::core::primitive::usize = 0 #(+ <#types as __ecs::Scalars>::BYTES)*;
+            const SHAPE: __ecs::Shape = __ecs::Shape::EMPTY #(.and(#paths::SHAPE))*;
 
             #[inline(always)]
-            fn load(__from: &mut __ecs::Reader) -> Self {
-                Self { #(#members: <#types as __ecs::Scalars>::load(__from),)* }
+            fn load(__at: &mut __ecs::Address) -> Self {
+                Self { #(#members: #paths::load(__at),)* }
             }
 
             #[inline(always)]
-            fn store(self, __to: &mut __ecs::Writer) {
-                #(<#types as __ecs::Scalars>::store(self.#members, __to);)*
+            fn store(self, __at: &mut __ecs::Address) {
+                #(#paths::store(self.#members, __at);)*
+            }
+
+            #[inline(always)]
+            fn mix(self, __at: &mut __ecs::Address) -> Self {
+                Self { #(#members: #paths::mix(self.#members, __at),)* }
             }
         }
     }
@@ -75,21 +131,24 @@ pub fn scalars(input: &DeriveInput, fields: &Fields, by: &TokenStream) -> TokenS
 pub fn declared(input: &DeriveInput, fields: &Fields) -> TokenStream {
     let parameters = Parameters::of_type(input);
     let Parameters { declared, arguments, .. } = &parameters;
-    let (name, conditions) = (&input.ident, conditions(input, fields));
-    let types = field_types(input, fields);
-    let scalars = scalars(input, fields, &quote!(__ecs::Declared));
+    let (types, mut aliases) = (field_types(input, fields), TokenStream::new());
+    let cuts = types.iter().enumerate().map(|(at, ty)| Cut::any(input, at, ty, &mut aliases));
+    let cuts: Vec<_> = cuts.collect();
+    let (name, conditions) = (&input.ident, conditions(input, &cuts));
+    let scalars = scalars(input, fields, &cuts, &quote!(__ecs::Declared));
+    let paths: Vec<_> = cuts.iter().map(|cut| &cut.slices).collect();
 
-    // A field that can't be split is often why the struct isn't `Copy`, so it is told first.
+    // A field that isn't `Copy` is often why the struct isn't, so it is told first.
     let checks = parameters.is_empty().then(|| {
-        let fields = require_all(&types, "SPLIT", NOT_SPLIT);
+        let fields = require_all(&types, "COPY", FIELD_NOT_COPY);
         let copy = require(name, "COPY", NOT_COPY);
         quote!(#fields #copy)
     });
 
     let slices = format_ident!("{name}Slices", span = proc_macro2::Span::call_site());
-    let definitions = fields.iter().zip(&types).map(|(field, ty)| {
+    let definitions = fields.iter().zip(&paths).map(|(field, path)| {
         let (visibility, name) = (&field.vis, field.ident.iter());
-        quote!(#[doc = "This field, of each row."] #visibility #(#name:)* <#ty as __ecs::Split>::Slices<'__a, __B>)
+        quote!(#[doc = "This field, of each row."] #visibility #(#name:)* #path::Slices<'__a, __B>)
     });
     let head = quote!(#[doc = "A slice for each field."] #[allow(dead_code)] pub struct #slices<'__a, __B: __ecs::Borrow, #declared>);
     let definition = match fields {
@@ -101,6 +160,7 @@ pub fn declared(input: &DeriveInput, fields: &Fields) -> TokenStream {
     let empty = fields.is_empty().then(|| quote!(0: ::core::marker::PhantomData));
 
     quote! {
+        #aliases
         #checks
         #scalars
         #definition
@@ -110,7 +170,7 @@ pub fn declared(input: &DeriveInput, fields: &Fields) -> TokenStream {
 
             #[inline]
             fn slices<'__a, __B: __ecs::Borrow>(__from: &mut __ecs::Slicer<'__a, __B>) -> #slices<'__a, __B, #arguments> {
-                #slices { #(#members: <#types as __ecs::Split>::slices(__from),)* #empty }
+                #slices { #(#members: #paths::slices(__from),)* #empty }
             }
         }
     }

@@ -1,7 +1,7 @@
 //! `#[system]`
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{
@@ -13,6 +13,7 @@ use crate::calls::{Calls, calls};
 use crate::complaint::{not_a_parameter, query_parts};
 use crate::gate::{gate, gated, hush, refuse_among, require};
 use crate::list::NOT_A_SYSTEM;
+use crate::loops;
 use crate::options::{Form, Options};
 use crate::syntax::{
     Errors, Parameters, contains, is_generic, is_off, key, plain, scoped, split_on_cfg,
@@ -78,7 +79,13 @@ pub fn expand(role: Role, arguments: TokenStream, item: TokenStream) -> TokenStr
     let chose_inlining =
         function.attributes.iter().any(|attribute| attribute.path().is_ident("inline"));
     let inline = (!chose_inlining).then(|| quote!(#[inline(always)]));
-    let glue = glue(role, &function, &options, is_valid);
+    let names = parameters(&function.signature).filter_map(|parameter| match &*parameter.pat {
+        Pat::Ident(binding) => Some(&binding.ident),
+        _ => None,
+    });
+    let rewritten = loops::rewrite(&item, names.collect(), &options.krate.to_token_stream());
+    let glue = glue(role, &function, &options, is_valid, rewritten.is_some());
+    let item = rewritten.unwrap_or(item);
     quote! {
         #inline
         // A public system is there to be listed, even if its components are private.
@@ -210,12 +217,20 @@ fn signature_checks(
 
 /// The system's type and its impls. For an invalid signature they describe a system that does
 /// nothing, so that a schedule which lists it has no error of its own.
-fn glue(role: Role, function: &Function, options: &Options, is_valid: bool) -> TokenStream {
+fn glue(
+    role: Role,
+    function: &Function,
+    options: &Options,
+    is_valid: bool,
+    loops: bool,
+) -> TokenStream {
     let Function { visibility, signature, .. } = function;
     let generics = Parameters::of(&signature.generics);
     let Parameters { declared, arguments, bounds, phantom } = &generics;
     let name = &signature.ident;
     let (text, key) = (plain(name), key(name));
+    // The symbols of the system's machine code carry this name.
+    let function = format_ident!("__system_{text}");
 
     let parameters: Vec<_> = parameters(signature).filter(|_| is_valid).collect();
     let names: Vec<_> = parameters.iter().map(|parameter| parameter_name(parameter)).collect();
@@ -225,7 +240,7 @@ fn glue(role: Role, function: &Function, options: &Options, is_valid: bool) -> T
     let checks = checks(signature, &parameters, &types);
     let gate = gate(quote!(#checks #order_checks));
     let hush = hush();
-    let params = quote!(<__Function<#arguments> as __ecs::Signature<__Gate>>::Params);
+    let params = quote!(<#function<#arguments> as __ecs::Signature<__Gate>>::Params);
 
     let locals: Vec<_> = (parameters.iter().enumerate())
         .map(|(at, parameter)| {
@@ -242,7 +257,7 @@ fn glue(role: Role, function: &Function, options: &Options, is_valid: bool) -> T
         quote! {
             impl<#declared __F: __ecs::Function> __ecs::Callable for #name<#arguments>
             where
-                __Function<#arguments>: __ecs::Same<Type = __F>,
+                #function<#arguments>: __ecs::Same<Type = __F>,
                 #bounds
             {
                 type Function = __F;
@@ -265,13 +280,13 @@ fn glue(role: Role, function: &Function, options: &Options, is_valid: bool) -> T
     let state = state_wrapper(&quote!(__ecs::FunctionState<#params>), &generics);
     let impls = quote! {
         #gate
-        struct __Function<#declared>(#phantom) where #bounds;
+        struct #function<#declared>(#phantom) where #bounds;
 
-        impl<#declared> __ecs::Signature<__ecs::Gate<true>> for __Function<#arguments> where #hush #bounds {
+        impl<#declared> __ecs::Signature<__ecs::Gate<true>> for #function<#arguments> where #hush #bounds {
             type Params = <fn(&'static ()) -> (#(#types,)*) as __ecs::Elided>::Type;
         }
 
-        impl<#declared> __ecs::Function for __Function<#arguments> where #hush #bounds {
+        impl<#declared> __ecs::Function for #function<#arguments> where #hush #bounds {
             type Params = #params;
             type Output = #output;
             const DECLARATION: __ecs::Declaration = __ecs::Declaration {
@@ -280,9 +295,11 @@ fn glue(role: Role, function: &Function, options: &Options, is_valid: bool) -> T
                 serial: #serial,
                 main_thread: #main_thread,
                 condition: #condition,
+                loops: #loops,
                 returns: #returns,
             };
             #methods
+            __ecs::kernels!();
         }
 
         #callable
@@ -297,12 +314,12 @@ fn glue(role: Role, function: &Function, options: &Options, is_valid: bool) -> T
 
         unsafe impl<#declared __S> __ecs::SystemIn<__S> for #name<#arguments>
         where
-            __S: __ecs::Host<__Function<#arguments>>,
+            __S: __ecs::Host<#function<#arguments>>,
             #order_bounds
             #bounds
         {
             const NODE: &'static __ecs::Node =
-                &__ecs::Node::system::<__S, __Function<#arguments>>(<Self as __ecs::System>::KEY, &[#orders]);
+                &__ecs::Node::system::<__S, #function<#arguments>>(<Self as __ecs::System>::KEY, &[#orders]);
         }
 
         #instance

@@ -52,6 +52,11 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                     unsafe { <__State<#arguments>>::assemble(__ecs::lend_whole::<__S, #fields>(&mut __state.0, __from), &()) }
                 }
 
+                #[inline(always)]
+                unsafe fn drain(__state: &mut Self::State, __staged: &mut __ecs::Staged<'_>) {
+                    unsafe { <#fields as __ecs::ParamIn<__S>>::drain(&mut __state.0, __staged) }
+                }
+
                 fn apply(__state: &mut Self::State, __turn: &mut __ecs::Turn<'_, __S>)
                 where
                     __S: __ecs::Schema,

@@ -157,7 +157,8 @@ pub use schedule::Pacer;
 pub use schedule::{CallableIn, Plan, Schedule, Stage, System, SystemIn};
 pub use schema::{External, Has, HasRelation, HasResource, Listed, Resource, Schema};
 pub use storage::{
-    Acyclic, Component, InPlace, Indexed, Key, Relation, SingleTarget, Split, Toggleable, Tracked,
+    Acyclic, Component, FieldValues, InPlace, Indexed, Key, Relation, SingleTarget, Split,
+    Toggleable, Tracked,
 };
 #[cfg(feature = "glam")]
 pub use storage::{Xy, Xyz, Xyzw};

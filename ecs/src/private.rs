@@ -6,14 +6,17 @@ mod probe;
 pub use ecs_macros::{component, schedule, schema, systems};
 pub use probe::{Otherwise, Probe, UnplacedRules, UnplacedSystem};
 
+pub use crate::__kernels as kernels;
 pub use crate::__named_term as named_term;
 pub use crate::check::{Access, Contents, Rule, check_signature, refuse, refuse_at, refuse_unless};
 pub use crate::error::BoxedError;
 pub use crate::events::{Event, Events};
 pub use crate::query::{Columns, DataIn, Field, NamedTerm, Row};
+pub use crate::query::{Loop, Portable, SingleRun, Tuned};
 pub use crate::query::{QueryData, Sliceable};
 pub use crate::schedule::Callable;
 pub use crate::schedule::{Budget, Edge, Manner, Rate, StageInfo, budget, every, fixed};
+pub use crate::schedule::{Caller, StageRun};
 pub use crate::schedule::{
     Entry, Host, Instance, Node, Order, Plan, Step, Target, check_entry, check_members,
     count_members, count_steps, plan,
@@ -30,15 +33,17 @@ pub use crate::storage::{
     SingleTarget, Tracked,
 };
 pub use crate::storage::{
-    Borrow, Choose, ComponentInfo, Declared, Fieldwise, Guessed, Home, If, Name, Reader, Scalars,
-    Slicer, Storage, Stored, Whole, Writer,
+    Address, Borrow, Choose, ComponentInfo, Declared, FieldAs, FieldLayout, Fieldwise, Guessed,
+    Home, If, Name, Never, NoLane, Scalars, Shape, Slicer, Storage, Stored, Whole, Words,
 };
 pub use crate::storage::{Component, Split, Toggleable};
 pub use crate::system::{
     AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Declaration, Function, FunctionState, Lender,
     Outcome, ParamIn, Returned, Turn,
 };
+pub use crate::system::{Body, Failed, Job, Staged};
 pub use crate::system::{States, SystemParam, lend_whole, relabel, termless_access};
+pub use crate::world::Core;
 pub use crate::world::World;
 pub use crate::world::{Bundle, BundleOf};
 pub use crate::world::{Choices, Group, Sink};

@@ -10,7 +10,7 @@ use core::marker::PhantomData;
 use crate::check::{Access, Rule};
 use crate::events::Event;
 use crate::query::{Field, QueryData, QueryFilter};
-use crate::schedule::{Node, System, SystemIn};
+use crate::schedule::{Caller, Node, System, SystemIn};
 use crate::schema::{
     AnyWorld, ComponentCodec, HasResource, Listed, Printer, Resource, ResourceCloner,
     ResourceCodec, RulesIn, Schema, clone_cell, print,
@@ -36,6 +36,7 @@ macro_rules! questions {
             const ACCESS: &'static Access = Access::UNFIT;
             const COMPONENT: bool = false;
             const PARAMETER: bool = false;
+            const SPLITS: bool = false;
             const ALWAYS_IN: bool = false;
             $(const $name: bool = false;)*
         }
@@ -68,7 +69,8 @@ questions! {
 impl<T: ?Sized, By> Otherwise<T> for Probe<T, By> {}
 
 impl<T: Scalars<By>, By> Probe<T, By> {
-    pub const SCALARS: Option<usize> = Some(T::COUNT);
+    pub const SCALARS: Option<usize> = T::SHAPE.count();
+    pub const SPLITS: bool = true;
 }
 
 impl<T: Default> Probe<T> {
@@ -121,11 +123,23 @@ impl<R: Listed, S: HasResource<R>> Probe<R, S> {
 
 impl<T: SystemIn<S>, S> Probe<T, S> {
     pub const NODE: &'static Node = T::NODE;
+
+    /// # Safety
+    ///
+    /// As for [`SystemIn::call`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[allow(unsafe_code)]
+    pub unsafe fn call(state: *mut T::State, caller: &mut Caller<'_>) {
+        // SAFETY: the caller's promise.
+        unsafe { T::call(state, caller) }
+    }
 }
 
 /// A system that the schema can't run, for `check_members` to refuse.
 pub trait UnplacedSystem {
     const NODE: &'static Node;
+
+    fn call<State>(_: *mut State, _: &mut Caller<'_>) {}
 }
 
 impl<T: SystemIn<AnyWorld>, S> UnplacedSystem for Probe<T, S> {

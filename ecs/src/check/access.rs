@@ -146,6 +146,29 @@ pub enum Access {
     World,
 }
 
+/// Counts borrows, with a bit for each member. Members can share a bit, so this errs towards conflict.
+#[derive(Clone, Copy)]
+pub struct Tally {
+    once: u128,
+    twice: u128,
+    written: u128,
+}
+
+impl Tally {
+    pub const NONE: Self = Self { once: 0, twice: 0, written: 0 };
+
+    pub const fn add(&mut self, borrowed: u128, written: u128) {
+        self.twice |= self.once & borrowed;
+        self.once |= borrowed;
+        self.written |= written;
+    }
+
+    /// The members that are borrowed more than once, and written.
+    pub const fn contested(&self) -> u128 {
+        self.twice & self.written
+    }
+}
+
 impl Access {
     pub const NOTHING: &'static Self = &Self::All(&[]);
     /// Stands for a type that is no parameter, where a system is defined. No real set is empty.
@@ -190,6 +213,22 @@ impl Access {
             | Self::Link(member) => member.unless_skipped(skip),
             Self::Spawn(contents) | Self::Insert(contents) => contents.nth_member(skip),
             _ => None,
+        }
+    }
+
+    /// Whether it may borrow a component twice, and write it. The checks allow that where the two
+    /// borrows have different entities, which can still be neighbours in a block.
+    pub(crate) const fn has_contested_component(&self) -> bool {
+        let mut tally = Tally::NONE;
+        self.tally(&mut tally);
+        tally.contested() != 0
+    }
+
+    const fn tally(&self, tally: &mut Tally) {
+        each!(child in self.children() => child.tally(tally));
+        if let Self::Component { member, mode: mode @ (Mode::Read | Mode::Write), .. } = self {
+            let bit = 1 << (member.index() % 128);
+            tally.add(bit, if matches!(mode, Mode::Write) { bit } else { 0 });
         }
     }
 

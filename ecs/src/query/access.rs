@@ -10,14 +10,14 @@ use super::blocks::Stretches;
 use super::iter::{Both, Rows};
 use super::matcher::count;
 use super::{
-    ALL_BLOCKS, BlockData, Blocks, BlocksMut, DataIn, FilterIn, Iter, IterMut, Matcher, Only,
-    QueryData, QueryFilter, ReadOnly, Row, Viewable, count_blocks, sweep_world,
+    BlockData, Blocks, BlocksMut, Candidates, Claim, DataIn, Each, Extent, FilterIn, Iter, IterMut,
+    Matcher, Only, QueryData, QueryFilter, ReadOnly, Row, Span, Viewable, sweep_world,
 };
 use crate::check::{check_query, refuse};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::schema::Schema;
-use crate::threads::spread;
+use crate::threads::{Census, spread};
 use crate::world::{Core, World};
 
 /// The entities that match the terms `Q` and the filter `F`.
@@ -44,6 +44,8 @@ pub struct Query<'w, Q, F = ()> {
     /// A `fn() -> Both<Q, F>`, which gives a constant. Naming that would put bounds on this
     /// type, and rustc would then refuse a wrong term at length before `#[system]` could do so briefly.
     matcher: fn(),
+    /// As for a [`Claim`].
+    whole_blocks: bool,
     terms: PhantomData<Invariant<(Q, F)>>,
 }
 
@@ -57,7 +59,7 @@ impl<S: Schema> World<S> {
         // Each method checks for itself, so that the error shows the line that called it.
         const { refuse(&check_query(Q::ACCESS)) };
         // SAFETY: the world is borrowed mutably, and the terms don't alias.
-        unsafe { Query::new::<S>(&self.core) }
+        unsafe { Query::new::<S>(&self.core, true) }
     }
 
     /// As [`query`](Self::query), with a filter.
@@ -65,7 +67,7 @@ impl<S: Schema> World<S> {
     pub fn query_filtered<Q: DataIn<S>, F: FilterIn<S>>(&mut self) -> Query<'_, Q, F> {
         const { refuse(&check_query(<(Q, Only<F>) as DataIn<S>>::ACCESS)) };
         // SAFETY: the world is borrowed mutably, and the terms don't alias.
-        unsafe { Query::new::<S>(&self.core) }
+        unsafe { Query::new::<S>(&self.core, true) }
     }
 
     /// The terms of one entity, if it matches: several components at once.
@@ -73,7 +75,7 @@ impl<S: Schema> World<S> {
     pub fn query_one<Q: DataIn<S>>(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
         const { refuse(&check_query(Q::ACCESS)) };
         // SAFETY: the world is borrowed mutably, and the terms don't alias.
-        let (cursor, row) = unsafe { Query::<Q>::new::<S>(&self.core) }.find(entity)?;
+        let (cursor, row) = unsafe { Query::<Q>::new::<S>(&self.core, true) }.find(entity)?;
         // SAFETY: the row matches, and the world is borrowed mutably for as long.
         Some(unsafe { Q::item(cursor, row) })
     }
@@ -83,7 +85,7 @@ impl<S: Schema> World<S> {
     pub fn view<Q: DataIn<S> + ReadOnly>(&self) -> Query<'_, Q> {
         const { refuse(&check_query(Q::ACCESS)) };
         // SAFETY: the world is borrowed, and the terms only read.
-        unsafe { Query::new::<S>(&self.core) }
+        unsafe { Query::new::<S>(&self.core, true) }
     }
 
     /// As [`view`](Self::view), with a filter.
@@ -91,7 +93,7 @@ impl<S: Schema> World<S> {
     pub fn view_filtered<Q: DataIn<S> + ReadOnly, F: FilterIn<S>>(&self) -> Query<'_, Q, F> {
         const { refuse(&check_query(<(Q, Only<F>) as DataIn<S>>::ACCESS)) };
         // SAFETY: the world is borrowed, and the terms only read.
-        unsafe { Query::new::<S>(&self.core) }
+        unsafe { Query::new::<S>(&self.core, true) }
     }
 }
 
@@ -99,9 +101,10 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// # Safety
     ///
     /// The core is that of a `World<S>`. During `'w`, the query may borrow what `Q` does
-    /// from each entity that matches, and `Q` doesn't alias itself.
+    /// from each entity that matches, and `Q` doesn't alias itself. With `whole_blocks`, nothing
+    /// else borrows those components from the other rows of the query's tables, unless both only read.
     #[inline(always)]
-    pub(crate) unsafe fn new<S>(core: &'w Core) -> Self
+    pub(crate) unsafe fn new<S>(core: &'w Core, whole_blocks: bool) -> Self
     where
         Q: DataIn<S>,
         F: FilterIn<S>,
@@ -109,7 +112,8 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         let matcher: fn() -> Both<Q, F> = || (Q::MATCHER, F::MATCHER);
         // SAFETY: function pointers have one size, and this one is called only as what it is.
         let matcher = unsafe { transmute::<fn() -> Both<Q, F>, fn()>(matcher) };
-        Self { core, matcher, terms: PhantomData }
+        let whole_blocks = whole_blocks && const { !Q::ACCESS.has_contested_component() };
+        Self { core, matcher, whole_blocks, terms: PhantomData }
     }
 
     #[inline(always)]
@@ -125,7 +129,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
 
     /// Whether no entity matches.
     pub fn is_empty(&self) -> bool {
-        Rows::<Q, F>::new(&self.core.storage, self.matcher()).next().is_none()
+        Rows::<Q, F>::new(self.core, self.matcher()).next().is_none()
     }
 
     /// Whether this entity matches.
@@ -148,13 +152,14 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     where
         Q: Viewable,
     {
-        Iter(Rows::new(&self.core.storage, self.matcher()), PhantomData)
+        Iter(Rows::new(self.core, self.matcher()), PhantomData)
     }
 
-    /// Reads and writes each entity. [`for_each`](Self::for_each) is faster.
+    /// Reads and writes each entity. A `for` loop over this is vectorised where it stands in a
+    /// [`#[system]`](macro@crate::system); elsewhere, use [`for_each`](Self::for_each).
     #[inline]
     pub fn iter_mut(&mut self) -> IterMut<'_, Q, F> {
-        IterMut(Rows::new(&self.core.storage, self.matcher()))
+        IterMut(Rows::new(self.core, self.matcher()))
     }
 
     /// Reads one entity, if it matches.
@@ -213,39 +218,39 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         only::<Q, _>(self.iter_mut())
     }
 
-    /// Calls `f` for each entity, with plain references, in a vectorised loop.
+    /// Calls `f` for each entity, with plain references, in a loop that the compiler can vectorise.
     #[inline]
-    pub fn for_each(&mut self, mut f: impl FnMut(Q::Arg<'_>)) {
+    pub fn for_each(&mut self, f: impl FnMut(Q::Arg<'_>)) {
         // SAFETY: the query is borrowed mutably.
-        unsafe {
-            sweep_world::<(Q, Only<F>)>(
-                self.core,
-                self.matcher(),
-                ALL_BLOCKS,
-                #[inline(always)]
-                |(arg, ()), _| f(arg),
-            );
-        }
+        unsafe { self.sweep(Span::ALL, f) }
+    }
+
+    /// # Safety
+    ///
+    /// The query is borrowed mutably, and no other call has any of this span.
+    #[inline(always)]
+    unsafe fn sweep(&self, span: Span, mut f: impl FnMut(Q::Arg<'_>)) {
+        let claim = Claim { span, whole_blocks: self.whole_blocks };
+        let visit = Each(
+            #[inline(always)]
+            move |(arg, ()): (Q::Arg<'_>, ())| f(arg),
+        );
+        // SAFETY: the caller's promise, and that of `new`.
+        unsafe { sweep_world::<(Q, Only<F>), _>(self.core, self.matcher(), &claim, visit) }
     }
 
     /// As [`for_each`](Self::for_each), spread over the current rayon pool if the work is
     /// large enough to pay for it. The calls are then in no particular order, so they can't
     /// give commands; a for-each system can.
     pub fn par_for_each(&mut self, f: impl Fn(Q::Arg<'_>) + Sync) {
-        let (core, matcher) = (self.core, self.matcher());
-        let blocks = count_blocks(&core.storage, matcher);
-        spread(core.settings.threading, blocks, None, &mut |_| {}, &|_, blocks| {
+        let (storage, matcher, census) = (&self.core.storage, self.matcher(), Census::start());
+        let extent = Extent { storage, candidates: &|word| Candidates::of(matcher, storage, word) };
+        spread(self.core.settings.threading, extent.blocks(), None, &mut |_| {}, &|_, blocks| {
+            census.count_this_thread();
             // SAFETY: the query is borrowed mutably, and each block is given out once.
-            unsafe {
-                sweep_world::<(Q, Only<F>)>(
-                    core,
-                    matcher,
-                    blocks,
-                    #[inline(always)]
-                    |(arg, ()), _| f(arg),
-                )
-            };
+            extent.cut(blocks, usize::MAX, &mut |span| unsafe { self.sweep(span, &f) });
         });
+        census.finish();
     }
 
     /// The components as slices of up to 64 entities, all of one length: `&[C]` for a
@@ -257,7 +262,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         Q: BlockData,
     {
         // SAFETY: it only reads, while the query is borrowed.
-        Blocks(unsafe { Stretches::new(&self.core.storage, self.matcher(), false) })
+        Blocks(unsafe { Stretches::new(self.core, self.matcher(), false) })
     }
 
     /// As [`blocks`](Self::blocks), with mutable slices for the terms that write.
@@ -281,7 +286,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         Q: BlockData,
     {
         // SAFETY: the query is borrowed mutably.
-        BlocksMut(unsafe { Stretches::new(&self.core.storage, self.matcher(), true) })
+        BlocksMut(unsafe { Stretches::new(self.core, self.matcher(), true) })
     }
 }
 
@@ -300,7 +305,7 @@ impl<'w, Q: QueryData, F: QueryFilter> IntoIterator for Query<'w, Q, F> {
     type IntoIter = IterMut<'w, Q, F>;
 
     fn into_iter(self) -> Self::IntoIter {
-        IterMut(Rows::new(&self.core.storage, self.matcher()))
+        IterMut(Rows::new(self.core, self.matcher()))
     }
 }
 

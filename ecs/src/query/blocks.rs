@@ -9,12 +9,13 @@ use core::marker::PhantomData;
 use super::iter::Both;
 use super::matcher::{Block, Tables};
 use super::term::Column;
-use super::{Matcher, QueryData, QueryFilter};
+use super::{Matcher, QueryData, QueryFilter, for_each_kernel};
 use crate::entity::Entity;
 use crate::storage::{
     Address, BLOCK, Borrow, Component, Declared, Fieldwise, Layout, Presence, Shared, Slicer,
-    Split, Storage, Unique, Whole,
+    Split, Storage, Unique, Whole, lanes_between,
 };
+use crate::world::Core;
 
 /// A component whose layout is named, so that programs can rely on it.
 #[diagnostic::on_unimplemented(
@@ -40,7 +41,7 @@ impl<C: 'static> SliceLayout<C> for Whole {
     #[inline]
     unsafe fn slices<'a, B: Borrow>(at: Address, len: usize) -> B::Slice<'a, C> {
         // SAFETY: the caller's promise.
-        unsafe { B::slice(at.pointer.cast(), len) }
+        unsafe { B::slice(at.whole(), len) }
     }
 }
 
@@ -50,7 +51,7 @@ impl<C: Split> SliceLayout<C> for Fieldwise<Declared> {
     #[inline]
     unsafe fn slices<'a, B: Borrow>(at: Address, len: usize) -> C::Slices<'a, B> {
         // SAFETY: the caller's promise.
-        C::slices(&mut unsafe { Slicer::new(at.pointer, at.lane, len) })
+        C::slices(&mut unsafe { Slicer::new(at, len) })
     }
 }
 
@@ -118,7 +119,7 @@ macro_rules! references {
                 const { assert!(!C::Presence::SPARSE, "a sparse component has no slices") };
                 let len = rows.entities.indices.len();
                 // SAFETY: the caller's promise, for every row of the stretch.
-                unsafe { C::Layout::slices(C::Layout::row(column.data, rows.first_row), len) }
+                unsafe { C::Layout::slices(C::Layout::row(column.bases.0[0], rows.first_row), len) }
             }
         }
     )*};
@@ -194,6 +195,8 @@ pub(super) struct Stretches<'q, Q: BlockData, F: QueryFilter, B> {
     /// The current block's matching rows that haven't been lent.
     pending: u64,
     writes: bool,
+    /// Whether the world's settings choose the tuned kernel.
+    tuned: bool,
     borrow: PhantomData<B>,
 }
 
@@ -201,19 +204,20 @@ impl<'q, Q: BlockData, F: QueryFilter, B: Borrow> Stretches<'q, Q, F, B> {
     /// # Safety
     ///
     /// The matcher is that of `Q` and `F` in this world, whose rows may be borrowed for `'q`.
-    pub(super) unsafe fn new(storage: &'q Storage, matcher: Both<Q, F>, writes: bool) -> Self {
+    pub(super) unsafe fn new(core: &'q Core, matcher: Both<Q, F>, writes: bool) -> Self {
         let block = Block { table: 0, number: 0, entities: &[] };
         Self {
-            tables: Tables::new(storage, matcher),
+            tables: Tables::new(&core.storage, matcher),
             block,
             later: &[],
             pending: 0,
             writes,
+            tuned: core.settings.tuned(),
             borrow: PhantomData,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Q::Slices<'q, B>> {
         let (storage, matcher) = (self.tables.storage, self.tables.matcher);
         while self.pending == 0 {
@@ -232,10 +236,21 @@ impl<'q, Q: BlockData, F: QueryFilter, B: Borrow> Stretches<'q, Q, F, B> {
         let rows = Stretch { first_row: self.block.number * BLOCK + start, entities };
         let cursor = Q::cursor(matcher.0, storage, self.block.table);
         if self.writes {
-            Q::touch(cursor, storage, entities.indices);
+            Q::touch(cursor, storage, self.block.entities, lanes_between(start, end));
         }
         // SAFETY: these rows match and come only once, and `new` was promised the rest.
         Some(unsafe { Q::slices(cursor, rows) })
+    }
+}
+
+for_each_kernel! {
+    unsafe fn fold_blocks[I: Iterator, A](blocks: I, init: A, f: impl FnMut(A, I::Item) -> A) -> A,
+    |_| {
+        let (mut total, mut f) = (init, f);
+        for block in blocks {
+            total = f(total, block);
+        }
+        total
     }
 }
 
@@ -247,6 +262,17 @@ macro_rules! iterators {
             #[inline]
             fn next(&mut self) -> Option<Self::Item> {
                 self.0.next()
+            }
+
+            #[inline]
+            fn fold<A, G: FnMut(A, Self::Item) -> A>(self, init: A, f: G) -> A {
+                // SAFETY: the settings choose the tuned build only on a processor that has it.
+                unsafe {
+                    match self.0.tuned {
+                        true => fold_blocks::tuned(self, init, f),
+                        false => fold_blocks::portable(self, init, f),
+                    }
+                }
             }
         }
 

@@ -162,7 +162,7 @@ unsafe impl<F: QueryFilter> QueryData for Only<F> {
     unsafe fn item<'a>((): (), _: Row<'_>) -> Self::Item<'a> {}
 
     #[inline(always)]
-    unsafe fn hold((): (), _: Row<'_>) {}
+    unsafe fn hold(_: *mut (), _: &Row<'_>, _: u64) {}
 
     #[inline(always)]
     unsafe fn lend((): &mut ()) {}

@@ -7,21 +7,23 @@ use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
 use super::matcher::Tables;
-use super::{Matcher, QueryData, QueryFilter, Row, Viewable};
+use super::{Loop, Matcher, QueryData, QueryFilter, Row, Viewable};
 use crate::entity::Place;
-use crate::storage::Storage;
+use crate::world::Core;
 
 /// The matcher of a query's terms and filters together.
 pub(super) type Both<Q, F> = (<Q as QueryData>::Matcher, <F as QueryFilter>::Matcher);
 
 /// Yields each matching row once.
 pub(super) struct Rows<'w, Q: QueryData, F: QueryFilter> {
-    tables: Tables<'w, Both<Q, F>>,
-    table: usize,
-    cursor: Q::Cursor,
+    pub tables: Tables<'w, Both<Q, F>>,
+    pub table: usize,
+    pub cursor: Q::Cursor,
     /// The current table's entities, or the members of the set that drives the query.
-    candidates: &'w [u32],
-    next: usize,
+    pub candidates: &'w [u32],
+    pub next: usize,
+    /// Whether the world's settings choose the tuned kernel.
+    pub tuned: bool,
 }
 
 // SAFETY: a cursor only points at components, which are `Send + Sync`.
@@ -31,13 +33,15 @@ unsafe impl<Q: QueryData, F: QueryFilter> Sync for Rows<'_, Q, F> {}
 
 impl<'w, Q: QueryData, F: QueryFilter> Rows<'w, Q, F> {
     #[inline]
-    pub fn new(storage: &'w Storage, matcher: Both<Q, F>) -> Self {
+    pub fn new(core: &'w Core, matcher: Both<Q, F>) -> Self {
+        let storage = &core.storage;
         Self {
             tables: Tables::new(storage, matcher),
             table: 0,
             cursor: Q::cursor(matcher.0, storage, 0),
             candidates: matcher.driver(storage).unwrap_or_default(),
             next: 0,
+            tuned: core.settings.tuned(),
         }
     }
 
@@ -98,6 +102,11 @@ impl<'w, 'q, Q: Viewable, F: QueryFilter> Iterator for Iter<'w, 'q, Q, F> {
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.0.size_hint()
     }
+
+    #[inline]
+    fn fold<A, G: FnMut(A, Self::Item) -> A>(self, init: A, f: G) -> A {
+        Loop(self).runs().fold(init, f)
+    }
 }
 
 impl<'q, Q: QueryData, F: QueryFilter> Iterator for IterMut<'q, Q, F> {
@@ -112,6 +121,11 @@ impl<'q, Q: QueryData, F: QueryFilter> Iterator for IterMut<'q, Q, F> {
 
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.0.size_hint()
+    }
+
+    #[inline]
+    fn fold<A, G: FnMut(A, Self::Item) -> A>(self, init: A, f: G) -> A {
+        Loop(self).runs().fold(init, f)
     }
 }
 

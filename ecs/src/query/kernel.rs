@@ -1,44 +1,91 @@
-//! The inner loop: a function applied to consecutive rows that all match.
+//! The inner loop: a function applied to the rows of one block.
 //!
-//! LLVM vectorises it only if it knows that the columns being written overlap nothing else.
-//! It learns that from `&mut` arguments, so those columns are passed as such. It remembers
+//! LLVM vectorises it only if it knows that the arrays being written overlap nothing else.
+//! It learns that from `&mut` arguments, so those arrays are passed as such. It remembers
 //! this when it inlines the loop itself, but not if it is made to by `inline(always)`.
 //!
-//! On x86-64 the loop is built twice: as it is, and for AVX2. Neither build fuses or reorders
-//! floating-point operations, so their results are the same.
+//! The loop starts afresh for each block. A vector loop and its scalar tail can round `min` and
+//! `max` to different zeros, so which of them a row meets must not depend on where a thread began.
+//!
+//! On x86-64 the loop is built twice: as it is, and for AVX2 with FMA. Neither build contracts or
+//! reorders floating-point operations.
 
 #![allow(unsafe_code)]
 
 use core::mem::MaybeUninit;
-use core::ops::Range;
 use core::ptr;
 
-use super::{Columns, QueryData, Row};
-use crate::storage::{BLOCK, Storage};
+use super::matcher::Block;
+use super::{Columns, Part, QueryData, Row};
+use crate::storage::{BLOCK, NoLane, Storage};
 
-/// How many written columns are passed as arguments. Any more are still correct, and LLVM
+/// How many written parts are passed as arguments. Any more are still correct, and LLVM
 /// tests them for overlap at run time.
-const EXCLUSIVE: usize = 4;
+const EXCLUSIVE: usize = 8;
 
 type Bytes = [MaybeUninit<u8>];
 
-/// Consecutive rows of a table, or of a sparse set, starting at a block.
-#[derive(Clone, Copy)]
-pub struct Run<'w> {
-    storage: &'w Storage,
-    /// The entities of the whole table.
-    entities: *const u32,
-    first_block: usize,
-    len: usize,
+/// What a sweep does with each row.
+pub trait Visit<Q: QueryData> {
+    /// Memory that the rows of a block write to, and that `end_block` reads.
+    type Scratch;
+    /// Whether the tables have [cached their generations](Storage::cache_generations) for it.
+    const HAS_GENERATIONS: bool = false;
+
+    /// Whether a kernel shows it whole blocks. If not, it is shown each matching row by `one`.
+    const STAGES: bool = false;
+
+    fn one(&mut self, arg: Q::Arg<'_>, index: u32);
+
+    /// If it `STAGES`, it has this call before a block, `lane` for each row, and then `end_block`.
+    fn start_block(&mut self, _: &mut MaybeUninit<Self::Scratch>) {}
+
+    /// A row that doesn't match has no argument.
+    ///
+    /// # Safety
+    ///
+    /// The scratch has been through `start_block`, and `lane` for each earlier row.
+    unsafe fn lane(
+        &mut self,
+        _: &mut MaybeUninit<Self::Scratch>,
+        _: Option<Q::Arg<'_>>,
+        _: &Row<'_>,
+    ) {
+    }
+
+    /// # Safety
+    ///
+    /// The scratch has been through `start_block`, and `lane` for each of this many rows.
+    unsafe fn end_block(&mut self, _: &mut MaybeUninit<Self::Scratch>, _rows: usize) {}
 }
 
-impl<'w> Run<'w> {
+/// Calls a function for each row.
+pub struct Each<F>(pub F);
+
+impl<Q: QueryData, F: FnMut(Q::Arg<'_>)> Visit<Q> for Each<F> {
+    type Scratch = ();
+
     #[inline(always)]
-    pub fn new(storage: &'w Storage, entities: &[u32], rows: Range<usize>) -> Self {
-        debug_assert!(rows.is_empty() || rows.start.is_multiple_of(BLOCK));
-        debug_assert!(rows.end <= entities.len());
-        let (first_block, len) = (rows.start / BLOCK, rows.end - rows.start);
-        Self { storage, entities: entities.as_ptr(), first_block, len }
+    fn one(&mut self, arg: Q::Arg<'_>, _: u32) {
+        (self.0)(arg);
+    }
+}
+
+/// Marks the tracked components that some rows were lent, when it is dropped: also by a panic.
+pub(super) struct Touch<'a, Q: QueryData> {
+    pub cursor: *const Q::Cursor,
+    pub storage: &'a Storage,
+    pub entities: &'a [u32],
+    pub lanes: u64,
+}
+
+impl<Q: QueryData> Drop for Touch<'_, Q> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if const { Q::TOUCHES } {
+            // SAFETY: a guard is declared after its cursor, and the rows have been given back.
+            Q::touch(unsafe { *self.cursor }, self.storage, self.entities, self.lanes);
+        }
     }
 }
 
@@ -49,17 +96,39 @@ impl<'w> Run<'w> {
 /// As for the methods of [`QueryData`].
 #[inline(always)]
 pub unsafe fn visit_row<Q: QueryData>(
-    cursor: Q::Cursor,
+    mut cursor: Q::Cursor,
     row: Row<'_>,
-    ones: Option<u64>,
     visit: &mut impl FnMut(Q::Arg<'_>, u32),
 ) {
+    let cursor = &raw mut cursor;
+    let _touch = Touch::<Q> { cursor, storage: row.storage, entities: &[row.index], lanes: 1 };
     // SAFETY: the caller's promise, in the order that the trait asks for.
     unsafe {
-        let mut held = Q::hold(cursor, row);
+        let mut held = Q::hold(cursor, &row, 1);
         (*visit)(Q::lend(&mut held), row.index);
-        Q::release(&held, ones);
+        Q::release(&held);
     }
+}
+
+/// The rows of a block that a kernel visits.
+#[derive(Clone, Copy)]
+pub struct Lanes<'w> {
+    pub storage: &'w Storage,
+    pub block: Block<'w>,
+    /// A bit for each row that matches.
+    pub matching: u64,
+    /// The generations of the block's entities, or null.
+    pub generations: *const u32,
+}
+
+/// The kinds of block, as a kernel's constant parameter.
+pub mod kind {
+    /// Of a table, with every row matching.
+    pub const FULL: u8 = 0;
+    /// Of a table, with some rows matching. The others are loaded and stored back unchanged.
+    pub const MASKED: u8 = 1;
+    /// Of the query's one sparse set.
+    pub const DENSE: u8 = 2;
 }
 
 /// One build of the loop.
@@ -69,84 +138,106 @@ pub trait Kernel: Copy {
     /// The processor has this kernel's instructions.
     unsafe fn new() -> Self;
 
-    /// Lends every row of a run to `visit`.
+    /// Lends the rows of a block to `visit`.
     ///
     /// # Safety
     ///
-    /// As for the methods of [`QueryData`], for each row. The run ends at the end of a block
-    /// or of its table, so the blocks that it touches are wholly the caller's.
-    unsafe fn visit_run<Q: QueryData, const DENSE: bool>(
+    /// As for the methods of [`QueryData`], for every row of the block, whether it matches or not.
+    /// A `MASKED` block needs `Q::MASKABLE`.
+    unsafe fn visit_block<Q: QueryData, V: Visit<Q>, const KIND: u8>(
         self,
         cursor: Q::Cursor,
-        run: Run<'_>,
-        visit: &mut impl FnMut(Q::Arg<'_>, u32),
+        lanes: Lanes<'_>,
+        visit: &mut V,
     );
 }
 
 macro_rules! kernels {
     ($($name:ident $(#[$features:meta])? has_masked_stores: $masked:expr;)*) => {$(
-        /// It holds the `ones` of a `Writer`.
+        /// A build of the loop.
         #[derive(Clone, Copy)]
-        pub struct $name(u64);
+        pub struct $name(NoLane);
 
         impl Kernel for $name {
             #[inline(always)]
             unsafe fn new() -> Self {
-                Self(if $masked { core::hint::black_box(u64::MAX) } else { u64::MAX })
+                Self(if $masked { NoLane::hidden() } else { NoLane::UNUSED })
             }
 
             #[inline(always)]
-            unsafe fn visit_run<Q: QueryData, const DENSE: bool>(
+            unsafe fn visit_block<Q: QueryData, V: Visit<Q>, const KIND: u8>(
                 self,
                 mut cursor: Q::Cursor,
-                run: Run<'_>,
-                visit: &mut impl FnMut(Q::Arg<'_>, u32),
+                lanes: Lanes<'_>,
+                visit: &mut V,
             ) {
                 let none = ptr::slice_from_raw_parts_mut(ptr::dangling_mut(), 0);
-                let mut lent = Lend { run, columns: [none; EXCLUSIVE], count: 0 };
+                let mut lent = Lend { block: lanes.block, parts: [none; EXCLUSIVE], count: 0 };
                 Q::written(&mut cursor, &mut lent);
-                let [a, b, c, d] = lent.columns;
-                // SAFETY: each is empty, or the part of a column that only this run may use.
-                let (a, b, c, d) = unsafe { (&mut *a, &mut *b, &mut *c, &mut *d) };
-                // SAFETY: the caller's promise, and that of `new`.
-                unsafe { self.rows::<Q, DENSE>(a, b, c, d, cursor, run, visit) }
+                let [a, b, c, d, e, f, g, h] = lent.parts;
+                let scratch = &mut MaybeUninit::uninit();
+                if const { V::STAGES } {
+                    visit.start_block(scratch);
+                }
+                // SAFETY: each part is empty, or is of a block that the caller lends whole. The
+                // rest is the caller's promise, and that of `new`.
+                unsafe {
+                    self.rows::<Q, V, KIND>(
+                        &mut *a, &mut *b, &mut *c, &mut *d, &mut *e, &mut *f, &mut *g, &mut *h,
+                        scratch, cursor, lanes, visit,
+                    );
+                    if const { V::STAGES } {
+                        visit.end_block(scratch, lanes.block.entities.len());
+                    }
+                }
             }
         }
 
         impl $name {
             $(#[$features])?
             #[inline]
-            #[allow(clippy::too_many_arguments)]
-            unsafe fn rows<Q: QueryData, const DENSE: bool>(
+            #[allow(clippy::too_many_arguments, clippy::many_single_char_names)]
+            unsafe fn rows<Q: QueryData, V: Visit<Q>, const KIND: u8>(
                 self,
                 a: &mut Bytes,
                 b: &mut Bytes,
                 c: &mut Bytes,
                 d: &mut Bytes,
+                e: &mut Bytes,
+                f: &mut Bytes,
+                g: &mut Bytes,
+                h: &mut Bytes,
+                scratch: &mut MaybeUninit<V::Scratch>,
                 mut cursor: Q::Cursor,
-                run: Run<'_>,
-                visit: &mut impl FnMut(Q::Arg<'_>, u32),
+                lanes: Lanes<'_>,
+                visit: &mut V,
             ) {
-                let Run { storage, entities, first_block, len } = run;
-                let columns = [a as *mut Bytes, b, c, d];
-                Q::written(&mut cursor, &mut Restore { first_block, columns, count: 0 });
-                let ones = if $masked { Some(self.0) } else { None };
-                let (mut block, mut left) = (first_block, len);
-                while left != 0 {
-                    // Whole values are one array, so their blocks need no loops of their own.
-                    let lanes = if !Q::SPLIT || left < BLOCK { left } else { BLOCK };
-                    let mut lane = 0;
-                    while lane < lanes {
-                        // SAFETY: the row is in the run, and the promise of `visit_run` holds.
-                        unsafe {
-                            let index = *entities.wrapping_add(block * BLOCK + lane);
-                            let row = Row { storage, block, lane, index, dense: DENSE };
-                            visit_row::<Q>(cursor, row, ones, visit);
+                let Lanes { storage, block: Block { number: block, entities, .. }, matching, generations } = lanes;
+                let parts = [a as *mut Bytes, b, c, d, e, f, g, h];
+                Q::written(&mut cursor, &mut Restore { block, parts, count: 0 });
+                let cursor = &raw mut cursor;
+                let _touch = Touch::<Q> { cursor, storage, entities, lanes: matching };
+                let no_lane = if $masked { self.0 } else { NoLane::UNUSED };
+                let (low, high) = (matching as u32, (matching >> 32) as u32);
+                let (mut lane, len) = (0, if entities.len() < BLOCK { entities.len() } else { BLOCK });
+                while lane < len {
+                    let (index, dense) = (entities[lane], KIND == kind::DENSE);
+                    let row = Row { storage, block, lane, index, dense, generations, no_lane, marked: false };
+                    // In halves, so that the test has the width of the commonest scalars.
+                    let matches = const { KIND != kind::MASKED }
+                        || (if lane < 32 { low } else { high }) >> (lane as u32 % 32) & 1 != 0;
+                    // SAFETY: the promise of `visit_block`, in the order that the trait asks for.
+                    unsafe {
+                        let mut held = Q::hold(cursor, &row, 1 << lane);
+                        if const { V::STAGES } {
+                            let arg = if matches { Some(Q::lend(&mut held)) } else { None };
+                            visit.lane(scratch, arg, &row);
+                        } else if matches {
+                            visit.one(Q::lend(&mut held), index);
                         }
-                        lane += 1;
+                        Q::release(&held);
                     }
-                    block += 1;
-                    left -= lanes;
+                    lane += 1;
                 }
             }
         }
@@ -155,20 +246,28 @@ macro_rules! kernels {
 
 kernels!(Portable has_masked_stores: cfg!(target_feature = "avx"););
 #[cfg(target_arch = "x86_64")]
-kernels!(Avx2 #[target_feature(enable = "avx2")] has_masked_stores: true;);
+kernels!(Avx2 #[target_feature(enable = "avx2,fma")] has_masked_stores: true;);
+
+/// The kernel that is chosen at run time, where the processor has its instructions.
+#[cfg(target_arch = "x86_64")]
+pub type Tuned = Avx2;
+/// Only x86-64 has a second kernel.
+#[cfg(not(target_arch = "x86_64"))]
+pub type Tuned = Portable;
 
 /// Whether AVX2 may speed up a loop over `Q`. Whole values that are SIMD vectors already are not
 /// vectorised across rows, and a wide copy of what a narrow function has just written stalls.
 pub const fn gains_from_tuning<Q: QueryData>() -> bool {
-    Q::SPLIT || !Q::VECTORS
+    cfg!(target_arch = "x86_64") && (Q::SPLIT || !Q::VECTORS)
 }
 
 /// Defines a function twice, as `$name::portable` and `$name::tuned`, each with its own kernel.
 /// `tuned` may be called only if the world's settings say so. Choosing for a whole function
 /// lets the loops over tables and rows be compiled as one.
 macro_rules! for_each_kernel {
-    (unsafe fn $name:ident[$($generics:tt)*]($($arguments:tt)*) $(-> $output:ty)?, |$kernel:ident| $body:expr) => {
+    (unsafe fn $name:ident[$($generics:tt)*]($($arguments:tt)*) $(-> $output:ty)?, |$kernel:pat_param| $body:expr) => {
         mod $name {
+            #[allow(unused_imports)]
             use super::*;
 
             #[inline(never)]
@@ -179,10 +278,11 @@ macro_rules! for_each_kernel {
             }
 
             #[cfg(target_arch = "x86_64")]
-            #[target_feature(enable = "avx2")]
+            #[target_feature(enable = "avx2,fma")]
+            #[inline(never)]
             pub unsafe fn tuned<$($generics)*>($($arguments)*) $(-> $output)? {
-                // SAFETY: the settings choose this function only on a processor with AVX2.
-                let $kernel = unsafe { <$crate::query::Avx2 as $crate::query::Kernel>::new() };
+                // SAFETY: the settings choose this function only on a processor with AVX2 and FMA.
+                let $kernel = unsafe { <$crate::query::Tuned as $crate::query::Kernel>::new() };
                 $body
             }
 
@@ -194,40 +294,38 @@ macro_rules! for_each_kernel {
 
 pub(crate) use for_each_kernel;
 
-/// Collects the part of each written column that a run covers.
+/// Collects the written parts of one block.
 struct Lend<'w> {
-    run: Run<'w>,
-    columns: [*mut Bytes; EXCLUSIVE],
+    block: Block<'w>,
+    parts: [*mut Bytes; EXCLUSIVE],
     count: usize,
 }
 
 impl Columns for Lend<'_> {
     #[inline(always)]
-    fn visit(&mut self, column: &mut *mut u8, row_bytes: usize, split: bool) {
+    fn visit(&mut self, base: &mut *mut u8, part: Part) {
         // An optional term's column is null in a table that lacks it.
-        if self.count < EXCLUSIVE && !column.is_null() {
-            let rows = if split { self.run.len.div_ceil(BLOCK) * BLOCK } else { self.run.len };
-            let start = column.wrapping_add(self.run.first_block * BLOCK * row_bytes);
-            self.columns[self.count] =
-                ptr::slice_from_raw_parts_mut(start.cast(), rows * row_bytes);
+        if self.count < EXCLUSIVE && !(part.optional && base.is_null()) {
+            let rows = if part.split { BLOCK } else { self.block.entities.len() };
+            let start = base.wrapping_add(part.start(self.block.number));
+            self.parts[self.count] = ptr::slice_from_raw_parts_mut(start.cast(), rows * part.bytes);
         }
         self.count += 1;
     }
 }
 
-/// Derives each written column's pointer anew from the kernel's argument for it.
+/// Derives the pointer to each written part anew from the kernel's argument for it.
 struct Restore {
-    first_block: usize,
-    columns: [*mut Bytes; EXCLUSIVE],
+    block: usize,
+    parts: [*mut Bytes; EXCLUSIVE],
     count: usize,
 }
 
 impl Columns for Restore {
     #[inline(always)]
-    fn visit(&mut self, column: &mut *mut u8, row_bytes: usize, _: bool) {
+    fn visit(&mut self, base: &mut *mut u8, part: Part) {
         if self.count < EXCLUSIVE {
-            let start = self.columns[self.count] as *mut u8;
-            *column = start.wrapping_sub(self.first_block * BLOCK * row_bytes);
+            *base = (self.parts[self.count] as *mut u8).wrapping_sub(part.start(self.block));
         }
         self.count += 1;
     }

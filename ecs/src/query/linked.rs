@@ -25,7 +25,8 @@ impl<const WANTED: bool> Matcher for Sourcing<WANTED> {
 
     #[inline]
     fn rows(self, storage: &Storage, block: Block<'_>) -> u64 {
-        block.select(|at| self.matches(storage, at))
+        let sources = storage.links(self.0).sources_among(block.entities);
+        if WANTED { sources } else { !sources }
     }
 
     #[inline]

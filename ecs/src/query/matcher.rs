@@ -17,7 +17,24 @@ pub struct Block<'a> {
     pub entities: &'a [u32],
 }
 
-impl Block<'_> {
+impl<'a> Block<'a> {
+    /// The block of a table that starts with the row `start`.
+    ///
+    /// # Safety
+    ///
+    /// `start` is a row of `entities`.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub unsafe fn at(table: usize, entities: &'a [u32], start: usize) -> Self {
+        let len = if entities.len() - start < BLOCK { entities.len() - start } else { BLOCK };
+        // SAFETY: the caller's promise, and the length ends within the slice.
+        let entities = unsafe {
+            core::hint::assert_unchecked(len != 0);
+            core::slice::from_raw_parts(entities.as_ptr().add(start), len)
+        };
+        Self { table, number: start / BLOCK, entities }
+    }
+
     /// A bit for each row that is in use.
     #[inline]
     pub fn occupied(&self) -> u64 {
@@ -113,7 +130,11 @@ impl<P: Presence, const STATES: u8> Matcher for Holding<P, STATES> {
             if store.sparse.members().is_empty() {
                 return Self::wants(ABSENT);
             }
-            return block.select(|at| self.matches(storage, at));
+            if P::TOGGLE {
+                return block.select(|at| self.matches(storage, at));
+            }
+            let members = store.sparse.members_among(block.entities);
+            return members & Self::wants(ENABLED) | !members & Self::wants(ABSENT);
         }
         if store.column(block.table).is_null() {
             return Self::wants(ABSENT);

@@ -10,7 +10,9 @@ mod linked;
 mod matcher;
 mod pairs;
 mod propagate;
+mod runs;
 mod sorted;
+mod span;
 mod sweep;
 mod term;
 
@@ -20,11 +22,12 @@ pub use filter::{
     Added, Changed, Disabled, FilterIn, Linked, Only, Or, QueryFilter, Unlinked, With, Without,
 };
 pub use iter::{Iter, IterMut};
-#[cfg(target_arch = "x86_64")]
-pub(crate) use kernel::Avx2;
-pub(crate) use kernel::{Kernel, Portable, for_each_kernel, gains_from_tuning};
+pub(crate) use kernel::{Each, Visit, for_each_kernel, gains_from_tuning};
+pub use kernel::{Kernel, Portable, Tuned};
 pub use matcher::Matcher;
-pub(crate) use sweep::{ALL_BLOCKS, count_blocks, for_each_match, sweep, sweep_world, visit_one};
+pub use runs::{Loop, SingleRun};
+pub(crate) use span::{Candidates, Extent, Span};
+pub(crate) use sweep::{Claim, for_each_match, sweep, sweep_world, visit_one};
 pub use term::{
-    AnyState, Columns, DataIn, Field, NamedTerm, QueryData, ReadOnly, Related, Row, Viewable,
+    AnyState, Columns, DataIn, Field, NamedTerm, Part, QueryData, ReadOnly, Related, Row, Viewable,
 };

@@ -176,10 +176,9 @@ where
             (self.table, self.cursor) = (at.table, Q::cursor(self.matcher.0, storage, at.table));
         }
         let mut passed_on = None;
-        Q::touch(self.cursor, storage, &[index]);
         // SAFETY: the entity matches, the cursor is its table's, and the query is borrowed mutably.
         unsafe {
-            visit_row::<Q>(self.cursor, Row::at(storage, at), None, &mut |arg, _| {
+            visit_row::<Q>(self.cursor, Row::at(storage, at), &mut |arg, _| {
                 passed_on = Some((self.f)(inherited, arg));
             });
         }

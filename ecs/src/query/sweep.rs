@@ -1,98 +1,110 @@
-//! The outer loop: finding the runs of rows for the kernel, and the stragglers between them.
-//!
-//! A query's candidates are counted in blocks, through its tables in order or through the
-//! sparse set that drives it. A range of those blocks is the unit that a thread is given.
+//! The outer loops: over a query's tables, and over their blocks.
 
 #![allow(unsafe_code)]
 
-use core::ops::Range;
+use core::ptr;
 
-use super::kernel::{Kernel, Run, for_each_kernel, gains_from_tuning, visit_row};
+use super::kernel::{Kernel, Lanes, Visit, for_each_kernel, gains_from_tuning, kind, visit_row};
 use super::matcher::{Block, Tables};
-use super::{Matcher, QueryData, Row};
+use super::{Matcher, QueryData, Row, Span};
 use crate::entity::Place;
 use crate::storage::{BLOCK, Storage, set_bits};
 use crate::world::Core;
 
-pub const ALL_BLOCKS: Range<usize> = 0..usize::MAX / BLOCK;
+/// With fewer matches than this, a block's rows are visited one by one.
+const FEWEST_FOR_A_MASK: u32 = 12;
 
-/// How many blocks of candidates there are.
-pub fn count_blocks<M: Matcher>(storage: &Storage, matcher: M) -> usize {
-    match matcher.driver(storage) {
-        Some(candidates) => candidates.len().div_ceil(BLOCK),
-        None => Tables::new(storage, matcher).map(|(_, rows)| rows.len().div_ceil(BLOCK)).sum(),
-    }
+/// What one call of a sweep may touch.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    pub span: Span,
+    /// Whether it may load and store the rows that don't match, in a block where some do. It
+    /// may not if another borrow can have those rows at the same time.
+    pub whole_blocks: bool,
 }
 
-/// The rows, of the next `len` candidates, that are in `window`, which then moves past them.
-#[inline(always)]
-fn clip(window: &mut Range<usize>, len: usize) -> Range<usize> {
-    let rows = window.start.min(len)..window.end.min(len);
-    let passed = (len + (BLOCK - 1)) & !(BLOCK - 1);
-    *window = window.start.saturating_sub(passed)..window.end.saturating_sub(passed);
-    rows
-}
-
-/// Lends every matching row in `blocks` to `visit`, in order, with its entity's index.
+/// Lends every matching row of a span to `visit`, in order.
 ///
 /// # Safety
 ///
-/// The matcher is that of `Q` in this world. In those blocks, the caller may borrow what `Q`
+/// The matcher is that of `Q` in this world. Within the claim, the caller may borrow what `Q`
 /// does from each row that matches.
 #[inline(always)]
-pub unsafe fn sweep<Q: QueryData>(
+pub unsafe fn sweep<Q: QueryData, V: Visit<Q>>(
     kernel: impl Kernel,
     storage: &Storage,
     matcher: Q::Matcher,
-    blocks: Range<usize>,
-    mut visit: impl FnMut(Q::Arg<'_>, u32),
+    claim: &Claim,
+    visit: &mut V,
 ) {
-    let mut window = blocks.start * BLOCK..blocks.end * BLOCK;
+    let span = &claim.span;
     if const { Q::Matcher::DRIVEN } {
         let candidates = matcher.driver(storage).unwrap_or_default();
-        let rows = clip(&mut window, candidates.len());
+        let rows = span.rows(0, candidates.len());
         if const { Q::Matcher::TESTS == 1 } {
-            let cursor = Q::cursor(matcher, storage, 0);
-            touch::<Q>(cursor, storage, candidates, &rows);
-            let run = Run::new(storage, candidates, rows);
-            // SAFETY: the set is all that is asked for, so each of its rows matches.
-            unsafe { kernel.visit_run::<Q, true>(cursor, run, &mut visit) };
+            let (cursor, mut start) = (Q::cursor(matcher, storage, 0), rows.start);
+            while start < rows.end {
+                // SAFETY: the start is within the list.
+                let block = unsafe { Block::at(0, candidates, start) };
+                let lanes =
+                    Lanes { storage, block, matching: block.occupied(), generations: ptr::null() };
+                // SAFETY: the set is all that is asked for, so each of its rows matches.
+                unsafe { kernel.visit_block::<Q, V, { kind::DENSE }>(cursor, lanes, visit) };
+                start += BLOCK;
+            }
         } else {
             for &index in &candidates[rows] {
                 let at = storage.slots.place(index);
                 if matcher.matches(storage, at) {
                     // SAFETY: the row matches.
-                    unsafe { visit_one::<Q>(storage, matcher, at, &mut visit) };
+                    unsafe { visit_one::<Q>(storage, matcher, at, &mut one_by_one::<Q, V>(visit)) };
                 }
             }
         }
-    } else {
-        for (table, entities) in Tables::new(storage, matcher) {
-            let rows = clip(&mut window, entities.len());
-            let cursor = Q::cursor(matcher, storage, table);
-            if const { Q::Matcher::BY_ROW } {
-                // SAFETY: the caller's promise.
-                unsafe { sift::<Q>(kernel, storage, matcher, (cursor, table), rows, &mut visit) };
-            } else if rows.start != rows.end {
-                touch::<Q>(cursor, storage, entities, &rows);
-                let run = Run::new(storage, entities, rows);
-                // SAFETY: every row of this table matches.
-                unsafe { kernel.visit_run::<Q, false>(cursor, run, &mut visit) };
+        return;
+    }
+    let tables = storage.tables();
+    let (mut from, last) = (span.first_table, span.last_table.min(tables.len() - 1));
+    while from <= last {
+        let (base, mut pending) = (from & !63, matcher.tables(storage, from / 64));
+        pending &= u64::MAX << (from % 64);
+        from = base + 64;
+        while pending != 0 {
+            let id = base + pending.trailing_zeros() as usize;
+            pending &= pending - 1;
+            if id > last {
+                return;
+            }
+            // SAFETY: `last` is a table, and there is always table 0.
+            let table = unsafe { tables.get_unchecked(id) };
+            let rows = span.rows(id, table.entities.len());
+            let (cursor, mut start) = (Q::cursor(matcher, storage, id), rows.start);
+            while start < rows.end {
+                // SAFETY: the start is within the table.
+                let block = unsafe { Block::at(id, &table.entities, start) };
+                let mut generations = ptr::null();
+                if const { V::HAS_GENERATIONS } {
+                    generations = table.generations[start..start + block.entities.len()].as_ptr();
+                }
+                let lanes = Lanes { storage, block, matching: block.occupied(), generations };
+                // SAFETY: the caller's promise, and unless it is sifted every row matches.
+                unsafe {
+                    if const { Q::Matcher::BY_ROW } {
+                        sift::<Q, V>(kernel, matcher, cursor, lanes, claim.whole_blocks, visit);
+                    } else {
+                        kernel.visit_block::<Q, V, { kind::FULL }>(cursor, lanes, visit);
+                    }
+                }
+                start += BLOCK;
             }
         }
     }
 }
 
 #[inline(always)]
-fn touch<Q: QueryData>(
-    cursor: Q::Cursor,
-    storage: &Storage,
-    entities: &[u32],
-    rows: &Range<usize>,
-) {
-    if const { Q::TOUCHES } {
-        Q::touch(cursor, storage, &entities[rows.clone()]);
-    }
+fn one_by_one<Q: QueryData, V: Visit<Q>>(visit: &mut V) -> impl FnMut(Q::Arg<'_>, u32) {
+    #[inline(always)]
+    move |arg, index| visit.one(arg, index)
 }
 
 /// Lends one entity to `visit`.
@@ -108,9 +120,8 @@ pub unsafe fn visit_one<Q: QueryData>(
     visit: &mut impl FnMut(Q::Arg<'_>, u32),
 ) {
     let cursor = Q::cursor(matcher, storage, at.table);
-    Q::touch(cursor, storage, &[at.index]);
     // SAFETY: the caller's promise.
-    unsafe { visit_row::<Q>(cursor, Row::at(storage, at), None, visit) };
+    unsafe { visit_row::<Q>(cursor, Row::at(storage, at), visit) };
 }
 
 /// Gives `found` the index of each entity that matches, in the order of a sweep.
@@ -126,62 +137,64 @@ pub fn for_each_match<M: Matcher>(storage: &Storage, matcher: M, found: &mut dyn
     }
 }
 
-/// Sweeps rows of a table in which only some match.
+/// Visits a block in which only some rows may match.
 ///
 /// # Safety
 ///
-/// As for [`sweep`], and the cursor is that of the table.
+/// As for [`sweep`], and the cursor is that of the block's table.
 #[inline(always)]
-unsafe fn sift<Q: QueryData>(
+unsafe fn sift<Q: QueryData, V: Visit<Q>>(
     kernel: impl Kernel,
-    storage: &Storage,
     matcher: Q::Matcher,
-    (cursor, table): (Q::Cursor, usize),
-    rows: Range<usize>,
-    visit: &mut impl FnMut(Q::Arg<'_>, u32),
+    cursor: Q::Cursor,
+    all: Lanes<'_>,
+    whole_blocks: bool,
+    visit: &mut V,
 ) {
-    let all = &storage.tables()[table].entities;
-    for (number, entities) in (rows.start / BLOCK..).zip(all[rows].chunks(BLOCK)) {
-        let block = Block { table, number, entities };
-        let matching = matcher.rows(storage, block) & block.occupied();
-        if matching == block.occupied() {
-            Q::touch(cursor, storage, entities);
-            let run = Run::new(storage, all, number * BLOCK..number * BLOCK + entities.len());
-            // SAFETY: every row of the block matches.
-            unsafe { kernel.visit_run::<Q, false>(cursor, run, visit) };
-            continue;
-        }
-        // The other rows may be lent to another query, so no reference covers this block.
-        for lane in set_bits(matching) {
-            Q::touch(cursor, storage, &entities[lane..=lane]);
-            let row = Row { storage, block: number, lane, index: entities[lane], dense: false };
-            // SAFETY: the row matches.
-            unsafe { visit_row::<Q>(cursor, row, None, visit) };
-        }
+    let Lanes { storage, block, .. } = all;
+    let matching = matcher.rows(storage, block) & all.matching;
+    if matching == all.matching {
+        // SAFETY: every row of the block matches.
+        return unsafe { kernel.visit_block::<Q, V, { kind::FULL }>(cursor, all, visit) };
+    }
+    if const { Q::MASKABLE } && whole_blocks && matching.count_ones() >= FEWEST_FOR_A_MASK {
+        let lanes = Lanes { matching, ..all };
+        // SAFETY: the claim covers the rows that don't match.
+        return unsafe { kernel.visit_block::<Q, V, { kind::MASKED }>(cursor, lanes, visit) };
+    }
+    for lane in set_bits(matching) {
+        let row = block.number * BLOCK + lane;
+        let row = Row::at(storage, Place { index: block.entities[lane], table: block.table, row });
+        // SAFETY: the row matches, and no reference covers the others.
+        unsafe { visit_row::<Q>(cursor, row, &mut one_by_one::<Q, V>(visit)) };
     }
 }
 
 for_each_kernel! {
-    unsafe fn sweep_with[Q: QueryData](
+    unsafe fn sweep_with[Q: QueryData, V: Visit<Q>](
         storage: &Storage,
         matcher: Q::Matcher,
-        blocks: Range<usize>,
-        visit: impl FnMut(Q::Arg<'_>, u32),
+        claim: &Claim,
+        visit: V,
     ),
     // SAFETY: the caller's promise.
-    |kernel| unsafe { sweep::<Q>(kernel, storage, matcher, blocks, visit) }
+    |kernel| unsafe { sweep::<Q, V>(kernel, storage, matcher, claim, &mut { visit }) }
 }
 
 /// As [`sweep`], on the kernel that the world's settings choose.
 #[inline]
-pub unsafe fn sweep_world<Q: QueryData>(
+pub unsafe fn sweep_world<Q: QueryData, V: Visit<Q>>(
     core: &Core,
     matcher: Q::Matcher,
-    blocks: Range<usize>,
-    visit: impl FnMut(Q::Arg<'_>, u32),
+    claim: &Claim,
+    visit: V,
 ) {
-    let tuned = const { gains_from_tuning::<Q>() } && core.settings.tuned();
-    let sweep = if tuned { sweep_with::tuned::<Q> } else { sweep_with::portable::<Q> };
-    // SAFETY: the caller's promise.
-    unsafe { sweep(&core.storage, matcher, blocks, visit) }
+    // SAFETY: the caller's promise, and the settings vouch for the processor.
+    unsafe {
+        if const { gains_from_tuning::<Q>() } && core.settings.tuned() {
+            sweep_with::tuned::<Q, V>(&core.storage, matcher, claim, visit);
+        } else {
+            sweep_with::portable::<Q, V>(&core.storage, matcher, claim, visit);
+        }
+    }
 }

@@ -151,7 +151,12 @@ pub unsafe fn decode_rows<C: Component + Data>(
         for lane in lanes {
             let value = local.next(&C::SAVING)?;
             // SAFETY: the caller's promise.
-            unsafe { C::Layout::write(C::Layout::address(column, block, lane), value) };
+            unsafe {
+                C::Layout::write(
+                    C::Layout::address(&crate::storage::Bases::of(column), block, lane),
+                    value,
+                )
+            };
             written.1.end += 1;
         }
     }

@@ -14,20 +14,20 @@ use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
 
 use super::Step;
+use super::fusion::is_worth_fusing;
 use super::observer::{Observer, Watch};
 use super::pace::{Gait, Pace, overlap_pays};
 use super::progress::Progress;
 use super::subject::{DropCommands, Subject};
 use crate::error::{Error, SystemError};
-use crate::query::ALL_BLOCKS;
 use crate::system::{Failure, Phase, Report};
-use crate::threads::{self, Exclusive, Threading, share, spread, timed};
+use crate::threads::{self, Exclusive, Threading, share, timed};
 use crate::world::{Core, Visitor};
 
 /// What a schedule keeps beside its systems' state.
 pub struct Executor<'s> {
-    steps: &'s [Step],
-    paces: Vec<Pace>,
+    pub(super) steps: &'s [Step],
+    pub(super) paces: Vec<Pace>,
     /// For each step, unless all are simple: how far it has got and, for a condition, whether
     /// it let the steps that it guards run.
     progress: Vec<(Exclusive<Progress>, AtomicBool)>,
@@ -40,7 +40,7 @@ pub struct Executor<'s> {
     pub report: Report,
     pub observer: Observer,
     #[cfg(debug_assertions)]
-    records: super::records::Records,
+    pub(super) records: super::records::Records,
 }
 
 /// The first failure in the order of the list: by step, and within one by chunk.
@@ -49,7 +49,7 @@ pub struct FirstFailure(Option<((usize, usize), Box<Failure>)>);
 
 impl FirstFailure {
     #[cold]
-    fn offer(&mut self, position: (usize, usize), failure: Box<Failure>) {
+    pub fn offer(&mut self, position: (usize, usize), failure: Box<Failure>) {
         if self.0.as_ref().is_none_or(|(first, _)| position < *first) {
             self.0 = Some((position, failure));
         }
@@ -67,20 +67,20 @@ impl FirstFailure {
 }
 
 /// One run of a segment by its plan, as each of its threads sees it.
-struct Pass<'a> {
-    subject: Subject,
-    threading: Threading,
-    gait: Gait,
+pub(super) struct Pass<'a> {
+    pub subject: Subject,
+    pub threading: Threading,
+    pub gait: Gait,
     failure: Exclusive<&'a mut FirstFailure>,
 }
 
 impl Pass<'_> {
     /// Whether to use other threads for some work, given whether that `pays`.
-    fn uses_threads(&self, pays: impl FnOnce() -> bool) -> bool {
+    pub fn uses_threads(&self, pays: impl FnOnce() -> bool) -> bool {
         self.gait != Gait::Alone && (self.threading == Threading::Always || pays())
     }
 
-    fn fail(&self, step: usize, chunk: usize, failure: Option<Box<Failure>>) {
+    pub fn fail(&self, step: usize, chunk: usize, failure: Option<Box<Failure>>) {
         if let Some(failure) = failure {
             self.failure.with(|first| first.offer((step, chunk), failure));
         }
@@ -166,7 +166,7 @@ impl<'s> Executor<'s> {
         }
     }
 
-    fn check_world(&self, core: &Core) -> Result<(), Error> {
+    pub(super) fn check_world(&self, core: &Core) -> Result<(), Error> {
         let is_ours = self.visitor.as_ref().is_none_or(|visitor| core.visits.agrees_with(visitor));
         if is_ours { Ok(()) } else { Err(Error::OtherWorld) }
     }
@@ -199,7 +199,12 @@ impl<'s> Executor<'s> {
         while start < stage.end {
             let Step { segment_end, segment_defers, .. } = self.steps[start];
             // SAFETY: the caller's promise.
-            unsafe { self.run_segment(start..segment_end, subject, &mut failure) };
+            if unsafe { self.start_segment(&self.steps[start], start, subject, &mut failure) } {
+                for at in start..segment_end {
+                    // SAFETY: as above.
+                    unsafe { self.run_alone(at, subject, &mut failure) };
+                }
+            }
             if segment_defers {
                 // SAFETY: as above, and the commands were queued for this world just now.
                 unsafe { self.apply(start..segment_end, subject) };
@@ -233,17 +238,29 @@ impl<'s> Executor<'s> {
         let failure = Exclusive::new(&mut own);
         let pass = Pass { subject, threading: Threading::Single, gait: Gait::Alone, failure };
         // SAFETY: the caller's promise.
-        unsafe { self.run_step(at, &pass) };
+        unsafe {
+            self.cache_generations(at..at + 1, subject);
+            self.run_step(at, &pass);
+        }
         own.0.map(|(position, failure)| first.offer(position, failure)).is_some()
     }
 
-    #[inline]
-    unsafe fn run_segment(
+    /// Readies the segment that starts with the step `first`, which is at `start`. If its steps
+    /// should simply be called in order, this returns true and leaves that to the caller.
+    /// Otherwise it runs them by the plan.
+    #[inline(always)]
+    pub unsafe fn start_segment(
         &mut self,
-        segment: Range<usize>,
+        first: &Step,
+        start: usize,
         subject: Subject,
         failure: &mut FirstFailure,
-    ) {
+    ) -> bool {
+        let segment = start..first.segment_end;
+        if first.segment_needs_generations {
+            // SAFETY: the caller's promise.
+            unsafe { self.cache_generations(segment.clone(), subject) };
+        }
         // SAFETY: no system is running.
         let core = unsafe { &*subject.core };
         let (threading, entities) = (core.settings.threading, core.storage.slots.live());
@@ -253,19 +270,24 @@ impl<'s> Executor<'s> {
             Threading::Always => Gait::Threaded,
             Threading::Auto => Pace::gait(&mut self.paces[segment.clone()], entities),
         };
-        if gait != Gait::Alone
-            || !self.steps[segment.start].segment_simple
-            || self.observer.is_active()
-        {
-            let pass = Pass { subject, threading, gait, failure: Exclusive::new(failure) };
-            // SAFETY: the caller's promise.
-            return unsafe { self.run_by_plan(segment, &pass, entities) };
+        let fuses = first.segment_fuses && is_worth_fusing(entities, gait);
+        if gait == Gait::Alone && !fuses && !self.observer.is_active() {
+            return true;
         }
-        for (at, step) in segment.clone().zip(&self.steps[segment]) {
-            // SAFETY: the caller's promise; steps run one at a time.
-            if let Some(found) = unsafe { self.run_whole(step, subject) } {
-                failure.offer((at, 0), found);
-            }
+        let pass = Pass { subject, threading, gait, failure: Exclusive::new(failure) };
+        // SAFETY: the caller's promise.
+        unsafe { self.run_by_plan(segment, &pass, entities) };
+        false
+    }
+
+    /// For the steps that need it. No system may be running.
+    unsafe fn cache_generations(&self, steps: Range<usize>, subject: Subject) {
+        for step in self.steps[steps].iter().filter(|step| step.system.needs_generations) {
+            // SAFETY: the caller has the world to itself.
+            let storage = unsafe { &mut (*subject.core).storage };
+            storage.cache_generations(&|storage, word| {
+                (step.system.candidates)(storage, word).tables()
+            });
         }
     }
 
@@ -277,7 +299,13 @@ impl<'s> Executor<'s> {
         let run = |at: usize| unsafe { self.run_step(at, pass) };
         let overlaps =
             |wave: &[Step]| wave.len() > 1 && pass.uses_threads(|| self.overlap_pays(wave));
-        if pass.gait != Gait::Alone && self.waves(segment.clone()).any(overlaps) {
+        // A test that asks for threads wherever they may be used gets both ways, tick about.
+        // SAFETY: no system is running.
+        let is_odd_tick = unsafe { (*pass.subject.core).timeline.time.ticks % 2 == 1 };
+        let tests_fusion = pass.threading == Threading::Always
+            && !is_odd_tick
+            && steps[segment.start].segment_fuses;
+        if pass.gait != Gait::Alone && !tests_fusion && self.waves(segment.clone()).any(overlaps) {
             for wave in self.waves(segment.clone()) {
                 let members = wave.iter().map(|place| place.by_wave);
                 if !overlaps(wave) {
@@ -294,7 +322,16 @@ impl<'s> Executor<'s> {
                 });
             }
         } else {
-            segment.clone().for_each(run);
+            let mut at = segment.start;
+            while at < segment.end {
+                let fused = steps[at].fused_end.filter(|_| is_worth_fusing(entities, pass.gait));
+                let end = fused.unwrap_or(at + 1);
+                // SAFETY: the caller's promise, and the plan has fused these steps.
+                if fused.is_none() || !unsafe { self.try_fused(at..end, pass) } {
+                    (at..end).for_each(run);
+                }
+                at = end;
+            }
         }
         if pass.gait == Gait::Measured {
             let spreads = segment.clone().any(|at| self.paces[at].may_spread(&steps[at]));
@@ -380,26 +417,15 @@ impl<'s> Executor<'s> {
             watch.count_entities(step, unsafe { &*subject.core });
         }
         let spreads = pass.uses_threads(|| pace.may_spread(step));
-        let Some(spreading) = step.system.spreading.filter(|_| spreads) else {
+        if spreads && step.system.spreading.is_some() {
             // SAFETY: the caller's promise.
-            let run = || pass.fail(at, 0, unsafe { self.run_whole(step, *subject) });
-            return if pass.gait == Gait::Measured { pace.set_cost(timed(run)) } else { run() };
-        };
-        // SAFETY: a system that spreads isn't exclusive, so the core is only read.
-        let core = unsafe { &*subject.core };
-        #[cfg(debug_assertions)]
-        let _record = self.records.enter(step.system, &core.storage);
-        let run = step.system.run[usize::from(core.settings.tuned())];
-        // SAFETY: `spread` calls this while no chunk is running.
-        let mut prepare = |chunks| unsafe { (spreading.prepare)(subject.state_of(step), chunks) };
-        let run_chunk = |chunk, blocks| {
-            let _span = watch.and_then(Watch::join);
-            // SAFETY: chunks have their own blocks and lanes, and share only what they read.
-            let failure = unsafe { run(subject.state_of(step), { *subject }.core, chunk, blocks) };
-            pass.fail(at, chunk, failure);
-        };
-        let blocks = (spreading.count_blocks)(core);
-        pace.set_cost(spread(pass.threading, blocks, pace.cost(), &mut prepare, &run_chunk));
+            return unsafe {
+                self.run_in_pieces(at..at + 1, pass, watch.map(core::slice::from_ref))
+            };
+        }
+        // SAFETY: the caller's promise.
+        let run = || pass.fail(at, 0, unsafe { self.run_whole(step, *subject) });
+        if pass.gait == Gait::Measured { pace.set_cost(timed(run)) } else { run() }
     }
 
     #[inline(always)]
@@ -410,7 +436,7 @@ impl<'s> Executor<'s> {
         // SAFETY: the caller's promise.
         unsafe {
             let run = step.system.run[usize::from((*subject.core).settings.tuned())];
-            run(subject.state_of(step), subject.core, 0, ALL_BLOCKS)
+            run(subject.state_of(step), subject.core, &step.whole)
         }
     }
 }

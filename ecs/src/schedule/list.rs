@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code, reason = "the executor trusts a list's description of its state")]
 
-use super::Budget;
+use super::{Budget, Caller};
 use crate::check::{Access, each};
 use crate::schema::{AnyWorld, Members, Schema};
 use crate::system::{Declaration, Function, ParamIn, Stepwise, SystemInfo};
@@ -38,6 +38,20 @@ pub unsafe trait SystemIn<S>: System {
     /// Its systems are made for `S`, and their states are at their offsets in `State`.
     #[doc(hidden)]
     const NODE: &'static Node;
+
+    /// Has the caller run each of its systems. A group has its own.
+    ///
+    /// # Safety
+    ///
+    /// The caller's next steps are those of `NODE`, and this is their state.
+    #[doc(hidden)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn call(state: *mut Self::State, caller: &mut Caller<'_>) {
+        if let Some(system) = const { Self::NODE.single_system() } {
+            // SAFETY: the caller's promise.
+            unsafe { caller.call(system, state.cast()) }
+        }
+    }
 }
 
 #[doc(hidden)]
@@ -151,6 +165,10 @@ impl Node {
         let mut len = 0;
         each!(entry in entries => len += entry.node.len);
         Self { key, len, kind: Kind::List(entries, manner), unplaced: None }
+    }
+
+    const fn single_system(&self) -> Option<&'static SystemInfo> {
+        if let Kind::System(system, ..) = self.kind { Some(system) } else { None }
     }
 
     /// How many conditions guard the whole of it.

@@ -3,10 +3,12 @@
 #[cfg(feature = "serde")]
 mod bookmark;
 mod budget;
+mod caller;
 mod checks;
 mod description;
 mod direct;
 mod executor;
+mod fusion;
 mod list;
 mod observer;
 mod orderings;
@@ -26,6 +28,7 @@ mod subject;
 mod timing;
 
 pub use budget::{Budget, budget};
+pub use caller::{Caller, StageRun};
 pub use checks::{check_entry, check_members};
 pub use description::{ScheduleDescription, StageDescription, SystemDescription};
 pub use direct::{Callable, CallableIn};

@@ -14,7 +14,7 @@ use super::subject::Subject;
 use crate::check::{Access, holds};
 use crate::storage::Storage;
 use crate::system::{Phase, Report};
-use crate::threads::{self, Exclusive};
+use crate::threads::{self, Census, Exclusive};
 use crate::time::Timeline;
 use crate::world::Core;
 
@@ -31,6 +31,7 @@ pub struct Observer {
 pub struct Watch {
     span: Span,
     first_thread: usize,
+    kernel: Option<KernelUsed>,
     /// If it is profiled.
     notes: Option<Exclusive<Notes>>,
 }
@@ -42,6 +43,8 @@ struct Notes {
     counting: Duration,
     /// Those that ran a chunk.
     threads: Vec<usize>,
+    /// In a fused pass, the time of its own pieces on all threads.
+    pieces: Duration,
 }
 
 impl Observer {
@@ -62,20 +65,64 @@ impl Observer {
     /// Has `run` run a step.
     #[cold]
     pub unsafe fn watch(&self, at: usize, step: &Step, subject: Subject, run: &dyn Fn(&Watch)) {
-        let span = Span::system(step.system.declaration.name);
-        let _entered = span.clone().entered();
-        let profile = self.profiles.get(at);
-        let notes = profile.map(|_| Exclusive::default());
-        let watch = Watch { span, first_thread: threads::current(), notes };
-        let (Some(profile), Some(notes)) = (profile, &watch.notes) else { return run(&watch) };
         // SAFETY: this step hasn't started, and no other that writes the core is running.
-        let kernel = kernel_of(step, unsafe { &*subject.core });
+        let watch = self.start(at, step, unsafe { &*subject.core });
+        let _entered = watch.span.clone().entered();
+        if watch.notes.is_none() {
+            return run(&watch);
+        }
+        let mut time = Duration::ZERO;
         // SAFETY: the caller's promise.
-        let time = unsafe { timed(subject, || run(&watch)) };
-        let Notes { entities, counting, threads } = notes.with(core::mem::take);
-        profile.with(|profile| {
-            profile.add_run(time.saturating_sub(counting), entities, kernel, threads.len().max(1));
-        });
+        let threads = Census::most_during(|| time = unsafe { timed(subject, || run(&watch)) });
+        self.finish(at, &watch, threads, |notes| time.saturating_sub(notes.counting));
+    }
+
+    /// Has `run` run the fused steps from `first`. The time of the pass is shared out among them
+    /// by the time that their pieces took.
+    #[cold]
+    pub unsafe fn watch_fused(
+        &self,
+        first: usize,
+        steps: &[Step],
+        subject: Subject,
+        run: &dyn Fn(&[Watch]),
+    ) {
+        // SAFETY: fused steps aren't exclusive, so the core is only read.
+        let core = unsafe { &*subject.core };
+        let start = |(at, step)| {
+            let watch = self.start(at, step, core);
+            watch.count_entities(step, core);
+            watch
+        };
+        let watches: Vec<_> = (first..).zip(steps).map(start).collect();
+        if self.profiles.is_empty() {
+            return run(&watches);
+        }
+        // SAFETY: the caller's promise.
+        let time = unsafe { timed(subject, || run(&watches)) }.as_nanos();
+        let notes = watches.iter().filter_map(|watch| watch.notes.as_ref());
+        let total: u128 = notes.map(|notes| notes.with(|notes| notes.pieces.as_nanos())).sum();
+        for (at, watch) in (first..).zip(&watches) {
+            self.finish(at, watch, 1, |notes| {
+                Duration::from_nanos_u128(
+                    time.saturating_mul(notes.pieces.as_nanos()) / total.max(1),
+                )
+            });
+        }
+    }
+
+    fn start(&self, at: usize, step: &Step, core: &Core) -> Watch {
+        let notes = self.profiles.get(at).map(|_| Exclusive::default());
+        let (span, kernel) = (Span::system(step.system.declaration.name), kernel_of(step, core));
+        Watch { span, first_thread: threads::current(), kernel, notes }
+    }
+
+    /// Adds a run that had at least this many threads to the profile.
+    fn finish(&self, at: usize, watch: &Watch, threads: usize, time: impl Fn(&Notes) -> Duration) {
+        let Some(notes) = watch.notes.as_ref().map(|it| it.with(core::mem::take)) else { return };
+        let threads = threads.max(notes.threads.len()).max(1);
+        self.profiles[at]
+            .with(|row| row.add_run(time(&notes), notes.entities, watch.kernel, threads));
     }
 
     /// Applies the commands of a segment.
@@ -129,18 +176,22 @@ impl Watch {
         self.notes.iter().for_each(|notes| notes.with(|notes| notes.entities = Some(count)));
     }
 
-    /// Notes that this thread runs a chunk, and keeps it in the span until the result is dropped.
+    /// Runs a piece of the step's rows on this thread, within its span.
     #[cold]
-    pub fn join(&self) -> Option<impl Sized + use<>> {
+    pub fn piece<R>(&self, core: &Core, is_fused: bool, run: impl FnOnce() -> R) -> R {
         let thread = threads::current();
-        if let Some(notes) = &self.notes {
-            notes.with(|Notes { threads, .. }| {
-                if !threads.contains(&thread) {
-                    threads.push(thread);
-                }
-            });
-        }
-        (thread != self.first_thread).then(|| self.span.clone().entered())
+        let _entered =
+            (is_fused || thread != self.first_thread).then(|| self.span.clone().entered());
+        let Some(notes) = &self.notes else { return run() };
+        let now = || if is_fused { core.timeline.now() } else { Duration::ZERO };
+        let (start, result, end) = (now(), run(), now());
+        notes.with(|Notes { threads, pieces, .. }| {
+            *pieces = pieces.saturating_add(end.saturating_sub(start));
+            if !threads.contains(&thread) {
+                threads.push(thread);
+            }
+        });
+        result
     }
 }
 

@@ -2,15 +2,16 @@
 //!
 //! A stage is cut into *segments* at its exclusive systems; commands are applied after each.
 //! Within a segment each system is given a *wave*: one more than that of the last system
-//! that it conflicts with. The systems of one wave can run at the same time.
+//! that it conflicts with. The systems of one wave can run at the same time. Neighbours
+//! that reach only the entity in hand are also marked as *fused*: they can share one pass.
 
 use core::ops::Range;
 
 use super::Budget;
 use super::list::{Kind, Manner, Node, Order};
-use crate::check::{Access, Member, Mode, each};
+use crate::check::{Access, Member, Mode, Tally, each};
 use crate::schema::{Listing, Schema};
-use crate::system::{Stepwise, SystemInfo};
+use crate::system::{Job, Stepwise, SystemInfo};
 use crate::world::Core;
 
 type ForEachMatch = fn(&Core, &mut dyn FnMut(u32));
@@ -42,8 +43,15 @@ pub struct Step {
     /// For the first step of a segment: where that ends, and whether it has commands or is exclusive.
     pub(super) segment_end: usize,
     pub(super) segment_defers: bool,
-    /// And whether all of its steps are [simple](Self::is_simple).
-    pub(super) segment_simple: bool,
+    /// And whether any of them are fused, and whether any needs its tables' generations.
+    pub(super) segment_fuses: bool,
+    pub(super) segment_needs_generations: bool,
+    /// For the last step of a segment that has commands or is exclusive: where that starts.
+    pub(super) applies_from: Option<usize>,
+    /// For the first of several steps that can share a pass over the entities: where those end.
+    pub(super) fused_end: Option<usize>,
+    /// Its call for all of its rows.
+    pub(super) whole: Job,
 }
 
 #[doc(hidden)]
@@ -106,18 +114,36 @@ impl Step {
         by_wave: 0,
         segment_end: 0,
         segment_defers: false,
-        segment_simple: true,
+        segment_fuses: false,
+        segment_needs_generations: false,
+        applies_from: None,
+        fused_end: None,
+        whole: Job::whole(true),
     };
 
     /// Whether running it is just a call.
+    #[inline(always)]
     pub(super) const fn is_simple(&self) -> bool {
         let has_condition = self.guard.is_some() || self.opens_on.is_some();
         !(has_condition || self.system.nature.sends || self.keeps_a_place())
     }
 
     /// Whether it remembers how far it got in one world.
+    #[inline(always)]
     pub(super) const fn keeps_a_place(&self) -> bool {
         self.system.nature.follows || self.stepwise.is_some()
+    }
+
+    const fn fuses(&self) -> bool {
+        self.system.fuses && self.budget.is_none() && self.opens_on.is_none()
+    }
+
+    const fn fuses_with(&self, other: &Self) -> bool {
+        let same_guard = match (self.guard, other.guard) {
+            (Some(one), Some(other)) => one == other,
+            (one, other) => one.is_none() && other.is_none(),
+        };
+        same_guard && self.fuses() && other.fuses()
     }
 
     pub(super) const fn is_timed(&self) -> bool {
@@ -196,18 +222,24 @@ pub(super) const fn flatten(
 /// Finds the end of the segment from `start`, in a stage that ends where `steps` does.
 pub(super) const fn close_segment(steps: &mut [Step], start: usize) -> usize {
     let mut defers = steps[start].system.nature.defers || steps[start].system.nature.exclusive;
-    let mut simple = steps[start].is_simple();
-    let mut end = start + 1;
+    let mut needs_generations = steps[start].system.needs_generations;
+    let (mut end, mut first_fused) = (start + 1, start);
     while end < steps.len()
         && !steps[start].system.nature.exclusive
         && !steps[end].system.nature.exclusive
     {
         defers |= steps[end].system.nature.defers;
-        simple &= steps[end].is_simple();
+        needs_generations |= steps[end].system.needs_generations;
+        if steps[first_fused].fuses_with(&steps[end]) {
+            (steps[first_fused].fused_end, steps[start].segment_fuses) = (Some(end + 1), true);
+        } else {
+            first_fused = end;
+        }
         end += 1;
     }
+    steps[start].segment_needs_generations = needs_generations;
+    steps[end - 1].applies_from = if defers { Some(start) } else { None };
     (steps[start].segment_end, steps[start].segment_defers) = (end, defers);
-    steps[start].segment_simple = simple;
     end
 }
 
@@ -252,6 +284,7 @@ impl<const MEMBERS: usize> Waves<MEMBERS> {
         let mut at = start;
         while at < end {
             if !is_independent_of(steps, unrecorded, at) {
+                share_blocks(steps, unrecorded, at);
                 while unrecorded < at {
                     self.record(steps[unrecorded].system.access, steps[unrecorded].wave);
                     unrecorded += 1;
@@ -274,6 +307,7 @@ impl<const MEMBERS: usize> Waves<MEMBERS> {
             self.top = max(self.top, wave + 1);
             at += 1;
         }
+        share_blocks(steps, unrecorded, end);
     }
 
     /// The member that a leaf borrows, counting resources from the end, and whether it writes.
@@ -300,6 +334,20 @@ impl<const MEMBERS: usize> Waves<MEMBERS> {
         if write {
             self.written[member] = max(self.written[member], wave + 1);
         }
+    }
+}
+
+/// Steps that are independent by their filters may have different rows of one block at once, so
+/// neither may touch the rows that it doesn't match.
+const fn share_blocks(steps: &mut [Step], start: usize, end: usize) {
+    let (mut tally, mut at) = (Tally::NONE, start);
+    while at < end {
+        tally.add(steps[at].system.nature.borrowed, steps[at].system.nature.written);
+        at += 1;
+    }
+    while at > start {
+        at -= 1;
+        steps[at].whole = Job::whole(steps[at].system.nature.borrowed & tally.contested() == 0);
     }
 }
 

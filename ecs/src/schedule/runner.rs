@@ -9,12 +9,12 @@ use core::marker::PhantomData;
 use core::ops::Range;
 use core::time::Duration;
 
-use super::executor::Executor;
+use super::executor::{Executor, FirstFailure};
 use super::plan::stage_steps;
 use super::spans::Span;
-use super::subject::Subject;
+use super::subject::{DropCommands, Subject};
 use super::timing::{Clockwork, Edge, Rate};
-use super::{Node, Step};
+use super::{Node, StageRun, Step};
 use crate::check::each;
 use crate::error::Error;
 use crate::schema::{Listing, Schema};
@@ -63,6 +63,14 @@ pub unsafe trait Plan: Sized + 'static {
     /// In the order of `STAGES`.
     #[doc(hidden)]
     const STAGE_NAMES: &'static [&'static str];
+
+    /// Names each system of a stage to a [`Caller`](super::Caller).
+    ///
+    /// # Safety
+    ///
+    /// The run is of this plan's steps, and this is their state.
+    #[doc(hidden)]
+    unsafe fn call_stage(position: usize, state: *mut Self::State, run: StageRun<'_>);
 }
 
 pub(super) fn stage_name<P: Plan>(position: usize) -> &'static str {
@@ -284,10 +292,14 @@ impl<P: Plan> Schedule<P> {
         let stage = &P::STAGES[position];
         let span = || Span::stage(stage_name::<P>(position)).entered();
         let _span = self.executor.observer.is_active().then(span);
+        let (subject, mut failure) =
+            (Subject::new(world, &mut self.state), FirstFailure::default());
+        let on_panic = DropCommands(&P::STEPS[stage.steps.clone()], subject);
+        let run = StageRun { executor: &mut self.executor, subject, failure: &mut failure };
         // SAFETY: `Plan` vouches for the steps, and both borrows are mutable.
-        unsafe {
-            self.executor.run_stage(stage.steps.clone(), Subject::new(world, &mut self.state))
-        }
+        unsafe { P::call_stage(position, subject.state.cast(), run) };
+        core::mem::forget(on_panic);
+        failure.into_result(P::STEPS)
     }
 
     /// Has the world keep its events for this schedule's readers from now on. The first run

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicUsize};
 
+use super::lanes::first_if_consecutive;
 use super::set_bits;
 
 const BITS: usize = usize::BITS as usize;
@@ -65,12 +66,32 @@ impl Dirty {
         self.any.store(true, Relaxed);
     }
 
+    /// Marks the entities of a block that are in these lanes, which aren't none.
+    #[inline(always)]
+    pub fn mark_lanes(&self, entities: &[u32], lanes: u64) {
+        if let &[index] = entities { self.mark(index) } else { self.mark_block(entities, lanes) }
+    }
+
     /// Neighbouring rows mostly have neighbouring indices, which then cost one write.
-    pub fn mark_all(&self, indices: &[u32]) {
-        for run in indices.chunk_by(|a, b| *a as usize / BITS == *b as usize / BITS) {
-            let bits = run.iter().fold(0, |bits, &index| bits | 1 << (index as usize % BITS));
-            self.mark_word(run[0] as usize / BITS, bits);
+    #[inline(never)]
+    fn mark_block(&self, entities: &[u32], lanes: u64) {
+        if let Some(first) = first_if_consecutive(entities) {
+            let (mut word, mut bits) = (first / BITS, u128::from(lanes) << (first % BITS));
+            while bits != 0 {
+                self.mark_word(word, bits as usize);
+                (word, bits) = (word + 1, bits >> BITS);
+            }
+            return;
         }
+        let (mut word, mut bits) = (entities[lanes.trailing_zeros() as usize] as usize / BITS, 0);
+        for index in set_bits(lanes).map(|lane| entities[lane] as usize) {
+            if index / BITS != word {
+                self.mark_word(word, bits);
+                (word, bits) = (index / BITS, 0);
+            }
+            bits |= 1 << (index % BITS);
+        }
+        self.mark_word(word, bits);
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use glam::*;
 
-use super::{Borrow, Reader, Scalars, Slicer, Split, Writer};
+use super::{Address, Borrow, Scalars, Shape, Slicer, Split};
 
 macro_rules! axes {
     ($($(#[$doc:meta])* $name:ident { $($axis:ident),* })*) => {$(
@@ -26,19 +26,23 @@ axes! {
 /// Splits `$ty` as the array or tuple of parts that it converts to and from.
 macro_rules! split_as {
     ($ty:ty, $parts:ty, $from_parts:expr, $to_parts:expr, $slices:ty, $name_slices:expr) => {
-        // SAFETY: both go through the impl of `$parts`.
+        // SAFETY: each method goes through the impl of `$parts`.
         unsafe impl Scalars for $ty {
-            const COUNT: usize = <$parts>::COUNT;
-            const BYTES: usize = <$parts>::BYTES;
+            const SHAPE: Shape = <$parts>::SHAPE;
 
             #[inline(always)]
-            fn load(from: &mut Reader) -> Self {
-                $from_parts(<$parts>::load(from))
+            fn load(at: &mut Address) -> Self {
+                $from_parts(<$parts>::load(at))
             }
 
             #[inline(always)]
-            fn store(self, to: &mut Writer) {
-                <$parts>::store($to_parts(self), to);
+            fn store(self, at: &mut Address) {
+                <$parts>::store($to_parts(self), at);
+            }
+
+            #[inline(always)]
+            fn mix(self, at: &mut Address) -> Self {
+                $from_parts(<$parts>::mix($to_parts(self), at))
             }
         }
 

@@ -10,6 +10,8 @@ use core::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::lanes::{first_if_consecutive, lanes_where};
+
 /// One end of a link.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum End {
@@ -81,6 +83,16 @@ impl Graph {
     #[inline]
     pub fn ring(&self, end: End, node: u32) -> Ring {
         self.rings[end as usize].get(node as usize).copied().unwrap_or_default()
+    }
+
+    /// A bit for each of a block's nodes that is the source of a link.
+    #[inline(never)]
+    pub fn sources_among(&self, nodes: &[u32]) -> u64 {
+        let Some(first) = first_if_consecutive(nodes) else {
+            return lanes_where(nodes, |&node| !self.ring(Source, node).is_empty());
+        };
+        let rings = self.rings[Source as usize].get(first..).unwrap_or_default();
+        lanes_where(&rings[..nodes.len().min(rings.len())], |ring| !ring.is_empty())
     }
 
     /// Takes the first link from a ring of this end, and returns the node at its other end.

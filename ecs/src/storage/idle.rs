@@ -74,7 +74,7 @@ impl Values<'_> {
                 // SAFETY: it is a column of `C`, and the row holds a value that nothing is writing.
                 unsafe {
                     C::Layout::peek(
-                        C::Layout::address(self.column, block, lane),
+                        C::Layout::address(&super::Bases::of(self.column), block, lane),
                         #[inline(always)]
                         |value| look(value),
                     )

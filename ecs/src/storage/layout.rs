@@ -8,13 +8,44 @@ use core::mem::{self, ManuallyDrop, MaybeUninit};
 use core::ops::Range;
 use core::ptr;
 
-use super::{BLOCK, Reader, Scalars, Writer};
+use super::{Address, BLOCK, Bases, SIZES, Scalars};
 
-/// Where one row's value is: the value itself if whole, its block and lane if split.
+/// False, in a way that the optimiser can't see through. It keeps stores from being masked ones.
+///
+/// LLVM turns `if c { v.x = -v.x }` into an AVX masked store, which on AMD's processors is several
+/// times slower than a plain one. A branch that would change each written scalar hides that
+/// pattern. Scalar code pays one predicted jump for it, and a field that is never written still
+/// folds to its old value, so that its store is dropped.
 #[derive(Clone, Copy)]
-pub struct Address {
-    pub(crate) pointer: *mut u8,
-    pub(crate) lane: usize,
+pub struct Never(bool);
+
+impl Never {
+    /// For a store that is in no vectorised loop.
+    pub(crate) const PLAINLY: Self = Self(false);
+
+    /// It varies with the lane, so that LLVM can't hoist the test out of the loop, and with the
+    /// component, so that LLVM can't merge two such branches and the stores between them.
+    #[inline(always)]
+    pub(crate) fn at(no_lane: NoLane, lane: usize, component: usize) -> Self {
+        match no_lane.0 {
+            Some(no_lane) => Self((lane % BLOCK) as u32 == no_lane - (component % BLOCK) as u32),
+            None => Self::PLAINLY,
+        }
+    }
+}
+
+/// A number far above any lane, which the optimiser doesn't know, for a kernel with masked stores.
+#[derive(Clone, Copy)]
+pub struct NoLane(Option<u32>);
+
+impl NoLane {
+    pub(crate) const UNUSED: Self = Self(None);
+
+    #[inline(always)]
+    pub(crate) fn hidden() -> Self {
+        // SAFETY: it reads a constant.
+        Self(Some(unsafe { ptr::read_volatile(&u32::MAX) }))
+    }
 }
 
 /// How the values of `C` are arranged in a column.
@@ -26,11 +57,13 @@ pub struct Address {
 pub unsafe trait Layout<C>: 'static {
     const SPLIT: bool;
     const ROW_BYTES: usize;
+    /// For each pointer of [`Bases`]: where its part of a block starts, and its bytes in a row.
+    const PARTS: ([usize; SIZES], [usize; SIZES]);
 
     /// What a borrower must keep to be lent a real reference: a split value's local copy.
     type Local;
 
-    unsafe fn address(column: *mut u8, block: usize, lane: usize) -> Address;
+    unsafe fn address(column: &Bases, block: usize, lane: usize) -> Address;
 
     /// Copies the value out. The caller must not use both it and the row.
     unsafe fn read(at: Address) -> C;
@@ -44,10 +77,10 @@ pub unsafe trait Layout<C>: 'static {
     fn local(value: &C) -> Self::Local;
 
     /// Where the borrowed value is.
-    fn locate(at: Address, local: *mut Self::Local) -> *mut C;
+    fn locate(whole: *mut C, local: *mut Self::Local) -> *mut C;
 
-    /// Ends a mutable borrow. For `ones`, see [`Writer`].
-    unsafe fn write_back(at: Address, local: &Self::Local, ones: Option<u64>);
+    /// Ends a mutable borrow.
+    unsafe fn write_back(at: Address, local: &Self::Local, never: Never);
 
     /// Moves `row` to `to_row` of another column, and `last` into the gap.
     unsafe fn move_row(column: *mut u8, row: usize, last: usize, to: *mut u8, to_row: usize);
@@ -58,7 +91,7 @@ pub unsafe trait Layout<C>: 'static {
     #[inline(always)]
     unsafe fn row(column: *mut u8, row: usize) -> Address {
         // SAFETY: the caller's promise.
-        unsafe { Self::address(column, row / BLOCK, row % BLOCK) }
+        unsafe { Self::address(&Bases::of(column), row / BLOCK, row % BLOCK) }
     }
 
     /// Lends a row's value, which nothing may be writing.
@@ -67,7 +100,7 @@ pub unsafe trait Layout<C>: 'static {
         // SAFETY: the caller's promise.
         let mut local = unsafe { Self::fetch(at) };
         // SAFETY: it is the local copy, or the row.
-        look(unsafe { &*Self::locate(at, &raw mut local) })
+        look(unsafe { &*Self::locate(at.whole(), &raw mut local) })
     }
 }
 
@@ -132,31 +165,31 @@ unsafe fn write_words<C>(to: *mut C, value: C) {
 unsafe impl<C> Layout<C> for Whole {
     const SPLIT: bool = false;
     const ROW_BYTES: usize = size_of::<C>();
+    const PARTS: ([usize; SIZES], [usize; SIZES]) = ([0; SIZES], [size_of::<C>(), 0, 0, 0]);
     type Local = ();
 
     #[inline(always)]
-    unsafe fn address(column: *mut u8, block: usize, lane: usize) -> Address {
+    unsafe fn address(column: &Bases, block: usize, lane: usize) -> Address {
         // SAFETY: the column has room for this row.
-        let value = unsafe { Self::at::<C>(column, block * BLOCK + lane) };
-        Address { pointer: value as *mut u8, lane: 0 }
+        Address::of_whole(unsafe { Self::at::<C>(column.0[0], block * BLOCK + lane) } as *mut u8)
     }
 
     #[inline(always)]
     unsafe fn row(column: *mut u8, row: usize) -> Address {
-        // SAFETY: the caller's promise. A lane of whole values can run past its block.
-        unsafe { <Self as Layout<C>>::address(column, 0, row) }
+        // SAFETY: the column has room for this row.
+        Address::of_whole(unsafe { Self::at::<C>(column, row) } as *mut u8)
     }
 
     #[inline(always)]
     unsafe fn read(at: Address) -> C {
         // SAFETY: the row holds a value.
-        unsafe { ptr::read(at.pointer as *mut C) }
+        unsafe { ptr::read(at.whole()) }
     }
 
     #[inline(always)]
     unsafe fn write(at: Address, value: C) {
         // SAFETY: the row is the caller's to write.
-        unsafe { write_words(at.pointer as *mut C, value) }
+        unsafe { write_words(at.whole(), value) }
     }
 
     #[inline(always)]
@@ -165,12 +198,12 @@ unsafe impl<C> Layout<C> for Whole {
     fn local(_: &C) {}
 
     #[inline(always)]
-    fn locate(at: Address, _: *mut ()) -> *mut C {
-        at.pointer as *mut C
+    fn locate(whole: *mut C, _: *mut ()) -> *mut C {
+        whole
     }
 
     #[inline(always)]
-    unsafe fn write_back(_: Address, (): &(), _: Option<u64>) {}
+    unsafe fn write_back(_: Address, (): &(), _: Never) {}
 
     #[inline]
     unsafe fn move_row(column: *mut u8, row: usize, last: usize, to: *mut u8, to_row: usize) {
@@ -202,34 +235,47 @@ unsafe impl<C> Layout<C> for Whole {
 /// is inlined, the optimiser drops the fields that aren't used and vectorises across rows.
 pub struct Fieldwise<By>(PhantomData<By>);
 
-// SAFETY: a block has at least `BLOCK * BYTES` bytes, which is what a cursor walks over. Every array
+// SAFETY: a block has at least `BLOCK` rows of scalars, which is what an address walks over. Every array
 // is a multiple of 64 bytes long and columns are aligned to that, so each one is aligned.
 unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
     const SPLIT: bool = true;
     // Blocks of a large power of two would put one field of them all in a few cache sets.
-    const ROW_BYTES: usize = C::BYTES + (C::BYTES != 0 && C::BYTES % 32 == 0) as usize;
+    const ROW_BYTES: usize = {
+        let bytes = C::SHAPE.bytes();
+        bytes + (bytes != 0 && bytes % 32 == 0) as usize
+    };
+    const PARTS: ([usize; SIZES], [usize; SIZES]) = (C::SHAPE.offsets(), C::SHAPE.bytes_by_size());
     type Local = C;
 
     #[inline(always)]
-    unsafe fn address(column: *mut u8, block: usize, lane: usize) -> Address {
+    unsafe fn address(column: &Bases, block: usize, lane: usize) -> Address {
         let offset = block * const { BLOCK * <Self as Layout<C>>::ROW_BYTES };
-        // SAFETY: a split column is allocated in whole blocks.
-        Address { pointer: unsafe { column.add(offset) }, lane }
+        macro_rules! first_arrays {
+            ($($size:literal)*) => {[$(
+                if const { C::SHAPE.bytes_by_size()[$size] == 0 } {
+                    const { ptr::null_mut() }
+                } else {
+                    // SAFETY: a split column is allocated in whole blocks.
+                    unsafe { column.0[$size].add(offset + const { C::SHAPE.offsets()[$size] }) }
+                }
+            ),*]};
+        }
+        Address { arrays: first_arrays!(0 1 2 3), lane }
     }
 
     #[inline(always)]
     unsafe fn read(at: Address) -> C {
-        C::load(&mut Reader { array: at.pointer, lane: at.lane })
+        C::load(&mut { at })
     }
 
     #[inline(always)]
     unsafe fn write(at: Address, value: C) {
-        value.store(&mut Writer { array: at.pointer, lane: at.lane, ones: None });
+        value.store(&mut { at });
     }
 
     #[inline(always)]
     unsafe fn fetch(at: Address) -> C {
-        C::load(&mut Reader { array: at.pointer, lane: at.lane })
+        C::load(&mut { at })
     }
 
     fn local(value: &C) -> C {
@@ -237,13 +283,18 @@ unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
     }
 
     #[inline(always)]
-    fn locate(_: Address, local: *mut C) -> *mut C {
+    fn locate(_: *mut C, local: *mut C) -> *mut C {
         local
     }
 
     #[inline(always)]
-    unsafe fn write_back(at: Address, local: &C, ones: Option<u64>) {
-        local.store(&mut Writer { array: at.pointer, lane: at.lane, ones });
+    unsafe fn write_back(at: Address, local: &C, never: Never) {
+        let mut value = *local;
+        if never.0 {
+            core::hint::cold_path();
+            value = value.mix(&mut { at });
+        }
+        value.store(&mut { at });
     }
 
     #[inline]

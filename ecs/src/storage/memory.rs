@@ -40,6 +40,7 @@ impl Storage {
         for (id, table) in self.tables.list.iter_mut().enumerate() {
             table.capacity = table.entities.len();
             table.entities.shrink_to_fit();
+            table.generations = Vec::new();
             for column in &mut table.columns {
                 let store = &mut self.stores[column.component];
                 // SAFETY: those are the table's rows, and its capacity.

@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+mod block;
 mod channel;
 mod column;
 mod component;
@@ -17,8 +18,10 @@ mod graph;
 mod idle;
 mod index;
 mod journal;
+mod lanes;
 mod layout;
 mod memory;
+mod opaque;
 mod paged;
 mod pages;
 mod rebuild;
@@ -33,6 +36,7 @@ mod store;
 mod table;
 mod walk;
 
+pub use block::{Address, Bases, SIZES, Shape};
 pub use channel::{Channel, Position, Subscription};
 pub use component::{
     Component, ComponentInfo, Home, Name, Presence, Role, Stored, Toggleable, Tracked,
@@ -45,16 +49,16 @@ pub use graph::{Across, End, Graph, Ring};
 pub use idle::{Idle, Values};
 pub use index::{Compare, Index, Indexed, Key};
 pub use journal::{Journal, Removal, Stamps, Tracker};
+pub(crate) use lanes::lanes_between;
 pub(crate) use layout::by_block;
-pub use layout::{Address, Choose, Fieldwise, If, InPlace, Layout, Whole};
+pub use layout::{Choose, Fieldwise, If, InPlace, Layout, Never, NoLane, Whole};
+pub use opaque::{FieldAs, FieldLayout, FieldValues, Words};
 pub use paged::Paged;
 pub use relation::{Acyclic, Linkage, Linking, Relation, SingleTarget};
 pub use rows::Storage;
 pub(crate) use rows::set_bits;
 pub use saving::{Migration, Saving};
-pub use scalars::{
-    Borrow, Declared, Guessed, Reader, Scalars, Shared, Slicer, Split, Unique, Writer,
-};
+pub use scalars::{Borrow, Declared, Guessed, Scalars, Shared, Slicer, Split, Unique};
 pub use sparse::SparseSet;
 pub use store::Store;
 pub use table::{Move, Table};

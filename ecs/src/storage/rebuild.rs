@@ -32,7 +32,10 @@ impl<'a> Rebuild<'a> {
     }
 
     fn empty(&mut self) {
-        self.storage.tables.list.iter_mut().for_each(|table| table.entities.clear());
+        for table in &mut self.storage.tables.list {
+            table.entities.clear();
+            table.generations.clear();
+        }
         self.storage.stores.iter_mut().for_each(|store| store.sparse.members.clear());
         self.storage.doomed.clear();
         while let Some(Span { component, table, first, rows }) = self.written.pop() {

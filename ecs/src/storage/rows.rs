@@ -7,6 +7,7 @@
 //!    value for each member.
 //! 3. The members of a sparse set are alive, and their tables carry that set's hint.
 //! 4. A table's `columns` point where its stores' columns do.
+//! 5. A table's `generations` are those of its first entities.
 //!
 //! A [`Place`] or a table's number that is passed in is a current one of this storage.
 
@@ -244,6 +245,25 @@ impl Storage {
         };
         // SAFETY: the entities of a table have slots (1).
         unsafe { self.slots.set_row(moved, gap.row) };
+        // SAFETY: the caller's promise.
+        let generations = unsafe { &mut self.tables.list.get_unchecked_mut(gap.table).generations };
+        if gap.row < generations.len() {
+            // The moved entity's slot is vacant only if it is the one that left, whose row goes.
+            generations[gap.row] = self.slots.handle(moved).generation();
+            generations.truncate(last);
+        }
+    }
+
+    /// Brings the generations of some tables up to date. `tables` gives a bit for each of the 64
+    /// from a word's first.
+    pub(crate) fn cache_generations(&mut self, tables: &dyn Fn(&Self, usize) -> u64) {
+        for word in 0..self.tables.list.len().div_ceil(64) {
+            for id in set_bits(tables(self, word)).map(|bit| word * 64 + bit) {
+                let Some(table) = self.tables.list.get_mut(id) else { return };
+                let new = table.entities[table.generations.len()..].iter();
+                table.generations.extend(new.map(|&index| self.slots.handle(index).generation()));
+            }
+        }
     }
 
     /// Gives an entity a value, and returns the one that it replaces. If that is indexed, its

@@ -1,14 +1,16 @@
 //! Taking a value apart into scalars, each of which has its own array within a block.
 //!
-//! Invariants of a [`Reader`], [`Writer`] or [`Slicer`]:
-//! 1. It is made for one type, at the start of a block of that type's column, and its rows
+//! Invariants of the [`Address`] or [`Slicer`] that a method here is given:
+//! 1. It was made for one type, at the start of a block of that type's column, and its rows
 //!    are within that block and lent to it.
-//! 2. That type's impl takes its scalars from it in the same order every time, so `array`
-//!    always points at `BLOCK` values of the scalar that is asked for.
+//! 2. That type's impl takes its scalars from it in the same order every time, so it always
+//!    points at `BLOCK` values of the scalar that is asked for.
+//! 3. `mix` is compiled but never run: see [`Never`](super::Never).
 
 use core::marker::PhantomData;
 
-use super::BLOCK;
+use super::block::next_cell;
+use super::{Address, Shape};
 use crate::entity::Entity;
 
 /// Marks the impl of a type that asked to be split.
@@ -20,18 +22,21 @@ pub struct Guessed;
 ///
 /// # Safety
 ///
-/// `load` and `store` pass their argument to the same types in the same order, once each,
-/// and `BYTES` is the sum of those types' `BYTES`.
+/// Each method passes its address to the same types in the same order, once each, and `SHAPE`
+/// is the sum of those types' shapes.
 #[doc(hidden)]
 pub unsafe trait Scalars<By = Declared>: Copy + Send + Sync + 'static {
-    const COUNT: usize;
-    const BYTES: usize;
-    fn load(from: &mut Reader) -> Self;
-    fn store(self, to: &mut Writer);
+    const SHAPE: Shape;
+    fn load(at: &mut Address) -> Self;
+    fn store(self, at: &mut Address);
+    /// The bits that this value has in common with the stored one, in each scalar that AVX
+    /// could store through a mask.
+    fn mix(self, at: &mut Address) -> Self;
 }
 
-/// A type that a split component can have as a field: a number of up to 64 bits, `bool`,
-/// `char`, [`Entity`], an array of up to 16 of these, a glam type (feature `glam`), or a struct that derives it.
+/// A type whose scalars the library knows, so that a split component has a slice for each: a
+/// number of up to 64 bits, `bool`, `char`, [`Entity`], an array of up to 16 of these, a glam type
+/// (feature `glam`), or a struct that derives it.
 ///
 /// # Safety
 ///
@@ -49,40 +54,21 @@ pub unsafe trait Split: Scalars {
     fn slices<'a, B: Borrow>(from: &mut Slicer<'a, B>) -> Self::Slices<'a, B>;
 }
 
-/// Reads one row.
-pub struct Reader {
-    pub(super) array: *mut u8,
-    pub(super) lane: usize,
-}
-
-/// Writes one row.
-pub struct Writer {
-    pub(super) array: *mut u8,
-    pub(super) lane: usize,
-    /// All ones, hidden from the optimiser; only for a row that holds a value already.
-    ///
-    /// LLVM turns `if c { v.x = -v.x }` into an AVX masked store, which is several times
-    /// slower than a plain one. Storing `new & (old | ones)` hides that pattern, yet still
-    /// folds to `old` for a field that is never written, so that its store is dropped.
-    pub(super) ones: Option<u64>,
-}
-
 /// Lends consecutive rows of one block.
 pub struct Slicer<'a, B> {
-    array: *mut u8,
-    lane: usize,
-    len: usize,
+    pub(super) at: Address,
+    pub(super) len: usize,
     borrow: PhantomData<(&'a (), B)>,
 }
 
 impl<B> Slicer<'_, B> {
     /// # Safety
     ///
-    /// The `len` rows from `lane` of `block` hold values of the type that this is passed
+    /// The `len` rows from `at` are in one block and hold values of the type that this is passed
     /// to, and may be borrowed as `B` for the slicer's lifetime.
     #[inline]
-    pub(crate) unsafe fn new(block: *mut u8, lane: usize, len: usize) -> Self {
-        Self { array: block, lane, len, borrow: PhantomData }
+    pub(crate) unsafe fn new(at: Address, len: usize) -> Self {
+        Self { at, len, borrow: PhantomData }
     }
 }
 
@@ -126,44 +112,31 @@ impl Borrow for Unique {
     }
 }
 
-/// The address of a cursor's row in its current array; the cursor moves to the next array.
-/// A macro, and on addresses of whole arrays, so that unoptimised builds make no calls.
-macro_rules! take {
-    ($cursor:ident, $scalar:ty) => {{
-        let array = $cursor.array as *mut [$scalar; BLOCK];
-        $cursor.array = array.add(1) as *mut u8;
-        &raw mut (*array)[$cursor.lane % BLOCK]
-    }};
-}
-
 macro_rules! scalars {
     ($($scalar:ty as $bits:ty),*) => {$(
         // SAFETY: it takes one array, of its own size.
         unsafe impl Scalars for $scalar {
-            const COUNT: usize = 1;
-            const BYTES: usize = size_of::<Self>();
+            const SHAPE: Shape = Shape::scalars(size_of::<Self>(), 1);
 
             #[inline(always)]
-            fn load(from: &mut Reader) -> Self {
+            fn load(at: &mut Address) -> Self {
                 // SAFETY: invariants 1 and 2.
-                unsafe { *take!(from, Self) }
+                unsafe { *next_cell!(at, $scalar) }
             }
 
             #[inline(always)]
-            fn store(self, to: &mut Writer) {
-                // SAFETY: invariants 1 and 2. A scalar has no padding, so it can be read
-                // as bits, and with all of `ones` set the bits stored are those of `self`.
-                unsafe {
-                    let cell = take!(to, Self);
-                    match to.ones {
-                        None => *cell = self,
-                        Some(ones) => {
-                            let new = *(&raw const self as *const $bits);
-                            let cell = cell as *mut $bits;
-                            *cell = new & (*cell | ones as $bits);
-                        }
-                    }
+            fn store(self, at: &mut Address) {
+                // SAFETY: invariants 1 and 2.
+                unsafe { *next_cell!(at, $scalar) = self }
+            }
+
+            #[inline(always)]
+            fn mix(mut self, at: &mut Address) -> Self {
+                if const { size_of::<Self>() >= 4 } {
+                    // SAFETY: invariant 3: this is never run.
+                    unsafe { *(&raw mut self as *mut $bits) &= *next_cell!(at, $bits) };
                 }
+                self
             }
         }
 
@@ -174,7 +147,7 @@ macro_rules! scalars {
             #[inline]
             fn slices<'a, B: Borrow>(from: &mut Slicer<'a, B>) -> B::Slice<'a, Self> {
                 // SAFETY: invariants 1 and 2; no array is taken twice.
-                unsafe { B::slice(take!(from, Self), from.len) }
+                unsafe { B::slice(next_cell!(from.at, $scalar), from.len) }
             }
         }
     )*};
@@ -202,23 +175,28 @@ scalars!(
 macro_rules! arrays {
     ($len:expr;) => {};
     ($len:expr; $first:ident $($rest:ident)*) => {
-        // SAFETY: both take the elements in order.
+        // SAFETY: each method takes the elements in order.
         unsafe impl<T: Split> Scalars for [T; $len] {
-            const COUNT: usize = T::COUNT * $len;
-            const BYTES: usize = T::BYTES * $len;
+            const SHAPE: Shape = T::SHAPE.times($len);
 
             #[inline(always)]
-            fn load(from: &mut Reader) -> Self {
-                let $first = T::load(from);
-                $(let $rest = T::load(from);)*
+            fn load(at: &mut Address) -> Self {
+                let $first = T::load(at);
+                $(let $rest = T::load(at);)*
                 [$first, $($rest),*]
             }
 
             #[inline(always)]
-            fn store(self, to: &mut Writer) {
+            fn store(self, at: &mut Address) {
                 let [$first, $($rest),*] = self;
-                $first.store(to);
-                $($rest.store(to);)*
+                $first.store(at);
+                $($rest.store(at);)*
+            }
+
+            #[inline(always)]
+            fn mix(self, at: &mut Address) -> Self {
+                let [$first, $($rest),*] = self;
+                [$first.mix(at), $($rest.mix(at)),*]
             }
         }
 
@@ -241,16 +219,20 @@ arrays!(16; a b c d e f g h i j k l m n o p);
 
 // SAFETY: it takes nothing.
 unsafe impl<T: ?Sized + Send + Sync + 'static> Scalars for PhantomData<T> {
-    const COUNT: usize = 0;
-    const BYTES: usize = 0;
+    const SHAPE: Shape = Shape::EMPTY;
 
     #[inline(always)]
-    fn load(_: &mut Reader) -> Self {
+    fn load(_: &mut Address) -> Self {
         Self
     }
 
     #[inline(always)]
-    fn store(self, _: &mut Writer) {}
+    fn store(self, _: &mut Address) {}
+
+    #[inline(always)]
+    fn mix(self, _: &mut Address) -> Self {
+        self
+    }
 }
 
 // SAFETY: it takes nothing.

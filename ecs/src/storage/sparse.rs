@@ -6,6 +6,7 @@
 
 use alloc::vec::Vec;
 
+use super::lanes::{first_if_consecutive, lanes_where};
 use super::push_within_capacity;
 
 const PAGE: usize = 128;
@@ -34,6 +35,24 @@ impl SparseSet {
         // SAFETY: invariant 1.
         let row = unsafe { self.pages.get_unchecked(page as usize) }[index as usize % PAGE];
         (row != NONE).then_some(row as usize)
+    }
+
+    /// A bit for each entity of a block that is a member.
+    #[inline(never)]
+    pub fn members_among(&self, entities: &[u32]) -> u64 {
+        let Some(first) = first_if_consecutive(entities) else {
+            return lanes_where(entities, |&index| self.row(index).is_some());
+        };
+        let in_page = |from: usize, most: usize| match self.directory.get(from / PAGE) {
+            None | Some(0) => 0,
+            Some(&page) => {
+                let cells = &self.pages[page as usize][from % PAGE..];
+                lanes_where(&cells[..most.min(cells.len())], |&row| row != NONE)
+            }
+        };
+        let here = entities.len().min(PAGE - first % PAGE);
+        let beyond = entities.len() - here;
+        in_page(first, here) | if beyond == 0 { 0 } else { in_page(first + here, beyond) << here }
     }
 
     /// Adds an index in a new last row, unless it is a member or something has to grow first.

@@ -16,6 +16,9 @@ use super::{ComponentInfo, Store};
 pub struct Table {
     /// The index of the entity in each row.
     pub(crate) entities: Vec<u32>,
+    /// The generations of its first rows, for the kernels that want handles without a lookup.
+    /// It stays empty until [one asks](super::Storage::cache_generations).
+    pub(crate) generations: Vec<u32>,
     /// The rows that `entities` and every column have room for.
     pub(super) capacity: usize,
     /// Sorted.
@@ -146,6 +149,7 @@ impl Tables {
         };
         self.list.push(Table {
             entities: Vec::new(),
+            generations: Vec::new(),
             capacity: 0,
             columns: components.iter().filter(|c| has_data(c)).map(column).collect(),
             has_toggles: components.iter().any(|&component| stores[component].info.toggle),

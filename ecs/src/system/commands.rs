@@ -10,6 +10,7 @@ use core::cell::Cell;
 use core::fmt;
 use core::marker::PhantomData;
 
+use super::staging::{Outlet, Sink, Staged};
 use super::{Lender, ParamIn, Phase, SystemParam, Turn};
 use crate::check::Access;
 use crate::entity::{Allocator, Entity};
@@ -19,7 +20,7 @@ use crate::storage::{Component, Relation, Toggleable};
 use crate::world::{Bundle, BundleOf, World};
 
 /// Commands of one kind: the number, the target and the payload of each.
-pub struct Queue<T>(pub(super) VecDeque<(usize, Entity, T)>);
+pub struct Queue<T>(pub(super) VecDeque<(u64, Entity, T)>);
 
 impl<T> Default for Queue<T> {
     fn default() -> Self {
@@ -55,26 +56,52 @@ impl<T> Queue<T> {
         turn: &mut Turn<'_, S>,
         carry_out: impl Fn(&mut World<S>, Entity, T) -> Result<(), Error>,
     ) {
-        while let Some((_, entity, payload)) = self.0.pop_front_if(|due| due.0 == turn.next) {
-            turn.next += 1;
+        let limit = self.0.front().map_or(0, |first| turn.merge.limit_for(first.0));
+        while let Some((_, entity, payload)) = self.0.pop_front_if(|next| next.0 < limit) {
             if let Err(reason) = carry_out(turn.world(), entity, payload) {
                 turn.report.skipped.push(Skipped { system: turn.system, entity, reason });
             }
         }
+        if let Some(first) = self.0.front() {
+            turn.merge.offer(first.0);
+        }
+    }
+}
+
+impl<T> Sink for Queue<T> {
+    type Item = (Entity, T);
+
+    #[inline]
+    fn accept(&mut self, number: u64, (entity, payload): (Entity, T)) {
+        self.0.push_back((number, entity, payload));
     }
 }
 
 /// The lent end of a queue. The shared counter keeps it on the system's thread.
 pub(super) struct Sender<'a, T> {
-    pub(super) queue: &'a mut Queue<T>,
-    pub(super) issued: &'a Cell<usize>,
+    outlet: Outlet<'a, Queue<T>>,
+    row: u64,
+    calls: &'a Cell<u64>,
 }
 
-impl<T> Sender<'_, T> {
-    #[inline]
+impl<'a, T> Sender<'a, T> {
+    /// # Safety
+    ///
+    /// The lender has no slots, or the parameter's `drain` passes this queue to `drain_into`.
+    #[inline(always)]
+    pub(super) unsafe fn new(queue: &'a mut Queue<T>, from: Lender<'a>) -> Self {
+        // SAFETY: the caller's promise.
+        Self { outlet: unsafe { from.slots.outlet(queue) }, row: from.row, calls: from.calls }
+    }
+
+    #[inline(always)]
     pub(super) fn send(&mut self, entity: Entity, payload: T) {
-        self.queue.0.push_back((self.issued.get(), entity, payload));
-        self.issued.set(self.issued.get() + 1);
+        self.calls.set(self.calls.get() + 1);
+        self.outlet.send(self.row, self.calls.get(), (entity, payload));
+    }
+
+    pub(super) fn queued(&self) -> usize {
+        self.outlet.sink().0.len()
     }
 }
 
@@ -123,19 +150,19 @@ pub enum Relink {
 
 impl<R: Relation> Link<'_, R> {
     /// Queues a [`World::link`].
-    #[inline]
+    #[inline(always)]
     pub fn link(&mut self, source: Entity, target: Entity) {
         self.0.send(source, Relink::To(target));
     }
 
     /// Queues a [`World::unlink`].
-    #[inline]
+    #[inline(always)]
     pub fn unlink(&mut self, source: Entity, target: Entity) {
         self.0.send(source, Relink::NotTo(target));
     }
 
     /// Queues a [`World::unlink_all`].
-    #[inline]
+    #[inline(always)]
     pub fn unlink_all(&mut self, source: Entity) {
         self.0.send(source, Relink::ToNone);
     }
@@ -144,7 +171,7 @@ impl<R: Relation> Link<'_, R> {
 impl<B: Bundle> Spawn<'_, B> {
     /// Queues a spawn. The handle can be stored and given to other commands at once, and is
     /// alive from the end of the stage.
-    #[inline]
+    #[inline(always)]
     pub fn spawn(&mut self, bundle: B) -> Entity {
         // SAFETY: the plan runs one spawning system at a time, and this can't leave its thread.
         let entity = unsafe { (*self.1).reserve() };
@@ -155,7 +182,7 @@ impl<B: Bundle> Spawn<'_, B> {
 
 impl<B: Bundle> Insert<'_, B> {
     /// Queues a [`World::insert`].
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, entity: Entity, bundle: B) {
         self.0.send(entity, bundle);
     }
@@ -163,7 +190,7 @@ impl<B: Bundle> Insert<'_, B> {
 
 impl<C: Component> Remove<'_, C> {
     /// Queues a [`World::discard`].
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, entity: Entity) {
         self.0.send(entity, ());
     }
@@ -171,7 +198,7 @@ impl<C: Component> Remove<'_, C> {
 
 impl Despawn<'_> {
     /// Queues a [`World::despawn`].
-    #[inline]
+    #[inline(always)]
     pub fn despawn(&mut self, entity: Entity) {
         self.0.send(entity, ());
     }
@@ -179,7 +206,7 @@ impl Despawn<'_> {
 
 impl<C: Toggleable> Toggle<'_, C> {
     /// Queues a [`World::set_enabled`].
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, entity: Entity, on: bool) {
         self.0.send(entity, on);
     }
@@ -211,7 +238,14 @@ macro_rules! commands {
 
             #[inline(always)]
             unsafe fn lend<'a>(queue: &'a mut Self::State, from: Lender<'a>, (): ()) -> Self::Item<'a> {
-                $name(Sender { queue, issued: from.issued }, ($extra)(from))
+                // SAFETY: `drain` takes this queue's slot.
+                $name(unsafe { Sender::new(queue, from) }, ($extra)(from))
+            }
+
+            #[inline(always)]
+            unsafe fn drain(queue: &mut Self::State, staged: &mut Staged<'_>) {
+                // SAFETY: `lend` takes this queue's slot.
+                unsafe { staged.drain_into(queue) }
             }
 
             fn apply(queue: &mut Self::State, turn: &mut Turn<'_, S>)
@@ -228,7 +262,7 @@ macro_rules! commands {
 
         impl<$($generic)?> fmt::Debug for $name<'_, $($generic)?> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_struct(stringify!($name)).field("queued", &self.0.queue.0.len()).finish()
+                f.debug_struct(stringify!($name)).field("queued", &self.0.queued()).finish()
             }
         }
     )*};

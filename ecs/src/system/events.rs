@@ -5,6 +5,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::staging::{Outlet, Staged};
 use super::turn::{Phase, listed};
 use super::{Lender, ParamIn, SystemParam, Turn};
 use crate::check::Access;
@@ -17,15 +18,15 @@ use crate::storage::{Channel, Position, Subscription};
 use crate::time::{Allowance, Time, Timeline};
 
 /// A parameter that sends the event `E`.
-pub struct EventWriter<'a, E>(&'a mut Vec<E>);
+pub struct EventWriter<'a, E>(Outlet<'a, Vec<E>>);
 
 impl<E: Event> EventWriter<'_, E> {
     /// Sends an event when this system ends, so that the next one in the list can read it.
     /// If the queue is full, it is dropped and listed among the schedule's
     /// [`skipped`](crate::Schedule::skipped).
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, event: E) {
-        self.0.push(event);
+        self.0.send(0, 1, event);
     }
 }
 
@@ -63,16 +64,24 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for EventWriter<'_, E> {
     const MATCHER: () = ();
 
     #[inline(always)]
-    unsafe fn lend<'a>(outbox: &'a mut Outbox<E>, _: Lender<'a>, (): ()) -> EventWriter<'a, E> {
-        EventWriter(&mut outbox.events)
+    unsafe fn lend<'a>(outbox: &'a mut Outbox<E>, from: Lender<'a>, (): ()) -> EventWriter<'a, E> {
+        // SAFETY: `drain` takes this outbox's slot.
+        EventWriter(unsafe { from.slots.outlet(&mut outbox.events) })
+    }
+
+    #[inline(always)]
+    unsafe fn drain(outbox: &mut Outbox<E>, staged: &mut Staged<'_>) {
+        // SAFETY: `lend` takes this outbox's slot.
+        unsafe { staged.drain_into(&mut outbox.events) }
     }
 
     fn apply(outbox: &mut Outbox<E>, turn: &mut Turn<'_, S>)
     where
         S: Schema,
     {
-        match turn.phase {
-            Phase::End => {
+        let phase = turn.phase;
+        match phase {
+            Phase::End if turn.is_next_writers() => {
                 // SAFETY: it declares that it writes them, and no parameter is lent any more.
                 let events = unsafe { &mut *turn.resource::<Events<E>>() };
                 for event in outbox.events.drain(..) {
@@ -268,7 +277,7 @@ unsafe impl<S: Members> ParamIn<S> for Time {
 
 impl<E> fmt::Debug for EventWriter<'_, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("EventWriter").field("queued", &self.0.len()).finish()
+        f.debug_struct("EventWriter").field("queued", &self.0.sink().len()).finish()
     }
 }
 

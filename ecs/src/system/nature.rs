@@ -1,5 +1,6 @@
 //! What a system's signature says about how it may be run.
 
+use super::staging::SLOTS;
 use crate::check::{Access, Member, Mode, each};
 
 #[derive(Clone, Copy)]
@@ -23,6 +24,10 @@ pub struct Nature {
     pub writes: bool,
     /// One row can see what an earlier one did, so rows must come in order.
     pub ordered: bool,
+    /// It borrows components of other entities than the one in hand.
+    pub reaches_others: bool,
+    /// How many of its parameters can stage their commands or events in a kernel.
+    pub staged: usize,
     /// A bit for each member that it borrows, and for each that it writes. Members can share
     /// a bit, so these can only show that two systems have nothing in common.
     pub borrowed: u128,
@@ -42,12 +47,17 @@ impl Nature {
             main_thread: false,
             writes: false,
             ordered: false,
+            reaches_others: false,
+            staged: 0,
             borrowed: 0,
             written: 0,
         };
         nature.learn(access, false);
         nature.writes |= nature.defers;
         nature.ordered |= nature.spawns;
+        // A spawn takes its handle from the allocator at once, which no vector loop can do.
+        let staged = if nature.spawns { 0 } else { count_senders(access) };
+        nature.staged = if staged < SLOTS { staged } else { SLOTS };
         nature
     }
 
@@ -92,7 +102,10 @@ impl Nature {
             Access::Local | Access::Input => self.ordered = true,
             Access::Restored => (self.follows, self.ordered) = (true, true),
             Access::World => (self.exclusive, self.main_thread) = (true, true),
-            Access::Query(inner) | Access::Related(_, inner) => self.learn(inner, true),
+            Access::Query(inner) | Access::Related(_, inner) => {
+                self.reaches_others = true;
+                self.learn(inner, true);
+            }
             Access::All(_) | Access::Any(_) | Access::Optional(_) | Access::Set(_) => {
                 each!(child in access.children() => self.learn(child, in_query));
             }
@@ -107,5 +120,23 @@ impl Nature {
             self.writes = true;
             self.ordered |= beyond_the_row;
         }
+    }
+}
+
+/// The parameters that queue commands or events, but for those in a `ParamSet`.
+const fn count_senders(access: &Access) -> usize {
+    match access {
+        Access::Insert(_)
+        | Access::Remove(_)
+        | Access::Toggle(_)
+        | Access::Link(_)
+        | Access::Despawn
+        | Access::Event { send: true, .. } => 1,
+        Access::All(parameters) => {
+            let mut count = 0;
+            each!(parameter in parameters => count += count_senders(parameter));
+            count
+        }
+        _ => 0,
     }
 }

@@ -5,6 +5,7 @@
 use core::cell::Cell;
 
 use super::Turn;
+use super::staging::{Slots, Staged};
 use crate::check::Access;
 use crate::entity::Entity;
 use crate::query::{
@@ -73,6 +74,14 @@ pub unsafe trait ParamIn<S: Members>: SystemParam {
         row: <Self::Data as QueryData>::Arg<'a>,
     ) -> Self::Item<'a>;
 
+    /// Moves what it staged in a block to its queue.
+    ///
+    /// # Safety
+    ///
+    /// The parameters before it have had their turn, as they had in `lend` for the block's rows.
+    #[inline(always)]
+    unsafe fn drain(_: &mut Self::State, _: &mut Staged<'_>) {}
+
     /// Does its part in one phase, such as carrying out the commands whose turn it is.
     #[inline]
     fn apply(_: &mut Self::State, _: &mut Turn<'_, S>)
@@ -87,8 +96,20 @@ pub unsafe trait ParamIn<S: Members>: SystemParam {
 pub struct Lender<'a> {
     /// Valid for the whole world that it is the start of.
     pub(super) core: *mut Core,
-    /// How many commands the system has queued, over all its parameters.
-    pub(super) issued: &'a Cell<usize>,
+    /// A command's number is `row` plus the count of `calls`, over all the system's parameters.
+    pub(super) row: u64,
+    pub(super) calls: &'a Cell<u64>,
+    pub(super) slots: Slots<'a>,
+    /// As for a `Claim`, of each query.
+    pub(super) whole_blocks: bool,
+}
+
+impl<'a> Lender<'a> {
+    /// One that stages nothing.
+    #[inline(always)]
+    pub(super) fn new(core: *mut Core, calls: &'a Cell<u64>, whole_blocks: bool) -> Self {
+        Self { core, row: 0, calls, slots: Slots::NONE, whole_blocks }
+    }
 }
 
 /// The access of a custom parameter's fields. Its matcher is `()`, so a term or a filter among
@@ -210,7 +231,7 @@ unsafe impl<Q: DataIn<S>, F: FilterIn<S>, S: Members> ParamIn<S> for Query<'_, Q
     #[inline(always)]
     unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Query<'a, Q, F> {
         // SAFETY: the caller's promise.
-        unsafe { Query::new::<S>(&*from.core) }
+        unsafe { Query::new::<S>(&*from.core, from.whole_blocks) }
     }
 }
 
@@ -303,6 +324,12 @@ macro_rules! tuples {
             ) -> Self::Item<'a> {
                 // SAFETY: the caller's promise; `check_system` shows that they don't alias.
                 unsafe { ($($param::lend(&mut state.0.$at, from, row.$at),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn drain(state: &mut Self::State, staged: &mut Staged<'_>) {
+                // SAFETY: the caller's promise, in the order of `lend`.
+                unsafe { $($param::drain(&mut state.0.$at, staged);)* }
             }
 
             #[inline]

@@ -4,6 +4,7 @@
 
 use core::fmt;
 
+use super::staging::Slots;
 use super::{Lender, ParamIn, SystemParam, Turn, lend_whole};
 use crate::check::Access;
 use crate::schema::{Members, Schema};
@@ -71,6 +72,8 @@ macro_rules! sets {
 
             #[inline(always)]
             unsafe fn lend<'a>(state: &'a mut Self::State, from: Lender<'a>, (): ()) -> Self::Item<'a> {
+                // A member is lent any number of times, so it has no slot of its own.
+                let from = Lender { slots: Slots::NONE, ..from };
                 ParamSet { state, from, lend: ($(lend_whole::<S, $param> as Lend<$param>,)*) }
             }
 

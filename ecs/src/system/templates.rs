@@ -68,7 +68,8 @@ unsafe impl<S: Schema, B: BundleOf<S>> ParamIn<S> for SpawnTemplate<'_, S, B> {
     unsafe fn lend<'a>(queue: &'a mut Self::State, from: Lender<'a>, (): ()) -> Self::Item<'a> {
         // SAFETY: the core is valid while parameters are lent.
         let allocator = unsafe { (*from.core).storage.allocator.get() };
-        SpawnTemplate(Sender { queue, issued: from.issued }, allocator)
+        // SAFETY: a system that spawns has no slots.
+        SpawnTemplate(unsafe { Sender::new(queue, from) }, allocator)
     }
 
     fn apply(queue: &mut Self::State, turn: &mut Turn<'_, S>) {
@@ -99,6 +100,6 @@ unsafe impl<S: Schema, B: BundleOf<AnyWorld>> ParamIn<AnyWorld> for SpawnTemplat
 
 impl<S, B> fmt::Debug for SpawnTemplate<'_, S, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SpawnTemplate").field("queued", &self.0.queue.0.len()).finish()
+        f.debug_struct("SpawnTemplate").field("queued", &self.0.queued()).finish()
     }
 }

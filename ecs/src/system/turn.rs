@@ -49,12 +49,47 @@ pub struct Report {
     pub marks: Vec<crate::save::ReaderMark>,
 }
 
+/// Merges a system's command queues back into the order of its calls. In each pass over them, the
+/// queue with the lowest number carries out its commands up to the next lowest of any other.
+pub struct Merge {
+    /// The two lowest numbers that the last pass left at the fronts of the queues, and this one has.
+    last: [u64; 2],
+    next: [u64; 2],
+}
+
+impl Merge {
+    const NONE: [u64; 2] = [u64::MAX; 2];
+    const START: Self = Self { last: Self::NONE, next: Self::NONE };
+
+    /// The number below which a queue with this first number may carry out its commands.
+    #[inline]
+    pub fn limit_for(&self, first: u64) -> u64 {
+        if first == self.last[0] { self.last[1] } else { 0 }
+    }
+
+    /// Notes the first number that a queue has left.
+    #[inline]
+    pub fn offer(&mut self, first: u64) {
+        let [lowest, second] = self.next;
+        self.next = [lowest.min(first), second.min(lowest.max(first))];
+    }
+
+    /// Ends a pass, and says whether any command is left for another.
+    #[inline]
+    pub fn advance(&mut self) -> bool {
+        self.last = core::mem::replace(&mut self.next, Self::NONE);
+        self.last != Self::NONE
+    }
+}
+
 /// One phase of one system, on the world that it runs on.
 pub struct Turn<'a, S> {
     core: *mut Core,
     pub(super) phase: Phase,
-    /// The number of the command that is due.
-    pub(super) next: usize,
+    pub(super) merge: Merge,
+    /// How many event writers have been asked, and which of them alone is to send.
+    pub(super) writers: usize,
+    pub(super) only_writer: Option<usize>,
     pub(super) system: &'static str,
     pub(super) report: &'a mut Report,
     schema: PhantomData<S>,
@@ -70,7 +105,14 @@ impl<'a, S: Schema> Turn<'a, S> {
         system: &'static str,
         report: &'a mut Report,
     ) -> Self {
-        Self { core, phase, next: 0, system, report, schema: PhantomData }
+        let (merge, schema) = (Merge::START, PhantomData);
+        Self { core, phase, merge, writers: 0, only_writer: None, system, report, schema }
+    }
+
+    /// Whether the event writer that asks is to send now.
+    pub(super) fn is_next_writers(&mut self) -> bool {
+        self.writers += 1;
+        self.only_writer.is_none_or(|writer| writer + 1 == self.writers)
     }
 
     pub(super) fn core(&self) -> &Core {

@@ -23,7 +23,9 @@ pub type Nanos = f32;
 /// The least work that gains from a second thread, given what waking one costs.
 pub const WORTH_A_THREAD: Nanos = 150_000.0;
 
+mod census;
 #[cfg_attr(not(all(feature = "parallel", not(target_family = "wasm"))), path = "alone.rs")]
 mod pool;
 
+pub use census::Census;
 pub use pool::{AVAILABLE, Exclusive, current, share, spread, timed};

@@ -11,7 +11,7 @@ use super::World;
 use crate::check::{Access, ENABLED, Mode, check_writes, refuse};
 use crate::entity::Entity;
 use crate::schema::{Has, Schema};
-use crate::storage::{Address, Component, Dirty, InPlace, Layout, Presence, Store};
+use crate::storage::{Address, Component, Dirty, InPlace, Layout, Never, Presence};
 
 impl<S: Schema> World<S> {
     /// An entity's component, unless it lacks it, it is disabled, or the handle is stale.
@@ -34,9 +34,12 @@ impl<S: Schema> World<S> {
             let write = Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::Write };
             refuse(&check_writes(&write));
         };
-        let (at, store) = (self.address::<C>(entity)?, &self.core.storage.stores[S::INDEX]);
+        let (at, mut mark) = (self.address::<C>(entity)?, Mark::None);
+        if const { C::TRACKED } {
+            mark = Mark::Alone(&self.core.storage.stores[S::INDEX].tracker().dirty, entity.index());
+        }
         // SAFETY: the address holds a `C`, and the world is borrowed mutably for as long.
-        Some(unsafe { Mut::new(at, Mark { alone: true, ..Mark::new::<C>(store, entity.index()) }) })
+        Some(unsafe { Mut::new(at, mark, Never::PLAINLY) })
     }
 
     #[inline(always)]
@@ -62,7 +65,8 @@ type Local<C> = <<C as Component>::Layout as Layout<C>>::Local;
 ///
 /// As a query term, it reads `C` and gives this guard in `for_each` too.
 pub struct Ref<'a, C: Component> {
-    at: Address,
+    /// The value, if it is whole.
+    whole: *mut u8,
     local: Local<C>,
     borrow: PhantomData<&'a C>,
 }
@@ -75,40 +79,41 @@ pub struct Ref<'a, C: Component> {
 pub struct Mut<'a, C: Component> {
     at: Address,
     local: Local<C>,
+    /// If not null, a kernel's own copy, which takes the writes in place of the row.
+    copy: *mut u8,
     mark: Mark,
+    never: Never,
     borrow: PhantomData<&'a mut C>,
 }
 
 /// Where to note a write, if the component is tracked.
 #[derive(Clone, Copy)]
-pub struct Mark {
-    dirty: *const Dirty,
-    index: u32,
-    /// Whether it has the whole world, so that no other thread can be marking.
-    alone: bool,
+pub enum Mark {
+    None,
+    /// An entity's bit, in a set that other threads may be marking.
+    Shared(*const Dirty, u32),
+    /// The same, for a borrower that has the whole world.
+    Alone(*const Dirty, u32),
+    /// A lane's bit, in a word that the kernel reads when its block ends.
+    Lane(*mut u64, u64),
 }
 
 impl Mark {
-    #[inline(always)]
-    pub(crate) fn new<C: Component>(store: &Store, index: u32) -> Self {
-        if C::TRACKED {
-            Self { dirty: &raw const store.tracker().dirty, index, alone: false }
-        } else {
-            Self::NONE
-        }
-    }
-
-    pub(crate) const NONE: Self = Self { dirty: core::ptr::null(), index: 0, alone: false };
-
     /// # Safety
     ///
-    /// It was made for `C`, from a world that is still borrowed.
+    /// It was made for `C`, and what it points at is still borrowed.
     #[inline(always)]
     pub(crate) unsafe fn set<C: Component>(self) {
         if C::TRACKED {
             // SAFETY: the caller's promise.
-            let dirty = unsafe { &*self.dirty };
-            if self.alone { dirty.mark_alone(self.index) } else { dirty.mark(self.index) }
+            unsafe {
+                match self {
+                    Self::None => {}
+                    Self::Shared(dirty, index) => (*dirty).mark(index),
+                    Self::Alone(dirty, index) => (*dirty).mark_alone(index),
+                    Self::Lane(lanes, bit) => *lanes |= bit,
+                }
+            }
         }
     }
 }
@@ -116,8 +121,8 @@ impl Mark {
 impl<'a, C: Component> Ref<'a, C> {
     /// Borrows a value that is in no column.
     pub(crate) fn of(value: &'a C) -> Self {
-        let at = Address { pointer: core::ptr::from_ref(value).cast_mut().cast(), lane: 0 };
-        Self { at, local: C::Layout::local(value), borrow: PhantomData }
+        let whole = core::ptr::from_ref(value).cast_mut().cast();
+        Self { whole, local: C::Layout::local(value), borrow: PhantomData }
     }
 
     /// # Safety
@@ -126,7 +131,7 @@ impl<'a, C: Component> Ref<'a, C> {
     #[inline(always)]
     pub(crate) unsafe fn new(at: Address) -> Self {
         // SAFETY: the caller's promise.
-        Self { at, local: unsafe { C::Layout::fetch(at) }, borrow: PhantomData }
+        Self { whole: at.whole(), local: unsafe { C::Layout::fetch(at) }, borrow: PhantomData }
     }
 
     /// A plain reference with the borrow's full lifetime, for a component that isn't split.
@@ -136,7 +141,7 @@ impl<'a, C: Component> Ref<'a, C> {
         C::Layout: InPlace<C>,
     {
         // SAFETY: a whole value is at its address, and is borrowed for `'a`.
-        unsafe { &*self.at.pointer.cast() }
+        unsafe { &*self.whole.cast() }
     }
 }
 
@@ -145,9 +150,20 @@ impl<'a, C: Component> Mut<'a, C> {
     ///
     /// `at` holds a `C` that nothing else uses during `'a`, and the mark is its own.
     #[inline(always)]
-    pub(crate) unsafe fn new(at: Address, mark: Mark) -> Self {
+    pub(crate) unsafe fn new(at: Address, mark: Mark, never: Never) -> Self {
         // SAFETY: the caller's promise.
-        Self { at, mark, local: unsafe { C::Layout::fetch(at) }, borrow: PhantomData }
+        let local = unsafe { C::Layout::fetch(at) };
+        Self { at, local, copy: core::ptr::null_mut(), mark, never, borrow: PhantomData }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`new`](Self::new), and `copy` is what was fetched from `at`, lent for `'a` too.
+    #[inline(always)]
+    pub(crate) unsafe fn of_copy(at: Address, copy: *mut Local<C>, mark: Mark) -> Self {
+        // SAFETY: the caller's promise. A local is `()` or a `Copy` component.
+        let local = unsafe { copy.read() };
+        Self { at, local, copy: copy.cast(), mark, never: Never::PLAINLY, borrow: PhantomData }
     }
 
     /// A plain reference with the borrow's full lifetime, for a component that isn't split.
@@ -159,7 +175,7 @@ impl<'a, C: Component> Mut<'a, C> {
         // SAFETY: the promise of `new`.
         unsafe { self.mark.set::<C>() };
         // SAFETY: a whole value is at its address, and is ours for `'a`.
-        unsafe { &mut *ManuallyDrop::new(self).at.pointer.cast() }
+        unsafe { &mut *ManuallyDrop::new(self).at.whole() }
     }
 }
 
@@ -169,20 +185,26 @@ impl<C: Component> DerefMut for Mut<'_, C> {
         // SAFETY: the promise of `new`.
         unsafe { self.mark.set::<C>() };
         // SAFETY: it is the local copy or the borrowed row, and both are ours alone.
-        unsafe { &mut *C::Layout::locate(self.at, &raw mut self.local) }
+        unsafe { &mut *C::Layout::locate(self.at.whole(), &raw mut self.local) }
     }
 }
 
 impl<C: Component> Drop for Mut<'_, C> {
     #[inline(always)]
     fn drop(&mut self) {
-        // SAFETY: the row is still borrowed.
-        unsafe { C::Layout::write_back(self.at, &self.local, None) }
+        // SAFETY: the row and the copy are still borrowed. A local is `()` or a `Copy` component.
+        unsafe {
+            if self.copy.is_null() {
+                C::Layout::write_back(self.at, &self.local, self.never);
+            } else {
+                self.copy.cast::<Local<C>>().write((&raw const self.local).read());
+            }
+        }
     }
 }
 
 macro_rules! guards {
-    ($($guard:ident)*) => {$(
+    ($($guard:ident |$this:ident| $whole:expr;)*) => {$(
         // SAFETY: it acts as a reference to a component, which is `Send + Sync`.
         unsafe impl<C: Component> Send for $guard<'_, C> {}
         // SAFETY: as above.
@@ -193,8 +215,9 @@ macro_rules! guards {
 
             #[inline(always)]
             fn deref(&self) -> &C {
+                let $this = self;
                 // SAFETY: it is the local copy or the borrowed row, and is only read.
-                unsafe { &*C::Layout::locate(self.at, &raw const self.local as *mut _) }
+                unsafe { &*C::Layout::locate($whole, &raw const self.local as *mut _) }
             }
         }
 
@@ -218,4 +241,7 @@ macro_rules! guards {
     )*};
 }
 
-guards!(Ref Mut);
+guards! {
+    Ref |guard| guard.whole.cast();
+    Mut |guard| guard.at.whole();
+}

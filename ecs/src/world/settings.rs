@@ -2,11 +2,12 @@
 
 use crate::threads::Threading;
 
-/// The instructions that loops over entities run on. The world ends up the same with each.
+/// The instructions that loops over entities run on. The world ends up the same with each, but for
+/// the sign of a NaN, and of a zero from a float's `min` or `max`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Kernel {
-    /// AVX2 if this processor has it, else the portable kernel.
+    /// AVX2 with FMA if this processor has both, else the portable kernel.
     #[default]
     Auto,
     /// Only what the program was compiled for.
@@ -16,7 +17,7 @@ pub enum Kernel {
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub threading: Threading,
-    /// Only ever true on a processor with AVX2.
+    /// Only ever true on a processor with AVX2 and FMA.
     avx2: bool,
 }
 
@@ -38,7 +39,9 @@ impl Settings {
 
 fn has_avx2() -> bool {
     cfg_select! {
-        all(target_arch = "x86_64", feature = "std") => std::is_x86_feature_detected!("avx2"),
-        _ => cfg!(target_feature = "avx2"),
+        all(target_arch = "x86_64", feature = "std") => {
+            std::is_x86_feature_detected!("avx2") && std::is_x86_feature_detected!("fma")
+        }
+        _ => cfg!(all(target_feature = "avx2", target_feature = "fma")),
     }
 }

@@ -7,7 +7,7 @@ use super::{Column, DataIn, Field, QueryData, ReadOnly, Row, Viewable};
 use crate::check::{Access, DISABLED, ENABLED, Mode};
 use crate::query::matcher::{Holding, Matcher};
 use crate::schema::Has;
-use crate::storage::{Address, Storage, Toggleable};
+use crate::storage::{Address, Presence, Storage, Toggleable};
 use crate::world::Ref;
 
 /// A term that reads a toggled component whether it is enabled or not. It derefs to `C`.
@@ -50,6 +50,7 @@ unsafe impl<C: Toggleable> QueryData for AnyState<'_, C> {
     type Matcher = Holding<C::Presence, PRESENT>;
     type Cursor = Column;
     type Held = (Address, bool);
+    const MASKABLE: bool = !C::Presence::SPARSE;
 
     #[inline(always)]
     fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Column {
@@ -57,15 +58,17 @@ unsafe impl<C: Toggleable> QueryData for AnyState<'_, C> {
     }
 
     #[inline(always)]
-    unsafe fn item<'a>(cursor: Column, row: Row<'_>) -> AnyState<'a, C> {
+    unsafe fn item<'a>(mut cursor: Column, row: Row<'_>) -> AnyState<'a, C> {
         // SAFETY: the caller's promise.
-        let (at, enabled) = unsafe { Self::hold(cursor, row) };
+        let (at, enabled) = unsafe { Self::hold(&raw mut cursor, &row, 0) };
         // SAFETY: as above.
         AnyState { value: unsafe { Ref::new(at) }, enabled }
     }
 
     #[inline(always)]
-    unsafe fn hold(cursor: Column, row: Row<'_>) -> (Address, bool) {
+    unsafe fn hold(cursor: *mut Column, row: &Row<'_>, _: u64) -> (Address, bool) {
+        // SAFETY: the cursor lasts while the row is held.
+        let cursor = unsafe { &*cursor };
         let enabled = Holding::<C::Presence, ENABLED>::new(cursor.component);
         // SAFETY: the caller's promise.
         (unsafe { cursor.address::<C>(row) }, enabled.matches(row.storage, row.place(cursor.table)))

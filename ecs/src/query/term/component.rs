@@ -1,18 +1,20 @@
 //! The terms for one enabled component: `&C`, `&mut C`, `Ref<C>` and `Mut<C>`.
 
-use super::{Columns, DataIn, Field, QueryData, ReadOnly, Row, Viewable};
+use super::{Columns, DataIn, Field, Part, QueryData, ReadOnly, Row, Viewable};
 use crate::check::{Access, ENABLED, Mode};
 use crate::query::matcher::Holding;
 use crate::schema::Has;
-use crate::storage::{Address, Component, Layout, Presence, Storage};
+use crate::storage::{Address, Bases, Component, Layout, Never, Presence, Storage};
 use crate::world::{Mark, Mut, Ref};
 
 /// One component's column in one table.
 #[derive(Clone, Copy)]
 pub struct Column {
-    pub(in crate::query) data: *mut u8,
+    pub(in crate::query) bases: Bases,
     pub(super) component: usize,
     pub(super) table: usize,
+    /// The lanes whose `Mut` has been used mutably, if the component is tracked.
+    written: u64,
 }
 
 impl Column {
@@ -23,46 +25,88 @@ impl Column {
         table: usize,
     ) -> Self {
         let table = if P::SPARSE { 0 } else { table };
-        Self { data: of.store(storage).column(table), component: of.index, table }
+        let bases = Bases::of(of.store(storage).column(table));
+        Self { bases, component: of.index, table, written: 0 }
     }
 
     #[inline(always)]
-    fn mark<C: Component>(self, row: Row<'_>) -> Mark {
-        if const { !C::TRACKED } {
-            return Mark::NONE;
-        }
-        Mark::new::<C>(&row.storage.stores[self.component], row.index)
-    }
-
-    #[inline(always)]
-    pub(super) unsafe fn address<C: Component>(self, row: Row<'_>) -> Address {
-        // SAFETY: the row matches, so it is in this column or its entity is in this set.
+    pub(super) unsafe fn address<C: Component>(&self, row: &Row<'_>) -> Address {
+        // SAFETY: the row is in this column, or its entity is in this set.
         unsafe {
             if const { C::Presence::SPARSE } && !row.dense {
                 let set = &row.storage.stores[self.component].sparse;
-                C::Layout::row(self.data, set.row(row.index).expect("the row matches"))
+                C::Layout::row(self.bases.0[0], set.row(row.index).expect("the row matches"))
             } else {
-                C::Layout::address(self.data, row.block, row.lane)
+                C::Layout::address(&self.bases, row.block, row.lane)
             }
+        }
+    }
+
+    #[inline(always)]
+    fn visit_parts<C: Component>(&mut self, columns: &mut impl Columns) {
+        macro_rules! visit {
+            ($($size:literal)*) => {$(
+                if const { C::Layout::PARTS.1[$size] != 0 } {
+                    columns.visit(&mut self.bases.0[$size], const { part::<C>($size) });
+                }
+            )*};
+        }
+        visit!(0 1 2 3);
+    }
+
+    /// The guard of an iterator. A term that is `eager` counts as written even if it is only read.
+    #[inline(always)]
+    unsafe fn guard<'a, C: Component>(&self, row: &Row<'_>, eager: bool) -> Mut<'a, C> {
+        let mut mark = Mark::None;
+        if const { C::TRACKED } && !(eager && row.marked) {
+            mark = Mark::Shared(&row.storage.stores[self.component].tracker().dirty, row.index);
+        }
+        // SAFETY: the caller's promise, under which the world stays borrowed.
+        unsafe {
+            if eager {
+                core::mem::replace(&mut mark, Mark::None).set::<C>();
+            }
+            let never = Never::at(row.no_lane, row.lane, self.component);
+            Mut::new(self.address::<C>(row), mark, never)
         }
     }
 }
 
+const fn part<C: Component>(size: usize) -> Part {
+    let (offsets, bytes) = C::Layout::PARTS;
+    let mixed = bytes[size] != bytes[0] + bytes[1] + bytes[2] + bytes[3];
+    let (row_bytes, split) = (C::Layout::ROW_BYTES, C::Layout::SPLIT);
+    Part { row_bytes, bytes: bytes[size], offset: offsets[size], split, mixed, optional: false }
+}
+
 /// A row's address and, if the component is split, the copy that is lent.
-pub struct Borrowed<C: Component>(Address, <C::Layout as Layout<C>>::Local, Mark);
+pub struct Borrowed<C: Component> {
+    at: Address,
+    local: <C::Layout as Layout<C>>::Local,
+    mark: Mark,
+    never: Never,
+}
+
+impl<C: Component> Borrowed<C> {
+    #[inline(always)]
+    fn value(&mut self) -> *mut C {
+        C::Layout::locate(self.at.whole(), &raw mut self.local)
+    }
+}
 
 macro_rules! guard {
-    (Ref, $at:expr, $mark:expr) => {
-        Ref::new($at)
+    (Ref, $column:ident, $row:ident, $eager:literal) => {
+        Ref::new($column.address::<C>(&$row))
     };
-    (Mut, $at:expr, $mark:expr) => {
-        Mut::new($at, $mark)
+    (Mut, $column:ident, $row:ident, $eager:literal) => {
+        $column.guard(&$row, $eager)
     };
 }
 
-/// Implements a term for one enabled component. `$lent` is how `for_each` gets it.
+/// Implements a term for one enabled component. `$lent` is how `for_each` gets it, and
+/// `$eager` whether lending it counts as a write.
 macro_rules! component_term {
-    ($term:ty, $mode:ident, $item:ident, $view:lifetime, $arg:ty, |$held:ident| $lent:expr, $stores:literal) => {
+    ($term:ty, $mode:ident, $item:ident, $view:lifetime, $arg:ty, |$held:ident| $lent:expr, $eager:literal) => {
         // SAFETY: it lends `C` in the mode that `ACCESS` declares.
         unsafe impl<C: Component> QueryData for $term {
             type Item<'a> = $item<'a, C>;
@@ -72,7 +116,8 @@ macro_rules! component_term {
             type Held = Borrowed<C>;
             const SPLIT: bool = C::Layout::SPLIT;
             const VECTORS: bool = align_of::<C>() >= 16;
-            const TOUCHES: bool = $stores && C::TRACKED;
+            const TOUCHES: bool = matches!(Mode::$mode, Mode::Write) && C::TRACKED;
+            const MASKABLE: bool = !C::Presence::SPARSE;
 
             #[inline(always)]
             fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Column {
@@ -82,35 +127,32 @@ macro_rules! component_term {
             #[inline(always)]
             fn written(cursor: &mut Column, columns: &mut impl Columns) {
                 if const { matches!(Mode::$mode, Mode::Write) && !C::Presence::SPARSE } {
-                    columns.visit(&mut cursor.data, C::Layout::ROW_BYTES, C::Layout::SPLIT);
+                    cursor.visit_parts::<C>(columns);
                 }
             }
 
             #[inline(always)]
             unsafe fn item<'a>(cursor: Column, row: Row<'_>) -> $item<'a, C> {
                 // SAFETY: the caller's promise.
-                unsafe {
-                    let (at, mark) = (cursor.address::<C>(row), cursor.mark::<C>(row));
-                    if $stores {
-                        mark.set::<C>();
-                    }
-                    guard!($item, at, mark)
+                unsafe { guard!($item, cursor, row, $eager) }
+            }
+
+            #[inline(always)]
+            fn touch(cursor: Column, storage: &Storage, entities: &[u32], lanes: u64) {
+                let lanes = if $eager { lanes } else { lanes & cursor.written };
+                if const { Self::TOUCHES } && lanes != 0 {
+                    storage.stores[cursor.component].tracker().dirty.mark_lanes(entities, lanes);
                 }
             }
 
             #[inline(always)]
-            fn touch(cursor: Column, storage: &Storage, entities: &[u32]) {
-                if const { Self::TOUCHES } {
-                    storage.stores[cursor.component].tracker().dirty.mark_all(entities);
-                }
-            }
-
-            #[inline(always)]
-            unsafe fn hold(cursor: Column, row: Row<'_>) -> Borrowed<C> {
+            unsafe fn hold(cursor: *mut Column, row: &Row<'_>, bit: u64) -> Borrowed<C> {
                 // SAFETY: the caller's promise.
                 unsafe {
-                    let at = cursor.address::<C>(row);
-                    Borrowed(at, C::Layout::fetch(at), cursor.mark::<C>(row))
+                    let at = (*cursor).address::<C>(row);
+                    let never = Never::at(row.no_lane, row.lane, (*cursor).component);
+                    let mark = Mark::Lane(&raw mut (*cursor).written, bit);
+                    Borrowed { at, local: C::Layout::fetch(at), mark, never }
                 }
             }
 
@@ -121,10 +163,10 @@ macro_rules! component_term {
             }
 
             #[inline(always)]
-            unsafe fn release(held: &Borrowed<C>, ones: Option<u64>) {
-                if $stores {
+            unsafe fn release(held: &Borrowed<C>) {
+                if const { matches!(Mode::$mode, Mode::Write) } {
                     // SAFETY: the row is still borrowed mutably.
-                    unsafe { C::Layout::write_back(held.0, &held.1, ones) }
+                    unsafe { C::Layout::write_back(held.at, &held.local, held.never) }
                 }
             }
         }
@@ -146,16 +188,16 @@ macro_rules! component_term {
             #[inline(always)]
             unsafe fn view<'w, 'q>(cursor: Column, row: Row<'_>) -> Self::View<'w, 'q> {
                 // SAFETY: the caller's promise.
-                unsafe { Ref::new(cursor.address::<C>(row)) }
+                unsafe { Ref::new(cursor.address::<C>(&row)) }
             }
         }
     };
 }
 
-component_term!(&C, Read, Ref, 'w, &'a C, |held| &*C::Layout::locate(held.0, &raw mut held.1), false);
-component_term!(&mut C, Write, Mut, 'q, &'a mut C, |held| &mut *C::Layout::locate(held.0, &raw mut held.1), true);
-component_term!(Ref<'_, C>, Read, Ref, 'w, Ref<'a, C>, |held| Ref::new(held.0), false);
-component_term!(Mut<'_, C>, Write, Mut, 'q, Mut<'a, C>, |held| Mut::new(held.0, held.2), false);
+component_term!(&C, Read, Ref, 'w, &'a C, |held| &*held.value(), false);
+component_term!(&mut C, Write, Mut, 'q, &'a mut C, |held| &mut *held.value(), true);
+component_term!(Ref<'_, C>, Read, Ref, 'w, Ref<'a, C>, |held| Ref::new(held.at), false);
+component_term!(Mut<'_, C>, Write, Mut, 'q, Mut<'a, C>, |held| Mut::of_copy(held.at, &raw mut held.local, held.mark), false);
 
 // SAFETY: it only reads.
 unsafe impl<C: Component> ReadOnly for &C {}

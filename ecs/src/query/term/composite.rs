@@ -1,10 +1,10 @@
 //! Terms made of terms: `Option`s and tuples.
 
-use super::{Columns, DataIn, Field, QueryData, ReadOnly, Row, Viewable};
+use super::{Columns, DataIn, Field, Part, QueryData, ReadOnly, Row, Viewable};
 use crate::check::Access;
 use crate::query::matcher::{Matcher, Maybe};
 use crate::schema::Members;
-use crate::storage::Storage;
+use crate::storage::{Storage, set_bits};
 
 /// The cursor of an optional term.
 #[derive(Clone, Copy)]
@@ -17,8 +17,18 @@ pub struct Optional<C, M> {
 
 impl<C, M: Matcher> Optional<C, M> {
     #[inline(always)]
-    fn has(&self, row: Row<'_>) -> bool {
+    fn has(&self, row: &Row<'_>) -> bool {
         self.in_table && (!M::BY_ROW || self.matcher.matches(row.storage, row.place(self.table)))
+    }
+}
+
+/// Passes on the parts of an optional term.
+struct IfPresent<'a, C>(&'a mut C);
+
+impl<C: Columns> Columns for IfPresent<'_, C> {
+    #[inline(always)]
+    fn visit(&mut self, base: &mut *mut u8, part: Part) {
+        self.0.visit(base, Part { optional: true, ..part });
     }
 }
 
@@ -32,6 +42,7 @@ unsafe impl<Q: QueryData> QueryData for Option<Q> {
     const SPLIT: bool = Q::SPLIT;
     const VECTORS: bool = Q::VECTORS;
     const TOUCHES: bool = Q::TOUCHES;
+    const HANDLE: bool = Q::HANDLE;
 
     #[inline(always)]
     fn cursor(Maybe(matcher): Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor {
@@ -44,32 +55,39 @@ unsafe impl<Q: QueryData> QueryData for Option<Q> {
         // Otherwise some rows may be another query's. A column that the table has, while
         // it lacks another of this term's, isn't ours either.
         if const { !Q::Matcher::BY_ROW && Q::Matcher::TESTS == 1 } {
-            Q::written(&mut cursor.inner, columns);
+            Q::written(&mut cursor.inner, &mut IfPresent(columns));
         }
     }
 
     #[inline(always)]
-    fn touch(cursor: Self::Cursor, storage: &Storage, entities: &[u32]) {
+    fn touch(cursor: Self::Cursor, storage: &Storage, entities: &[u32], lanes: u64) {
         if const { !Q::TOUCHES } || !cursor.in_table {
             return;
         }
-        for index in entities {
-            if cursor.has(Row::at(storage, storage.slots.place(*index))) {
-                Q::touch(cursor.inner, storage, core::slice::from_ref(index));
-            }
+        let mut present = lanes;
+        for lane in set_bits(if Q::Matcher::BY_ROW { lanes } else { 0 }) {
+            let row = Row::at(storage, storage.slots.place(entities[lane]));
+            present ^= u64::from(!cursor.has(&row)) << lane;
         }
+        Q::touch(cursor.inner, storage, entities, present);
     }
 
     #[inline(always)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a> {
         // SAFETY: the caller's promise, and the row matches.
-        if cursor.has(row) { Some(unsafe { Q::item(cursor.inner, row) }) } else { None }
+        if cursor.has(&row) { Some(unsafe { Q::item(cursor.inner, row) }) } else { None }
     }
 
     #[inline(always)]
-    unsafe fn hold(cursor: Self::Cursor, row: Row<'_>) -> Self::Held {
+    unsafe fn hold(cursor: *mut Self::Cursor, row: &Row<'_>, bit: u64) -> Self::Held {
         // SAFETY: the caller's promise, and the row matches.
-        if cursor.has(row) { Some(unsafe { Q::hold(cursor.inner, row) }) } else { None }
+        unsafe {
+            if (*cursor).has(row) {
+                Some(Q::hold(&raw mut (*cursor).inner, row, bit))
+            } else {
+                None
+            }
+        }
     }
 
     #[inline(always)]
@@ -79,10 +97,10 @@ unsafe impl<Q: QueryData> QueryData for Option<Q> {
     }
 
     #[inline(always)]
-    unsafe fn release(held: &Self::Held, ones: Option<u64>) {
+    unsafe fn release(held: &Self::Held) {
         if let Some(held) = held {
             // SAFETY: the caller's promise.
-            unsafe { Q::release(held, ones) }
+            unsafe { Q::release(held) }
         }
     }
 }
@@ -100,7 +118,7 @@ unsafe impl<Q: Viewable> Viewable for Option<Q> {
     #[inline(always)]
     unsafe fn view<'w, 'q>(cursor: Self::Cursor, row: Row<'_>) -> Self::View<'w, 'q> {
         // SAFETY: the caller's promise, and the row matches.
-        if cursor.has(row) { Some(unsafe { Q::view(cursor.inner, row) }) } else { None }
+        if cursor.has(&row) { Some(unsafe { Q::view(cursor.inner, row) }) } else { None }
     }
 }
 
@@ -122,6 +140,8 @@ macro_rules! tuples {
             const SPLIT: bool = false $(|| $term::SPLIT)*;
             const VECTORS: bool = false $(|| $term::VECTORS)*;
             const TOUCHES: bool = false $(|| $term::TOUCHES)*;
+            const MASKABLE: bool = true $(&& $term::MASKABLE)*;
+            const HANDLE: bool = false $(|| $term::HANDLE)*;
 
             #[inline(always)]
             fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor {
@@ -134,8 +154,8 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
-            fn touch(cursor: Self::Cursor, storage: &Storage, entities: &[u32]) {
-                $($term::touch(cursor.$at, storage, entities);)*
+            fn touch(cursor: Self::Cursor, storage: &Storage, entities: &[u32], lanes: u64) {
+                $($term::touch(cursor.$at, storage, entities, lanes);)*
             }
 
             #[inline(always)]
@@ -145,9 +165,9 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
-            unsafe fn hold(cursor: Self::Cursor, row: Row<'_>) -> Self::Held {
+            unsafe fn hold(cursor: *mut Self::Cursor, row: &Row<'_>, bit: u64) -> Self::Held {
                 // SAFETY: the caller's promise.
-                unsafe { ($($term::hold(cursor.$at, row),)*) }
+                unsafe { ($($term::hold(&raw mut (*cursor).$at, row, bit),)*) }
             }
 
             #[inline(always)]
@@ -157,9 +177,9 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
-            unsafe fn release(held: &Self::Held, ones: Option<u64>) {
+            unsafe fn release(held: &Self::Held) {
                 // SAFETY: the caller's promise.
-                unsafe { $($term::release(&held.$at, ones);)* }
+                unsafe { $($term::release(&held.$at);)* }
             }
         }
 

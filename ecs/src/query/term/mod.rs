@@ -17,10 +17,12 @@ pub use component::Column;
 pub use named::NamedTerm;
 pub use related::Related;
 
+use core::num::NonZeroU32;
+
 use super::Matcher;
 use crate::check::Access;
 use crate::entity::{Entity, Place};
-use crate::storage::{BLOCK, Storage};
+use crate::storage::{BLOCK, NoLane, Storage};
 
 /// What a query gives for each entity: a term, or a tuple of terms.
 ///
@@ -62,7 +64,7 @@ pub unsafe trait QueryData {
     /// Whether it makes a system run for each entity. Only `()` and tuples of it don't.
     #[doc(hidden)]
     const PER_ENTITY: bool = true;
-    /// Whether it may lend a split component. If not, a row's lane can run past its block.
+    /// Whether it may lend a split component.
     #[doc(hidden)]
     const SPLIT: bool = true;
     /// Whether it lends a component that is aligned like a SIMD vector.
@@ -72,6 +74,13 @@ pub unsafe trait QueryData {
     #[doc(hidden)]
     const TOUCHES: bool = false;
 
+    /// Whether a row of a matching table can be held although the row itself doesn't match.
+    #[doc(hidden)]
+    const MASKABLE: bool = true;
+    /// Whether it gives the entity's handle.
+    #[doc(hidden)]
+    const HANDLE: bool = false;
+
     /// Safe for any table, even one that doesn't match.
     #[doc(hidden)]
     fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor;
@@ -79,22 +88,23 @@ pub unsafe trait QueryData {
     #[doc(hidden)]
     #[inline(always)]
     fn written(_: &mut Self::Cursor, _: &mut impl Columns) {}
-    /// Notes that these matching entities are lent, for the tracked components under `&mut`.
-    /// `item` does that for itself.
+    /// Marks what was written of the entities in `lanes`, which have been held through this
+    /// cursor: each tracked component under `&mut`, and under a `Mut` that was used mutably.
+    /// `item` does that for itself, unless its row is `marked`.
     #[doc(hidden)]
     #[inline(always)]
-    fn touch(_: Self::Cursor, _: &Storage, _entities: &[u32]) {}
+    fn touch(_: Self::Cursor, _: &Storage, _entities: &[u32], _lanes: u64) {}
     #[doc(hidden)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a>;
+    /// `bit` is the row's among the lanes of `touch`. The cursor lasts until then.
     #[doc(hidden)]
-    unsafe fn hold(cursor: Self::Cursor, row: Row<'_>) -> Self::Held;
-    /// Called once between `hold` and `release`.
+    unsafe fn hold(cursor: *mut Self::Cursor, row: &Row<'_>, bit: u64) -> Self::Held;
+    /// Called at most once between `hold` and `release`.
     #[doc(hidden)]
     unsafe fn lend(held: &mut Self::Held) -> Self::Arg<'_>;
-    /// For `ones`, see `Writer`.
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn release(_: &Self::Held, _ones: Option<u64>) {}
+    unsafe fn release(_: &Self::Held) {}
 }
 
 /// [`QueryData`] whose components are all in the schema `S`.
@@ -152,10 +162,15 @@ pub trait Field: QueryData {}
 pub struct Row<'w> {
     pub(in crate::query) storage: &'w Storage,
     pub(in crate::query) block: usize,
-    pub(in crate::query) lane: usize,
-    pub(in crate::query) index: u32,
+    pub(crate) lane: usize,
+    pub(crate) index: u32,
     /// Whether this is a row of the query's one sparse set, rather than of a table.
     pub(in crate::query) dense: bool,
+    /// The generations of its block's entities, or null to look in the slots.
+    pub(in crate::query) generations: *const u32,
+    pub(in crate::query) no_lane: NoLane,
+    /// Whether `touch` will be called for it, although it is lent by `item`.
+    pub(in crate::query) marked: bool,
 }
 
 impl<'w> Row<'w> {
@@ -167,19 +182,55 @@ impl<'w> Row<'w> {
             lane: place.row % BLOCK,
             index: place.index,
             dense: false,
+            generations: core::ptr::null(),
+            no_lane: NoLane::UNUSED,
+            marked: false,
         }
     }
 
     #[inline(always)]
-    fn place(self, table: usize) -> Place {
+    fn handle(&self) -> Entity {
+        if self.generations.is_null() {
+            return self.storage.slots.handle(self.index);
+        }
+        // SAFETY: the pointer covers the row's block, and a live entity's generation isn't zero.
+        Entity::new(self.index, unsafe {
+            NonZeroU32::new_unchecked(*self.generations.add(self.lane))
+        })
+    }
+
+    #[inline(always)]
+    fn place(&self, table: usize) -> Place {
         Place { index: self.index, table, row: self.block * BLOCK + self.lane }
     }
 }
 
-/// Visits columns, and may swap each pointer for an equal one.
+/// The bytes in each block of a column that one pointer reaches: the values of a whole
+/// component, or a split component's scalars of one size.
+#[derive(Clone, Copy)]
+pub struct Part {
+    /// The bytes that a row takes in the column, and in this part.
+    pub(in crate::query) row_bytes: usize,
+    pub(in crate::query) bytes: usize,
+    pub(in crate::query) offset: usize,
+    pub(in crate::query) split: bool,
+    /// Whether the column has other parts.
+    pub(in crate::query) mixed: bool,
+    /// Whether the table may lack the column.
+    pub(in crate::query) optional: bool,
+}
+
+impl Part {
+    #[inline(always)]
+    pub(in crate::query) fn start(&self, block: usize) -> usize {
+        block * (BLOCK * self.row_bytes) + self.offset
+    }
+}
+
+/// Visits the parts of columns, and may swap each pointer for an equal one.
 #[doc(hidden)]
 pub trait Columns {
-    fn visit(&mut self, column: &mut *mut u8, row_bytes: usize, split: bool);
+    fn visit(&mut self, base: &mut *mut u8, part: Part);
 }
 
 // SAFETY: it reads the slots, which nothing writes while a query exists.
@@ -190,6 +241,7 @@ unsafe impl QueryData for Entity {
     type Cursor = ();
     type Held = Self;
     const SPLIT: bool = false;
+    const HANDLE: bool = true;
 
     #[inline(always)]
     fn cursor((): (), _: &Storage, _: usize) {}
@@ -200,8 +252,8 @@ unsafe impl QueryData for Entity {
     }
 
     #[inline(always)]
-    unsafe fn hold((): (), row: Row<'_>) -> Self {
-        row.storage.slots.handle(row.index)
+    unsafe fn hold(_: *mut (), row: &Row<'_>, _: u64) -> Self {
+        row.handle()
     }
 
     #[inline(always)]

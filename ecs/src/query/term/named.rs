@@ -27,6 +27,9 @@ macro_rules! __named_term {
             type Matcher = <<Self as __Named>::Fields as __Data>::Matcher;
             type Cursor = <<Self as __Named>::Fields as __Data>::Cursor;
             type Held = <<Self as __Named>::Fields as __Data>::Held;
+            const TOUCHES: ::core::primitive::bool = <<Self as __Named>::Fields as __Data>::TOUCHES;
+            const MASKABLE: ::core::primitive::bool = <<Self as __Named>::Fields as __Data>::MASKABLE;
+            const HANDLE: ::core::primitive::bool = <<Self as __Named>::Fields as __Data>::HANDLE;
 
             #[inline(always)]
             fn cursor(matcher: Self::Matcher, storage: &$crate::__private::Storage, table: ::core::primitive::usize) -> Self::Cursor {
@@ -39,13 +42,18 @@ macro_rules! __named_term {
             }
 
             #[inline(always)]
+            fn touch(cursor: Self::Cursor, storage: &$crate::__private::Storage, entities: &[::core::primitive::u32], lanes: ::core::primitive::u64) {
+                <<Self as __Named>::Fields as __Data>::touch(cursor, storage, entities, lanes);
+            }
+
+            #[inline(always)]
             unsafe fn item<'__a>(cursor: Self::Cursor, row: __Row<'_>) -> <Self as __Data>::Item<'__a> {
                 <Self as __Named>::from_item(unsafe { <<Self as __Named>::Fields as __Data>::item(cursor, row) })
             }
 
             #[inline(always)]
-            unsafe fn hold(cursor: Self::Cursor, row: __Row<'_>) -> Self::Held {
-                unsafe { <<Self as __Named>::Fields as __Data>::hold(cursor, row) }
+            unsafe fn hold(cursor: *mut Self::Cursor, row: &__Row<'_>, bit: ::core::primitive::u64) -> Self::Held {
+                unsafe { <<Self as __Named>::Fields as __Data>::hold(cursor, row, bit) }
             }
 
             #[inline(always)]
@@ -54,8 +62,8 @@ macro_rules! __named_term {
             }
 
             #[inline(always)]
-            unsafe fn release(held: &Self::Held, ones: ::core::option::Option<::core::primitive::u64>) {
-                unsafe { <<Self as __Named>::Fields as __Data>::release(held, ones) }
+            unsafe fn release(held: &Self::Held) {
+                unsafe { <<Self as __Named>::Fields as __Data>::release(held) }
             }
         }
 

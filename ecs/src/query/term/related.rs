@@ -104,6 +104,7 @@ unsafe impl<R: SingleTarget, Q: ReadOnly, F: QueryFilter> QueryData for Related<
     /// The target's cursor and place, in a storage that is borrowed while this is held.
     type Held = (Q::Cursor, *const Storage, Place);
     const SPLIT: bool = false;
+    const MASKABLE: bool = false;
 
     #[inline(always)]
     fn cursor(matcher: Self::Matcher, _: &Storage, _: usize) -> Self::Matcher {
@@ -111,13 +112,15 @@ unsafe impl<R: SingleTarget, Q: ReadOnly, F: QueryFilter> QueryData for Related<
     }
 
     #[inline(always)]
-    unsafe fn item<'a>(cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a> {
+    unsafe fn item<'a>(mut cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a> {
         // SAFETY: the caller's promise.
-        unsafe { Related::read(Self::hold(cursor, row)) }
+        unsafe { Related::read(Self::hold(&raw mut cursor, &row, 0)) }
     }
 
     #[inline(always)]
-    unsafe fn hold(cursor: Self::Cursor, row: Row<'_>) -> Self::Held {
+    unsafe fn hold(cursor: *mut Self::Cursor, row: &Row<'_>, _: u64) -> Self::Held {
+        // SAFETY: the cursor lasts while the row is held.
+        let cursor = unsafe { &*cursor };
         let at = cursor.follow(row.storage, row.index).expect("the row matches");
         (Q::cursor(cursor.target.0, row.storage, at.table), row.storage, at)
     }

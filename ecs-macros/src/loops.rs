@@ -1,0 +1,187 @@
+//! Writing a system's `for` loops over its queries as two nested loops, which LLVM can vectorise.
+//!
+//! This works on tokens and reads no loop's body, so the body keeps its spans and may have a syntax
+//! error in an editor. The library's side is `query/runs.rs`.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+
+/// The methods that can end the expression of such a loop.
+const SOURCES: &[&str] = &[
+    "iter",
+    "iter_mut",
+    "into_iter",
+    "blocks",
+    "blocks_mut",
+    "query",
+    "query_filtered",
+    "view",
+    "view_filtered",
+];
+
+/// The function with its loops over these parameters rewritten, if it has any.
+pub fn rewrite(
+    function: &TokenStream,
+    mut parameters: Vec<&Ident>,
+    krate: &TokenStream,
+) -> Option<TokenStream> {
+    // A parameter's type is written out. A local's might not be known yet, and looking for the
+    // method `runs` on it could change what is inferred.
+    parameters.retain(|name| !is_shadowed(name, function.clone()));
+    let mut loops = Loops { parameters, krate, found: false };
+    let rewritten = loops.within(function.clone());
+    loops.found.then_some(rewritten)
+}
+
+fn is_mark(token: &TokenTree, mark: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
+}
+
+fn is_word(token: &TokenTree, word: &str) -> bool {
+    matches!(token, TokenTree::Ident(ident) if ident == word)
+}
+
+fn is_group(token: &TokenTree, delimiter: Delimiter) -> bool {
+    matches!(token, TokenTree::Group(group) if group.delimiter() == delimiter)
+}
+
+/// Whether a `let` binds this name.
+fn is_shadowed(name: &Ident, tokens: TokenStream) -> bool {
+    let is_name = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == name);
+    let mut in_pattern = false;
+    tokens.into_iter().any(|token| {
+        in_pattern &= !is_mark(&token, '=') && !is_mark(&token, ';');
+        in_pattern |= is_word(&token, "let");
+        match &token {
+            _ if in_pattern => crate::syntax::contains(&token, &is_name),
+            TokenTree::Group(group) => is_shadowed(name, group.stream()),
+            _ => false,
+        }
+    })
+}
+
+struct Loops<'a> {
+    parameters: Vec<&'a Ident>,
+    krate: &'a TokenStream,
+    found: bool,
+}
+
+impl Loops<'_> {
+    fn within(&mut self, tokens: TokenStream) -> TokenStream {
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        let (mut output, mut at) = (TokenStream::new(), 0);
+        while let Some(token) = tokens.get(at) {
+            let before = &tokens[..at];
+            if let Some((taken, nested)) = self.nested(before, &tokens[at..]) {
+                output.extend(nested);
+                at += taken;
+                continue;
+            }
+            match token {
+                TokenTree::Group(group) if !is_macro_input(before) => {
+                    self.in_group(group).to_tokens(&mut output);
+                }
+                _ => token.to_tokens(&mut output),
+            }
+            at += 1;
+        }
+        output
+    }
+
+    /// A group that has no such loop is passed on as it came, with the spans of both its brackets.
+    fn in_group(&mut self, group: &Group) -> Group {
+        let found_before = std::mem::take(&mut self.found);
+        let mut rewritten = Group::new(group.delimiter(), self.within(group.stream()));
+        rewritten.set_span(group.span());
+        let found = self.found;
+        self.found |= found_before;
+        if found { rewritten } else { group.clone() }
+    }
+
+    /// If the tokens start with a loop over a parameter: how many it has, and its new form.
+    fn nested(
+        &mut self,
+        before: &[TokenTree],
+        tokens: &[TokenTree],
+    ) -> Option<(usize, TokenStream)> {
+        let is_labelled =
+            matches!(tokens, [tick, _, colon, ..] if is_mark(tick, '\'') && is_mark(colon, ':'));
+        let (label, rest) = tokens.split_at(if is_labelled { 3 } else { 0 });
+        let [keyword, rest @ ..] = rest else { return None };
+        if !is_word(keyword, "for") || is_mark(rest.first()?, '<') || follows_a_trait(before) {
+            return None;
+        }
+        let (pattern, rest) = rest.split_at(rest.iter().position(|token| is_word(token, "in"))?);
+        let end = rest.iter().position(|token| is_group(token, Delimiter::Brace))?;
+        let (source, TokenTree::Group(body)) = (&rest[1..end], &rest[end]) else { return None };
+        if pattern.is_empty() || !self.is_over_a_parameter(source) {
+            return None;
+        }
+        let (krate, body) = (self.krate, self.in_group(body));
+        self.found = true;
+        // An error about the source's type is then on the source, as for a plain `for`.
+        let at_source = Span::mixed_site().located_at(source[0].span());
+        let iterator = quote_spanned!(at_source=> ::core::iter::IntoIterator::into_iter);
+        let iterator = quote!(#iterator(#(#source)*));
+        // A `break` in the body leads straight to the second `break`, so the borrow checker still
+        // knows that the body can't run again. Unlike `loop`, `while` refuses a value after it.
+        let nested = quote_spanned! {Span::mixed_site()=> {
+            use #krate::__private::SingleRun as _;
+            match #krate::__private::Loop(#iterator).runs() {
+                mut __runs => '__runs: while let ::core::option::Option::Some(mut __run) = ::core::iter::Iterator::next(&mut __runs) {
+                    #(#label)* while true {
+                        let ::core::option::Option::Some(__item) = ::core::iter::Iterator::next(&mut __run) else { continue '__runs };
+                        let #(#pattern)* = __item;
+                        #body
+                    }
+                    break;
+                },
+            };
+        }};
+        Some((label.len() + 1 + pattern.len() + end + 1, nested))
+    }
+
+    /// Whether it is a parameter or a field of one, perhaps borrowed, or a chain of calls on that
+    /// which ends in one of the [`SOURCES`].
+    fn is_over_a_parameter(&self, source: &[TokenTree]) -> bool {
+        let is_borrow = |token: &&TokenTree| is_mark(token, '&') || is_word(token, "mut");
+        let mut rest = source.iter().skip_while(is_borrow).peekable();
+        if !matches!(rest.next(), Some(TokenTree::Ident(root)) if self.parameters.contains(&root)) {
+            return false;
+        }
+        let mut may_be_query = true;
+        while let Some(dot) = rest.next() {
+            let (true, Some(member)) = (is_mark(dot, '.'), rest.next()) else { return false };
+            let is_call = |token: &&TokenTree| is_group(token, Delimiter::Parenthesis);
+            if rest.next_if(|token| is_mark(token, ':')).is_some() {
+                // Generic arguments go on up to the `>` that parentheses follow.
+                while rest
+                    .next()
+                    .is_some_and(|token| !is_mark(token, '>') || !rest.peek().is_some_and(is_call))
+                {
+                }
+            }
+            let is_source = SOURCES.iter().any(|name| is_word(member, name));
+            may_be_query = rest.next_if(is_call).is_none() || is_source;
+        }
+        may_be_query
+    }
+}
+
+/// Whether a group after these tokens belongs to a macro call or a `macro_rules!`.
+fn is_macro_input(before: &[TokenTree]) -> bool {
+    match before {
+        [.., TokenTree::Ident(_), bang] => is_mark(bang, '!'),
+        [.., rules, bang, _] => is_word(rules, "macro_rules") && is_mark(bang, '!'),
+        _ => false,
+    }
+}
+
+/// Whether a `for` after these tokens is that of `impl Trait for Type`.
+fn follows_a_trait(before: &[TokenTree]) -> bool {
+    match before {
+        [.., equals, arrow] if is_mark(arrow, '>') => !is_mark(equals, '='),
+        [.., TokenTree::Ident(_)] => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,272 @@
+//! Calling a system's function: once, for one entity, or for each row of a sweep.
+//!
+//! Every `unsafe fn` here has one contract. The state is the system's `FunctionState`, and the lane
+//! that the call uses is the caller's. The core is that of a `World<S>`, from which the caller may
+//! borrow what the system declares. `check_system` has passed.
+
+#![allow(unsafe_code)]
+
+use alloc::boxed::Box;
+use core::cell::Cell;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+
+use super::function::Failed;
+use super::nature::Nature;
+use super::staging::{Buffer, Pending, ROW_SHIFT, SLOTS, Slots, Staged};
+use super::state::{Lane, Lanes};
+use super::{Failure, Function, Lender, ParamIn, lend_whole};
+use crate::entity::{Entity, Place};
+use crate::error::BoxedError;
+use crate::query::{
+    Claim, Kernel, Matcher, QueryData, Row, Span, Visit, for_each_kernel, sweep, visit_one,
+};
+use crate::schema::Schema;
+use crate::storage::BLOCK;
+use crate::world::Core;
+
+/// One call of a system. A system that runs once reads only `claim.whole_blocks`.
+#[derive(Clone, Copy)]
+pub struct Job {
+    /// Which lane of its state to use.
+    pub(crate) chunk: usize,
+    pub(crate) claim: Claim,
+}
+
+impl Job {
+    pub(crate) const fn whole(whole_blocks: bool) -> Self {
+        Self { chunk: 0, claim: Claim { span: Span::ALL, whole_blocks } }
+    }
+}
+
+/// The code of a system's kernels.
+#[doc(hidden)]
+pub trait Body {
+    /// # Safety
+    ///
+    /// The contract at the top of the file, within the job's claim. The processor has the kernel's
+    /// instructions.
+    unsafe fn run<K: Kernel>(state: *mut u8, core: *mut Core, job: &Job) -> Failed;
+}
+
+/// The function `F`, in a world of the schema `S`.
+pub struct Call<S, F>(PhantomData<(S, F)>);
+
+impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
+    #[inline(always)]
+    unsafe fn run<K: Kernel>(state: *mut u8, core: *mut Core, job: &Job) -> Failed {
+        let whole_blocks = const { !P::ACCESS.has_contested_component() } && job.claim.whole_blocks;
+        // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read.
+        unsafe {
+            let lane = Lanes::get(state, job.chunk);
+            if const { !P::Data::PER_ENTITY } {
+                let from = Lender::new(core, &lane.issued, whole_blocks);
+                let result = F::call(lend_whole::<S, P>(&mut lane.state, from));
+                return result.err().map(|error| Box::new(Failure { error, entity: None }));
+            }
+            let mut failure = None;
+            let mut visitor = Visitor::<S, P, F>::new(lane, core, whole_blocks, &mut failure);
+            let claim = Claim { whole_blocks, ..job.claim };
+            sweep(K::new(), &(*core).storage, P::MATCHER, &claim, &mut visitor);
+            failure
+        }
+    }
+}
+
+/// Whether a system that stages this many parameters reads handles from its tables' generations.
+/// A lookup in the slots for each row would keep its loop from being vectorised.
+pub(super) const fn needs_generations<S: Schema, P: ParamIn<S>>(staged: usize) -> bool {
+    staged != 0 && P::Data::HANDLE && !<P::Data as QueryData>::Matcher::DRIVEN
+}
+
+/// Calls the system for each row that it is shown.
+struct Visitor<'a, S: Schema, P: ParamIn<S>, F> {
+    state: &'a mut P::State,
+    issued: &'a Cell<u64>,
+    core: *mut Core,
+    whole_blocks: bool,
+    failure: &'a mut Failed,
+    /// The number that the current block's commands start from.
+    first: u64,
+    /// Nonzero once a row of the current block has staged an item.
+    any_staged: u32,
+    function: PhantomData<(S, F)>,
+}
+
+impl<'a, S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visitor<'a, S, P, F> {
+    const STAGED: usize = Nature::of(P::ACCESS).staged;
+
+    #[inline(always)]
+    unsafe fn new(
+        Lane { state, issued }: &'a mut Lane<P::State>,
+        core: *mut Core,
+        whole_blocks: bool,
+        failure: &'a mut Failed,
+    ) -> Self {
+        let function = PhantomData;
+        Self { state, issued, core, whole_blocks, failure, first: 0, any_staged: 0, function }
+    }
+}
+
+impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visitor<'_, S, P, F> {
+    type Scratch = [Buffer; SLOTS];
+    const HAS_GENERATIONS: bool = needs_generations::<S, P>(Self::STAGED);
+    const STAGES: bool = Self::STAGED != 0;
+
+    #[inline(always)]
+    fn one(&mut self, arg: <P::Data as QueryData>::Arg<'_>, index: u32) {
+        let from = Lender::new(self.core, self.issued, self.whole_blocks);
+        // SAFETY: the promise of `new`. `call` takes any lifetime, so nothing outlives the row.
+        unsafe {
+            if let Err(error) = F::call(P::lend(self.state, from, shorten::<P::Data>(arg))) {
+                keep_first(self.failure, error, (*self.core).storage.slots.handle(index));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn start_block(&mut self, scratch: &mut MaybeUninit<Self::Scratch>) {
+        Buffer::all(scratch)[..Self::STAGED].iter_mut().for_each(Buffer::reset);
+        (self.first, self.any_staged) = (self.issued.get(), 0);
+        self.issued.set(self.first + ((BLOCK as u64) << ROW_SHIFT));
+    }
+
+    #[inline(always)]
+    unsafe fn lane(
+        &mut self,
+        scratch: &mut MaybeUninit<Self::Scratch>,
+        arg: Option<<P::Data as QueryData>::Arg<'_>>,
+        row: &Row<'_>,
+    ) {
+        let buffers = Buffer::all(scratch);
+        let mut pending = [Pending::none(), Pending::none(), Pending::none(), Pending::none()];
+        if let Some(arg) = arg {
+            let (calls, taken) = (Cell::new(0), Cell::new(0));
+            // SAFETY: as in `one`. The slots are fresh, and the caller has shown each earlier lane.
+            unsafe {
+                let from = Lender {
+                    row: self.first + ((row.lane as u64) << ROW_SHIFT),
+                    slots: Slots::new(
+                        &mut pending,
+                        buffers,
+                        &taken,
+                        Self::STAGED,
+                        (self.first, row.lane),
+                    ),
+                    ..Lender::new(self.core, &calls, self.whole_blocks)
+                };
+                if let Err(error) = F::call(P::lend(self.state, from, shorten::<P::Data>(arg))) {
+                    keep_first(self.failure, error, (*self.core).storage.slots.handle(row.index));
+                }
+            }
+        }
+        macro_rules! store {
+            ($($slot:literal)*) => {$(
+                if const { $slot < Self::STAGED } {
+                    self.any_staged |= pending[$slot].store(&mut buffers[$slot], row.lane);
+                }
+            )*};
+        }
+        store!(0 1 2 3);
+    }
+
+    #[inline(always)]
+    unsafe fn end_block(&mut self, scratch: &mut MaybeUninit<Self::Scratch>, rows: usize) {
+        if self.any_staged != 0 {
+            // SAFETY: `lane` has stored each row, from the slots that these parameters took.
+            unsafe {
+                let buffers = &mut Buffer::all(scratch)[..Self::STAGED];
+                P::drain(self.state, &mut Staged::new(buffers, self.first, rows));
+            }
+        }
+    }
+}
+
+/// A row's terms, for no longer than the parameters that are lent beside them.
+#[inline(always)]
+unsafe fn shorten<'short, Q: QueryData>(arg: Q::Arg<'_>) -> Q::Arg<'short> {
+    // SAFETY: the two types differ only in their lifetime, and the result is used for one call.
+    unsafe { core::mem::transmute(arg) }
+}
+
+#[cold]
+fn keep_first(first: &mut Failed, error: BoxedError, entity: Entity) {
+    first.get_or_insert_with(|| Box::new(Failure { error, entity: Some(entity) }));
+}
+
+/// Calls a system that has no terms, while no other runs.
+pub unsafe fn invoke_once<S: Schema, F: Function<Params: ParamIn<S>>>(
+    lanes: *mut u8,
+    core: *mut Core,
+) -> F::Output {
+    // SAFETY: the contract, and the settings vouch for the processor.
+    unsafe {
+        if const { F::DECLARATION.loops } && (*core).settings.tuned() {
+            invoke_with::tuned::<S, F>(lanes, core)
+        } else {
+            invoke_with::portable::<S, F>(lanes, core)
+        }
+    }
+}
+
+for_each_kernel! {
+    unsafe fn invoke_with[S: Schema, F: Function<Params: ParamIn<S>>](
+        lanes: *mut u8,
+        core: *mut Core,
+    ) -> F::Output,
+    // SAFETY: the contract, and such a system isn't spread.
+    |_| unsafe {
+        let Lane { state, issued } = Lanes::get(lanes, 0);
+        let from = Lender::new(core, issued, const { !F::Params::ACCESS.has_contested_component() });
+        F::invoke(lend_whole::<S, F::Params>(state, from))
+    }
+}
+
+/// Calls a for-each system for the entity at a current place, if that matches.
+pub unsafe fn invoke_on<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+    lanes: *mut u8,
+    core: *mut Core,
+    at: Place,
+) -> Option<F::Output> {
+    let mut output = None;
+    // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read, and
+    // `invoke` takes any lifetime, so nothing outlives the row.
+    unsafe {
+        let (lane, storage) = (Lanes::<P::State>::get(lanes, 0), &(*core).storage);
+        if P::MATCHER.matches(storage, at) {
+            visit_one::<P::Data>(storage, P::MATCHER, at, &mut |arg, _| {
+                let from = Lender::new(core, &lane.issued, false);
+                output = Some(F::invoke(P::lend(&mut lane.state, from, shorten::<P::Data>(arg))));
+            });
+        }
+    }
+    output
+}
+
+/// Asks a condition.
+pub(super) unsafe fn test<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+    lanes: *mut u8,
+    core: *mut Core,
+) -> bool {
+    // SAFETY: the contract, and a condition isn't spread.
+    unsafe {
+        let Lane { state, issued } = Lanes::get(lanes, 0);
+        F::test(lend_whole::<S, P>(state, Lender::new(core, issued, false)))
+    }
+}
+
+/// Calls a for-each system for an entity that has what its terms need.
+pub(super) unsafe fn run_one<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+    lanes: *mut u8,
+    core: *mut Core,
+    at: Place,
+) -> Failed {
+    let mut failure = None;
+    // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read.
+    unsafe {
+        let mut visitor = Visitor::<S, P, F>::new(Lanes::get(lanes, 0), core, false, &mut failure);
+        let mut visit = |arg: <P::Data as QueryData>::Arg<'_>, index| visitor.one(arg, index);
+        visit_one::<P::Data>(&(*core).storage, P::MATCHER, at, &mut visit);
+    }
+    failure
+}
