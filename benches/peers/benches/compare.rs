@@ -6,7 +6,7 @@ use std::time::Duration;
 use harness::{Figures, Workload, compare, print_outcomes};
 
 fn main() -> io::Result<()> {
-    peers::heap::fix_thresholds();
+    heap::fix_thresholds();
     let mut criterion = harness::criterion(Duration::from_millis(1500));
     let mut figures = Figures::default();
     for &workload in Workload::ALL.iter().filter(|&&it| it != Workload::HeapBytes) {

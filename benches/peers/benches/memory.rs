@@ -7,7 +7,7 @@ use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use harness::{ALLOCATIONS, Figure, Figures, Workload, assert_agreement, size, variant};
-use peers::heap::bytes_in_use;
+use heap::bytes_in_use;
 
 static ALLOCATED: AtomicUsize = AtomicUsize::new(0);
 

@@ -6,7 +6,6 @@ mod support;
 mod changes;
 mod copies;
 mod default_layout;
-pub mod heap;
 mod kernels;
 mod structural;
 mod systems;
@@ -30,6 +29,7 @@ pub fn ours(workload: Workload) -> Vec<Contender> {
         trees::contenders,
         default_layout::contenders,
         whole_layout::contenders,
+        ordinary::contenders,
     ];
     groups.iter().flat_map(|contenders| contenders(workload)).collect()
 }
@@ -38,5 +38,6 @@ pub fn ours(workload: Workload) -> Vec<Contender> {
 pub fn everyone(workload: Workload) -> Vec<Contender> {
     let mut contenders = ours(workload);
     contenders.extend(rivals::contenders(workload));
+    contenders.extend(ordinary_rivals::contenders(workload));
     contenders
 }

@@ -15,7 +15,7 @@ mod components {
 }
 
 fn main() -> io::Result<()> {
-    peers::heap::fix_thresholds();
+    heap::fix_thresholds();
     let mut figures = Figures::default();
 
     let mut quick = harness::criterion(Duration::from_millis(1500));

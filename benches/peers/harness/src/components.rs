@@ -29,6 +29,35 @@ macro_rules! float_components {
     ($(#[$option:meta])* {}) => {};
 }
 
+/// Declares structs of any fields, each with its sample and the words that its digest covers.
+#[macro_export]
+macro_rules! sampled_components {
+    ($(#[$option:meta])* {
+        $name:ident { $($field:ident: $Field:ty),+ }
+        sample($index:ident) $sample:block
+        words($value:ident) $words:expr;
+        $($rest:tt)*
+    }) => {
+        #[derive(Clone, Copy)]
+        $(#[$option])*
+        pub struct $name {
+            $(pub $field: $Field,)+
+        }
+
+        impl $crate::Value for $name {
+            fn sample($index: usize) -> Self $sample
+
+            fn digest(&self) -> u64 {
+                let $value = self;
+                $crate::digest_words($words)
+            }
+        }
+
+        $crate::sampled_components!($(#[$option])* { $($rest)* });
+    };
+    ($(#[$option:meta])* {}) => {};
+}
+
 /// Declares every workload's components, with the given attributes on each, and what the systems
 /// do to them.
 #[macro_export]

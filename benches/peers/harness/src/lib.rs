@@ -6,6 +6,7 @@ mod contender;
 pub mod copies;
 mod data;
 mod figures;
+pub mod ordinary;
 mod rounds;
 pub mod scaling;
 mod scenarios;
@@ -15,11 +16,13 @@ mod workload;
 
 pub use components::opaque_tally;
 pub use contender::{Contender, Step, assert_agreement};
-pub use data::{Value, digest_floats, digest_words, floats, shuffled, sum_digests};
+pub use data::{Value, digest_floats, digest_words, floats, pick, shuffled, sum_digests};
 pub use figures::{Figure, Figures, RESULTS_FILE_VARIABLE, format_time};
-pub use rounds::{compare, criterion};
+pub use rounds::{compare, criterion, race};
 pub use scenarios::{
     add_remove, build_and_drop, changed_percent, churn, churn_by_loop, random_get,
 };
-pub use targets::{Outcome, TARGETS, Target, print_outcomes, verdict};
+pub use targets::{
+    Outcome, TARGETS, Target, ordinary_means, print_ordinary_means, print_outcomes, verdict,
+};
 pub use workload::{ALLOCATIONS, Workload, library, size, variant};

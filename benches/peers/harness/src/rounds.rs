@@ -5,7 +5,7 @@
 //! contender. Criterion decides how many rounds there are and follows the first contender from run
 //! to run; the comparison uses each contender's median over the rounds.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode};
 
@@ -48,15 +48,27 @@ pub fn compare(
     group.finish();
 
     let Some(race) = race else { return };
-    let mut medians: Vec<Figure> =
-        race.lanes.into_iter().map(|lane| lane.median(workload)).collect();
-    medians.sort_by(|a, b| a.value.total_cmp(&b.value));
     println!("  checksums agree; medians of {} rounds:", race.rounds);
-    for median in medians {
+    for median in race.medians(workload) {
         println!("  {:>12}  {}", format_time(median.value), median.contender());
         figures.push(median);
     }
     println!();
+}
+
+/// Times the contenders for about `time`, without criterion, and adds their medians to `figures`.
+///
+/// # Panics
+///
+/// If the contenders don't compute the same thing.
+pub fn race(figures: &mut Figures, workload: &str, contenders: Vec<Contender>, time: Duration) {
+    const FEWEST_ROUNDS: usize = 3;
+    let mut race = Race::new(workload, contenders);
+    let start = Instant::now();
+    while race.rounds < FEWEST_ROUNDS || start.elapsed() < time {
+        race.round();
+    }
+    race.medians(workload).into_iter().for_each(|median| figures.push(median));
 }
 
 struct Race {
@@ -80,6 +92,13 @@ impl Race {
         }
         self.rounds += 1;
         self.lanes[0].seconds[self.rounds - 1]
+    }
+
+    /// Each contender's median, the fastest first.
+    fn medians(self, workload: &str) -> Vec<Figure> {
+        let mut medians = Vec::from_iter(self.lanes.into_iter().map(|lane| lane.median(workload)));
+        medians.sort_by(|a, b| a.value.total_cmp(&b.value));
+        medians
     }
 }
 

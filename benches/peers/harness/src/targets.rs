@@ -1,6 +1,6 @@
 //! How much faster than the peers each workload should be, and whether it is.
 
-use crate::variant::{DEFAULT, ONE_THREAD, WHOLE, on_one_thread};
+use crate::variant::{DEFAULT, ONE_THREAD, PLAIN_SPRING, SPLIT, WHOLE, on_one_thread};
 use crate::{Figure, Figures, Workload, format_time, library};
 
 /// Times within this factor of each other are a tie.
@@ -17,10 +17,37 @@ pub struct Target {
     layout: Option<&'static str>,
     /// The peers that count. If it is empty, all do.
     peers: &'static [&'static str],
+    /// A variant of ours that takes the place of the peers.
+    yardstick: Option<&'static str>,
 }
 
 /// Every row, in the published order.
 pub const TARGETS: &[Target] = &[
+    Target::new(Workload::SmallFrame, 1.0).layout(DEFAULT),
+    Target::new(Workload::SmallFrame, 2.0).layout(SPLIT),
+    Target::new(Workload::LargeFrame, 1.0).layout(DEFAULT),
+    Target::new(Workload::LargeFrame, 2.0).layout(SPLIT),
+    Target::new(Workload::ForLoop, 4.0),
+    Target::new(Workload::ForLoopWide, 4.0),
+    Target::new(Workload::EnumField, 0.95).layout(DEFAULT),
+    Target::new(Workload::EnumField, 3.0).layout(SPLIT),
+    Target::new(Workload::OptionField, 0.95).layout(DEFAULT),
+    Target::new(Workload::OptionField, 2.0).layout(SPLIT),
+    Target::new(Workload::Toggled, 0.95),
+    Target::new(Workload::WithoutSparse, 0.8),
+    Target::new(Workload::TrackedWrite, 1.2),
+    Target::new(Workload::MayDespawn, 2.5),
+    Target::new(Workload::MaySend, 2.5),
+    Target::new(Workload::ScalarAssert, 0.95),
+    Target::new(Workload::ScalarLookup, 0.95),
+    Target::new(Workload::ScalarResult, 0.95),
+    Target::new(Workload::RareBranch, 0.8),
+    // Within 1.1x of its time.
+    Target::new(Workload::FusedMultiply, 0.91).layout(DEFAULT).against_our(PLAIN_SPRING),
+    Target::new(Workload::HelperCall, 0.3),
+    Target::new(Workload::SmallTables, 1.0),
+    Target::new(Workload::Chain, 3.5),
+    Target::new(Workload::ManyWorlds, 1.0),
     Target::new(Workload::SimpleInsert, 1.2),
     Target::new(Workload::SimpleIter, 2.5),
     Target::new(Workload::FragIter, 1.0),
@@ -40,13 +67,8 @@ pub const TARGETS: &[Target] = &[
     Target::new(Workload::RandomGet, 0.6).layout(DEFAULT),
     Target::new(Workload::Churn, 0.8).layout(WHOLE).against(&["gecs"]),
     Target::new(Workload::Churn, 2.0).layout(DEFAULT).against(&["hecs"]),
-    // hecs and gecs have no scheduler: their figures are for calls written by hand.
-    Target::new(Workload::ManySystems, 4.0).against(&[
-        "bevy_ecs",
-        "flecs_ecs",
-        "legion",
-        "shipyard",
-    ]),
+    // hecs and gecs count too, though they have no scheduler and their loops are called by hand.
+    Target::new(Workload::ManySystems, 2.0),
     Target::new(Workload::Commands, 3.0),
     Target::new(Workload::ChangedPercent, 2.0),
     Target::new(Workload::Snapshot, 3.0),
@@ -59,7 +81,7 @@ pub const TARGETS: &[Target] = &[
 
 impl Target {
     const fn new(workload: Workload, ratio: f64) -> Self {
-        Self { workload, ratio: Some(ratio), layout: None, peers: &[] }
+        Self { workload, ratio: Some(ratio), layout: None, peers: &[], yardstick: None }
     }
 
     const fn layout(self, layout: &'static str) -> Self {
@@ -68,6 +90,10 @@ impl Target {
 
     const fn against(self, peers: &'static [&'static str]) -> Self {
         Self { peers, ..self }
+    }
+
+    const fn against_our(self, variant: &'static str) -> Self {
+        Self { yardstick: Some(variant), ..self }
     }
 
     /// Whether the row only iterates. Those must also hold their own when everyone has AVX2.
@@ -86,11 +112,14 @@ impl Target {
                 && !it.variant.ends_with(ONE_THREAD)
                 && self.layout.is_none_or(|layout| it.variant == layout)
         })?;
-        let peer = figures.lowest(workload, |it| {
-            let name = it.library.as_str();
-            ![library::OURS, library::PLAIN].contains(&name)
-                && (self.peers.is_empty() || self.peers.contains(&name))
-        })?;
+        let peer = match self.yardstick {
+            Some(variant) => figures.ours(workload, variant),
+            None => figures.lowest(workload, |it| {
+                let name = it.library.as_str();
+                ![library::OURS, library::PLAIN].contains(&name)
+                    && (self.peers.is_empty() || self.peers.contains(&name))
+            }),
+        }?;
         let default = figures.ours(workload, DEFAULT).filter(|_| ours.variant != DEFAULT);
         // Only in heavy_compute do the peers spread a loop over threads. Elsewhere, a lead that we
         // owe to a second thread must show as such.
@@ -111,7 +140,7 @@ impl Target {
 pub struct Outcome<'a> {
     /// Our figure.
     pub ours: &'a Figure,
-    /// The fastest of the peers that count.
+    /// The fastest of the peers that count, or our own yardstick.
     pub peer: &'a Figure,
     /// The peer's time over ours.
     pub ratio: f64,
@@ -140,6 +169,34 @@ impl Outcome<'_> {
     }
 }
 
+/// The geometric means of the ordinary workloads' ratios, each with its label: with no option, and
+/// with the best layout. A workload counts once, and not at all if its yardstick is our own.
+///
+/// There are none unless all of those workloads were run.
+pub fn ordinary_means(figures: &Figures) -> Option<[(&'static str, f64); 2]> {
+    let (mut defaults, mut bests) = (Vec::new(), Vec::new());
+    for &workload in Workload::ORDINARY {
+        let target = TARGETS.iter().find(|target| target.workload == workload)?;
+        if target.yardstick.is_none() {
+            let best = Target { layout: None, ..*target }.outcome(figures)?;
+            defaults.push(best.default_ratio.unwrap_or(best.ratio));
+            bests.push(best.ratio);
+        }
+    }
+    let mean = |ratios: Vec<f64>| ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+    Some([
+        ("geometric mean, no option", mean(defaults)),
+        ("geometric mean, best layout", mean(bests)),
+    ])
+}
+
+/// Prints the [`ordinary_means`], if there are any.
+pub fn print_ordinary_means(figures: &Figures) {
+    for (label, mean) in ordinary_means(figures).into_iter().flatten() {
+        println!("ordinary code, {label}: {mean:.2}x");
+    }
+}
+
 /// The word for whether a target holds.
 pub fn verdict(met: bool) -> &'static str {
     if met { "met" } else { "missed" }
@@ -163,6 +220,7 @@ pub fn print_outcomes(figures: &Figures) {
             outcome.ratios(),
         );
     }
+    print_ordinary_means(figures);
     for (figure, ratio) in figures.against_one_thread() {
         println!("{} ({}): {ratio:.2}x its speed on one thread", figure.workload, figure.variant);
     }

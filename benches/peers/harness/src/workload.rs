@@ -1,20 +1,34 @@
 //! The names and sizes of the workloads, and the names of the contenders.
 
 macro_rules! workloads {
-    ($($variant:ident $name:literal $work:literal,)+) => {
+    (
+        ordinary { $($ordinary:ident $ordinary_name:literal $ordinary_work:literal,)+ }
+        $($variant:ident $name:literal $work:literal,)+
+    ) => {
         /// A piece of work that every contender does in its own way.
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum Workload {
+            $(#[doc = $ordinary_work] $ordinary,)+
             $(#[doc = $work] $variant,)+
         }
 
         impl Workload {
             /// Every workload, in the order of the published table.
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
+            pub const ALL: &[Self] = &[$(Self::$ordinary,)+ $(Self::$variant),+];
+
+            /// The loops that are written the way a game programmer first writes them. They run on
+            /// one thread, over 20k entities unless they name another number.
+            pub const ORDINARY: &[Self] = &[$(Self::$ordinary),+];
+
+            /// Whether this is one of [`Self::ORDINARY`].
+            pub fn is_ordinary(self) -> bool {
+                Self::ORDINARY.contains(&self)
+            }
 
             /// The name used in filters and tables.
             pub fn name(self) -> &'static str {
                 match self {
+                    $(Self::$ordinary => $ordinary_name,)+
                     $(Self::$variant => $name,)+
                 }
             }
@@ -23,6 +37,28 @@ macro_rules! workloads {
 }
 
 workloads! {
+    ordinary {
+        SmallFrame "frame_16k" "Runs the seven systems of a game's frame over 16k entities.",
+        LargeFrame "frame_1m" "The same over a million.",
+        ForLoop "for_loop" "Adds Velocity to Position in a `for` loop over a query.",
+        ForLoopWide "for_loop_wide" "The same loop, writing one field of ten.",
+        EnumField "enum_field" "Updates two integers and an enum, under branches that vary by entity.",
+        OptionField "option_field" "Writes two floats beside an untouched `Option<u16>`.",
+        Toggled "toggled" "Adds Engine to Position, with 5% of the engines disabled at random.",
+        WithoutSparse "without_sparse" "Moves all but the 2% that have a sparse component.",
+        TrackedWrite "tracked_write" "Adds Velocity to a position whose changes are tracked.",
+        MayDespawn "may_despawn" "Counts down, and despawns the one row in 2,000 that reaches zero.",
+        MaySend "may_send" "Counts down, and sends an event from as many rows.",
+        ScalarAssert "scalar_loop_assert" "Steps a spring, with an `assert!`.",
+        ScalarLookup "scalar_loop_lookup" "Steps a spring whose stiffness is looked up in a table.",
+        ScalarResult "scalar_loop_result" "Steps a spring, and returns a `Result`.",
+        RareBranch "rare_branch" "Rewrites all ten fields of one row in 64.",
+        FusedMultiply "fused_multiply" "Steps a spring that is written with `mul_add`.",
+        HelperCall "helper_call" "Passes a struct of ten floats to a function that isn't inlined.",
+        SmallTables "small_tables" "Adds Velocity to Position on 2k entities in 256 tables.",
+        Chain "chain" "Runs five light systems over one ten-field component, on 4M entities.",
+        ManyWorlds "many_worlds" "Runs three systems on each of 1,024 worlds of four entities.",
+    }
     SimpleInsert "simple_insert" "Fills a new world with 10k entities, then drops it.",
     SimpleIter "simple_iter" "Adds Velocity to Position on those entities.",
     FragIter "frag_iter" "Doubles the `f32` that 26 component sets of 20 entities share.",
@@ -83,6 +119,10 @@ pub mod variant {
     pub const DEFAULT: &str = "default";
     /// Components stored as arrays of whole values.
     pub const WHOLE: &str = "whole";
+    /// Components stored as an array for each field.
+    pub const SPLIT: &str = "split";
+    /// fused_multiply without `mul_add`: the yardstick of that workload, not a way to do it.
+    pub const PLAIN_SPRING: &str = "plain spring";
     /// The component stored in a sparse set.
     pub const SPARSE: &str = "sparse";
     /// Ends the name of a variant that is kept on one thread.

@@ -2,12 +2,12 @@
 //!
 //! The scale is logarithmic and bars start at 1x, so a loss shows as clearly as a win of that size.
 
-use harness::TARGETS;
+use harness::{TARGETS, Workload, library, ordinary_means};
 
 use crate::runs::Results;
 
 const WIDTH: f64 = 820.0;
-const PLOT_LEFT: f64 = 280.0;
+const PLOT_LEFT: f64 = 310.0;
 const PLOT_RIGHT: f64 = WIDTH - 60.0;
 const PLOT_TOP: f64 = 84.0;
 const ROW_HEIGHT: f64 = 32.0;
@@ -24,15 +24,35 @@ struct Row {
     ratios: Vec<f64>,
 }
 
-pub fn svg(results: &Results) -> String {
-    let rows = Vec::from_iter(TARGETS.iter().filter_map(|target| {
+/// A row for each target of the workloads that `accept` takes.
+fn comparisons(results: &Results, accept: fn(Workload) -> bool) -> impl Iterator<Item = Row> {
+    TARGETS.iter().filter(move |target| accept(target.workload)).filter_map(|target| {
         let outcome = target.outcome(&results.release)?;
         let avx2 = results.avx2.iter().filter_map(|figures| target.outcome(figures));
+        let rival = match outcome.peer.library.as_str() {
+            library::OURS => &format!("our {}", outcome.peer.variant),
+            peer => peer,
+        };
         Some(Row {
-            label: format!("{} against {}", outcome.label(), outcome.peer.library),
+            label: format!("{} against {rival}", outcome.label()),
             ratios: [outcome.ratio].into_iter().chain(avx2.map(|it| it.ratio)).collect(),
         })
-    }));
+    })
+}
+
+fn means(results: &Results) -> impl Iterator<Item = Row> {
+    let avx2 = results.avx2.as_ref().and_then(ordinary_means);
+    let means = ordinary_means(&results.release).into_iter().flatten().enumerate();
+    means.map(move |(index, (label, mean))| Row {
+        label: format!("the rows above: {label}"),
+        ratios: [mean].into_iter().chain(avx2.map(|means| means[index].1)).collect(),
+    })
+}
+
+pub fn svg(results: &Results) -> String {
+    let mut rows = Vec::from_iter(comparisons(results, Workload::is_ordinary));
+    rows.extend(means(results));
+    rows.extend(comparisons(results, |workload| !workload.is_ordinary()));
 
     let doublings = || rows.iter().flat_map(|row| &row.ratios).map(|ratio| ratio.log2());
     let lowest = doublings().fold(-1.0, f64::min).floor();

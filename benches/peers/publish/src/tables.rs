@@ -1,8 +1,10 @@
 //! The results as Markdown.
 
 use harness::scaling::{LIMITS, TWO_THREADS_TARGET, two_thread_speedup};
-use harness::variant::{DEFAULT, ONE_THREAD, QUERY_LOOP};
-use harness::{ALLOCATIONS, Figures, TARGETS, Target, Workload, format_time, library, verdict};
+use harness::variant::{DEFAULT, ONE_THREAD, PLAIN_SPRING, QUERY_LOOP};
+use harness::{
+    ALLOCATIONS, Figures, TARGETS, Target, Workload, format_time, library, ordinary_means, verdict,
+};
 
 use crate::page::{machine, table};
 use crate::runs::Results;
@@ -17,16 +19,44 @@ const ABSENT: &str = "–";
 
 pub fn markdown(results: &Results) -> String {
     format!(
-        "{} A ratio is the peer's median time over ours, so above 1x we are faster.\n\n{}\n{}\n\
+        "{} A ratio is the peer's median time over ours, so above 1x we are faster.\n\n\
+         Ordinary code, on one thread:\n\n{}\nThe other workloads:\n\n{}\n{}\n\
          Each library's fastest time, in µs:\n\n{}",
         machine(),
-        comparison(results),
+        ordinary_code(results),
+        other_workloads(results),
         other_targets(results),
         every_library(&results.release),
     )
 }
 
-fn comparison(results: &Results) -> String {
+const HEADINGS: [&str; 7] = [
+    "Workload",
+    "ecs",
+    "Peer to beat",
+    "Ratio",
+    "Target",
+    "Ratio, all built for AVX2",
+    "Target there",
+];
+
+fn ordinary_code(results: &Results) -> String {
+    let avx2 = results.avx2.as_ref().and_then(ordinary_means);
+    let means = ordinary_means(&results.release).into_iter().flatten().enumerate();
+    let mut rows = comparisons(results, Workload::is_ordinary);
+    rows.extend(means.map(|(index, (label, mean))| {
+        let avx2 = avx2.map_or(ABSENT.into(), |means| format!("{:.2}x", means[index].1));
+        [label, ABSENT, ABSENT, &format!("{mean:.2}x"), ABSENT, &avx2, ABSENT].map(String::from)
+    }));
+    table(HEADINGS, &rows)
+}
+
+fn other_workloads(results: &Results) -> String {
+    table(HEADINGS, &comparisons(results, |workload| !workload.is_ordinary()))
+}
+
+/// A row for each target of the workloads that `accept` takes.
+fn comparisons(results: &Results, accept: fn(Workload) -> bool) -> Vec<[String; 7]> {
     let row = |target: &Target| {
         let outcome = target.outcome(&results.release)?;
         let avx2 = results.avx2.as_ref().and_then(|figures| target.outcome(figures));
@@ -43,18 +73,7 @@ fn comparison(results: &Results) -> String {
             avx2_verdict.unwrap_or(ABSENT.into()),
         ])
     };
-    table(
-        [
-            "Workload",
-            "ecs",
-            "Peer to beat",
-            "Ratio",
-            "Target",
-            "Ratio, all built for AVX2",
-            "Target there",
-        ],
-        &Vec::from_iter(TARGETS.iter().filter_map(row)),
-    )
+    TARGETS.iter().filter(|target| accept(target.workload)).filter_map(row).collect()
 }
 
 fn other_targets(results: &Results) -> String {
@@ -77,7 +96,7 @@ fn other_targets(results: &Results) -> String {
     table(["Also", "Result", "Target"], &Vec::from_iter(rows.into_iter().flatten()))
 }
 
-/// A row of the second table, unless it was not measured.
+/// A row of the table of other targets, unless it was not measured.
 type Row = Option<[String; 3]>;
 
 fn row(label: &str, result: String, target: String, met: bool) -> Row {
@@ -165,11 +184,12 @@ fn every_library(figures: &Figures) -> String {
     let row = |workload: &Workload| {
         let name = workload.name();
         figures.ours(name, DEFAULT)?;
-        let mut cells =
-            COLUMNS.map(|column| match figures.lowest(name, |it| it.library == column) {
+        let mut cells = COLUMNS.map(|column| {
+            match figures.lowest(name, |it| it.library == column && it.variant != PLAIN_SPRING) {
                 Some(fastest) => format_time(fastest.value).replace(" µs", ""),
                 None => ABSENT.into(),
-            });
+            }
+        });
         cells[0] = name.into();
         Some(cells)
     };
