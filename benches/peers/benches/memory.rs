@@ -44,9 +44,10 @@ fn main() -> io::Result<()> {
 /// Counts them on one thread, in each workload that runs systems and makes no structural change.
 fn count_allocations(figures: &mut Figures) {
     const TICKS: u32 = 10;
-    for &workload in Workload::ALL.iter().filter(|&&it| it != Workload::Commands) {
+    let structural = [Workload::Commands, Workload::MayDespawn];
+    for &workload in Workload::ALL.iter().filter(|it| !structural.contains(it)) {
         let mut contenders = peers::ours(workload);
-        contenders.retain(|it| it.variant.ends_with(variant::ONE_THREAD));
+        contenders.retain(|it| workload.is_ordinary() || it.variant.ends_with(variant::ONE_THREAD));
         for mut contender in contenders {
             // The first tick may fill caches.
             contender.run(1);

@@ -14,6 +14,8 @@ pub struct Contender {
     work: Box<dyn Work>,
     /// The one step that is on the clock. Without one, both are.
     timed: Option<Step>,
+    /// Whether there is a second step.
+    is_reversible: bool,
 }
 
 /// One half of a [reversible](Contender::reversible) workload.
@@ -33,7 +35,7 @@ impl Contender {
         run: impl FnMut(&mut S) + 'static,
         checksum: impl FnMut(&mut S) -> u64 + 'static,
     ) -> Self {
-        Self::reversible(library, state, run, |_| {}, checksum)
+        Self { is_reversible: false, ..Self::reversible(library, state, run, |_| {}, checksum) }
     }
 
     /// A workload whose second step undoes its first. The checksum is taken after each.
@@ -45,7 +47,13 @@ impl Contender {
         checksum: impl FnMut(&mut S) -> u64 + 'static,
     ) -> Self {
         let steps = Steps { state, apply, undo, checksum };
-        Self { library, variant: variant::DEFAULT.into(), work: Box::new(steps), timed: None }
+        Self {
+            library,
+            variant: variant::DEFAULT.into(),
+            work: Box::new(steps),
+            timed: None,
+            is_reversible: true,
+        }
     }
 
     /// Names the variant.
@@ -91,9 +99,10 @@ impl Contender {
         let mut checksums = Vec::new();
         for _ in 0..3 {
             self.work.apply();
-            checksums.push(self.work.checksum());
+            let applied = self.work.checksum();
             self.work.undo();
-            checksums.push(self.work.checksum());
+            let undone = if self.is_reversible { self.work.checksum() } else { applied };
+            checksums.extend([applied, undone]);
         }
         assert_ne!(checksums[0], 0, "{} has no entities to check", self.library);
         digest_words(checksums.iter().flat_map(|&sum| [sum as u32, (sum >> 32) as u32]))

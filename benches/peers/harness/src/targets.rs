@@ -212,7 +212,7 @@ pub fn print_outcomes(figures: &Figures) {
             format!("target {least}x {}", verdict(outcome.ratio >= least))
         });
         println!(
-            "{:<23}{:>10}  against {:<22}{:>10}  {:<26}{judgement}",
+            "{:<23}{:>10}  against {:<28}{:>10}  {:<26}{judgement}",
             outcome.label(),
             format_time(outcome.ours.value),
             outcome.peer.contender(),

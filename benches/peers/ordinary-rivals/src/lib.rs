@@ -1,8 +1,7 @@
 //! The workloads of ordinary code on bevy_ecs, gecs and hecs, on one thread.
 //!
-//! Each peer has two documented ways to loop: its query, and its columns as slices. Both take part
-//! wherever a workload isn't about a way of writing. `shared.rs` holds the workloads that are
-//! written alike on all three.
+//! Each peer has two documented ways to loop: its query, and its columns as slices. In most workloads
+//! both take part. `shared.rs` holds the workloads that are written alike on all three peers.
 
 use harness::{Contender, Workload};
 

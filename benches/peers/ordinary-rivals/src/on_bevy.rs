@@ -29,9 +29,12 @@ macro_rules! checksum {
 macro_rules! system {
     (
         $world:ident, $Table:ident $(without $Absent:ident)?,
-        $step:ident($($out:ident: $Out:ident),*; $($in:ident: $In:ident),* $(; $extra:ident: $Extra:ty)?)
+        $step:ident(
+            $($out:ident: $Out:ident),*; $($in:ident: $In:ident),* $(; $extra:ident: $Extra:ty)?
+        )
     ) => {{
-        let mut query = $world.query_filtered::<($(&mut $Out,)* $(&$In,)*), ($(Without<$Absent>,)?)>();
+        let mut query =
+            $world.query_filtered::<($(&mut $Out,)* $(&$In,)*), ($(Without<$Absent>,)?)>();
         move |world: &mut World $(, $extra: $Extra)?| {
             if BY_SLICES {
                 for ($(mut $out,)* $($in,)*) in query.contiguous_iter_mut(world).unwrap() {

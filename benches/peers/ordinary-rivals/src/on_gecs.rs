@@ -1,7 +1,9 @@
 //! gecs: queries and slices over archetypes that are fixed at compile time.
 //!
 //! An entity can't change its archetype, so one that lacks a component is created without it. A
-//! query is a macro around a closure, with no `for` over it, so gecs sits out the two for_loop rows.
+//! query is a macro around a closure, with no `for` over it, so gecs sits out both for_loop rows.
+
+#![allow(clippy::too_many_arguments, reason = "`ecs_world!` takes a capacity for each archetype")]
 
 use gecs::prelude::*;
 use harness::ordinary::size::ENTITIES;
@@ -51,7 +53,9 @@ macro_rules! checksum {
 macro_rules! system {
     (
         $world:ident, $Table:ident $(without $Absent:ident)?,
-        $step:ident($($out:ident: $Out:ident),*; $($in:ident: $In:ident),* $(; $extra:ident: $Extra:ty)?)
+        $step:ident(
+            $($out:ident: $Out:ident),*; $($in:ident: $In:ident),* $(; $extra:ident: $Extra:ty)?
+        )
     ) => {
         |world: &mut PeerWorld $(, $extra: $Extra)?| {
             if BY_SLICES {

@@ -33,7 +33,9 @@ macro_rules! filtered {
 macro_rules! system {
     (
         $world:ident, $Table:ident $(without $Absent:ident)?,
-        $step:ident($($out:ident: $Out:ident),*; $($in:ident: $In:ident),* $(; $extra:ident: $Extra:ty)?)
+        $step:ident(
+            $($out:ident: $Out:ident),*; $($in:ident: $In:ident),* $(; $extra:ident: $Extra:ty)?
+        )
     ) => {{
         let mut query = PreparedQuery::<filtered!(($(&mut $Out,)* $(&$In,)*) $(, $Absent)?)>::new();
         move |world: &mut World $(, $extra: $Extra)?| {
@@ -87,7 +89,9 @@ pub fn contenders(workload: Workload) -> Vec<Contender> {
         Workload::ForLoop => for_loops!(Position, advance),
         Workload::ForLoopWide => for_loops!(Wide, advance_one_field),
         Workload::MayDespawn => vec![may_despawn()],
-        Workload::SmallTables => vec![small_tables::<false>()],
+        Workload::SmallTables => {
+            both_ways(Some(small_tables::<false>()), Some(small_tables::<true>()))
+        }
         _ => both_ways(shared::contender::<false>(workload), shared::contender::<true>(workload)),
     }
 }

@@ -1,5 +1,5 @@
-//! The workloads that are written alike on every peer. The parent module gives `NAME`, `PeerWorld` and
-//! these macros, in which `Table` is the archetype's name for gecs:
+//! The workloads that are written alike on every peer. The parent module gives `NAME`, `PeerWorld`
+//! and these macros, in which `Table` is the archetype's name for gecs:
 //!
 //! - `spawn!(world, Table, indices, [components])`
 //! - `checksum!(world, Component)`
@@ -43,7 +43,8 @@ pub fn contender<const BY_SLICES: bool>(workload: Workload) -> Option<Contender>
         RareBranch => one_table!(Wides, [Wide], rewrite_rarely(wide: Wide;), Wide),
         FusedMultiply => one_table!(Springs, [Spring], swing_fused(spring: Spring;), Spring),
         HelperCall => one_table!(Wides, [Wide], helper(wide: Wide;), Wide),
-        Chain => chain::<BY_SLICES>(),
+        // Both ways wait on memory alike, and a second world would take seconds to fill and check.
+        Chain if BY_SLICES => chain::<BY_SLICES>(),
         ManyWorlds => many_worlds::<BY_SLICES>(),
         _ => return None,
     })

@@ -102,7 +102,9 @@ macro_rules! frame_components {
             }
             words(it) [it.x, it.y].map(f32::to_bits);
 
-            Data { counter: i32, clock: f64, flag: bool, seed: u32, drawn: u32, generator: Generator }
+            Data {
+                counter: i32, clock: f64, flag: bool, seed: u32, drawn: u32, generator: Generator
+            }
             sample(index) {
                 let seed = $crate::pick("Data", index, 0..u32::MAX);
                 Self {

@@ -18,7 +18,9 @@ macro_rules! loop_components {
             Particle { x y z vx vy vz ax ay az age } within 10.0;
         });
         $crate::float_components!($(#[$option])* $(#[$toggled])? { Engine { x y z } within 1.0; });
-        $crate::float_components!($(#[$option])* $(#[$tracked])? { Watched { x y z } within 100.0; });
+        $crate::float_components!($(#[$option])* $(#[$tracked])? {
+            Watched { x y z } within 100.0;
+        });
 
         #[derive(Clone, Copy)]
         $(#[$option])*
