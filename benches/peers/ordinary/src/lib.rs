@@ -38,14 +38,12 @@ macro_rules! one_table {
 mod default_layout;
 mod loops;
 mod many_worlds;
-#[cfg(feature = "any-split")]
 mod split_layout;
 
 /// Our contenders for `workload`. The first names no option.
 pub fn contenders(workload: Workload) -> Vec<Contender> {
     let mut contenders = loops::contenders(workload);
     contenders.extend(default_layout::contender(workload));
-    #[cfg(feature = "any-split")]
     contenders.extend(split_layout::contender(workload));
     contenders
 }
