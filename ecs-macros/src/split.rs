@@ -120,8 +120,8 @@ fn scalars(input: &DeriveInput, fields: &Fields, cuts: &[Cut], by: &TokenStream)
             }
 
             #[inline(always)]
-            fn mix(self, __at: &mut __ecs::Address) -> Self {
-                Self { #(#members: #paths::mix(self.#members, __at),)* }
+            fn mix(self, __mixer: &mut __ecs::Mixer) -> Self {
+                Self { #(#members: #paths::mix(self.#members, __mixer),)* }
             }
         }
     }

@@ -34,7 +34,7 @@ pub use crate::storage::{
 };
 pub use crate::storage::{
     Address, Borrow, Choose, ComponentInfo, Declared, FieldAs, FieldLayout, Fieldwise, Guessed,
-    Home, If, Name, Never, NoLane, Scalars, Shape, Slicer, Storage, Stored, Whole, Words,
+    Home, If, Mixer, Name, Scalars, Shape, Slicer, Storage, Stored, Whole, Words,
 };
 pub use crate::storage::{Component, Split, Toggleable};
 pub use crate::system::{

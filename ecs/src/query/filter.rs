@@ -162,10 +162,10 @@ unsafe impl<F: QueryFilter> QueryData for Only<F> {
     unsafe fn item<'a>((): (), _: Row<'_>) -> Self::Item<'a> {}
 
     #[inline(always)]
-    unsafe fn hold(_: *mut (), _: &Row<'_>, _: u64) {}
+    unsafe fn hold((): &(), _: &Row<'_>) {}
 
     #[inline(always)]
-    unsafe fn lend((): &mut ()) {}
+    unsafe fn lend((): &mut (), _: &Row<'_>, _: u64, (): &mut ()) {}
 }
 
 // SAFETY: it is the filter's own description.

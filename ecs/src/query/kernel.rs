@@ -17,7 +17,7 @@ use core::ptr;
 
 use super::matcher::Block;
 use super::{Columns, Part, QueryData, Row};
-use crate::storage::{BLOCK, NoLane, Storage};
+use crate::storage::{BLOCK, HiddenZero, Storage};
 
 /// How many written parts are passed as arguments. Any more are still correct, and LLVM
 /// tests them for overlap at run time.
@@ -32,6 +32,8 @@ pub trait Visit<Q: QueryData> {
     /// Whether the tables have [cached their generations](Storage::cache_generations) for it.
     const HAS_GENERATIONS: bool = false;
 
+    /// Whether it is known to have a call in it, so that no vector loop will have masked stores.
+    const IS_SCALAR: bool = false;
     /// Whether a kernel shows it whole blocks. If not, it is shown each matching row by `one`.
     const STAGES: bool = false;
 
@@ -104,9 +106,9 @@ pub unsafe fn visit_row<Q: QueryData>(
     let _touch = Touch::<Q> { cursor, storage: row.storage, entities: &[row.index], lanes: 1 };
     // SAFETY: the caller's promise, in the order that the trait asks for.
     unsafe {
-        let mut held = Q::hold(cursor, &row, 1);
-        (*visit)(Q::lend(&mut held), row.index);
-        Q::release(&held);
+        let mut held = Q::hold(&*cursor, &row);
+        (*visit)(Q::lend(&mut *cursor, &row, 1, &mut held), row.index);
+        Q::release(&*cursor, &row, &held);
     }
 }
 
@@ -156,12 +158,12 @@ macro_rules! kernels {
     ($($name:ident $(#[$features:meta])? has_masked_stores: $masked:expr;)*) => {$(
         /// A build of the loop.
         #[derive(Clone, Copy)]
-        pub struct $name(NoLane);
+        pub struct $name(HiddenZero);
 
         impl Kernel for $name {
             #[inline(always)]
             unsafe fn new() -> Self {
-                Self(if $masked { NoLane::hidden() } else { NoLane::UNUSED })
+                Self(if $masked { HiddenZero::new() } else { HiddenZero::UNUSED })
             }
 
             #[inline(always)]
@@ -217,25 +219,26 @@ macro_rules! kernels {
                 Q::written(&mut cursor, &mut Restore { block, parts, count: 0 });
                 let cursor = &raw mut cursor;
                 let _touch = Touch::<Q> { cursor, storage, entities, lanes: matching };
-                let no_lane = if $masked { self.0 } else { NoLane::UNUSED };
+                let zero = if const { $masked && !V::IS_SCALAR } { self.0 } else { HiddenZero::UNUSED };
                 let (low, high) = (matching as u32, (matching >> 32) as u32);
                 let (mut lane, len) = (0, if entities.len() < BLOCK { entities.len() } else { BLOCK });
                 while lane < len {
-                    let (index, dense) = (entities[lane], KIND == kind::DENSE);
-                    let row = Row { storage, block, lane, index, dense, generations, no_lane, marked: false };
+                    // SAFETY: the lane is within the block.
+                    let (index, dense) = (unsafe { *entities.as_ptr().add(lane) }, KIND == kind::DENSE);
+                    let row = Row { storage, block, lane, index, dense, generations, zero, marked: false };
                     // In halves, so that the test has the width of the commonest scalars.
                     let matches = const { KIND != kind::MASKED }
-                        || (if lane < 32 { low } else { high }) >> (lane as u32 % 32) & 1 != 0;
+                        || (if (lane as u32) < 32 { low } else { high }) >> (lane as u32 % 32) & 1 != 0;
                     // SAFETY: the promise of `visit_block`, in the order that the trait asks for.
                     unsafe {
-                        let mut held = Q::hold(cursor, &row, 1 << lane);
+                        let mut held = Q::hold(&*cursor, &row);
                         if const { V::STAGES } {
-                            let arg = if matches { Some(Q::lend(&mut held)) } else { None };
+                            let arg = if matches { Some(Q::lend(&mut *cursor, &row, 1 << lane, &mut held)) } else { None };
                             visit.lane(scratch, arg, &row);
                         } else if matches {
-                            visit.one(Q::lend(&mut held), index);
+                            visit.one(Q::lend(&mut *cursor, &row, 1 << lane, &mut held), index);
                         }
-                        Q::release(&held);
+                        Q::release(&*cursor, &row, &held);
                     }
                     lane += 1;
                 }

@@ -13,7 +13,7 @@ use super::{
     Columns, Iter, IterMut, Matcher, Part, QueryData, QueryFilter, Row, Viewable, for_each_kernel,
     gains_from_tuning,
 };
-use crate::storage::{BLOCK, NoLane, lanes_between};
+use crate::storage::{BLOCK, HiddenZero, lanes_between};
 
 /// The iterator of a `for` loop. Ours have an inherent `runs`, which hides that of [`SingleRun`].
 pub struct Loop<I>(pub I);
@@ -83,7 +83,7 @@ pub struct Runs<'w, Q: QueryData, F: QueryFilter, I> {
     block: Block<'w>,
     /// The matching rows of that block which are in no run yet.
     pending: u64,
-    no_lane: NoLane,
+    zero: HiddenZero,
     iterator: PhantomData<I>,
 }
 
@@ -94,9 +94,9 @@ impl<'w, Q: QueryData, F: QueryFilter, I: Lends<Q>> Runs<'w, Q, F, I> {
     #[inline(always)]
     fn new(rows: Rows<'w, Q, F>) -> Self {
         let may_mask_stores = const { cfg!(target_arch = "x86_64") && I::MUTABLY && Q::SPLIT };
-        let no_lane = if may_mask_stores { NoLane::hidden() } else { NoLane::UNUSED };
+        let zero = if may_mask_stores { HiddenZero::new() } else { HiddenZero::UNUSED };
         let block = Block { table: 0, number: 0, entities: &[] };
-        Self { rows, block, pending: 0, no_lane, iterator: PhantomData }
+        Self { rows, block, pending: 0, zero, iterator: PhantomData }
     }
 
     /// Moves on to the next block, and returns its first lane that the iterator had left.
@@ -184,7 +184,7 @@ impl<'w, Q: QueryData, F: QueryFilter, I: Lends<Q>> Iterator for Runs<'w, Q, F, 
             index: 0,
             dense,
             generations: core::ptr::null(),
-            no_lane: self.no_lane,
+            zero: self.zero,
             marked: true,
         };
         // SAFETY: the run is within its block, and the bound lets the optimiser count its rows.

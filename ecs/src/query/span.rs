@@ -8,24 +8,29 @@ use core::ops::Range;
 use super::Matcher;
 use crate::storage::{BLOCK, Storage, set_bits};
 
-/// The rows from one row of one table up to a row of a later one. A list counts as table 0.
+/// Some whole tables, or some rows of one. A list counts as table 0.
 #[derive(Clone, Copy)]
 pub struct Span {
     pub(super) first_table: usize,
-    first_row: usize,
     pub(super) last_table: usize,
+    first_row: usize,
     end_row: usize,
 }
 
 impl Span {
     pub const ALL: Self =
-        Self { first_table: 0, first_row: 0, last_table: usize::MAX, end_row: usize::MAX };
+        Self { first_table: 0, last_table: usize::MAX, first_row: 0, end_row: usize::MAX };
+
+    /// The table and as many rows again after it, if it is a piece of one table. They may not exist.
+    pub fn following(&self) -> Option<(usize, Range<usize>)> {
+        let end = self.end_row.checked_add(self.end_row - self.first_row)?;
+        Some((self.first_table, self.end_row..end))
+    }
 
     /// Which of a table's `len` rows are in it.
     #[inline(always)]
-    pub(super) fn rows(&self, table: usize, len: usize) -> Range<usize> {
-        let start = if table == self.first_table { self.first_row } else { 0 };
-        start..if table == self.last_table && self.end_row < len { self.end_row } else { len }
+    pub(super) fn rows(&self, len: usize) -> Range<usize> {
+        self.first_row..if self.end_row < len { self.end_row } else { len }
     }
 }
 
@@ -81,24 +86,30 @@ impl Extent<'_> {
     /// Covers a range of blocks with spans of at most `longest` blocks each, in order.
     pub fn cut(self, blocks: Range<usize>, longest: usize, visit: &mut dyn FnMut(Span)) {
         let (mut skip, mut left) = (blocks.start, blocks.len());
-        // The span that is being gathered, and how many more blocks it can take.
-        let mut open = None;
+        // Whole tables that are waiting for more, and how many blocks they have.
+        let mut gathered: Option<(Span, usize)> = None;
         for (table, len) in self.tables() {
             if left == 0 {
                 break;
             }
-            let mut block = skip.min(len);
-            skip -= block;
-            while block < len && left != 0 {
-                let empty = Span { first_table: table, first_row: block * BLOCK, ..Span::ALL };
-                let (span, room) = open.get_or_insert((empty, longest.min(left)));
-                let taken = (*room).min(len - block);
-                (block, left, *room) = (block + taken, left - taken, *room - taken);
-                if *room == 0 {
-                    visit(Span { last_table: table, end_row: block * BLOCK, ..*span });
-                    open = None;
-                }
+            let start = skip.min(len);
+            let end = len.min(start + left);
+            (skip, left) = (skip - start, left - (end - start));
+            let is_whole = end - start == len;
+            if let Some((span, _)) = gathered.take_if(|it| !is_whole || it.1 + len > longest) {
+                visit(span);
+            }
+            let span = Span { first_table: table, last_table: table, ..Span::ALL };
+            if is_whole && len <= longest {
+                let (span, blocks) = gathered.get_or_insert((span, 0));
+                (span.last_table, *blocks) = (table, *blocks + len);
+                continue;
+            }
+            for first in (start..end).step_by(longest) {
+                let end = end.min(first.saturating_add(longest));
+                visit(Span { first_row: first * BLOCK, end_row: end * BLOCK, ..span });
             }
         }
+        gathered.into_iter().for_each(|(span, _)| visit(span));
     }
 }

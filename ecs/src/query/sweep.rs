@@ -37,10 +37,10 @@ pub unsafe fn sweep<Q: QueryData, V: Visit<Q>>(
     claim: &Claim,
     visit: &mut V,
 ) {
-    let span = &claim.span;
+    let span = claim.span;
     if const { Q::Matcher::DRIVEN } {
         let candidates = matcher.driver(storage).unwrap_or_default();
-        let rows = span.rows(0, candidates.len());
+        let rows = span.rows(candidates.len());
         if const { Q::Matcher::TESTS == 1 } {
             let (cursor, mut start) = (Q::cursor(matcher, storage, 0), rows.start);
             while start < rows.end {
@@ -77,11 +77,14 @@ pub unsafe fn sweep<Q: QueryData, V: Visit<Q>>(
             }
             // SAFETY: `last` is a table, and there is always table 0.
             let table = unsafe { tables.get_unchecked(id) };
-            let rows = span.rows(id, table.entities.len());
-            let (cursor, mut start) = (Q::cursor(matcher, storage, id), rows.start);
+            let entities = table.entities.as_slice();
+            let rows = span.rows(entities.len());
+            // SAFETY: the table matches.
+            let (cursor, mut start) =
+                (unsafe { Q::matched_cursor(matcher, storage, id) }, rows.start);
             while start < rows.end {
                 // SAFETY: the start is within the table.
-                let block = unsafe { Block::at(id, &table.entities, start) };
+                let block = unsafe { Block::at(id, entities, start) };
                 let mut generations = ptr::null();
                 if const { V::HAS_GENERATIONS } {
                     generations = table.generations[start..start + block.entities.len()].as_ptr();

@@ -12,13 +12,16 @@ use core::ops::Range;
 use super::executor::{Executor, Pass};
 use super::observer::Watch;
 use super::pace::Gait;
+use super::prefetch::Prefetcher;
 use crate::query::{Candidates, Claim, Extent};
 use crate::storage::BLOCK;
 use crate::system::{Job, Phase, Report};
 use crate::threads::{spread, timed};
 
-/// The blocks in a tile: few enough for the first-level cache, and enough to pay for the calls.
-const TILE: usize = 8;
+/// The blocks in a tile: few enough to stay in the cache, and enough to pay for the calls.
+const TILE: usize = 32;
+/// Fewer, where the next tile is being loaded meanwhile: a processor takes only so many requests.
+const PREFETCHED_TILE: usize = 3;
 /// A world with no more entities than this stays in the cache from one system to the next.
 const CACHED: usize = 4096;
 
@@ -76,18 +79,26 @@ impl Executor<'_> {
             drop(earlier);
             Some(self.records.enter(step.system, storage))
         });
+        let run_piece = |nth: usize, chunk, span| {
+            let step = &steps[nth];
+            let run = step.system.run[usize::from(core.settings.tuned())];
+            let job = Job { chunk, claim: Claim { span, ..step.whole.claim } };
+            // SAFETY: chunks have their own blocks and lanes, and share only what they read.
+            let run = || unsafe { run(subject.state_of(step), { *subject }.core, &job) };
+            let failure = match watches {
+                Some(watches) => watches[nth].piece(core, is_fused, run),
+                None => run(),
+            };
+            pass.fail(range.start + nth, chunk, failure);
+        };
+        let prefetcher = Prefetcher::new(storage, steps);
+        let tile = if prefetcher.is_some() { PREFETCHED_TILE } else { TILE };
         let run_chunk = |chunk, blocks| {
-            extent.cut(blocks, if is_fused { TILE } else { usize::MAX }, &mut |span| {
-                for (nth, step) in steps.iter().enumerate() {
-                    let run = step.system.run[usize::from(core.settings.tuned())];
-                    let job = Job { chunk, claim: Claim { span, ..step.whole.claim } };
-                    // SAFETY: chunks have their own blocks and lanes, and share only what they read.
-                    let run = || unsafe { run(subject.state_of(step), { *subject }.core, &job) };
-                    let failure = match watches {
-                        Some(watches) => watches[nth].piece(core, is_fused, run),
-                        None => run(),
-                    };
-                    pass.fail(range.start + nth, chunk, failure);
+            extent.cut(blocks, if is_fused { tile } else { usize::MAX }, &mut |span| {
+                let run = |nth| run_piece(nth, chunk, span);
+                match &prefetcher {
+                    Some(prefetcher) => prefetcher.tile(span, steps.len(), &run),
+                    None => (0..steps.len()).for_each(run),
                 }
             });
         };

@@ -16,6 +16,7 @@ mod pace;
 #[cfg(feature = "std")]
 mod pacer;
 mod plan;
+mod prefetch;
 mod profile;
 mod progress;
 #[cfg(debug_assertions)]

@@ -99,13 +99,13 @@ impl Address {
 }
 
 /// The row's cell in the next array of a scalar's size; the address moves on to the array after.
-/// A macro, and on addresses of whole arrays, so that unoptimised builds make no calls.
+/// A macro, so that unoptimised builds make fewer calls.
 macro_rules! next_cell {
     ($at:expr, $scalar:ty) => {{
         let next = &mut $at.arrays[const { size_of::<$scalar>().ilog2() as usize }];
         let array = *next as *mut [$scalar; $crate::storage::BLOCK];
         *next = array.add(1) as *mut u8;
-        &raw mut (*array)[$at.lane % $crate::storage::BLOCK]
+        (array as *mut $scalar).add($at.lane)
     }};
 }
 

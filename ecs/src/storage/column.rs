@@ -1,6 +1,7 @@
 //! The memory of one column.
 
 use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use core::ops::Range;
 use core::{mem, ptr};
 
 use super::pages::ask_for_huge_pages;
@@ -46,6 +47,20 @@ impl Column {
         // SAFETY: the new allocation is the larger, and is apart from the old.
         unsafe { ptr::copy_nonoverlapping(self.data, data, self.bytes) };
         mem::replace(self, Self { data, bytes: new.size() }).free(info);
+    }
+
+    /// Asks the processor to load these of its bytes, as far as it has them.
+    #[inline]
+    pub fn prefetch(&self, bytes: Range<usize>) {
+        for offset in (bytes.start..bytes.end.min(self.bytes)).step_by(LINE) {
+            let _line = self.data.wrapping_add(offset);
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
+            unsafe {
+                use core::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+                _mm_prefetch::<_MM_HINT_T1>(_line.cast());
+            }
+        }
     }
 
     /// Frees the memory, and drops no value.

@@ -2,7 +2,7 @@
 
 use glam::*;
 
-use super::{Address, Borrow, Scalars, Shape, Slicer, Split};
+use super::{Address, Borrow, Mixer, Scalars, Shape, Slicer, Split};
 
 macro_rules! axes {
     ($($(#[$doc:meta])* $name:ident { $($axis:ident),* })*) => {$(
@@ -41,8 +41,8 @@ macro_rules! split_as {
             }
 
             #[inline(always)]
-            fn mix(self, at: &mut Address) -> Self {
-                $from_parts(<$parts>::mix($to_parts(self), at))
+            fn mix(self, mixer: &mut Mixer) -> Self {
+                $from_parts(<$parts>::mix($to_parts(self), mixer))
             }
         }
 

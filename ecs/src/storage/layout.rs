@@ -5,7 +5,7 @@
 
 use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop, MaybeUninit};
-use core::ops::Range;
+use core::ops::{BitAnd, BitOr, Range};
 use core::ptr;
 
 use super::{Address, BLOCK, Bases, SIZES, Scalars};
@@ -26,25 +26,41 @@ impl Never {
     /// It varies with the lane, so that LLVM can't hoist the test out of the loop, and with the
     /// component, so that LLVM can't merge two such branches and the stores between them.
     #[inline(always)]
-    pub(crate) fn at(no_lane: NoLane, lane: usize, component: usize) -> Self {
-        match no_lane.0 {
-            Some(no_lane) => Self((lane % BLOCK) as u32 == no_lane - (component % BLOCK) as u32),
+    pub(crate) fn at(zero: HiddenZero, lane: usize, component: usize) -> Self {
+        match zero.0 {
+            Some(zero) => Self(lane as u32 & zero.rotate_left(component as u32) != 0),
             None => Self::PLAINLY,
         }
     }
 }
 
-/// A number far above any lane, which the optimiser doesn't know, for a kernel with masked stores.
+/// A zero that the optimiser doesn't know of, for a kernel with masked stores.
 #[derive(Clone, Copy)]
-pub struct NoLane(Option<u32>);
+pub struct HiddenZero(Option<u32>);
 
-impl NoLane {
+impl HiddenZero {
     pub(crate) const UNUSED: Self = Self(None);
 
     #[inline(always)]
-    pub(crate) fn hidden() -> Self {
+    pub(crate) fn new() -> Self {
         // SAFETY: it reads a constant.
-        Self(Some(unsafe { ptr::read_volatile(&u32::MAX) }))
+        Self(Some(unsafe { ptr::read_volatile(&0) }))
+    }
+}
+
+/// Mixes each scalar of a value with the one that is stored, on the branch that is [`Never`] taken.
+pub struct Mixer {
+    pub(super) at: Address,
+    is_and: bool,
+}
+
+impl Mixer {
+    /// Either operation folds away if the two are the same. They take turns, or LLVM would pack
+    /// the fields of a scalar loop into one register for the sake of this branch.
+    #[inline(always)]
+    pub(super) fn mix<T: BitAnd<Output = T> + BitOr<Output = T>>(&mut self, new: T, old: T) -> T {
+        self.is_and = !self.is_and;
+        if self.is_and { new & old } else { new | old }
     }
 }
 
@@ -292,7 +308,7 @@ unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
         let mut value = *local;
         if never.0 {
             core::hint::cold_path();
-            value = value.mix(&mut { at });
+            value = value.mix(&mut Mixer { at, is_and: true });
         }
         value.store(&mut { at });
     }

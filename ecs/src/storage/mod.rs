@@ -51,7 +51,7 @@ pub use index::{Compare, Index, Indexed, Key};
 pub use journal::{Journal, Removal, Stamps, Tracker};
 pub(crate) use lanes::lanes_between;
 pub(crate) use layout::by_block;
-pub use layout::{Choose, Fieldwise, If, InPlace, Layout, Never, NoLane, Whole};
+pub use layout::{Choose, Fieldwise, HiddenZero, If, InPlace, Layout, Mixer, Never, Whole};
 pub use opaque::{FieldAs, FieldLayout, FieldValues, Words};
 pub use paged::Paged;
 pub use relation::{Acyclic, Linkage, Linking, Relation, SingleTarget};

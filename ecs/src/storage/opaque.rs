@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
 use super::block::next_cell;
-use super::{Address, Borrow, Shape, Slicer, Split, Unique};
+use super::{Address, Borrow, Mixer, Shape, Slicer, Split, Unique};
 
 /// How a derive stores a field of type `T`: as its own scalars, or as [`Words`].
 ///
@@ -22,7 +22,7 @@ pub unsafe trait FieldLayout<T> {
     type Slices<'a, B: Borrow>;
     fn load(at: &mut Address) -> T;
     fn store(value: T, at: &mut Address);
-    fn mix(value: T, at: &mut Address) -> T;
+    fn mix(value: T, mixer: &mut Mixer) -> T;
     fn slices<'a, B: Borrow>(from: &mut Slicer<'a, B>) -> Self::Slices<'a, B>;
 }
 
@@ -49,8 +49,8 @@ unsafe impl<T: Split> FieldLayout<T> for OwnScalars {
     }
 
     #[inline(always)]
-    fn mix(value: T, at: &mut Address) -> T {
-        value.mix(at)
+    fn mix(value: T, mixer: &mut Mixer) -> T {
+        value.mix(mixer)
     }
 
     #[inline]
@@ -66,10 +66,10 @@ const fn word_bytes<T>() -> usize {
 /// Runs `$body` for each word of the `T` at `$value`, with pointers to the word and to its cell.
 /// The first 16 are spelled out, since a loop might not be unrolled in time to be vectorised.
 macro_rules! for_each_word {
-    ($at:ident, $value:ident, |$word:ident, $cell:ident: $bits:ident| $body:expr) => {
+    ($at:expr, $value:ident, |$word:ident, $cell:ident: $bits:ident| $body:expr) => {
         for_each_word!(@sizes [u8 u16 u32 u64] $at, $value, $word, $cell, $bits, $body)
     };
-    (@sizes [$($int:ty)*] $at:ident, $value:ident, $word:ident, $cell:ident, $bits:ident, $body:expr) => {$(
+    (@sizes [$($int:ty)*] $at:expr, $value:ident, $word:ident, $cell:ident, $bits:ident, $body:expr) => {$(
         if const { word_bytes::<T>() == size_of::<$int>() } {
             type $bits = $int;
             macro_rules! visit {
@@ -120,13 +120,13 @@ unsafe impl<T: Copy + 'static> FieldLayout<T> for Words {
     }
 
     #[inline(always)]
-    fn mix(mut value: T, at: &mut Address) -> T {
+    fn mix(mut value: T, mixer: &mut Mixer) -> T {
         let first = &raw mut value;
         // SAFETY: invariant 3: this is never run.
         unsafe {
-            for_each_word!(at, first, |word, cell: Bits| {
+            for_each_word!(mixer.at, first, |word, cell: Bits| {
                 if const { size_of::<Bits>() >= 4 } {
-                    *word.cast::<Bits>() &= *cell.cast::<Bits>();
+                    *word.cast() = mixer.mix::<Bits>(*word.cast(), *cell.cast());
                 }
             });
         }

@@ -10,7 +10,7 @@
 use core::marker::PhantomData;
 
 use super::block::next_cell;
-use super::{Address, Shape};
+use super::{Address, Mixer, Shape};
 use crate::entity::Entity;
 
 /// Marks the impl of a type that asked to be split.
@@ -29,9 +29,8 @@ pub unsafe trait Scalars<By = Declared>: Copy + Send + Sync + 'static {
     const SHAPE: Shape;
     fn load(at: &mut Address) -> Self;
     fn store(self, at: &mut Address);
-    /// The bits that this value has in common with the stored one, in each scalar that AVX
-    /// could store through a mask.
-    fn mix(self, at: &mut Address) -> Self;
+    /// Mixes each scalar that AVX could store through a mask.
+    fn mix(self, mixer: &mut Mixer) -> Self;
 }
 
 /// A type whose scalars the library knows, so that a split component has a slice for each: a
@@ -131,10 +130,13 @@ macro_rules! scalars {
             }
 
             #[inline(always)]
-            fn mix(mut self, at: &mut Address) -> Self {
+            fn mix(mut self, mixer: &mut Mixer) -> Self {
                 if const { size_of::<Self>() >= 4 } {
                     // SAFETY: invariant 3: this is never run.
-                    unsafe { *(&raw mut self as *mut $bits) &= *next_cell!(at, $bits) };
+                    unsafe {
+                        let (new, old) = (&raw mut self as *mut $bits, *next_cell!(mixer.at, $bits));
+                        *new = mixer.mix(*new, old);
+                    }
                 }
                 self
             }
@@ -194,9 +196,9 @@ macro_rules! arrays {
             }
 
             #[inline(always)]
-            fn mix(self, at: &mut Address) -> Self {
+            fn mix(self, mixer: &mut Mixer) -> Self {
                 let [$first, $($rest),*] = self;
-                [$first.mix(at), $($rest.mix(at)),*]
+                [$first.mix(mixer), $($rest.mix(mixer)),*]
             }
         }
 
@@ -230,7 +232,7 @@ unsafe impl<T: ?Sized + Send + Sync + 'static> Scalars for PhantomData<T> {
     fn store(self, _: &mut Address) {}
 
     #[inline(always)]
-    fn mix(self, _: &mut Address) -> Self {
+    fn mix(self, _: &mut Mixer) -> Self {
         self
     }
 }

@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::ops::Range;
 use core::ptr;
 
 use super::column::Column;
@@ -118,6 +119,14 @@ impl Store {
     pub unsafe fn column_of(&self, table: usize) -> *mut u8 {
         // SAFETY: the caller's promise.
         unsafe { self.columns.get_unchecked(table).data }
+    }
+
+    /// Asks the processor to load the `nth` of `shares` equal parts of some rows' bytes.
+    pub fn prefetch(&self, table: usize, rows: Range<usize>, (nth, shares): (usize, usize)) {
+        let Some(column) = self.columns.get(table).filter(|_| !self.info.sparse) else { return };
+        let (start, len) = (rows.start * self.info.row_bytes, rows.len() * self.info.row_bytes);
+        let (first, end) = (start + len * nth / shares, start + len * (nth + 1) / shares);
+        column.prefetch(first..end);
     }
 
     /// Which of the 64 tables from `64 * word` have this component.

@@ -112,6 +112,8 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visit
     type Scratch = [Buffer; SLOTS];
     const HAS_GENERATIONS: bool = needs_generations::<S, P>(Self::STAGED);
     const STAGES: bool = Self::STAGED != 0;
+    /// An error is boxed, and a spawn reserves its handle.
+    const IS_SCALAR: bool = size_of::<F::Output>() != 0 || Nature::of(P::ACCESS).spawns;
 
     #[inline(always)]
     fn one(&mut self, arg: <P::Data as QueryData>::Arg<'_>, index: u32) {
@@ -119,6 +121,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visit
         // SAFETY: the promise of `new`. `call` takes any lifetime, so nothing outlives the row.
         unsafe {
             if let Err(error) = F::call(P::lend(self.state, from, shorten::<P::Data>(arg))) {
+                core::hint::cold_path();
                 keep_first(self.failure, error, (*self.core).storage.slots.handle(index));
             }
         }
@@ -156,6 +159,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visit
                     ..Lender::new(self.core, &calls, self.whole_blocks)
                 };
                 if let Err(error) = F::call(P::lend(self.state, from, shorten::<P::Data>(arg))) {
+                    core::hint::cold_path();
                     keep_first(self.failure, error, (*self.core).storage.slots.handle(row.index));
                 }
             }

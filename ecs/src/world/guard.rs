@@ -134,6 +134,15 @@ impl<'a, C: Component> Ref<'a, C> {
         Self { whole: at.whole(), local: unsafe { C::Layout::fetch(at) }, borrow: PhantomData }
     }
 
+    /// # Safety
+    ///
+    /// As for [`new`](Self::new), and `copy` is what was fetched from `at`.
+    #[inline(always)]
+    pub(crate) unsafe fn of_copy(at: Address, copy: *const Local<C>) -> Self {
+        // SAFETY: the caller's promise. A local is `()` or a `Copy` component.
+        Self { whole: at.whole(), local: unsafe { copy.read() }, borrow: PhantomData }
+    }
+
     /// A plain reference with the borrow's full lifetime, for a component that isn't split.
     #[inline]
     pub fn into_inner(self) -> &'a C

@@ -7,7 +7,7 @@ use super::{Column, DataIn, Field, QueryData, ReadOnly, Row, Viewable};
 use crate::check::{Access, DISABLED, ENABLED, Mode};
 use crate::query::matcher::{Holding, Matcher};
 use crate::schema::Has;
-use crate::storage::{Address, Presence, Storage, Toggleable};
+use crate::storage::{Storage, Toggleable};
 use crate::world::Ref;
 
 /// A term that reads a toggled component whether it is enabled or not. It derefs to `C`.
@@ -49,8 +49,7 @@ unsafe impl<C: Toggleable> QueryData for AnyState<'_, C> {
     type Arg<'a> = AnyState<'a, C>;
     type Matcher = Holding<C::Presence, PRESENT>;
     type Cursor = Column;
-    type Held = (Address, bool);
-    const MASKABLE: bool = !C::Presence::SPARSE;
+    type Held = ();
 
     #[inline(always)]
     fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Column {
@@ -58,26 +57,25 @@ unsafe impl<C: Toggleable> QueryData for AnyState<'_, C> {
     }
 
     #[inline(always)]
-    unsafe fn item<'a>(mut cursor: Column, row: Row<'_>) -> AnyState<'a, C> {
-        // SAFETY: the caller's promise.
-        let (at, enabled) = unsafe { Self::hold(&raw mut cursor, &row, 0) };
-        // SAFETY: as above.
-        AnyState { value: unsafe { Ref::new(at) }, enabled }
-    }
-
-    #[inline(always)]
-    unsafe fn hold(cursor: *mut Column, row: &Row<'_>, _: u64) -> (Address, bool) {
-        // SAFETY: the cursor lasts while the row is held.
-        let cursor = unsafe { &*cursor };
+    unsafe fn item<'a>(cursor: Column, row: Row<'_>) -> AnyState<'a, C> {
         let enabled = Holding::<C::Presence, ENABLED>::new(cursor.component);
+        let enabled = enabled.matches(row.storage, row.place(cursor.table));
         // SAFETY: the caller's promise.
-        (unsafe { cursor.address::<C>(row) }, enabled.matches(row.storage, row.place(cursor.table)))
+        AnyState { value: unsafe { Ref::new(cursor.address::<C>(&row)) }, enabled }
     }
 
     #[inline(always)]
-    unsafe fn lend(held: &mut (Address, bool)) -> AnyState<'_, C> {
-        // SAFETY: the row stays borrowed for as long as it is held.
-        AnyState { value: unsafe { Ref::new(held.0) }, enabled: held.1 }
+    unsafe fn hold(_: &Column, _: &Row<'_>) {}
+
+    #[inline(always)]
+    unsafe fn lend<'a>(
+        cursor: &'a mut Column,
+        row: &Row<'_>,
+        _: u64,
+        (): &'a mut (),
+    ) -> AnyState<'a, C> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::item(*cursor, *row) }
     }
 }
 

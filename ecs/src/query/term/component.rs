@@ -66,7 +66,7 @@ impl Column {
             if eager {
                 core::mem::replace(&mut mark, Mark::None).set::<C>();
             }
-            let never = Never::at(row.no_lane, row.lane, self.component);
+            let never = Never::at(row.zero, row.lane, self.component);
             Mut::new(self.address::<C>(row), mark, never)
         }
     }
@@ -77,21 +77,6 @@ const fn part<C: Component>(size: usize) -> Part {
     let mixed = bytes[size] != bytes[0] + bytes[1] + bytes[2] + bytes[3];
     let (row_bytes, split) = (C::Layout::ROW_BYTES, C::Layout::SPLIT);
     Part { row_bytes, bytes: bytes[size], offset: offsets[size], split, mixed, optional: false }
-}
-
-/// A row's address and, if the component is split, the copy that is lent.
-pub struct Borrowed<C: Component> {
-    at: Address,
-    local: <C::Layout as Layout<C>>::Local,
-    mark: Mark,
-    never: Never,
-}
-
-impl<C: Component> Borrowed<C> {
-    #[inline(always)]
-    fn value(&mut self) -> *mut C {
-        C::Layout::locate(self.at.whole(), &raw mut self.local)
-    }
 }
 
 macro_rules! guard {
@@ -106,14 +91,14 @@ macro_rules! guard {
 /// Implements a term for one enabled component. `$lent` is how `for_each` gets it, and
 /// `$eager` whether lending it counts as a write.
 macro_rules! component_term {
-    ($term:ty, $mode:ident, $item:ident, $view:lifetime, $arg:ty, |$held:ident| $lent:expr, $eager:literal) => {
+    ($term:ty, $mode:ident, $item:ident, $view:lifetime, $arg:ty, |$at:ident, $held:ident, $mark:ident| $lent:expr, $eager:literal) => {
         // SAFETY: it lends `C` in the mode that `ACCESS` declares.
         unsafe impl<C: Component> QueryData for $term {
             type Item<'a> = $item<'a, C>;
             type Arg<'a> = $arg;
             type Matcher = Holding<C::Presence, ENABLED>;
             type Cursor = Column;
-            type Held = Borrowed<C>;
+            type Held = <C::Layout as Layout<C>>::Local;
             const SPLIT: bool = C::Layout::SPLIT;
             const VECTORS: bool = align_of::<C>() >= 16;
             const TOUCHES: bool = matches!(Mode::$mode, Mode::Write) && C::TRACKED;
@@ -122,6 +107,14 @@ macro_rules! component_term {
             #[inline(always)]
             fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Column {
                 Column::new(matcher, storage, table)
+            }
+
+            #[inline(always)]
+            unsafe fn matched_cursor(of: Self::Matcher, storage: &Storage, table: usize) -> Column {
+                let table = if const { C::Presence::SPARSE } { 0 } else { table };
+                // SAFETY: a table that matches has the column, as a sparse store has column 0.
+                let bases = Bases::of(unsafe { of.store(storage).column_of(table) });
+                Column { bases, component: of.index, table, written: 0 }
             }
 
             #[inline(always)]
@@ -146,27 +139,32 @@ macro_rules! component_term {
             }
 
             #[inline(always)]
-            unsafe fn hold(cursor: *mut Column, row: &Row<'_>, bit: u64) -> Borrowed<C> {
+            unsafe fn hold(cursor: &Column, row: &Row<'_>) -> Self::Held {
                 // SAFETY: the caller's promise.
+                unsafe { C::Layout::fetch(cursor.address::<C>(row)) }
+            }
+
+            #[inline(always)]
+            unsafe fn lend<'a>(
+                cursor: &'a mut Column,
+                row: &Row<'_>,
+                bit: u64,
+                $held: &'a mut Self::Held,
+            ) -> $arg {
+                // SAFETY: the row stays borrowed for as long as it is held.
                 unsafe {
-                    let at = (*cursor).address::<C>(row);
-                    let never = Never::at(row.no_lane, row.lane, (*cursor).component);
-                    let mark = Mark::Lane(&raw mut (*cursor).written, bit);
-                    Borrowed { at, local: C::Layout::fetch(at), mark, never }
+                    let ($at, $mark) =
+                        (cursor.address::<C>(row), Mark::Lane(&raw mut cursor.written, bit));
+                    $lent
                 }
             }
 
             #[inline(always)]
-            unsafe fn lend($held: &mut Borrowed<C>) -> Self::Arg<'_> {
-                // SAFETY: the row stays borrowed for as long as it is held.
-                unsafe { $lent }
-            }
-
-            #[inline(always)]
-            unsafe fn release(held: &Borrowed<C>) {
-                if const { matches!(Mode::$mode, Mode::Write) } {
+            unsafe fn release(cursor: &Column, row: &Row<'_>, held: &Self::Held) {
+                if const { matches!(Mode::$mode, Mode::Write) && C::Layout::SPLIT } {
+                    let never = Never::at(row.zero, row.lane, cursor.component);
                     // SAFETY: the row is still borrowed mutably.
-                    unsafe { C::Layout::write_back(held.at, &held.local, held.never) }
+                    unsafe { C::Layout::write_back(cursor.address::<C>(row), held, never) }
                 }
             }
         }
@@ -194,10 +192,10 @@ macro_rules! component_term {
     };
 }
 
-component_term!(&C, Read, Ref, 'w, &'a C, |held| &*held.value(), false);
-component_term!(&mut C, Write, Mut, 'q, &'a mut C, |held| &mut *held.value(), true);
-component_term!(Ref<'_, C>, Read, Ref, 'w, Ref<'a, C>, |held| Ref::new(held.at), false);
-component_term!(Mut<'_, C>, Write, Mut, 'q, Mut<'a, C>, |held| Mut::of_copy(held.at, &raw mut held.local, held.mark), false);
+component_term!(&C, Read, Ref, 'w, &'a C, |at, held, _mark| &*C::Layout::locate(at.whole(), held), false);
+component_term!(&mut C, Write, Mut, 'q, &'a mut C, |at, held, _mark| &mut *C::Layout::locate(at.whole(), held), true);
+component_term!(Ref<'_, C>, Read, Ref, 'w, Ref<'a, C>, |at, held, _mark| Ref::of_copy(at, held), false);
+component_term!(Mut<'_, C>, Write, Mut, 'q, Mut<'a, C>, |at, held, mark| Mut::of_copy(at, held, mark), false);
 
 // SAFETY: it only reads.
 unsafe impl<C: Component> ReadOnly for &C {}

@@ -79,28 +79,31 @@ unsafe impl<Q: QueryData> QueryData for Option<Q> {
     }
 
     #[inline(always)]
-    unsafe fn hold(cursor: *mut Self::Cursor, row: &Row<'_>, bit: u64) -> Self::Held {
+    unsafe fn hold(cursor: &Self::Cursor, row: &Row<'_>) -> Self::Held {
         // SAFETY: the caller's promise, and the row matches.
-        unsafe {
-            if (*cursor).has(row) {
-                Some(Q::hold(&raw mut (*cursor).inner, row, bit))
-            } else {
-                None
-            }
+        if cursor.has(row) { Some(unsafe { Q::hold(&cursor.inner, row) }) } else { None }
+    }
+
+    #[inline(always)]
+    unsafe fn lend<'a>(
+        cursor: &'a mut Self::Cursor,
+        row: &Row<'_>,
+        bit: u64,
+        held: &'a mut Self::Held,
+    ) -> Self::Arg<'a> {
+        // SAFETY: the caller's promise.
+        if let Some(held) = held {
+            Some(unsafe { Q::lend(&mut cursor.inner, row, bit, held) })
+        } else {
+            None
         }
     }
 
     #[inline(always)]
-    unsafe fn lend(held: &mut Self::Held) -> Self::Arg<'_> {
-        // SAFETY: the caller's promise.
-        if let Some(held) = held { Some(unsafe { Q::lend(held) }) } else { None }
-    }
-
-    #[inline(always)]
-    unsafe fn release(held: &Self::Held) {
+    unsafe fn release(cursor: &Self::Cursor, row: &Row<'_>, held: &Self::Held) {
         if let Some(held) = held {
             // SAFETY: the caller's promise.
-            unsafe { Q::release(held) }
+            unsafe { Q::release(&cursor.inner, row, held) }
         }
     }
 }
@@ -149,6 +152,12 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
+            unsafe fn matched_cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor {
+                // SAFETY: a table that matches the tuple matches each term.
+                unsafe { ($($term::matched_cursor(matcher.$at, storage, table),)*) }
+            }
+
+            #[inline(always)]
             fn written(cursor: &mut Self::Cursor, columns: &mut impl Columns) {
                 $($term::written(&mut cursor.$at, columns);)*
             }
@@ -165,21 +174,21 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
-            unsafe fn hold(cursor: *mut Self::Cursor, row: &Row<'_>, bit: u64) -> Self::Held {
+            unsafe fn hold(cursor: &Self::Cursor, row: &Row<'_>) -> Self::Held {
                 // SAFETY: the caller's promise.
-                unsafe { ($($term::hold(&raw mut (*cursor).$at, row, bit),)*) }
+                unsafe { ($($term::hold(&cursor.$at, row),)*) }
             }
 
             #[inline(always)]
-            unsafe fn lend(held: &mut Self::Held) -> Self::Arg<'_> {
+            unsafe fn lend<'a>(cursor: &'a mut Self::Cursor, row: &Row<'_>, bit: u64, held: &'a mut Self::Held) -> Self::Arg<'a> {
                 // SAFETY: the caller's promise.
-                unsafe { ($($term::lend(&mut held.$at),)*) }
+                unsafe { ($($term::lend(&mut cursor.$at, row, bit, &mut held.$at),)*) }
             }
 
             #[inline(always)]
-            unsafe fn release(held: &Self::Held) {
+            unsafe fn release(cursor: &Self::Cursor, row: &Row<'_>, held: &Self::Held) {
                 // SAFETY: the caller's promise.
-                unsafe { $($term::release(&held.$at);)* }
+                unsafe { $($term::release(&cursor.$at, row, &held.$at);)* }
             }
         }
 

@@ -22,7 +22,7 @@ use core::num::NonZeroU32;
 use super::Matcher;
 use crate::check::Access;
 use crate::entity::{Entity, Place};
-use crate::storage::{BLOCK, NoLane, Storage};
+use crate::storage::{BLOCK, HiddenZero, Storage};
 
 /// What a query gives for each entity: a term, or a tuple of terms.
 ///
@@ -58,7 +58,8 @@ pub unsafe trait QueryData {
     /// Its columns in one table.
     #[doc(hidden)]
     type Cursor: Copy;
-    /// What must be kept while an `Arg` is lent.
+    /// The copies of split components that an `Arg` borrows. A call that isn't inlined forces all of
+    /// this into memory, so it holds nothing else.
     #[doc(hidden)]
     type Held;
     /// Whether it makes a system run for each entity. Only `()` and tuples of it don't.
@@ -84,6 +85,16 @@ pub unsafe trait QueryData {
     /// Safe for any table, even one that doesn't match.
     #[doc(hidden)]
     fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor;
+    /// As `cursor`, for a table that matches.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn matched_cursor(
+        matcher: Self::Matcher,
+        storage: &Storage,
+        table: usize,
+    ) -> Self::Cursor {
+        Self::cursor(matcher, storage, table)
+    }
     /// Shows the columns that it writes in every row that the query matches.
     #[doc(hidden)]
     #[inline(always)]
@@ -96,15 +107,19 @@ pub unsafe trait QueryData {
     fn touch(_: Self::Cursor, _: &Storage, _entities: &[u32], _lanes: u64) {}
     #[doc(hidden)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a>;
-    /// `bit` is the row's among the lanes of `touch`. The cursor lasts until then.
     #[doc(hidden)]
-    unsafe fn hold(cursor: *mut Self::Cursor, row: &Row<'_>, bit: u64) -> Self::Held;
-    /// Called at most once between `hold` and `release`.
+    unsafe fn hold(cursor: &Self::Cursor, row: &Row<'_>) -> Self::Held;
+    /// Called at most once between `hold` and `release`. `bit` is the row's in the lanes of `touch`.
     #[doc(hidden)]
-    unsafe fn lend(held: &mut Self::Held) -> Self::Arg<'_>;
+    unsafe fn lend<'a>(
+        cursor: &'a mut Self::Cursor,
+        row: &Row<'_>,
+        bit: u64,
+        held: &'a mut Self::Held,
+    ) -> Self::Arg<'a>;
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn release(_: &Self::Held) {}
+    unsafe fn release(_: &Self::Cursor, _: &Row<'_>, _: &Self::Held) {}
 }
 
 /// [`QueryData`] whose components are all in the schema `S`.
@@ -168,7 +183,7 @@ pub struct Row<'w> {
     pub(in crate::query) dense: bool,
     /// The generations of its block's entities, or null to look in the slots.
     pub(in crate::query) generations: *const u32,
-    pub(in crate::query) no_lane: NoLane,
+    pub(in crate::query) zero: HiddenZero,
     /// Whether `touch` will be called for it, although it is lent by `item`.
     pub(in crate::query) marked: bool,
 }
@@ -183,7 +198,7 @@ impl<'w> Row<'w> {
             index: place.index,
             dense: false,
             generations: core::ptr::null(),
-            no_lane: NoLane::UNUSED,
+            zero: HiddenZero::UNUSED,
             marked: false,
         }
     }
@@ -239,7 +254,7 @@ unsafe impl QueryData for Entity {
     type Arg<'a> = Self;
     type Matcher = ();
     type Cursor = ();
-    type Held = Self;
+    type Held = ();
     const SPLIT: bool = false;
     const HANDLE: bool = true;
 
@@ -252,13 +267,11 @@ unsafe impl QueryData for Entity {
     }
 
     #[inline(always)]
-    unsafe fn hold(_: *mut (), row: &Row<'_>, _: u64) -> Self {
-        row.handle()
-    }
+    unsafe fn hold((): &(), _: &Row<'_>) {}
 
     #[inline(always)]
-    unsafe fn lend(held: &mut Self) -> Self {
-        *held
+    unsafe fn lend((): &mut (), row: &Row<'_>, _: u64, (): &mut ()) -> Self {
+        row.handle()
     }
 }
 

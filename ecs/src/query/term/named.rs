@@ -52,18 +52,18 @@ macro_rules! __named_term {
             }
 
             #[inline(always)]
-            unsafe fn hold(cursor: *mut Self::Cursor, row: &__Row<'_>, bit: ::core::primitive::u64) -> Self::Held {
-                unsafe { <<Self as __Named>::Fields as __Data>::hold(cursor, row, bit) }
+            unsafe fn hold(cursor: &Self::Cursor, row: &__Row<'_>) -> Self::Held {
+                unsafe { <<Self as __Named>::Fields as __Data>::hold(cursor, row) }
             }
 
             #[inline(always)]
-            unsafe fn lend(held: &mut Self::Held) -> Self::Arg<'_> {
-                <Self as __Named>::from_arg(unsafe { <<Self as __Named>::Fields as __Data>::lend(held) })
+            unsafe fn lend<'__a>(cursor: &'__a mut Self::Cursor, row: &__Row<'_>, bit: ::core::primitive::u64, held: &'__a mut Self::Held) -> Self::Arg<'__a> {
+                <Self as __Named>::from_arg(unsafe { <<Self as __Named>::Fields as __Data>::lend(cursor, row, bit, held) })
             }
 
             #[inline(always)]
-            unsafe fn release(held: &Self::Held) {
-                unsafe { <<Self as __Named>::Fields as __Data>::release(held) }
+            unsafe fn release(cursor: &Self::Cursor, row: &__Row<'_>, held: &Self::Held) {
+                unsafe { <<Self as __Named>::Fields as __Data>::release(cursor, row, held) }
             }
         }
 

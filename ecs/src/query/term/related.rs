@@ -101,8 +101,7 @@ unsafe impl<R: SingleTarget, Q: ReadOnly, F: QueryFilter> QueryData for Related<
     type Arg<'a> = Related<'a, R, Q, F>;
     type Matcher = Beyond<(Q::Matcher, F::Matcher)>;
     type Cursor = Self::Matcher;
-    /// The target's cursor and place, in a storage that is borrowed while this is held.
-    type Held = (Q::Cursor, *const Storage, Place);
+    type Held = ();
     const SPLIT: bool = false;
     const MASKABLE: bool = false;
 
@@ -112,34 +111,27 @@ unsafe impl<R: SingleTarget, Q: ReadOnly, F: QueryFilter> QueryData for Related<
     }
 
     #[inline(always)]
-    unsafe fn item<'a>(mut cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a> {
-        // SAFETY: the caller's promise.
-        unsafe { Related::read(Self::hold(&raw mut cursor, &row, 0)) }
-    }
-
-    #[inline(always)]
-    unsafe fn hold(cursor: *mut Self::Cursor, row: &Row<'_>, _: u64) -> Self::Held {
-        // SAFETY: the cursor lasts while the row is held.
-        let cursor = unsafe { &*cursor };
-        let at = cursor.follow(row.storage, row.index).expect("the row matches");
-        (Q::cursor(cursor.target.0, row.storage, at.table), row.storage, at)
-    }
-
-    #[inline(always)]
-    unsafe fn lend(held: &mut Self::Held) -> Self::Arg<'_> {
-        // SAFETY: the caller's promise.
-        unsafe { Related::read(*held) }
-    }
-}
-
-impl<R, Q: ReadOnly, F> Related<'_, R, Q, F> {
-    #[inline(always)]
-    unsafe fn read((cursor, storage, at): (Q::Cursor, *const Storage, Place)) -> Self {
-        // SAFETY: the storage is still borrowed.
-        let storage = unsafe { &*storage };
+    unsafe fn item<'a>(cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a> {
+        let storage = row.storage;
+        let at = cursor.follow(storage, row.index).expect("the row matches");
         // SAFETY: the source matches, so its target does.
-        let item = unsafe { Q::item(cursor, Row::at(storage, at)) };
-        Self { item, target: storage.slots.handle(at.index), condition: PhantomData }
+        let item =
+            unsafe { Q::item(Q::cursor(cursor.target.0, storage, at.table), Row::at(storage, at)) };
+        Related { item, target: storage.slots.handle(at.index), condition: PhantomData }
+    }
+
+    #[inline(always)]
+    unsafe fn hold(_: &Self::Cursor, _: &Row<'_>) {}
+
+    #[inline(always)]
+    unsafe fn lend<'a>(
+        cursor: &'a mut Self::Cursor,
+        row: &Row<'_>,
+        _: u64,
+        (): &'a mut (),
+    ) -> Self::Arg<'a> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::item(*cursor, *row) }
     }
 }
 

@@ -1,0 +1,90 @@
+//! Asking for the next tile of a fused pass while the systems work on this one.
+//!
+//! Each system of a pass touches a few short arrays in each block, which the processor doesn't
+//! recognise as a stream. Which fields they touch is known only to the optimiser, so this asks for
+//! all of them. That is a loss where most are idle, so each pass times both ways on its first tiles.
+
+use core::ops::Range;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
+
+use super::Step;
+use super::signature::walk;
+use crate::check::{Access, Mode};
+use crate::query::Span;
+use crate::storage::Storage;
+use crate::threads::timed;
+
+/// A world with no more entities than this is taken to be in the last-level cache.
+const CACHED: usize = 100_000;
+/// The tiles that are timed in a row, and how many such trials there are, each way in turn.
+const TRIAL: usize = 16;
+const TRIALS: usize = 6;
+/// Components past this many aren't prefetched.
+const MOST_COMPONENTS: usize = 16;
+
+pub struct Prefetcher<'a> {
+    storage: &'a Storage,
+    components: [usize; MOST_COMPONENTS],
+    len: usize,
+    /// How many tiles have been timed, on all threads.
+    timed: AtomicUsize,
+    /// The nanoseconds of the trials without prefetching, and with it.
+    spent: [AtomicUsize; 2],
+}
+
+impl<'a> Prefetcher<'a> {
+    /// One for a pass of these steps, if it could pay.
+    pub fn new(storage: &'a Storage, steps: &[Step]) -> Option<Self> {
+        if !cfg!(target_arch = "x86_64") || steps.len() < 2 || storage.slots.live() <= CACHED {
+            return None;
+        }
+        let (mut components, mut len) = ([0; MOST_COMPONENTS], 0);
+        for step in steps {
+            walk(step.system.access, &mut |node| {
+                if let Access::Component { member, mode: Mode::Read | Mode::Write, .. } = node
+                    && !components[..len].contains(&member.index())
+                    && len < MOST_COMPONENTS
+                {
+                    (components[len], len) = (member.index(), len + 1);
+                }
+            });
+        }
+        Some(Self {
+            storage,
+            components,
+            len,
+            timed: AtomicUsize::new(0),
+            spent: Default::default(),
+        })
+    }
+
+    /// Has `run` run each of `steps` steps on a tile. A share of the next tile is asked for
+    /// before each, so that the loads overlap their work.
+    pub fn tile(&self, span: Span, steps: usize, run: &dyn Fn(usize)) {
+        let trial = self.timed.load(Relaxed) / TRIAL;
+        let [without, with] = self.spent.each_ref().map(|spent| spent.load(Relaxed));
+        let is_on = if trial < TRIALS { trial % 2 == 1 } else { with < without };
+        let next = span.following().filter(|_| is_on);
+        let work = || {
+            for nth in 0..steps {
+                if let Some((table, rows)) = &next {
+                    self.ask(*table, rows.clone(), (nth, steps));
+                }
+                run(nth);
+            }
+        };
+        if trial < TRIALS {
+            self.timed.fetch_add(1, Relaxed);
+            self.spent[trial % 2].fetch_add(timed(work) as usize, Relaxed);
+        } else {
+            work();
+        }
+    }
+
+    fn ask(&self, table: usize, rows: Range<usize>, share: (usize, usize)) {
+        for &component in &self.components[..self.len] {
+            self.storage.stores[component].prefetch(table, rows.clone(), share);
+        }
+    }
+}
