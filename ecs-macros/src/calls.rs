@@ -58,13 +58,26 @@ pub fn calls(
     }
     let body = quote_spanned! {span=>
         use __ecs::{AsDebug as _, AsDisplay as _, AsError as _, AsOutcome as _, AsValue as _};
-        let __returned = #invocation;
         #outcome.map_err(|__error| (&&&__ecs::Returned::of(&__error)).erase(__error))
     };
-    calls.methods.extend(quote! {
-        #[inline(always)]
-        fn call(#taken) -> ::core::result::Result<(), __ecs::BoxedError> { #body }
-    });
+    let (returned, result) =
+        (quote_spanned!(span=> __returned), quote!(::core::result::Result<(), __ecs::BoxedError>));
+    if calls.is_callable {
+        calls.methods.extend(quote! {
+            #[inline(always)]
+            fn outcome(#returned: Self::Output) -> #result { #body }
+        });
+    } else {
+        // What may borrow from the parameters is turned into text before they go.
+        calls.methods = quote! {
+            #[inline(always)]
+            fn invoke(#taken) -> #result { let #returned = #invocation; #body }
+
+            #[inline(always)]
+            fn outcome(__result: #result) -> #result { __result }
+        };
+        calls.output = result;
+    }
     calls
 }
 

@@ -27,22 +27,27 @@ type Bytes = [MaybeUninit<u8>];
 
 /// What a sweep does with each row.
 pub trait Visit<Q: QueryData> {
+    /// What visiting a row gives.
+    type Outcome;
     /// Memory that the rows of a block write to, and that `end_block` reads.
     type Scratch;
     /// Whether the tables have [cached their generations](Storage::cache_generations) for it.
     const HAS_GENERATIONS: bool = false;
-
     /// Whether it is known to have a call in it, so that no vector loop will have masked stores.
     const IS_SCALAR: bool = false;
     /// Whether a kernel shows it whole blocks. If not, it is shown each matching row by `one`.
     const STAGES: bool = false;
 
-    fn one(&mut self, arg: Q::Arg<'_>, index: u32);
+    fn one(&mut self, arg: Q::Arg<'_>) -> Self::Outcome;
+
+    /// Takes an outcome once its row has been stored. After a call, LLVM would keep the stores of
+    /// the fields that weren't written.
+    fn settle(&mut self, outcome: Self::Outcome, index: &u32);
 
     /// If it `STAGES`, it has this call before a block, `lane` for each row, and then `end_block`.
     fn start_block(&mut self, _: &mut MaybeUninit<Self::Scratch>) {}
 
-    /// A row that doesn't match has no argument.
+    /// A row that doesn't match has no argument, and no outcome.
     ///
     /// # Safety
     ///
@@ -50,9 +55,10 @@ pub trait Visit<Q: QueryData> {
     unsafe fn lane(
         &mut self,
         _: &mut MaybeUninit<Self::Scratch>,
-        _: Option<Q::Arg<'_>>,
-        _: &Row<'_>,
-    ) {
+        arg: Option<Q::Arg<'_>>,
+        _lane: usize,
+    ) -> Option<Self::Outcome> {
+        arg.map(|arg| self.one(arg))
     }
 
     /// # Safety
@@ -65,12 +71,16 @@ pub trait Visit<Q: QueryData> {
 pub struct Each<F>(pub F);
 
 impl<Q: QueryData, F: FnMut(Q::Arg<'_>)> Visit<Q> for Each<F> {
+    type Outcome = ();
     type Scratch = ();
 
     #[inline(always)]
-    fn one(&mut self, arg: Q::Arg<'_>, _: u32) {
+    fn one(&mut self, arg: Q::Arg<'_>) {
         (self.0)(arg);
     }
+
+    #[inline(always)]
+    fn settle(&mut self, (): (), _: &u32) {}
 }
 
 /// Marks the tracked components that some rows were lent, when it is dropped: also by a panic.
@@ -91,24 +101,25 @@ impl<Q: QueryData> Drop for Touch<'_, Q> {
     }
 }
 
-/// Lends one row to `visit`, which also gets the entity's index.
+/// Lends one row to `visit`.
 ///
 /// # Safety
 ///
 /// As for the methods of [`QueryData`].
 #[inline(always)]
-pub unsafe fn visit_row<Q: QueryData>(
+pub unsafe fn visit_row<Q: QueryData, R>(
     mut cursor: Q::Cursor,
     row: Row<'_>,
-    visit: &mut impl FnMut(Q::Arg<'_>, u32),
-) {
+    visit: impl FnOnce(Q::Arg<'_>) -> R,
+) -> R {
     let cursor = &raw mut cursor;
     let _touch = Touch::<Q> { cursor, storage: row.storage, entities: &[row.index], lanes: 1 };
     // SAFETY: the caller's promise, in the order that the trait asks for.
     unsafe {
         let mut held = Q::hold(&*cursor, &row);
-        (*visit)(Q::lend(&mut *cursor, &row, 1, &mut held), row.index);
+        let outcome = visit(Q::lend(&mut *cursor, &row, 1, &mut held));
         Q::release(&*cursor, &row, &held);
+        outcome
     }
 }
 
@@ -123,14 +134,16 @@ pub struct Lanes<'w> {
     pub generations: *const u32,
 }
 
-/// The kinds of block, as a kernel's constant parameter.
+/// What a kernel knows of its block: flags for its constant parameter.
 pub mod kind {
-    /// Of a table, with every row matching.
-    pub const FULL: u8 = 0;
-    /// Of a table, with some rows matching. The others are loaded and stored back unchanged.
-    pub const MASKED: u8 = 1;
-    /// Of the query's one sparse set.
-    pub const DENSE: u8 = 2;
+    /// A block of a table, of any length, in which every row matches.
+    pub const PLAIN: u8 = 0;
+    /// It has all 64 rows, so the loop needs no tail.
+    pub const FULL: u8 = 1;
+    /// Only some rows match. The others are loaded and stored back unchanged.
+    pub const MASKED: u8 = 2;
+    /// It is of the query's one sparse set.
+    pub const DENSE: u8 = 4;
 }
 
 /// One build of the loop.
@@ -145,7 +158,7 @@ pub trait Kernel: Copy {
     /// # Safety
     ///
     /// As for the methods of [`QueryData`], for every row of the block, whether it matches or not.
-    /// A `MASKED` block needs `Q::MASKABLE`.
+    /// The block is of this kind, and has a row that doesn't match only if `Q::MASKABLE`.
     unsafe fn visit_block<Q: QueryData, V: Visit<Q>, const KIND: u8>(
         self,
         cursor: Q::Cursor,
@@ -221,24 +234,30 @@ macro_rules! kernels {
                 let _touch = Touch::<Q> { cursor, storage, entities, lanes: matching };
                 let zero = if const { $masked && !V::IS_SCALAR } { self.0 } else { HiddenZero::UNUSED };
                 let (low, high) = (matching as u32, (matching >> 32) as u32);
-                let (mut lane, len) = (0, if entities.len() < BLOCK { entities.len() } else { BLOCK });
+                let (mut lane, len) = (0, if const { KIND & kind::FULL == 0 } && entities.len() < BLOCK { entities.len() } else { BLOCK });
                 while lane < len {
                     // SAFETY: the lane is within the block.
-                    let (index, dense) = (unsafe { *entities.as_ptr().add(lane) }, KIND == kind::DENSE);
+                    let (index, dense) = (unsafe { *entities.as_ptr().add(lane) }, const { KIND & kind::DENSE != 0 });
                     let row = Row { storage, block, lane, index, dense, generations, zero, marked: false };
                     // In halves, so that the test has the width of the commonest scalars.
-                    let matches = const { KIND != kind::MASKED }
+                    let matches = const { KIND & kind::MASKED == 0 }
                         || (if (lane as u32) < 32 { low } else { high }) >> (lane as u32 % 32) & 1 != 0;
                     // SAFETY: the promise of `visit_block`, in the order that the trait asks for.
                     unsafe {
                         let mut held = Q::hold(&*cursor, &row);
-                        if const { V::STAGES } {
-                            let arg = if matches { Some(Q::lend(&mut *cursor, &row, 1 << lane, &mut held)) } else { None };
-                            visit.lane(scratch, arg, &row);
+                        let (terms, bit) = (&mut *cursor, 1 << lane);
+                        let outcome = if const { V::STAGES } {
+                            let arg = if matches { Some(Q::lend(terms, &row, bit, &mut held)) } else { None };
+                            visit.lane(scratch, arg, lane)
                         } else if matches {
-                            visit.one(Q::lend(&mut *cursor, &row, 1 << lane, &mut held), index);
-                        }
+                            Some(visit.one(Q::lend(terms, &row, bit, &mut held)))
+                        } else {
+                            None
+                        };
                         Q::release(&*cursor, &row, &held);
+                        if let Some(outcome) = outcome {
+                            visit.settle(outcome, &*entities.as_ptr().add(lane));
+                        }
                     }
                     lane += 1;
                 }

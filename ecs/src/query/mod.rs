@@ -27,7 +27,7 @@ pub use kernel::{Kernel, Portable, Tuned};
 pub use matcher::Matcher;
 pub use runs::{Loop, SingleRun};
 pub(crate) use span::{Candidates, Extent, Span};
-pub(crate) use sweep::{Claim, for_each_match, sweep, sweep_world, visit_one};
+pub(crate) use sweep::{Claim, for_each_match, sweep, sweep_world, visit_alone, visit_one};
 pub use term::{
     AnyState, Columns, DataIn, Field, NamedTerm, Part, QueryData, ReadOnly, Related, Row, Viewable,
 };

@@ -59,13 +59,8 @@ unsafe fn visit_two<Q: QueryData>(
 ) {
     // SAFETY: the caller's promise.
     unsafe {
-        visit_one::<Q>(storage, matcher, first, &mut |one, _| {
-            let mut one = Some(one);
-            visit_one::<Q>(storage, matcher, second, &mut |other, _| {
-                if let Some(one) = one.take() {
-                    visit(one, other);
-                }
-            });
+        visit_one::<Q, _>(storage, matcher, first, |one| {
+            visit_one::<Q, _>(storage, matcher, second, |other| visit(one, other));
         });
     }
 }

@@ -175,15 +175,12 @@ where
             }
             (self.table, self.cursor) = (at.table, Q::cursor(self.matcher.0, storage, at.table));
         }
-        let mut passed_on = None;
         // SAFETY: the entity matches, the cursor is its table's, and the query is borrowed mutably.
-        unsafe {
-            visit_row::<Q>(self.cursor, Row::at(storage, at), &mut |arg, _| {
-                passed_on = Some((self.f)(inherited, arg));
-            });
-        }
+        let passed_on = unsafe {
+            visit_row::<Q, T>(self.cursor, Row::at(storage, at), |arg| (self.f)(inherited, arg))
+        };
         self.unvisited -= 1;
         let children = graph.ring(End::Target, index);
-        passed_on.filter(|_| !children.is_empty()).map(|passed_on| (children, passed_on))
+        if children.is_empty() { None } else { Some((children, passed_on)) }
     }
 }

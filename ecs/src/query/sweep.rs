@@ -8,7 +8,7 @@ use super::kernel::{Kernel, Lanes, Visit, for_each_kernel, gains_from_tuning, ki
 use super::matcher::{Block, Tables};
 use super::{Matcher, QueryData, Row, Span};
 use crate::entity::Place;
-use crate::storage::{BLOCK, Storage, set_bits};
+use crate::storage::{BLOCK, Storage, Table, set_bits};
 use crate::world::Core;
 
 /// With fewer matches than this, a block's rows are visited one by one.
@@ -21,6 +21,37 @@ pub struct Claim {
     /// Whether it may load and store the rows that don't match, in a block where some do. It
     /// may not if another borrow can have those rows at the same time.
     pub whole_blocks: bool,
+}
+
+/// Whether full blocks get a loop of their own. That would only slow a debug build down.
+const HAS_FULL_LOOP: bool = !cfg!(debug_assertions);
+
+/// Runs `$body` for each block of some rows, which are within `$entities` and end with a block or
+/// with the last entity. `$kind` says whether the block is known to be full.
+macro_rules! for_each_block {
+    ($table:expr, $entities:ident, $rows:ident, |$block:ident, $kind:ident| $body:block) => {
+        let mut number = $rows.start / BLOCK;
+        if const { HAS_FULL_LOOP } {
+            const $kind: u8 = kind::FULL;
+            while number < $rows.end / BLOCK {
+                // SAFETY: the block ends within the rows.
+                let entities = unsafe { $entities.get_unchecked(number * BLOCK..(number + 1) * BLOCK) };
+                let $block = Block { table: $table, number, entities };
+                $body
+                number += 1;
+            }
+        }
+        while number * BLOCK < $rows.end {
+            const $kind: u8 = kind::PLAIN;
+            // SAFETY: the block starts within the rows.
+            let $block = unsafe { Block::at($table, $entities, number * BLOCK) };
+            $body
+            if const { HAS_FULL_LOOP } {
+                break;
+            }
+            number += 1;
+        }
+    };
 }
 
 /// Lends every matching row of a span to `visit`, in order.
@@ -42,22 +73,21 @@ pub unsafe fn sweep<Q: QueryData, V: Visit<Q>>(
         let candidates = matcher.driver(storage).unwrap_or_default();
         let rows = span.rows(candidates.len());
         if const { Q::Matcher::TESTS == 1 } {
-            let (cursor, mut start) = (Q::cursor(matcher, storage, 0), rows.start);
-            while start < rows.end {
-                // SAFETY: the start is within the list.
-                let block = unsafe { Block::at(0, candidates, start) };
+            let cursor = Q::cursor(matcher, storage, 0);
+            for_each_block!(0, candidates, rows, |block, KIND| {
                 let lanes =
                     Lanes { storage, block, matching: block.occupied(), generations: ptr::null() };
                 // SAFETY: the set is all that is asked for, so each of its rows matches.
-                unsafe { kernel.visit_block::<Q, V, { kind::DENSE }>(cursor, lanes, visit) };
-                start += BLOCK;
-            }
+                unsafe { kernel.visit_block::<Q, V, { KIND | kind::DENSE }>(cursor, lanes, visit) };
+            });
         } else {
             for &index in &candidates[rows] {
                 let at = storage.slots.place(index);
                 if matcher.matches(storage, at) {
                     // SAFETY: the row matches.
-                    unsafe { visit_one::<Q>(storage, matcher, at, &mut one_by_one::<Q, V>(visit)) };
+                    unsafe {
+                        visit_alone(storage, Q::cursor(matcher, storage, at.table), at, visit)
+                    };
                 }
             }
         }
@@ -80,34 +110,61 @@ pub unsafe fn sweep<Q: QueryData, V: Visit<Q>>(
             let entities = table.entities.as_slice();
             let rows = span.rows(entities.len());
             // SAFETY: the table matches.
-            let (cursor, mut start) =
-                (unsafe { Q::matched_cursor(matcher, storage, id) }, rows.start);
-            while start < rows.end {
-                // SAFETY: the start is within the table.
-                let block = unsafe { Block::at(id, entities, start) };
-                let mut generations = ptr::null();
-                if const { V::HAS_GENERATIONS } {
-                    generations = table.generations[start..start + block.entities.len()].as_ptr();
-                }
-                let lanes = Lanes { storage, block, matching: block.occupied(), generations };
-                // SAFETY: the caller's promise, and unless it is sifted every row matches.
-                unsafe {
-                    if const { Q::Matcher::BY_ROW } {
-                        sift::<Q, V>(kernel, matcher, cursor, lanes, claim.whole_blocks, visit);
-                    } else {
-                        kernel.visit_block::<Q, V, { kind::FULL }>(cursor, lanes, visit);
+            let cursor = unsafe { Q::matched_cursor(matcher, storage, id) };
+            if const { Q::Matcher::BY_ROW } {
+                for start in rows.step_by(BLOCK) {
+                    // SAFETY: the start is within the table, and the rest is the caller's promise.
+                    unsafe {
+                        let all = all_lanes::<Q, V>(storage, table, Block::at(id, entities, start));
+                        sift::<Q, V>(kernel, matcher, cursor, all, claim.whole_blocks, visit);
                     }
                 }
-                start += BLOCK;
+            } else {
+                for_each_block!(id, entities, rows, |block, KIND| {
+                    let all = all_lanes::<Q, V>(storage, table, block);
+                    // SAFETY: every row of the table matches.
+                    unsafe { kernel.visit_block::<Q, V, KIND>(cursor, all, visit) };
+                });
             }
         }
     }
 }
 
 #[inline(always)]
-fn one_by_one<Q: QueryData, V: Visit<Q>>(visit: &mut V) -> impl FnMut(Q::Arg<'_>, u32) {
-    #[inline(always)]
-    move |arg, index| visit.one(arg, index)
+fn all_lanes<'w, Q: QueryData, V: Visit<Q>>(
+    storage: &'w Storage,
+    table: &Table,
+    block: Block<'w>,
+) -> Lanes<'w> {
+    let mut generations = ptr::null();
+    if const { V::HAS_GENERATIONS } {
+        generations = table.generations[block.number * BLOCK..][..block.entities.len()].as_ptr();
+    }
+    Lanes { storage, block, matching: block.occupied(), generations }
+}
+
+/// Shows a visitor one row, outside the kernel.
+///
+/// # Safety
+///
+/// As for the methods of [`QueryData`].
+#[inline(always)]
+pub unsafe fn visit_alone<Q: QueryData, V: Visit<Q>>(
+    storage: &Storage,
+    cursor: Q::Cursor,
+    at: Place,
+    visit: &mut V,
+) {
+    // SAFETY: the caller's promise.
+    let outcome = unsafe {
+        visit_row::<Q, _>(
+            cursor,
+            Row::at(storage, at),
+            #[inline(always)]
+            |arg| visit.one(arg),
+        )
+    };
+    visit.settle(outcome, &at.index);
 }
 
 /// Lends one entity to `visit`.
@@ -116,15 +173,15 @@ fn one_by_one<Q: QueryData, V: Visit<Q>>(visit: &mut V) -> impl FnMut(Q::Arg<'_>
 ///
 /// As for [`sweep`], and the entity has what `Q` needs.
 #[inline(always)]
-pub unsafe fn visit_one<Q: QueryData>(
+pub unsafe fn visit_one<Q: QueryData, R>(
     storage: &Storage,
     matcher: Q::Matcher,
     at: Place,
-    visit: &mut impl FnMut(Q::Arg<'_>, u32),
-) {
+    visit: impl FnOnce(Q::Arg<'_>) -> R,
+) -> R {
     let cursor = Q::cursor(matcher, storage, at.table);
     // SAFETY: the caller's promise.
-    unsafe { visit_row::<Q>(cursor, Row::at(storage, at), visit) };
+    unsafe { visit_row::<Q, R>(cursor, Row::at(storage, at), visit) }
 }
 
 /// Gives `found` the index of each entity that matches, in the order of a sweep.
@@ -156,20 +213,27 @@ unsafe fn sift<Q: QueryData, V: Visit<Q>>(
 ) {
     let Lanes { storage, block, .. } = all;
     let matching = matcher.rows(storage, block) & all.matching;
-    if matching == all.matching {
-        // SAFETY: every row of the block matches.
+    if matching == u64::MAX {
+        // SAFETY: the block is full, and every row matches.
         return unsafe { kernel.visit_block::<Q, V, { kind::FULL }>(cursor, all, visit) };
     }
-    if const { Q::MASKABLE } && whole_blocks && matching.count_ones() >= FEWEST_FOR_A_MASK {
+    let has_every_row = whole_blocks || matching == all.matching;
+    if const { Q::MASKABLE } && has_every_row && matching.count_ones() >= FEWEST_FOR_A_MASK {
         let lanes = Lanes { matching, ..all };
-        // SAFETY: the claim covers the rows that don't match.
-        return unsafe { kernel.visit_block::<Q, V, { kind::MASKED }>(cursor, lanes, visit) };
+        // SAFETY: the claim covers any rows that don't match.
+        return unsafe {
+            if const { HAS_FULL_LOOP } && block.entities.len() == BLOCK {
+                kernel.visit_block::<Q, V, { kind::MASKED | kind::FULL }>(cursor, lanes, visit)
+            } else {
+                kernel.visit_block::<Q, V, { kind::MASKED }>(cursor, lanes, visit)
+            }
+        };
     }
     for lane in set_bits(matching) {
         let row = block.number * BLOCK + lane;
-        let row = Row::at(storage, Place { index: block.entities[lane], table: block.table, row });
+        let at = Place { index: block.entities[lane], table: block.table, row };
         // SAFETY: the row matches, and no reference covers the others.
-        unsafe { visit_row::<Q>(cursor, row, &mut one_by_one::<Q, V>(visit)) };
+        unsafe { visit_alone(storage, cursor, at, visit) };
     }
 }
 

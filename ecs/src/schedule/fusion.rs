@@ -12,20 +12,19 @@ use core::ops::Range;
 use super::executor::{Executor, Pass};
 use super::observer::Watch;
 use super::pace::Gait;
-use super::prefetch::Prefetcher;
+use super::prefetch::{CACHED, Prefetcher};
 use crate::query::{Candidates, Claim, Extent};
 use crate::storage::BLOCK;
 use crate::system::{Job, Phase, Report};
 use crate::threads::{spread, timed};
 
 /// The blocks in a tile: few enough to stay in the cache, and enough to pay for the calls.
-const TILE: usize = 32;
+const TILE: usize = 64;
 /// Fewer, where the next tile is being loaded meanwhile: a processor takes only so many requests.
 const PREFETCHED_TILE: usize = 3;
-/// A world with no more entities than this stays in the cache from one system to the next.
-const CACHED: usize = 4096;
 
-/// Whether a pass is fused this time. The world comes out the same either way.
+/// Whether a pass is fused this time. On one thread, tiles only cost time while the world stays in
+/// the cache from one system to the next. The world comes out the same either way.
 #[inline(always)]
 pub fn is_worth_fusing(entities: usize, gait: Gait) -> bool {
     entities > if gait == Gait::Alone { CACHED } else { BLOCK }

@@ -16,7 +16,7 @@ use crate::storage::Storage;
 use crate::threads::timed;
 
 /// A world with no more entities than this is taken to be in the last-level cache.
-const CACHED: usize = 100_000;
+pub const CACHED: usize = 100_000;
 /// The tiles that are timed in a row, and how many such trials there are, each way in turn.
 const TRIAL: usize = 16;
 const TRIALS: usize = 6;

@@ -248,9 +248,11 @@ impl Storage {
         // SAFETY: the caller's promise.
         let generations = unsafe { &mut self.tables.list.get_unchecked_mut(gap.table).generations };
         if gap.row < generations.len() {
-            // The moved entity's slot is vacant only if it is the one that left, whose row goes.
-            generations[gap.row] = self.slots.handle(moved).generation();
-            generations.truncate(last);
+            if generations.len() > last {
+                generations.swap_remove(gap.row);
+            } else {
+                generations[gap.row] = self.slots.handle(moved).generation();
+            }
         }
     }
 

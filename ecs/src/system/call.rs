@@ -16,10 +16,10 @@ use super::nature::Nature;
 use super::staging::{Buffer, Pending, ROW_SHIFT, SLOTS, Slots, Staged};
 use super::state::{Lane, Lanes};
 use super::{Failure, Function, Lender, ParamIn, lend_whole};
-use crate::entity::{Entity, Place};
+use crate::entity::{self, Place};
 use crate::error::BoxedError;
 use crate::query::{
-    Claim, Kernel, Matcher, QueryData, Row, Span, Visit, for_each_kernel, sweep, visit_one,
+    Claim, Kernel, Matcher, QueryData, Span, Visit, for_each_kernel, sweep, visit_alone, visit_one,
 };
 use crate::schema::Schema;
 use crate::storage::BLOCK;
@@ -61,7 +61,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
             let lane = Lanes::get(state, job.chunk);
             if const { !P::Data::PER_ENTITY } {
                 let from = Lender::new(core, &lane.issued, whole_blocks);
-                let result = F::call(lend_whole::<S, P>(&mut lane.state, from));
+                let result = F::outcome(F::invoke(lend_whole::<S, P>(&mut lane.state, from)));
                 return result.err().map(|error| Box::new(Failure { error, entity: None }));
             }
             let mut failure = None;
@@ -109,6 +109,7 @@ impl<'a, S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visitor<'a, S, P, F>
 }
 
 impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visitor<'_, S, P, F> {
+    type Outcome = F::Output;
     type Scratch = [Buffer; SLOTS];
     const HAS_GENERATIONS: bool = needs_generations::<S, P>(Self::STAGED);
     const STAGES: bool = Self::STAGED != 0;
@@ -116,14 +117,17 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visit
     const IS_SCALAR: bool = size_of::<F::Output>() != 0 || Nature::of(P::ACCESS).spawns;
 
     #[inline(always)]
-    fn one(&mut self, arg: <P::Data as QueryData>::Arg<'_>, index: u32) {
+    fn one(&mut self, arg: <P::Data as QueryData>::Arg<'_>) -> F::Output {
         let from = Lender::new(self.core, self.issued, self.whole_blocks);
-        // SAFETY: the promise of `new`. `call` takes any lifetime, so nothing outlives the row.
-        unsafe {
-            if let Err(error) = F::call(P::lend(self.state, from, shorten::<P::Data>(arg))) {
-                core::hint::cold_path();
-                keep_first(self.failure, error, (*self.core).storage.slots.handle(index));
-            }
+        // SAFETY: the promise of `new`. `invoke` takes any lifetime, so nothing outlives the row.
+        F::invoke(unsafe { P::lend(self.state, from, shorten::<P::Data>(arg)) })
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, output: F::Output, index: &u32) {
+        if let Err(error) = F::outcome(output) {
+            // SAFETY: the promise of `new`.
+            keep_first(self.failure, error, unsafe { &(*self.core).storage.slots }, *index);
         }
     }
 
@@ -139,39 +143,37 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visit
         &mut self,
         scratch: &mut MaybeUninit<Self::Scratch>,
         arg: Option<<P::Data as QueryData>::Arg<'_>>,
-        row: &Row<'_>,
-    ) {
-        let buffers = Buffer::all(scratch);
+        lane: usize,
+    ) -> Option<F::Output> {
+        let (buffers, mut output) = (Buffer::all(scratch), None);
         let mut pending = [Pending::none(), Pending::none(), Pending::none(), Pending::none()];
         if let Some(arg) = arg {
             let (calls, taken) = (Cell::new(0), Cell::new(0));
             // SAFETY: as in `one`. The slots are fresh, and the caller has shown each earlier lane.
             unsafe {
                 let from = Lender {
-                    row: self.first + ((row.lane as u64) << ROW_SHIFT),
+                    row: self.first + ((lane as u64) << ROW_SHIFT),
                     slots: Slots::new(
                         &mut pending,
                         buffers,
                         &taken,
                         Self::STAGED,
-                        (self.first, row.lane),
+                        (self.first, lane),
                     ),
                     ..Lender::new(self.core, &calls, self.whole_blocks)
                 };
-                if let Err(error) = F::call(P::lend(self.state, from, shorten::<P::Data>(arg))) {
-                    core::hint::cold_path();
-                    keep_first(self.failure, error, (*self.core).storage.slots.handle(row.index));
-                }
+                output = Some(F::invoke(P::lend(self.state, from, shorten::<P::Data>(arg))));
             }
         }
         macro_rules! store {
             ($($slot:literal)*) => {$(
                 if const { $slot < Self::STAGED } {
-                    self.any_staged |= pending[$slot].store(&mut buffers[$slot], row.lane);
+                    self.any_staged |= pending[$slot].store(&mut buffers[$slot], lane);
                 }
             )*};
         }
         store!(0 1 2 3);
+        output
     }
 
     #[inline(always)]
@@ -194,8 +196,8 @@ unsafe fn shorten<'short, Q: QueryData>(arg: Q::Arg<'_>) -> Q::Arg<'short> {
 }
 
 #[cold]
-fn keep_first(first: &mut Failed, error: BoxedError, entity: Entity) {
-    first.get_or_insert_with(|| Box::new(Failure { error, entity: Some(entity) }));
+fn keep_first(first: &mut Failed, error: BoxedError, slots: &entity::Slots, index: u32) {
+    first.get_or_insert_with(|| Box::new(Failure { error, entity: Some(slots.handle(index)) }));
 }
 
 /// Calls a system that has no terms, while no other runs.
@@ -232,19 +234,17 @@ pub unsafe fn invoke_on<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     core: *mut Core,
     at: Place,
 ) -> Option<F::Output> {
-    let mut output = None;
     // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read, and
     // `invoke` takes any lifetime, so nothing outlives the row.
     unsafe {
         let (lane, storage) = (Lanes::<P::State>::get(lanes, 0), &(*core).storage);
-        if P::MATCHER.matches(storage, at) {
-            visit_one::<P::Data>(storage, P::MATCHER, at, &mut |arg, _| {
+        P::MATCHER.matches(storage, at).then(|| {
+            visit_one::<P::Data, _>(storage, P::MATCHER, at, |arg| {
                 let from = Lender::new(core, &lane.issued, false);
-                output = Some(F::invoke(P::lend(&mut lane.state, from, shorten::<P::Data>(arg))));
-            });
-        }
+                F::invoke(P::lend(&mut lane.state, from, shorten::<P::Data>(arg)))
+            })
+        })
     }
-    output
 }
 
 /// Asks a condition.
@@ -269,8 +269,8 @@ pub(super) unsafe fn run_one<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read.
     unsafe {
         let mut visitor = Visitor::<S, P, F>::new(Lanes::get(lanes, 0), core, false, &mut failure);
-        let mut visit = |arg: <P::Data as QueryData>::Arg<'_>, index| visitor.one(arg, index);
-        visit_one::<P::Data>(&(*core).storage, P::MATCHER, at, &mut visit);
+        let storage = &(*core).storage;
+        visit_alone(storage, P::Data::cursor(P::MATCHER, storage, at.table), at, &mut visitor);
     }
     failure
 }

@@ -25,14 +25,13 @@ pub trait Function {
     const DECLARATION: Declaration;
     fn invoke(arguments: <Self::Params as SystemParam>::Item<'_>) -> Self::Output;
 
-    /// As `invoke`, for a schedule.
+    /// What a schedule makes of that.
     #[inline(always)]
-    fn call(arguments: <Self::Params as SystemParam>::Item<'_>) -> Result<(), BoxedError> {
-        Self::invoke(arguments);
+    fn outcome(_: Self::Output) -> Result<(), BoxedError> {
         Ok(())
     }
 
-    /// What a condition has in place of `call`.
+    /// What a condition has in place of `invoke`.
     fn test(_: <Self::Params as SystemParam>::Item<'_>) -> bool {
         true
     }

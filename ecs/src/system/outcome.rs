@@ -97,18 +97,24 @@ pub trait AsDebug<E> {
 }
 
 impl<E: Into<BoxedError>> AsError<E> for &&&Returned<E> {
+    #[cold]
+    #[inline(never)]
     fn erase(self, error: E) -> BoxedError {
         error.into()
     }
 }
 
 impl<E: Display> AsDisplay<E> for &&Returned<E> {
+    #[cold]
+    #[inline(never)]
     fn erase(self, error: E) -> BoxedError {
         error.to_string().into()
     }
 }
 
 impl<E: Debug> AsDebug<E> for &Returned<E> {
+    #[cold]
+    #[inline(never)]
     fn erase(self, error: E) -> BoxedError {
         format!("{error:?}").into()
     }

@@ -87,7 +87,9 @@ impl Pending {
     }
 }
 
-/// One parameter's items from the rows of a block. Any bytes are a valid one.
+/// One parameter's items from the rows of a block. Any bytes are a valid one. It is aligned
+/// for vector stores.
+#[repr(C, align(32))]
 pub struct Buffer {
     ordinals: [Word; BLOCK],
     words: [[Word; BLOCK]; WORDS],
