@@ -42,6 +42,23 @@ fn nan_infinities_and_the_largest_integers_come_back() {
 }
 
 #[test]
+fn a_number_loads_in_the_form_that_arbitrary_precision_gives_it() {
+    let open = |single: &str, whole: &str| {
+        let [single, whole] =
+            [single, whole].map(|text| format!(r#"{{"$serde_json::private::Number": "{text}"}}"#));
+        let value = format!(r#"[[{single}], [], {whole}, 0, "", {{}}]"#);
+        let file = format!(r#"{{"entities": [{{"components": {{"Extremes": {value}}}}}]}}"#);
+        let world = Form::Json.open::<Edges>(file.as_bytes())?;
+        let loaded = world.view::<&Extremes>().single()?;
+        Ok((loaded.0[0], loaded.2))
+    };
+    assert_eq!(open("0.1", "2.0"), Ok((0.1, 2)));
+    for (single, whole) in [("1e999", "2"), ("1e39", "2"), ("0.1", "2.5")] {
+        assert_eq!(refusal(open(single, whole)).kind(), SaveErrorKind::BadValue);
+    }
+}
+
+#[test]
 fn some_none_comes_back_or_is_refused_by_name() {
     let mut world = World::<Edges>::new();
     let entity = world.spawn(Maybe(Some(None)));

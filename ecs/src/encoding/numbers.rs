@@ -1,9 +1,10 @@
 //! Reading numbers as people write them.
 
 use alloc::format;
+use alloc::string::String;
 use core::fmt;
 
-use serde::de::{Error, Unexpected, Visitor};
+use serde::de::{Error, MapAccess, Unexpected, Visitor};
 
 /// How a float that isn't finite is written, or `None` for one that is.
 #[inline]
@@ -50,6 +51,10 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Whole<V> {
         } else {
             self.0.visit_u64(value as u64)
         }
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<V::Value, A::Error> {
+        visit_number_in_map(map, self)
     }
 }
 
@@ -99,6 +104,25 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Float<V> {
             }
             _ => Err(E::invalid_type(Unexpected::Str(text), &self)),
         }
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<V::Value, A::Error> {
+        visit_number_in_map(map, self)
+    }
+}
+
+/// Any crate in a build can switch on serde_json's `arbitrary_precision`. A number that isn't a
+/// 64-bit integer then arrives as a map, from a private key to the number's text.
+fn visit_number_in_map<'de, A: MapAccess<'de>, V: Visitor<'de>>(
+    mut map: A,
+    visitor: V,
+) -> Result<V::Value, A::Error> {
+    if !matches!(map.next_key::<String>(), Ok(Some(key)) if key == "$serde_json::private::Number") {
+        return Err(Error::invalid_type(Unexpected::Map, &visitor));
+    }
+    match map.next_value::<String>()?.parse::<f64>() {
+        Ok(value) if value.is_finite() => visitor.visit_f64(value),
+        _ => Err(Error::custom("number out of range")),
     }
 }
 
