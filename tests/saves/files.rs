@@ -73,3 +73,43 @@ fn a_link_is_followed_and_the_permissions_are_kept() {
     assert!(link.is_symlink() && fs::read(&file).unwrap() == b"new");
     assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_chain_of_links_to_no_file_is_followed_and_a_cycle_is_refused() {
+    use std::os::unix::fs::symlink;
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name| folder.path().join(name);
+    fs::create_dir(at("inner")).unwrap();
+    for (target, link) in [("inner/next", "first"), ("../file", "inner/next"), ("ring", "ring")] {
+        symlink(target, at(link)).unwrap();
+    }
+    write_file(at("first"), "new").unwrap();
+    assert_eq!(fs::read(at("file")).unwrap(), b"new");
+    assert!(write_file(at("ring"), "new").is_err());
+    assert!(["first", "inner/next", "ring"].iter().all(|link| at(link).is_symlink()));
+}
+
+#[test]
+fn a_read_only_file_is_left_as_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("game.save");
+    fs::write(&path, "old").unwrap();
+    let mut permissions = fs::metadata(&path).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    let error = write_file(&path, "new").unwrap_err();
+    assert_eq!(error.kind(), std::io::ErrorKind::PermissionDenied);
+    assert!(error.to_string().ends_with("game.save: it is read-only"), "{error}");
+    assert_eq!((fs::read(&path).unwrap(), files_in(folder.path())), (b"old".into(), 1));
+}
+
+#[test]
+fn a_new_file_can_have_the_longest_name_and_gets_the_usual_permissions() {
+    let folder = tempfile::tempdir().unwrap();
+    let [long, plain] = ["名".repeat(85), "plain".into()].map(|name| folder.path().join(name));
+    write_file(&long, "new").and(fs::write(&plain, "")).unwrap();
+    assert_eq!(fs::read(&long).unwrap(), b"new");
+    let permissions = |path| fs::metadata(path).unwrap().permissions();
+    assert_eq!(permissions(long), permissions(plain));
+}
