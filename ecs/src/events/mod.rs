@@ -16,5 +16,5 @@ pub use inbox::{Bell, Inbox, InboxError};
 pub use outside::{EventCursor, Unread};
 pub use queue::{Event, Events, HasEvent};
 #[cfg(feature = "serde")]
-pub use saving::Restocking;
+pub use saving::{Restocking, disowning_timer_ids};
 pub use timers::{Delay, TimerId, Timers};

@@ -1,6 +1,7 @@
 //! The events and timers that a save holds.
 
 use alloc::collections::VecDeque;
+use core::cell::Cell;
 use core::marker::PhantomData;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -58,6 +59,35 @@ impl<E> Serialize for TimerId<E> {
 
 impl<'de, E> Deserialize<'de> for TimerId<E> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Ok(Self(u64::deserialize(from)?, PhantomData))
+        let id = u64::deserialize(from)?;
+        Ok(Self(if IDS_ARE_FOREIGN.get() { disowned(id) } else { id }, PhantomData))
     }
+}
+
+std::thread_local! {
+    /// A `TimerId` is stored as a bare number, which no adapter can tell from any other.
+    static IDS_ARE_FOREIGN: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Reads values that come without their timers. Each [`TimerId`] in them will name no timer.
+pub fn disowning_timer_ids<T>(read: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IDS_ARE_FOREIGN.set(self.0);
+        }
+    }
+
+    let _restore = Restore(IDS_ARE_FOREIGN.replace(true));
+    read()
+}
+
+/// An id that no world gives out. Ids that differed still differ, also from those that an earlier
+/// merge has disowned.
+fn disowned(id: u64) -> u64 {
+    /// A save can count no more timers than this.
+    const NEVER_ISSUED: u64 = 1 << 62;
+    const STEP: u64 = 1 << 40;
+    NEVER_ISSUED + id.wrapping_add(STEP) % NEVER_ISSUED
 }

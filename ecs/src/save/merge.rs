@@ -1,20 +1,27 @@
 //! Adding a scene's entities to a live world.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
+use core::cell::Cell;
 
 use hashbrown::HashMap;
 
+use super::catalogue::Catalogue;
 use super::draft::{Claims, Draft};
 use super::load::build_graph;
-use super::{SaveError, Scene};
+use super::outsiders::Outsiders;
+use super::{Member, MemberKind, Record, SaveError, Scene};
 use crate::entity::Entity;
 use crate::error::Error;
+use crate::events::disowning_timer_ids;
 use crate::schema::Schema;
+use crate::storage::{Component, End, Linking};
+use crate::template::Prototype;
 use crate::world::World;
 
-/// The world's next handles, which the merged values may name already. If a key's `Hash` or `Eq`
-/// panics part of the way through, the rest are used up, so that they never become a stranger's.
+/// The world's next handles, which the merged values may name already. Those that aren't spawned
+/// are used up, so that they never become a stranger's: the outsiders' handles, and all the rest
+/// if a key's `Hash` or `Eq` panics part of the way through.
 struct Promised<'w, S: Schema> {
     world: &'w mut World<S>,
     unused: usize,
@@ -31,56 +38,164 @@ impl<S: Schema> World<S> {
     /// Spawns a scene's entities with new handles, and links them as they were. It returns the new
     /// handle for each of the scene's. The scene's resources, events and outline play no part.
     ///
-    /// Each [`Entity`] within a component is remapped. One that isn't among the scene's entities
-    /// becomes [`Entity::PLACEHOLDER`], so that it can't point at a stranger.
+    /// Nothing that is merged can point at a stranger:
+    ///
+    /// - Each [`Entity`] within a component is remapped. One that isn't among the scene's entities
+    ///   becomes [`Entity::PLACEHOLDER`]. If it would then equal another in the same value, key or
+    ///   index, as in a map of dead entities, it becomes a dead handle of its own.
+    /// - A link with an end that isn't among the scene's entities is left out.
+    /// - A [`TimerId`](crate::TimerId) names no timer, since the timers stay behind.
+    ///
+    /// A [`Prototype`] that the world has already takes the place of the scene's, and keeps its
+    /// own values and links.
     ///
     /// # Errors
     ///
     /// As for [`from_scene`](Self::from_scene), or [`Error::DuplicateKey`] for a key that the
     /// world has already. They name the scene's handles. The world is then unchanged.
     pub fn merge(&mut self, scene: &Scene<S>) -> Result<BTreeMap<Entity, Entity>, Error> {
-        let handles: Vec<_> =
-            self.core.storage.allocator.get_mut().peek(scene.entities.len()).collect();
-        let mut positions = HashMap::new();
-        for (position, (entity, _)) in scene.entities.iter().enumerate() {
-            if positions.insert(*entity, position as u32).is_some() {
-                return Err(
-                    SaveError::invalid(format_args!("it lists entity {entity} twice")).into()
-                );
-            }
-        }
-        let links = scene.links_by_relation(&|entity| positions.get(&entity).copied())?;
-        for (relation, links) in &links {
-            build_graph(&self.core.storage, *relation, links, &|at| scene.entities[at as usize].0)?;
-        }
+        let merger = Merger::new(self, scene)?;
+        let links = merger.links(self)?;
+        let (drafts, dead) = merger.admitted_drafts(self)?;
 
-        let remap =
-            |entity| positions.get(&entity).map_or(Entity::PLACEHOLDER, |&at| handles[at as usize]);
-        let drafts = scene.entities.iter().map(|(_, record)| Draft::new(record, Some(&remap)));
-        let drafts = drafts.collect::<Result<Vec<_>, _>>()?;
-        let mut claims = Claims::new();
-        for (draft, (entity, _)) in drafts.iter().zip(&scene.entities) {
-            draft.admit_among(self, None, Some(*entity), Some(&mut claims))?;
-        }
-        drop(claims);
-
-        let mut promised = Promised { world: self, unused: drafts.len() };
+        let mut promised = Promised { world: self, unused: drafts.len() + dead };
         for draft in drafts {
             draft.spawn(promised.world)?;
             promised.unused -= 1;
         }
         drop(promised);
-        let storage = &mut self.core.storage;
-        for (relation, links) in links {
+        for (relation, source, target) in links {
+            self.core.storage.link(relation, source, target)?;
+        }
+        Ok(scene.entities.iter().map(|(entity, _)| *entity).zip(merger.handles).collect())
+    }
+}
+
+/// A relation's index and rules, a source and a target.
+type Link = ((usize, Linking), Entity, Entity);
+
+/// Where a scene's entities are to go in a world.
+struct Merger<'a, S> {
+    scene: &'a Scene<S>,
+    /// The position of each handle in the scene.
+    positions: HashMap<Entity, u32>,
+    /// The world's handle for each position.
+    handles: Vec<Entity>,
+    /// The entities to spawn, which are all but the prototypes that the world has.
+    newcomers: Vec<&'a (Entity, Record<S>)>,
+}
+
+impl<'a, S: Schema> Merger<'a, S> {
+    fn new(world: &mut World<S>, scene: &'a Scene<S>) -> Result<Self, Error> {
+        let count = scene.entities.len();
+        let mut unused = world.core.storage.allocator.get_mut().peek(count);
+        let prototype = Prototype::NAME
+            .stable
+            .and_then(|name| Catalogue::of::<S>().get(MemberKind::Component, name))
+            .map(|entry| Member::at(entry.position));
+        let mut merger = Self {
+            scene,
+            positions: HashMap::with_capacity(count),
+            handles: Vec::with_capacity(count),
+            newcomers: Vec::with_capacity(count),
+        };
+        for (position, listed @ (entity, record)) in scene.entities.iter().enumerate() {
+            if merger.positions.insert(*entity, position as u32).is_some() {
+                let what = format_args!("it lists entity {entity} twice");
+                return Err(SaveError::invalid(what).into());
+            }
+            let name = prototype.and_then(|prototype| record.get(prototype));
+            let existing = name.map_or(Ok(None), |name| world.holder_of_key(name))?;
+            merger.newcomers.extend(existing.is_none().then_some(listed));
+            merger.handles.extend(existing.or_else(|| unused.next()));
+        }
+        Ok(merger)
+    }
+
+    fn handle(&self, entity: Entity) -> Option<Entity> {
+        self.positions.get(&entity).map(|&at| self.handles[at as usize])
+    }
+
+    /// The links to make, checked. The world has none of the newcomers yet.
+    fn links(&self, world: &World<S>) -> Result<Vec<Link>, Error> {
+        let (scene, storage, mut kept) = (self.scene, &world.core.storage, Vec::new());
+        let node = |entity| self.positions.get(&entity).copied();
+        for (relation, links) in scene.links_by_relation(&node, |_| Ok(()))? {
+            build_graph(storage, relation, &links, &|at| scene.entities[at as usize].0)?;
             let linking = storage.stores[relation].info.role.linking().expect("it is a relation");
             // They have no cycle, and searching for one at each link could take quadratic time.
-            let linking = crate::storage::Linking { acyclic: false, ..linking };
-            for [source, target] in
-                links.into_iter().map(|ends| ends.map(|at| handles[at as usize]))
-            {
-                storage.link((relation, linking), source, target)?;
+            let linking = Linking { acyclic: false, ..linking };
+            let is_full = |target: Entity| {
+                !linking.many_sources
+                    && world.contains(target)
+                    && !storage.links(relation).ring(End::Target, target.index()).is_empty()
+            };
+            for [source, target] in links.iter().map(|it| it.map(|at| self.handles[at as usize])) {
+                // A prototype that the world has gains no target, and loses no source.
+                if !world.contains(source) && !is_full(target) {
+                    kept.push(((relation, linking), source, target));
+                }
             }
         }
-        Ok(scene.entities.iter().map(|(entity, _)| *entity).zip(handles).collect())
+        Ok(kept)
+    }
+
+    /// A draft of each newcomer, and how many handles after theirs the outsiders have taken.
+    fn admitted_drafts(&self, world: &mut World<S>) -> Result<(Vec<Draft<S>>, usize), Error> {
+        let (mut outsiders, mut drafts) = (Outsiders::default(), Vec::new());
+        for (_, record) in &self.newcomers {
+            let has_outsider = Cell::new(false);
+            let draft = self.draft(record, |_| {
+                has_outsider.set(true);
+                Entity::PLACEHOLDER
+            });
+            if has_outsider.get() {
+                outsiders.note(record, |entity| self.handle(entity).is_none())?;
+            }
+            drafts.push(draft);
+        }
+        let apart = outsiders.to_keep_apart(false);
+        let drafts = if apart.is_empty() {
+            drafts.into_iter().collect::<Result<_, _>>()?
+        } else {
+            drop(drafts);
+            self.drafts_keeping_apart(world, &apart)?
+        };
+        match self.admit(world, &drafts) {
+            Err(Error::DuplicateKey { .. }) if outsiders.to_keep_apart(true) != apart => {
+                let apart = outsiders.to_keep_apart(true);
+                let drafts = self.drafts_keeping_apart(world, &apart)?;
+                self.admit(world, &drafts).map(|()| (drafts, apart.len()))
+            }
+            admitted => admitted.map(|()| (drafts, apart.len())),
+        }
+    }
+
+    fn drafts_keeping_apart(
+        &self,
+        world: &mut World<S>,
+        apart: &BTreeSet<Entity>,
+    ) -> Result<Vec<Draft<S>>, SaveError> {
+        let (allocator, taken) = (world.core.storage.allocator.get_mut(), self.newcomers.len());
+        let dead = allocator.peek(taken + apart.len()).skip(taken);
+        let dead: HashMap<_, _> = apart.iter().copied().zip(dead).collect();
+        let stand_in = |outsider| dead.get(&outsider).copied().unwrap_or(Entity::PLACEHOLDER);
+        self.newcomers.iter().map(|(_, record)| self.draft(record, stand_in)).collect()
+    }
+
+    fn draft(
+        &self,
+        record: &Record<S>,
+        stand_in: impl Fn(Entity) -> Entity,
+    ) -> Result<Draft<S>, SaveError> {
+        let remap = |entity| self.handle(entity).unwrap_or_else(|| stand_in(entity));
+        disowning_timer_ids(|| Draft::new(record, Some(&remap)))
+    }
+
+    fn admit(&self, world: &mut World<S>, drafts: &[Draft<S>]) -> Result<(), Error> {
+        let mut claims = Claims::new();
+        drafts.iter().zip(&self.newcomers).try_for_each(|(draft, (entity, _))| {
+            draft.admit_among(world, None, Some(*entity), Some(&mut claims))
+        })
     }
 }

@@ -53,6 +53,7 @@ mod load;
 mod member;
 mod merge;
 mod names;
+mod outsiders;
 mod readable;
 mod record;
 mod scene;

@@ -122,6 +122,15 @@ impl<S: Schema> World<S> {
         }
         Draft::new(record, None)?.insert(self, entity)
     }
+
+    /// The entity that has this value of a key component.
+    pub(crate) fn holder_of_key(&mut self, key: &Value<S>) -> Result<Option<Entity>, Error> {
+        let record = Record { parts: alloc::vec![(key.clone(), true)] };
+        Ok(match Draft::new(&record, None)?.admit(self, None) {
+            Err(Error::DuplicateKey { holder, .. }) => holder,
+            _ => None,
+        })
+    }
 }
 
 impl<S> Default for Record<S> {

@@ -84,9 +84,6 @@ impl<S: Schema> World<S> {
 
     /// It asks who holds the key. Nothing else remembers that, so no load or rollback outdates it.
     fn find_prototype(&mut self, link: &Link<S>) -> Result<Option<Entity>, Error> {
-        Ok(match Draft::new(&link.key, None)?.admit(self, None) {
-            Err(Error::DuplicateKey { holder, .. }) => holder,
-            _ => None,
-        })
+        link.key.iter().next().map_or(Ok(None), |(key, _)| self.holder_of_key(key))
     }
 }

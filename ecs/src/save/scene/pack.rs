@@ -21,9 +21,11 @@ type Held<'a, S> = (Option<u32>, bool, &'a Value<S>);
 
 impl<S: Schema> Scene<S> {
     /// The links of each relation that has any, between the nodes that `node` gives for entities.
+    /// A link with an end that has no node is left out, if `pass_over` lets its error go.
     pub(in crate::save) fn links_by_relation(
         &self,
         node: &dyn Fn(Entity) -> Option<u32>,
+        pass_over: fn(Error) -> Result<(), Error>,
     ) -> Result<BTreeMap<usize, Vec<[u32; 2]>>, Error> {
         let mut by_relation = BTreeMap::<_, Vec<_>>::new();
         for &(member, source, target) in &self.links {
@@ -41,7 +43,10 @@ impl<S: Schema> Scene<S> {
                     dead,
                 })
             };
-            by_relation.entry(member.entry.index).or_default().push([end(source)?, end(target)?]);
+            match end(source).and_then(|source| Ok([source, end(target)?])) {
+                Ok(ends) => by_relation.entry(member.entry.index).or_default().push(ends),
+                Err(error) => pass_over(error)?,
+            }
         }
         Ok(by_relation)
     }
@@ -55,7 +60,7 @@ impl<S: Schema> Scene<S> {
         let mut directory = self.entity_directory()?;
         let is_listed = |entity: &Entity| directory.entity(entity.index()) == Some(*entity);
         let mut links =
-            self.links_by_relation(&|entity| is_listed(&entity).then_some(entity.index()))?;
+            self.links_by_relation(&|entity| is_listed(&entity).then_some(entity.index()), Err)?;
 
         let mut by_member: Vec<Vec<Held<'_, S>>> = alloc::vec![Vec::new(); catalogue.entries.len()];
         for (entity, record) in &self.entities {
