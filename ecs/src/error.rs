@@ -128,7 +128,7 @@ pub enum Error {
     },
     /// A schedule or a cursor that keeps a place in one world was given another.
     OtherWorld,
-    /// A period is zero, or a rate isn't a number above zero.
+    /// A period is zero, or a rate isn't a number above zero and at most a billion.
     InvalidRate,
     /// Data could not be saved or loaded.
     #[cfg(feature = "serde")]
@@ -219,7 +219,9 @@ impl fmt::Display for Error {
             Self::Save(error) => error.fmt(f),
             #[cfg(feature = "serde")]
             Self::Template(error) => error.fmt(f),
-            Self::InvalidRate => f.write_str("a rate or a period must be above zero, and finite"),
+            Self::InvalidRate => f.write_str(
+                "a rate or a period must be above zero, and a rate at most a billion a second",
+            ),
             Self::System { system, entity: None, error } => {
                 write!(f, "system `{system}` failed: {}", &**error)
             }

@@ -55,6 +55,8 @@ fn a_pacer_refuses_a_rate_that_is_not_above_zero_and_finite() {
     for rate in [0.0, -1.0, f64::NAN, f64::INFINITY] {
         assert_eq!(Pacer::new(rate).err(), Some(Error::InvalidRate));
     }
+    let too_high = Pacer::new(2e9).err().unwrap();
+    assert!(too_high.to_string().contains("at most a billion"), "{too_high}");
 }
 
 #[test]

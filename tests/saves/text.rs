@@ -4,7 +4,7 @@ use ecs::prelude::*;
 use ecs::save::SaveErrorKind;
 
 use crate::damage::sample;
-use crate::forms::{Form, refusal};
+use crate::forms::{Form, data, refusal, schema};
 use crate::game::*;
 
 #[test]
@@ -69,4 +69,58 @@ fn an_edited_save_loads_once_its_checksums_are_deleted() {
     save.as_object_mut().unwrap().remove("checksums");
     let loaded: World<Game> = Form::Json.open(save.to_string().as_bytes()).unwrap();
     assert_eq!(loaded.get::<Fuse>(entity).unwrap().0, 2);
+}
+
+#[test]
+fn a_comment_in_ron_ends_at_any_line_end() {
+    let lines = ["// Two", "(entities: [", "(), // one", "(),", "// no more", "])"];
+    for end in ["\n", "\r\n", "\r"] {
+        assert_eq!(Form::Ron.open::<Game>(lines.join(end).as_bytes()).unwrap().len(), 2);
+    }
+    let mixed = "(entities: [(), // one\r(),\n])";
+    assert_eq!(Form::Ron.open::<Game>(mixed.as_bytes()).unwrap().len(), 2);
+}
+
+#[test]
+fn lines_that_end_in_cr_are_counted() {
+    for (form, file, place) in [
+        (Form::Json, &b"{\r\"entities\":\r7}"[..], "line 3"),
+        (Form::Json, b"{\r\r\xeb }", "line 3"),
+        (Form::Ron, b"(\r\rentities: 7)", "3:"),
+    ] {
+        let error = refusal(form.open::<Game>(file));
+        assert!(error.to_string().contains(place), "{error}");
+    }
+}
+
+#[test]
+fn a_cr_in_a_string_that_ron_left_unescaped_comes_back() {
+    let mut world = World::<Game>::new();
+    let entity = world.spawn(Name("a\rb\r\nc".into()));
+    let unescaped = ron::ser::PrettyConfig::new().escape_strings(false);
+    let file = ron::ser::to_string_pretty(&world, unescaped).unwrap();
+    let loaded: World<Game> = Form::Ron.open(file.as_bytes()).unwrap();
+    assert_eq!(loaded.get::<Name>(entity).unwrap().0, "a\rb\r\nc");
+}
+
+#[test]
+fn a_mistake_in_ron_is_told_what_to_write() {
+    data!(
+        #[derive(Component)]
+        struct Quiver {
+            arrows: Option<u8>,
+        }
+    );
+    schema!(Hunt: components(Quiver));
+    for (entities, advice) in [
+        (
+            r#"[(components: {"Quiver": (arrows: 3)})]"#,
+            "field `arrows`: Expected option; write `Some(..)`",
+        ),
+        (r#"[(components: [Quiver(arrows: None)])]"#, "this must be a map"),
+        ("(components: {})", "this must be a list"),
+    ] {
+        let error = refusal(Form::Ron.open::<Hunt>(format!("(entities: {entities})").as_bytes()));
+        assert!(error.to_string().contains(advice), "{error}");
+    }
 }

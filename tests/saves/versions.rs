@@ -164,6 +164,31 @@ changed! {
 }
 
 #[test]
+fn a_field_that_a_readable_save_lacks_is_named_and_an_alias_is_not() {
+    data! {
+        #[derive(Component)]
+        struct Stats {
+            #[serde(alias = "bottom")] low: u32, high: u32, moods: Vec<Mood>, owner: Option<Entity>,
+            #[serde(default)] luck: u8,
+        }
+    }
+    schema!(Grown: components(Stats));
+    for form in [Form::Json, Form::Ron] {
+        let error = refusal(form.carry::<Grown>(&original()));
+        assert_eq!((error.kind(), error.field()), (SaveErrorKind::ChangedShape, Some("luck")));
+        assert!(!error.to_string().contains("corrupt"), "{error}");
+    }
+
+    let mut world = World::<Grown>::new();
+    world.spawn(Stats { low: 77, high: 0, moods: Vec::new(), owner: None, luck: 0 });
+    let damaged = serde_json::to_string(&world).unwrap().replace(r#""low":77"#, r#""low":78"#);
+    assert_eq!(
+        refusal(Form::Json.open::<Grown>(damaged.as_bytes())).kind(),
+        SaveErrorKind::Corrupt
+    );
+}
+
+#[test]
 fn a_new_last_variant_or_a_skipped_field_needs_nothing() {
     data! {
         enum Mood { Calm, Angry(u8), Sad }

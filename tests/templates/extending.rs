@@ -45,7 +45,7 @@ fn an_override_leaves_a_component_disabled() {
 fn what_json_cannot_spell_is_inherited_exactly() {
     let ron = r#"{ base: (components: { Odd: (
         count: 18446744073709551615, wide: 340282366920938463463374607431768211455, ratio: NaN,
-        maybe: Some(None), cells: { (1, 2): 3 }, owner: "3v1",
+        maybe: Some(None), cells: { (1, 2): 3 }, owner: "4294967295v4294967295",
     ) }) }"#;
     let mut set = load("a.ron", ron);
     let json = r#"{
@@ -56,7 +56,7 @@ fn what_json_cannot_spell_is_inherited_exactly() {
     assert_eq!(set.get("same").unwrap().own(), set.get("base").unwrap().own());
     let odd = part::<Odd>(&set, "deep").unwrap();
     assert_eq!((odd.count, odd.wide, odd.ratio), (u64::MAX, u128::MAX, f64::NEG_INFINITY));
-    assert_eq!((odd.maybe, odd.cells[&(1, 2)], odd.owner.index()), (Some(None), 3, 3));
+    assert_eq!((odd.maybe, odd.cells[&(1, 2)], odd.owner), (Some(None), 3, Entity::PLACEHOLDER));
     assert!(part::<Odd>(&set, "same").unwrap().ratio.is_nan());
 }
 

@@ -1,7 +1,8 @@
 //! Files that are long, deep or greedy.
 
-use ecs::template::TemplateErrorKind as Kind;
+use ecs::template::{TemplateErrorKind as Kind, Templates};
 
+use crate::allocator::allocations;
 use crate::game::*;
 
 /// Each template extends the next, and the last is `last`.
@@ -49,4 +50,16 @@ fn values_nest_64_deep() {
             assert!(error.to_string().contains("more than 64 levels deep"), "{error}");
         }
     }
+}
+
+#[test]
+fn a_miss_searches_no_names_until_it_is_shown() {
+    let [small, mut big] = [1, 2000].map(|length| load("a.json", chain(length, "{}")));
+    let cost = |set: &Templates<Game>| allocations(|| assert!(set.get("t1999x").is_err()));
+    assert_eq!(cost(&big), cost(&small));
+
+    let error = big.get("t1999x").unwrap_err();
+    big.load_bytes("b.json", r#"{ "t1999x": {} }"#).unwrap();
+    drop(big);
+    assert_eq!(error.to_string(), "there is no template `t1999x`; did you mean `t1999`?");
 }

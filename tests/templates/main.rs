@@ -1,5 +1,8 @@
 //! Templates: their files, their mistakes, and their instances.
 
+#[path = "../saves/allocator.rs"]
+#[expect(dead_code, reason = "the saves' tests use the rest")]
+mod allocator;
 mod extending;
 mod files;
 mod game;

@@ -1,7 +1,8 @@
 //! What each mistake in a file is told.
 
+use ecs::prelude::*;
 use ecs::save::Record;
-use ecs::template::TemplateErrorKind as Kind;
+use ecs::template::{TemplateErrorKind as Kind, Templates};
 
 use crate::game::*;
 
@@ -46,13 +47,13 @@ fn a_misspelt_name_gets_the_nearest() {
             r#""extends""#,
             r#""extend""#,
             Kind::Syntax,
-            "a.json:3: unknown field `extend`; did you mean `extends`?",
+            "a.json:3: in `sniper`: unknown field `extend`; did you mean `extends`?",
         ),
         (
             "disable",
             "disabled",
             Kind::Syntax,
-            "a.ron:8: unknown field `disabled`; did you mean `disable`?",
+            "a.ron:8: in `sniper`: unknown field `disabled`; did you mean `disable`?",
         ),
         (
             r#""tint""#,
@@ -126,14 +127,19 @@ fn a_bad_value_has_its_own_line_and_field() {
 #[test]
 fn bad_syntax_has_its_line() {
     check(&[
-        ("40.5,", "40.5", Kind::Syntax, "a.json:14: expected `,` or `}`"),
-        ("40.5,", "40.5", Kind::Syntax, "a.ron:15: Expected comma"),
-        ("40.5,", "40,5,", Kind::Syntax, "a.json:13: key must be a string"),
+        ("40.5,", "40.5", Kind::Syntax, "a.json:14: in `rifle`, at `Weapon`: expected `,` or `}`"),
+        ("40.5,", "40.5", Kind::Syntax, "a.ron:15: in `rifle`, at `Weapon`: Expected comma"),
+        (
+            "40.5,",
+            "40,5,",
+            Kind::Syntax,
+            "a.json:13: in `rifle`, at `Weapon`: key must be a string",
+        ),
         (
             r#": "rifle""#,
             ": 7",
             Kind::Syntax,
-            "a.json:3: invalid type: integer `7`, expected a string",
+            "a.json:3: in `sniper`, at `extends`: invalid type: integer `7`, expected a string",
         ),
         (
             ARMS_JSON,
@@ -183,7 +189,7 @@ fn nothing_can_be_given_twice() {
             "disable:",
             "extends: pistol, disable:",
             Kind::Syntax,
-            "a.ron:8: Unexpected duplicate field named `extends` in `Template`",
+            "a.ron:8: in `sniper`: Unexpected duplicate field named `extends` in `Template`",
         ),
         (
             r#""Wear": 0"#,
@@ -199,7 +205,7 @@ fn nothing_can_be_given_twice() {
         ),
         (
             "Wear: (0)",
-            r#"Odd: (count: 0, wide: 0, ratio: 0, maybe: None, owner: "1v1", cells: { (1, 2): 3, (1, 2): 4 })"#,
+            r#"Odd: (count: 0, wide: 0, ratio: 0, maybe: None, owner: "4294967295v4294967295", cells: { (1, 2): 3, (1, 2): 4 })"#,
             Kind::Duplicate,
             "a.ron:19: in `rifle`, at `Odd`: the key (1, 2) is given twice",
         ),
@@ -316,4 +322,94 @@ fn what_other_tools_put_in_a_file_is_named() {
         let (kind, message) = edited(file, old, new);
         assert!(kind == Kind::Syntax && message.contains(cause), "{new}: {message}");
     }
+}
+
+#[test]
+fn a_wrong_form_is_named_with_its_template_and_field() {
+    let comma = "trailing comma; JSON has none before a `}` or `]`";
+    let map =
+        "Expected opening `{`; this must be a map, as in `{ key: value }`, not a list or a struct";
+    let list = "expected a template's name, but found a list; a template extends only one";
+    let none = "to extend nothing, leave `extends` out";
+    let json = [
+        ("{ \"components\": { \"Lamp\": { \"lumens\": 1,\n } } }", format!(", at `Lamp`: {comma}")),
+        (r#"{ "components": { "Nest": [[], ] } }"#, format!(", at `Nest`: {comma}")),
+        (r#"{ "components": { "Wear": 1, } }"#, format!(", at `components`: {comma}")),
+        (r#"{ "remove": [], }"#, format!(": {comma}")),
+        (r#"{ "extends": ["a", "b"] }"#, format!(", at `extends`: {list}")),
+        (r#"{ "extends": null }"#, format!(", at `extends`: expected a template's name, but found `null`; {none}")),
+        (r#"{ "remove": "Wear" }"#, r#", at `remove`: invalid type: string "Wear", expected a sequence"#.into()),
+        (r#"["a"]"#, ": invalid type: sequence, expected a template, with fields such as `extends` and `components`".into()),
+    ];
+    let ron = [
+        ("(extends: [a, b])", format!(", at `extends`: {list}")),
+        ("(extends: None)", format!(", at `extends`: there is no template `None`; {none}")),
+        (
+            "(extends: Some(a))",
+            ", at `extends`: write the template's name without `Some(..)`".into(),
+        ),
+        ("(components: [Wear(1)])", format!(", at `components`: {map}")),
+        ("(shared: (Wear: (1)))", format!(", at `shared`: {map}")),
+        ("(components: { Stock: ([1]) })", format!(", at `Stock`: {map}")),
+        (
+            "(remove: Wear)",
+            ", at `remove`: Expected opening `[`; this must be a list, as in `[a, b]`".into(),
+        ),
+        (
+            "(components: { Weapon: (scope: (zoom: 2)) })",
+            ", at `Weapon.scope`: Expected option; write `Some(..)` around the value, or `None`"
+                .into(),
+        ),
+    ];
+    for (file, cases) in [("a.json", json), ("a.ron", ron)] {
+        for (template, message) in cases {
+            let error = try_load(
+                file,
+                format!(
+                    "{{ \"a\": {},\n\"t\": {template} }}",
+                    if file == "a.ron" { "()" } else { "{}" }
+                ),
+            );
+            assert_eq!(error.unwrap_err().to_string(), format!("{file}:2: in `t`{message}"));
+        }
+    }
+    assert_eq!(try_load("a.ron", "[]").unwrap_err().to_string(), format!("a.ron:1: {map}"));
+}
+
+#[test]
+fn a_file_can_name_no_entity_and_no_timer() {
+    #[derive(Event, serde::Serialize, serde::Deserialize)]
+    struct Ring;
+    #[derive(Component, serde::Serialize, serde::Deserialize)]
+    struct Guard {
+        posts: Vec<Entity>,
+        alarm: Option<ecs::TimerId<Ring>>,
+    }
+    #[derive(Schema)]
+    #[schema(components(Guard), events(Ring))]
+    struct Keep;
+
+    let mut set = Templates::<Keep>::new();
+    let file = |post: &str| {
+        format!(
+            r#"{{ "t": {{ "components": {{ "Guard": {{ "posts": ["{post}"], "alarm": 0 }} }} }} }}"#
+        )
+    };
+    let error = set.load_bytes("a.json", file("0v1")).unwrap_err();
+    assert_eq!((error.kind(), error.field()), (Kind::BadValue, Some("Guard.posts[0]")));
+    assert!(error.to_string().contains(&Entity::PLACEHOLDER.to_string()), "{error}");
+    set.load_bytes("a.json", file(&Entity::PLACEHOLDER.to_string())).unwrap();
+
+    let mut world = World::<Keep>::new();
+    world.timers().once(Delay::ticks(1), Ring).unwrap();
+    let guard = world.spawn_template(set.get("t").unwrap(), ()).unwrap();
+    let alarm = world.get::<Guard>(guard).unwrap().alarm.unwrap();
+    assert!(!world.timers().cancel(alarm));
+
+    // A handle that the program has put in a template is inherited.
+    let captain = world.spawn(Guard { posts: vec![guard], alarm: None });
+    set.add("captain", world.record(captain).unwrap(), Record::new()).unwrap();
+    set.load_bytes("b.ron", "{ heir: (extends: captain, components: { Guard: (alarm: None) }) }")
+        .unwrap();
+    assert_eq!(set.get("heir").unwrap().own(), set.get("captain").unwrap().own());
 }

@@ -4,12 +4,14 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 use core::fmt::Display;
+use core::marker::PhantomData;
 
-use serde::de::{Deserialize, Deserializer, Error};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error};
 
 use super::entity::BufferScope;
 use super::guarded::Level;
 use super::limits::ITEMS_PER_BYTE;
+use super::names::Names;
 use super::path::{Step, spell};
 use crate::Entity;
 
@@ -26,12 +28,22 @@ pub fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     from: D,
     guard: &Guard<'_>,
 ) -> Result<T, D::Error> {
+    read_seed(PhantomData, from, guard)
+}
+
+/// As [`read`], with a seed.
+#[inline]
+pub fn read_seed<'de, S: DeserializeSeed<'de>, D: Deserializer<'de>>(
+    seed: S,
+    from: D,
+    guard: &Guard<'_>,
+) -> Result<S::Value, D::Error> {
     let from = Level::root(guard).wrap(from);
     let value = if from.is_human_readable() && guard.remap.is_some() {
         let _scope = BufferScope::enter();
-        T::deserialize(from)
+        seed.deserialize(from)
     } else {
-        T::deserialize(from)
+        seed.deserialize(from)
     };
     value.inspect_err(|_| guard.conclude())
 }
@@ -39,6 +51,8 @@ pub fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
 /// What one input may cost, shared by all the values that are read from it.
 pub struct Guard<'a> {
     pub(super) remap: Option<&'a dyn Fn(Entity) -> Entity>,
+    /// Whether a text may spell no handle but the placeholder.
+    pub(super) refuses_handles: bool,
     /// The most items in one sequence or map.
     longest: usize,
     /// How many more items may be read in all.
@@ -46,6 +60,7 @@ pub struct Guard<'a> {
     /// How many more items may have room made for them before they are read.
     credit: Cell<usize>,
     failure: RefCell<Failure>,
+    unwritten: RefCell<Vec<&'static str>>,
 }
 
 #[derive(Default)]
@@ -63,10 +78,12 @@ impl<'a> Guard<'a> {
         let fuel = (input_bytes as u64).saturating_mul(ITEMS_PER_BYTE);
         Self {
             remap: None,
+            refuses_handles: false,
             longest: input_bytes.saturating_add(ALLOWANCE),
             fuel: Cell::new(fuel.saturating_add(ALLOWANCE as u64)),
             credit: Cell::new(input_bytes),
             failure: RefCell::default(),
+            unwritten: RefCell::default(),
         }
     }
 
@@ -75,6 +92,29 @@ impl<'a> Guard<'a> {
     #[must_use]
     pub fn remapping(self, remap: &'a dyn Fn(Entity) -> Entity) -> Self {
         Self { remap: Some(remap), ..self }
+    }
+
+    /// Refuses each handle that is written as text, except the placeholder.
+    #[must_use]
+    pub fn refusing_handles(self) -> Self {
+        Self { refuses_handles: true, ..self }
+    }
+
+    /// The names that a struct takes and the input didn't give: fields that got their defaults,
+    /// and any aliases.
+    pub fn take_unwritten(&self) -> Vec<&'static str> {
+        self.unwritten.take()
+    }
+
+    /// Notes the fields of a struct that have no bit in `written`.
+    #[cold]
+    pub(super) fn note_unwritten(&self, fields: Names, written: u128) {
+        let mut unwritten = self.unwritten.borrow_mut();
+        for (field, bit) in fields.iter().zip(0..u128::BITS) {
+            if written >> bit & 1 == 0 && !unwritten.contains(field) {
+                unwritten.push(field);
+            }
+        }
     }
 
     /// The field at which the last read failed, as in `stats.resist[2]`, or nothing for the value

@@ -16,6 +16,7 @@ use super::limits::MAX_DEPTH;
 use super::names::{Name, Names};
 use super::numbers::{Float, Whole, Width};
 use super::path::Step;
+use crate::Entity;
 
 /// A place in the value that is being read.
 #[derive(Clone, Copy)]
@@ -183,9 +184,17 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guarded<'_, D> {
                 .deserialize_newtype_struct(name, self.level.watch(visitor, Form::Open));
         }
         let entity = if self.is_human_readable() {
-            Bare::deserialize(self.inner)?.0
+            let Bare(entity) = Bare::deserialize(self.inner)?;
+            if self.level.guard.refuses_handles && entity != Entity::PLACEHOLDER {
+                return Err(Error::custom(format_args!(
+                    "the handle \"{entity}\" would point at whichever entity has it in a world; \
+                     write the placeholder, \"{}\", and set the field after spawning",
+                    Entity::PLACEHOLDER
+                )));
+            }
+            entity
         } else {
-            crate::Entity::deserialize(self.inner)?
+            Entity::deserialize(self.inner)?
         };
         visitor.visit_u64(self.level.guard.remap.map_or(entity, |remap| remap(entity)).to_bits())
     }
@@ -210,7 +219,8 @@ impl<'g, V> Watch<'g, V> {
             Form::Tuple | Form::Struct(_) => hint,
             Form::Open | Form::Enum(_) => hint.map(|hint| self.level.guard.grant(hint)),
         };
-        Parts { inner, level: self.level.deeper(), form: self.form, hint, count: 0, field: None }
+        let (level, form) = (self.level.deeper(), self.form);
+        Parts { inner, level, form, hint, count: 0, field: None, written: 0 }
     }
 }
 
@@ -293,6 +303,8 @@ struct Parts<'g, A> {
     count: usize,
     /// The field whose name was read last.
     field: Option<&'static str>,
+    /// A bit for each field whose name has been read.
+    written: u128,
 }
 
 impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Parts<'_, A> {
@@ -333,10 +345,15 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Parts<'_, A> {
     ) -> Result<Option<S::Value>, A::Error> {
         if let Form::Struct(fields) = self.form {
             let found = self.inner.next_key_seed(Name::field(seed, fields))?;
-            return Ok(found.map(|(key, name)| {
-                self.field = name;
-                key
-            }));
+            let Some((key, position)) = found else {
+                if self.count < fields.len() {
+                    self.level.guard.note_unwritten(fields, self.written);
+                }
+                return Ok(None);
+            };
+            self.field = position.map(|position| fields[position]);
+            self.written |= position.map_or(0, |position| 1_u128.unbounded_shl(position as u32));
+            return Ok(Some(key));
         }
         let (level, position) = (Level { in_key: true, ..self.level }, self.count);
         let key =
@@ -378,12 +395,10 @@ impl<'de, 'g, A: EnumAccess<'de>> EnumAccess<'de> for Choice<'g, A> {
         self,
         seed: S,
     ) -> Result<(S::Value, Self::Variant), A::Error> {
-        let ((variant, name), inner) =
+        let ((variant, position), inner) =
             self.inner.variant_seed(Name::variant(seed, self.variants))?;
-        Ok((
-            variant,
-            Chosen { inner, level: self.level, step: name.map_or(Step::Inside, Step::Name) },
-        ))
+        let step = position.map_or(Step::Inside, |position| Step::Name(self.variants[position]));
+        Ok((variant, Chosen { inner, level: self.level, step }))
     }
 }
 

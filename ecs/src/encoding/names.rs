@@ -9,7 +9,7 @@ use serde::de::{DeserializeSeed, Deserializer, Error, IntoDeserializer, Visitor}
 /// The names that a type has declared for its fields or variants, aliases included.
 pub type Names = &'static [&'static str];
 
-/// A seed for an identifier that also tells which of the names it was.
+/// A seed for an identifier that also tells the position of its name among the names.
 pub struct Name<S> {
     seed: S,
     names: Names,
@@ -29,10 +29,10 @@ impl<S> Name<S> {
     }
 
     #[inline]
-    fn find<E: Error>(&self, text: &str) -> Result<Option<&'static str>, E> {
-        match self.names.iter().find(|&&name| name == text) {
+    fn find<E: Error>(&self, text: &str) -> Result<Option<usize>, E> {
+        match self.names.iter().position(|&name| name == text) {
             None if self.refuses_unknown => Err(unknown_field(text, self.names)),
-            name => Ok(name.copied()),
+            position => Ok(position),
         }
     }
 }
@@ -60,7 +60,7 @@ fn unknown_field<E: Error>(text: &str, fields: Names) -> E {
 }
 
 impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Name<S> {
-    type Value = (S::Value, Option<&'static str>);
+    type Value = (S::Value, Option<usize>);
 
     #[inline(always)]
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
@@ -69,7 +69,7 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Name<S> {
 }
 
 impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for Name<S> {
-    type Value = (S::Value, Option<&'static str>);
+    type Value = (S::Value, Option<usize>);
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("the name of a field or variant")
@@ -77,20 +77,20 @@ impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for Name<S> {
 
     #[inline(always)]
     fn visit_u64<E: Error>(self, index: u64) -> Result<Self::Value, E> {
-        let name = usize::try_from(index).ok().and_then(|index| self.names.get(index)).copied();
-        Ok((self.seed.deserialize(index.into_deserializer())?, name))
+        let position = usize::try_from(index).ok().filter(|&index| index < self.names.len());
+        Ok((self.seed.deserialize(index.into_deserializer())?, position))
     }
 
     #[inline]
     fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        let name = self.find(text)?;
-        Ok((self.seed.deserialize(text.into_deserializer())?, name))
+        let position = self.find(text)?;
+        Ok((self.seed.deserialize(text.into_deserializer())?, position))
     }
 
     #[inline]
     fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Self::Value, E> {
-        let name = self.find(text)?;
-        Ok((self.seed.deserialize(BorrowedStrDeserializer::new(text))?, name))
+        let position = self.find(text)?;
+        Ok((self.seed.deserialize(BorrowedStrDeserializer::new(text))?, position))
     }
 
     fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {

@@ -2,6 +2,7 @@
 
 use alloc::borrow::Cow;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt;
 
 /// Where a file stops being text. It displays as the reason.
@@ -30,6 +31,16 @@ pub fn decode_text(file: &[u8]) -> Result<Cow<'_, str>, NotText> {
         [0xfe, 0xff, rest @ ..] | rest @ [0, 1..=0xff, ..] => utf16(rest, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => utf8(rest),
     }
+}
+
+/// Turns each CR that ends a line by itself into LF. The parsers count lines by LF, and RON ends a
+/// comment at nothing else.
+pub fn without_lone_cr(text: &str) -> Cow<'_, str> {
+    if text.split('\r').skip(1).all(|rest| rest.starts_with('\n')) {
+        return text.into();
+    }
+    let lines: Vec<_> = text.split("\r\n").map(|lines| lines.replace('\r', "\n")).collect();
+    lines.join("\r\n").into()
 }
 
 fn utf8(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {

@@ -13,8 +13,9 @@ use super::catalogue::{Catalogue, Entry, catalogue};
 use super::codec::Outcome;
 use super::column::{Decoder, Encoder};
 use super::{SaveError, SaveErrorKind};
-use crate::encoding::{Guard, keeps_some};
+use crate::encoding::{Guard, keeps_some, with_ron_hint};
 use crate::entity::Entity;
+use crate::events::disowning_timer_ids;
 use crate::schema::Schema;
 
 /// What a [`Member`] is. Each kind has its own names.
@@ -114,23 +115,31 @@ impl<S> Member<S> {
         version: u32,
         from: impl Deserializer<'de>,
     ) -> Result<Value<S>, SaveError> {
-        Ok(self
-            .parse_with_digest(version, &mut <dyn erased_serde::Deserializer<'_>>::erase(from))?
-            .0)
+        let guard = guard_for(&from);
+        Ok(self.parse_with_digest(version, from, &guard)?.0)
     }
 
-    pub(super) fn parse_with_digest(
+    /// As [`parse`](Self::parse), for text that is meant for any world, and so can name no entity
+    /// or timer.
+    pub(crate) fn parse_portable<'de>(
+        self,
+        from: impl Deserializer<'de>,
+    ) -> Result<Value<S>, SaveError> {
+        let guard = guard_for(&from).refusing_handles();
+        Ok(disowning_timer_ids(|| self.parse_with_digest(self.version(), from, &guard))?.0)
+    }
+
+    pub(super) fn parse_with_digest<'de>(
         self,
         version: u32,
-        from: &mut dyn erased_serde::Deserializer<'_>,
+        from: impl Deserializer<'de>,
+        guard: &Guard<'_>,
     ) -> Result<(Value<S>, u64), SaveError> {
         self.check_readable(version)?;
-        // The size of the input isn't known, but in text each item takes some of it.
-        let guard = Guard::new(if from.is_human_readable() { u32::MAX as usize } else { 1 << 20 });
-        let mut bytes = Vec::new();
-        match (self.entry.codec().parse)(version, from, &guard, &mut Encoder::new(&mut bytes)) {
+        let (mut from, mut bytes) = (<dyn erased_serde::Deserializer<'_>>::erase(from), Vec::new());
+        match (self.entry.codec().parse)(version, &mut from, guard, &mut Encoder::new(&mut bytes)) {
             Ok(digest) => Ok((Value::new(self, bytes), digest)),
-            Err(why) => Err(self.bad_value(guard.take_path(), &why)),
+            Err(why) => Err(self.bad_value(guard.take_path(), &with_ron_hint(why))),
         }
     }
 
@@ -157,6 +166,11 @@ impl<S> Member<S> {
         let message = format_args!("in `{}`{place}: {why}", self.name());
         SaveError::new(SaveErrorKind::BadValue, message).about(self.name()).at(field)
     }
+}
+
+/// The size of a deserializer's input isn't known, but in text each item takes some of it.
+pub(super) fn guard_for<'de>(from: &impl Deserializer<'de>) -> Guard<'static> {
+    Guard::new(if from.is_human_readable() { u32::MAX as usize } else { 1 << 20 })
 }
 
 /// One value of a [`Member`], encoded. It serializes as the member's own type does, except that

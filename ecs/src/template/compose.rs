@@ -163,7 +163,7 @@ impl<'a, S> Reader<'a> for ValueOf<'a, S> {
     type Output = Value<S>;
 
     fn read<D: Deserializer<'a>>(self, from: D) -> Result<Value<S>, D::Error> {
-        self.member.parse(self.member.version(), Overlay(from, self.inherited)).map_err(|error| {
+        self.member.parse_portable(Overlay(from, self.inherited)).map_err(|error| {
             self.path.set(error.field().unwrap_or_default().into());
             // The message starts with the component and the field, which ours has already.
             let message = error.to_string();

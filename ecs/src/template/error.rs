@@ -2,6 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
+use alloc::sync::Arc;
 use core::fmt::{self, Display};
 
 use crate::error::Error;
@@ -18,8 +19,60 @@ struct Details {
     line: Option<usize>,
     template: Option<String>,
     field: Option<String>,
-    message: String,
+    message: Message,
 }
+
+/// It is compared and shown by its text.
+#[derive(Clone)]
+enum Message {
+    Plain(String),
+    /// A caller may only want to know whether a template is there, so the search for the nearest
+    /// name waits until the message is shown.
+    UnknownTemplate {
+        name: String,
+        known: KnownNames,
+    },
+}
+
+/// The names that an error may suggest, one a line. A clone only counts a reference.
+#[derive(Clone, Default)]
+pub(super) struct KnownNames(Arc<String>);
+
+impl KnownNames {
+    pub fn push(&mut self, name: &str) {
+        // The search takes the product of two names' lengths, so it keeps to short ones.
+        if name.len() <= SHOWN {
+            Arc::make_mut(&mut self.0).extend([&shown(name), "\n"]);
+        }
+    }
+}
+
+impl Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Plain(text) => f.write_str(text),
+            Self::UnknownTemplate { name, known } => {
+                write!(f, "there is no template `{name}`")?;
+                let near = nearest(name, known.0.lines());
+                near.map_or(Ok(()), |near| write!(f, "; did you mean `{near}`?"))
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.to_string(), f)
+    }
+}
+
+impl PartialEq for Message {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+}
+
+impl Eq for Message {}
 
 /// The kinds of [`TemplateError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,19 +103,18 @@ pub enum TemplateErrorKind {
 impl TemplateError {
     #[cold]
     pub(super) fn new(kind: TemplateErrorKind, message: impl Display) -> Self {
-        let message = message.to_string();
-        let (file, line, template, field) = (None, None, None, None);
-        Self(Box::new(Details { kind, file, line, template, field, message }))
+        Self::with_message(kind, Message::Plain(message.to_string()))
     }
 
     #[cold]
-    pub(super) fn unknown_template<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Self {
-        // The search takes the product of two names' lengths, so it keeps to short ones.
-        let short = known.filter(|known| known.len() <= SHOWN);
-        let advice = nearest(name, short).map(|near| alloc::format!("; did you mean `{near}`?"));
-        let (name, advice) = (shown(name), advice.unwrap_or_default());
-        let message = format_args!("there is no template `{name}`{advice}");
-        Self::new(TemplateErrorKind::UnknownTemplate, message)
+    pub(super) fn unknown_template(name: &str, known: KnownNames) -> Self {
+        let message = Message::UnknownTemplate { name: shown(name), known };
+        Self::with_message(TemplateErrorKind::UnknownTemplate, message)
+    }
+
+    fn with_message(kind: TemplateErrorKind, message: Message) -> Self {
+        let (file, line, template, field) = (None, None, None, None);
+        Self(Box::new(Details { kind, file, line, template, field, message }))
     }
 
     pub(super) fn in_file(mut self, file: &str, line: Option<usize>) -> Self {
@@ -100,7 +152,8 @@ impl TemplateError {
         self.0.template.as_deref()
     }
 
-    /// The component at fault and the way into it, such as `Armour.resist[2]`.
+    /// The component at fault and the way into it, such as `Armour.resist[2]`; or else the
+    /// template's own field, such as `extends`.
     pub fn field(&self) -> Option<&str> {
         self.0.field.as_deref()
     }
@@ -126,7 +179,7 @@ impl Display for TemplateError {
             (Some(template), None) => write!(f, "in `{template}`: ")?,
             (None, _) => {}
         }
-        f.write_str(&self.0.message)
+        Display::fmt(&self.0.message, f)
     }
 }
 

@@ -23,3 +23,10 @@ pub fn hint(format: Format, rest: &str) -> Option<String> {
     };
     Some(hint.into())
 }
+
+/// The text from a comma, if only space lies between that and a closing bracket at `rest`. Within
+/// a value that is left as text, serde_json says only that it expected a key or a value.
+pub fn trailing_comma<'a>(text: &'a str, rest: &str) -> Option<&'a str> {
+    let before = text[..text.len() - rest.len()].trim_end().strip_suffix(',')?;
+    rest.starts_with(['}', ']']).then(|| &text[before.len()..])
+}

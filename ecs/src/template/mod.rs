@@ -32,6 +32,7 @@ mod compose;
 mod error;
 mod hints;
 mod inherited;
+mod layout;
 mod outline;
 mod overlay;
 mod repeats;

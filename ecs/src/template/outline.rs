@@ -2,14 +2,15 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt;
 
-use serde::de::{MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
-
+use super::error::shown;
+use super::layout::{Place, Written, file};
 use super::source::Source;
-use super::syntax::{Checked, Misread, Raw, RawRon, Syntax};
+use super::syntax::{Checked, Misread, RawRon, Syntax};
 use super::{TemplateError, TemplateErrorKind};
+
+/// The advice for an `extends` that is meant to name nothing.
+pub const NO_PARENT: &str = "to extend nothing, leave `extends` out";
 
 /// The name of a template or a component, and where it is written.
 pub struct Name<'a> {
@@ -36,104 +37,77 @@ impl Definition<'_> {
 }
 
 pub fn definitions(source: &Source) -> Result<Vec<Definition<'_>>, TemplateError> {
-    let syntax = Syntax::of(source);
-    let definitions = match syntax {
-        _ if source.text.trim().is_empty() => {
+    let (text, syntax, place) = (&*source.text, Syntax::of(source), Place::default());
+    let templates = match syntax {
+        _ if text.trim().is_empty() => {
             let why = "the file is empty; one with no templates holds `{}`".into();
-            Err(Misread { at: &source.text, why })
+            Err(Misread { at: text, why })
         }
-        Syntax::Json => definitions_in::<&serde_json::value::RawValue>(source, syntax),
-        Syntax::Ron(_) => definitions_in::<RawRon<'_>>(source, syntax),
+        Syntax::Json => syntax.read(text, Checked(file::<&serde_json::value::RawValue>(&place))),
+        Syntax::Ron(_) => syntax.read(text, Checked(file::<RawRon<'_>>(&place))),
     };
+    let define = |template| define(source, syntax, template, &place);
+    let definitions = templates.and_then(|templates| templates.into_iter().map(define).collect());
     definitions.map_err(|Misread { at, why }| {
-        source.blame(at, TemplateError::new(TemplateErrorKind::Syntax, why))
+        let mut error = TemplateError::new(TemplateErrorKind::Syntax, why);
+        let name = |written: Option<_>| Some(name(syntax, written?).ok()?.text);
+        if let Some(template) = name(place.template.get()) {
+            error = error.in_template(&template);
+        }
+        if let Some(field) = name(place.component.get()).as_deref().or(place.field.get()) {
+            error = error.in_field(shown(field));
+        }
+        source.blame(at, error)
     })
 }
 
-fn definitions_in<'a, R: Raw<'a>>(
+fn define<'a>(
     source: &'a Source,
     syntax: Syntax,
-) -> Result<Vec<Definition<'a>>, Misread<'a>> {
-    let name = |raw: &R| {
-        let at = raw.text();
-        // RON can leave out the quotes, and a comment may follow.
-        let word = at.split('/').next().unwrap_or(at).trim_end();
-        let is_bare = matches!(syntax, Syntax::Ron(_))
-            && word.chars().all(|character| character.is_alphanumeric() || character == '_');
-        let text = if is_bare { word.into() } else { syntax.read(at, Checked::new())? };
-        Ok(Name { text, at })
+    (key, written): (&'a str, Written<'a>),
+    place: &Place<'a>,
+) -> Result<Definition<'a>, Misread<'a>> {
+    place.template.set(Some(key));
+    let name_in = |field, at| name(syntax, at).inspect_err(|_| place.field.set(Some(field)));
+    let names = |field, list: Vec<_>| {
+        list.into_iter().map(|at| name_in(field, at)).collect::<Result<_, _>>()
     };
-    let names = |list: Vec<R>| list.iter().map(name).collect::<Result<_, _>>();
-    let values = |entries: Entries<R, R>| {
-        let named = entries.0.iter().map(|(key, value)| Ok((name(key)?, value.text())));
+    let values = |field, entries: Vec<_>| {
+        let named = entries.into_iter().map(|(key, value)| Ok((name_in(field, key)?, value)));
         named.collect::<Result<_, _>>()
     };
-    let file: Entries<R, Written<R>> = syntax.read(&source.text, Checked::new())?;
-    let define = |(key, written): (R, Written<R>)| {
-        Ok(Definition {
-            source,
-            syntax,
-            name: name(&key)?,
-            extends: written.extends.as_ref().map(name).transpose()?,
-            components: values(written.components)?,
-            shared: values(written.shared)?,
-            remove: names(written.remove)?,
-            disable: names(written.disable)?,
-            enable: names(written.enable)?,
-        })
-    };
-    file.0.into_iter().map(define).collect()
+    let parent = |at| name_in("extends", at).map_err(|misread| explain_parent(at, misread));
+    Ok(Definition {
+        source,
+        syntax,
+        name: name(syntax, key)?,
+        extends: written.extends.map(parent).transpose()?,
+        components: values("components", written.components)?,
+        shared: values("shared", written.shared)?,
+        remove: names("remove", written.remove)?,
+        disable: names("disable", written.disable)?,
+        enable: names("enable", written.enable)?,
+    })
 }
 
-#[derive(Deserialize)]
-#[serde(rename = "Template", bound = "R: Deserialize<'de>")]
-#[serde(expecting = "a template, with fields such as `extends` and `components`")]
-struct Written<R> {
-    #[serde(default, deserialize_with = "present")]
-    extends: Option<R>,
-    #[serde(default)]
-    components: Entries<R, R>,
-    #[serde(default)]
-    shared: Entries<R, R>,
-    #[serde(default)]
-    remove: Vec<R>,
-    #[serde(default)]
-    disable: Vec<R>,
-    #[serde(default)]
-    enable: Vec<R>,
+fn name(syntax: Syntax, at: &str) -> Result<Name<'_>, Misread<'_>> {
+    // RON can leave out the quotes, and a comment may follow.
+    let word = at.split('/').next().unwrap_or(at).trim_end();
+    let is_bare = matches!(syntax, Syntax::Ron(_))
+        && word.chars().all(|character| character.is_alphanumeric() || character == '_');
+    let text = if is_bare { word.into() } else { syntax.read(at, Checked::new())? };
+    Ok(Name { text, at })
 }
 
-/// Spares RON a `Some(..)`.
-fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(from: D) -> Result<Option<T>, D::Error> {
-    T::deserialize(from).map(Some)
-}
-
-/// A map's entries in order, with any repeats.
-pub struct Entries<K, V>(pub Vec<(K, V)>);
-
-impl<K, V> Default for Entries<K, V> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Entries<K, V> {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_map(Self::default())
-    }
-}
-
-impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for Entries<K, V> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a map by name, in `{..}`")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
-        while let Some(entry) = entries.next_entry()? {
-            self.0.push(entry);
+/// Words the usual mistakes in an `extends` that is no name.
+fn explain_parent<'a>(written: &'a str, misread: Misread<'a>) -> Misread<'a> {
+    let why = match written {
+        "null" => alloc::format!("expected a template's name, but found `null`; {NO_PARENT}"),
+        _ if written.starts_with('[') => {
+            "expected a template's name, but found a list; a template extends only one".into()
         }
-        Ok(self)
-    }
+        _ if written.starts_with("Some") => "write the template's name without `Some(..)`".into(),
+        _ => return misread,
+    };
+    Misread { at: written, why }
 }

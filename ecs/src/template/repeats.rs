@@ -2,13 +2,14 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::cell::Cell;
 use core::fmt;
 use core::marker::PhantomData;
 
 use hashbrown::HashSet;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::outline::Entries;
+use super::layout::entries;
 use super::syntax::{Checked, Raw, RawRon, Reader, Syntax};
 
 /// The second mention of a key, in the text of a value that has been read as its type.
@@ -24,12 +25,14 @@ fn search<'a, R: Raw<'a>>(syntax: Syntax, value: &'a str) -> Option<&'a str> {
         return None;
     }
     let parts: Vec<R> = if value.starts_with('{') {
-        let Entries::<R, R>(entries) = syntax.read(value, Checked::new()).ok()?;
+        let entries = syntax.read(value, Checked(entries::<R>(&Cell::new(None)))).ok()?;
         let mut seen = HashSet::new();
         let is_repeat = |&key: &&'a str| {
-            !seen.insert(syntax.read(key, Checked::<String>::new()).map_err(|_| key.trim_end()))
+            !seen.insert(
+                syntax.read(key, Checked(PhantomData::<String>)).map_err(|_| key.trim_end()),
+            )
         };
-        if let Some(key) = entries.iter().map(|(key, _)| key.text()).find(is_repeat) {
+        if let Some(key) = entries.iter().map(|&(key, _)| key).find(is_repeat) {
             return Some(key.trim_end());
         }
         entries.into_iter().map(|(_, value)| value).collect()

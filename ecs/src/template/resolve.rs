@@ -7,8 +7,8 @@ use alloc::{format, vec};
 use hashbrown::HashMap;
 
 use super::compose::compose;
-use super::error::shown;
-use super::outline::Definition;
+use super::error::{KnownNames, shown};
+use super::outline::{Definition, NO_PARENT, Name};
 use super::{Template, TemplateError, TemplateErrorKind, Templates};
 use crate::schema::Schema;
 
@@ -45,8 +45,7 @@ pub fn resolve<S: Schema>(
             let parent = parent_of(at).and_then(|parent| done[parent].as_ref());
             let parent = parent.or_else(|| earlier.find(&extends.text)).ok_or_else(|| {
                 let known = positions.keys().copied().chain(earlier.iter().map(Template::name));
-                let others = known.filter(|&name| name != definition.name.text);
-                definition.blame(extends.at, TemplateError::unknown_template(&extends.text, others))
+                unknown_parent(definition, extends, known)
             })?;
             *allowance = allowance.checked_sub(parent.size()).ok_or_else(|| {
                 let why = "the templates inherit too much for the size of their files";
@@ -79,6 +78,26 @@ fn positions<'a, S>(
         }
     }
     Ok(positions)
+}
+
+fn unknown_parent<'a>(
+    definition: &Definition<'_>,
+    extends: &Name<'_>,
+    known: impl Iterator<Item = &'a str>,
+) -> TemplateError {
+    let error = match &*extends.text {
+        // With no quotes, RON takes these for names.
+        word @ ("None" | "null") if extends.at.starts_with(word) => {
+            let why = format_args!("there is no template `{word}`; {NO_PARENT}");
+            TemplateError::new(TemplateErrorKind::UnknownTemplate, why).in_field("extends")
+        }
+        name => {
+            let mut others = KnownNames::default();
+            known.filter(|&other| other != definition.name.text).for_each(|it| others.push(it));
+            TemplateError::unknown_template(name, others)
+        }
+    };
+    definition.blame(extends.at, error)
 }
 
 /// Each member extends the next, and the last the first.

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 
+use super::error::KnownNames;
 use super::outline::definitions;
 use super::resolve::resolve;
 use super::source::Source;
@@ -28,6 +29,7 @@ pub struct Templates<S> {
     /// Each with the name of its file.
     list: Vec<(Template<S>, Option<String>)>,
     by_name: HashMap<Box<str>, usize>,
+    names: KnownNames,
     /// How many more bytes its templates may inherit.
     allowance: usize,
 }
@@ -98,17 +100,18 @@ impl<S: Schema> Templates<S> {
 impl<S> Templates<S> {
     /// A set with no templates.
     pub fn new() -> Self {
-        Self { list: Vec::new(), by_name: HashMap::new(), allowance: INHERITED }
+        let (list, by_name, names) = Default::default();
+        Self { list, by_name, names, allowance: INHERITED }
     }
 
     /// The template with this name. Keep a clone of it to spawn with no further search.
     ///
     /// # Errors
     ///
-    /// [`TemplateErrorKind::UnknownTemplate`], which suggests the nearest name.
+    /// [`TemplateErrorKind::UnknownTemplate`], which suggests the nearest name when it is shown.
+    /// Until then, a miss costs the same in a set of any size.
     pub fn get(&self, name: &str) -> Result<&Template<S>, TemplateError> {
-        let names = self.iter().map(Template::name);
-        self.find(name).ok_or_else(|| TemplateError::unknown_template(name, names))
+        self.find(name).ok_or_else(|| TemplateError::unknown_template(name, self.names.clone()))
     }
 
     /// The templates, in the order in which they were written or added.
@@ -133,6 +136,7 @@ impl<S> Templates<S> {
 
     fn push(&mut self, template: Template<S>, file: Option<String>) {
         self.by_name.insert(template.name().into(), self.list.len());
+        self.names.push(template.name());
         self.list.push((template, file));
     }
 }
@@ -145,7 +149,12 @@ impl<S> Default for Templates<S> {
 
 impl<S> Clone for Templates<S> {
     fn clone(&self) -> Self {
-        Self { list: self.list.clone(), by_name: self.by_name.clone(), allowance: self.allowance }
+        Self {
+            list: self.list.clone(),
+            by_name: self.by_name.clone(),
+            names: self.names.clone(),
+            allowance: self.allowance,
+        }
     }
 }
 

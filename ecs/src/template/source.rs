@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{TemplateError, TemplateErrorKind};
-use crate::encoding::decode_text;
+use crate::encoding::{decode_text, without_lone_cr};
 
 /// The most bytes in one file.
 const MAX_FILE: usize = 64 << 20;
@@ -72,5 +72,5 @@ fn line_after(text: &str) -> usize {
 }
 
 fn with_plain_line_ends(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    without_lone_cr(text).replace("\r\n", "\n")
 }

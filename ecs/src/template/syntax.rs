@@ -5,12 +5,12 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use ron::extensions::Extensions;
-use serde::de::Visitor;
+use serde::de::{DeserializeSeed, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::hints::hint;
+use super::hints::{hint, trailing_comma};
 use super::source::{Format, Source};
-use crate::encoding::{Guard, MAX_DEPTH, read};
+use crate::encoding::{Guard, MAX_DEPTH, read_seed, with_ron_hint};
 
 /// A value that is left as text until its type is known.
 pub trait Raw<'a>: Deserialize<'a> {
@@ -73,20 +73,20 @@ pub trait Reader<'a> {
     fn read<D: Deserializer<'a>>(self, from: D) -> Result<Self::Output, D::Error>;
 }
 
-/// Reads a `T`, and refuses an unknown field with the nearest one's name.
-pub struct Checked<T>(PhantomData<T>);
+/// Reads with a seed, and refuses an unknown field with the nearest one's name.
+pub struct Checked<S>(pub S);
 
-impl<T> Checked<T> {
+impl<T> Checked<PhantomData<T>> {
     pub fn new() -> Self {
         Self(PhantomData)
     }
 }
 
-impl<'a, T: Deserialize<'a>> Reader<'a> for Checked<T> {
-    type Output = T;
+impl<'a, S: DeserializeSeed<'a>> Reader<'a> for Checked<S> {
+    type Output = S::Value;
 
-    fn read<D: Deserializer<'a>>(self, from: D) -> Result<T, D::Error> {
-        read(from, &Guard::new(u32::MAX as usize))
+    fn read<D: Deserializer<'a>>(self, from: D) -> Result<S::Value, D::Error> {
+        read_seed(self.0, from, &Guard::new(u32::MAX as usize))
     }
 }
 
@@ -124,6 +124,9 @@ fn read_json<'a, R: Reader<'a>>(text: &'a str, reader: R) -> Result<R::Output, M
         let misread = Misread::new(text, error.line(), why.strip_suffix(&place).unwrap_or(&why));
         // Its column counts bytes, and includes the one at fault.
         let rest = misread.at.get(error.column().saturating_sub(1)..).filter(|_| error.is_syntax());
+        if let Some(at) = rest.and_then(|rest| trailing_comma(text, rest)) {
+            return Misread { at, why: "trailing comma; JSON has none before a `}` or `]`".into() };
+        }
         misread.with(rest.and_then(|rest| hint(Format::Json, rest)))
     })
 }
@@ -147,7 +150,7 @@ fn read_ron<'a, R: Reader<'a>>(
             ron::Error::ExceededRecursionLimit => {
                 alloc::format!("a value is nested more than {MAX_DEPTH} levels deep")
             }
-            other => other.to_string(),
+            other => with_ron_hint(other.to_string()),
         };
         let misread = Misread::new(text, error.span.end.line, &why);
         let column = misread.at.char_indices().nth(error.span.end.col.saturating_sub(1));

@@ -25,7 +25,7 @@ impl<S> Document<S> {
             whose: u64,
             values: &'a [Named<S>],
         ) {
-            for Named { name, value } in values {
+            for Named { name, value, .. } in values {
                 let sum = sums.entry(name).or_insert(Some(0));
                 *sum = sum
                     .zip(value.as_ref())
@@ -69,6 +69,14 @@ impl<S> Document<S> {
                 );
                 Err(SaveError::new(SaveErrorKind::Corrupt, message))
             }
+            Some(name) if let Some(field) = self.field_added_to(name) => {
+                let message = format_args!(
+                    "`{name}` has changed shape: the save lacks its field `{field}`; raise its `version` and migrate with `from(..)`, or delete the save's `checksums` to give the field its default"
+                );
+                Err(SaveError::new(SaveErrorKind::ChangedShape, message)
+                    .about(name)
+                    .at(field.into()))
+            }
             Some(name) => {
                 let message = format_args!(
                     "the values of `{name}` don't match their checksum: the save is corrupt, or the type has changed shape with no migration; {advice}"
@@ -76,6 +84,23 @@ impl<S> Document<S> {
                 Err(SaveError::new(SaveErrorKind::Corrupt, message).about(name))
             }
         }
+    }
+
+    /// A field that a member's type has now, and that one of its values was written without.
+    fn field_added_to(&self, member: &str) -> Option<&'static str> {
+        let components = self.entities.iter().map(|row| &row.components).chain(&self.removals);
+        let events = self.events.iter().flat_map(|values| &values.0);
+        let all = components.flat_map(|values| &values.0).chain(&self.resources.0).chain(events);
+        all.filter(|named| named.name == member && !named.unwritten.is_empty()).find_map(|named| {
+            // An alias is unwritten too, but the value doesn't write it now either.
+            let (value, _) = named.value.as_ref()?;
+            let text = serde_json::to_string(value).or_else(|_| ron::to_string(value)).ok()?;
+            let is_written = |field: &&str| {
+                let keys = [format!("\"{field}\":"), format!("({field}:"), format!(",{field}:")];
+                keys.iter().any(|key| text.contains(key))
+            };
+            named.unwritten.iter().copied().find(is_written)
+        })
     }
 }
 

@@ -1,12 +1,13 @@
 //! The readable form in a file of JSON or RON, as an editor may have left it.
 
 use alloc::borrow::Cow;
+use alloc::string::ToString;
 
 use serde::de::{Deserialize, IgnoredAny};
 
 use super::cause::catch;
 use super::document::Document;
-use crate::encoding::{MAX_DEPTH, decode_text};
+use crate::encoding::{MAX_DEPTH, decode_text, with_ron_hint, without_lone_cr};
 use crate::save::binary::parse;
 use crate::save::catalogue::catalogue;
 use crate::save::{SaveError, SaveErrorKind, Scene, Unknown};
@@ -17,7 +18,7 @@ const RON_DEPTH: usize = 4 * MAX_DEPTH + 44;
 
 impl<S: Schema> Scene<S> {
     /// The contents of a JSON file in the readable form: UTF-8 or UTF-16, with a byte-order mark
-    /// or without.
+    /// or without, and with any line ends.
     ///
     /// # Errors
     ///
@@ -25,6 +26,7 @@ impl<S: Schema> Scene<S> {
     pub fn from_json(file: impl AsRef<[u8]>, unknown: Unknown) -> Result<Self, SaveError> {
         catalogue!(S);
         let text = text_of(file.as_ref())?;
+        let text = without_lone_cr(&text);
         catch(|| serde_json::from_str::<Document<S>>(&text))
             .map_err(|error| if json_ends_early(&text) { truncated() } else { error })?
             .into_scene(unknown)
@@ -39,9 +41,23 @@ impl<S: Schema> Scene<S> {
     pub fn from_ron(file: impl AsRef<[u8]>, unknown: Unknown) -> Result<Self, SaveError> {
         catalogue!(S);
         let text = text_of(file.as_ref())?;
+        match Self::from_ron_text(&without_lone_cr(&text), unknown) {
+            // RON can be told to write strings unescaped, and a CR in one is then no line end.
+            Err(error) if error.kind() == SaveErrorKind::Corrupt && text.contains('\r') => {
+                Self::from_ron_text(&text, unknown).or(Err(error))
+            }
+            scene => scene,
+        }
+    }
+
+    fn from_ron_text(text: &str, unknown: Unknown) -> Result<Self, SaveError> {
         let options = ron::Options::default().with_recursion_limit(RON_DEPTH);
-        catch(|| options.from_str::<Document<S>>(&text))
-            .map_err(|error| if ron_ends_early(&text, &options) { truncated() } else { error })?
+        let explained = |error: ron::error::SpannedError| {
+            let code = ron::Error::Message(with_ron_hint(error.code.to_string()));
+            ron::error::SpannedError { code, ..error }
+        };
+        catch(|| options.from_str::<Document<S>>(text).map_err(explained))
+            .map_err(|error| if ron_ends_early(text, &options) { truncated() } else { error })?
             .into_scene(unknown)
     }
 }
@@ -54,7 +70,7 @@ fn text_of(file: &[u8]) -> Result<Cow<'_, str>, SaveError> {
         ),
         _ if fault.is_at_the_end() => truncated(),
         _ => {
-            let line = fault.before.matches('\n').count() + 1;
+            let line = without_lone_cr(&fault.before).matches('\n').count() + 1;
             let message = format_args!(
                 "the save can't be read: line {line} is not UTF-8 or UTF-16; save the file as UTF-8"
             );

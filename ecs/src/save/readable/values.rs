@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::cause::raise;
 use crate::encoding::Guard;
 use crate::save::catalogue::Catalogue;
+use crate::save::member::guard_for;
 use crate::save::{Member, MemberKind, SaveError, Unknown, Value};
 use crate::schema::Schema;
 
@@ -28,6 +29,8 @@ pub struct Named<S> {
     pub name: String,
     /// With the digest of what is written. `None` if the schema doesn't save such a member.
     pub value: Option<(Value<S>, u64)>,
+    /// See [`Guard::take_unwritten`].
+    pub unwritten: Vec<&'static str>,
 }
 
 impl<S, const KIND: usize> Default for Values<S, KIND> {
@@ -46,13 +49,14 @@ impl<S: Schema, const KIND: usize> Values<S, KIND> {
             Ok(Named {
                 name: name.into(),
                 value: Some(value.recoded(&Guard::new(value.as_bytes().len()))?),
+                unwritten: Vec::new(),
             })
         };
         values.into_iter().map(named).collect::<Result<_, _>>().map(Self)
     }
 
     pub fn known(self, unknown: Unknown) -> impl Iterator<Item = Result<Value<S>, SaveError>> {
-        self.0.into_iter().filter_map(move |Named { name, value }| match value {
+        self.0.into_iter().filter_map(move |Named { name, value, .. }| match value {
             Some((value, _)) => Some(Ok(value)),
             None => Catalogue::of::<S>().pass_over(KINDS[KIND], &name, unknown).err().map(Err),
         })
@@ -61,7 +65,7 @@ impl<S: Schema, const KIND: usize> Values<S, KIND> {
 
 impl<S, const KIND: usize> Serialize for Values<S, KIND> {
     fn serialize<T: Serializer>(&self, to: T) -> Result<T::Ok, T::Error> {
-        to.collect_map(self.0.iter().filter_map(|Named { name, value }| {
+        to.collect_map(self.0.iter().filter_map(|Named { name, value, .. }| {
             let (value, _) = value.as_ref()?;
             let version = value.member().version();
             Some((
@@ -95,27 +99,29 @@ impl<'de, S: Schema, const KIND: usize> Visitor<'de> for Values<S, KIND> {
                 .rsplit_once('@')
                 .and_then(|(name, version)| Some((name, version.parse().ok()?)));
             let (name, version) = versioned.unwrap_or((&key, 1));
-            let value = match Catalogue::of::<S>().get(KINDS[KIND], name) {
+            let mut named = Named { name: name.into(), value: None, unwritten: Vec::new() };
+            match Catalogue::of::<S>().get(KINDS[KIND], name) {
                 Some(entry) => {
-                    Some(map.next_value_seed(ValueOf(Member::at(entry.position), version))?)
+                    map.next_value_seed(ValueOf(Member::at(entry.position), version, &mut named))?
                 }
-                None => map.next_value().map(|IgnoredAny| None)?,
-            };
-            self.0.push(Named { name: name.into(), value });
+                None => map.next_value().map(|IgnoredAny| ())?,
+            }
+            self.0.push(named);
         }
         Ok(self)
     }
 }
 
-/// Reads a value of a member, at a version.
-struct ValueOf<S>(Member<S>, u32);
+/// Reads a value of a member, at a version, into its entry.
+struct ValueOf<'a, S>(Member<S>, u32, &'a mut Named<S>);
 
-impl<'de, S> DeserializeSeed<'de> for ValueOf<S> {
-    type Value = (Value<S>, u64);
+impl<'de, S> DeserializeSeed<'de> for ValueOf<'_, S> {
+    type Value = ();
 
-    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
-        self.0
-            .parse_with_digest(self.1, &mut <dyn erased_serde::Deserializer<'_>>::erase(from))
-            .map_err(raise)
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
+        let (Self(member, version, named), guard) = (self, guard_for(&from));
+        named.value = Some(member.parse_with_digest(version, from, &guard).map_err(raise)?);
+        named.unwritten = guard.take_unwritten();
+        Ok(())
     }
 }

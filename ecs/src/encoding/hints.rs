@@ -1,0 +1,22 @@
+//! What to write, where RON says only which token it expected.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+
+/// Adds advice to a complaint, if that is one of RON's terse ones. It goes by the text, since
+/// `erased_serde` keeps nothing else of an error.
+#[cold]
+pub fn with_ron_hint(why: String) -> String {
+    let hints = [
+        (ron::Error::ExpectedOption, "write `Some(..)` around the value, or `None`"),
+        (
+            ron::Error::ExpectedMap,
+            "this must be a map, as in `{ key: value }`, not a list or a struct",
+        ),
+        (ron::Error::ExpectedArray, "this must be a list, as in `[a, b]`"),
+    ];
+    match hints.iter().find(|(error, _)| error.to_string() == why) {
+        Some((_, hint)) => format!("{why}; {hint}"),
+        None => why,
+    }
+}

@@ -1,0 +1,140 @@
+//! The maps and lists of a template file, around names and values that are left as text.
+
+use alloc::vec::Vec;
+use core::cell::Cell;
+use core::fmt;
+use core::marker::PhantomData;
+
+use serde::de::{DeserializeSeed, Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::syntax::Raw;
+
+const FIELDS: &[&str] = &["extends", "components", "shared", "remove", "disable", "enable"];
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(field_identifier, rename_all = "lowercase")]
+enum Field {
+    Extends,
+    Components,
+    Shared,
+    Remove,
+    Disable,
+    Enable,
+}
+
+/// A template, as slices of its file.
+#[derive(Default)]
+pub struct Written<'a> {
+    pub extends: Option<&'a str>,
+    pub components: Vec<(&'a str, &'a str)>,
+    pub shared: Vec<(&'a str, &'a str)>,
+    pub remove: Vec<&'a str>,
+    pub disable: Vec<&'a str>,
+    pub enable: Vec<&'a str>,
+}
+
+/// What is being read, and so after an error what was at fault. Names are as they are written.
+#[derive(Default)]
+pub struct Place<'a> {
+    pub template: Cell<Option<&'a str>>,
+    pub field: Cell<Option<&'static str>>,
+    pub component: Cell<Option<&'a str>>,
+}
+
+/// Reads a whole file.
+pub fn file<'a, R: Raw<'a>>(
+    place: &Place<'a>,
+) -> impl DeserializeSeed<'a, Value = Vec<(&'a str, Written<'a>)>> {
+    let template = move || TemplateSeed::<R>(place, PhantomData);
+    ByName { current: &place.template, value: template, raw: PhantomData::<R> }
+}
+
+/// Reads a map's entries in order, with any repeats.
+struct ByName<'p, 'a, R, F> {
+    /// Holds the name whose value is being read.
+    current: &'p Cell<Option<&'a str>>,
+    /// Makes a seed for each value.
+    value: F,
+    raw: PhantomData<R>,
+}
+
+impl<'a, R: Raw<'a>, S: DeserializeSeed<'a>, F: Fn() -> S> DeserializeSeed<'a>
+    for ByName<'_, 'a, R, F>
+{
+    type Value = Vec<(&'a str, S::Value)>;
+
+    fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Self::Value, D::Error> {
+        from.deserialize_map(self)
+    }
+}
+
+impl<'a, R: Raw<'a>, S: DeserializeSeed<'a>, F: Fn() -> S> Visitor<'a> for ByName<'_, 'a, R, F> {
+    type Value = Vec<(&'a str, S::Value)>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map by name, in `{..}`")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut entries = Vec::new();
+        while let Some(name) = map.next_key::<R>()?.map(|name| name.text()) {
+            self.current.set(Some(name));
+            entries.push((name, map.next_value_seed((self.value)())?));
+            self.current.set(None);
+        }
+        Ok(entries)
+    }
+}
+
+/// Reads a map whose keys and values are left as text. `current` holds the key of a bad value.
+pub fn entries<'a, R: Raw<'a>>(
+    current: &Cell<Option<&'a str>>,
+) -> impl DeserializeSeed<'a, Value = Vec<(&'a str, R)>> {
+    ByName { current, value: || PhantomData::<R>, raw: PhantomData::<R> }
+}
+
+/// A derived `Deserialize` would also take a JSON list, and read the fields from it by position.
+struct TemplateSeed<'p, 'a, R>(&'p Place<'a>, PhantomData<R>);
+
+impl<'a, R: Raw<'a>> DeserializeSeed<'a> for TemplateSeed<'_, 'a, R> {
+    type Value = Written<'a>;
+
+    fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Written<'a>, D::Error> {
+        from.deserialize_struct("Template", FIELDS, self)
+    }
+}
+
+impl<'a, R: Raw<'a>> Visitor<'a> for TemplateSeed<'_, 'a, R> {
+    type Value = Written<'a>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a template, with fields such as `extends` and `components`")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Written<'a>, A::Error> {
+        let (place, mut written, mut given) = (self.0, Written::default(), [false; FIELDS.len()]);
+        let names = |map: &mut A| Ok(map.next_value::<Vec<R>>()?.iter().map(R::text).collect());
+        let values = |map: &mut A| {
+            let values = map.next_value_seed(entries::<R>(&place.component))?;
+            Ok(values.into_iter().map(|(name, value)| (name, value.text())).collect())
+        };
+        while let Some(field) = map.next_key::<Field>()? {
+            let name = FIELDS[field as usize];
+            if core::mem::replace(&mut given[field as usize], true) {
+                return Err(Error::duplicate_field(name));
+            }
+            place.field.set(Some(name));
+            match field {
+                Field::Extends => written.extends = Some(map.next_value::<R>()?.text()),
+                Field::Components => written.components = values(&mut map)?,
+                Field::Shared => written.shared = values(&mut map)?,
+                Field::Remove => written.remove = names(&mut map)?,
+                Field::Disable => written.disable = names(&mut map)?,
+                Field::Enable => written.enable = names(&mut map)?,
+            }
+            place.field.set(None);
+        }
+        Ok(written)
+    }
+}
