@@ -94,13 +94,14 @@ impl<'de, S: Schema, const KIND: usize> Visitor<'de> for Values<S, KIND> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(key) = map.next_key::<String>()? {
-            let versioned = key
+        while let Some(mut name) = map.next_key::<String>()? {
+            let versioned = name
                 .rsplit_once('@')
-                .and_then(|(name, version)| Some((name, version.parse().ok()?)));
-            let (name, version) = versioned.unwrap_or((&key, 1));
-            let mut named = Named { name: name.into(), value: None, unwritten: Vec::new() };
-            match Catalogue::of::<S>().get(KINDS[KIND], name) {
+                .and_then(|(name, version)| Some((name.len(), version.parse().ok()?)));
+            let (length, version) = versioned.unwrap_or((name.len(), 1));
+            name.truncate(length);
+            let mut named = Named { name, value: None, unwritten: Vec::new() };
+            match Catalogue::of::<S>().get(KINDS[KIND], &named.name) {
                 Some(entry) => {
                     map.next_value_seed(ValueOf(Member::at(entry.position), version, &mut named))?
                 }
