@@ -16,6 +16,7 @@ struct Details {
     kind: SaveErrorKind,
     member: Option<String>,
     field: Option<String>,
+    link: Option<(Entity, Entity)>,
     message: String,
 }
 
@@ -48,7 +49,8 @@ pub enum SaveErrorKind {
 impl SaveError {
     #[cold]
     pub(crate) fn new(kind: SaveErrorKind, message: impl Display) -> Self {
-        Self(Box::new(Details { kind, member: None, field: None, message: message.to_string() }))
+        let message = message.to_string();
+        Self(Box::new(Details { kind, member: None, field: None, link: None, message }))
     }
 
     #[cold]
@@ -79,6 +81,11 @@ impl SaveError {
         self
     }
 
+    pub(super) fn at_link(mut self, source: Entity, target: Entity) -> Self {
+        self.0.link = Some((source, target));
+        self
+    }
+
     /// What went wrong.
     pub fn kind(&self) -> SaveErrorKind {
         self.0.kind
@@ -92,6 +99,11 @@ impl SaveError {
     /// The field at fault within a value, such as `resist[2]`, if that is known.
     pub fn field(&self) -> Option<&str> {
         self.0.field.as_deref()
+    }
+
+    /// The source and the target of the link at fault, if one is.
+    pub fn link(&self) -> Option<(Entity, Entity)> {
+        self.0.link
     }
 }
 

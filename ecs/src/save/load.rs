@@ -223,7 +223,7 @@ pub fn build_graph(
             BadLink::Cycle => Error::Cycle { relation, source, target },
             BadLink::Excess => {
                 let what = format_args!("the link of entity {source} to {target} is there twice, or is one more than `{relation}` allows");
-                SaveError::invalid(what).about(relation).into()
+                SaveError::invalid(what).about(relation).at_link(source, target).into()
             }
         }
     })

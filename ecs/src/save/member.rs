@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use super::catalogue::{Catalogue, Entry, catalogue};
 use super::codec::Outcome;
 use super::column::{Decoder, Encoder};
-use super::{SaveError, SaveErrorKind};
+use super::{SaveError, SaveErrorKind, Unknown};
 use crate::encoding::{Guard, keeps_some, with_ron_hint};
 use crate::entity::Entity;
 use crate::events::disowning_timer_ids;
@@ -84,12 +84,36 @@ impl<S: Schema> Member<S> {
         let entry = catalogue.get(kind, name).ok_or_else(|| catalogue.unknown(kind, name))?;
         Ok(Self::at(entry.position))
     }
+
+    /// The member that stored data with this stable name belongs to, or `None` if a load leaves
+    /// that data out: the member is now transient or external, or `unknown` drops it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`find`](Self::find).
+    pub fn resolve(
+        kind: MemberKind,
+        name: &str,
+        unknown: Unknown,
+    ) -> Result<Option<Self>, SaveError> {
+        let catalogue = catalogue!(S);
+        match catalogue.get(kind, name) {
+            Some(entry) => Ok(Some(Self::at(entry.position))),
+            None => catalogue.pass_over(kind, name, unknown).map(|()| None),
+        }
+    }
 }
 
 impl<S> Member<S> {
     /// Its stable name.
     pub fn name(self) -> &'static str {
         &self.entry.name
+    }
+
+    /// For a component or a relation, the name that an [`Error`](crate::Error) calls it by. Two
+    /// members may have the same.
+    pub fn display_name(self) -> Option<&'static str> {
+        self.entry.info.map(|info| info.display_name())
     }
 
     /// What it is.
