@@ -121,6 +121,8 @@ fn damage_to_the_layout_is_refused() {
             Kind::Refused,
         ),
         ("UPDATE entity SET handle = '4000000000v1' WHERE id = 1", Kind::Refused),
+        ("UPDATE entity SET handle = '100000v1' WHERE id = 1", Kind::Refused),
+        ("INSERT INTO entity (id, handle) VALUES (4000000000, '4000000000v1')", Kind::Refused),
     ] {
         assert_eq!(error_after(edit).kind(), kind, "{edit}");
     }
@@ -143,5 +145,64 @@ fn a_file_that_is_no_whole_database_says_so_and_is_left_alone() -> Outcome {
         assert_eq!(std::fs::read(&file.path)?, bytes);
     }
     assert_eq!(Database::<Game>::open("").unwrap_err().to_string(), "the path is empty");
+    Ok(())
+}
+
+#[test]
+fn a_refusal_finds_its_table_whatever_the_member_is_called() -> Outcome {
+    use ecs::prelude::*;
+
+    #[derive(Component, serde::Serialize, serde::Deserialize)]
+    #[component(name = "shine", requires(Armour))]
+    struct Gleam;
+    #[derive(Component, serde::Serialize, serde::Deserialize)]
+    #[component(name = "Gleam")]
+    struct Decoy;
+    #[derive(Component, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+    #[component(key)]
+    struct Badge<const N: u8>(u8);
+    #[derive(Relation)]
+    #[relation(name = "inside", acyclic)]
+    struct Within;
+    #[derive(Schema)]
+    #[schema(components(Armour, Gleam, Decoy, Badge<1>, Badge<2>), relations(Within))]
+    struct Renamed;
+
+    for (rows, table) in [
+        ("Gleam (entity) VALUES (2); INSERT INTO shine (entity) VALUES (2)", "shine"),
+        ("\"Badge<2>\" (entity, value) VALUES (1, 7), (2, 7)", "Badge<2>"),
+        ("inside (source, target) VALUES (1, 2), (3, 3)", "inside"),
+        ("inside (source, target) VALUES (1, 2), (1, 3)", "inside"),
+    ] {
+        let file = File::new();
+        let mut database = Database::<Renamed>::open(&file.path)?;
+        file.edit(&format!("INSERT INTO entity (id) VALUES (1), (2), (3); INSERT INTO {rows}"));
+        let error = database.load().unwrap_err();
+        assert_eq!((error.table(), error.row()), (Some(table), Some(2)), "{error}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_table_that_is_gone_is_refused_until_it_is_given_up() -> Outcome {
+    for edit in ["DROP TABLE Armour", "ALTER TABLE Armour RENAME TO Plate"] {
+        let (file, mut database, world, [ada, _]) = saved_pair();
+        file.edit(edit);
+        let before = std::fs::read(&file.path)?;
+        for error in [
+            database.load().unwrap_err(),
+            database.save(&world).unwrap_err(),
+            Database::<Game>::open(&file.path).unwrap_err(),
+            Database::<Game>::open_with(&file.path, ecs::save::Unknown::Drop).unwrap_err(),
+        ] {
+            assert_eq!((error.kind(), error.table()), (Kind::ChangedShape, Some("Armour")));
+        }
+        assert!(std::fs::read(&file.path)? == before);
+
+        let message = database.load().unwrap_err().to_string();
+        file.edit(message.rsplit('`').nth(1).expect("it ends with a statement"));
+        let loaded = database.load()?;
+        assert!(loaded.has::<Position>(ada) && !loaded.has::<Armour>(ada));
+    }
     Ok(())
 }

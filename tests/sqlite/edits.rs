@@ -151,3 +151,47 @@ fn a_save_that_was_not_loaded_is_not_replaced() -> Outcome {
     assert_same(&first.load()?, &theirs);
     Ok(())
 }
+
+#[test]
+fn most_of_a_big_world_can_be_deleted() -> Outcome {
+    let (file, mut world) = (File::new(), World::<Game>::new());
+    let all: Vec<_> = world.spawn_batch((0..70_000).map(|_| ())).collect();
+    let (first, last) = (all[0], all[69_999]);
+    world.insert(first, (at(1.0), armour(1), Polished, Serial(1)))?;
+    world.insert(last, (at(2.0), Foe(first)))?;
+    world.despawn(all[5])?;
+    file.open().save(&world)?;
+    let next = world.spawn(());
+    file.edit("DELETE FROM entity WHERE id NOT IN (SELECT entity FROM Foe); VACUUM");
+
+    let mut database = file.open();
+    let mut world = database.load()?;
+    assert_eq!((world.len(), world.get::<Foe>(last).unwrap().0), (1, first));
+    assert_same(&World::from_scene(&world.to_scene()?)?, &world);
+    let spawned: Vec<_> = (0..500).map(|_| world.spawn(())).collect();
+    assert_eq!(spawned[0], next);
+    assert!(all[..69_999].iter().all(|stale| !world.contains(*stale)));
+    database.save(&world)?;
+    assert_same(&file.open().load()?, &world);
+
+    // The indices that were freed are freed again, with other generations.
+    file.edit("DELETE FROM entity");
+    let mut world = database.load()?;
+    world.spawn_batch((0..500).map(|_| ()));
+    assert!(all.iter().chain(&spawned).all(|stale| !world.contains(*stale)));
+    Ok(())
+}
+
+#[test]
+fn a_slug_finds_an_inserted_entity_before_and_after_it_is_saved() -> Outcome {
+    let (file, mut database, ..) = saved_pair();
+    file.edit(EVE);
+    assert_eq!(database.entity("eve").unwrap_err().kind(), DatabaseErrorKind::NoSuchSlug);
+    let world = database.load()?;
+    let eve = database.entity("eve")?;
+    assert_eq!(*world.get::<Armour>(eve).unwrap(), armour(5));
+    database.save(&world)?;
+    file.edit("UPDATE entity SET handle = NULL");
+    assert_eq!(database.entity("eve")?, eve);
+    Ok(())
+}

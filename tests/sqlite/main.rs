@@ -3,9 +3,12 @@
 mod bad_rows;
 mod crashes;
 mod edits;
+mod files;
+mod floats;
 mod game;
 mod increments;
 mod names;
+mod spreadsheets;
 mod templates;
 mod values;
 mod versions;

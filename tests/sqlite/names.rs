@@ -155,3 +155,47 @@ fn too_many_fields_get_a_second_view_or_one_column() -> Outcome {
     assert_eq!(file.select(second), "2|2500");
     Ok(())
 }
+
+#[derive(Component, Serialize, Deserialize)]
+struct Old {
+    id: u8,
+}
+#[derive(Schema)]
+#[schema(components(Old))]
+struct Shadowing;
+
+/// The rows have the ids 1, 2 and 3.
+fn saved_olds(file: &File) -> (Database<Shadowing>, World<Shadowing>, [Entity; 3]) {
+    let (mut database, mut world) = (Database::open(&file.path).unwrap(), World::new());
+    let entities = [1, 7, 8].map(|id| world.spawn(Old { id }));
+    database.save(&world).unwrap();
+    (database, world, entities)
+}
+
+#[test]
+fn a_component_is_not_taken_for_the_deleted_row_in_the_trigger() -> Outcome {
+    let file = File::new();
+    let (mut database, mut world, [_, second, _]) = saved_olds(&file);
+    world.despawn(second)?;
+    database.save(&world)?;
+    assert_eq!(file.select("SELECT entity, id FROM Old"), "1|1\n3|8");
+    Ok(())
+}
+
+#[test]
+fn a_trigger_that_takes_it_so_is_mended_on_opening() -> Outcome {
+    let file = File::new();
+    saved_olds(&file);
+    file.edit(
+        "DROP TRIGGER ecs_delete;
+         CREATE TRIGGER ecs_delete AFTER DELETE ON entity BEGIN
+           DELETE FROM \"Old\" WHERE entity = old.id;\nEND;
+         UPDATE Old SET id = 9 WHERE entity = 1;
+         DELETE FROM entity WHERE id = 2;",
+    );
+    assert_eq!(file.select("SELECT entity FROM Old"), "1\n2\n3");
+    assert_eq!(Database::<Shadowing>::open(&file.path)?.load()?.len(), 2);
+    file.edit("UPDATE Old SET id = 1 WHERE entity = 1; DELETE FROM entity WHERE id = 3");
+    assert_eq!(file.select("SELECT entity, id FROM Old"), "1|1");
+    Ok(())
+}

@@ -174,3 +174,76 @@ fn unknown_members_are_dropped_on_request() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn a_table_can_be_renamed_with_its_member() -> Outcome {
+    #[derive(Component, Serialize, Deserialize)]
+    #[component(toggle)]
+    struct Life {
+        points: u8,
+        most: u8,
+    }
+    schemas! { Renamed(Life) }
+
+    let (file, _, ada) = original();
+    file.edit("ALTER TABLE Health RENAME TO Life");
+    let error = Database::<Renamed>::open(&file.path).unwrap_err();
+    assert_eq!((error.kind(), error.table()), (Kind::ChangedShape, Some("Health")));
+    file.edit("UPDATE ecs_member SET name = 'Life', table_name = 'Life' WHERE name = 'Health'");
+    assert_eq!(Database::<Renamed>::open(&file.path)?.load()?.get::<Life>(ada).unwrap().most, 4);
+    Ok(())
+}
+
+#[test]
+fn a_name_that_two_members_answer_to_is_never_dropped() {
+    mod one {
+        #[derive(ecs::Component, serde::Serialize, serde::Deserialize)]
+        pub struct Health;
+    }
+    #[derive(Component, Serialize, Deserialize)]
+    struct Health;
+    schemas! { Namesakes(one::Health, Health) }
+
+    let (file, ..) = original();
+    let error = Database::<Namesakes>::open_with(&file.path, Unknown::Drop).unwrap_err();
+    assert!(error.to_string().contains("could be"), "{error}");
+    assert_eq!(file.select("SELECT count(*) FROM Health"), "3");
+}
+
+#[test]
+fn the_rows_of_members_that_became_transient_stay_until_a_save() -> Outcome {
+    #[derive(Component)]
+    #[component(transient)]
+    struct Foe;
+    #[derive(Relation)]
+    #[relation(transient)]
+    struct ChildOf;
+    #[derive(Resource, Default)]
+    #[resource(transient)]
+    struct Score;
+    #[derive(Event)]
+    #[event(transient)]
+    struct Hit;
+    #[derive(Schema)]
+    #[schema(components(Position, Armour, Polished, Ghost, Serial, Foe))]
+    #[schema(resources(Score), relations(ChildOf), events(Hit))]
+    struct Forgetful;
+
+    let file = File::new();
+    file.open().save(&sample()?)?;
+    let world = Database::<Forgetful>::open(&file.path)?.load()?;
+    assert_eq!((world.len(), world.view::<&Foe>().count()), (2, 0));
+    assert_same(&file.open().load()?, &sample()?);
+
+    let mut database = Database::<Forgetful>::open(&file.path)?;
+    file.edit("DELETE FROM entity WHERE id IN (SELECT entity FROM Foe)");
+    assert_eq!(file.select("SELECT entity FROM Foe UNION SELECT source FROM ChildOf"), "");
+    let mut world = database.load()?;
+    world.clear();
+    world.spawn(Foe);
+    database.save(&world)?;
+    assert_eq!(database.load()?.len(), 1);
+    let world = file.open().load()?;
+    assert_eq!((world.len(), world.resource::<crate::game::Score>().0), (1, 0));
+    Ok(())
+}

@@ -2,6 +2,7 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::cell::OnceCell;
 
 use hashbrown::HashMap;
 
@@ -21,6 +22,8 @@ pub struct Place {
 
 pub struct Baseline<S> {
     pub entities: HashMap<Entity, (Place, Record<S>)>,
+    /// The handle for each `id` of the entities. It is made when it is first needed.
+    pub handles: OnceCell<HashMap<i64, Entity>>,
     /// With their positions.
     pub links: HashMap<Link<S>, Option<i64>>,
     pub resources: HashMap<Member<S>, Value<S>>,
@@ -32,10 +35,20 @@ pub struct Baseline<S> {
     pub data_version: Option<i64>,
 }
 
+impl<S> Baseline<S> {
+    /// The entity that is stored under an `id`. `hint` is what its row gives as its handle.
+    pub fn entity(&self, id: i64, hint: Option<Entity>) -> Option<Entity> {
+        let is_right = |hint: &Entity| self.entities.get(hint).is_some_and(|it| it.0.id == id);
+        let by_id = || self.entities.iter().map(|(entity, it)| (it.0.id, *entity)).collect();
+        hint.filter(is_right).or_else(|| self.handles.get_or_init(by_id).get(&id).copied())
+    }
+}
+
 impl<S> Default for Baseline<S> {
     fn default() -> Self {
         let (entities, links, resources, queued, outline, saves, data_version) = Default::default();
-        Self { entities, links, resources, queued, outline, saves, data_version }
+        let handles = OnceCell::new();
+        Self { entities, handles, links, resources, queued, outline, saves, data_version }
     }
 }
 

@@ -1,26 +1,29 @@
 //! Tracing a world's refusal back to a row.
 
-use alloc::format;
-use alloc::string::ToString;
-
 use super::error::DatabaseError;
 use super::layout::Layout;
 use super::read::{Listed, Stored};
-use crate::save::MemberKind;
+use crate::save::Record;
 use crate::{Entity, Error};
 
-/// For a refusal of one row's components.
-pub fn blame_row<S>(error: Error, layout: &Layout<S>, row: &Listed) -> DatabaseError {
-    let table = match error {
+/// For a refusal of `record`, which holds the components of `row`.
+pub fn blame_row<S>(
+    error: Error,
+    layout: &Layout<S>,
+    row: &Listed,
+    record: &Record<S>,
+) -> DatabaseError {
+    let member = match error {
         Error::Requires { component, .. }
         | Error::Excludes { component, .. }
         | Error::DuplicateKey { component, .. } => {
-            layout.tables(MemberKind::Component).find(|table| table.member.name() == component)
+            let members = record.iter().map(|(value, _)| value.member());
+            only(members.filter(|member| member.display_name() == Some(component)))
         }
         _ => None,
     };
-    let error =
-        DatabaseError::from(error).in_table(table.map_or("entity", |it| &it.name)).in_row(row.id);
+    let table = member.map_or("entity", |member| &layout.table(member).name);
+    let error = DatabaseError::from(error).in_table(table).in_row(row.id);
     let Some(slug) = &row.slug else { return error };
     error.clone().reworded(error.kind(), format_args!("in `{slug}`: {}", error.message()))
 }
@@ -29,7 +32,7 @@ pub fn blame_row<S>(error: Error, layout: &Layout<S>, row: &Listed) -> DatabaseE
 pub fn blame<S>(error: Error, layout: &Layout<S>, stored: &Stored<S>) -> DatabaseError {
     let row_of = |entity: Entity| {
         let mut rows = stored.scene.entities.iter().zip(&stored.rows);
-        rows.find(|((handle, _), _)| *handle == entity).map(|(_, row)| row)
+        rows.find(|((handle, _), _)| *handle == entity)
     };
     let entity = match error {
         Error::Requires { entity, .. }
@@ -37,22 +40,24 @@ pub fn blame<S>(error: Error, layout: &Layout<S>, stored: &Stored<S>) -> Databas
         | Error::DuplicateKey { entity, .. } => entity,
         _ => None,
     };
-    if let Some(row) = entity.and_then(row_of) {
-        return blame_row(error, layout, row);
+    if let Some(((_, record), row)) = entity.and_then(row_of) {
+        return blame_row(error, layout, row, record);
     }
-    let message = error.to_string();
-    let mut links = stored.scene.links.iter().zip(&stored.links);
-    let link = links.find(|&(&(member, from, to), _)| match &error {
-        Error::Cycle { relation, source, target } => {
-            (member.name(), from, to) == (*relation, *source, *target)
-        }
-        // A link that is one too many is told only in words.
-        Error::Save(error) => {
-            error.member() == Some(member.name()) && message.contains(&format!(" {from} to {to} "))
-        }
-        _ => false,
-    });
+    let (relation, ends) = match &error {
+        Error::Cycle { relation, source, target } => (Some(*relation), Some((*source, *target))),
+        Error::Save(error) => (error.member(), error.link()),
+        _ => (None, None),
+    };
+    let links = stored.scene.links.iter().zip(&stored.links);
+    let link = only(links.filter(|&(&(member, source, target), _)| {
+        member.display_name() == relation && Some((source, target)) == ends
+    }));
     let error = DatabaseError::from(error);
     let Some(((member, ..), (row, _))) = link else { return error };
     error.in_table(&layout.table(*member).name).in_row(*row).in_column("target")
+}
+
+/// Two members can have one display name, and it is better to blame neither than the wrong one.
+fn only<T>(mut suspects: impl Iterator<Item = T>) -> Option<T> {
+    suspects.next().filter(|_| suspects.next().is_none())
 }

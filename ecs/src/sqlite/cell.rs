@@ -77,12 +77,24 @@ impl CellType {
     }
 }
 
-pub fn flag(cell: ValueRef<'_>) -> Result<bool, String> {
+/// What a spreadsheet exports in place of `NULL`.
+pub const EMPTY: ValueRef<'static> = ValueRef::Text(b"");
+
+/// The condition in SQL that a row of `entity` is a template, as [`flag`] reads it.
+pub const IS_TEMPLATE: &str = "lower(template) IN ('1', 'true')";
+
+fn flag(cell: ValueRef<'_>) -> Result<bool, String> {
     match cell {
-        ValueRef::Integer(0) | ValueRef::Text(b"false") => Ok(false),
-        ValueRef::Integer(1) | ValueRef::Text(b"true") => Ok(true),
+        ValueRef::Integer(number @ (0 | 1)) => Ok(number == 1),
+        ValueRef::Text(text) if text.eq_ignore_ascii_case(b"false") => Ok(false),
+        ValueRef::Text(text) if text.eq_ignore_ascii_case(b"true") => Ok(true),
         _ => Err("expected 0 or 1".into()),
     }
+}
+
+/// For a column that has a default, which an empty cell stands for.
+pub fn flag_or(default: bool, cell: ValueRef<'_>) -> Result<bool, String> {
+    if cell == EMPTY { Ok(default) } else { flag(cell) }
 }
 
 fn check_json(text: &str) -> serde_json::Result<IgnoredAny> {

@@ -25,7 +25,8 @@ pub struct Database<S> {
 }
 
 impl<S: Schema> Database<S> {
-    /// Opens a database, or creates it. `":memory:"` gives one that has no file.
+    /// Opens a database, or creates it. `":memory:"` gives one that has no file. Any other path
+    /// names a file, and is never taken for a URI.
     ///
     /// It adds a table for each member that has none, and migrates the rows of older versions.
     ///
@@ -130,11 +131,7 @@ impl<S: Schema> Database<S> {
     /// [`DatabaseErrorKind::NoSuchSlug`], also for a template, or a row that is yet to be loaded.
     pub fn entity(&mut self, slug: &str) -> Result<Entity, DatabaseError> {
         let row = self.file.read(|connection, _| read::by_slug(connection, slug))?;
-        let known = &self.baseline.entities;
-        let is_it =
-            |entity: &Entity| known.get(entity).is_some_and(|(place, _)| place.id == row.id);
-        let found = row.handle.filter(is_it).or_else(|| known.keys().copied().find(is_it));
-        found.ok_or_else(|| {
+        self.baseline.entity(row.id, row.handle).ok_or_else(|| {
             let what =
                 if row.is_template { "a template" } else { "an entity that is yet to be loaded" };
             DatabaseError::new(DatabaseErrorKind::NoSuchSlug, format_args!("`{slug}` is {what}"))
@@ -169,13 +166,14 @@ impl<S: Schema> Database<S> {
             let row = read::by_slug(connection, slug)?;
             Ok((read::records(connection, layout, &row)?, row))
         })?;
-        let spawned = if row.is_template {
-            let template = templates::add(&mut Templates::new(), &self.file.layout, &row, records)?;
-            world.spawn_template(&template, ())
+        let layout = &self.file.layout;
+        let blame = |error, own| blame_row(error, layout, &row, own);
+        if row.is_template {
+            let template = templates::add(&mut Templates::new(), layout, &row, records)?;
+            world.spawn_template(&template, ()).map_err(|error| blame(error, template.own()))
         } else {
-            world.spawn_record(&records[0])
-        };
-        spawned.map_err(|error| blame_row(error, &self.file.layout, &row))
+            world.spawn_record(&records[0]).map_err(|error| blame(error, &records[0]))
+        }
     }
 
     /// The template with a slug. It reads no other rows.

@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use core::fmt::{self, Display};
+use std::path::Path;
 
 use rusqlite::ErrorCode;
 
@@ -36,7 +37,7 @@ pub enum DatabaseErrorKind {
     Newer,
     /// It has rows of a member that the schema lacks.
     UnknownMember,
-    /// A member's type has changed with no migration, or its table was altered.
+    /// A member's type has changed with no migration, or its table was altered, renamed or dropped.
     ChangedShape,
     /// A row doesn't fit its member's type, or refers to nothing.
     BadRow,
@@ -88,6 +89,17 @@ impl DatabaseError {
     pub(super) fn in_column(mut self, column: &str) -> Self {
         self.0.column = Some(column.into());
         self
+    }
+
+    /// Names the file, if the fault is with that as a whole.
+    pub(super) fn in_file(self, verb: &str, path: &Path) -> Self {
+        use DatabaseErrorKind::{Busy, Corrupt, NotADatabase, Sqlite};
+        let kind = self.kind();
+        if self.table().is_some() || !matches!(kind, NotADatabase | Corrupt | Busy | Sqlite) {
+            return self;
+        }
+        let message = alloc::format!("can't {verb} {}: {}", path.display(), self.message());
+        self.reworded(kind, message)
     }
 
     pub(super) fn reworded(mut self, kind: DatabaseErrorKind, message: impl Display) -> Self {

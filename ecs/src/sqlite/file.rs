@@ -1,6 +1,8 @@
 //! A connection, and the transaction around each call.
 
-use std::path::Path;
+use core::time::Duration;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
@@ -9,10 +11,15 @@ use super::error::{DatabaseError, DatabaseErrorKind, OrFail, Result};
 use super::layout::Layout;
 use super::sql::pragma;
 use super::upgrade::upgrade;
+use super::{doubles, triggers};
 use crate::Schema;
 use crate::save::{Member, Unknown};
 
+/// How long one call waits, in all, for other connections' locks.
+const PATIENCE: Duration = Duration::from_secs(5);
+
 pub struct File<S> {
+    path: PathBuf,
     pub connection: Connection,
     pub layout: Layout<S>,
     /// SQLite's count of changes to the tables' definitions, when they last fitted the layout.
@@ -21,11 +28,7 @@ pub struct File<S> {
 
 impl<S: Schema> File<S> {
     pub fn open(path: &Path, unknown: Unknown) -> Result<Self> {
-        // SQLite would make a temporary file, and every save would be lost.
-        if path.as_os_str().is_empty() {
-            return Err(DatabaseError::new(DatabaseErrorKind::NotADatabase, "the path is empty"));
-        }
-        let connection = Connection::open(path).or_fail()?;
+        let connection = Connection::open(literal(path)?).or_fail()?;
         connection.set_prepared_statement_cache_capacity(4 * Member::<S>::all().count() + 32);
         for (option, is_on) in [
             (DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true),
@@ -37,38 +40,53 @@ impl<S: Schema> File<S> {
         ] {
             connection.set_db_config(option, is_on).or_fail()?;
         }
-        let mut file = Self { connection, layout: Layout::new([].into()), schema_version: None };
+        let layout = Layout::new([].into(), [].into());
+        let mut file = Self { path: path.into(), connection, layout, schema_version: None };
+        let mut patience = PATIENCE;
         // Most databases need no write. One that does can wait for its lock only from the start.
-        let mut prepare = |behavior| file.transact(behavior, unknown, |_, _| Ok(()));
-        prepare(TransactionBehavior::Deferred).or_else(|error| match error.kind() {
+        let mut prepare = |behavior| file.transact(behavior, unknown, &mut patience, |_, _| Ok(()));
+        let prepared = prepare(TransactionBehavior::Deferred).or_else(|error| match error.kind() {
             DatabaseErrorKind::Busy => prepare(TransactionBehavior::Immediate),
             _ => Err(error),
-        })?;
-        Ok(file)
+        });
+        prepared.map(|()| file).map_err(|error| error.in_file("open", path))
     }
 
     pub fn read<T>(
         &mut self,
         call: impl FnOnce(&Connection, &Layout<S>) -> Result<T>,
     ) -> Result<T> {
-        self.transact(TransactionBehavior::Deferred, Unknown::Refuse, call)
+        self.transact(TransactionBehavior::Deferred, Unknown::Refuse, &mut { PATIENCE }, call)
+            .map_err(|error| error.in_file("read", &self.path))
     }
 
     pub fn write<T>(
         &mut self,
         call: impl FnOnce(&Connection, &Layout<S>) -> Result<T>,
     ) -> Result<T> {
-        self.transact(TransactionBehavior::Immediate, Unknown::Refuse, call)
+        // An older database gains these only now, so that one which is read-only still opens.
+        let call = |connection: &Connection, layout: &Layout<S>| {
+            triggers::add_insert(connection)?;
+            doubles::record_all(connection, layout)?;
+            call(connection, layout)
+        };
+        self.transact(TransactionBehavior::Immediate, Unknown::Refuse, &mut { PATIENCE }, call)
+            .map_err(|error| error.in_file("write", &self.path))
     }
 
     fn transact<T>(
         &mut self,
         behavior: TransactionBehavior,
         unknown: Unknown,
+        patience: &mut Duration,
         call: impl FnOnce(&Connection, &Layout<S>) -> Result<T>,
     ) -> Result<T> {
-        let transaction = Transaction::new(&mut self.connection, behavior).or_fail()?;
-        let found = pragma(&transaction, "schema_version")?;
+        let connection = &self.connection;
+        // A deferred transaction takes its lock with its first statement.
+        let (transaction, found) = waiting(connection, patience, || {
+            let transaction = Transaction::new_unchecked(connection, behavior).or_fail()?;
+            pragma(connection, "schema_version").map(|found| (transaction, found))
+        })?;
         if self.schema_version != Some(found) {
             self.layout = upgrade(&transaction, unknown)?;
             // An upgrade is undone if the call fails, so only a database that needed none is known.
@@ -76,6 +94,38 @@ impl<S: Schema> File<S> {
                 Some(found).filter(|_| pragma(&transaction, "schema_version") == Ok(found));
         }
         let outcome = call(&transaction, &self.layout)?;
-        transaction.commit().or_fail().map(|()| outcome)
+        waiting(connection, patience, || transaction.commit().or_fail()).map(|()| outcome)
     }
+}
+
+/// Lets `lock` wait for what is left of `patience`. No other statement waits: else each one that
+/// overflows SQLite's cache would wait anew for a reader, before it gives up and grows the cache.
+fn waiting<T>(
+    connection: &Connection,
+    patience: &mut Duration,
+    lock: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    connection.busy_timeout(*patience).or_fail()?;
+    let start = Instant::now();
+    let outcome = lock();
+    *patience = patience.saturating_sub(start.elapsed());
+    connection.busy_timeout(Duration::ZERO).or_fail().and(outcome)
+}
+
+/// The path in a form that SQLite takes for that of a file.
+fn literal(path: &Path) -> Result<PathBuf> {
+    // SQLite would make a temporary file, and every save would be lost.
+    if path.as_os_str().is_empty() {
+        return Err(DatabaseError::new(DatabaseErrorKind::NotADatabase, "the path is empty"));
+    }
+    // The bundled SQLite reads URIs whatever the flags say.
+    let text = path.to_string_lossy();
+    let Some(uri) = text.strip_prefix("file:") else { return Ok(path.into()) };
+    // A new, empty database would pass for the one that was meant.
+    let meant = uri.split_once('?').map_or(uri, |(file, _)| file);
+    if !path.exists() && Path::new(meant).is_file() {
+        let message = format_args!("`{text}` is a URI; give the path `{meant}`, or `./{text}`");
+        return Err(DatabaseError::new(DatabaseErrorKind::NotADatabase, message));
+    }
+    Ok(Path::new(".").join(path))
 }

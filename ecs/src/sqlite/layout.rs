@@ -1,12 +1,14 @@
 //! The tables of a database, once they fit the schema.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 use rusqlite::Connection;
 use rusqlite::types::FromSql;
+use serde::de::DeserializeOwned;
 
-use super::error::Result;
+use super::error::{DatabaseError, DatabaseErrorKind, Result};
 use super::sql::{execute, first};
 use super::table::Table;
 use crate::save::{Member, MemberKind};
@@ -15,11 +17,21 @@ pub struct Layout<S> {
     /// In the order of the schema.
     tables: Vec<Table<S>>,
     places: HashMap<Member<S>, usize>,
+    pub left_out: Vec<LeftOut>,
+}
+
+/// A member that has become transient or external. Its rows stay until the next save.
+pub struct LeftOut {
+    pub kind: MemberKind,
+    pub name: String,
+    /// `None` stands for its rows in `ecs_queue`.
+    pub table: Option<String>,
 }
 
 impl<S> Layout<S> {
-    pub fn new(tables: Vec<Table<S>>) -> Self {
-        Self { places: tables.iter().map(|table| table.member).zip(0..).collect(), tables }
+    pub fn new(tables: Vec<Table<S>>, left_out: Vec<LeftOut>) -> Self {
+        let places = tables.iter().map(|table| table.member).zip(0..).collect();
+        Self { tables, places, left_out }
     }
 
     /// Every member but an event has one.
@@ -38,6 +50,14 @@ pub fn meta<T: FromSql>(connection: &Connection, key: &str) -> Result<Option<T>>
 
 pub fn set_meta(connection: &Connection, key: &str, value: impl rusqlite::ToSql) -> Result {
     execute(connection, "INSERT OR REPLACE INTO ecs_meta (key, value) VALUES (?, ?)", (key, value))
+}
+
+/// Reads the JSON of the outline, or of a part of it.
+pub fn parse_outline<T: DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json).map_err(|why| {
+        let message = format_args!("the `outline` is damaged: {why}");
+        DatabaseError::new(DatabaseErrorKind::Corrupt, message).in_table("ecs_meta")
+    })
 }
 
 /// How the database spells each kind.

@@ -30,6 +30,7 @@ mod blame;
 mod cell;
 mod conflict;
 mod database;
+mod doubles;
 mod error;
 mod file;
 mod layout;
@@ -42,7 +43,9 @@ mod shape;
 mod sql;
 mod table;
 mod templates;
+mod triggers;
 mod upgrade;
+mod vacancies;
 mod views;
 mod write;
 

@@ -1,8 +1,11 @@
 //! Finding out what a type asks for when it is deserialized, by making a value up for it.
 
+use alloc::collections::BTreeSet;
+use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 
-use serde::de::value::{Error, MapDeserializer, SeqDeserializer};
+use serde::de::value::Error;
 use serde::de::{
     DeserializeSeed, Deserializer, EnumAccess, IntoDeserializer, MapAccess, SeqAccess,
     VariantAccess, Visitor,
@@ -29,9 +32,30 @@ pub struct Trace {
     pub is_optional: bool,
     /// Those of its fields, as far as it got.
     pub parts: Vec<Trace>,
+    is_double: bool,
+    /// For an enum, how many variants it has, and the one that it was given.
+    variants: usize,
+    variant: usize,
 }
 
-#[derive(Clone, Copy)]
+impl Trace {
+    /// Adds the path to each `f64` in it, where its own path is `path`. A step of a path is the
+    /// number of a field or of a variant.
+    pub fn find_doubles(&self, path: &str, found: &mut BTreeSet<String>) {
+        found.extend(self.is_double.then(|| path.into()));
+        for (step, part) in (self.variant..).zip(&self.parts) {
+            part.find_doubles(&format!("{path}.{step}"), found);
+        }
+    }
+
+    /// How many values of [`Manner::choice`] it takes to reach each variant of the enums it met.
+    pub fn choices(&self) -> usize {
+        let within = self.parts.iter().map(Self::choices).max().unwrap_or(1);
+        within.saturating_mul(self.variants.max(1))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 pub struct Manner {
     pub is_readable: bool,
     /// From this depth on an `Option` is `None`, which ends a recursive type.
@@ -39,6 +63,10 @@ pub struct Manner {
     /// Gives a struct just this field, so that a fussy one before it can't hide it. It is given
     /// twice, since the complaint about that has the field's own name in place of an alias.
     pub only: Option<&'static str>,
+    /// Gives a sequence or a map one item, at the depths where an `Option` is `Some`.
+    pub has_items: bool,
+    /// An enum takes the remainder by its number of variants, and leaves the quotient to its fields.
+    pub choice: usize,
 }
 
 pub struct Probe<'a> {
@@ -53,6 +81,10 @@ impl<'a> Probe<'a> {
     }
 
     fn part(&mut self) -> Probe<'_> {
+        Probe { trace: self.trace, ..*self }.into_part()
+    }
+
+    fn into_part(self) -> Self {
         self.trace.parts.push(Trace::default());
         let trace = self.trace.parts.last_mut().expect("it was just pushed");
         Probe { trace, manner: Manner { only: None, ..self.manner }, depth: self.depth + 1 }
@@ -61,6 +93,11 @@ impl<'a> Probe<'a> {
     fn noting(self, request: Request) -> Self {
         self.trace.request = request;
         self
+    }
+
+    fn items(self) -> Parts<'a> {
+        let left = usize::from(self.manner.has_items && self.depth < self.manner.none_from);
+        Parts { of: self.noting(JSON), left }
     }
 }
 
@@ -85,18 +122,30 @@ impl<'de> Deserializer<'de> for Probe<'_> {
             deserialize_i32 => visit_i32(1), deserialize_u32 => visit_u32(1),
             deserialize_i64 => visit_i64(1), deserialize_u64 => visit_u64(1),
             deserialize_i128 => visit_i128(1), deserialize_u128 => visit_u128(1);
-        Real: deserialize_f32 => visit_f32(1.0), deserialize_f64 => visit_f64(1.0);
+        Real: deserialize_f32 => visit_f32(1.0);
         Text: deserialize_char => visit_char('a'), deserialize_str => visit_str("a"),
             deserialize_string => visit_str("a");
-        Json: deserialize_bytes => visit_bytes(&[]), deserialize_byte_buf => visit_bytes(&[]),
-            deserialize_seq => visit_seq(SeqDeserializer::new(core::iter::empty::<()>())),
-            deserialize_map => visit_map(MapDeserializer::new(core::iter::empty::<((), ())>()));
+        Json: deserialize_bytes => visit_bytes(&[]), deserialize_byte_buf => visit_bytes(&[]);
     }
 
     serde::forward_to_deserialize_any!(identifier ignored_any);
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         visitor.visit_u64(1)
+    }
+
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.trace.is_double = true;
+        self.trace.request = Request::Cell(CellType::Real);
+        visitor.visit_f64(1.0)
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_seq(self.items())
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_map(self.items())
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -162,10 +211,13 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         _: &str,
-        _: &[&str],
+        variants: &[&str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        visitor.visit_enum(self.noting(JSON).part())
+        let (mut probe, count) = (self.noting(JSON), variants.len().max(1));
+        (probe.trace.variants, probe.trace.variant) = (count, probe.manner.choice % count);
+        probe.manner.choice /= count;
+        visitor.visit_enum(probe)
     }
 
     fn is_human_readable(&self) -> bool {
@@ -198,9 +250,12 @@ impl<'de> MapAccess<'de> for Parts<'_> {
         &mut self,
         seed: T,
     ) -> Result<Option<T::Value>, Error> {
-        let name = self.of.manner.only.filter(|_| self.left != 0);
-        self.left = self.left.saturating_sub(1);
-        name.map(|name| seed.deserialize(name.into_deserializer())).transpose()
+        let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
+        self.left = left;
+        match self.of.manner.only {
+            Some(name) => seed.deserialize(name.into_deserializer()).map(Some),
+            None => seed.deserialize(self.of.part()).map(Some),
+        }
     }
 
     fn next_value_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value, Error> {
@@ -208,13 +263,13 @@ impl<'de> MapAccess<'de> for Parts<'_> {
     }
 }
 
-/// It picks the first variant.
 impl<'de> EnumAccess<'de> for Probe<'_> {
     type Error = Error;
     type Variant = Self;
 
     fn variant_seed<T: DeserializeSeed<'de>>(self, seed: T) -> Result<(T::Value, Self), Error> {
-        Ok((seed.deserialize(0_u64.into_deserializer())?, self))
+        let variant = seed.deserialize((self.trace.variant as u64).into_deserializer())?;
+        Ok((variant, self.into_part()))
     }
 }
 

@@ -10,12 +10,13 @@ use rusqlite::{Connection, Row};
 use serde::Deserialize;
 
 use super::baseline::{Baseline, Place};
-use super::cell::flag;
+use super::cell::{EMPTY, flag_or};
 use super::error::{DatabaseError, DatabaseErrorKind, OrFail, Result};
-use super::layout::{Layout, kind_named, meta};
+use super::layout::{Layout, kind_named, meta, parse_outline};
 use super::sql::each_row;
 use super::table::{Entry, RESOURCE_ROW, Table};
-use crate::save::{Member, MemberKind, Record, Scene, Value};
+use super::vacancies;
+use crate::save::{Member, MemberKind, Record, Scene, Unknown, Value};
 use crate::{Entity, Schema};
 
 /// A row of `entity`.
@@ -51,6 +52,11 @@ fn cell<T: FromSql>(table: &str, row: &Row<'_>, column: &str) -> Result<T> {
     })
 }
 
+/// As [`cell`], for a column where `NULL` or an empty cell means none.
+fn optional<T: FromSql>(table: &str, row: &Row<'_>, column: &str) -> Result<Option<T>> {
+    if row.get_ref(column).or_fail()? == EMPTY { Ok(None) } else { cell(table, row, column) }
+}
+
 /// The rows of `entity` that a clause picks.
 pub fn listed(
     connection: &Connection,
@@ -62,17 +68,17 @@ pub fn listed(
     each_row(connection, &sql, parameters, |row| {
         let id = row.get(0).or_fail()?;
         let bad = |column, why: &str| DatabaseError::bad_row("entity", id, column, why);
-        let handle = cell::<Option<String>>("entity", row, "handle")?.map(|text| {
+        let handle = optional("entity", row, "handle")?.map(|text| {
             let handle = Entity::deserialize(serde_json::Value::String(text));
             handle.map_err(|_| bad("handle", "expected NULL, or a handle such as `3v1`"))
         });
         all.push(Listed {
             id,
             slug: cell("entity", row, "slug")?,
-            is_template: flag(row.get_ref("template").or_fail()?)
+            is_template: flag_or(false, row.get_ref("template").or_fail()?)
                 .map_err(|why| bad("template", &why))?,
             handle: handle.transpose()?,
-            position: cell("entity", row, "position")?,
+            position: optional("entity", row, "position")?,
         });
         Ok(())
     })?;
@@ -117,7 +123,7 @@ fn add<S>(record: &mut Record<S>, table: &Table<S>, entry: Entry<S>, may_share: 
 
 impl<S: Schema> Stored<S> {
     pub fn read(connection: &Connection, layout: &Layout<S>) -> Result<Self> {
-        let all = listed(connection, "ORDER BY position NULLS LAST, id", [])?;
+        let all = listed(connection, "ORDER BY nullif(position, '') NULLS LAST, id", [])?;
         let (templates, rows): (Vec<_>, Vec<_>) = all.into_iter().partition(|row| row.is_template);
         let templates: HashSet<_> = templates.iter().map(|row| row.id).collect();
         let places: HashMap<_, _> = rows.iter().map(|row| row.id).zip(0_usize..).collect();
@@ -143,10 +149,10 @@ impl<S: Schema> Stored<S> {
             outline: meta(connection, "outline")?.unwrap_or_else(|| "{}".into()),
             saves: meta(connection, "saves")?.unwrap_or(0),
         };
-        stored.give_handles()?;
+        stored.give_handles(connection)?;
         let Self { scene, links, .. } = &mut stored;
         for table in layout.tables(MemberKind::Component) {
-            let visit = |entry: Entry<S>| {
+            let visit = |entry: Entry<S>, _: &Row<'_>| {
                 let at = place(table, entry.key, "entity", entry.key)?;
                 add(&mut scene.entities[at].1, table, entry, false)
             };
@@ -154,7 +160,8 @@ impl<S: Schema> Stored<S> {
         }
         for table in layout.tables(MemberKind::Relation) {
             let sql = format!(
-                "SELECT rowid, source, target, position FROM {} ORDER BY position NULLS LAST, rowid",
+                "SELECT rowid, source, target, position FROM {} \
+                 ORDER BY nullif(position, '') NULLS LAST, rowid",
                 table.quoted()
             );
             each_row(connection, &sql, [], |row| {
@@ -164,7 +171,7 @@ impl<S: Schema> Stored<S> {
                         .map(|at| scene.entities[at].0)
                 };
                 scene.links.push((table.member, end("source")?, end("target")?));
-                links.push((id, cell(&table.name, row, "position")?));
+                links.push((id, optional(&table.name, row, "position")?));
                 Ok(())
             })?;
         }
@@ -177,19 +184,14 @@ impl<S: Schema> Stored<S> {
 
     /// Fills the scene's outline, and its entities with no components. A row with no handle gets
     /// an index that was never used, so that no stale handle finds it.
-    fn give_handles(&mut self) -> Result {
+    fn give_handles(&mut self, connection: &Connection) -> Result {
         #[derive(Deserialize)]
         struct Used {
             #[serde(default)]
             slots: u32,
         }
 
-        let damaged = |why| {
-            let message = format_args!("the `outline` is damaged: {why}");
-            DatabaseError::new(DatabaseErrorKind::Corrupt, message).in_table("ecs_meta")
-        };
-        self.scene.outline = serde_json::from_str(&self.outline).map_err(damaged)?;
-        let Used { slots } = serde_json::from_str(&self.outline).map_err(damaged)?;
+        let Used { slots } = parse_outline(&self.outline)?;
         let indices = self.rows.iter().filter_map(|row| row.handle).map(Entity::index);
         let mut next = indices.map(|index| index.saturating_add(1)).fold(slots, u32::max);
         let mut taken = HashMap::with_capacity(self.rows.len());
@@ -207,6 +209,8 @@ impl<S: Schema> Stored<S> {
             }
             self.scene.entities.push((handle, Record::new()));
         }
+        let mended = vacancies::free_excess(connection, &self.outline, next, &taken)?;
+        self.scene.outline = parse_outline(mended.as_ref().unwrap_or(&self.outline))?;
         Ok(())
     }
 
@@ -222,6 +226,7 @@ impl<S: Schema> Stored<S> {
                 .zip(places)
                 .map(|((it, record), at)| (it, (at, record)))
                 .collect(),
+            handles: Default::default(),
             links: links
                 .into_iter()
                 .zip(self.links.iter().map(|(_, position)| *position))
@@ -246,8 +251,8 @@ fn queued<S: Schema>(connection: &Connection) -> Result<Vec<Value<S>>> {
         let kind = kind_named(&cell::<String>(QUEUE, row, "kind")?);
         let kind =
             kind.ok_or_else(|| DatabaseError::bad_row(QUEUE, id, "kind", "there is no such kind"))?;
-        let member = Member::find(kind, &cell::<String>(QUEUE, row, "name")?)
-            .map_err(|it| blame(it, "name"))?;
+        let member = Member::resolve(kind, &cell::<String>(QUEUE, row, "name")?, Unknown::Refuse);
+        let Some(member) = member.map_err(|it| blame(it, "name"))? else { return Ok(()) };
         let json: String = cell(QUEUE, row, "value")?;
         let value = member
             .parse(cell(QUEUE, row, "version")?, &mut serde_json::Deserializer::from_str(&json));

@@ -9,11 +9,13 @@ use rusqlite::Connection;
 
 use super::baseline::Baseline;
 use super::blame::blame;
+use super::cell::IS_TEMPLATE;
 use super::conflict::conflict;
 use super::error::Result;
 use super::layout::{Layout, meta, set_meta};
 use super::read::Stored;
 use super::sql::{execute, first, has_rows, pragma};
+use super::upgrade::drop_left_out;
 use super::write::Writer;
 use crate::save::{MemberKind, Scene};
 use crate::{Entity, Schema, World};
@@ -28,6 +30,7 @@ pub fn save<S: Schema>(
     if meta(connection, "saves")?.unwrap_or(0) != old.saves {
         return Err(conflict("the database has a save that this connection hasn't loaded"));
     }
+    drop_left_out(connection, layout)?;
     let data_version = pragma(connection, "data_version")?;
     let is_blank = old.saves == 0
         && old.entities.is_empty()
@@ -51,12 +54,14 @@ pub fn overwrite<S>(
     old: &Baseline<S>,
     scene: Scene<S>,
 ) -> Result<(Baseline<S>, u64)> {
+    drop_left_out(connection, layout)?;
     let (before, mut slugs) = (connection.total_changes(), Vec::new());
+    let sql = format!(
+        "SELECT slug FROM entity WHERE id = ? AND NOT {IS_TEMPLATE} AND typeof(slug) = 'text'"
+    );
     for (entity, _) in &scene.entities {
         let Some((place, _)) = old.entities.get(entity) else { continue };
-        let sql = "SELECT slug FROM entity WHERE id = ? \
-                   AND template NOT IN (1, 'true') AND typeof(slug) = 'text'";
-        slugs.extend(first::<String>(connection, sql, [place.id])?.map(|slug| (*entity, slug)));
+        slugs.extend(first::<String>(connection, &sql, [place.id])?.map(|slug| (*entity, slug)));
     }
     let slugs: Vec<_> = slugs.iter().map(|(entity, slug)| (*entity, &**slug)).collect();
     clear(connection, layout)?;
@@ -85,7 +90,8 @@ fn write<S>(
 }
 
 fn has_world<S>(connection: &Connection, layout: &Layout<S>) -> Result<bool> {
-    let entity = first::<i64>(connection, "SELECT id FROM entity WHERE template != 1", [])?;
+    let sql = format!("SELECT id FROM entity WHERE NOT {IS_TEMPLATE}");
+    let entity = first::<i64>(connection, &sql, [])?;
     let mut resources = layout.tables(MemberKind::Resource);
     resources.try_fold(entity.is_some(), |any, table| Ok(any || has_rows(connection, &table.name)?))
 }
@@ -100,7 +106,7 @@ fn clear<S>(connection: &Connection, layout: &Layout<S>) -> Result {
     for table in layout.tables(MemberKind::Relation).chain(layout.tables(MemberKind::Resource)) {
         execute(connection, &format!("DELETE FROM {}", table.quoted()), [])?;
     }
-    execute(connection, "DELETE FROM entity WHERE template NOT IN (1, 'true')", [])?;
+    execute(connection, &format!("DELETE FROM entity WHERE NOT {IS_TEMPLATE}"), [])?;
     execute(connection, "UPDATE entity SET handle = NULL WHERE handle IS NOT NULL", [])?;
     for table in layout.tables(MemberKind::Component) {
         let sql =

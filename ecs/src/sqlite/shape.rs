@@ -1,6 +1,6 @@
 //! The columns that a member's type gets, and its values as rows of them.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -10,7 +10,7 @@ use rusqlite::types::{Value as Cell, ValueRef};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::cell::CellType;
+use super::cell::{CellType, EMPTY};
 use super::error::{DatabaseError, DatabaseErrorKind, OrFail, Result};
 use super::names::Names;
 use super::probe::{Manner, Probe, Request, Trace};
@@ -18,6 +18,11 @@ use crate::save::{Member, SaveError, Value};
 
 /// SQLite allows 2,000 columns, and a table or a view has a few of its own.
 const MOST_FIELDS: usize = 1990;
+
+/// How deep in a type its `f64`s are looked for within collections and `Option`s.
+const DEEPEST_DOUBLE: usize = 5;
+/// How many choices of variants are tried for them.
+const MOST_CHOICES: usize = 1024;
 
 /// It is stored with each table, so that its rows can be read after the type has changed.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -43,6 +48,9 @@ pub struct Column {
     #[serde(rename = "type")]
     pub holds: CellType,
     optional: bool,
+    /// The path to each `f64` that it is known to hold.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub doubles: BTreeSet<String>,
 }
 
 type Fields<'a> = BTreeMap<String, &'a RawValue>;
@@ -52,32 +60,43 @@ impl Shape {
     pub fn of<S>(member: Member<S>, own: &[&str]) -> Self {
         // The readable form is what is stored, but only the compact one tells numbers apart.
         let traces = |only| {
-            [true, false]
-                .map(|is_readable| probe(member, Manner { is_readable, none_from: 2, only }).0)
+            let manner = Manner { none_from: 2, only, ..Manner::default() };
+            [true, false].map(|is_readable| probe(member, Manner { is_readable, ..manner }).0)
         };
         let mut names = Names::new(own.iter().chain(&["rowid"]));
-        let mut column = |name: &str, field: &str, traces: [Option<&Trace>; 2]| Column {
+        let mut column = |name: &str, field: &str, traces: [Option<&Trace>; 2], doubles| Column {
             name: names.claim(name),
             field: field.into(),
             holds: cell_type(traces),
             optional: traces.iter().flatten().any(|trace| trace.is_optional),
+            doubles,
         };
         let whole = traces(None);
         let (form, columns) = match (whole[0].request, whole[0].is_optional) {
             (Request::Unit, false) => (Form::Unit, Vec::new()),
             (Request::TupleStruct(length @ ..=MOST_FIELDS), false) => {
                 let part = |at| whole.each_ref().map(|trace| trace.parts.get(at));
-                let each =
-                    (0..length).map(|at| column(&format!("_{at}"), &at.to_string(), part(at)));
+                let doubles = doubles(member, None, |trace| &trace.parts).into_iter();
+                let each = (0..length).zip(doubles.chain(core::iter::repeat(BTreeSet::new())));
+                let each = each.map(|(at, doubles)| {
+                    column(&format!("_{at}"), &at.to_string(), part(at), doubles)
+                });
                 (Form::Tuple, each.collect())
             }
             (Request::Struct(fields), false) if fields.len() <= MOST_FIELDS => {
                 let each = fields.iter().filter(|field| !is_alias(member, field)).map(|&field| {
-                    column(field, field, traces(Some(field)).each_ref().map(|it| it.parts.first()))
+                    let doubles = doubles(member, Some(field), |trace| &trace.parts).into_iter();
+                    let traces = traces(Some(field));
+                    let own = traces.each_ref().map(|it| it.parts.first());
+                    column(field, field, own, doubles.flatten().collect())
                 });
                 (Form::Struct, each.collect())
             }
-            _ => (Form::Single, alloc::vec![column("value", "", whole.each_ref().map(Some))]),
+            _ => {
+                let doubles = doubles(member, None, core::slice::from_ref).remove(0);
+                let column = column("value", "", whole.each_ref().map(Some), doubles);
+                (Form::Single, alloc::vec![column])
+            }
         };
         Self { form, columns }
     }
@@ -89,6 +108,19 @@ impl Shape {
 
     fn fields(&self) -> BTreeMap<&str, (CellType, bool)> {
         self.columns.iter().map(|it| (&*it.field, (it.holds, it.optional))).collect()
+    }
+
+    /// Takes the `doubles` of a shape that it matches. It returns the place of each column in which
+    /// something was an `f64` and no longer is.
+    pub fn adopt_doubles(&mut self, current: &Self) -> Vec<usize> {
+        let mut by_field: BTreeMap<_, _> =
+            current.columns.iter().map(|it| (&*it.field, it.doubles.clone())).collect();
+        let narrowed = self.columns.iter_mut().enumerate().filter_map(|(at, column)| {
+            let now = by_field.remove(&*column.field).unwrap_or_default();
+            let before = core::mem::replace(&mut column.doubles, now);
+            (!before.is_subset(&column.doubles)).then_some(at)
+        });
+        narrowed.collect()
     }
 
     /// As in ``(rating INTEGER, note TEXT or NULL)``.
@@ -140,8 +172,34 @@ impl Shape {
         self.columns.iter().zip(parts).map(encode).collect()
     }
 
-    /// Reads a row that starts with its columns.
+    /// Reads a row that starts with its columns. An empty cell counts as `NULL`, unless its field
+    /// takes the empty string.
     pub fn decode<S>(&self, member: Member<S>, version: u32, row: &Row<'_>) -> Result<Value<S>> {
+        let cell = |(at, column): (usize, &Column)| {
+            let (cell, has_text) =
+                (row.get_ref(at)?, matches!(column.holds, CellType::Text | CellType::Json));
+            Ok(if cell == EMPTY && !has_text { ValueRef::Null } else { cell })
+        };
+        let cells: rusqlite::Result<Vec<_>> = self.columns.iter().enumerate().map(cell).collect();
+        let mut cells = cells.or_fail()?;
+        loop {
+            let outcome = self.decode_cells(member, version, &cells);
+            let Some(blamed) = outcome.as_ref().err().and_then(DatabaseError::column) else {
+                return outcome;
+            };
+            match self.columns.iter().position(|column| column.name == blamed) {
+                Some(at) if cells[at] == EMPTY => cells[at] = ValueRef::Null,
+                _ => return outcome,
+            }
+        }
+    }
+
+    fn decode_cells<S>(
+        &self,
+        member: Member<S>,
+        version: u32,
+        cells: &[ValueRef<'_>],
+    ) -> Result<Value<S>> {
         let [open, close] = match self.form {
             Form::Unit => ["null", ""],
             Form::Single => ["", ""],
@@ -149,8 +207,7 @@ impl Shape {
             Form::Struct => ["{", "}"],
         };
         let (mut json, mut left_out) = (String::from(open), Vec::new());
-        for (at, column) in self.columns.iter().enumerate() {
-            let cell = row.get_ref(at).or_fail()?;
+        for (column, &cell) in self.columns.iter().zip(cells) {
             // The field may have a default.
             if cell == ValueRef::Null && self.form == Form::Struct && !column.optional {
                 left_out.push(column);
@@ -205,9 +262,28 @@ fn probe<S>(member: Member<S>, manner: Manner) -> (Trace, Option<SaveError>) {
     (trace, complaint)
 }
 
+/// The paths to the `f64`s in each of the parts that `columns` picks from the member's trace.
+fn doubles<S>(
+    member: Member<S>,
+    only: Option<&'static str>,
+    columns: fn(&Trace) -> &[Trace],
+) -> Vec<BTreeSet<String>> {
+    let manner = Manner { none_from: DEEPEST_DOUBLE, only, has_items: true, ..Manner::default() };
+    let (mut found, mut choice, mut choices) = (Vec::new(), 0, 1);
+    while choice < choices.min(MOST_CHOICES) {
+        let (trace, _) = probe(member, Manner { choice, ..manner });
+        found.resize(found.len().max(columns(&trace).len()), BTreeSet::new());
+        for (column, paths) in columns(&trace).iter().zip(&mut found) {
+            column.find_doubles("$", paths);
+        }
+        (choice, choices) = (choice + 1, choices.max(trace.choices()));
+    }
+    found
+}
+
 /// If the field takes no value that is made up, its alias gets a column that stays `NULL`.
 fn is_alias<S>(member: Member<S>, field: &'static str) -> bool {
-    let manner = Manner { is_readable: false, none_from: 0, only: Some(field) };
+    let manner = Manner { only: Some(field), ..Manner::default() };
     let complaint = probe(member, manner).1.map(|it| it.to_string()).unwrap_or_default();
     complaint.split_once("duplicate field ").is_some_and(|(_, own)| own != format!("`{field}`"))
 }

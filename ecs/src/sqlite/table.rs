@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use rusqlite::types::Value as Cell;
 use rusqlite::{Connection, Row, params_from_iter};
 
-use super::cell::flag;
+use super::cell::flag_or;
 use super::error::{DatabaseError, OrFail, Result};
 use super::names::quoted;
 use super::shape::Shape;
@@ -105,16 +105,16 @@ impl<S> Table<S> {
         execute(connection, &format!("CREATE TABLE {} ({columns})", self.quoted()), [])
     }
 
-    /// Visits each row whose key is wanted.
+    /// Visits each row whose key is wanted, as a value and as cells.
     pub fn read(
         &self,
         connection: &Connection,
         wanted: impl Fn(i64) -> bool,
-        mut visit: impl FnMut(Entry<S>) -> Result,
+        mut visit: impl FnMut(Entry<S>, &Row<'_>) -> Result,
     ) -> Result {
         each_row(connection, &self.select, [], |row| {
             let key = row.get(self.shape.columns.len()).or_fail()?;
-            if wanted(key) { visit(self.decode(key, row)?) } else { Ok(()) }
+            if wanted(key) { visit(self.decode(key, row)?, row) } else { Ok(()) }
         })
     }
 
@@ -130,11 +130,13 @@ impl<S> Table<S> {
         if !self.is_component() {
             return Ok(Entry { key, value, enabled: true, shared: false });
         }
-        let state = |after_key, column| {
+        let state = |after_key, column, default| {
             let cell = row.get_ref(self.shape.columns.len() + after_key).or_fail()?;
-            flag(cell).map_err(|why| DatabaseError::bad_row(&self.name, key, column, why))
+            flag_or(default, cell)
+                .map_err(|why| DatabaseError::bad_row(&self.name, key, column, why))
         };
-        Ok(Entry { key, value, enabled: state(1, "enabled")?, shared: state(2, "shared")? })
+        let (enabled, shared) = (state(1, "enabled", true)?, state(2, "shared", false)?);
+        Ok(Entry { key, value, enabled, shared })
     }
 
     pub fn put(

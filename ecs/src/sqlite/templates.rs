@@ -27,7 +27,9 @@ pub fn read_one<S: Schema>(
 
 pub fn read_all<S: Schema>(connection: &Connection, layout: &Layout<S>) -> Result<Templates<S>> {
     let mut templates = Templates::new();
-    for row in listed(connection, "WHERE template NOT IN (0, 'false') ORDER BY id", [])? {
+    // This also picks a row whose flag is bad, so that the row is reported.
+    let clause = "WHERE lower(template) NOT IN ('0', 'false', '') ORDER BY id";
+    for row in listed(connection, clause, [])? {
         add(&mut templates, layout, &row, records(connection, layout, &row)?)?;
     }
     Ok(templates)

@@ -6,15 +6,15 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 
 use super::error::{DatabaseError, DatabaseErrorKind as Kind, Result};
-use super::layout::{Layout, kind_name, kind_named, meta, set_meta};
+use super::layout::{Layout, LeftOut, kind_name, kind_named, meta, set_meta};
 use super::names::{Names, quoted};
 use super::shape::{Shape, to_json};
 use super::sql::{all, execute, first, has_rows};
 use super::table::{Table, own_columns};
-use super::{FORMAT, views};
+use super::{FORMAT, doubles, triggers, views};
 use crate::Schema;
 use crate::save::{Member, MemberKind, Unknown};
 
@@ -41,8 +41,12 @@ const OWN_TABLES: [(&str, &str); 4] = [
 /// It writes nothing to a database that fits.
 pub fn upgrade<S: Schema>(connection: &Connection, unknown: Unknown) -> Result<Layout<S>> {
     check_format(connection)?;
-    let mut stored = stored_tables::<S>(connection, unknown)?;
-    check_queue::<S>(connection, unknown)?;
+    let mut left_out = Vec::new();
+    let mut stored = stored_tables::<S>(connection, unknown, &mut left_out)?;
+    check_queue::<S>(connection, unknown, &mut left_out)?;
+    if unknown == Unknown::Drop {
+        left_out.drain(..).try_for_each(|member| remove_rows(connection, &member))?;
+    }
     let taken: Vec<(String,)> = all(connection, "SELECT name FROM sqlite_schema", [])?;
     let (mut names, mut tables) = (Names::new(taken.iter().map(|it| &it.0)), Vec::new());
     for member in Member::<S>::all().filter(|member| member.kind() != MemberKind::Event) {
@@ -55,9 +59,27 @@ pub fn upgrade<S: Schema>(connection: &Connection, unknown: Unknown) -> Result<L
             None => create(connection, member, names.claim_table(member.name()), shape)?,
         });
     }
-    let layout = Layout::new(tables);
+    let layout = Layout::new(tables, left_out);
     views::refresh(connection, &layout)?;
+    triggers::refresh_delete(connection, &layout, &layout.left_out)?;
     Ok(layout)
+}
+
+/// Deletes the rows of members that are no longer saved, which a save would leave out of date.
+pub fn drop_left_out<S>(connection: &Connection, layout: &Layout<S>) -> Result {
+    if layout.left_out.is_empty() {
+        return Ok(());
+    }
+    layout.left_out.iter().try_for_each(|member| remove_rows(connection, member))?;
+    triggers::refresh_delete(connection, layout, &[])
+}
+
+fn remove_rows(connection: &Connection, member: &LeftOut) -> Result {
+    let sql = "DELETE FROM ecs_queue WHERE (kind, name) = (?, ?)";
+    match &member.table {
+        Some(table) => remove(connection, table),
+        None => execute(connection, sql, (kind_name(member.kind), &member.name)),
+    }
 }
 
 /// A view in a table's place doesn't count, since reading one can take forever.
@@ -80,6 +102,7 @@ fn check_format(connection: &Connection) -> Result {
         for (name, columns) in OWN_TABLES {
             execute(connection, &format!("CREATE TABLE {name} ({columns})"), [])?;
         }
+        triggers::add_insert(connection)?;
         return set_meta(connection, "format", FORMAT);
     }
     match meta::<rusqlite::types::Value>(connection, "format")? {
@@ -100,10 +123,11 @@ fn check_format(connection: &Connection) -> Result {
     Ok(())
 }
 
-/// The tables of the schema's members. It drops or refuses the others.
+/// The tables of the schema's saved members. It adds the others to `left_out`, or refuses them.
 fn stored_tables<S: Schema>(
     connection: &Connection,
     unknown: Unknown,
+    left_out: &mut Vec<LeftOut>,
 ) -> Result<HashMap<Member<S>, Table<S>>> {
     let sql = "SELECT rowid, kind, name, version, table_name, shape FROM ecs_member";
     let rows: Vec<(i64, String, String, i64, String, String)> = all(connection, sql, [])?;
@@ -120,13 +144,20 @@ fn stored_tables<S: Schema>(
             return Err(bad("table_name"));
         }
         let exists = is_table(connection, &table)?;
-        match Member::<S>::find(kind, &name) {
-            Ok(member) if exists => {
+        match Member::<S>::resolve(kind, &name, unknown) {
+            Ok(None) if exists => left_out.push(LeftOut { kind, name, table: Some(table) }),
+            Ok(Some(_)) | Err(_) if !exists => {
+                let message = format_args!(
+                    "it held `{name}`, but was renamed or dropped; put it back, or give up its rows with `DELETE FROM ecs_member WHERE rowid = {row}`"
+                );
+                return Err(DatabaseError::new(Kind::ChangedShape, message).in_table(&table));
+            }
+            Ok(Some(member)) => {
                 if tables.insert(member, Table::new(member, table, shape, version)).is_some() {
                     return Err(bad("name"));
                 }
             }
-            Err(error) if exists && unknown == Unknown::Refuse && has_rows(connection, &table)? => {
+            Err(error) if has_rows(connection, &table)? => {
                 return Err(DatabaseError::from(error).in_table(&table));
             }
             _ => remove(connection, &table)?,
@@ -135,26 +166,24 @@ fn stored_tables<S: Schema>(
     Ok(tables)
 }
 
-fn check_queue<S: Schema>(connection: &Connection, unknown: Unknown) -> Result {
+fn check_queue<S: Schema>(
+    connection: &Connection,
+    unknown: Unknown,
+    left_out: &mut Vec<LeftOut>,
+) -> Result {
     let members: Vec<(String, String)> =
         all(connection, "SELECT DISTINCT kind, name FROM ecs_queue", [])?;
     for (kind, name) in members {
-        match kind_named(&kind).map(|kind| Member::<S>::find(kind, &name)) {
-            Some(Err(error)) if unknown == Unknown::Refuse => {
-                return Err(DatabaseError::from(error).in_table("ecs_queue"));
-            }
-            Some(Err(_)) => execute(
-                connection,
-                "DELETE FROM ecs_queue WHERE (kind, name) = (?, ?)",
-                (kind, name),
-            )?,
-            _ => {}
+        let Some(kind) = kind_named(&kind) else { continue };
+        let member = Member::<S>::resolve(kind, &name, unknown);
+        if member.map_err(|error| DatabaseError::from(error).in_table("ecs_queue"))?.is_none() {
+            left_out.push(LeftOut { kind, name, table: None });
         }
     }
     Ok(())
 }
 
-fn migrate<S>(connection: &Connection, old: Table<S>, shape: Shape) -> Result<Table<S>> {
+fn migrate<S>(connection: &Connection, mut old: Table<S>, shape: Shape) -> Result<Table<S>> {
     let (member, version) = (old.member, old.version);
     let (name, current) = (member.name(), member.version());
     let refuse = |kind, message: String| Err(DatabaseError::new(kind, message).in_table(&old.name));
@@ -166,7 +195,7 @@ fn migrate<S>(connection: &Connection, old: Table<S>, shape: Shape) -> Result<Ta
     }
     check_columns(connection, &old)?;
     if version == current && old.shape.matches(&shape) {
-        return Ok(old);
+        return doubles::adopt(connection, &mut old, &shape).map(|()| old);
     }
 
     if member.kind() == MemberKind::Relation
@@ -180,7 +209,7 @@ fn migrate<S>(connection: &Connection, old: Table<S>, shape: Shape) -> Result<Ta
         return refuse(Kind::ChangedShape, message);
     }
     let mut rows = Vec::new();
-    let keep = |entry| {
+    let keep = |entry, _: &Row<'_>| {
         rows.push(entry);
         Ok(())
     };

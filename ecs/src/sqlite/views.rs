@@ -1,4 +1,4 @@
-//! What spans all the tables: the views, and the trigger that deletes an entity's rows.
+//! The views that join all the tables of components.
 
 use alloc::format;
 use alloc::string::String;
@@ -19,31 +19,16 @@ const MOST_COLUMNS: usize = 2000;
 
 const ENTITY_COLUMNS: [&str; 4] = ["id", "slug", "template", "handle"];
 
-/// Makes them fit the layout. It writes nothing if they do.
+/// Makes the views fit the layout. It writes nothing if they do.
 pub fn refresh<S>(connection: &Connection, layout: &Layout<S>) -> Result {
-    let sql = "SELECT name, type, sql FROM sqlite_schema WHERE (type, name) = ('trigger', 'ecs_delete') \
-               OR type = 'view' AND (name = 'entity_view' OR name GLOB 'entity_view_[0-9]*')";
-    let stored: Vec<(String, String, String)> = all(connection, sql, [])?;
-    let wanted: Vec<_> = views(layout).into_iter().chain(trigger(layout)).collect();
-    for (name, kind, _) in stored.iter().filter(|(.., sql)| !wanted.contains(sql)) {
-        let kind = if kind == "view" { "VIEW" } else { "TRIGGER" };
-        execute(connection, &format!("DROP {kind} {}", quoted(name)), [])?;
+    let sql = "SELECT name, sql FROM sqlite_schema \
+               WHERE type = 'view' AND (name = 'entity_view' OR name GLOB 'entity_view_[0-9]*')";
+    let (stored, wanted): (Vec<(String, String)>, _) = (all(connection, sql, [])?, views(layout));
+    for (name, _) in stored.iter().filter(|(_, sql)| !wanted.contains(sql)) {
+        execute(connection, &format!("DROP VIEW {}", quoted(name)), [])?;
     }
-    let mut missing = wanted.iter().filter(|sql| stored.iter().all(|(.., has)| has != *sql));
+    let mut missing = wanted.iter().filter(|sql| stored.iter().all(|(_, has)| has != *sql));
     missing.try_for_each(|sql| execute(connection, sql, []))
-}
-
-/// The shell leaves foreign keys off, so `ON DELETE CASCADE` alone wouldn't do.
-fn trigger<S>(layout: &Layout<S>) -> Option<String> {
-    let components = layout.tables(MemberKind::Component).map(|table| (table, "entity"));
-    let ends = layout.tables(MemberKind::Relation).flat_map(|it| [(it, "source"), (it, "target")]);
-    let mut deletions: Vec<_> = components
-        .chain(ends)
-        .map(|(table, key)| format!("  DELETE FROM {} WHERE {key} = old.id;\n", table.quoted()))
-        .collect();
-    deletions.sort();
-    let body = Some(deletions.concat()).filter(|body| !body.is_empty())?;
-    Some(format!("CREATE TRIGGER ecs_delete AFTER DELETE ON entity BEGIN\n{body}END"))
 }
 
 fn views<S>(layout: &Layout<S>) -> Vec<String> {

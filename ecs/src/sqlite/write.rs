@@ -49,6 +49,7 @@ impl<S> Writer<'_, S> {
         let Baseline { saves, data_version, .. } = *self.old;
         Ok(Baseline {
             entities,
+            handles: Default::default(),
             links,
             resources,
             queued: scene.queued,

@@ -1,0 +1,81 @@
+//! Noticing that an `f64` has become an `f32`, which a column's type doesn't show.
+//!
+//! A cell doesn't show it either, since people type numbers that an `f32` must round. So a table's
+//! shape records where its type has an `f64`, and its rows are checked when one of those has gone.
+
+use alloc::format;
+use alloc::string::String;
+
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, Row};
+use serde_json::Value as Json;
+
+use super::error::{DatabaseError, DatabaseErrorKind, OrFail, Result};
+use super::layout::Layout;
+use super::shape::{Column, Shape, to_json};
+use super::sql::execute;
+use super::table::{Entry, Table};
+use crate::save::MemberKind;
+
+/// Makes a table stand for the `current` shape, which it matches, unless that would round a number.
+pub fn adopt<S>(connection: &Connection, table: &mut Table<S>, current: &Shape) -> Result {
+    let narrowed = table.shape.adopt_doubles(current);
+    if narrowed.is_empty() {
+        return Ok(());
+    }
+    let check = |entry: Entry<S>, row: &Row<'_>| {
+        let loaded = table.shape.encode(&entry.value)?;
+        for &at in &narrowed {
+            let column = &table.shape.columns[at];
+            let cells = [row.get_ref(at).or_fail()?, (&loaded[at]).into()];
+            let [stored, loaded] = cells.map(|cell| as_json(column, cell));
+            let Some(number) = first_rounded(&stored, &loaded) else { continue };
+            let message = format!(
+                "`{}` had an `f64` here, and its type now would round {number:?}; give it a higher `version` and a migration in `from(..)`",
+                table.member.name()
+            );
+            let error = DatabaseError::new(DatabaseErrorKind::ChangedShape, message);
+            return Err(error.in_table(&table.name).in_row(entry.key).in_column(&column.name));
+        }
+        Ok(())
+    };
+    table.read(connection, |_| true, check)?;
+    record(connection, table)
+}
+
+/// Records the `f64`s that are new, before rows are written with them.
+pub fn record_all<S>(connection: &Connection, layout: &Layout<S>) -> Result {
+    let tables = layout.tables(MemberKind::Component).chain(layout.tables(MemberKind::Resource));
+    tables
+        .filter(|table| table.shape.columns.iter().any(|column| !column.doubles.is_empty()))
+        .try_for_each(|table| record(connection, table))
+}
+
+fn record<S>(connection: &Connection, table: &Table<S>) -> Result {
+    let sql = "UPDATE ecs_member SET shape = ?1 WHERE table_name = ?2 AND shape != ?1";
+    execute(connection, sql, (to_json(&table.shape)?, &table.name))
+}
+
+/// The row has loaded, so a cell that gives no JSON is an empty one.
+fn as_json(column: &Column, cell: ValueRef<'_>) -> Json {
+    let mut text = String::new();
+    let decoded = column.holds.decode(cell, &mut text);
+    decoded.ok().and_then(|()| serde_json::from_str(&text).ok()).unwrap_or_default()
+}
+
+/// A number of `stored` that `loaded` has neither with the same digits nor as the same value.
+fn first_rounded(stored: &Json, loaded: &Json) -> Option<f64> {
+    match (stored, loaded) {
+        (Json::Array(stored), Json::Array(loaded)) => {
+            stored.iter().zip(loaded).find_map(|(stored, loaded)| first_rounded(stored, loaded))
+        }
+        (Json::Object(stored), Json::Object(loaded)) => {
+            stored.iter().find_map(|(key, stored)| first_rounded(stored, loaded.get(key)?))
+        }
+        (Json::Number(stored), Json::Number(loaded)) if loaded.is_f64() => {
+            let (stored, loaded) = (stored.as_f64()?, loaded.as_f64()?);
+            (stored != loaded && stored != f64::from(loaded as f32)).then_some(stored)
+        }
+        _ => None,
+    }
+}
