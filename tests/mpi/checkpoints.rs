@@ -1,5 +1,6 @@
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use ecs::mpi::{Cluster, ErrorKind, GlobalId, Mail};
 
@@ -63,6 +64,44 @@ fn a_checkpoint_that_fails_on_one_rank_leaves_the_old_one() {
             ["checkpoint.json", "part-4-0.save", "part-4-1.save", "part-4-2.save"]
         );
     });
+}
+
+/// The test runs itself under `strace`, which fails the folder's syncs from the first on, then from
+/// the second on, and so forth.
+#[test]
+fn the_old_parts_stay_if_the_folder_fails_to_sync() {
+    const CHILD: &str = "ECS_TEST_FOLDER_TO_CHECKPOINT";
+    let cluster = Cluster::alone();
+    let (mut world, mut shard) = line(&cluster);
+    if let Some(folder) = std::env::var_os(CHILD) {
+        return println!("{:?}", shard.checkpoint(&world, folder));
+    }
+    let mut has_failed_late = false;
+    for first_failure in 1.. {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = &folder.path().canonicalize().unwrap();
+        shard.checkpoint(&world, folder).unwrap();
+        let output = Command::new("strace")
+            .args(["--follow-forks", "--trace=fsync", "--trace-path"])
+            .arg(folder)
+            .arg(format!("--inject=fsync:error=EIO:when={first_failure}+"))
+            .arg(std::env::current_exe().unwrap())
+            .args(["the_old_parts_stay_if_the_folder_fails_to_sync", "--nocapture"])
+            .env(CHILD, folder)
+            .output()
+            .expect("`.ci/mpi install` installs strace");
+        let [out, err] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+        assert!(output.status.success(), "{out}\n{err}");
+        shard.restore(&mut world, folder).unwrap();
+        if !err.contains("INJECTED") {
+            assert_eq!(files(folder), ["checkpoint.json", "part-2-0.save"]);
+            break;
+        }
+        assert!(out.contains("Input/output error"), "{out}");
+        assert!(folder.join("part-1-0.save").exists());
+        has_failed_late |= out.contains("the new checkpoint is in place");
+    }
+    assert!(has_failed_late);
 }
 
 #[test]

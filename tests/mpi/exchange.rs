@@ -141,8 +141,15 @@ fn values_are_reduced_in_the_order_of_the_ranks() {
         world.resource_mut::<Score>().0 = cluster.rank() as u64 + 1;
         let digits = cluster.reduce(world.resource::<Score>(), |a, b| Score(10 * a.0 + b.0));
         assert_eq!(digits.unwrap().0, 123);
-        assert_eq!(cluster.gather(&()).unwrap().len(), 3);
         assert_eq!(cluster.gather(&"x".repeat(cluster.rank())).unwrap(), ["", "x", "xx"]);
+    });
+}
+
+#[test]
+fn a_value_that_takes_no_bytes_is_gathered() {
+    on_ranks(&[1, 3], |cluster, _| {
+        assert_eq!(cluster.gather(&()).unwrap().len(), cluster.size());
+        assert_eq!(cluster.reduce(&[0_u8; 0], |first, _| first), Ok([]));
     });
 }
 

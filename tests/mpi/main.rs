@@ -10,3 +10,4 @@ mod job;
 mod line;
 mod links;
 mod pond;
+mod threads;

@@ -132,6 +132,7 @@ where
         lines.extend(self.calls.iter().map(|(_, call)| format!("the call {call}")));
         compare(&self.cluster.share(Call::Build, self.check().map(|()| &lines))?)?;
         let Self { cluster, partition, survey, mirrors, routes, ties, .. } = self;
+        cluster.limit_threads(world);
         Ok(Shard {
             cluster,
             partition,

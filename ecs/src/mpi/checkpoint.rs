@@ -38,7 +38,8 @@ where
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::Checkpoint`]; the old checkpoint and the worlds are then unchanged.
+    /// [`ErrorKind::Checkpoint`]. The worlds are then unchanged, and so is the old checkpoint,
+    /// unless the message says that the new one is in place but may not be on the disk.
     pub fn checkpoint(&self, world: &World<S>, folder: impl AsRef<Path>) -> Result<(), Error> {
         let (cluster, folder) = (self.cluster, Folder(folder.as_ref()));
         let is_first = cluster.rank() == 0;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::encoding::{decode, encode, encode_portable};
 use super::wire::{LARGEST_MESSAGE, Message, Wire};
 use super::{Error, ErrorKind};
+use crate::{Schema, Threading, World};
 
 /// The ranks of a job, as one of them sees it. It stays on the thread that made it.
 ///
@@ -55,6 +56,9 @@ impl Cluster {
     ///
     /// It starts MPI, and ends it when it is dropped. If the program has started MPI itself, call
     /// this on a thread that may use MPI, and drop it before MPI ends.
+    ///
+    /// Where MPI's thread level is `MPI_THREAD_SINGLE`, a [`Shard`](super::Shard) sets its world
+    /// to [`Threading::Single`].
     ///
     /// # Errors
     ///
@@ -125,6 +129,13 @@ impl Cluster {
         combine: impl FnMut(T, T) -> T,
     ) -> Result<T, Error> {
         Ok(self.gather(value)?.into_iter().reduce(combine).expect("there is a rank"))
+    }
+
+    /// Keeps a world's systems on this thread, if MPI allows the process no other.
+    pub(super) fn limit_threads<S: Schema>(&self, world: &mut World<S>) {
+        if self.wire.as_ref().is_some_and(|wire| !wire.allows_threads()) {
+            world.set_threading(Threading::Single);
+        }
     }
 
     /// `Ok` only if every rank's outcome is.

@@ -73,7 +73,21 @@ impl Folder<'_> {
 
     pub fn write_part(self, generation: u64, rank: usize, bytes: &[u8]) -> Result<Seal, Error> {
         let written = write_file(self.part(generation, rank), bytes);
-        written.map(|()| Seal::of(bytes)).map_err(|why| Error::new(ErrorKind::Checkpoint, why))
+        written.map_err(|why| Error::new(ErrorKind::Checkpoint, why))?;
+        self.sync().map(|()| Seal::of(bytes)).map_err(|why| problem(self.0, why))
+    }
+
+    /// Puts the names of the folder's files on the disk. [`write_file`] tries to, but doesn't tell.
+    fn sync(self) -> io::Result<()> {
+        use io::ErrorKind::{InvalidInput, Unsupported};
+        // Other systems, and some file systems, have no such call.
+        if !cfg!(unix) {
+            return Ok(());
+        }
+        match fs::File::open(self.0)?.sync_all() {
+            Err(why) if matches!(why.kind(), InvalidInput | Unsupported) => Ok(()),
+            outcome => outcome,
+        }
     }
 
     /// Makes these parts the checkpoint, in one step, and then removes the older ones.
@@ -88,6 +102,11 @@ impl Folder<'_> {
         let text = serde_json::to_string_pretty(&manifest).expect("it is plain data");
         write_file(self.0.join(MANIFEST), text + "\n")
             .map_err(|why| Error::new(ErrorKind::Checkpoint, why))?;
+        // Until the rename is on the disk, a power cut can bring back the old manifest.
+        self.sync().map_err(|why| {
+            let outcome = "the new checkpoint is in place, but may not be on the disk";
+            problem(self.0, format_args!("{why}; {outcome}, so the old parts are kept"))
+        })?;
         // The checkpoint is whole either way, and the next one tries again.
         for (_, path) in self.parts().into_iter().flatten().filter(|part| part.0 < generation) {
             let _ = fs::remove_file(path);

@@ -82,6 +82,7 @@ where
     ) -> Result<Exchanged, Error> {
         let ticked = self.check_whole().and_then(|()| {
             self.is_interrupted = true;
+            self.cluster.limit_threads(world);
             tick(world).map_err(|why| Error::new(ErrorKind::Failed, why))?;
             self.routes.iter().for_each(|route| route.discard_mail(world));
             Ok(Vec::new())

@@ -50,6 +50,12 @@ impl Wire {
         })
     }
 
+    /// Whether MPI lets this process run threads besides the one that calls it. It may grant less
+    /// than it was asked for, or the program may have started it with less.
+    pub fn allows_threads(&self) -> bool {
+        environment::threading_support() >= Threading::Funneled
+    }
+
     pub fn rank(&self) -> usize {
         self.communicator.rank() as usize
     }
@@ -103,7 +109,10 @@ impl Wire {
         let counts: Vec<_> = lengths.iter().map(|&length| length as Count).collect();
         let advance = |end: &mut Count, count| Some(core::mem::replace(end, *end + count));
         let starts: Vec<_> = counts.iter().scan(0, advance).collect();
-        let mut all = vec![0_u8; total as usize];
+        // An empty `Vec<u8>` has the address 1, which to Open MPI is `MPI_IN_PLACE`.
+        let mut all = vec![0_u8; (total as usize).max(1)];
+        let spare = [0_u8];
+        let bytes = if bytes.is_empty() { &spare[..0] } else { bytes };
         let mut parts = PartitionMut::new(&mut all[..], &counts[..], &starts[..]);
         request::scope(|scope| {
             finish(
