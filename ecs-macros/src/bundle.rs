@@ -6,7 +6,9 @@ use syn::DeriveInput;
 
 use crate::gate::require_all;
 use crate::options::Options;
-use crate::syntax::{Errors, Parameters, forbid_lifetimes, outside, scoped, struct_fields};
+use crate::syntax::{
+    Errors, Parameters, WIDEST_TUPLE, forbid_lifetimes, outside, scoped, struct_fields,
+};
 
 const NOT_A_BUNDLE: &str = "`{}` is not a component or a bundle; add `#[derive(Component)]` to it, or wrap it in a struct that has that";
 
@@ -19,6 +21,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let name = &input.ident;
     let types: Vec<_> = fields.iter().map(|field| outside(&field.ty, input)).collect();
     let members: Vec<_> = fields.members().collect();
+    let values = members.iter().map(|member| quote!(__ecs::unpack_field::<__S, _>(self.#member)));
+    let values = nested_tuple(values.collect());
     let mut checks = None;
     if arguments.is_empty() {
         checks = Some(require_all(&types, "BUNDLE", NOT_A_BUNDLE));
@@ -37,20 +41,25 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             #(for<'__x> #types: __ecs::Bundle + __ecs::BundleOf<__S>,)*
             #bounds
         {
-            const CONTENTS: &'static __ecs::Contents =
-                &__ecs::Contents::Group(&[#(<#types as __ecs::BundleOf<__S>>::CONTENTS),*]);
+            const CONTENTS: &'static __ecs::Contents = &__ecs::Contents::Group(&[
+                #(__ecs::field_contents::<__S, Self, _>(|__bundle| &raw const __bundle.#members)),*
+            ]);
 
             #[inline(always)]
-            fn choose(&self, __choices: &mut __ecs::Choices<'_>) {
-                #(<#types as __ecs::BundleOf<__S>>::choose(&self.#members, __choices);)*
-            }
-
-            #[inline(always)]
-            fn write<__K: __ecs::Sink>(self, __sink: &mut __K) -> impl ::core::marker::Sized + use<#arguments __S, __K> {
-                (#(<#types as __ecs::BundleOf<__S>>::write(self.#members, __sink),)*)
+            fn unpack(self) -> impl __ecs::Values<__S> + use<#arguments __S> {
+                #values
             }
         }
     };
     let glue = scoped(&options.krate, glue);
     Ok(quote!(#errors #glue))
+}
+
+/// The items in order, in tuples that are short enough for the library's impls.
+fn nested_tuple(items: Vec<TokenStream>) -> TokenStream {
+    let tuple = |items: &[TokenStream]| quote!((#(#items,)*));
+    if items.len() <= WIDEST_TUPLE {
+        return tuple(&items);
+    }
+    nested_tuple(items.chunks(WIDEST_TUPLE).map(tuple).collect())
 }

@@ -7,9 +7,7 @@ use syn::{Attribute, Index, Token, Type, token};
 
 use crate::gate::{gated, require_all};
 use crate::modifiers::Modifiers;
-use crate::syntax::{Errors, Parameters, is_off, state_wrapper};
-
-const WIDEST_TUPLE: usize = 16;
+use crate::syntax::{Errors, Parameters, WIDEST_TUPLE, is_off, state_wrapper};
 
 pub const NOT_A_SYSTEM: &str =
     "`{}` is not a system; list a function with `#[system]`, or a group made by `systems!`";

@@ -5,6 +5,9 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Data, DeriveInput, Fields, GenericParam, Generics, Lifetime};
 
+/// The longest tuple that the library's traits are implemented for.
+pub const WIDEST_TUPLE: usize = 16;
+
 /// Collects errors, so that all of them are reported and the rest is still expanded.
 #[derive(Default)]
 pub struct Errors(TokenStream);

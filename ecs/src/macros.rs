@@ -36,6 +36,9 @@ pub use ecs_macros::Split;
 
 /// Makes a struct whose fields are bundles a bundle. It takes `#[bundle(crate = path)]`.
 ///
+/// The struct may be `repr(packed)`. If its fields are `Copy` it may have a `Drop`, which runs
+/// after they are copied out and before the world changes.
+///
 /// ```
 /// # use ecs::prelude::*;
 /// # #[derive(Component)] struct Health(i32);

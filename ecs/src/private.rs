@@ -41,7 +41,7 @@ pub use crate::system::{
 pub use crate::system::{States, SystemParam, lend_whole, relabel, termless_access};
 pub use crate::world::World;
 pub use crate::world::{Bundle, BundleOf};
-pub use crate::world::{Choices, Group, Sink};
+pub use crate::world::{Group, Values, field_contents, unpack_field};
 
 /// Whether a component that names no layout is split, given its number of scalars.
 /// Programs can depend on this through `into_inner`, so the range must never grow.

@@ -8,6 +8,7 @@ mod game;
 mod health;
 mod inject;
 
+mod bundles;
 mod copies;
 mod counters;
 mod leaks;

@@ -26,6 +26,7 @@
 #[macro_use]
 mod program;
 
+mod bundles;
 mod conditional;
 mod generic;
 mod including;

@@ -15,7 +15,7 @@ use crate::entity::{Entity, Place};
 use crate::error::Error;
 use crate::schema::Schema;
 use crate::storage::{Component, ComponentInfo, Role, Storage};
-use crate::world::{BundleOf, Sink, World};
+use crate::world::{BundleOf, Sink, Values, World};
 
 /// A component's value, with its type erased.
 pub trait Loose: Any {
@@ -95,7 +95,7 @@ impl<S: Schema> Draft<S> {
             }
         }
 
-        bundle.write(&mut Parts(&mut self.0));
+        bundle.unpack().write(&mut Parts(&mut self.0));
     }
 
     /// Checks the rules and the keys, for an entity or a new one, and prepares the index entries.

@@ -4,7 +4,7 @@
 
 use hashbrown::HashTable;
 
-use super::{BundleOf, World};
+use super::{BundleOf, Values, World};
 use crate::entity::Place;
 use crate::error::Error;
 use crate::schema::Schema;
@@ -15,7 +15,6 @@ use crate::storage::{Component, Role, Storage};
 pub type Claims = HashTable<(usize, u64, *const ())>;
 
 /// What is found out about a bundle.
-#[doc(hidden)]
 pub struct Choices<'a> {
     /// Which of its `Option`s are `Some`.
     bits: u64,
@@ -66,15 +65,15 @@ impl<S: Schema> World<S> {
     /// A bundle's choices, with the entries of its indexed components prepared, unless one of
     /// its keys is taken.
     #[inline(always)]
-    pub(super) fn choices<B: BundleOf<S>>(
+    pub(super) fn choices(
         &mut self,
         at: Option<Place>,
-        bundle: &B,
+        values: &impl Values<S>,
         claims: Option<&mut Claims>,
     ) -> (u64, Result<(), Error>) {
         let (storage, own) = (&mut self.core.storage, at.map(|at| at.index));
         let mut choices = Choices { bits: 0, count: 0, storage, own, claims, clash: None };
-        bundle.choose(&mut choices);
+        values.choose(&mut choices);
         let Choices { bits, clash, storage, .. } = choices;
         let Some((component, holder)) = clash else { return (bits, Ok(())) };
         let [entity, holder] = [own, holder].map(|index| Some(storage.slots.handle(index?)));
@@ -82,15 +81,15 @@ impl<S: Schema> World<S> {
         (bits, Err(Error::DuplicateKey { entity, component, holder }))
     }
 
-    /// As [`choices`](Self::choices), and checks the bundle against the rules.
+    /// As [`choices`](Self::choices), and checks the values of a `B` against the rules.
     #[inline(always)]
     pub(super) fn admit<B: BundleOf<S>>(
         &mut self,
         at: Option<Place>,
-        bundle: &B,
+        values: &impl Values<S>,
         claims: Option<&mut Claims>,
     ) -> Result<u64, Error> {
-        let (choices, keys) = self.choices(at, bundle, claims);
+        let (choices, keys) = self.choices(at, values, claims);
         if const { B::CONTENTS.involves(S::RULES) } {
             self.core.check_contents(at, B::CONTENTS, choices)?;
         }

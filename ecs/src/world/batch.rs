@@ -5,7 +5,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{BundleOf, Sink, World};
+use super::{BundleOf, Sink, Values, World};
 use crate::check::{Contents, Spawning, check_bundle, each, refuse};
 use crate::entity::{Entity, Spawned};
 use crate::schema::Schema;
@@ -45,7 +45,7 @@ impl<S: Schema> World<S> {
                 columns.push(batch.storage.stores[component].column(table));
             });
             // SAFETY: these are the bundle's columns, which have just been given those rows.
-            unsafe { next.write(&mut Append::new(&columns, row)) };
+            unsafe { next.unpack().write(&mut Append::new(&columns, row)) };
             batch.written += 1;
             // SAFETY: as above.
             bundles = unsafe { fill::<S, _>(&columns, row + 1..end, bundles, &mut batch.written) };
@@ -69,14 +69,14 @@ pub const FEW: usize = 8;
 ///
 /// # Safety
 ///
-/// As for [`Storage::push`]. The bundle is plain, has at most [`FEW`] components, and this is
-/// its table.
+/// As for [`Storage::push`]. The values were unpacked from a `B`, which is plain, has at most
+/// [`FEW`] components, and belongs in this table.
 #[inline(always)]
 pub unsafe fn append<S, B: BundleOf<S>>(
     storage: &mut Storage,
     entity: Entity,
     table: usize,
-    bundle: B,
+    values: impl Values<S>,
 ) {
     let (indices, count) = const {
         let (mut indices, mut count) = ([0; FEW], 0);
@@ -91,7 +91,7 @@ pub unsafe fn append<S, B: BundleOf<S>>(
             columns[at] = storage.stores.get_unchecked(indices[at]).column_of(table);
         }
         storage.fill_row(entity, table, row);
-        bundle.write(&mut Append::new(&columns, row));
+        values.write(&mut Append::new(&columns, row));
     }
 }
 
@@ -163,7 +163,7 @@ unsafe fn fill<S, I: Iterator<Item: BundleOf<S>>>(
     while count.0 < rows.len() {
         let Some(bundle) = bundles.next() else { break };
         // SAFETY: the caller's promise.
-        bundle.write(&mut unsafe { Append::new(columns, rows.start + count.0) });
+        bundle.unpack().write(&mut unsafe { Append::new(columns, rows.start + count.0) });
         count.0 += 1;
     }
     bundles

@@ -35,14 +35,40 @@ pub unsafe trait BundleOf<S, Kind = <Self as Bundle>::Kind>: Bundle {
     #[doc(hidden)]
     const CONTENTS: &'static Contents;
 
-    /// Notes each `Option` and indexed component that is reached, in the order of `CONTENTS`.
+    /// Takes the bundle apart, into the values that `CONTENTS` describes. A struct's own `Drop`
+    /// runs here, so this comes before any change to the world.
     #[doc(hidden)]
+    fn unpack(self) -> impl Values<S> + use<Self, S, Kind>;
+}
+
+/// An unpacked bundle: components, [`Off`]s, `Option`s and tuples, with no struct of the user's
+/// around them. So every value is aligned, and writing the values runs none of the user's code.
+///
+/// # Safety
+///
+/// Implemented only here.
+#[doc(hidden)]
+pub unsafe trait Values<S> {
+    /// Notes each `Option` and indexed component that is reached, from left to right.
     fn choose(&self, choices: &mut Choices<'_>);
 
-    /// Hands over each component that is there, in the order of `CONTENTS`. It returns the
-    /// values that they replace, so that no `Drop` runs until the entity is whole.
-    #[doc(hidden)]
-    fn write<K: Sink>(self, sink: &mut K) -> impl Sized + use<Self, S, Kind, K>;
+    /// Hands over each component that is there, from left to right. It returns the values that
+    /// they replace, so that no `Drop` runs until the entity is whole.
+    fn write<K: Sink>(self, sink: &mut K) -> impl Sized + use<Self, S, K>;
+}
+
+/// The contents of a struct's field. The type is inferred from the field, so it is the one that
+/// `unpack` meets, however it is spelled.
+#[doc(hidden)]
+pub const fn field_contents<S, B, F: BundleOf<S>>(_: fn(&B) -> *const F) -> &'static Contents {
+    F::CONTENTS
+}
+
+/// [`BundleOf::unpack`], for a type that is inferred.
+#[doc(hidden)]
+#[inline(always)]
+pub fn unpack_field<S, F: BundleOf<S>>(field: F) -> impl Values<S> {
+    field.unpack()
 }
 
 /// A component that starts disabled.
@@ -61,7 +87,7 @@ pub struct Group;
 pub trait Sink {
     /// # Safety
     ///
-    /// Called only by the `write` of the bundle that the sink was made for.
+    /// Called only by the `write` of the values that the sink was made for.
     unsafe fn put<C: Component>(&mut self, index: usize, value: C, enabled: bool) -> Option<C>;
 }
 
@@ -74,10 +100,18 @@ impl<C: Component> Bundle for C {
     type Kind = One;
 }
 
-// SAFETY: it writes the one component that it lists.
+// SAFETY: it unpacks into the one component that it lists.
 unsafe impl<C: Component, S: Has<C>> BundleOf<S, One> for C {
     const CONTENTS: &'static Contents = &one::<C, S>(true);
 
+    #[inline(always)]
+    fn unpack(self) -> impl Values<S> + use<C, S> {
+        self
+    }
+}
+
+// SAFETY: it notes and writes one component.
+unsafe impl<C: Component, S: Has<C>> Values<S> for C {
     #[inline(always)]
     fn choose(&self, choices: &mut Choices<'_>) {
         // SAFETY: `Has` vouches for the index.
@@ -95,13 +129,21 @@ impl<C: Component> Bundle for Off<C> {
     type Kind = Group;
 }
 
-// SAFETY: it writes the one component that it lists.
+// SAFETY: it unpacks into the one component that it lists.
 unsafe impl<C: Toggleable, S: Has<C>> BundleOf<S, Group> for Off<C> {
     const CONTENTS: &'static Contents = &one::<C, S>(false);
 
     #[inline(always)]
+    fn unpack(self) -> impl Values<S> + use<C, S> {
+        self
+    }
+}
+
+// SAFETY: it notes and writes one component.
+unsafe impl<C: Toggleable, S: Has<C>> Values<S> for Off<C> {
+    #[inline(always)]
     fn choose(&self, choices: &mut Choices<'_>) {
-        <C as BundleOf<S, One>>::choose(&self.0, choices);
+        <C as Values<S>>::choose(&self.0, choices);
     }
 
     #[inline(always)]
@@ -115,21 +157,29 @@ impl<B: Bundle> Bundle for Option<B> {
     type Kind = Group;
 }
 
-// SAFETY: it writes the inner bundle exactly when it has noted `Some`.
+// SAFETY: it unpacks into an `Option` of the inner bundle's values.
 unsafe impl<B: BundleOf<S>, S> BundleOf<S, Group> for Option<B> {
     const CONTENTS: &'static Contents = &Contents::Optional(B::CONTENTS);
 
     #[inline(always)]
+    fn unpack(self) -> impl Values<S> + use<B, S> {
+        self.map(B::unpack)
+    }
+}
+
+// SAFETY: it writes the inner values exactly when it has noted `Some`.
+unsafe impl<V: Values<S>, S> Values<S> for Option<V> {
+    #[inline(always)]
     fn choose(&self, choices: &mut Choices<'_>) {
         choices.note_option(self.is_some());
-        if let Some(bundle) = self {
-            bundle.choose(choices);
+        if let Some(values) = self {
+            values.choose(choices);
         }
     }
 
     #[inline(always)]
-    fn write<K: Sink>(self, sink: &mut K) -> impl Sized + use<B, S, K> {
-        self.map(|bundle| bundle.write(sink))
+    fn write<K: Sink>(self, sink: &mut K) -> impl Sized + use<V, S, K> {
+        self.map(|values| values.write(sink))
     }
 }
 
@@ -139,11 +189,20 @@ macro_rules! tuples {
             type Kind = Group;
         }
 
-        // SAFETY: all three go through the parts in order.
-        #[allow(unused_variables, clippy::unused_unit)]
+        // SAFETY: it lists and unpacks the parts in one order.
+        #[allow(clippy::unused_unit)]
         unsafe impl<S: Members, $($part: BundleOf<S>),*> BundleOf<S, Group> for ($($part,)*) {
             const CONTENTS: &'static Contents = &Contents::Group(&[$($part::CONTENTS),*]);
 
+            #[inline(always)]
+            fn unpack(self) -> impl Values<S> + use<S, $($part),*> {
+                ($(self.$at.unpack(),)*)
+            }
+        }
+
+        // SAFETY: both go through the parts in order.
+        #[allow(unused_variables, clippy::unused_unit)]
+        unsafe impl<S, $($part: Values<S>),*> Values<S> for ($($part,)*) {
             #[inline(always)]
             fn choose(&self, choices: &mut Choices<'_>) {
                 $(self.$at.choose(choices);)*

@@ -16,7 +16,7 @@ mod tree;
 mod visits;
 
 pub use admission::Choices;
-pub use bundle::{Bundle, BundleOf, Group, Off, Sink};
+pub use bundle::{Bundle, BundleOf, Group, Off, Sink, Values, field_contents, unpack_field};
 pub use guard::{Mark, Mut, Ref};
 pub use links::Links;
 pub use lookup::Lookup;

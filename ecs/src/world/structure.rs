@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::batch::{FEW, append};
-use super::{BundleOf, Core, Sink, World};
+use super::{BundleOf, Core, Sink, Values, World};
 use crate::check::{Contents, Fault, Rule, Spawning, check_bundle, refuse};
 use crate::entity::{Entity, Place};
 use crate::error::Error;
@@ -27,10 +27,11 @@ impl<S: Schema> World<S> {
     /// `check_bundle` passes for a spawn that must succeed.
     #[inline]
     pub(super) unsafe fn spawn_checked<B: BundleOf<S>>(&mut self, bundle: B) -> Entity {
-        let (choices, _) = self.choices(None, &bundle, None);
+        let values = bundle.unpack();
+        let (choices, _) = self.choices(None, &values, None);
         let entity = self.core.storage.allocator.get_mut().reserve();
         // SAFETY: the handle was just reserved, and the bundle checked.
-        unsafe { self.place(entity, choices, bundle) };
+        unsafe { self.place::<B>(entity, choices, values) };
         entity
     }
 
@@ -42,10 +43,21 @@ impl<S: Schema> World<S> {
     /// [`Error::DuplicateKey`], [`Error::Requires`] or [`Error::Excludes`].
     pub fn try_spawn<B: BundleOf<S>>(&mut self, bundle: B) -> Result<Entity, Error> {
         const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::MayFail)) };
-        let choices = self.admit(None, &bundle, None)?;
+        // SAFETY: the bundle was just checked, and these are its values.
+        unsafe { self.try_spawn_unpacked::<B>(bundle.unpack()) }
+    }
+
+    /// # Safety
+    ///
+    /// The values were unpacked from a `B`, for which `check_bundle` passes.
+    pub(super) unsafe fn try_spawn_unpacked<B: BundleOf<S>>(
+        &mut self,
+        values: impl Values<S>,
+    ) -> Result<Entity, Error> {
+        let choices = self.admit::<B>(None, &values, None)?;
         let entity = self.core.storage.allocator.get_mut().reserve();
-        // SAFETY: the handle was just reserved, and the bundle checked.
-        unsafe { self.place(entity, choices, bundle) };
+        // SAFETY: the handle was just reserved, and the caller vouches for the values.
+        unsafe { self.place::<B>(entity, choices, values) };
         Ok(entity)
     }
 
@@ -60,7 +72,7 @@ impl<S: Schema> World<S> {
         entity: Entity,
         bundle: B,
     ) -> Result<(), Error> {
-        /// Gives the handle back if the bundle is refused, or its `Hash` or `Eq` panics.
+        /// Gives the handle back if the bundle is refused, or its `Drop`, `Hash` or `Eq` panics.
         struct Unused<'w, S: Schema>(&'w mut World<S>, Entity);
 
         impl<S: Schema> Drop for Unused<'_, S> {
@@ -70,26 +82,32 @@ impl<S: Schema> World<S> {
         }
 
         let unused = Unused(self, entity);
-        let choices = unused.0.admit(None, &bundle, None)?;
+        let values = bundle.unpack();
+        let choices = unused.0.admit::<B>(None, &values, None)?;
         core::mem::forget(unused);
         // SAFETY: the caller's promise.
-        unsafe { self.place(entity, choices, bundle) };
+        unsafe { self.place::<B>(entity, choices, values) };
         Ok(())
     }
 
     /// # Safety
     ///
-    /// As for `spawn_reserved`, and `choices` are the bundle's.
+    /// As for `spawn_reserved`. The values were unpacked from a `B`, and `choices` are theirs.
     #[inline(always)]
-    unsafe fn place<B: BundleOf<S>>(&mut self, entity: Entity, choices: u64, bundle: B) {
+    unsafe fn place<B: BundleOf<S>>(
+        &mut self,
+        entity: Entity,
+        choices: u64,
+        values: impl Values<S>,
+    ) {
         let table = self.core.destination(0, B::CONTENTS, choices);
         if const { B::CONTENTS.is_plain() && B::CONTENTS.counts().0 <= FEW } {
             // SAFETY: the caller's promise, and the table is the bundle's.
-            return unsafe { append::<S, B>(&mut self.core.storage, entity, table, bundle) };
+            return unsafe { append::<S, B>(&mut self.core.storage, entity, table, values) };
         }
         // SAFETY: the table has exactly the bundle's components, which are written next.
         let at = unsafe { self.core.storage.push(entity, table) };
-        bundle.write(&mut Put { storage: &mut self.core.storage, from: None, at });
+        values.write(&mut Put { storage: &mut self.core.storage, from: None, at });
     }
 
     /// Removes an entity, drops its components and cuts its links. The sources of its links
@@ -127,16 +145,17 @@ impl<S: Schema> World<S> {
         entity: Entity,
         bundle: B,
     ) -> Result<(), Error> {
+        let values = bundle.unpack();
         let Some(from) = self.core.storage.slots.find(entity) else {
             let mut first = None;
-            let (mut choices, _) = self.choices(None, &bundle, None);
+            let (mut choices, _) = self.choices(None, &values, None);
             B::CONTENTS.for_each(&mut choices, &mut |c, _| first = first.or(Some(c)));
             return Err(Error::NoSuchEntity {
                 entity,
                 component: first.map(|c| self.core.name(c)),
             });
         };
-        let choices = self.admit(Some(from), &bundle, None)?;
+        let choices = self.admit::<B>(Some(from), &values, None)?;
         let mut at = from;
         if const { !B::CONTENTS.is_all_sparse() } {
             let table = self.core.destination(from.table, B::CONTENTS, choices);
@@ -145,7 +164,7 @@ impl<S: Schema> World<S> {
                 at = unsafe { self.core.storage.relocate(from, table) };
             }
         }
-        bundle.write(&mut Put { storage: &mut self.core.storage, from: Some(from.table), at });
+        values.write(&mut Put { storage: &mut self.core.storage, from: Some(from.table), at });
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::admission::Claims;
-use super::{BundleOf, World};
+use super::{BundleOf, Values, World};
 use crate::check::{Fault, Spawning, check_bundle, each, propagate, refuse};
 use crate::entity::Entity;
 use crate::error::Error;
@@ -45,8 +45,9 @@ impl<S: Schema> World<S> {
         S: HasRelation<R>,
     {
         let tree = const { Vetted::new::<S>(R::LINKING) }.pass(tree);
-        Children::admit(&tree, &mut Planting::new(self, (S::INDEX, R::LINKING)))?;
-        tree.plant(&mut Planting::new(self, (S::INDEX, R::LINKING)), None)
+        let root = unpack_node(tree.0, tree.1);
+        root.admit(&mut Planting::new(self, (S::INDEX, R::LINKING)))?;
+        root.plant(&mut Planting::new(self, (S::INDEX, R::LINKING)), None)
     }
 }
 
@@ -89,9 +90,7 @@ pub trait Children<S: Schema> {
     #[doc(hidden)]
     const FAULT: Option<Fault>;
     #[doc(hidden)]
-    fn admit(&self, planting: &mut Planting<'_, S>) -> Result<(), Error>;
-    #[doc(hidden)]
-    fn spawn(self, planting: &mut Planting<'_, S>, parent: Entity) -> Result<(), Error>;
+    fn unpack(self) -> impl Subtrees<S>;
 }
 
 /// A bundle or a [`WithChildren`].
@@ -102,13 +101,17 @@ pub trait Children<S: Schema> {
 pub trait Child<S: Schema> {
     /// What is wrong with the first of its bundles that can never be spawned.
     const FAULT: Option<Fault>;
+    fn unpack(self) -> impl Subtrees<S>;
+}
+
+/// Children whose bundles are all unpacked.
+pub trait Subtrees<S: Schema> {
     fn admit(&self, planting: &mut Planting<'_, S>) -> Result<(), Error>;
-    fn plant(self, planting: &mut Planting<'_, S>, parent: Option<Entity>)
-    -> Result<Entity, Error>;
+    fn spawn(self, planting: &mut Planting<'_, S>, parent: Entity) -> Result<(), Error>;
 }
 
 /// One pass over a tree that is [`Vetted`]. Nothing outside this file can name it, or so implement
-/// its traits, which keeps each bundle that is admitted borrowed until the pass ends.
+/// [`Subtrees`], which keeps each value that is admitted borrowed until the pass ends.
 pub struct Planting<'w, S: Schema> {
     world: &'w mut World<S>,
     relation: (usize, Linking),
@@ -121,51 +124,44 @@ impl<'w, S: Schema> Planting<'w, S> {
     }
 }
 
-impl<S: Schema, B: BundleOf<S>> Child<S> for B {
-    const FAULT: Option<Fault> = check_bundle(B::CONTENTS, S::RULES, Spawning::MayFail);
+/// The values of a `B`, and its children.
+struct Node<B, V, C> {
+    values: V,
+    children: C,
+    bundle: PhantomData<B>,
+}
 
-    fn admit(&self, planting: &mut Planting<'_, S>) -> Result<(), Error> {
-        planting.world.admit(None, self, Some(&mut planting.claims)).map(drop)
-    }
+fn unpack_node<S: Schema, B: BundleOf<S>, C: Children<S>>(
+    bundle: B,
+    children: C,
+) -> Node<B, impl Values<S>, impl Subtrees<S>> {
+    Node { values: bundle.unpack(), children: children.unpack(), bundle: PhantomData }
+}
 
-    fn plant(
+impl<B, V, C> Node<B, V, C> {
+    fn plant<S: Schema>(
         self,
         planting: &mut Planting<'_, S>,
         parent: Option<Entity>,
-    ) -> Result<Entity, Error> {
-        let entity = planting.world.core.storage.allocator.get_mut().reserve();
-        // SAFETY: the handle was just reserved, and the tree was vetted.
-        unsafe { planting.world.spawn_reserved(entity, self) }?;
+    ) -> Result<Entity, Error>
+    where
+        B: BundleOf<S>,
+        V: Values<S>,
+        C: Subtrees<S>,
+    {
+        // SAFETY: `unpack_node` took the values from a `B`, and the tree was vetted.
+        let entity = unsafe { planting.world.try_spawn_unpacked::<B>(self.values) }?;
         if let Some(parent) = parent {
             planting.world.core.storage.link(planting.relation, entity, parent)?;
         }
-        Ok(entity)
+        self.children.spawn(planting, entity).map(|()| entity)
     }
 }
 
-impl<S: Schema, B: BundleOf<S>, C: Children<S>> Child<S> for WithChildren<B, C> {
-    const FAULT: Option<Fault> = first_fault(&[<B as Child<S>>::FAULT, C::FAULT]);
-
+impl<S: Schema, B: BundleOf<S>, V: Values<S>, C: Subtrees<S>> Subtrees<S> for Node<B, V, C> {
     fn admit(&self, planting: &mut Planting<'_, S>) -> Result<(), Error> {
-        Child::admit(&self.0, planting)?;
-        self.1.admit(planting)
-    }
-
-    fn plant(
-        self,
-        planting: &mut Planting<'_, S>,
-        parent: Option<Entity>,
-    ) -> Result<Entity, Error> {
-        let entity = self.0.plant(planting, parent)?;
-        self.1.spawn(planting, entity).map(|()| entity)
-    }
-}
-
-impl<S: Schema, B: BundleOf<S>, C: Children<S>> Children<S> for WithChildren<B, C> {
-    const FAULT: Option<Fault> = <Self as Child<S>>::FAULT;
-
-    fn admit(&self, planting: &mut Planting<'_, S>) -> Result<(), Error> {
-        Child::admit(self, planting)
+        planting.world.admit::<B>(None, &self.values, Some(&mut planting.claims))?;
+        self.children.admit(planting)
     }
 
     fn spawn(self, planting: &mut Planting<'_, S>, parent: Entity) -> Result<(), Error> {
@@ -173,34 +169,71 @@ impl<S: Schema, B: BundleOf<S>, C: Children<S>> Children<S> for WithChildren<B, 
     }
 }
 
+impl<S: Schema, B: BundleOf<S>> Child<S> for B {
+    const FAULT: Option<Fault> = check_bundle(B::CONTENTS, S::RULES, Spawning::MayFail);
+
+    fn unpack(self) -> impl Subtrees<S> {
+        unpack_node(self, ())
+    }
+}
+
+impl<S: Schema, B: BundleOf<S>, C: Children<S>> Child<S> for WithChildren<B, C> {
+    const FAULT: Option<Fault> = first_fault(&[<B as Child<S>>::FAULT, C::FAULT]);
+
+    fn unpack(self) -> impl Subtrees<S> {
+        unpack_node(self.0, self.1)
+    }
+}
+
+impl<S: Schema, B: BundleOf<S>, C: Children<S>> Children<S> for WithChildren<B, C> {
+    const FAULT: Option<Fault> = <Self as Child<S>>::FAULT;
+
+    fn unpack(self) -> impl Subtrees<S> {
+        Child::unpack(self)
+    }
+}
+
 macro_rules! lists {
-    ($([$($generics:tt)*] $list:ty;)*) => {$(
+    ($([$($generics:tt)*] $list:ty, $unpack:expr;)*) => {$(
         impl<S: Schema, T: Child<S>, $($generics)*> Children<S> for $list {
             const FAULT: Option<Fault> = T::FAULT;
 
+            fn unpack(self) -> impl Subtrees<S> {
+                $unpack(self)
+            }
+        }
+
+        impl<S: Schema, T: Subtrees<S>, $($generics)*> Subtrees<S> for $list {
             fn admit(&self, planting: &mut Planting<'_, S>) -> Result<(), Error> {
                 self.iter().try_for_each(|child| child.admit(planting))
             }
 
             fn spawn(self, planting: &mut Planting<'_, S>, parent: Entity) -> Result<(), Error> {
-                self.into_iter().try_for_each(|child| child.plant(planting, Some(parent)).map(drop))
+                self.into_iter().try_for_each(|child| child.spawn(planting, parent))
             }
         }
     )*};
 }
 
 lists! {
-    [const N: usize] [T; N];
-    [] Vec<T>;
+    [const N: usize] [T; N], |list: Self| list.map(T::unpack);
+    [] Vec<T>, |list: Self| Vec::from_iter(list.into_iter().map(T::unpack));
 }
 
 macro_rules! tuples {
     ($($part:ident $at:tt)*) => {
-        #[allow(unused_variables)]
+        #[allow(clippy::unused_unit)]
         #[diagnostic::do_not_recommend]
         impl<S: Schema, $($part: Children<S>),*> Children<S> for ($($part,)*) {
             const FAULT: Option<Fault> = first_fault(&[$($part::FAULT),*]);
 
+            fn unpack(self) -> impl Subtrees<S> {
+                ($(self.$at.unpack(),)*)
+            }
+        }
+
+        #[allow(unused_variables)]
+        impl<S: Schema, $($part: Subtrees<S>),*> Subtrees<S> for ($($part,)*) {
             fn admit(&self, planting: &mut Planting<'_, S>) -> Result<(), Error> {
                 $(self.$at.admit(planting)?;)*
                 Ok(())
