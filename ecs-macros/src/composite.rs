@@ -67,14 +67,19 @@ impl<'a> Composite<'a> {
         with_lifetime(&quote!((#(#types,)*)), &self.input.generics, lifetime)
     }
 
-    /// The tuple for `'static`, and items that first put `question` to each field.
-    pub fn checked_tuple(&self, question: &str, complaint: &str) -> (TokenStream, TokenStream) {
+    /// The type `tuple`, and items that first put `question` to each field.
+    pub fn checked(
+        &self,
+        tuple: TokenStream,
+        question: &str,
+        complaint: &str,
+    ) -> (TokenStream, TokenStream) {
         if !self.parameters.is_empty() {
-            return (self.tuple("'static"), TokenStream::new());
+            return (tuple, TokenStream::new());
         }
         let types: Vec<_> =
             self.types.iter().map(|ty| with_lifetime(ty, &self.input.generics, "'_")).collect();
-        (gated(&self.tuple("'static")), gate(require_all(&types, question, complaint)))
+        (gated(&tuple), gate(require_all(&types, question, complaint)))
     }
 
     /// A pattern for the tuple, and an expression that makes the struct from what it binds.

@@ -5,6 +5,7 @@
 
 #![allow(missing_docs, reason = "the documentation is on the re-exports")]
 
+mod alias;
 mod bundle;
 mod calls;
 mod complaint;

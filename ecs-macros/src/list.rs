@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
 use syn::{Attribute, Index, Token, Type, token};
 
+use crate::alias::repeatable;
 use crate::gate::{gated, require_all};
 use crate::modifiers::Modifiers;
 use crate::syntax::{Errors, Parameters, WIDEST_TUPLE, is_off, state_wrapper};
@@ -129,7 +130,7 @@ impl<'a> Named<'a> {
     fn system(&mut self, system: &'a Type) -> TokenStream {
         let number = self.systems.len();
         self.systems.push(system);
-        let node = (self.node_of)(&gated(system));
+        let node = (self.node_of)(&gated(&repeatable(system, number, &Parameters::none()).1));
         quote! {
             __ecs::Entry {
                 offset: __OFFSETS[#number],
@@ -142,7 +143,10 @@ impl<'a> Named<'a> {
     /// The definition of `__State`, and of `__OFFSETS` for where each system's is in it. It is a
     /// tree of short tuples, since rustc is slow over an impl with a bound for each system.
     pub fn state(&self) -> TokenStream {
-        let mut states: Vec<_> = self.systems.iter().map(gated).collect();
+        let systems = self.systems.iter().enumerate();
+        let (aliases, systems): (TokenStream, Vec<_>) =
+            systems.map(|(number, system)| repeatable(system, number, &Parameters::none())).unzip();
+        let mut states: Vec<_> = systems.iter().map(gated).collect();
         states.iter_mut().for_each(|system| *system = quote!(<#system as __ecs::System>::State));
         let mut paths = vec![TokenStream::new(); states.len()];
         let mut width = 1;
@@ -159,8 +163,9 @@ impl<'a> Named<'a> {
             width *= WIDEST_TUPLE;
         };
         let count = paths.len();
-        let state = state_wrapper(&root, &Parameters::of(&syn::Generics::default()));
+        let state = state_wrapper(&root, &Parameters::none());
         quote! {
+            #aliases
             #state
             const __OFFSETS: [::core::primitive::usize; #count] = [#(::core::mem::offset_of!(__State, 0 #paths)),*];
         }

@@ -12,7 +12,7 @@ const NOT_A_FIELD: &str = "`{}` can't be a field of a query item; write `Ref<'a,
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     Composite::expand(input, "query_data", "a query item", |item| {
         let Parameters { declared, bounds, .. } = &item.parameters;
-        let (fields, checks) = item.checked_tuple("FIELD", NOT_A_FIELD);
+        let (fields, checks) = item.checked(item.tuple("'static"), "FIELD", NOT_A_FIELD);
         let (this, lent) = (item.named("'__x"), item.named("'__a"));
         let (pattern, assembled) = item.assembly();
         quote! {

@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{DeriveInput, Index, Type};
+use syn::{DeriveInput, Index};
 
+use crate::alias::repeatable;
 use crate::gate::{gate, gated, hush, refuse_among, require_all};
 use crate::options::{Form, Options};
-use crate::syntax::{Errors, key, plain, scoped, split_on_cfg, struct_fields, written};
+use crate::syntax::{Errors, Parameters, key, plain, scoped, split_on_cfg, struct_fields, written};
 
 const OPTIONS: &[(&str, Form)] = &[
     ("components", Form::Types),
@@ -93,14 +94,6 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         errors.add(modules.remove(at), "a schema can't include itself");
     }
 
-    // A relation is kept in a component of the library's, after the schema's own.
-    let linkages: Vec<Type> =
-        relations.iter().map(|relation| syn::parse_quote!(__ecs::Linkage<#relation>)).collect();
-    let stored = Vec::from_iter(components.iter().copied().chain(&linkages));
-    let own = own_members(name, &stored, &resources, &events, !modules.is_empty());
-    let included =
-        modules.iter().enumerate().map(|(at, module)| included_members(name, module, at + 1));
-    let positions: Vec<_> = (1..=modules.len()).map(Index::from).collect();
     let suspects = [&*components, &relations, &resources, &events, &modules].concat();
     let verdict = quote!(__ecs::check_schema(<#name as __ecs::Schema>::MODULES, __RULES));
     let checks = refuse_among(verdict, &suspects);
@@ -111,6 +104,23 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         require_all(&events, "EVENT", NOT_AN_EVENT),
         require_all(&modules, "SCHEMA", NOT_A_SCHEMA),
     ]));
+
+    let mut aliases = Vec::new();
+    let [components, relations, resources, events, modules] =
+        [components, relations, resources, events, modules].map(|types| {
+            Vec::from_iter(types.into_iter().map(|ty| {
+                let (alias, ty) = repeatable(ty, aliases.len(), &Parameters::none());
+                aliases.push(alias);
+                ty
+            }))
+        });
+    // A relation is kept in a component of the library's, after the schema's own.
+    let linkages = relations.iter().map(|relation| quote!(__ecs::Linkage<#relation>));
+    let stored = Vec::from_iter(components.into_iter().chain(linkages));
+    let own = own_members(name, &stored, &resources, &events, !modules.is_empty());
+    let included =
+        modules.iter().enumerate().map(|(at, module)| included_members(name, module, at + 1));
+    let positions: Vec<_> = (1..=modules.len()).map(Index::from).collect();
     let modules: Vec<_> = modules.iter().map(gated).collect();
     let abilities = ABILITIES.iter().map(|ability| {
         let (all, own, ty) = ability.names();
@@ -119,6 +129,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let glue = quote! {
         use __ecs::UnplacedRules as _;
 
+        #(#aliases)*
         #gate
         #own
         #(#included)*
@@ -173,19 +184,18 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 
 fn own_members(
     name: &syn::Ident,
-    components: &[&Type],
-    resources: &[&Type],
-    events: &[&Type],
+    components: &[TokenStream],
+    resources: &[TokenStream],
+    events: &[TokenStream],
     has_modules: bool,
 ) -> TokenStream {
     // An event is kept in a resource of the library's, after the schema's own.
     let pumped = (resources.len()..).take(events.len()).map(Index::from);
-    let queues: Vec<Type> =
-        events.iter().map(|event| syn::parse_quote!(__ecs::Events<#event>)).collect();
-    let resources = &*Vec::from_iter(resources.iter().copied().chain(&queues));
+    let queues = events.iter().map(|event| quote!(__ecs::Events<#event>));
+    let resources = &*Vec::from_iter(resources.iter().cloned().chain(queues));
     let (text, key) = (plain(name), key(name));
     let hush = hush();
-    let home = |ty: &Type, kind: TokenStream, member: TokenStream| {
+    let home = |ty: &TokenStream, kind: TokenStream, member: TokenStream| {
         let (home, checked) = (quote!(<#ty as __ecs::#kind>::Home), gated(&ty));
         if !has_modules {
             return home;

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{DeriveInput, Fields};
 
+use crate::alias::repeatable;
 use crate::component;
 use crate::gate::{require, require_all};
 use crate::options::Options;
@@ -32,7 +33,14 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 }
 
 fn field_types(input: &DeriveInput, fields: &Fields) -> Vec<TokenStream> {
-    fields.iter().map(|field| outside(&field.ty, input)).collect()
+    aliased_types(input, fields).1
+}
+
+/// The aliases that the fields' types need, and those types.
+fn aliased_types(input: &DeriveInput, fields: &Fields) -> (TokenStream, Vec<TokenStream>) {
+    let parameters = Parameters::of_type(input);
+    let types = fields.iter().map(|field| outside(&field.ty, input)).enumerate();
+    types.map(|(number, ty)| repeatable(&ty, number, &parameters)).unzip()
 }
 
 /// The bounds under which the struct can be split. A derive can't see whether they hold, and
@@ -51,9 +59,10 @@ fn conditions(input: &DeriveInput, fields: &Fields) -> TokenStream {
 pub fn scalars(input: &DeriveInput, fields: &Fields, by: &TokenStream) -> TokenStream {
     let Parameters { declared, arguments, .. } = Parameters::of_type(input);
     let (name, conditions) = (&input.ident, conditions(input, fields));
-    let types = field_types(input, fields);
+    let (aliases, types) = aliased_types(input, fields);
     let members: Vec<_> = fields.members().collect();
     quote! {
+        #aliases
         unsafe impl<#declared> __ecs::Scalars<#by> for #name<#arguments> where #conditions {
             const COUNT: ::core::primitive::usize = 0 #(+ <#types as __ecs::Scalars>::COUNT)*;
             const BYTES: ::core::primitive::usize = 0 #(+ <#types as __ecs::Scalars>::BYTES)*;

@@ -156,6 +156,10 @@ pub struct Parameters {
 }
 
 impl Parameters {
+    pub fn none() -> Self {
+        Self::of(&Generics::default())
+    }
+
     pub fn of(generics: &Generics) -> Self {
         let (mut declared, mut arguments) = (TokenStream::new(), TokenStream::new());
         for param in &generics.params {

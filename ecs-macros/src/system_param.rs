@@ -1,9 +1,10 @@
 //! `#[derive(SystemParam)]`
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::DeriveInput;
 
+use crate::alias;
 use crate::composite::Composite;
 use crate::syntax::{Parameters, state_wrapper};
 
@@ -12,13 +13,17 @@ const NOT_A_FIELD: &str = "`{}` can't be a field of a custom parameter, which ho
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     Composite::expand(input, "system_param", "a custom parameter", |param| {
         let Parameters { declared, arguments, bounds, .. } = &param.parameters;
-        let (fields, checks) = param.checked_tuple("TERMLESS", NOT_A_FIELD);
-        let (this, lent, lent_fields) =
-            (param.named("'__x"), param.named("'__a"), param.tuple("'__a"));
+        let tuple = param.tuple("'__a");
+        let alias =
+            alias::define(&format_ident!("__Fields"), &quote!('__a,), &param.parameters, &tuple);
+        let (fields, checks) =
+            param.checked(quote!(__Fields<'static, #arguments>), "TERMLESS", NOT_A_FIELD);
+        let (this, lent) = (param.named("'__x"), param.named("'__a"));
         let (pattern, assembled) = param.assembly();
         let state =
             state_wrapper(&quote!(<#fields as __ecs::SystemParam>::State), &param.parameters);
         quote! {
+            #alias
             #checks
 
             #state
@@ -26,8 +31,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             impl<#declared> __State<#arguments> where #bounds {
                 #[inline(always)]
                 unsafe fn assemble<'__a>(__fields: <#fields as __ecs::SystemParam>::Item<'__a>, _: &'__a ()) -> #lent {
-                    // The two differ only in the lifetimes within a query's terms.
-                    let #pattern = unsafe { __ecs::relabel::<'__a, #fields, #lent_fields>(__fields) };
+                    // One alias names both, so they differ only in the lifetimes within a query's terms.
+                    let #pattern = unsafe { __ecs::relabel::<'__a, #fields, __Fields<'__a, #arguments>>(__fields) };
                     #assembled
                 }
             }

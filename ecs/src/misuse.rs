@@ -79,6 +79,34 @@ cases! {
     static_parameter_behind_an_alias: "E0521",
         "type Kept<'a> = Res<" ["'static" | "'a"] ", Score>;
         #[system] fn keep(_: Kept) {}";
+    macro_tells_the_lifetimes_of_a_custom_parameter_apart: "E0277",
+        "#[derive(Resource)] struct Pointer(&'static u8);
+        macro_rules! pick {
+            ('static) => { Res<'static, Score> };
+            ($other:lifetime) => { Res<$other, " ["Pointer" | "Score"] "> };
+        }
+        #[derive(SystemParam)] struct Confused<'a>(pick!('a));
+        #[system] fn read(_: Confused) {}
+        world.run::<read>().unwrap();";
+    macro_tells_a_custom_parameter_from_its_glue: "E0308",
+        "#[derive(Resource)] struct Pointer(&'static u8);
+        macro_rules! pick {
+            ('own) => { Res<'own, " ["Pointer" | "Score"] "> };
+            ($other:lifetime) => { Res<$other, Score> };
+        }
+        #[derive(SystemParam)] struct Confused<'own>(pick!('own));";
+    macro_tells_a_query_item_from_its_glue: "E0308",
+        "macro_rules! pick {
+            ('own) => { Ref<'own, " ["Undead" | "Health"] "> };
+            ($other:lifetime) => { Ref<$other, Health> };
+        }
+        #[derive(QueryData)] struct Confused<'own>(pick!('own));";
+    macro_tells_a_bundle_from_its_glue: "E0277",
+        "macro_rules! pick {
+            (Self) => { " ["Undead" | "Health"] " };
+            ($other:ty) => { Health };
+        }
+        #[derive(Bundle)] struct Confused(pick!(Self));";
     query_changes_its_terms_by_subtyping: "E0308",
         "#[derive(Component)] struct Hook<T: 'static>(T);
         type Any = Hook<for<'a> fn(&'a u8)>;

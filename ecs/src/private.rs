@@ -67,6 +67,15 @@ impl<T> Same for T {
     type Type = T;
 }
 
+/// Lets a type alias have parameters that its type may not use.
+pub trait Ignoring<Parameters> {
+    type Type;
+}
+
+impl<T, Parameters> Ignoring<Parameters> for T {
+    type Type = T;
+}
+
 /// Passes a type on once a constant has been evaluated. If that fails the type is an error,
 /// which silences every error that would follow from the same mistake.
 pub struct Gate<const OPEN: bool>;

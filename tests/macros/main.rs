@@ -32,4 +32,5 @@ mod generic;
 mod including;
 mod names;
 pub mod privacy;
+mod spelled_by_macros;
 mod surroundings;
