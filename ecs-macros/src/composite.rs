@@ -6,6 +6,7 @@ use quote::{format_ident, quote};
 use syn::{DeriveInput, Lifetime};
 
 use crate::gate::{gate, gated, require_all};
+use crate::held::Held;
 use crate::options::Options;
 use crate::syntax::{Errors, Parameters, outside, scoped, struct_fields, with_lifetime};
 
@@ -14,8 +15,8 @@ const MOST_FIELDS: usize = 16;
 pub struct Composite<'a> {
     input: &'a DeriveInput,
     pub parameters: Parameters,
+    fields: &'a syn::Fields,
     types: Vec<TokenStream>,
-    members: Vec<syn::Member>,
 }
 
 impl<'a> Composite<'a> {
@@ -43,11 +44,16 @@ impl<'a> Composite<'a> {
         let composite = Self {
             input,
             parameters: Parameters::of_type(input),
+            fields,
             types: fields.iter().map(|field| outside(&field.ty, input)).collect(),
-            members: fields.members().collect(),
         };
         let glue = scoped(&options.krate, glue(&composite));
         Ok(quote!(#errors #glue))
+    }
+
+    /// Its type parameters that stand for system parameters.
+    pub fn held(&self) -> Held<'a> {
+        Held::of(self.input, &Vec::from_iter(self.fields.iter().map(|field| &field.ty)))
     }
 
     /// The struct, with this for its lifetime.
@@ -84,9 +90,8 @@ impl<'a> Composite<'a> {
 
     /// A pattern for the tuple, and an expression that makes the struct from what it binds.
     pub fn assembly(&self) -> (TokenStream, TokenStream) {
-        let locals: Vec<Ident> =
-            (0..self.members.len()).map(|at| format_ident!("__{at}")).collect();
-        let (name, members) = (&self.input.ident, &self.members);
+        let locals: Vec<Ident> = (0..self.fields.len()).map(|at| format_ident!("__{at}")).collect();
+        let (name, members) = (&self.input.ident, self.fields.members());
         (quote!((#(#locals,)*)), quote!(#name { #(#members: #locals,)* }))
     }
 }

@@ -13,6 +13,8 @@ mod component;
 mod composite;
 mod event;
 mod gate;
+mod held;
+mod lints;
 mod list;
 mod member;
 mod modifiers;
@@ -34,7 +36,7 @@ fn derive(
     input: TokenStream,
     expand: fn(&DeriveInput) -> syn::Result<proc_macro2::TokenStream>,
 ) -> TokenStream {
-    let output = syn::parse(input).and_then(|input| expand(&input));
+    let output = syn::parse(input).and_then(|input| Ok(lints::as_on_type(&input, expand(&input)?)));
     output.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 

@@ -6,6 +6,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Token, Type, Visibility};
 
 use crate::gate::{call_at, gate, gated, refuse_among, require};
+use crate::lints::allowed;
 use crate::list::{List, Named};
 use crate::modifiers::Modifiers;
 use crate::schema::NOT_A_SCHEMA;
@@ -207,11 +208,13 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
     };
     let (glue, in_lists) = (scoped(krate, glue), &named.errors);
     let in_stages = stages.iter().map(|stage| &stage.errors);
+    let allowed = allowed(attributes.iter().chain(stages.iter().flat_map(|it| &it.attributes)));
     quote! {
         #(#in_stages)*
         #in_lists
         #(#attributes)*
         #visibility struct #name(#krate::Schedule<#name>);
+        #allowed
         #glue
         #errors
     }
@@ -268,13 +271,14 @@ fn group(
                 &__ecs::Node::list(<Self as __ecs::System>::KEY, __ecs::Manner::InOrder, &[#entry]);
         }
     };
-    let glue = scoped(krate, glue);
+    let (allowed, glue) = (allowed(attributes), scoped(krate, glue));
     quote! {
         #(#attributes)*
         #[derive(::core::fmt::Debug)]
         #visibility enum #name {}
         #errors
         #in_lists
+        #allowed
         #glue
     }
 }

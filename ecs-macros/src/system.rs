@@ -12,6 +12,7 @@ use syn::{
 use crate::calls::{Calls, calls};
 use crate::complaint::{not_a_parameter, query_parts};
 use crate::gate::{gate, gated, hush, refuse_among, require};
+use crate::lints::allowed;
 use crate::list::NOT_A_SYSTEM;
 use crate::options::{Form, Options};
 use crate::syntax::{
@@ -83,6 +84,8 @@ pub fn expand(role: Role, arguments: TokenStream, item: TokenStream) -> TokenStr
         #inline
         // A public system is there to be listed, even if its components are private.
         #[allow(private_interfaces, clippy::inline_always, clippy::too_many_arguments, clippy::type_complexity)]
+        // The library decides which parameters are taken by value.
+        #[allow(clippy::needless_pass_by_value, clippy::trivially_copy_pass_by_ref)]
         #item
         #glue
         #errors
@@ -308,13 +311,19 @@ fn glue(role: Role, function: &Function, options: &Options, is_valid: bool) -> T
         #instance
     };
     let impls = scoped(&options.krate, impls);
+    let allowed = allowed(&function.attributes);
+    // A schedule names the type, and so warns of a deprecated system.
+    let deprecated = function.attributes.iter().filter(|it| it.path().is_ident("deprecated"));
     quote! {
+        #(#deprecated)*
+        #allowed
         #[doc(hidden)]
         #[allow(non_camel_case_types)]
         #visibility struct #name<#declared> where #bounds {
             __system: #phantom,
         }
 
+        #allowed
         #impls
     }
 }

@@ -12,23 +12,40 @@ const NOT_A_FIELD: &str = "`{}` can't be a field of a custom parameter, which ho
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     Composite::expand(input, "system_param", "a custom parameter", |param| {
-        let Parameters { declared, arguments, bounds, .. } = &param.parameters;
-        let tuple = param.tuple("'__a");
-        let alias =
-            alias::define(&format_ident!("__Fields"), &quote!('__a,), &param.parameters, &tuple);
+        let Parameters { declared, arguments, bounds, phantom } = &param.parameters;
+        let held = param.held();
+        let bounds = TokenStream::from_iter([bounds.clone(), held.bounds()]);
+        let (name, tuple) = (format_ident!("__Fields"), param.tuple("'__a"));
+        let alias = alias::define(&name, &quote!('__a,), &param.parameters, &tuple);
         let (fields, checks) =
             param.checked(quote!(__Fields<'static, #arguments>), "TERMLESS", NOT_A_FIELD);
-        let (this, lent) = (param.named("'__x"), param.named("'__a"));
+        let (this, lent) = (param.named("'__x"), held.lend(param.named("'__a")));
         let (pattern, assembled) = param.assembly();
-        let state =
-            state_wrapper(&quote!(<#fields as __ecs::SystemParam>::State), &param.parameters);
+
+        let inner = quote!(<#fields as __ecs::SystemParam>::State);
+        // A state is `'static`, so it can't be a wrapper over parameters that borrow.
+        let (wrapper, state, unwrapped) = if held.is_empty() {
+            let wrapper = state_wrapper(&inner, &param.parameters);
+            (Some(wrapper), quote!(__State<#arguments>), quote!(&mut __state.0))
+        } else {
+            (None, quote!(__Inner), quote!(__state))
+        };
+        let (state_parameter, state_bounds) = wrapper
+            .is_none()
+            .then(|| {
+                let declared =
+                    quote!(__Inner: ::core::default::Default + ::core::marker::Send + 'static);
+                (declared, quote!(#inner: __ecs::Same<Type = __Inner>,))
+            })
+            .unzip();
         quote! {
             #alias
             #checks
+            #wrapper
 
-            #state
+            struct __Assembler<#declared>(#phantom) where #bounds;
 
-            impl<#declared> __State<#arguments> where #bounds {
+            impl<#declared> __Assembler<#arguments> where #bounds {
                 #[inline(always)]
                 unsafe fn assemble<'__a>(__fields: <#fields as __ecs::SystemParam>::Item<'__a>, _: &'__a ()) -> #lent {
                     // One alias names both, so they differ only in the lifetimes within a query's terms.
@@ -37,11 +54,11 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 }
             }
 
-            impl<'__x, #declared> __ecs::SystemParam for #this where #bounds {
+            impl<'__x, #declared #state_parameter> __ecs::SystemParam for #this where #state_bounds #bounds {
                 type Item<'__a> = #lent;
                 type Data = ();
                 type Input = ();
-                type State = __State<#arguments>;
+                type State = #state;
             }
 
             unsafe impl<'__x, #declared __S: __ecs::Members> __ecs::ParamIn<__S> for #this
@@ -54,14 +71,14 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 
                 #[inline(always)]
                 unsafe fn lend<'__a>(__state: &'__a mut Self::State, __from: __ecs::Lender<'__a>, (): ()) -> Self::Item<'__a> {
-                    unsafe { <__State<#arguments>>::assemble(__ecs::lend_whole::<__S, #fields>(&mut __state.0, __from), &()) }
+                    unsafe { <__Assembler<#arguments>>::assemble(__ecs::lend_whole::<__S, #fields>(#unwrapped, __from), &()) }
                 }
 
                 fn apply(__state: &mut Self::State, __turn: &mut __ecs::Turn<'_, __S>)
                 where
                     __S: __ecs::Schema,
                 {
-                    <#fields as __ecs::ParamIn<__S>>::apply(&mut __state.0, __turn);
+                    <#fields as __ecs::ParamIn<__S>>::apply(#unwrapped, __turn);
                 }
             }
         }

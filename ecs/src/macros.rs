@@ -109,6 +109,25 @@ pub use ecs_macros::Schema;
 ///     despawn: Despawn<'a>,
 /// }
 /// ```
+///
+/// It can be generic over another parameter. Where that is not itself a field, give it the bound
+/// `SystemParam`.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Resource)] struct Score(u32);
+/// #[derive(SystemParam)]
+/// struct Counted<'a, P> {
+///     inner: P,
+///     runs: Local<'a, u32>,
+/// }
+///
+/// #[system]
+/// fn score(mut score: Counted<ResMut<Score>>) {
+///     *score.runs += 1;
+///     score.inner.0 += *score.runs;
+/// }
+/// ```
 pub use ecs_macros::SystemParam;
 
 /// Makes a struct of terms a term, so that a query's items have names and methods.
@@ -139,7 +158,7 @@ pub use ecs_macros::QueryData;
 ///
 /// With a term or a filter among its [parameters](trait@crate::SystemParam) it runs once for
 /// each entity that matches, and otherwise once a tick. It takes up to 16 parameters, and
-/// returns `()` or a `Result<(), E>`.
+/// returns `()` or a `Result<(), E>`. If it is `#[deprecated]`, a schedule that lists it warns.
 ///
 /// | `#[system(..)]` | Meaning |
 /// |---|---|

@@ -50,6 +50,13 @@ cases! {
             run(world, resource);
         }
         infer::<Game>(&mut world);";
+    wrapped_parameter_aliases_another: "E0080",
+        "#[derive(SystemParam)] struct Wrapper<P>(P);
+        #[system] fn both(_: Wrapper<" ["ResMut" | "Res"] "<Score>>, _: Res<Score>) {}";
+    wrapped_parameter_is_a_term: "E0080",
+        "#[derive(SystemParam)] struct Wrapper<P>(P);
+        #[system] fn heal(_: Wrapper<" ["&mut Health" | "Query<&mut Health>"] ">) {}
+        world.run::<heal>().unwrap();";
     filter_in_a_generic_parameter: "E0080",
         "#[derive(SystemParam)]
         struct Claim<'a, C: Component> { score: Res<'a, Score>, only: " ["With<C>" | "Query<'a, (), With<C>>"] " }
@@ -78,6 +85,10 @@ cases! {
         }";
     static_parameter_behind_an_alias: "E0521",
         "type Kept<'a> = Res<" ["'static" | "'a"] ", Score>;
+        #[system] fn keep(_: Kept) {}";
+    parameter_escapes_its_wrapper: "E0521",
+        "#[derive(SystemParam)] struct Wrapper<P>(P);
+        type Kept<'a> = Wrapper<Res<" ["'static" | "'a"] ", Score>>;
         #[system] fn keep(_: Kept) {}";
     macro_tells_the_lifetimes_of_a_custom_parameter_apart: "E0277",
         "#[derive(Resource)] struct Pointer(&'static u8);

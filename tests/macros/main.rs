@@ -21,7 +21,6 @@
     clippy::pedantic,
     clippy::undocumented_unsafe_blocks
 )]
-#![allow(clippy::needless_pass_by_value, reason = "a system takes its parameters by value")]
 
 #[macro_use]
 mod program;
@@ -30,7 +29,9 @@ mod bundles;
 mod conditional;
 mod generic;
 mod including;
+mod lints;
 mod names;
 pub mod privacy;
 mod spelled_by_macros;
 mod surroundings;
+mod wrappers;

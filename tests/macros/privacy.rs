@@ -31,6 +31,17 @@ pub mod library {
         }
     }
 
+    /// Shortens fuses at once, beside another parameter.
+    #[derive(SystemParam, Debug)]
+    pub struct Cutter<'a, P>(pub P, Insert<'a, Fuse>);
+
+    impl<P> Cutter<'_, P> {
+        /// Has an entity last for one more tick.
+        pub fn cut(&mut self, entity: Entity) {
+            self.1.insert(entity, Fuse(1));
+        }
+    }
+
     /// Shortens each fuse.
     #[system]
     pub fn burn(fuse: &mut Fuse) {
@@ -60,6 +71,12 @@ fn light(mut lighter: library::Lighter) {
     lighter.light(2);
 }
 
+#[system]
+fn cut(mut cutter: library::Cutter<Query<Entity>>) {
+    let entity = cutter.0.iter().next().unwrap();
+    cutter.cut(entity);
+}
+
 schedule! {
     /// A public schedule with a private system.
     pub Tick for Game { start: [light], update: [library::Burning] }
@@ -70,6 +87,16 @@ fn a_private_component_stays_behind_its_module() -> Result<(), ecs::Error> {
     let (mut world, mut tick) = (World::<Game>::new(), Tick::new());
     tick.run(&mut world)?;
     assert_eq!(world.len(), 1);
+    world.run::<library::Burning>()?;
+    assert!(world.is_empty());
+    Ok(())
+}
+
+#[test]
+fn a_private_component_stays_behind_a_generic_parameter() -> Result<(), ecs::Error> {
+    let mut world = World::<Game>::new();
+    world.run::<light>()?;
+    world.run::<cut>()?;
     world.run::<library::Burning>()?;
     assert!(world.is_empty());
     Ok(())
