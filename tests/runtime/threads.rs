@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::panic::panic_any;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Condvar, Mutex};
+use std::sync::mpsc::channel;
+use std::sync::{Arc, Condvar, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
@@ -318,5 +319,92 @@ fn a_workers_panic_reaches_the_caller_and_spoils_nothing() {
         world.insert_resource(Tally::<0>(0));
         tick.run(&mut world).unwrap();
         assert_eq!(world.len(), ROWS as usize + 1, "only the second tick's commands apply");
+    });
+}
+
+#[test]
+fn a_tick_finishes_while_the_rest_of_its_pool_is_busy() {
+    #[system]
+    fn bump<const N: u32>(cell: &mut Cell<N>) {
+        cell.0 += 1;
+    }
+    schedule! { Tick for Lab { update: [bump::<0>, bump::<1>] } }
+
+    // Each thread ticks a world under a lock, and stays busy until all have finished. A thread
+    // that took on the jobs below meanwhile would find the lock taken.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let (all_busy, lock) = (std::sync::Barrier::new(3), Arc::new(Mutex::new(())));
+    let ticking = Arc::new(AtomicBool::new(false));
+    let (report, intrusions) = channel();
+    pool.broadcast(|_| {
+        all_busy.wait();
+        let (mut world, guard) = (lab(Threading::Always), lock.lock().unwrap());
+        let (report, seen) = (report.clone(), ticking.clone());
+        rayon::spawn(move || report.send(seen.load(SeqCst)).unwrap());
+        ticking.store(true, SeqCst);
+        Tick::new().run(&mut world).unwrap();
+        ticking.store(false, SeqCst);
+        drop(guard);
+        all_busy.wait();
+        assert!(world.view::<&Cell<1>>().iter().map(|cell| cell.0).eq(1..=ROWS));
+    });
+    assert_eq!(Vec::from_iter(intrusions.iter().take(3)), [false; 3]);
+}
+
+#[test]
+fn a_caller_that_waits_for_a_helper_runs_no_other_job_of_the_pool() {
+    static TICKING: AtomicBool = AtomicBool::new(false);
+    static VERDICT: Mutex<Option<bool>> = Mutex::new(None);
+
+    /// It runs on the helper, and keeps that away from the job which it spawns.
+    #[system]
+    fn dawdle(_: ResMut<Tally<0>>, probe: Res<Probe>) {
+        probe.meet();
+        let caller = probe.notes.lock().unwrap()[0].1;
+        rayon::spawn(move || {
+            let is_intruder = thread::current().id() == caller && TICKING.load(SeqCst);
+            *VERDICT.lock().unwrap() = Some(is_intruder);
+        });
+        thread::sleep(Duration::from_millis(50));
+    }
+    #[system]
+    fn stay(probe: Res<Probe>) {
+        probe.meet();
+    }
+    schedule! { Tick for Lab { update: [stay, dawdle] } }
+
+    in_pool(2, || {
+        let mut world = lab(Threading::Always);
+        world.resource::<Probe>().note(0);
+        TICKING.store(true, SeqCst);
+        Tick::new().run(&mut world).unwrap();
+        TICKING.store(false, SeqCst);
+        while VERDICT.lock().unwrap().is_none() {
+            rayon::yield_now();
+        }
+    });
+    assert_eq!(*VERDICT.lock().unwrap(), Some(false));
+}
+
+#[test]
+fn a_caller_that_waits_for_a_system_helps_with_its_rows() {
+    #[system]
+    fn stay(probe: Res<Probe>) {
+        probe.meet();
+    }
+    /// `stay` holds the caller until the one other thread has taken this.
+    #[system]
+    fn looped(mut cells: Query<&mut Cell<0>>, probe: Res<Probe>) {
+        probe.meet();
+        let rows = Probe::default();
+        cells.par_for_each(|_| rows.meet());
+        probe.note(rows.notes.into_inner().unwrap().len() as u32);
+    }
+    schedule! { Tick for Lab { update: [stay, looped] } }
+
+    in_pool(2, || {
+        let mut world = lab(Threading::Always);
+        Tick::new().run(&mut world).unwrap();
+        assert_eq!(world.resource::<Probe>().notes.lock().unwrap().last().unwrap().0, ROWS);
     });
 }

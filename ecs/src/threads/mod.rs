@@ -7,8 +7,8 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Threading {
-    /// Use the current rayon pool for work that is large enough to pay for it. That waits for
-    /// the pool's threads, so keep long background tasks on another pool.
+    /// Use the current rayon pool for work that is large enough to pay for it. The calling
+    /// thread does whatever a busy pool leaves, and never runs another job of the pool.
     #[default]
     Auto,
     /// Run everything on the calling thread. Without the feature `parallel`, all do this.
@@ -23,6 +23,8 @@ pub type Nanos = f32;
 /// The least work that gains from a second thread, given what waking one costs.
 pub const WORTH_A_THREAD: Nanos = 150_000.0;
 
+#[cfg(all(feature = "parallel", not(target_family = "wasm")))]
+mod fork;
 #[cfg_attr(not(all(feature = "parallel", not(target_family = "wasm"))), path = "alone.rs")]
 mod pool;
 

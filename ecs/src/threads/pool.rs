@@ -1,13 +1,11 @@
 //! The threads of the current rayon pool.
 
 use core::ops::Range;
-use core::sync::atomic::AtomicUsize;
-use core::sync::atomic::Ordering::Relaxed;
-use core::time::Duration;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use super::Threading;
+pub use super::fork::share;
 use super::{Nanos, WORTH_A_THREAD};
 
 pub const AVAILABLE: bool = true;
@@ -15,14 +13,11 @@ pub const AVAILABLE: bool = true;
 /// Does the work of some blocks. The first argument numbers the chunk: the blocks of a
 /// lower chunk come earlier, and the calls for one chunk are in order and never overlap.
 type Chunked<'a> = &'a (dyn Fn(usize, Range<usize>) + Sync);
-type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
 /// Enough chunks to even out threads that start late or meet slower rows.
 const CHUNKS_PER_THREAD: usize = 16;
 /// Work of unknown cost is judged by this fraction of it.
 const SAMPLE: usize = 32;
-/// How long the caller spins for the last jobs, since waking from sleep takes as long.
-const SPIN: Duration = Duration::from_micros(100);
 
 /// A value that threads take turns with. A panic in one doesn't lock the others out.
 #[derive(Default)]
@@ -86,33 +81,4 @@ pub fn spread(
         spent.with(|spent| *spent += took);
     });
     spent.with(|spent| *spent)
-}
-
-/// Runs each of `jobs` jobs once, on the pool and on this thread, which does `here` first.
-/// If any of them panics, one panic resumes here after all have stopped.
-pub fn share(jobs: usize, here: &mut dyn FnMut(), job: Job<'_>) {
-    let next = AtomicUsize::new(0);
-    let take_jobs = || {
-        let claims = core::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-        claims.take_while(|&claim| claim < jobs).for_each(job);
-    };
-    let helpers = jobs.min(rayon_core::current_num_threads() - 1);
-    let finished = AtomicUsize::new(0);
-    rayon_core::in_place_scope(|scope| {
-        for _ in 0..helpers {
-            scope.spawn(|_| {
-                take_jobs();
-                finished.fetch_add(1, Relaxed);
-            });
-        }
-        here();
-        take_jobs();
-        // A thread of the pool waits by stealing work instead.
-        if rayon_core::current_thread_index().is_none() {
-            let since = Instant::now();
-            while finished.load(Relaxed) < helpers && since.elapsed() < SPIN {
-                core::hint::spin_loop();
-            }
-        }
-    });
 }
