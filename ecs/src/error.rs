@@ -117,6 +117,8 @@ pub enum Error {
         event: &'static str,
         /// How many were refused.
         refused: usize,
+        /// Whether it was a timer that was refused.
+        timer: bool,
     },
     /// A reader fell so far behind that some of its events or removals were dropped.
     #[non_exhaustive]
@@ -205,7 +207,11 @@ impl fmt::Display for Error {
             Self::NotSingle { query, count } => {
                 write!(f, "the query `{query}` should match one entity, but matches {count}")
             }
-            Self::EventsFull { event, refused } => write!(
+            Self::EventsFull { event, timer: true, .. } => write!(
+                f,
+                "as many timers of `{event}` are waiting as its `capacity`; cancel some, or raise that"
+            ),
+            Self::EventsFull { event, refused, timer: false } => write!(
                 f,
                 "{refused} of `{event}` didn't fit: nothing is reading it, or it needs a larger `capacity`"
             ),

@@ -1,5 +1,6 @@
 //! What a world costs in memory, seen through a counting allocator.
 
+mod shrinking;
 mod soak;
 
 use std::alloc::{GlobalAlloc, Layout, System};

@@ -15,3 +15,4 @@ mod stages;
 #[path = "../runtime/support.rs"]
 mod support;
 mod timers;
+mod unwanted;

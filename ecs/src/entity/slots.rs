@@ -25,15 +25,22 @@ const VACANT: Slot = Slot { generation: 0, table: 0, row: 0 };
 #[derive(Default)]
 pub struct Slots {
     pub(crate) slots: Vec<Slot>,
-    live: usize,
+    /// Both wrap.
+    births: usize,
+    deaths: usize,
 }
 
-clone_by_field!(Slots { slots, live });
+clone_by_field!(Slots { slots, births, deaths });
 
 impl Slots {
     #[inline]
     pub fn live(&self) -> usize {
-        self.live
+        self.births.wrapping_sub(self.deaths)
+    }
+
+    /// A number that changes whenever an entity dies.
+    pub fn deaths(&self) -> usize {
+        self.deaths
     }
 
     #[inline]
@@ -66,7 +73,7 @@ impl Slots {
             Some(vacant) => *vacant = slot,
             None => self.append(index, slot),
         }
-        self.live += 1;
+        self.births = self.births.wrapping_add(1);
     }
 
     /// Slots that were reserved earlier but are occupied later, or never, are left vacant.
@@ -88,7 +95,7 @@ impl Slots {
         let rows = row..row + batch.fresh.len() as u32;
         self.slots.resize(batch.fresh.start as usize, VACANT);
         self.slots.extend(rows.map(|row| Slot { generation: 1, table: table as u32, row }));
-        self.live += batch.fresh.len();
+        self.births = self.births.wrapping_add(batch.fresh.len());
     }
 
     #[inline]
@@ -112,7 +119,7 @@ impl Slots {
     pub fn vacate(&mut self, entity: Entity) -> Option<Place> {
         let place = self.find(entity)?;
         self.slots[place.index as usize].generation = 0;
-        self.live -= 1;
+        self.deaths = self.deaths.wrapping_add(1);
         Some(place)
     }
 }
@@ -148,6 +155,6 @@ impl Slots {
             self.make_vacant(first + generations.len());
             self.slots[first..].iter_mut().zip(new).for_each(|(vacant, new)| *vacant = new);
         }
-        self.live += generations.len();
+        self.births = self.births.wrapping_add(generations.len());
     }
 }

@@ -6,6 +6,7 @@
 #[cfg(feature = "std")]
 mod inbox;
 mod outside;
+mod owners;
 mod queue;
 #[cfg(feature = "serde")]
 mod saving;

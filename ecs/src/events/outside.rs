@@ -70,7 +70,10 @@ impl<S: Schema> World<S> {
     {
         self.core.timeline.start();
         let time = Time { elapsed: self.core.timeline.now(), ..self.core.timeline.time };
-        Timers::new(self.resource_mut::<Events<E>>().timers.get_mut(), time)
+        let (events, core) = self.resource_and_core::<Events<E>>();
+        let pending = events.timers.get_mut();
+        pending.owners.settle();
+        Timers::new(pending, &core.storage.slots, time)
     }
 }
 

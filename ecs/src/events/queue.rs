@@ -109,23 +109,27 @@ impl<E: Event> Events<E> {
     }
 
     pub(crate) fn full(refused: usize) -> Error {
-        Error::EventsFull { event: E::NAME.written, refused }
+        Error::EventsFull { event: E::NAME.written, refused, timer: false }
     }
 }
 
 impl<E: Event> Pump for Events<E> {
     fn start_tick(&mut self, storage: &Storage, time: &Time) {
         self.channel.trim();
-        self.timers.get_mut().deliver(&mut self.channel, storage, time);
+        self.timers.get_mut().deliver(&mut self.channel, &storage.slots, time);
         #[cfg(feature = "std")]
         self.inboxes.deliver(&mut self.channel);
     }
 
-    fn next_due(&mut self) -> Option<Duration> {
+    fn next_due(&mut self, storage: &Storage) -> Option<Duration> {
         #[cfg(feature = "std")]
         if !self.inboxes.is_empty() {
             return Some(Duration::ZERO);
         }
-        self.timers.get_mut().next_due()
+        self.timers.get_mut().next_due(&storage.slots)
+    }
+
+    fn shrink_to_fit(&mut self) {
+        self.channel.shrink_to_fit();
     }
 }

@@ -6,10 +6,11 @@ use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 use core::time::Duration;
 
-use super::{Event, Events};
-use crate::entity::Entity;
+use super::Event;
+use super::owners::Owners;
+use crate::entity::{Entity, Slots};
 use crate::error::Error;
-use crate::storage::{Channel, Storage};
+use crate::storage::Channel;
 use crate::time::Time;
 
 /// How long a timer waits. It fires at the start of a tick, never of the one that set it.
@@ -47,8 +48,8 @@ impl Delay {
         Self { unit: Unit::Nanos, length: span.as_nanos(), owner: None }
     }
 
-    /// Ties the timer to an entity. If that isn't alive when the timer is due, the timer ends
-    /// and sends nothing.
+    /// Ties the timer to an entity. If that isn't alive when the timer is due, the timer sends
+    /// nothing. It may end sooner once its owner is dead, and then keeps no new timer out.
     #[must_use]
     pub const fn owned_by(self, entity: Entity) -> Self {
         Self { owner: Some(entity), ..self }
@@ -81,12 +82,13 @@ pub struct TimerId<E>(pub(super) u64, pub(super) PhantomData<fn() -> E>);
 /// ```
 pub struct Timers<'a, E> {
     pending: &'a mut Pending<E>,
+    slots: &'a Slots,
     now: Time,
 }
 
 impl<'a, E: Event> Timers<'a, E> {
-    pub(crate) fn new(pending: &'a mut Pending<E>, now: Time) -> Self {
-        Self { pending, now }
+    pub(crate) fn new(pending: &'a mut Pending<E>, slots: &'a Slots, now: Time) -> Self {
+        Self { pending, slots, now }
     }
 
     /// Sends the event once, after the delay.
@@ -116,16 +118,22 @@ impl<'a, E: Event> Timers<'a, E> {
 
     /// Stops a timer, and says whether it was still waiting.
     pub fn cancel(&mut self, timer: TimerId<E>) -> bool {
-        let Some((unit, due)) = self.pending.by_id.remove(&timer.0) else { return false };
-        self.pending.by_due.remove(&(unit, due, timer.0)).is_some()
+        self.pending.remove(timer.0).is_some()
     }
 
     fn set(&mut self, timer: Timer<E>) -> Result<TimerId<E>, Error> {
         if self.pending.by_id.len() >= E::CAPACITY {
-            return Err(Events::<E>::full(1));
+            let orphans = self.pending.owners.all_orphans(self.slots);
+            orphans.into_iter().for_each(|id| drop(self.pending.remove(id)));
+        }
+        if self.pending.by_id.len() >= E::CAPACITY {
+            return Err(Error::EventsFull { event: E::NAME.written, refused: 1, timer: true });
         }
         let id = self.pending.issued;
         self.pending.issued += 1;
+        if timer.is_orphan(self.slots) {
+            self.pending.owners.note_unborn(id);
+        }
         self.pending.insert(id, timer.delay.unit.of(&self.now) + timer.delay.length, timer);
         Ok(TimerId(id, PhantomData))
     }
@@ -138,56 +146,94 @@ pub(super) struct Timer<E> {
     pub repeat: Option<fn(&E) -> E>,
 }
 
+impl<E> Timer<E> {
+    fn is_orphan(&self, slots: &Slots) -> bool {
+        self.delay.owner.is_some_and(|owner| slots.find(owner).is_none())
+    }
+}
+
 /// The timers of one event type that have yet to fire.
 #[derive(Clone)]
 pub struct Pending<E> {
     pub(super) by_due: BTreeMap<(Unit, u128, u64), Timer<E>>,
     pub(super) by_id: BTreeMap<u64, (Unit, u128)>,
+    pub(super) owners: Owners,
     pub(super) issued: u64,
 }
 
 impl<E> Default for Pending<E> {
     fn default() -> Self {
-        Self { by_due: BTreeMap::new(), by_id: BTreeMap::new(), issued: 0 }
+        Self {
+            by_due: BTreeMap::new(),
+            by_id: BTreeMap::new(),
+            owners: Owners::default(),
+            issued: 0,
+        }
     }
 }
 
 impl<E: Event> Pending<E> {
     pub(super) fn insert(&mut self, id: u64, due: u128, timer: Timer<E>) {
+        if let Some(owner) = timer.delay.owner {
+            self.owners.insert(id, owner);
+        }
+        self.queue(id, due, timer);
+    }
+
+    fn queue(&mut self, id: u64, due: u128, timer: Timer<E>) {
         self.by_id.insert(id, (timer.delay.unit, due));
         self.by_due.insert((timer.delay.unit, due, id), timer);
     }
 
-    pub fn deliver(&mut self, channel: &mut Channel<E>, storage: &Storage, time: &Time) {
+    fn remove(&mut self, id: u64) -> Option<Timer<E>> {
+        let (unit, due) = self.by_id.remove(&id)?;
+        self.by_due.remove(&(unit, due, id)).inspect(|timer| self.disown(id, timer))
+    }
+
+    fn disown(&mut self, id: u64, timer: &Timer<E>) {
+        if timer.delay.owner.is_some() {
+            self.owners.remove(id);
+        }
+    }
+
+    pub fn deliver(&mut self, channel: &mut Channel<E>, slots: &Slots, time: &Time) {
+        self.owners.settle();
+        if self.by_due.is_empty() {
+            return;
+        }
+        let orphans = self.owners.some_orphans(slots, time.ticks);
+        orphans.into_iter().for_each(|id| drop(self.remove(id)));
         for unit in [Unit::Ticks, Unit::Nanos] {
             let now = unit.of(time);
             while let Some((&key, timer)) =
                 self.by_due.range((unit, 0, 0)..=(unit, now, u64::MAX)).next()
             {
-                let sends =
-                    timer.delay.owner.is_none_or(|owner| storage.slots.find(owner).is_some());
+                let sends = !timer.is_orphan(slots);
                 if sends && !channel.make_room(E::CAPACITY) {
                     break;
                 }
                 // Cloned while the timer is still set, which it then stays if that panics.
                 let copy = timer.repeat.filter(|_| sends).map(|clone| clone(&timer.event));
                 let (_, due, id) = key;
-                self.by_id.remove(&id);
-                let Some(timer) = self.by_due.remove(&key).filter(|_| sends) else { continue };
-                let Some(copy) = copy else {
-                    channel.push(timer.event);
+                let timer = self.by_due.remove(&key).expect("it was just found");
+                if let Some(copy) = copy {
+                    channel.push(copy);
+                    let period = timer.delay.length;
+                    self.queue(id, now + period - (now - due) % period, timer);
                     continue;
-                };
-                channel.push(copy);
-                let period = timer.delay.length;
-                self.insert(id, now + period - (now - due) % period, timer);
+                }
+                self.by_id.remove(&id);
+                self.disown(id, &timer);
+                if sends {
+                    channel.push(timer.event);
+                }
             }
         }
     }
 
     /// The age of the world at which a tick is next needed. Counting ticks needs one at once.
-    pub fn next_due(&self) -> Option<Duration> {
-        let (&(unit, due, _), _) = self.by_due.first_key_value()?;
+    pub fn next_due(&self, slots: &Slots) -> Option<Duration> {
+        let (&(unit, due, _), _) = self.by_due.iter().find(|(_, timer)| !timer.is_orphan(slots))?;
         let nanos = if unit == Unit::Ticks { 0 } else { due };
         Some(Duration::from_nanos(u64::try_from(nanos).unwrap_or(u64::MAX)))
     }

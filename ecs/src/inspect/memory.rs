@@ -66,13 +66,15 @@ impl<S: Schema> World<S> {
         Memory::of(self.idle(), &labels(S::MODULES))
     }
 
-    /// Frees the spare room of tables, sparse sets, journals, indexes and relations. It changes
-    /// no value, no order of iteration and no future handle.
+    /// Frees the spare room of tables, sparse sets, journals, indexes, relations and event queues.
+    /// It changes no value, no order of iteration and no future handle.
     ///
     /// Each entity that the world has had at once keeps its slot of about 20 bytes, so that old
     /// handles stay dead.
     pub fn shrink_to_fit(&mut self) {
         self.core.storage.shrink_to_fit();
+        self.core.skipped.shrink_to_fit();
+        self.pump(|events, _| events.shrink_to_fit());
     }
 }
 

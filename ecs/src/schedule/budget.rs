@@ -4,7 +4,7 @@ use alloc::collections::VecDeque;
 use core::time::Duration;
 
 use crate::entity::{Entity, Slots};
-use crate::storage::Paged;
+use crate::storage::{Paged, is_oversized};
 use crate::time::{Allowance, Timeline};
 
 /// What `#[budget(..)]` allows a system in one run.
@@ -64,6 +64,11 @@ impl Backlog {
     pub fn prune(&mut self, slots: &Slots) {
         if self.queue.len() > 2 * slots.live() + 64 {
             self.queue.retain(|&entity| slots.find(entity).is_some());
+        }
+        if is_oversized(self.queue.capacity(), slots.live() + self.queue.len()) {
+            self.queue.shrink_to_fit();
+            self.queued = Paged::default();
+            self.queue.iter().for_each(|it| *self.queued.get_mut(it.index()) = it.generation());
         }
     }
 

@@ -13,7 +13,7 @@ use super::subject::Subject;
 use crate::check::{Access, Mode, holds};
 #[cfg(feature = "serde")]
 use crate::save::{MemberRef, StepMark};
-use crate::storage::Storage;
+use crate::storage::{Storage, is_oversized};
 use crate::system::{Failure, Phase, Report, Stepwise};
 use crate::time::Allowance;
 
@@ -91,8 +91,14 @@ impl Progress {
 
     /// Lists what has changed since the step's last run, in the journals that it watches.
     unsafe fn open(&mut self, storage: &Storage) {
+        if self.watched.is_empty() {
+            return;
+        }
         let tracker = |component: usize| storage.stores[component].tracker();
         self.all_changed.clear();
+        if is_oversized(self.all_changed.capacity(), storage.slots.live()) {
+            self.all_changed.shrink_to_fit();
+        }
         for &(component, seen) in &self.watched {
             // SAFETY: the plan gives a watcher the journal to itself, and it hasn't started.
             let journal = unsafe { &mut *tracker(component).journal.get() };

@@ -18,7 +18,7 @@ use super::{Node, Step};
 use crate::check::each;
 use crate::error::Error;
 use crate::schema::{Listing, Schema};
-use crate::system::Skipped;
+use crate::system::{Phase, Skipped};
 use crate::world::World;
 
 /// A type that [`schedule!`](crate::schedule) made. Code that is generic over a schedule asks
@@ -104,12 +104,15 @@ struct Needs {
     events: bool,
     place: bool,
     clockwork: bool,
+    /// Whether a stage that runs once has a reader.
+    retirement: bool,
 }
 
 impl Needs {
     const fn of<P: Plan>() -> Self {
         let events = Listing::any_has_events(P::Schema::MODULES);
-        let mut needs = Self { clock: events, events, place: false, clockwork: false };
+        let mut needs =
+            Self { clock: events, events, place: false, clockwork: false, retirement: false };
         each!(step in P::STEPS => {
             needs.clock |= step.is_timed();
             needs.place |= step.keeps_a_place();
@@ -117,6 +120,10 @@ impl Needs {
         each!(stage in P::STAGES => {
             needs.clock |= matches!(stage.rate, Rate::Fixed { .. });
             needs.clockwork |= stage.state.is_some() || !matches!(stage.rate, Rate::EachTick);
+            let steps = P::STEPS.split_at(stage.steps.end).0.split_at(stage.steps.start).1;
+            if matches!(stage.rate, Rate::Once) {
+                each!(step in steps => needs.retirement |= step.system.nature.follows);
+            }
         });
         needs.clockwork |= needs.clock;
         needs
@@ -189,7 +196,7 @@ impl<P: Plan> Schedule<P> {
         for position in 0..P::STAGES.len() {
             for _ in 0..self.take_turn(position, world) {
                 let result = self.run_steps(position, world);
-                self.end_run(position);
+                self.end_run(position, world);
                 result?;
             }
         }
@@ -202,6 +209,10 @@ impl<P: Plan> Schedule<P> {
         self.prepare(world)?;
         self.has_run = true;
         world.core.timeline.time.ticks += 1;
+        if const { Self::NEEDS.retirement } {
+            // A load or a rollback gives every reader a new place, and a panic skips `end_run`.
+            (0..P::STAGES.len()).for_each(|position| self.retire_if_spent(position, world));
+        }
         if const { Self::NEEDS.events } {
             world.pump(|events, core| events.start_tick(&core.storage, &core.timeline.time));
         }
@@ -229,7 +240,7 @@ impl<P: Plan> Schedule<P> {
 
     /// Follows each of those runs.
     #[inline]
-    pub(super) fn end_run(&mut self, position: usize) {
+    pub(super) fn end_run(&mut self, position: usize, world: &mut World<P::Schema>) {
         let stage = &P::STAGES[position];
         if const { Self::NEEDS.clockwork }
             && stage.conditions != 0
@@ -237,10 +248,27 @@ impl<P: Plan> Schedule<P> {
         {
             self.stages[position].give_turn_back(stage.rate);
         }
+        if const { Self::NEEDS.retirement } {
+            self.retire_if_spent(position, world);
+        }
+    }
+
+    /// Has the world keep no events or removals for the readers of a `#[once]` stage that has run.
+    #[inline]
+    fn retire_if_spent(&mut self, position: usize, world: &mut World<P::Schema>) {
+        let stage = &P::STAGES[position];
+        if self.stages[position].is_spent(stage.rate) {
+            let (steps, report) = (&P::STEPS[stage.steps.clone()], &mut self.executor.report);
+            // SAFETY: `Plan` vouches for the steps, and both borrows are mutable.
+            unsafe {
+                Subject::new(world, &mut self.state).take_turns(steps, Phase::Retire, report)
+            };
+        }
     }
 
     /// Runs one stage alone, once, whatever its rate, its state and its switch; its `run_if`
-    /// still holds. This is no tick, so timers and inboxes wait.
+    /// still holds. This is no tick, so timers and inboxes wait. Nothing is kept for the readers
+    /// of a `#[once]` stage that has had its turn, so they see only what the world still has.
     ///
     /// # Errors
     ///
@@ -328,7 +356,7 @@ impl<P: Plan> Schedule<P> {
         }
         let mut due = None;
         let mut note = |age: Option<Duration>| due = age.into_iter().chain(due).min();
-        world.pump(|events, _| note(events.next_due()));
+        world.pump(|events, core| note(events.next_due(&core.storage)));
         for (stage, clockwork) in P::STAGES.iter().zip(&self.stages) {
             let state = stage.state.map(|(edge, test)| (edge, test(world)));
             if clockwork.is_live(stage.rate, state) {

@@ -155,7 +155,7 @@ impl Cursor {
                     return Ok(Some(stepped));
                 }
                 self.ahead = None;
-                schedule.end_run(self.stages - 1);
+                schedule.end_run(self.stages - 1, world);
                 core::mem::take(&mut self.failure).into_result(P::STEPS)?;
             } else if self.runs != 0 {
                 let steps = P::STAGES[self.stages - 1].steps.clone();

@@ -138,11 +138,15 @@ impl Clockwork {
         };
     }
 
+    /// Whether the stage runs once, and has.
+    pub fn is_spent(&self, rate: Rate) -> bool {
+        matches!(rate, Rate::Once) && self.ticks != 0
+    }
+
     /// Whether the stage could run in the next tick, if its state is as `state` says.
     pub fn is_live(&self, rate: Rate, state: Option<(Edge, bool)>) -> bool {
-        let is_spent = matches!(rate, Rate::Once) && self.ticks != 0;
         !self.switched_off
-            && !is_spent
+            && !self.is_spent(rate)
             && state.is_none_or(|(edge, holds)| self.would_open(edge, holds))
     }
 

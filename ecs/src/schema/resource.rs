@@ -85,7 +85,9 @@ pub trait Pump {
     fn start_tick(&mut self, storage: &Storage, time: &Time);
 
     /// The age of the world at which it next needs a tick.
-    fn next_due(&mut self) -> Option<Duration>;
+    fn next_due(&mut self, storage: &Storage) -> Option<Duration>;
+
+    fn shrink_to_fit(&mut self);
 }
 
 /// Which threads may use a resource.

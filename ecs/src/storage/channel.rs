@@ -23,6 +23,8 @@ pub struct Position {
     missed: AtomicUsize,
     /// Whether it is a cursor, which unlike a system's reader can't take a new place after a load.
     is_cursor: bool,
+    /// Whether its stage is spent. It may still read, but no item is kept for it.
+    is_retired: bool,
 }
 
 /// A reader's place in one channel, and in its clones, for as long as this or a clone exists.
@@ -54,7 +56,7 @@ impl<T: Clone> Clone for Channel<T> {
 impl Clone for Position {
     fn clone(&self) -> Self {
         let [read, missed] = [&self.read, &self.missed].map(|count| count.load(Relaxed).into());
-        Self { subscription: self.subscription.clone(), read, missed, is_cursor: self.is_cursor }
+        Self { subscription: self.subscription.clone(), read, missed, ..*self }
     }
 }
 
@@ -89,11 +91,25 @@ impl<T> Channel<T> {
 
     /// Gives a reader a place, unless it has one, and says whether it had.
     pub fn rejoin(&mut self, reader: &mut Option<Subscription>) -> bool {
-        let has_place = reader.as_ref().is_some_and(|reader| self.position(reader).is_some());
-        if !has_place {
+        let Some(position) = self.position_mut(reader) else {
             *reader = Some(self.subscribe());
+            return false;
+        };
+        position.is_retired = false;
+        true
+    }
+
+    /// Keeps no more items for a reader, until it rejoins. Dropping the subscription would not
+    /// do, as a snapshot of its schedule shares that.
+    pub fn retire(&mut self, reader: &Option<Subscription>) {
+        if let Some(position) = self.position_mut(reader) {
+            position.is_retired = true;
         }
-        has_place
+    }
+
+    fn position_mut(&mut self, reader: &Option<Subscription>) -> Option<&mut Position> {
+        let reader = reader.as_ref().filter(|reader| self.position(reader).is_some())?;
+        Some(&mut self.readers[reader.slot])
     }
 
     /// Counts every item as read by this reader.
@@ -131,7 +147,7 @@ impl<T> Channel<T> {
     }
 
     pub fn has_readers(&self) -> bool {
-        self.readers.iter().any(Position::is_alive)
+        self.readers.iter().any(Position::wants_items)
     }
 
     /// Drops what every reader has read. With none left, that is what any of them had.
@@ -140,7 +156,7 @@ impl<T> Channel<T> {
     }
 
     fn first_wanted(&self) -> usize {
-        let living = self.readers.iter().filter(|reader| reader.is_alive());
+        let living = self.readers.iter().filter(|reader| reader.wants_items());
         let slowest = living.map(|reader| reader.read.load(Relaxed)).min();
         slowest.unwrap_or_else(|| self.furthest())
     }
@@ -158,12 +174,18 @@ impl<T> Channel<T> {
 
     /// Drops items, read or not, and notes which readers missed them.
     pub fn drop_oldest(&mut self, count: usize) {
-        for Position { read, missed, .. } in &mut self.readers {
+        for Position { read, missed, is_retired, .. } in &mut self.readers {
             let (read, missed) = (read.get_mut(), missed.get_mut());
-            *missed = missed.saturating_add(count.saturating_sub(*read));
+            if !*is_retired {
+                *missed = missed.saturating_add(count.saturating_sub(*read));
+            }
             *read = read.saturating_sub(count);
         }
         self.items.drain(..count);
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.items.shrink_to_fit();
     }
 
     fn furthest(&self) -> usize {
@@ -173,11 +195,21 @@ impl<T> Channel<T> {
 
 impl Position {
     fn new(subscription: Weak<()>, read: usize) -> Self {
-        Self { subscription, read: read.into(), missed: 0.into(), is_cursor: false }
+        Self {
+            subscription,
+            read: read.into(),
+            missed: 0.into(),
+            is_cursor: false,
+            is_retired: false,
+        }
     }
 
     fn is_alive(&self) -> bool {
         self.subscription.strong_count() != 0
+    }
+
+    fn wants_items(&self) -> bool {
+        !self.is_retired && self.is_alive()
     }
 
     /// How many items were dropped unread since this was last asked.
@@ -201,7 +233,7 @@ pub trait Readers {
 #[cfg(feature = "serde")]
 impl<T> Readers for Channel<T> {
     fn read_of_wanted(&self, reader: &Subscription) -> Option<usize> {
-        Some(self.position(reader)?.read.load(Relaxed) - self.first_wanted())
+        Some(self.position(reader)?.read.load(Relaxed).saturating_sub(self.first_wanted()))
     }
 
     fn subscribe_after(&mut self, read: u64) -> Subscription {

@@ -64,6 +64,7 @@ pub trait Removals: Any + Send + Sync {
     /// The row of this column of `C` holds a value, which nothing will use or drop again.
     unsafe fn take(&mut self, entity: Entity, added: u64, column: *mut u8, row: usize);
     fn trim(&mut self, capacity: usize);
+    fn shrink_to_fit(&mut self);
     #[cfg(feature = "serde")]
     fn readers(&self) -> &dyn super::Readers;
     #[cfg(feature = "serde")]
@@ -81,6 +82,10 @@ impl<C: Component> Removals for Channel<Removal<C>> {
         Channel::trim(self);
         let kept = if self.has_readers() { capacity } else { 0 };
         self.drop_oldest(self.len().saturating_sub(kept));
+    }
+
+    fn shrink_to_fit(&mut self) {
+        Channel::shrink_to_fit(self);
     }
 
     #[cfg(feature = "serde")]
@@ -201,16 +206,31 @@ impl Journal {
         }
         self.now += 1;
         dirty.drain(|index| {
-            let stamps = self.stamps.get_mut(index);
-            if stamps.added != 0 {
+            if let Some(stamps) = self.stamps.get_existing_mut(index)
+                && stamps.added != 0
+            {
                 stamps.changed = self.now;
                 self.log.push((self.now, index));
             }
         });
         if self.log.len() > 2 * self.holders + 64 {
-            self.log.retain(|&(stamp, index)| self.stamps.get(index).changed == stamp);
+            self.drop_stale_entries();
         }
         self.now
+    }
+
+    fn drop_stale_entries(&mut self) {
+        self.log.retain(|&(stamp, index)| self.stamps.get(index).changed == stamp);
+    }
+
+    /// No watcher may be running. It drops the removals whose readers have all gone.
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.drop_stale_entries();
+        self.log.shrink_to_fit();
+        self.stamps.shrink(|stamps| stamps.added == 0);
+        (self.added, self.changed, self.all_watched) = Default::default();
+        self.trim_removals();
+        self.removals.shrink_to_fit();
     }
 
     /// Lists the changes after stamp `since`, for the watcher that is about to run.

@@ -51,6 +51,8 @@ impl Storage {
         self.slots.slots.shrink_to_fit();
         self.allocator.get_mut().free.shrink_to_fit();
         self.doomed.shrink_to_fit();
+        // Last, as it runs the `Drop` of removed values.
+        self.stores.iter_mut().flat_map(|store| &mut store.tracker).for_each(|it| it.shrink());
     }
 }
 
@@ -82,7 +84,6 @@ impl Store {
             // SAFETY: a set counts on the room that its members have, and no table has its column.
             unsafe { self.shrink_column(0, self.sparse.members.capacity()) };
         }
-        self.tracker.iter_mut().for_each(|tracker| tracker.shrink());
         self.index.iter_mut().for_each(|index| index.shrink());
         self.links.iter_mut().for_each(|links| links.shrink());
     }
@@ -130,19 +131,9 @@ impl Tracker {
     }
 
     fn shrink(&mut self) {
-        let journal = self.journal.get_mut();
-        let pages = &mut journal.stamps.0;
-        for page in pages.iter_mut() {
-            page.take_if(|page| page.iter().all(|stamps| (stamps.added, stamps.changed) == (0, 0)));
-        }
-        while pages.pop_if(|page| page.is_none()).is_some() {}
-        pages.shrink_to_fit();
-        journal.log.shrink_to_fit();
-        for list in [&mut journal.added, &mut journal.changed, &mut journal.all_watched] {
-            list.shrink_to_fit();
-        }
         self.dirty.words.shrink_to_fit();
         self.dirty.summary.shrink_to_fit();
+        self.journal.get_mut().shrink_to_fit();
     }
 }
 
@@ -189,6 +180,12 @@ impl Index {
         packed.hashes.shrink_to_fit();
         *self = packed;
     }
+}
+
+/// Whether a schedule should give back room for `peak` items, now that it needs room for `need`.
+/// The gap keeps a workload that only fluctuates from allocating again and again.
+pub(crate) fn is_oversized(peak: usize, need: usize) -> bool {
+    peak / 8 > need + 128
 }
 
 fn bytes<T>(list: &Vec<T>) -> usize {

@@ -47,6 +47,7 @@ pub use index::{Compare, Index, Indexed, Key};
 pub use journal::{Journal, Removal, Stamps, Tracker};
 pub(crate) use layout::by_block;
 pub use layout::{Address, Choose, Fieldwise, If, InPlace, Layout, Whole};
+pub(crate) use memory::is_oversized;
 pub use paged::Paged;
 pub use relation::{Acyclic, Linkage, Linking, Relation, SingleTarget};
 pub use rows::Storage;

@@ -36,6 +36,21 @@ impl<T: Default> Paged<T> {
         &mut page[index as usize % PAGE]
     }
 
+    /// As [`get_mut`](Self::get_mut), unless that would allocate.
+    #[inline]
+    pub fn get_existing_mut(&mut self, index: u32) -> Option<&mut T> {
+        Some(&mut self.0.get_mut(index as usize / PAGE)?.as_mut()?[index as usize % PAGE])
+    }
+
+    /// Frees each page whose values are all unused, and so gives them the default.
+    pub fn shrink(&mut self, is_unused: impl Fn(&T) -> bool) {
+        for page in &mut self.0 {
+            page.take_if(|page| page.iter().all(&is_unused));
+        }
+        while self.0.pop_if(|page| page.is_none()).is_some() {}
+        self.0.shrink_to_fit();
+    }
+
     /// Gives every index the default again, and keeps the memory.
     pub fn reset(&mut self) {
         self.0.iter_mut().flatten().for_each(|page| page.fill_with(T::default));

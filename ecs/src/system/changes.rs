@@ -13,7 +13,9 @@ use crate::entity::Entity;
 #[cfg(feature = "serde")]
 use crate::save::{MemberRef, ReaderMark};
 use crate::schema::{Has, Schema};
-use crate::storage::{Channel, Journal, Paged, Presence, Removal, Stamps, Store, Tracked};
+use crate::storage::{
+    Channel, Journal, Paged, Presence, Removal, Stamps, Store, Tracked, is_oversized,
+};
 use crate::world::{Core, Ref};
 
 /// What became of an entity's component `C`. These three are the whole life of a value, so
@@ -92,6 +94,8 @@ pub struct Unseen<C> {
     queued_until: u64,
     marks: Paged<Marks>,
     previous: Paged<Option<C>>,
+    /// The most holders and queued changes that it has had at once, since it last shrank.
+    peak: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -170,6 +174,10 @@ impl<'a, C: Tracked> Changes<'a, C> {
         let removal = self.removals.peek(position).expect("it isn't void");
         let (entity, value) = (removal.entity, Ref::of(&removal.value));
         let marks = self.state.marks.get_mut(entity.index());
+        // A queued write to a value that has gone is void, and would keep its page in use.
+        if marks.queued != self.journal.stamps(entity.index()).added {
+            marks.queued = 0;
+        }
         if marks.told != removal.added {
             marks.told = removal.added;
             return Change::Added { entity, value };
@@ -205,6 +213,18 @@ impl<C> Unseen<C> {
                 Due::Removal => true,
                 Due::Write { index, added } => journal.stamps(index).added == added,
             });
+        }
+        self.fit(journal.holders() + self.queue.len());
+    }
+
+    /// Gives back the room of a crowd that has gone. The world's `shrink_to_fit` can't reach it.
+    fn fit(&mut self, need: usize) {
+        self.peak = self.peak.max(need);
+        if is_oversized(self.peak, need) {
+            self.peak = need;
+            self.queue.shrink_to_fit();
+            self.marks.shrink(|marks| (marks.queued, marks.told) == (0, 0));
+            self.previous.shrink(Option::is_none);
         }
     }
 }
@@ -279,7 +299,7 @@ impl<C: Tracked> Unseen<C> {
 impl<C> Default for Unseen<C> {
     fn default() -> Self {
         let (reading, queue, marks, previous) = Default::default();
-        Self { reading, queue, removals: 0, queued_until: 0, marks, previous }
+        Self { reading, queue, removals: 0, queued_until: 0, marks, previous, peak: 0 }
     }
 }
 
@@ -295,6 +315,7 @@ impl<C: Tracked> Clone for Unseen<C> {
         self.queue.clone_from(&source.queue);
         self.marks.clone_from(&source.marks);
         (self.removals, self.queued_until) = (source.removals, source.queued_until);
+        self.peak = self.peak.max(source.peak);
         let Some(clone) = C::CLONE.filter(|_| C::KEEPS_PREVIOUS) else { return };
         self.previous.reset();
         for (index, value) in source.previous.iter() {
@@ -361,6 +382,10 @@ unsafe impl<C: Tracked, S: Has<C>> ParamIn<S> for Changes<'_, C> {
                     state.catch_up(&*journal, removals.unread(state.reading.position(removals)));
                 }
                 Phase::End => (*journal).trim_removals(),
+                Phase::Retire => {
+                    (*journal).removals_of_mut::<C>().retire(&state.reading.subscription);
+                    (*journal).trim_removals();
+                }
                 Phase::Poll => {
                     let removals = (*journal).removals_of::<C>();
                     let unread = removals.unread(state.reading.position(removals));

@@ -200,6 +200,9 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for EventReader<'_, E> {
                 let channel = unsafe { &(*turn.resource::<Events<E>>()).channel };
                 state.begin(channel, E::NAME.written, turn);
             }
+            Phase::Retire => {
+                turn.world().resource_mut::<Events<E>>().channel.retire(&state.subscription);
+            }
             Phase::Poll => {
                 let channel = &turn.world().resource::<Events<E>>().channel;
                 let unread = channel.unread(state.position(channel));
@@ -241,6 +244,7 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for Timers<'_, E> {
         unsafe {
             Timers::new(
                 &mut *(*listed::<S, Events<E>>(from.core)).timers.get(),
+                &(*from.core).storage.slots,
                 (*from.core).timeline.time,
             )
         }

@@ -24,6 +24,8 @@ pub enum Phase {
     Apply,
     /// Its stage panicked, and the caller has the world: drop what is queued.
     Discard,
+    /// Its stage has run once and is spent, and the caller has the world: keep nothing for it.
+    Retire,
     /// Between ticks: has it anything to read?
     Poll,
     /// Between ticks: say how far it has read, for a save.
@@ -100,7 +102,7 @@ impl<'a, S: Schema> Turn<'a, S> {
     /// that the list is the same however its rows were spread over threads.
     pub(super) fn list_refusals(&mut self) {
         while let Some((event, refused)) = self.report.refused.pop_first() {
-            let reason = Error::EventsFull { event, refused };
+            let reason = Error::EventsFull { event, refused, timer: false };
             let (system, entity) = (self.system, Entity::PLACEHOLDER);
             self.report.skipped.push(Skipped { system, entity, reason });
         }

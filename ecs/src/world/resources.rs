@@ -101,6 +101,15 @@ impl<S: Schema> World<S> {
         S::pump_all(&mut self.resources, &mut |resource| visit(resource, &self.core));
     }
 
+    pub(crate) fn resource_and_core<R: Listed>(&mut self) -> (&mut R, &Core)
+    where
+        S: HasResource<R>,
+    {
+        // SAFETY: the world is borrowed mutably for as long, and no resource is in the core.
+        let cell = unsafe { &mut *S::cell(&self.resources).get() };
+        (cell.as_mut().expect("a listed resource has a value"), &self.core)
+    }
+
     #[inline]
     fn cell_mut<R: Resource>(&mut self) -> &mut Option<R>
     where
