@@ -47,7 +47,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 
             #[inline(always)]
             fn unpack(self) -> impl __ecs::Values<__S> + use<#arguments __S> {
-                #values
+                // A tuple around it, as clippy objects to a body that is `()`.
+                (#values,)
             }
         }
     };

@@ -39,6 +39,13 @@ pub unsafe trait BundleOf<S, Kind = <Self as Bundle>::Kind>: Bundle {
     /// runs here, so this comes before any change to the world.
     #[doc(hidden)]
     fn unpack(self) -> impl Values<S> + use<Self, S, Kind>;
+
+    /// Unpacks an `Option` of the bundle. A component passes that on whole, which saves a copy.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn unpack_option(option: Option<Self>) -> impl Values<S> + use<Self, S, Kind> {
+        option.map(Self::unpack)
+    }
 }
 
 /// An unpacked bundle: components, [`Off`]s, `Option`s and tuples, with no struct of the user's
@@ -108,6 +115,11 @@ unsafe impl<C: Component, S: Has<C>> BundleOf<S, One> for C {
     fn unpack(self) -> impl Values<S> + use<C, S> {
         self
     }
+
+    #[inline(always)]
+    fn unpack_option(option: Option<Self>) -> impl Values<S> + use<C, S> {
+        option
+    }
 }
 
 // SAFETY: it notes and writes one component.
@@ -163,7 +175,7 @@ unsafe impl<B: BundleOf<S>, S> BundleOf<S, Group> for Option<B> {
 
     #[inline(always)]
     fn unpack(self) -> impl Values<S> + use<B, S> {
-        self.map(B::unpack)
+        B::unpack_option(self)
     }
 }
 
