@@ -119,6 +119,46 @@ fn shrinking_changes_nothing_that_a_program_sees() {
 }
 
 #[test]
+fn removing_empty_tables_changes_no_value_and_no_present_order() {
+    let sorted = |world: &World<Zoo>| {
+        let mut all: Vec<_> = world.view::<Entity>().iter().collect();
+        all.sort();
+        Vec::from_iter(all.into_iter().map(|entity| format!("{:?}", world.inspect(entity))))
+    };
+    let history = |removes: bool| {
+        let (mut world, mut dice, mut all) = (World::<Zoo>::new(), Dice::default(), Vec::new());
+        let (mut seen, mut removed, mut snapshot) = (Vec::new(), 0, World::new());
+        for round in 0..3000 {
+            seen.push(churn(&mut world, &mut dice, &mut all, round % 1000 < 600));
+            if round % 74 == 0 {
+                // Empties some tables, early ones among them.
+                for &entity in &all {
+                    _ = match round / 74 % 3 {
+                        0 => world.discard::<Notes>(entity),
+                        1 => world.discard::<Awake>(entity),
+                        _ => world.insert(entity, Secret(0)),
+                    };
+                }
+            }
+            if removes && round % 37 == 0 {
+                let before = observe(&world);
+                // A rollback crosses from one numbering of the tables to the other.
+                snapshot.clone_from(&world);
+                removed += world.remove_empty_tables();
+                assert!(observe(&world) == before);
+                if round % 3 == 0 {
+                    world.clone_from(&snapshot);
+                    assert!(observe(&world) == before);
+                }
+            }
+        }
+        assert_eq!(removed > 20, removes);
+        (seen, sorted(&world))
+    };
+    assert!(history(true) == history(false));
+}
+
+#[test]
 fn a_cleared_world_shrinks_to_its_slots() {
     let (mut world, mut dice, mut all) = (World::<Zoo>::new(), Dice::default(), Vec::new());
     for _ in 0..3000 {
@@ -140,4 +180,24 @@ fn a_cleared_world_shrinks_to_its_slots() {
         let most = if component.name == "zoo.mood" { memory.entities / 100 } else { 0 };
         assert!(component.allocated == 0 && component.bookkeeping <= most, "{component:?}");
     }
+}
+
+#[test]
+fn tables_that_were_removed_go_into_no_save() {
+    #[derive(Component, serde::Serialize, serde::Deserialize)]
+    struct Red;
+    #[derive(Component, serde::Serialize, serde::Deserialize)]
+    struct Blue;
+    #[derive(Schema)]
+    #[schema(components(Red, Blue))]
+    struct Flags;
+
+    let (mut direct, mut roundabout) = (World::<Flags>::new(), World::<Flags>::new());
+    direct.spawn(Blue);
+    let entity = roundabout.spawn(Red);
+    roundabout.insert(entity, Blue).unwrap();
+    roundabout.discard::<Red>(entity).unwrap();
+    assert_ne!(roundabout.to_bytes().unwrap(), direct.to_bytes().unwrap());
+    assert_eq!(roundabout.remove_empty_tables(), 2);
+    assert_eq!(roundabout.to_bytes().unwrap(), direct.to_bytes().unwrap());
 }

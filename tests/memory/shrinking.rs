@@ -67,3 +67,37 @@ fn writes_to_values_that_have_gone_take_no_room_in_the_next_tick() {
     tick.run(&mut world).unwrap();
     assert_eq!(world.memory().total(), before);
 }
+
+macro_rules! markers {
+    ($($n:literal)*) => {
+        #[derive(Schema)]
+        #[schema(components($(Marker<$n>),*))]
+        struct Marked;
+
+        /// Has an entity pass through a table for each set of markers.
+        fn visit_every_table(world: &mut World<Marked>) {
+            for set in 0..1024 {
+                let entity = world.spawn(());
+                $(world.insert(entity, (set >> $n & 1 == 1).then_some(Marker::<$n>)).unwrap();)*
+                world.despawn(entity).unwrap();
+            }
+        }
+    };
+}
+
+markers!(0 1 2 3 4 5 6 7 8 9);
+
+#[test]
+fn empty_tables_are_counted_and_can_be_removed() {
+    let mut world = World::<Marked>::new();
+    let mut real = growth(|| visit_every_table(&mut world));
+    for _ in 0..2 {
+        let counted = world.memory().total() as isize;
+        assert!((real - counted).abs() < real / 10, "{counted} bytes counted of {real}");
+        assert_eq!(world.memory().empty_tables, 1023);
+        real += growth(|| world.shrink_to_fit());
+    }
+    real += growth(|| assert_eq!(world.remove_empty_tables(), 1023));
+    assert!(real < 256, "{real} bytes");
+    assert_eq!((world.memory().empty_tables, world.remove_empty_tables()), (0, 0));
+}

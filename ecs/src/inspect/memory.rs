@@ -14,8 +14,8 @@ use crate::world::World;
 
 /// The bytes that a world has allocated for its entities. It displays as two tables.
 ///
-/// It leaves out what values own on the heap, resources, queued events and removals, and a
-/// little for each table and component.
+/// It leaves out what values own on the heap, resources, timers, queued events and removals,
+/// and a little for each component.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Memory {
@@ -26,6 +26,10 @@ pub struct Memory {
     pub tables: Vec<TableMemory>,
     /// What says where each entity is, and which handles are free.
     pub entities: usize,
+    /// What describes the tables and leads to them, whether or not they have rows.
+    pub table_bookkeeping: usize,
+    /// How many tables have no rows: see [`World::remove_empty_tables`].
+    pub empty_tables: usize,
 }
 
 /// The memory of one component or relation.
@@ -70,11 +74,34 @@ impl<S: Schema> World<S> {
     /// It changes no value, no order of iteration and no future handle.
     ///
     /// Each entity that the world has had at once keeps its slot of about 20 bytes, so that old
-    /// handles stay dead.
+    /// handles stay dead. Each table stays too, until [`remove_empty_tables`](Self::remove_empty_tables).
     pub fn shrink_to_fit(&mut self) {
         self.core.storage.shrink_to_fit();
         self.core.skipped.shrink_to_fit();
         self.pump(|events, _| events.shrink_to_fit());
+    }
+
+    /// Removes the tables that have no entities, and returns how many there were.
+    ///
+    /// There is a table for each set of components that an entity has ever had. An empty one
+    /// takes memory and goes into every save, as it keeps its place in the order of iteration.
+    /// This call changes no value, handle or present order, but a table that is needed again then
+    /// comes last. So worlds that must stay equal make the call at the same point.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// # #[derive(Component)] struct Health(i32);
+    /// # #[derive(Component)] struct Stunned;
+    /// # #[derive(Schema)] #[schema(components(Health, Stunned))] struct Game;
+    /// let mut world = World::<Game>::new();
+    /// let bunny = world.spawn((Health(9), Stunned));
+    /// world.discard::<Stunned>(bunny)?;
+    /// assert_eq!(world.memory().empty_tables, 1);
+    /// assert_eq!(world.remove_empty_tables(), 1);
+    /// # Ok::<(), ecs::Error>(())
+    /// ```
+    pub fn remove_empty_tables(&mut self) -> usize {
+        self.core.storage.remove_empty_tables()
     }
 }
 
@@ -109,12 +136,15 @@ impl Memory {
             components: counts.into_iter().enumerate().map(component).collect(),
             tables: tables.filter(|table| table.capacity != 0).collect(),
             entities: storage.entity_bytes(),
+            table_bookkeeping: storage.table_bytes(),
+            empty_tables: storage.count_empty_tables(),
         }
     }
 
     /// All the bytes, each counted once.
     pub fn total(&self) -> usize {
         self.entities
+            + self.table_bookkeeping
             + self.components.iter().map(|it| it.allocated + it.bookkeeping).sum::<usize>()
     }
 }
@@ -135,7 +165,9 @@ impl Display for Memory {
             tables.row([name, rows.to_string(), capacity.to_string(), size(used), size(allocated)]);
         }
         let (total, entities) = (size(&self.total()), size(&self.entities));
-        writeln!(f, "{components}\n{tables}\n{total} in all, with {entities} to find entities")
+        let (bookkeeping, empty) = (size(&self.table_bookkeeping), self.empty_tables);
+        writeln!(f, "{components}\n{tables}\n{total} in all, with {entities} to find entities")?;
+        writeln!(f, "and {bookkeeping} to keep the tables; empty tables: {empty}")
     }
 }
 

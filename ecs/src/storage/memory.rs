@@ -15,6 +15,12 @@ impl Idle<'_> {
         rows + bytes(&self.slots.slots) + bytes(&self.allocator().free) + bytes(&self.doomed)
     }
 
+    /// The bytes that the tables cost whatever their rows: their own, and their entries in the stores.
+    pub(crate) fn table_bytes(self) -> usize {
+        let entries = |it: &Store| bytes(&it.columns) + bytes(&it.enabled) + bytes(&it.tables);
+        self.tables.bytes() + self.stores.iter().map(entries).sum::<usize>()
+    }
+
     /// All that a component has allocated besides its columns.
     pub(crate) fn bookkeeping_bytes(self, component: usize) -> usize {
         let store = &self.stores[component];
@@ -35,6 +41,27 @@ impl Storage {
         self.tables.list[table].capacity
     }
 
+    /// The tables that have no rows. Table 0 is always there, and doesn't count.
+    pub(crate) fn count_empty_tables(&self) -> usize {
+        self.tables().iter().skip(1).filter(|table| table.entities.is_empty()).count()
+    }
+
+    /// Removes those tables, and returns how many there were. It moves no row.
+    pub(crate) fn remove_empty_tables(&mut self) -> usize {
+        let count = self.count_empty_tables();
+        if count == 0 {
+            return 0;
+        }
+        self.tables.remove_empty(&mut self.stores);
+        self.last_despawned = (!0, 0);
+        for (id, table) in self.tables.list.iter().enumerate() {
+            for (row, &index) in table.entities.iter().enumerate() {
+                self.slots.relocate(index, id, row);
+            }
+        }
+        count
+    }
+
     /// Moves no row, and keeps every table, slot and free handle in its place.
     pub(crate) fn shrink_to_fit(&mut self) {
         for (id, table) in self.tables.list.iter_mut().enumerate() {
@@ -47,6 +74,7 @@ impl Storage {
                 column.data = store.column(id);
             }
         }
+        self.tables.shrink_to_fit();
         self.stores.iter_mut().for_each(Store::shrink_the_rest);
         self.slots.slots.shrink_to_fit();
         self.allocator.get_mut().free.shrink_to_fit();
@@ -79,6 +107,9 @@ impl Store {
     }
 
     fn shrink_the_rest(&mut self) {
+        self.columns.shrink_to_fit();
+        self.enabled.shrink_to_fit();
+        self.tables.shrink_to_fit();
         if self.info.sparse {
             self.sparse.shrink();
             // SAFETY: a set counts on the room that its members have, and no table has its column.

@@ -2,7 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::ptr;
+use core::{mem, ptr};
 
 use super::column::Column;
 use super::{Address, BLOCK, Component, ComponentInfo, Graph, Index, Layout, SparseSet, Tracker};
@@ -72,6 +72,23 @@ impl Store {
         self.tables.truncate(tables / 64 + 1);
         if let Some(last) = self.tables.get_mut(tables / 64) {
             *last &= (1 << (tables % 64)) - 1;
+        }
+    }
+
+    /// Frees the columns of all tables but these, which are in order and are numbered anew from 0.
+    pub(super) fn keep_columns(&mut self, kept: &[usize]) {
+        let (columns, mut enabled) = (mem::take(&mut self.columns), mem::take(&mut self.enabled));
+        self.tables = Vec::new();
+        for (old, column) in columns.into_iter().enumerate().filter(|it| !it.1.data.is_null()) {
+            let Ok(new) = kept.binary_search(&old) else {
+                column.free(&self.info);
+                continue;
+            };
+            self.add_column(new);
+            self.columns[new] = column;
+            if self.info.toggle {
+                self.enabled[new] = mem::take(&mut enabled[old]);
+            }
         }
     }
 

@@ -126,6 +126,41 @@ impl Tables {
         stores.iter_mut().filter(|store| !store.info.sparse).for_each(|store| store.truncate(len));
     }
 
+    /// Forgets the tables that have no rows, but for table 0. The rest keep their order, and get
+    /// new numbers, which the caller must give to their entities' slots.
+    pub fn remove_empty(&mut self, stores: &mut [Store]) {
+        let is_kept = |table: &Table| !table.entities.is_empty() || table.components.is_empty();
+        let kept: Vec<_> = (0..self.list.len()).filter(|&id| is_kept(&self.list[id])).collect();
+        stores.iter_mut().filter(|it| !it.info.sparse).for_each(|it| it.keep_columns(&kept));
+        self.list.retain(is_kept);
+        self.list.iter_mut().for_each(|table| table.last_move = (Move::NONE, 0));
+        self.by_components = self
+            .list
+            .iter()
+            .enumerate()
+            .map(|(id, table)| (table.components.clone(), id))
+            .collect();
+        self.shrink_to_fit();
+    }
+
+    /// The moves are a cache, and are learnt again.
+    pub fn shrink_to_fit(&mut self) {
+        self.list.shrink_to_fit();
+        self.moves = HashTable::new();
+    }
+
+    /// The bytes that describe the tables and lead to them, whatever their rows.
+    pub fn bytes(&self) -> usize {
+        // A B-tree doesn't tell its size. Its nodes are about two thirds full.
+        let entry = size_of::<(Box<[usize]>, usize)>() * 3 / 2;
+        let own = |table: &Table| {
+            2 * size_of_val(&*table.components) + size_of_val(&*table.columns) + entry
+        };
+        self.list.capacity() * size_of::<Table>()
+            + self.list.iter().map(own).sum::<usize>()
+            + self.moves.allocation_size()
+    }
+
     fn add(&mut self, components: Box<[usize]>, stores: &mut [Store]) -> usize {
         let id = self.list.len();
         assert!(u32::try_from(id).is_ok(), "a world has room for 2^32 tables");
