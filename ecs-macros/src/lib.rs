@@ -5,6 +5,7 @@
 
 #![allow(missing_docs, reason = "the documentation is on the re-exports")]
 
+mod alias;
 mod bundle;
 mod calls;
 mod complaint;
@@ -12,6 +13,8 @@ mod component;
 mod composite;
 mod event;
 mod gate;
+mod held;
+mod lints;
 mod list;
 mod loops;
 mod member;
@@ -34,7 +37,7 @@ fn derive(
     input: TokenStream,
     expand: fn(&DeriveInput) -> syn::Result<proc_macro2::TokenStream>,
 ) -> TokenStream {
-    let output = syn::parse(input).and_then(|input| expand(&input));
+    let output = syn::parse(input).and_then(|input| Ok(lints::as_on_type(&input, expand(&input)?)));
     output.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 

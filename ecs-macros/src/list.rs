@@ -7,11 +7,10 @@ use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
 use syn::{Attribute, Index, Token, Type, token};
 
+use crate::alias::repeatable;
 use crate::gate::{gated, require_all};
 use crate::modifiers::Modifiers;
-use crate::syntax::{Errors, Parameters, is_off, state_wrapper};
-
-const WIDEST_TUPLE: usize = 16;
+use crate::syntax::{Errors, Parameters, WIDEST_TUPLE, is_off, state_wrapper};
 
 pub const NOT_A_SYSTEM: &str =
     "`{}` is not a system; list a function with `#[system]`, or a group made by `systems!`";
@@ -133,7 +132,7 @@ impl<'a> Named<'a> {
     fn system(&mut self, system: &'a Type) -> TokenStream {
         let number = self.systems.len();
         self.systems.push(system);
-        let node = (self.qualify)(&gated(system));
+        let node = self.qualified(number);
         quote! {
             __ecs::Entry {
                 offset: __OFFSETS[#number],
@@ -141,6 +140,10 @@ impl<'a> Named<'a> {
                 node: #node::NODE,
             }
         }
+    }
+
+    fn qualified(&self, number: usize) -> TokenStream {
+        (self.qualify)(&gated(&repeatable(self.systems[number], number, &Parameters::none()).1))
     }
 
     /// The fields that lead from `__State`'s first to a system's state.
@@ -159,7 +162,7 @@ impl<'a> Named<'a> {
     /// Statements that have `__caller` run these systems, on their parts of `__state`.
     pub fn calls(&self, numbers: Range<usize>) -> TokenStream {
         let call = |number| {
-            let (system, path) = ((self.qualify)(&gated(self.systems[number])), self.path(number));
+            let (system, path) = (self.qualified(number), self.path(number));
             quote!(#system::call(&raw mut (*__state).0 #path, __caller);)
         };
         numbers.map(call).collect()
@@ -168,7 +171,10 @@ impl<'a> Named<'a> {
     /// The definition of `__State`, and of `__OFFSETS` for where each system's is in it. It is a
     /// tree of short tuples, since rustc is slow over an impl with a bound for each system.
     pub fn state(&self) -> TokenStream {
-        let mut states: Vec<_> = self.systems.iter().map(gated).collect();
+        let systems = self.systems.iter().enumerate();
+        let (aliases, systems): (TokenStream, Vec<_>) =
+            systems.map(|(number, system)| repeatable(system, number, &Parameters::none())).unzip();
+        let mut states: Vec<_> = systems.iter().map(gated).collect();
         states.iter_mut().for_each(|system| *system = quote!(<#system as __ecs::System>::State));
         let root = loop {
             let group = |states: &[TokenStream]| quote!(__ecs::States<(#(#states,)*)>);
@@ -179,8 +185,9 @@ impl<'a> Named<'a> {
         };
         let paths: Vec<_> = (0..self.systems.len()).map(|number| self.path(number)).collect();
         let count = paths.len();
-        let state = state_wrapper(&root, &Parameters::of(&syn::Generics::default()));
+        let state = state_wrapper(&root, &Parameters::none());
         quote! {
+            #aliases
             #state
             const __OFFSETS: [::core::primitive::usize; #count] = [#(::core::mem::offset_of!(__State, 0 #paths)),*];
         }

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{DeriveInput, Fields, Type};
 
+use crate::alias::repeatable;
 use crate::component;
 use crate::gate::{require, require_all};
 use crate::options::Options;
@@ -34,7 +35,14 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 }
 
 fn field_types(input: &DeriveInput, fields: &Fields) -> Vec<TokenStream> {
-    fields.iter().map(|field| outside(&field.ty, input)).collect()
+    aliased_types(input, fields).1
+}
+
+/// The aliases that the fields' types need, and those types.
+fn aliased_types(input: &DeriveInput, fields: &Fields) -> (TokenStream, Vec<TokenStream>) {
+    let parameters = Parameters::of_type(input);
+    let types = fields.iter().map(|field| outside(&field.ty, input)).enumerate();
+    types.map(|(number, ty)| repeatable(&ty, number, &parameters)).unzip()
 }
 
 /// How one field is cut into scalars.
@@ -103,9 +111,11 @@ pub fn guessed(input: &DeriveInput, fields: &Fields) -> TokenStream {
 fn scalars(input: &DeriveInput, fields: &Fields, cuts: &[Cut], by: &TokenStream) -> TokenStream {
     let Parameters { declared, arguments, .. } = Parameters::of_type(input);
     let (name, conditions) = (&input.ident, conditions(input, cuts));
+    let (aliases, _) = aliased_types(input, fields);
     let paths: Vec<_> = cuts.iter().map(|cut| &cut.scalars).collect();
     let members: Vec<_> = fields.members().collect();
     quote! {
+        #aliases
         unsafe impl<#declared> __ecs::Scalars<#by> for #name<#arguments> where #conditions {
             const SHAPE: __ecs::Shape = __ecs::Shape::EMPTY #(.and(#paths::SHAPE))*;
 

@@ -5,6 +5,9 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Data, DeriveInput, Fields, GenericParam, Generics, Lifetime};
 
+/// The longest tuple that the library's traits are implemented for.
+pub const WIDEST_TUPLE: usize = 16;
+
 /// Collects errors, so that all of them are reported and the rest is still expanded.
 #[derive(Default)]
 pub struct Errors(TokenStream);
@@ -153,6 +156,10 @@ pub struct Parameters {
 }
 
 impl Parameters {
+    pub fn none() -> Self {
+        Self::of(&Generics::default())
+    }
+
     pub fn of(generics: &Generics) -> Self {
         let (mut declared, mut arguments) = (TokenStream::new(), TokenStream::new());
         for param in &generics.params {

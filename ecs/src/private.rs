@@ -46,7 +46,7 @@ pub use crate::system::{States, SystemParam, lend_whole, relabel, termless_acces
 pub use crate::world::Core;
 pub use crate::world::World;
 pub use crate::world::{Bundle, BundleOf};
-pub use crate::world::{Choices, Group, Sink};
+pub use crate::world::{Group, Values, field_contents, unpack_field};
 
 /// Whether a component that names no layout is split, given its number of scalars.
 /// Programs can depend on this through `into_inner`, so the range must never grow.
@@ -69,6 +69,15 @@ pub trait Same {
 }
 
 impl<T> Same for T {
+    type Type = T;
+}
+
+/// Lets a type alias have parameters that its type may not use.
+pub trait Ignoring<Parameters> {
+    type Type;
+}
+
+impl<T, Parameters> Ignoring<Parameters> for T {
     type Type = T;
 }
 

@@ -15,6 +15,12 @@ impl Idle<'_> {
         rows + bytes(&self.slots.slots) + bytes(&self.allocator().free) + bytes(&self.doomed)
     }
 
+    /// The bytes that the tables cost whatever their rows: their own, and their entries in the stores.
+    pub(crate) fn table_bytes(self) -> usize {
+        let entries = |it: &Store| bytes(&it.columns) + bytes(&it.enabled) + bytes(&it.tables);
+        self.tables.bytes() + self.stores.iter().map(entries).sum::<usize>()
+    }
+
     /// All that a component has allocated besides its columns.
     pub(crate) fn bookkeeping_bytes(self, component: usize) -> usize {
         let store = &self.stores[component];
@@ -35,6 +41,27 @@ impl Storage {
         self.tables.list[table].capacity
     }
 
+    /// The tables that have no rows. Table 0 is always there, and doesn't count.
+    pub(crate) fn count_empty_tables(&self) -> usize {
+        self.tables().iter().skip(1).filter(|table| table.entities.is_empty()).count()
+    }
+
+    /// Removes those tables, and returns how many there were. It moves no row.
+    pub(crate) fn remove_empty_tables(&mut self) -> usize {
+        let count = self.count_empty_tables();
+        if count == 0 {
+            return 0;
+        }
+        self.tables.remove_empty(&mut self.stores);
+        self.last_despawned = (!0, 0);
+        for (id, table) in self.tables.list.iter().enumerate() {
+            for (row, &index) in table.entities.iter().enumerate() {
+                self.slots.relocate(index, id, row);
+            }
+        }
+        count
+    }
+
     /// Moves no row, and keeps every table, slot and free handle in its place.
     pub(crate) fn shrink_to_fit(&mut self) {
         for (id, table) in self.tables.list.iter_mut().enumerate() {
@@ -48,10 +75,13 @@ impl Storage {
                 column.data = store.column(id);
             }
         }
+        self.tables.shrink_to_fit();
         self.stores.iter_mut().for_each(Store::shrink_the_rest);
         self.slots.slots.shrink_to_fit();
         self.allocator.get_mut().free.shrink_to_fit();
         self.doomed.shrink_to_fit();
+        // Last, as it runs the `Drop` of removed values.
+        self.stores.iter_mut().flat_map(|store| &mut store.tracker).for_each(|it| it.shrink());
     }
 }
 
@@ -78,12 +108,14 @@ impl Store {
     }
 
     fn shrink_the_rest(&mut self) {
+        self.columns.shrink_to_fit();
+        self.enabled.shrink_to_fit();
+        self.tables.shrink_to_fit();
         if self.info.sparse {
             self.sparse.shrink();
             // SAFETY: a set counts on the room that its members have, and no table has its column.
             unsafe { self.shrink_column(0, self.sparse.members.capacity()) };
         }
-        self.tracker.iter_mut().for_each(|tracker| tracker.shrink());
         self.index.iter_mut().for_each(|index| index.shrink());
         self.links.iter_mut().for_each(|links| links.shrink());
     }
@@ -131,19 +163,9 @@ impl Tracker {
     }
 
     fn shrink(&mut self) {
-        let journal = self.journal.get_mut();
-        let pages = &mut journal.stamps.0;
-        for page in pages.iter_mut() {
-            page.take_if(|page| page.iter().all(|stamps| (stamps.added, stamps.changed) == (0, 0)));
-        }
-        while pages.pop_if(|page| page.is_none()).is_some() {}
-        pages.shrink_to_fit();
-        journal.log.shrink_to_fit();
-        for list in [&mut journal.added, &mut journal.changed, &mut journal.all_watched] {
-            list.shrink_to_fit();
-        }
         self.dirty.words.shrink_to_fit();
         self.dirty.summary.shrink_to_fit();
+        self.journal.get_mut().shrink_to_fit();
     }
 }
 
@@ -190,6 +212,12 @@ impl Index {
         packed.hashes.shrink_to_fit();
         *self = packed;
     }
+}
+
+/// Whether a schedule should give back room for `peak` items, now that it needs room for `need`.
+/// The gap keeps a workload that only fluctuates from allocating again and again.
+pub(crate) fn is_oversized(peak: usize, need: usize) -> bool {
+    peak / 8 > need + 128
 }
 
 fn bytes<T>(list: &Vec<T>) -> usize {

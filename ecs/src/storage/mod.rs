@@ -52,6 +52,7 @@ pub use journal::{Journal, Removal, Stamps, Tracker};
 pub(crate) use lanes::lanes_between;
 pub(crate) use layout::by_block;
 pub use layout::{Choose, Fieldwise, HiddenZero, If, InPlace, Layout, Mixer, Never, Whole};
+pub(crate) use memory::is_oversized;
 pub use opaque::{FieldAs, FieldLayout, FieldValues, Words};
 pub use paged::Paged;
 pub use relation::{Acyclic, Linkage, Linking, Relation, SingleTarget};
