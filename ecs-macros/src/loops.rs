@@ -28,9 +28,9 @@ pub fn rewrite(
     // A parameter's type is written out. A local's might not be known yet, and looking for the
     // method `runs` on it could change what is inferred.
     parameters.retain(|name| !is_shadowed(name, function.clone()));
-    let mut loops = Loops { parameters, krate, found: false };
+    let mut loops = Loops { parameters, krate, count: 0 };
     let rewritten = loops.within(function.clone());
-    loops.found.then_some(rewritten)
+    (loops.count != 0).then_some(rewritten)
 }
 
 fn is_mark(token: &TokenTree, mark: char) -> bool {
@@ -63,7 +63,8 @@ fn is_shadowed(name: &Ident, tokens: TokenStream) -> bool {
 struct Loops<'a> {
     parameters: Vec<&'a Ident>,
     krate: &'a TokenStream,
-    found: bool,
+    /// How many loops have been rewritten.
+    count: usize,
 }
 
 impl Loops<'_> {
@@ -90,12 +91,10 @@ impl Loops<'_> {
 
     /// A group that has no such loop is passed on as it came, with the spans of both its brackets.
     fn in_group(&mut self, group: &Group) -> Group {
-        let found_before = std::mem::take(&mut self.found);
+        let count_before = self.count;
         let mut rewritten = Group::new(group.delimiter(), self.within(group.stream()));
         rewritten.set_span(group.span());
-        let found = self.found;
-        self.found |= found_before;
-        if found { rewritten } else { group.clone() }
+        if self.count == count_before { group.clone() } else { rewritten }
     }
 
     /// If the tokens start with a loop over a parameter: how many it has, and its new form.
@@ -118,7 +117,8 @@ impl Loops<'_> {
             return None;
         }
         let (krate, body) = (self.krate, self.in_group(body));
-        self.found = true;
+        self.count += 1;
+        let runs = syn::Lifetime::new(&format!("'__runs{}", self.count), Span::mixed_site());
         // An error about the source's type is then on the source, as for a plain `for`.
         let at_source = Span::mixed_site().located_at(source[0].span());
         let iterator = quote_spanned!(at_source=> ::core::iter::IntoIterator::into_iter);
@@ -128,9 +128,9 @@ impl Loops<'_> {
         let nested = quote_spanned! {Span::mixed_site()=> {
             use #krate::__private::SingleRun as _;
             match #krate::__private::Loop(#iterator).runs() {
-                mut __runs => '__runs: while let ::core::option::Option::Some(mut __run) = ::core::iter::Iterator::next(&mut __runs) {
+                mut __runs => #runs: while let ::core::option::Option::Some(mut __run) = ::core::iter::Iterator::next(&mut __runs) {
                     #(#label)* while true {
-                        let ::core::option::Option::Some(__item) = ::core::iter::Iterator::next(&mut __run) else { continue '__runs };
+                        let ::core::option::Option::Some(__item) = ::core::iter::Iterator::next(&mut __run) else { continue #runs };
                         let #(#pattern)* = __item;
                         #body
                     }

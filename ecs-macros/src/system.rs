@@ -233,7 +233,7 @@ fn glue(
     let name = &signature.ident;
     let (text, key) = (plain(name), key(name));
     // The symbols of the system's machine code carry this name.
-    let function = format_ident!("__system_{text}");
+    let marker = format_ident!("__system_{text}");
 
     let parameters: Vec<_> = parameters(signature).filter(|_| is_valid).collect();
     let names: Vec<_> = parameters.iter().map(|parameter| parameter_name(parameter)).collect();
@@ -243,7 +243,7 @@ fn glue(
     let checks = checks(signature, &parameters, &types);
     let gate = gate(quote!(#checks #order_checks));
     let hush = hush();
-    let params = quote!(<#function<#arguments> as __ecs::Signature<__Gate>>::Params);
+    let params = quote!(<#marker<#arguments> as __ecs::Signature<__Gate>>::Params);
 
     let locals: Vec<_> = (parameters.iter().enumerate())
         .map(|(at, parameter)| {
@@ -260,7 +260,7 @@ fn glue(
         quote! {
             impl<#declared __F: __ecs::Function> __ecs::Callable for #name<#arguments>
             where
-                #function<#arguments>: __ecs::Same<Type = __F>,
+                #marker<#arguments>: __ecs::Same<Type = __F>,
                 #bounds
             {
                 type Function = __F;
@@ -283,13 +283,13 @@ fn glue(
     let state = state_wrapper(&quote!(__ecs::FunctionState<#params>), &generics);
     let impls = quote! {
         #gate
-        struct #function<#declared>(#phantom) where #bounds;
+        struct #marker<#declared>(#phantom) where #bounds;
 
-        impl<#declared> __ecs::Signature<__ecs::Gate<true>> for #function<#arguments> where #hush #bounds {
+        impl<#declared> __ecs::Signature<__ecs::Gate<true>> for #marker<#arguments> where #hush #bounds {
             type Params = <fn(&'static ()) -> (#(#types,)*) as __ecs::Elided>::Type;
         }
 
-        impl<#declared> __ecs::Function for #function<#arguments> where #hush #bounds {
+        impl<#declared> __ecs::Function for #marker<#arguments> where #hush #bounds {
             type Params = #params;
             type Output = #output;
             const DECLARATION: __ecs::Declaration = __ecs::Declaration {
@@ -317,12 +317,12 @@ fn glue(
 
         unsafe impl<#declared __S> __ecs::SystemIn<__S> for #name<#arguments>
         where
-            __S: __ecs::Host<#function<#arguments>>,
+            __S: __ecs::Host<#marker<#arguments>>,
             #order_bounds
             #bounds
         {
             const NODE: &'static __ecs::Node =
-                &__ecs::Node::system::<__S, #function<#arguments>>(<Self as __ecs::System>::KEY, &[#orders]);
+                &__ecs::Node::system::<__S, #marker<#arguments>>(<Self as __ecs::System>::KEY, &[#orders]);
         }
 
         #instance

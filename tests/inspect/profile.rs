@@ -109,23 +109,36 @@ fn commands_are_timed_apart() {
     assert_eq!(row(tick.profile(), "poison").commands, Duration::ZERO);
 }
 
-#[test]
-fn threads_are_those_that_took_part() {
-    static MET: (Mutex<Option<HashSet<ThreadId>>>, Condvar) = (Mutex::new(None), Condvar::new());
+/// A world in which no row ends until a second thread has begun one.
+fn needing_two_threads() -> World<Works> {
+    let (met, arrived) = (Mutex::new(HashSet::<ThreadId>::new()), Condvar::new());
     let mut world = works();
     world.spawn_batch((0..1000).map(|_| Cost(1)));
     world.set_threading(Threading::Always);
-    // No row ends until a second thread has begun one.
-    world.resource_mut::<Wait>().0 = Some(Box::new(|_| {
-        let mut met = MET.0.lock().unwrap();
-        met.get_or_insert_default().insert(thread::current().id());
-        MET.1.notify_all();
-        drop(MET.1.wait_while(met, |met| met.as_ref().unwrap().len() < 2));
+    world.resource_mut::<Wait>().0 = Some(Box::new(move |_| {
+        let mut met = met.lock().unwrap();
+        met.insert(thread::current().id());
+        arrived.notify_all();
+        drop(arrived.wait_while(met, |met| met.len() < 2));
     }));
-    let mut tick = Working::new();
-    tick.set_profiling(true);
+    world
+}
+
+#[system]
+fn share_out(mut costs: Query<&mut Cost>, wait: Res<Wait>) {
+    costs.par_for_each(|cost| work(cost, Res::new(&wait)));
+}
+
+#[test]
+fn threads_are_those_that_took_part() {
+    schedule! { Sharing for Works { shift: [share_out] } }
+    let (mut spread, mut shared) = (Working::new(), Sharing::new());
+    spread.set_profiling(true);
+    shared.set_profiling(true);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
-    pool.install(|| tick.run(&mut world)).unwrap();
-    let first = row(tick.profile(), "work");
-    assert_eq!((first.threads, first.entities), (2, Some(1002)));
+    pool.install(|| spread.run(&mut needing_two_threads())).unwrap();
+    pool.install(|| shared.run(&mut needing_two_threads())).unwrap();
+    for first in [row(spread.profile(), "work"), row(shared.profile(), "share_out")] {
+        assert_eq!((first.threads, first.entities), (2, Some(1002)), "{}", first.name);
+    }
 }

@@ -57,7 +57,7 @@ macro_rules! kinds {
 
 kinds! {
     #[derive(Copy)] #[component(split)]
-    Scalars(u64, u8): |n| Self(n, !n as u8), |it| matched(it.0, it.1);
+    Scalars(u64, Check): |n| Self(n, Check::of(n)), |it| it.1.passes(it.0);
     #[component(whole)]
     Boxed(Box<u64>): |n| Self(n.into()), |it| *it.0;
     Marker: |_| Self, |_| 0;
@@ -70,7 +70,7 @@ kinds! {
     #[component(sparse, toggle)]
     SparseToggled(u64): |n| Self(n), |it| it.0;
     #[derive(Copy)] #[component(split, track, toggle)]
-    Tracked(u64, u8): |n| Self(n, !n as u8), |it| matched(it.0, it.1);
+    Tracked(u64, Check): |n| Self(n, Check::of(n)), |it| it.1.passes(it.0);
     #[component(sparse, track, previous)]
     SparseTracked(Box<u64>): |n| Self(n.into()), |it| *it.0;
     #[component(key, toggle)]
@@ -92,6 +92,21 @@ pub const TEAMS: u64 = 3;
 fn matched(number: u64, check: u8) -> u64 {
     assert_eq!(check, !number as u8, "the fields of a split value are mixed up");
     number
+}
+
+/// A field with padding and an enum in it, and no derive of the library's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Check(u8, Option<u16>);
+
+impl Check {
+    fn of(number: u64) -> Self {
+        Self(!number as u8, number.is_multiple_of(3).then_some(number as u16))
+    }
+
+    fn passes(self, number: u64) -> u64 {
+        assert_eq!(self, Self::of(number), "the fields of a split value are mixed up");
+        number
+    }
 }
 
 impl Kind {

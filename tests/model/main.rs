@@ -39,6 +39,8 @@ fn the_world_agrees_with_the_model_after_every_operation() {
         (setting("ECS_MODEL_OPERATIONS", 5000), setting("ECS_MODEL_SEED", 0));
     let (done, mut sequences) = (Cell::new(0), 0);
     let seen = RefCell::new((HashSet::new(), BTreeSet::new()));
+    let pools = [2, 8, 1]
+        .map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     while done.get() < wanted {
         let config = Config {
             cases: 1,
@@ -47,10 +49,14 @@ fn the_world_agrees_with_the_model_after_every_operation() {
             failure_persistence: None,
             ..Config::default()
         };
-        let threading = if sequences % 4 == 3 { Threading::Always } else { Threading::Single };
+        let threading = if sequences % 2 == 1 { Threading::Always } else { Threading::Single };
+        let pool = &pools[sequences as usize / 2 % pools.len()];
         let outcome = TestRunner::new(config).run(&vec(operation(), 0..500), |operations| {
-            let mut trial = Trial::new(threading);
-            operations.iter().for_each(|operation| trial.step(operation));
+            let trial = pool.install(|| {
+                let mut trial = Trial::new(threading);
+                operations.iter().for_each(|operation| trial.step(operation));
+                trial
+            });
             done.set(done.get() + operations.len() as u64);
             let (kinds, refusals) = &mut *seen.borrow_mut();
             kinds.extend(operations.iter().map(discriminant));

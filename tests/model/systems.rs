@@ -119,6 +119,7 @@ fn brake(value: &mut Scalars, _: With<Sparse>) {
     *value = Scalars::of(value.0 / 2);
 }
 
+/// It is fused with `accelerate`, and masked by its toggle.
 #[system]
 fn halve_if_even(mut value: Mut<Tracked>) {
     if value.0.is_multiple_of(2) {
@@ -178,7 +179,7 @@ fn listen(mut notes: EventReader<Note>, mut heard: ResMut<Heard>) {
 schedule! {
     pub Tick for Game {
         commands: [obey],
-        update: [parallel[accelerate, brake, halve_if_even, count_down]],
+        update: [parallel[brake, accelerate, halve_if_even, count_down]],
         watch: [follow, list_changed, listen],
     }
 }

@@ -158,7 +158,7 @@ pub trait Kernel: Copy {
     /// # Safety
     ///
     /// As for the methods of [`QueryData`], for every row of the block, whether it matches or not.
-    /// The block is of this kind, and has a row that doesn't match only if `Q::MASKABLE`.
+    /// The block is of this kind.
     unsafe fn visit_block<Q: QueryData, V: Visit<Q>, const KIND: u8>(
         self,
         cursor: Q::Cursor,

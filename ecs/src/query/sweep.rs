@@ -218,7 +218,7 @@ unsafe fn sift<Q: QueryData, V: Visit<Q>>(
         return unsafe { kernel.visit_block::<Q, V, { kind::FULL }>(cursor, all, visit) };
     }
     let has_every_row = whole_blocks || matching == all.matching;
-    if const { Q::MASKABLE } && has_every_row && matching.count_ones() >= FEWEST_FOR_A_MASK {
+    if has_every_row && matching.count_ones() >= FEWEST_FOR_A_MASK {
         let lanes = Lanes { matching, ..all };
         // SAFETY: the claim covers any rows that don't match.
         return unsafe {

@@ -102,7 +102,6 @@ macro_rules! component_term {
             const SPLIT: bool = C::Layout::SPLIT;
             const VECTORS: bool = align_of::<C>() >= 16;
             const TOUCHES: bool = matches!(Mode::$mode, Mode::Write) && C::TRACKED;
-            const MASKABLE: bool = !C::Presence::SPARSE;
 
             #[inline(always)]
             fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Column {

@@ -143,7 +143,6 @@ macro_rules! tuples {
             const SPLIT: bool = false $(|| $term::SPLIT)*;
             const VECTORS: bool = false $(|| $term::VECTORS)*;
             const TOUCHES: bool = false $(|| $term::TOUCHES)*;
-            const MASKABLE: bool = true $(&& $term::MASKABLE)*;
             const HANDLE: bool = false $(|| $term::HANDLE)*;
 
             #[inline(always)]

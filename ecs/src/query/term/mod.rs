@@ -2,7 +2,8 @@
 //!
 //! Every `unsafe fn` here has one contract. The cursor was made for the row's table, the row
 //! matches, and the caller may borrow what the term's `ACCESS` says, for the lifetime that
-//! it picks. A term that writes is lent each row only once.
+//! it picks. A term that writes is lent each row only once. For `hold` and `release`, it is enough
+//! that the row's table matches, where no list drives the query.
 
 #![allow(unsafe_code)]
 
@@ -75,9 +76,6 @@ pub unsafe trait QueryData {
     #[doc(hidden)]
     const TOUCHES: bool = false;
 
-    /// Whether a row of a matching table can be held although the row itself doesn't match.
-    #[doc(hidden)]
-    const MASKABLE: bool = true;
     /// Whether it gives the entity's handle.
     #[doc(hidden)]
     const HANDLE: bool = false;

@@ -28,7 +28,6 @@ macro_rules! __named_term {
             type Cursor = <<Self as __Named>::Fields as __Data>::Cursor;
             type Held = <<Self as __Named>::Fields as __Data>::Held;
             const TOUCHES: ::core::primitive::bool = <<Self as __Named>::Fields as __Data>::TOUCHES;
-            const MASKABLE: ::core::primitive::bool = <<Self as __Named>::Fields as __Data>::MASKABLE;
             const HANDLE: ::core::primitive::bool = <<Self as __Named>::Fields as __Data>::HANDLE;
 
             #[inline(always)]

@@ -103,7 +103,6 @@ unsafe impl<R: SingleTarget, Q: ReadOnly, F: QueryFilter> QueryData for Related<
     type Cursor = Self::Matcher;
     type Held = ();
     const SPLIT: bool = false;
-    const MASKABLE: bool = false;
 
     #[inline(always)]
     fn cursor(matcher: Self::Matcher, _: &Storage, _: usize) -> Self::Matcher {
