@@ -76,7 +76,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 
                 #[inline(always)]
                 unsafe fn drain(__state: &mut Self::State, __staged: &mut __ecs::Staged<'_>) {
-                    unsafe { <#fields as __ecs::ParamIn<__S>>::drain(&mut __state.0, __staged) }
+                    unsafe { <#fields as __ecs::ParamIn<__S>>::drain(#unwrapped, __staged) }
                 }
 
                 fn apply(__state: &mut Self::State, __turn: &mut __ecs::Turn<'_, __S>)
