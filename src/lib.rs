@@ -8,6 +8,9 @@ mod readme {}
 #[doc = include_str!("../docs/components.md")]
 mod components {}
 
+#[doc = include_str!("../docs/fast-path.md")]
+mod fast_path {}
+
 #[doc = include_str!("../docs/modules.md")]
 mod modules {}
 

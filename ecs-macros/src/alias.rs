@@ -33,15 +33,19 @@ pub fn repeatable(
     number: usize,
     parameters: &Parameters,
 ) -> (TokenStream, TokenStream) {
-    let may_vary = contains(ty, &|token| match token {
-        TokenTree::Punct(mark) => mark.as_char() == '!',
-        // A parameter of the glue's could shadow this name.
-        TokenTree::Ident(word) => word.to_string().trim_start_matches("r#").starts_with("__"),
-        _ => false,
-    });
-    if !may_vary {
+    if !may_vary(ty) {
         return (TokenStream::new(), ty.to_token_stream());
     }
     let (name, arguments) = (format_ident!("__Alias{number}"), &parameters.arguments);
     (define(&name, &TokenStream::new(), parameters, ty), quote!(#name<#arguments>))
+}
+
+/// Whether another copy of these tokens could name another type.
+pub fn may_vary(ty: &impl ToTokens) -> bool {
+    contains(ty, &|token| match token {
+        TokenTree::Punct(mark) => mark.as_char() == '!',
+        // A parameter of the glue's could shadow this name.
+        TokenTree::Ident(word) => word.to_string().trim_start_matches("r#").starts_with("__"),
+        _ => false,
+    })
 }

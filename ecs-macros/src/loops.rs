@@ -125,6 +125,7 @@ impl Loops<'_> {
         let iterator = quote!(#iterator(#(#source)*));
         // A `break` in the body leads straight to the second `break`, so the borrow checker still
         // knows that the body can't run again. Unlike `loop`, `while` refuses a value after it.
+        // The `if` keeps a lint from calling the body's braces unnecessary.
         let nested = quote_spanned! {Span::mixed_site()=> {
             use #krate::__private::SingleRun as _;
             match #krate::__private::Loop(#iterator).runs() {
@@ -132,7 +133,7 @@ impl Loops<'_> {
                     #(#label)* while true {
                         let ::core::option::Option::Some(__item) = ::core::iter::Iterator::next(&mut __run) else { continue #runs };
                         let #(#pattern)* = __item;
-                        #body
+                        if true #body
                     }
                     break;
                 },

@@ -2,8 +2,9 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::DeriveInput;
+use syn::{Data, DeriveInput};
 
+use crate::alias::may_vary;
 use crate::gate::require;
 use crate::member::identity;
 use crate::options::{Form, Options};
@@ -43,6 +44,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let thread = if main_thread { quote!(MainThread) } else { quote!(AnyThread) };
     let external = options.flag("external").is_some();
     let existence = if external { quote!(External) } else { quote!(Listed) };
+    let plain = is_plain(input);
     let glue = quote! {
         #check
 
@@ -50,10 +52,23 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             #identity
             type Thread = __ecs::#thread;
             const EXTERNAL: ::core::primitive::bool = #external;
+            const PLAIN: ::core::primitive::bool = #plain;
         }
 
         unsafe impl<#declared> __ecs::#existence for #this where #bounds {}
     };
     let glue = scoped(&options.krate, glue);
     Ok(quote!(#errors #glue))
+}
+
+/// A constant expression for whether the type or all of its fields are `Copy`.
+fn is_plain(input: &DeriveInput) -> TokenStream {
+    let itself = quote!(<__ecs::Probe<Self>>::COPY);
+    let Data::Struct(data) = &input.data else { return itself };
+    let types: Vec<_> = data.fields.iter().map(|field| &field.ty).collect();
+    // Written again, a macro or a name of the glue's could give another type than the field's.
+    if input.generics.lifetimes().next().is_some() || types.iter().any(|ty| may_vary(ty)) {
+        return itself;
+    }
+    quote!(true #(&& <__ecs::Probe<#types>>::COPY)*)
 }

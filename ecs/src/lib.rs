@@ -3,7 +3,8 @@
 //! - **Dependency mistakes don't compile.** Aliasing, a missing component, a conflict in a
 //!   `parallel[..]` or a broken order is a short error on your own line.
 //! - **Plain functions run as SIMD.** Small components are stored as an array for each
-//!   field, and a system's loop is vectorised, with AVX2 chosen at run time.
+//!   field, so an optimised build can vectorise a system's loop, with AVX2 chosen at run time. A
+//!   call that isn't inlined, a panic or an early exit keeps a loop scalar.
 //! - **One result.** The world after a tick is the same at any thread count.
 //!
 //! Declare [components](macro@Component) and [resources](macro@Resource), list them in a
@@ -42,7 +43,7 @@
 //!
 //! | Feature | Default | Gives |
 //! |---|---|---|
-//! | `std` | yes | detection of AVX2 at run time, the system's clock, `Inbox` and `Pacer`; without it the crate needs only `alloc` |
+//! | `std` | yes | detection of AVX2 and FMA at run time, the system's clock, `Inbox` and `Pacer`; without it the crate needs only `alloc` |
 //! | `parallel` | yes | systems on the current rayon pool |
 //! | `glam` | no | splitting of glam's vectors, quaternions and matrices |
 //! | `serde` | no | saves, checksums and scenes (the module `save`), and templates (`template`) |

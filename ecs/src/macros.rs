@@ -5,7 +5,7 @@
 /// | `#[component(..)]` | Meaning |
 /// |---|---|
 /// | no layout | split if it is a non-generic `Copy` struct of 2 to 16 scalars, else whole |
-/// | `split` | an array for each scalar; the fields must be [`Split`](trait@crate::Split) |
+/// | `split` | an array for each scalar, for any `Copy` struct; a field that isn't [`Split`](trait@crate::Split), such as an enum, is cut into words |
 /// | `whole` | one array of values |
 /// | `sparse` | a sparse set of values: adding or removing it moves nothing else |
 /// | `toggle` | it can be disabled, which keeps its value |
@@ -20,8 +20,9 @@
 /// | `crate = path` | where `ecs` is, if it is renamed or re-exported |
 pub use ecs_macros::Component;
 
-/// Lets a `Copy` struct be split as a field of a component. Its own fields must be
-/// [`Split`](trait@crate::Split). It takes `#[split(crate = path)]`.
+/// Lists the fields of a `Copy` struct. As a field of a component, it then has a slice for each,
+/// and if they are all scalars it lets the component be split by default. It takes
+/// `#[split(crate = path)]`.
 ///
 /// ```
 /// # use ecs::prelude::*;
@@ -159,6 +160,9 @@ pub use ecs_macros::QueryData;
 /// With a term or a filter among its [parameters](trait@crate::SystemParam) it runs once for
 /// each entity that matches, and otherwise once a tick. It takes up to 16 parameters, and
 /// returns `()` or a `Result<(), E>`. If it is `#[deprecated]`, a schedule that lists it warns.
+///
+/// A `for` loop over a query that is a parameter is rewritten so that it can be vectorised. It
+/// means what it did.
 ///
 /// | `#[system(..)]` | Meaning |
 /// |---|---|

@@ -95,3 +95,55 @@ fn one_system_serves_a_module_and_the_schema_that_includes_it() {
     assert_eq!((whole.remove(big), whole.remove(big)), (Ok(Age(1)), Ok(Weight(30))));
     assert_eq!(part.remove(small), Ok(Weight(6)));
 }
+
+mod in_a_kernel {
+    use std::sync::atomic::AtomicU32;
+    use std::sync::atomic::Ordering::Relaxed;
+
+    use ecs::prelude::*;
+
+    #[derive(Component)]
+    struct Total(u32);
+    #[derive(Resource, Default)]
+    struct Small<const N: u32>(u32);
+    #[derive(Resource, Default)]
+    struct Large([[u32; 32]; 2]);
+    #[derive(Resource, Default)]
+    struct Counter(AtomicU32);
+    #[derive(Schema)]
+    #[schema(components(Total))]
+    #[schema(resources(Small<0>, Small<1>, Small<2>, Small<3>, Small<4>, Small<5>, Large, Counter))]
+    struct Game;
+
+    type Five<'a> = (
+        Res<'a, Small<0>>,
+        Res<'a, Small<1>>,
+        Res<'a, Small<2>>,
+        Res<'a, Small<3>>,
+        Res<'a, Small<4>>,
+    );
+
+    #[system]
+    fn add(
+        total: &mut Total,
+        (large, counter): (Res<Large>, Res<Counter>),
+        mut set: ParamSet<(Res<Small<5>>, ResMut<Small<5>>)>,
+        (a, b, c, d, e): Five,
+    ) {
+        set.p1().0 += 100_000;
+        total.0 = a.0 + b.0 + c.0 + d.0 + e.0 + large.0[1][31] + set.p0().0;
+        counter.0.fetch_add(1, Relaxed);
+    }
+
+    /// An optimised kernel reads small resources from copies.
+    #[test]
+    fn each_resource_is_read_as_it_is_now() {
+        let small = (Small::<0>(1), Small::<1>(2), Small::<2>(4), Small::<3>(8), Small::<4>(16));
+        let mut world = World::<Game>::with_resources(small);
+        world.resource_mut::<Large>().0[1][31] = 32;
+        world.spawn_batch([Total(0), Total(0)]);
+        world.run::<add>().unwrap();
+        assert!(world.view::<&Total>().iter().map(|total| total.0).eq([100_063, 200_063]));
+        assert_eq!(world.resource::<Counter>().0.load(Relaxed), 2);
+    }
+}

@@ -102,6 +102,9 @@ pub enum Mode {
     Write,
 }
 
+/// Copies a resource from a world's core to some memory.
+pub type Copier = unsafe fn(*mut u8, *mut u8);
+
 /// The terms and filters in a tree also form a condition on entities. A `Query` has its
 /// own condition, which is no part of the one around it.
 #[doc(hidden)]
@@ -116,6 +119,8 @@ pub enum Access {
         member: Member,
         write: bool,
         main_thread: bool,
+        /// For one that is read, and of which a copy would do.
+        copier: Option<Copier>,
     },
     All(&'static [&'static Access]),
     Any(&'static [&'static Access]),

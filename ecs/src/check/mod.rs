@@ -12,7 +12,7 @@ mod fault;
 mod logic;
 mod uses;
 
-pub use access::{ABSENT, Access, DISABLED, ENABLED, Member, Mode, Tally};
+pub use access::{ABSENT, Access, Copier, DISABLED, ENABLED, Member, Mode, Tally};
 pub use aliasing::{check_query, check_signature, check_system, check_writes, shared_member};
 pub use contents::{Contents, Rule, Spawning, check_bundle};
 #[cfg(debug_assertions)]

@@ -147,7 +147,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
 
     /// Reads each entity. Components come as [`Ref`](crate::Ref)s: `*` gives the value. For an
     /// iterator that outlives the query, use `into_iter`.
-    #[inline]
+    #[inline(always)]
     pub fn iter<'q>(&'q self) -> Iter<'w, 'q, Q, F>
     where
         Q: Viewable,
@@ -157,7 +157,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
 
     /// Reads and writes each entity. A `for` loop over this is vectorised where it stands in a
     /// [`#[system]`](macro@crate::system); elsewhere, use [`for_each`](Self::for_each).
-    #[inline]
+    #[inline(always)]
     pub fn iter_mut(&mut self) -> IterMut<'_, Q, F> {
         IterMut(Rows::new(self.core, self.matcher()))
     }
@@ -257,6 +257,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// `whole` component, and a struct with a slice for each field of a `split` one.
     /// Entities that don't match divide a block into several. The order is that of the tables,
     /// which under a sparse or a change filter isn't that of [`iter`](Self::iter).
+    #[inline(always)]
     pub fn blocks(&self) -> Blocks<'_, Q, F>
     where
         Q: BlockData,
@@ -281,6 +282,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// }
     /// # assert_eq!(world.get::<Position>(e).unwrap().x, 2.0);
     /// ```
+    #[inline(always)]
     pub fn blocks_mut(&mut self) -> BlocksMut<'_, Q, F>
     where
         Q: BlockData,
@@ -304,6 +306,7 @@ impl<'w, Q: QueryData, F: QueryFilter> IntoIterator for Query<'w, Q, F> {
     type Item = Q::Item<'w>;
     type IntoIter = IterMut<'w, Q, F>;
 
+    #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
         IterMut(Rows::new(self.core, self.matcher()))
     }
@@ -313,6 +316,7 @@ impl<'w, 'q, Q: Viewable, F: QueryFilter> IntoIterator for &'q Query<'w, Q, F> {
     type Item = Q::View<'w, 'q>;
     type IntoIter = Iter<'w, 'q, Q, F>;
 
+    #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
         self.iter()
     }
@@ -322,6 +326,7 @@ impl<'q, Q: QueryData, F: QueryFilter> IntoIterator for &'q mut Query<'_, Q, F> 
     type Item = Q::Item<'q>;
     type IntoIter = IterMut<'q, Q, F>;
 
+    #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
         self.iter_mut()
     }

@@ -204,6 +204,7 @@ impl<'q, Q: BlockData, F: QueryFilter, B: Borrow> Stretches<'q, Q, F, B> {
     /// # Safety
     ///
     /// The matcher is that of `Q` and `F` in this world, whose rows may be borrowed for `'q`.
+    #[inline(always)]
     pub(super) unsafe fn new(core: &'q Core, matcher: Both<Q, F>, writes: bool) -> Self {
         let block = Block { table: 0, number: 0, entities: &[] };
         Self {

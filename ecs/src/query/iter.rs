@@ -32,7 +32,7 @@ unsafe impl<Q: QueryData, F: QueryFilter> Send for Rows<'_, Q, F> {}
 unsafe impl<Q: QueryData, F: QueryFilter> Sync for Rows<'_, Q, F> {}
 
 impl<'w, Q: QueryData, F: QueryFilter> Rows<'w, Q, F> {
-    #[inline]
+    #[inline(always)]
     pub fn new(core: &'w Core, matcher: Both<Q, F>) -> Self {
         let storage = &core.storage;
         Self {

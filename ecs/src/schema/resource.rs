@@ -28,6 +28,9 @@ pub unsafe trait Resource: Sized + 'static {
     const NAME: Name;
     #[doc(hidden)]
     const EXTERNAL: bool;
+    /// Whether its fields are all `Copy`, so that none of them changes behind a shared reference.
+    #[doc(hidden)]
+    const PLAIN: bool = false;
     /// Whether it is the library's own, for an event.
     #[doc(hidden)]
     const EVENT: bool = false;

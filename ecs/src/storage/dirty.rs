@@ -67,14 +67,8 @@ impl Dirty {
     }
 
     /// Marks the entities of a block that are in these lanes, which aren't none.
-    #[inline(always)]
-    pub fn mark_lanes(&self, entities: &[u32], lanes: u64) {
-        if let &[index] = entities { self.mark(index) } else { self.mark_block(entities, lanes) }
-    }
-
     /// Neighbouring rows mostly have neighbouring indices, which then cost one write.
-    #[inline(never)]
-    fn mark_block(&self, entities: &[u32], lanes: u64) {
+    pub(super) fn mark_lanes(&self, entities: &[u32], lanes: u64) {
         if let Some(first) = first_if_consecutive(entities) {
             let (mut word, mut bits) = (first / BITS, u128::from(lanes) << (first % BITS));
             while bits != 0 {

@@ -261,7 +261,9 @@ unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
         bytes + (bytes != 0 && bytes % 32 == 0) as usize
     };
     const PARTS: ([usize; SIZES], [usize; SIZES]) = (C::SHAPE.offsets(), C::SHAPE.bytes_by_size());
-    type Local = C;
+    /// Not a bare `C`, in whose enums an `Option` of a guard would keep its `None`. The optimiser
+    /// would then have to test each row for that.
+    type Local = MaybeUninit<C>;
 
     #[inline(always)]
     unsafe fn address(column: &Bases, block: usize, lane: usize) -> Address {
@@ -290,22 +292,23 @@ unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
     }
 
     #[inline(always)]
-    unsafe fn fetch(at: Address) -> C {
-        C::load(&mut { at })
+    unsafe fn fetch(at: Address) -> MaybeUninit<C> {
+        MaybeUninit::new(C::load(&mut { at }))
     }
 
-    fn local(value: &C) -> C {
-        *value
-    }
-
-    #[inline(always)]
-    fn locate(_: *mut C, local: *mut C) -> *mut C {
-        local
+    fn local(value: &C) -> MaybeUninit<C> {
+        MaybeUninit::new(*value)
     }
 
     #[inline(always)]
-    unsafe fn write_back(at: Address, local: &C, never: Never) {
-        let mut value = *local;
+    fn locate(_: *mut C, local: *mut MaybeUninit<C>) -> *mut C {
+        local as *mut C
+    }
+
+    #[inline(always)]
+    unsafe fn write_back(at: Address, local: &MaybeUninit<C>, never: Never) {
+        // SAFETY: a local is made with a value.
+        let mut value = unsafe { local.assume_init() };
         if never.0 {
             core::hint::cold_path();
             value = value.mix(&mut Mixer { at, is_and: true });

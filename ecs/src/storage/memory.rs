@@ -11,7 +11,8 @@ use super::{
 impl Idle<'_> {
     /// The bytes that say where each entity is, and which handles are free.
     pub(crate) fn entity_bytes(self) -> usize {
-        let rows: usize = self.tables().iter().map(|table| bytes(&table.entities)).sum();
+        let rows: usize =
+            self.tables().iter().map(|it| bytes(&it.entities) + bytes(&it.generations)).sum();
         rows + bytes(&self.slots.slots) + bytes(&self.allocator().free) + bytes(&self.doomed)
     }
 

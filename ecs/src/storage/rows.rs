@@ -256,6 +256,15 @@ impl Storage {
         }
     }
 
+    /// Notes a write to a tracked component of the entities in these lanes. It is one call, so that
+    /// the guards which make it stay small enough to be inlined.
+    #[inline(never)]
+    pub(crate) fn mark_lanes(&self, component: usize, entities: &[u32], lanes: u64) {
+        if lanes != 0 {
+            self.stores[component].tracker().dirty.mark_lanes(entities, lanes);
+        }
+    }
+
     /// Brings the generations of some tables up to date. `tables` gives a bit for each of the 64
     /// from a word's first.
     pub(crate) fn cache_generations(&mut self, tables: &dyn Fn(&Self, usize) -> u64) {

@@ -11,6 +11,7 @@ use core::cell::Cell;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
+use super::copies::{Copied, Copies};
 use super::function::Failed;
 use super::nature::Nature;
 use super::staging::{Buffer, Pending, ROW_SHIFT, SLOTS, Slots, Staged};
@@ -59,13 +60,23 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
         // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read.
         unsafe {
             let lane = Lanes::get(state, job.chunk);
+            let mut place = MaybeUninit::uninit();
+            // Copies would only slow a debug build down.
+            let copies = if const {
+                (P::Data::PER_ENTITY || F::DECLARATION.loops) && !cfg!(debug_assertions)
+            } {
+                Some(Copies::fill(&mut place, const { Copied::of(P::ACCESS) }, core))
+            } else {
+                None
+            };
             if const { !P::Data::PER_ENTITY } {
-                let from = Lender::new(core, &lane.issued, whole_blocks);
+                let from = Lender { copies, ..Lender::new(core, &lane.issued, whole_blocks) };
                 let result = F::outcome(F::invoke(lend_whole::<S, P>(&mut lane.state, from)));
                 return result.err().map(|error| Box::new(Failure { error, entity: None }));
             }
             let mut failure = None;
             let mut visitor = Visitor::<S, P, F>::new(lane, core, whole_blocks, &mut failure);
+            visitor.copies = copies;
             let claim = Claim { whole_blocks, ..job.claim };
             sweep(K::new(), &(*core).storage, P::MATCHER, &claim, &mut visitor);
             failure
@@ -85,6 +96,7 @@ struct Visitor<'a, S: Schema, P: ParamIn<S>, F> {
     issued: &'a Cell<u64>,
     core: *mut Core,
     whole_blocks: bool,
+    copies: Option<&'a Copies>,
     failure: &'a mut Failed,
     /// The number that the current block's commands start from.
     first: u64,
@@ -104,7 +116,17 @@ impl<'a, S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visitor<'a, S, P, F>
         failure: &'a mut Failed,
     ) -> Self {
         let function = PhantomData;
-        Self { state, issued, core, whole_blocks, failure, first: 0, any_staged: 0, function }
+        Self {
+            state,
+            issued,
+            core,
+            whole_blocks,
+            copies: None,
+            failure,
+            first: 0,
+            any_staged: 0,
+            function,
+        }
     }
 }
 
@@ -118,7 +140,10 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visit
 
     #[inline(always)]
     fn one(&mut self, arg: <P::Data as QueryData>::Arg<'_>) -> F::Output {
-        let from = Lender::new(self.core, self.issued, self.whole_blocks);
+        let from = Lender {
+            copies: self.copies,
+            ..Lender::new(self.core, self.issued, self.whole_blocks)
+        };
         // SAFETY: the promise of `new`. `invoke` takes any lifetime, so nothing outlives the row.
         F::invoke(unsafe { P::lend(self.state, from, shorten::<P::Data>(arg)) })
     }
@@ -160,6 +185,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visit
                         Self::STAGED,
                         (self.first, lane),
                     ),
+                    copies: self.copies,
                     ..Lender::new(self.core, &calls, self.whole_blocks)
                 };
                 output = Some(F::invoke(P::lend(self.state, from, shorten::<P::Data>(arg))));

@@ -275,7 +275,11 @@ unsafe impl<S: Members> ParamIn<S> for Time {
     #[inline(always)]
     unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Self::Item<'a> {
         // SAFETY: the caller's promise.
-        unsafe { (*from.core).timeline.time }
+        if let Some(copies) = from.copies {
+            copies.time
+        } else {
+            unsafe { (*from.core).timeline.time }
+        }
     }
 }
 

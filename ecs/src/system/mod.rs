@@ -3,6 +3,7 @@
 mod call;
 mod changes;
 mod commands;
+mod copies;
 mod events;
 mod finders;
 mod function;

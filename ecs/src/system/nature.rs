@@ -74,7 +74,7 @@ impl Nature {
                 }
                 self.borrow(member, matches!(mode, Mode::Write), in_query);
             }
-            Access::Resource { member, write, main_thread } => {
+            Access::Resource { member, write, main_thread, .. } => {
                 self.borrow(member, *write, true);
                 self.main_thread |= *main_thread;
             }

@@ -5,6 +5,7 @@
 use core::cell::Cell;
 
 use super::Turn;
+use super::copies::Copies;
 use super::staging::{Slots, Staged};
 use crate::check::Access;
 use crate::entity::Entity;
@@ -100,15 +101,16 @@ pub struct Lender<'a> {
     pub(super) row: u64,
     pub(super) calls: &'a Cell<u64>,
     pub(super) slots: Slots<'a>,
+    pub(super) copies: Option<&'a Copies>,
     /// As for a `Claim`, of each query.
     pub(super) whole_blocks: bool,
 }
 
 impl<'a> Lender<'a> {
-    /// One that stages nothing.
+    /// One that stages nothing, and has no copies.
     #[inline(always)]
     pub(super) fn new(core: *mut Core, calls: &'a Cell<u64>, whole_blocks: bool) -> Self {
-        Self { core, row: 0, calls, slots: Slots::NONE, whole_blocks }
+        Self { core, row: 0, calls, slots: Slots::NONE, copies: None, whole_blocks }
     }
 }
 

@@ -5,6 +5,7 @@
 use core::fmt;
 use core::ops::{Deref, DerefMut};
 
+use super::copies::copier;
 use super::{Lender, ParamIn, SystemParam};
 use crate::check::Access;
 use crate::schema::{Affinity, HasResource, Listed, Resource};
@@ -78,7 +79,7 @@ macro_rules! wrappers {
 wrappers!(Res() ResMut(mut) Local(mut));
 
 macro_rules! resources {
-    ($($param:ty: $bound:ident, $item:ty, $write:literal, |$cell:ident| $lent:expr;)*) => {$(
+    ($($param:ty: $bound:ident, $item:ty, $write:literal, $copier:expr, |$cell:ident, $from:ident| $lent:expr;)*) => {$(
         impl<R: $bound> SystemParam for $param {
             type Item<'a> = $item;
             type Data = ();
@@ -89,14 +90,14 @@ macro_rules! resources {
         // SAFETY: it declares the resource, and the thread that it needs.
         unsafe impl<R: $bound, S: HasResource<R>> ParamIn<S> for $param {
             const ACCESS: &'static Access =
-                &Access::Resource { member: S::MEMBER, write: $write, main_thread: R::Thread::MAIN };
+                &Access::Resource { member: S::MEMBER, write: $write, main_thread: R::Thread::MAIN, copier: $copier };
             const MATCHER: () = ();
 
             #[inline(always)]
-            unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> $item {
+            unsafe fn lend<'a>((): &'a mut (), $from: Lender<'a>, (): ()) -> $item {
                 // SAFETY: the caller's promise. A `Listed` resource always has a value.
                 unsafe {
-                    let $cell = S::cell(&*Core::resources(from.core)).get();
+                    let $cell = S::cell(&*Core::resources($from.core)).get();
                     $lent
                 }
             }
@@ -105,10 +106,15 @@ macro_rules! resources {
 }
 
 resources! {
-    Res<'_, R>: Listed, Res<'a, R>, false, |cell| Res((*cell).as_ref().unwrap_unchecked());
-    ResMut<'_, R>: Listed, ResMut<'a, R>, true, |cell| ResMut((*cell).as_mut().unwrap_unchecked());
-    Option<Res<'_, R>>: Resource, Option<Res<'a, R>>, false, |cell| (*cell).as_ref().map(Res);
-    Option<ResMut<'_, R>>: Resource, Option<ResMut<'a, R>>, true, |cell| (*cell).as_mut().map(ResMut);
+    Res<'_, R>: Listed, Res<'a, R>, false, copier::<S, R>(), |cell, from| {
+        match if let Some(copies) = from.copies { copies.get::<S, R>() } else { None } {
+            Some(copy) => Res(&*copy),
+            None => Res((*cell).as_ref().unwrap_unchecked()),
+        }
+    };
+    ResMut<'_, R>: Listed, ResMut<'a, R>, true, None, |cell, from| ResMut((*cell).as_mut().unwrap_unchecked());
+    Option<Res<'_, R>>: Resource, Option<Res<'a, R>>, false, None, |cell, from| (*cell).as_ref().map(Res);
+    Option<ResMut<'_, R>>: Resource, Option<ResMut<'a, R>>, true, None, |cell, from| (*cell).as_mut().map(ResMut);
 }
 
 impl<T: Default + Send + 'static> SystemParam for Local<'_, T> {

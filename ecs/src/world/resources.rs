@@ -166,7 +166,7 @@ pub trait ResourceValues<S: Schema> {
 #[diagnostic::do_not_recommend]
 impl<R: Resource, S: Schema + HasResource<R>> ResourceValues<S> for R {
     const GIVEN: &'static Access =
-        &Access::Resource { member: S::MEMBER, write: true, main_thread: false };
+        &Access::Resource { member: S::MEMBER, write: true, main_thread: false, copier: None };
 
     fn give(self, world: &mut Unfinished<'_, S>) {
         world.0.insert_resource(self);

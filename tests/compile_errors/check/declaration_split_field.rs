@@ -1,4 +1,4 @@
-//! `split` with a field that has no scalars
+//! `split` with a field that isn't `Copy`
 #![allow(unused)]
 include!("../game.rs");
 

@@ -1,8 +1,10 @@
-//! Runs every benchmark, then rewrites the results in docs/performance.md and the chart beside it.
+//! Runs every benchmark, then rewrites the results in docs/performance.md, the chart beside it,
+//! and the costs in docs/fast-path.md.
 //!
 //! An argument names another folder to write to.
 
 mod chart;
+mod costs;
 mod page;
 mod runs;
 mod tables;
@@ -19,5 +21,6 @@ fn main() -> io::Result<()> {
     let tables = tables::markdown(&results);
     println!("\n{tables}");
     page::replace_section(&docs.join("performance.md"), "results", &tables)?;
+    page::replace_section(&docs.join("fast-path.md"), "costs", &costs::markdown(&results.release))?;
     fs::write(docs.join("performance.svg"), chart::svg(&results))
 }

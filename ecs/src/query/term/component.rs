@@ -132,8 +132,8 @@ macro_rules! component_term {
             #[inline(always)]
             fn touch(cursor: Column, storage: &Storage, entities: &[u32], lanes: u64) {
                 let lanes = if $eager { lanes } else { lanes & cursor.written };
-                if const { Self::TOUCHES } && lanes != 0 {
-                    storage.stores[cursor.component].tracker().dirty.mark_lanes(entities, lanes);
+                if const { Self::TOUCHES } {
+                    storage.mark_lanes(cursor.component, entities, lanes);
                 }
             }
 
