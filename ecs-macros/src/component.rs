@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput};
 
+use crate::definition::definition;
 use crate::gate::{gate, hush, require};
 use crate::member::identity;
 use crate::options::{Form, Options};
@@ -142,6 +143,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         }
     });
     let fields = fields(input);
+    let definition = (storage == Storage::Guessed).then(|| definition(input));
     let (others, requires) = rules(input, &options, &mut errors);
     let rules = if others.is_empty() {
         quote!(())
@@ -167,6 +169,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             type Presence = __ecs::Stored<#sparse, #toggle>;
             type Rules = #rules;
             #fields
+            #definition
             #tracking
             #indexing
         }

@@ -11,6 +11,7 @@ mod calls;
 mod complaint;
 mod component;
 mod composite;
+mod definition;
 mod event;
 mod gate;
 mod held;

@@ -294,6 +294,7 @@ fn glue(
             type Output = #output;
             const DECLARATION: __ecs::Declaration = __ecs::Declaration {
                 name: #text,
+                module: ::core::module_path!(),
                 parameters: &[#(#names),*],
                 serial: #serial,
                 main_thread: #main_thread,

@@ -50,6 +50,7 @@
 //! | `sqlite` | no | worlds and templates in a database (`sqlite`) |
 //! | `mpi` | no | one simulation over many machines (`mpi`) |
 //! | `tracing` | no | a span for each tick, stage and system |
+//! | `report` | no | the program `ecs-report`, which says which systems of a binary run as SIMD |
 //!
 //! # Stability
 //!
@@ -99,6 +100,7 @@ macro_rules! clone_by_field {
 // Each layer uses only those above it.
 mod entity;
 mod error;
+mod facts;
 
 mod storage;
 mod time;

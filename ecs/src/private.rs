@@ -36,7 +36,7 @@ pub use crate::storage::{
     Address, Borrow, Choose, ComponentInfo, Declared, FieldAs, FieldLayout, Fieldwise, Guessed,
     Home, If, Mixer, Name, Scalars, Shape, Slicer, Storage, Stored, Whole, Words,
 };
-pub use crate::storage::{Component, Split, Toggleable};
+pub use crate::storage::{Component, Definition, Split, Toggleable};
 pub use crate::system::{
     AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Declaration, Function, FunctionState, Lender,
     Outcome, ParamIn, Returned, Turn,

@@ -1,6 +1,7 @@
 //! What a parameter reads, writes and asks for, as a constant tree.
 
 use super::{Contents, each, equal, propagate};
+use crate::facts::{Anchor, in_release};
 use crate::storage::{Name, Role};
 
 /// The states that a component can be in on one entity, as bits of a set.
@@ -20,6 +21,7 @@ pub struct Member {
     pub(crate) role: Role,
     /// The states that it can ever be in.
     pub(crate) states: u8,
+    _facts: Option<Anchor>,
 }
 
 impl Member {
@@ -34,6 +36,7 @@ impl Member {
             event: false,
             role: Role::Plain,
             states: if toggle { ABSENT | ENABLED | DISABLED } else { ABSENT | ENABLED },
+            _facts: None,
         }
     }
 
@@ -72,6 +75,10 @@ impl Member {
 
     pub(crate) const fn in_role(self, role: Role) -> Self {
         Self { role, ..self }
+    }
+
+    pub(crate) const fn with_facts(self, anchor: Anchor) -> Self {
+        Self { _facts: in_release(anchor), ..self }
     }
 
     pub(crate) const fn kind(&self) -> &'static str {

@@ -23,7 +23,7 @@ pub use resource::{
 use core::any::Any;
 
 use crate::check::{Member, Rule};
-use crate::storage::{Component, Home, Linkage, Presence, Relation};
+use crate::storage::{Component, Home, Linkage, Presence, Relation, component_anchor};
 
 /// The components and resources that a [`World`](crate::World) can hold. Derive it: see
 /// [`macro@crate::Schema`].
@@ -141,8 +141,9 @@ pub unsafe trait Has<C>: Members {
 // SAFETY: the index is the one that `Holds` vouches for.
 #[diagnostic::do_not_recommend]
 unsafe impl<C: Component, S: Holds<C::Home, C>> Has<C> for S {
-    const MEMBER: Member =
-        Member::new(C::NAME, <S as Has<C>>::INDEX, false, C::Presence::TOGGLE).in_role(C::ROLE);
+    const MEMBER: Member = Member::new(C::NAME, <S as Has<C>>::INDEX, false, C::Presence::TOGGLE)
+        .in_role(C::ROLE)
+        .with_facts(component_anchor::<C>);
     const INDEX: usize = <S as Holds<C::Home, C>>::INDEX;
 }
 

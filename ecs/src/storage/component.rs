@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::any::TypeId;
 use core::ptr;
 
-use super::{Compare, Layout, Linking, Saving, Tracker, Whole};
+use super::{Compare, Definition, Layout, Linking, Saving, Tracker, Whole};
 
 /// Data that an entity can have. Derive it: see [`macro@crate::Component`] for the options.
 ///
@@ -41,6 +41,8 @@ pub unsafe trait Component: Send + Sync + Sized + 'static {
     /// The name and the type of each field, as they are written. An enum has none.
     #[doc(hidden)]
     const FIELDS: &'static [(&'static str, &'static str)] = &[];
+    #[doc(hidden)]
+    const DEFINITION: Definition = Definition::Declared;
     #[doc(hidden)]
     const ROLE: Role = Role::Plain;
     /// For a key or an index.

@@ -12,6 +12,7 @@ mod component;
 mod copy;
 mod despawn;
 mod dirty;
+mod facts;
 #[cfg(feature = "glam")]
 mod glam;
 mod graph;
@@ -43,6 +44,7 @@ pub use component::{
 };
 pub use copy::ComponentCloner;
 pub use dirty::Dirty;
+pub use facts::{Definition, component_anchor, component_id};
 #[cfg(feature = "glam")]
 pub use glam::{Xy, Xyz, Xyzw};
 pub use graph::{Across, End, Graph, Ring};

@@ -5,12 +5,14 @@
 use alloc::boxed::Box;
 
 use super::call::{Body, Call, Job, run_one, test};
+use super::facts::system_anchor;
 use super::nature::Nature;
 use super::state::{Lanes, apply};
 use super::{ParamIn, Phase, Report, SystemParam};
 use crate::check::Access;
 use crate::entity::{Entity, Place};
 use crate::error::BoxedError;
+use crate::facts::{Anchor, in_release};
 use crate::query::{Candidates, Matcher, QueryData, for_each_match, gains_from_tuning};
 use crate::schema::Schema;
 use crate::storage::Storage;
@@ -78,6 +80,7 @@ macro_rules! __kernels {
 #[doc(hidden)]
 pub struct Declaration {
     pub name: &'static str,
+    pub module: &'static str,
     pub parameters: &'static [&'static str],
     pub serial: bool,
     pub main_thread: bool,
@@ -125,6 +128,7 @@ pub struct SystemInfo {
     /// For a condition.
     pub(crate) test: Option<unsafe fn(*mut u8, *mut Core) -> bool>,
     pub(crate) per_entity: bool,
+    _facts: Option<Anchor>,
 }
 
 /// Takes a system's parameters through one phase. The caller has as much of the world as that
@@ -154,6 +158,7 @@ impl SystemInfo {
     pub(crate) const IDLE: Self = Self {
         declaration: Declaration {
             name: "",
+            module: "",
             parameters: &[],
             serial: true,
             main_thread: true,
@@ -172,6 +177,7 @@ impl SystemInfo {
         apply: None,
         test: None,
         per_entity: false,
+        _facts: None,
     };
 
     pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
@@ -202,6 +208,7 @@ impl SystemInfo {
             apply: if nature.defers || nature.follows { Some(apply::<S, F::Params>) } else { None },
             test: if declaration.condition { Some(test::<S, F::Params, F>) } else { None },
             per_entity,
+            _facts: in_release(system_anchor::<S, F>),
         }
     }
 }

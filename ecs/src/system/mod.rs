@@ -5,6 +5,7 @@ mod changes;
 mod commands;
 mod copies;
 mod events;
+mod facts;
 mod finders;
 mod function;
 mod nature;

@@ -1,0 +1,108 @@
+//! Records in a release binary of what its machine code can't show, for `ecs-report` to read.
+//!
+//! A record is text: `MAGIC`, then fields that each start with `SEPARATOR`, then a zero byte. It
+//! holds no pointer. `storage/facts.rs` and `system/facts.rs` give the fields of each kind.
+//!
+//! An [`Anchor`] keeps a record in the binary. The schedule's constant table points to the anchor,
+//! so no linker drops it, and nothing calls it. rustc evaluates the record only when it generates
+//! the anchor's code, which `cargo check` and debug builds never do.
+
+use core::hint::black_box;
+
+/// The digit is the version of the fields. `bin/ecs-report/facts.rs` reads them.
+const MAGIC: &[u8] = b"\x7fecs-facts/1";
+const SEPARATOR: u8 = 0x1f;
+const CAPACITY: usize = 4096;
+
+/// `ecs-report` reads neither WebAssembly nor firmware, where bytes are also scarcer.
+const HAS_READER: bool = cfg!(any(unix, windows)) && !cfg!(target_family = "wasm");
+
+/// A function that refers to a record, and is never called.
+pub type Anchor = fn();
+
+/// The anchor, in a build that has records.
+pub const fn in_release(anchor: Anchor) -> Option<Anchor> {
+    match (HAS_READER, cfg!(debug_assertions)) {
+        (true, false) => Some(anchor),
+        (true, true) => Some(debug_build),
+        (false, _) => None,
+    }
+}
+
+/// Stands in for every record of a debug build.
+fn debug_build() {
+    black_box(const { &Record::new("debug").first::<32>() });
+}
+
+/// A loop that any build with the vectoriser on vectorises. It is generic so that it is compiled
+/// with the options of the crate that has the schedule.
+#[allow(clippy::extra_unused_type_parameters)]
+pub fn canary<S>(values: &mut [u32]) {
+    for value in values {
+        // The constant keeps LLVM from merging this function with a user's.
+        *value ^= 0x0ec5_fac7;
+    }
+}
+
+/// A record that is being written. Fields that don't fit are left out.
+pub struct Record {
+    bytes: [u8; CAPACITY],
+    pub len: usize,
+}
+
+impl Record {
+    pub const fn new(kind: &str) -> Self {
+        let mut record = Self { bytes: [0; CAPACITY], len: MAGIC.len() };
+        record.bytes.split_at_mut(MAGIC.len()).0.copy_from_slice(MAGIC);
+        record.text(kind);
+        record
+    }
+
+    pub const fn text(&mut self, text: &str) {
+        self.field(text.as_bytes());
+    }
+
+    /// Writes the low 32 bits, in hexadecimal.
+    pub const fn number(&mut self, mut number: u64) {
+        let (mut digits, mut at) = ([b'0'; 8], 8);
+        while at > 0 && number != 0 {
+            at -= 1;
+            digits[at] = b"0123456789abcdef"[number as usize % 16];
+            number /= 16;
+        }
+        self.field(&digits);
+    }
+
+    const fn field(&mut self, field: &[u8]) {
+        let (start, end) = (self.len + 1, self.len + 1 + field.len());
+        if end < CAPACITY {
+            self.bytes[self.len] = SEPARATOR;
+            self.bytes.split_at_mut(end).0.split_at_mut(start).1.copy_from_slice(field);
+            self.len = end;
+        }
+    }
+
+    pub const fn first<const N: usize>(&self) -> [u8; N] {
+        *self.bytes.first_chunk().expect("no size is above the capacity")
+    }
+}
+
+/// The body of an anchor. An array's length can't depend on a type parameter, so the record
+/// takes the first of a few sizes that leaves room for its zero byte.
+macro_rules! embed {
+    ($record:expr) => {
+        core::hint::black_box::<&[u8]>(
+            const {
+                match $record {
+                    record @ Record { len: ..64, .. } => &record.first::<64>() as &[u8],
+                    record @ Record { len: ..128, .. } => &record.first::<128>() as &[u8],
+                    record @ Record { len: ..256, .. } => &record.first::<256>() as &[u8],
+                    record @ Record { len: ..1024, .. } => &record.first::<1024>() as &[u8],
+                    record => &record.first::<4096>() as &[u8],
+                }
+            },
+        )
+    };
+}
+
+pub(crate) use embed;

@@ -1,0 +1,97 @@
+//! The record that says what a system borrows, and what keeps it on one thread.
+//!
+//! Its fields are the module, the name, `each` or `once`, and `spread`, `ordered` or `pinned`.
+//! Any number of entries follow: `uses` and a component's id, or `held`, a word for the cause,
+//! and the parameter that it lies in, if any.
+
+use core::hint::black_box;
+
+use super::nature::Nature;
+use super::{Function, ParamIn, SystemInfo};
+use crate::check::{Access, Mode, each};
+use crate::facts::{Record, canary, embed};
+use crate::schema::{Listing, Schema};
+use crate::storage::component_id;
+
+pub fn system_anchor<S: Schema, F: Function<Params: ParamIn<S>>>() {
+    embed!(record(&SystemInfo::of::<S, F>(), S::MODULES));
+    black_box(canary::<S> as fn(&mut [u32]));
+}
+
+const fn record(system: &SystemInfo, modules: &[&Listing]) -> Record {
+    let mut record = Record::new("system");
+    record.text(system.declaration.module);
+    record.text(system.declaration.name);
+    record.text(if system.per_entity { "each" } else { "once" });
+    record.text(match (system.spreading.is_some(), system.pinned) {
+        (true, _) => "spread",
+        (false, false) => "ordered",
+        (false, true) => "pinned",
+    });
+    list_causes(&mut record, system);
+    list_components(&mut record, system.access, modules);
+    record
+}
+
+const fn list_causes(record: &mut Record, system: &SystemInfo) {
+    let SystemInfo { declaration, nature, .. } = system;
+    let of_the_system = [
+        (declaration.serial, "serial"),
+        (declaration.main_thread, "main-thread"),
+        (!nature.writes && !nature.exclusive, "no-writes"),
+    ];
+    each!((applies, cause) in &of_the_system => if *applies {
+        record.text("held");
+        record.text(cause);
+        record.text("");
+    });
+    let mut names = declaration.parameters;
+    each!(parameter in system.access.children() => if let [name, rest @ ..] = names {
+        names = rest;
+        if let Some(cause) = cause(parameter) {
+            record.text("held");
+            record.text(cause);
+            record.text(name);
+        }
+    });
+}
+
+/// The first part of a parameter that keeps a system's rows on one thread.
+const fn cause(access: &Access) -> Option<&'static str> {
+    let nature = Nature::of(access);
+    if !nature.ordered && !nature.main_thread {
+        return None;
+    }
+    Some(match access {
+        Access::World => "world",
+        Access::Resource { main_thread: true, .. } => "main-thread-resource",
+        Access::Resource { .. } => "ResMut",
+        Access::Query(_) | Access::Related(..) => "query",
+        Access::Spawn(_) => "Spawn",
+        Access::Event { .. } => "EventReader",
+        Access::Timers(_) => "Timers",
+        Access::Changes(_) => "Changes",
+        Access::Local => "Local",
+        Access::Input => "In",
+        Access::Restored => "Restored",
+        _ => {
+            each!(part in access.children() => if let Some(cause) = cause(part) {
+                return Some(cause);
+            });
+            "other"
+        }
+    })
+}
+
+const fn list_components(record: &mut Record, access: &Access, modules: &[&Listing]) {
+    each!(child in access.children() => list_components(record, child, modules));
+    let Access::Component { member, mode: Mode::Read | Mode::Write, .. } = access else { return };
+    let mut index = member.index();
+    each!(module in modules => {
+        if index < module.components.len() {
+            record.text("uses");
+            return record.number(component_id(&module.components[index].name));
+        }
+        index -= module.components.len();
+    });
+}
