@@ -1,0 +1,36 @@
+//! Systems that must be vectorised across rows. CI requires it of every one here.
+
+use ecs::prelude::*;
+
+use crate::game::*;
+
+listed! {
+    fn movement(p: &mut Position, v: &Velocity) { p.x += v.x; p.y += v.y }
+    fn length(p: &mut Position, v: &Velocity) { p.x = (v.x * v.x + v.y * v.y).sqrt() }
+    fn bounce(p: &Position, v: &mut Velocity) { if p.x < 0.0 { v.x = -v.x } }
+    fn heal(health: &mut Health) { health.now = health.most.min(health.now + 1) }
+    fn reset(health: &mut Health) { health.now = 7 }
+    fn copy_field(p: &mut Position, v: &Velocity) { p.x = v.y }
+    fn grow(age: &mut Age) { age.0 += 1 }
+    fn fade(shade: &mut Shade) { shade.0 = shade.0.saturating_sub(1) }
+    fn whole_pair(pair: &mut Pair, v: &Velocity) { pair.x += v.x; pair.y += v.y }
+    fn adds_rows(colour: &mut Colour, tint: &Tint) { colour.0 = std::array::from_fn(|i| colour.0[i] + tint.0[i]) }
+    fn sets_if(shade: &Shade, score: &mut Score) { if shade.0 > 9 { score.0 = 0 } }
+    fn scaled(p: &mut Position, total: Res<Total>) { p.x *= total.0 }
+    fn toggled(p: &mut Position, engine: &Engine) { p.x += engine.x; p.y += engine.y }
+    fn sparse_alone(burning: &mut Burning) { burning.0 *= 0.5 }
+    fn for_each(mut all: Query<&mut Position>) { all.for_each(|p| p.x *= p.y) }
+    fn par_for_each(mut all: Query<&mut Position>) { all.par_for_each(|p| p.y *= p.x) }
+    fn for_loop(mut all: Query<(&mut Position, &Velocity)>) { for (mut p, v) in all.iter_mut() { p.x += v.x; } }
+    fn two_for_loops(mut a: Query<&mut Position>, mut b: Query<&mut Age>) { for mut p in &mut a { p.x += 5.0; } for mut age in &mut b { age.0 += 5; } }
+    fn blocks(mut all: Query<&mut Health>) { for block in all.blocks_mut() { for now in block.now { *now += 3; }; } }
+    fn folds(all: Query<&Age>, mut total: ResMut<Total>) { total.0 = all.iter().map(|age| age.0).sum::<u32>() as f32 }
+    fn tracked(heat: &mut Heat) { heat.now -= heat.loss }
+    fn tracked_if(mut heat: Mut<Heat>) { if heat.now > 0.0 { heat.now -= 1.0 } }
+    fn without_sparse(p: &mut Position, v: &Velocity, _: Without<Burning>) { p.x -= v.x }
+    fn may_despawn(me: Entity, health: &mut Health, mut dead: Despawn) { health.now -= 1; if health.now == 0 { dead.despawn(me) } }
+    fn may_send(me: Entity, age: &Age, mut deaths: EventWriter<Died>) { if age.0 == 99 { deaths.send(Died(me)) } }
+    fn fused_multiply(p: &mut Position, v: &Velocity) { p.x = v.x.mul_add(0.5, p.x) }
+    fn optional(p: &mut Position, v: Option<&Velocity>) { p.x += v.map_or(1.0, |v| v.x) }
+    fn enum_field(unit: &mut Unit) { if unit.mood == Mood::Angry { unit.health -= 1 } else { unit.mood = Mood::Angry } }
+}
