@@ -28,9 +28,9 @@ pub fn rewrite(
     // A parameter's type is written out. A local's might not be known yet, and looking for the
     // method `runs` on it could change what is inferred.
     parameters.retain(|name| !is_shadowed(name, function.clone()));
-    let mut loops = Loops { parameters, krate, count: 0 };
+    let mut loops = Loops { parameters, krate, count: 0, splits_a_fragment: false };
     let rewritten = loops.within(function.clone());
-    (loops.count != 0).then_some(rewritten)
+    (loops.count != 0 && !loops.splits_a_fragment).then_some(rewritten)
 }
 
 fn is_mark(token: &TokenTree, mark: char) -> bool {
@@ -45,15 +45,23 @@ fn is_group(token: &TokenTree, delimiter: Delimiter) -> bool {
     matches!(token, TokenTree::Group(group) if group.delimiter() == delimiter)
 }
 
-/// Whether a `let` binds this name.
+/// Whether it is several tokens that `macro_rules!` has matched as one, such as an `$e:expr`.
+fn is_fragment(token: &TokenTree) -> bool {
+    let TokenTree::Group(group) = token else { return false };
+    let is_compound = |(nth, token)| nth > 0 || is_fragment(&token);
+    group.delimiter() == Delimiter::None && group.stream().into_iter().enumerate().any(is_compound)
+}
+
+/// Whether a `let` or a closure may bind this name.
 fn is_shadowed(name: &Ident, tokens: TokenStream) -> bool {
     let is_name = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == name);
-    let mut in_pattern = false;
+    let (mut in_pattern, mut in_bars) = (false, false);
     tokens.into_iter().any(|token| {
-        in_pattern &= !is_mark(&token, '=') && !is_mark(&token, ';');
-        in_pattern |= is_word(&token, "let");
+        let ends_pattern = is_mark(&token, '=') || is_mark(&token, ';');
+        in_pattern = in_pattern && !ends_pattern || is_word(&token, "let");
+        in_bars = (in_bars && !ends_pattern && !is_word(&token, "in")) != is_mark(&token, '|');
         match &token {
-            _ if in_pattern => crate::syntax::contains(&token, &is_name),
+            _ if in_pattern || in_bars => crate::syntax::contains(&token, &is_name),
             TokenTree::Group(group) => is_shadowed(name, group.stream()),
             _ => false,
         }
@@ -65,6 +73,9 @@ struct Loops<'a> {
     krate: &'a TokenStream,
     /// How many loops have been rewritten.
     count: usize,
+    /// Whether a rewritten group holds a [fragment](is_fragment), which rustc would then read as
+    /// loose tokens: `$sum * 2` would change its meaning.
+    splits_a_fragment: bool,
 }
 
 impl Loops<'_> {
@@ -94,7 +105,11 @@ impl Loops<'_> {
         let count_before = self.count;
         let mut rewritten = Group::new(group.delimiter(), self.within(group.stream()));
         rewritten.set_span(group.span());
-        if self.count == count_before { group.clone() } else { rewritten }
+        if self.count == count_before {
+            return group.clone();
+        }
+        self.splits_a_fragment |= group.stream().into_iter().any(|token| is_fragment(&token));
+        rewritten
     }
 
     /// If the tokens start with a loop over a parameter: how many it has, and its new form.
@@ -125,15 +140,15 @@ impl Loops<'_> {
         let iterator = quote!(#iterator(#(#source)*));
         // A `break` in the body leads straight to the second `break`, so the borrow checker still
         // knows that the body can't run again. Unlike `loop`, `while` refuses a value after it.
-        // The `if` keeps a lint from calling the body's braces unnecessary.
         let nested = quote_spanned! {Span::mixed_site()=> {
             use #krate::__private::SingleRun as _;
             match #krate::__private::Loop(#iterator).runs() {
                 mut __runs => #runs: while let ::core::option::Option::Some(mut __run) = ::core::iter::Iterator::next(&mut __runs) {
                     #(#label)* while true {
-                        let ::core::option::Option::Some(__item) = ::core::iter::Iterator::next(&mut __run) else { continue #runs };
-                        let #(#pattern)* = __item;
-                        if true #body
+                        match ::core::iter::Iterator::next(&mut __run) {
+                            ::core::option::Option::Some(#(#pattern)*) => #body
+                            ::core::option::Option::None => continue #runs,
+                        }
                     }
                     break;
                 },
@@ -156,10 +171,11 @@ impl Loops<'_> {
             let is_call = |token: &&TokenTree| is_group(token, Delimiter::Parenthesis);
             if rest.next_if(|token| is_mark(token, ':')).is_some() {
                 // Generic arguments go on up to the `>` that parentheses follow.
-                while rest
-                    .next()
-                    .is_some_and(|token| !is_mark(token, '>') || !rest.peek().is_some_and(is_call))
-                {
+                loop {
+                    let Some(token) = rest.next() else { return false };
+                    if is_mark(token, '>') && rest.peek().is_some_and(is_call) {
+                        break;
+                    }
                 }
             }
             let is_source = SOURCES.iter().any(|name| is_word(member, name));

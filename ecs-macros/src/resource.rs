@@ -67,7 +67,7 @@ fn is_plain(input: &DeriveInput) -> TokenStream {
     let Data::Struct(data) = &input.data else { return itself };
     let types: Vec<_> = data.fields.iter().map(|field| &field.ty).collect();
     // Written again, a macro or a name of the glue's could give another type than the field's.
-    if input.generics.lifetimes().next().is_some() || types.iter().any(|ty| may_vary(ty)) {
+    if input.generics.lifetimes().next().is_some() || types.iter().any(may_vary) {
         return itself;
     }
     quote!(true #(&& <__ecs::Probe<#types>>::COPY)*)

@@ -209,11 +209,16 @@ fn so_does_a_pass_that_is_cut_into_tiles() {
 struct Number(u32);
 #[derive(Component)]
 struct Owned(Arc<()>);
-/// Systems are seen from the inside, through a shared borrow that the plan takes no notice of.
+/// Systems are seen from the inside, through a clock that the plan doesn't know they share.
+#[derive(Resource, Default)]
+struct Clock(Arc<AtomicU64>);
 #[derive(Resource, Default)]
 struct Probe {
     clock: Arc<AtomicU64>,
     first_of_second: AtomicU64,
+}
+#[derive(Resource, Default)]
+struct Trap {
     token: Arc<()>,
     panics_at: Option<u32>,
 }
@@ -223,12 +228,17 @@ struct Hit(u32);
 struct Hits(Vec<u32>);
 
 #[derive(Schema)]
-#[schema(components(Number, Owned, Stove), events(Hit), resources(Probe, Hits))]
+#[schema(components(Number, Owned, Stove), events(Hit), resources(Clock, Probe, Trap, Hits))]
 struct Bench;
 
 #[system]
-fn first(stove: &mut Stove, probe: Res<Probe>) {
+fn first(stove: &mut Stove, clock: Res<Clock>) {
     stove.0 += 1;
+    clock.0.fetch_add(1, Relaxed);
+}
+
+#[system]
+fn first_by_probe(_: &Stove, probe: Res<Probe>) {
     probe.clock.fetch_add(1, Relaxed);
 }
 
@@ -247,15 +257,17 @@ fn second_in_order(stove: &mut Stove, probe: Res<Probe>) {
 fn bench(rows: u32, threading: Threading) -> World<Bench> {
     let mut world = World::<Bench>::new();
     world.set_threading(threading);
+    world.resource_mut::<Clock>().0 = world.resource::<Probe>().clock.clone();
     world.spawn_batch((0..rows).map(|n| (Number(n), Stove(0, 0))));
     world
 }
 
 #[test]
-fn neighbours_share_a_pass_unless_one_must_run_in_order() {
+fn neighbours_share_a_pass_unless_their_order_could_show() {
     schedule! {
         Shared for Bench { update: [first, second] }
         Apart for Bench { update: [first, second_in_order] }
+        Linked for Bench { update: [first_by_probe, second] }
     }
     let rows = 101_000;
     let (mut shared, mut apart) = (bench(rows, Threading::Single), bench(rows, Threading::Single));
@@ -265,6 +277,9 @@ fn neighbours_share_a_pass_unless_one_must_run_in_order() {
         |world: World<Bench>| world.resource::<Probe>().first_of_second.load(Relaxed);
     assert!(rows_before_second(shared) < 5000);
     assert_eq!(rows_before_second(apart), u64::from(rows));
+    let mut linked = bench(rows, Threading::Single);
+    Linked::new().run(&mut linked).unwrap();
+    assert_eq!(rows_before_second(linked), u64::from(rows));
 }
 
 #[test]
@@ -286,15 +301,15 @@ fn stumble(
     me: Entity,
     number: &Number,
     stove: &mut Stove,
-    probe: Res<Probe>,
+    trap: Res<Trap>,
     (mut give, mut toggle): (Insert<Owned>, Toggle<Stove>),
     mut hits: EventWriter<Hit>,
 ) {
     stove.1 += 1;
-    give.insert(me, Owned(probe.token.clone()));
+    give.insert(me, Owned(trap.token.clone()));
     toggle.set(me, true);
     hits.send(Hit(number.0));
-    assert_ne!(Some(number.0), probe.panics_at);
+    assert_ne!(Some(number.0), trap.panics_at);
 }
 
 #[system]
@@ -313,14 +328,14 @@ fn a_panic_within_a_block_of_a_pass_leaves_the_world_usable() {
             let all =
                 Vec::from_iter(world.spawn_batch((0..1000).map(|n| (Number(n), Stove(0, 0)))));
             world.set_enabled::<Stove>(all[500], false).unwrap();
-            world.resource_mut::<Probe>().panics_at = Some(505);
+            world.resource_mut::<Trap>().panics_at = Some(505);
             panic_of(|| tick.run(&mut world));
             let owners =
-                |world: &World<Bench>| Arc::strong_count(&world.resource::<Probe>().token) - 1;
+                |world: &World<Bench>| Arc::strong_count(&world.resource::<Trap>().token) - 1;
             assert_eq!((owners(&world), world.view::<&Owned>().count()), (0, 0));
             assert!(world.view::<AnyState<Stove>>().iter().all(|it| it.0 <= 1 && it.1 <= 2));
 
-            world.resource_mut::<Probe>().panics_at = None;
+            world.resource_mut::<Trap>().panics_at = None;
             tick.run(&mut world).unwrap();
             assert_eq!((owners(&world), world.view::<&Owned>().count()), (999, 999));
             assert_eq!(world.resource::<Hits>().0, Vec::from_iter((0..1000).filter(|&n| n != 500)));

@@ -268,3 +268,101 @@ fn only_the_rows_that_were_lent_count_as_changed() {
     world.run::<multiples_of_60>().unwrap();
     assert_eq!(changed(&mut world), [60, 120, 180, 240]);
 }
+
+#[system]
+fn reuses_its_query(mut all: Query<(Entity, &mut Count)>) {
+    for (entity, count) in all.iter() {
+        if count.0 == 70 {
+            all.get_mut(entity).unwrap().1.1 = 1;
+            break;
+        }
+    }
+}
+
+#[system]
+fn empties_its_world(world: &mut World<Game>) {
+    for count in world.query::<&Count>() {
+        if count.0 == 70 {
+            *world = World::new();
+            return;
+        }
+    }
+}
+
+#[test]
+fn a_loop_lets_go_of_its_source_on_the_way_out() {
+    let mut world = world();
+    world.run_with::<reuses_its_query>(());
+    assert_eq!(visits(&world), once_where(|n| n == 70));
+    world.run_with::<empties_its_world>(());
+    assert!(world.is_empty());
+}
+
+macro_rules! from_fragments {
+    ($sum:expr, $label:lifetime) => {
+        #[system]
+        fn multiplies(mut all: Query<&mut Count>) {
+            let product = $sum * 10;
+            for mut count in &mut all {
+                count.1 = product;
+            }
+        }
+
+        #[system]
+        fn labelled(all: Query<&Count>) -> u32 {
+            let mut total = 0;
+            $label: for count in &all {
+                for nth in 0..3 {
+                    if nth >= count.0 {
+                        continue $label;
+                    }
+                    total += 1;
+                }
+            }
+            total
+        }
+    };
+}
+from_fragments!(1 + 2, 'rows);
+
+#[test]
+fn the_fragments_of_a_macro_keep_their_meaning() {
+    let mut world = world();
+    world.run_with::<multiplies>(());
+    assert_eq!(visits(&world), [30; 300]);
+    assert_eq!(world.run_with::<labelled>(()), 1 + 2 + 297 * 3);
+}
+
+type Nth<const N: usize> = Count;
+
+#[system]
+fn const_block(world: &mut World<Game>) -> u32 {
+    let mut total = 0;
+    for count in world.query::<&Nth<{ 1 + 1 }>>() {
+        total += count.0;
+    }
+    total
+}
+
+#[system]
+fn patterns(mut list: Local<Vec<Result<u32, u32>>>, mut log: ResMut<Log>, all: Query<&Rare>) {
+    list.extend([Ok(1), Err(2)]);
+    for &Ok(number) | &Err(number) in list.iter() {
+        log.0.push(number);
+    }
+    log.0.push(all.count() as u32);
+    let mut note = |all| {
+        for number in all {
+            log.0.push(number);
+        }
+    };
+    note([7]);
+}
+
+#[test]
+fn patterns_and_generic_arguments_are_read_as_rustc_reads_them() {
+    let mut world = world();
+    assert_eq!(world.run_with::<const_block>(()), (0..300).sum::<u32>());
+    world.run_with::<patterns>(());
+    assert_eq!(world.resource::<Log>().0, [1, 2, 100, 7]);
+}

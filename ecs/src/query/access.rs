@@ -46,6 +46,8 @@ pub struct Query<'w, Q, F = ()> {
     matcher: fn(),
     /// As for a [`Claim`].
     whole_blocks: bool,
+    /// Whether it is a system's parameter, so that its tables stay as they are even after `'w`.
+    is_parameter: bool,
     terms: PhantomData<Invariant<(Q, F)>>,
 }
 
@@ -113,7 +115,20 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         // SAFETY: function pointers have one size, and this one is called only as what it is.
         let matcher = unsafe { transmute::<fn() -> Both<Q, F>, fn()>(matcher) };
         let whole_blocks = whole_blocks && const { !Q::ACCESS.has_contested_component() };
-        Self { core, matcher, whole_blocks, terms: PhantomData }
+        Self { core, matcher, whole_blocks, is_parameter: false, terms: PhantomData }
+    }
+
+    /// # Safety
+    ///
+    /// It is lent to a system for one call, during which no row is added, removed or moved.
+    #[inline(always)]
+    pub(crate) unsafe fn into_parameter(self) -> Self {
+        Self { is_parameter: true, ..self }
+    }
+
+    #[inline(always)]
+    fn rows(&self) -> Rows<'w, Q, F> {
+        Rows::new(self.core, self.matcher(), self.is_parameter)
     }
 
     #[inline(always)]
@@ -129,7 +144,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
 
     /// Whether no entity matches.
     pub fn is_empty(&self) -> bool {
-        Rows::<Q, F>::new(self.core, self.matcher()).next().is_none()
+        self.rows().next().is_none()
     }
 
     /// Whether this entity matches.
@@ -152,14 +167,14 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     where
         Q: Viewable,
     {
-        Iter(Rows::new(self.core, self.matcher()), PhantomData)
+        Iter(self.rows(), PhantomData)
     }
 
     /// Reads and writes each entity. A `for` loop over this is vectorised where it stands in a
     /// [`#[system]`](macro@crate::system); elsewhere, use [`for_each`](Self::for_each).
     #[inline(always)]
     pub fn iter_mut(&mut self) -> IterMut<'_, Q, F> {
-        IterMut(Rows::new(self.core, self.matcher()))
+        IterMut(self.rows())
     }
 
     /// Reads one entity, if it matches.
@@ -308,7 +323,7 @@ impl<'w, Q: QueryData, F: QueryFilter> IntoIterator for Query<'w, Q, F> {
 
     #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
-        IterMut(Rows::new(self.core, self.matcher()))
+        IterMut(self.rows())
     }
 }
 

@@ -24,6 +24,9 @@ pub(super) struct Rows<'w, Q: QueryData, F: QueryFilter> {
     pub next: usize,
     /// Whether the world's settings choose the tuned kernel.
     pub tuned: bool,
+    /// Whether the tables stay as they are until each run of these rows has been dropped. A run
+    /// then marks its tracked components all at once.
+    pub defers_marks: bool,
 }
 
 // SAFETY: a cursor only points at components, which are `Send + Sync`.
@@ -33,7 +36,7 @@ unsafe impl<Q: QueryData, F: QueryFilter> Sync for Rows<'_, Q, F> {}
 
 impl<'w, Q: QueryData, F: QueryFilter> Rows<'w, Q, F> {
     #[inline(always)]
-    pub fn new(core: &'w Core, matcher: Both<Q, F>) -> Self {
+    pub fn new(core: &'w Core, matcher: Both<Q, F>, defers_marks: bool) -> Self {
         let storage = &core.storage;
         Self {
             tables: Tables::new(storage, matcher),
@@ -42,6 +45,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Rows<'w, Q, F> {
             candidates: matcher.driver(storage).unwrap_or_default(),
             next: 0,
             tuned: core.settings.tuned(),
+            defers_marks,
         }
     }
 

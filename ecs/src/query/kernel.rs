@@ -199,7 +199,7 @@ macro_rules! kernels {
                 unsafe {
                     self.rows::<Q, V, KIND>(
                         &mut *a, &mut *b, &mut *c, &mut *d, &mut *e, &mut *f, &mut *g, &mut *h,
-                        scratch, cursor, lanes, visit,
+                        scratch, &cursor, lanes, visit,
                     );
                     if const { V::STAGES } {
                         visit.end_block(scratch, lanes.block.entities.len());
@@ -223,11 +223,13 @@ macro_rules! kernels {
                 g: &mut Bytes,
                 h: &mut Bytes,
                 scratch: &mut MaybeUninit<V::Scratch>,
-                mut cursor: Q::Cursor,
+                cursor: &Q::Cursor,
                 lanes: Lanes<'_>,
                 visit: &mut V,
             ) {
                 let Lanes { storage, block: Block { number: block, entities, .. }, matching, generations } = lanes;
+                // A local copy: stored in an argument's memory, the parts would count as escaped.
+                let mut cursor = *cursor;
                 let parts = [a as *mut Bytes, b, c, d, e, f, g, h];
                 Q::written(&mut cursor, &mut Restore { block, parts, count: 0 });
                 let cursor = &raw mut cursor;

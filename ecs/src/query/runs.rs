@@ -13,7 +13,7 @@ use super::{
     Columns, Iter, IterMut, Matcher, Part, QueryData, QueryFilter, Row, Viewable, for_each_kernel,
     gains_from_tuning,
 };
-use crate::storage::{BLOCK, HiddenZero, lanes_between};
+use crate::storage::{BLOCK, HiddenZero, Storage, lanes_between};
 
 /// The iterator of a `for` loop. Ours have an inherent `runs`, which hides that of [`SingleRun`].
 pub struct Loop<I>(pub I);
@@ -142,7 +142,8 @@ for_each_kernel! {
     ) -> A,
     |_| {
         // Made anew, so that the optimiser can keep it in registers and knows what it holds.
-        let (mut runs, mut total, mut f) = (Runs::<Q, F, I>::new(runs.rows), init, f);
+        let rows = Rows { defers_marks: true, ..runs.rows };
+        let (mut runs, mut total, mut f) = (Runs::<Q, F, I>::new(rows), init, f);
         for run in &mut runs {
             for item in run {
                 total = f(total, item);
@@ -163,9 +164,7 @@ impl<'w, Q: QueryData, F: QueryFilter, I: Lends<Q>> Iterator for Runs<'w, Q, F, 
         if const { Both::<Q, F>::DRIVEN } && !dense {
             // The members of a list are anywhere, so each is a run of its own.
             let (cursor, row) = self.rows.next()?;
-            let (lane, entities) = (row.lane, &self.rows.candidates[self.rows.next - 1..][..1]);
-            let (first, end, iterator) = (lane, lane + 1, PhantomData);
-            return Some(Run { cursor, row, entities, first, end, iterator });
+            return Some(Run::new(cursor, row, &self.rows.candidates[self.rows.next - 1..][..1]));
         } else if const { Both::<Q, F>::BY_ROW } && !dense {
             while self.pending == 0 {
                 let left = lanes_between(self.next_block()?, self.block.entities.len());
@@ -185,57 +184,77 @@ impl<'w, Q: QueryData, F: QueryFilter, I: Lends<Q>> Iterator for Runs<'w, Q, F, 
             dense,
             generations: core::ptr::null(),
             zero: self.zero,
-            marked: true,
+            marked: self.rows.defers_marks,
         };
         // SAFETY: the run is within its block, and the bound lets the optimiser count its rows.
         let entities = unsafe {
             core::hint::assert_unchecked(end <= BLOCK);
             self.block.entities.get_unchecked(first..end)
         };
-        Some(Run { cursor: self.rows.cursor, row, entities, first, end, iterator: PhantomData })
+        Some(Run::new(self.rows.cursor, row, entities))
     }
 }
 
 /// Neighbouring rows of one block, which all match.
-pub struct Run<'w, Q: QueryData, I: Lends<Q>> {
-    cursor: Q::Cursor,
-    /// The next row, but for its index.
+pub struct Run<'w, Q: QueryData, I> {
+    /// The first row, but for its index.
     row: Row<'w>,
-    /// The entities of the lanes from `first` up to `end`.
     entities: &'w [u32],
-    first: usize,
-    end: usize,
+    progress: Progress<Q>,
     iterator: PhantomData<I>,
 }
 
 // SAFETY: it has the rights of the iterator, which is `Send`.
-unsafe impl<Q: QueryData, I: Lends<Q> + Send> Send for Run<'_, Q, I> {}
+unsafe impl<Q: QueryData, I: Send> Send for Run<'_, Q, I> {}
+
+impl<'w, Q: QueryData, I: Lends<Q>> Run<'w, Q, I> {
+    #[inline(always)]
+    fn new(cursor: Q::Cursor, row: Row<'w>, entities: &'w [u32]) -> Self {
+        let (first, marks) = (row.lane, I::MUTABLY && row.marked);
+        let progress =
+            Progress { cursor, storage: row.storage, entities, first, lane: first, marks };
+        Self { row, entities, progress, iterator: PhantomData }
+    }
+}
 
 impl<Q: QueryData, I: Lends<Q>> Iterator for Run<'_, Q, I> {
     type Item = I::Item;
 
     #[inline(always)]
     fn next(&mut self) -> Option<I::Item> {
-        let lane = self.row.lane;
-        if lane >= self.end {
+        let Progress { cursor, first, lane, .. } = self.progress;
+        if lane >= first + self.entities.len() {
             return None;
         }
-        self.row.lane += 1;
+        self.progress.lane += 1;
         // SAFETY: the lane is in the run, so its row matches, and each lane comes once.
         unsafe {
-            let index = *self.entities.get_unchecked(lane - self.first);
-            Some(I::lend(self.cursor, Row { lane, index, ..self.row }))
+            let index = *self.entities.get_unchecked(lane - first);
+            Some(I::lend(cursor, Row { lane, index, ..self.row }))
         }
     }
 }
 
-/// Marks the tracked components of the rows that were lent, and of no others.
-impl<Q: QueryData, I: Lends<Q>> Drop for Run<'_, Q, I> {
+/// How far a run has got. Dropping it marks the tracked components of the rows that were lent.
+///
+/// It has no lifetime, or a loop's body could not use the query again on its way to a `break`.
+struct Progress<Q: QueryData> {
+    cursor: Q::Cursor,
+    storage: *const Storage,
+    /// Those of the lanes from `first` on.
+    entities: *const [u32],
+    first: usize,
+    lane: usize,
+    marks: bool,
+}
+
+impl<Q: QueryData> Drop for Progress<Q> {
     #[inline(always)]
     fn drop(&mut self) {
-        if const { I::MUTABLY && Q::TOUCHES } && self.row.marked {
-            let lanes = lanes_between(0, self.row.lane - self.first);
-            Q::touch(self.cursor, self.row.storage, self.entities, lanes);
+        if const { Q::TOUCHES } && self.marks {
+            // SAFETY: `marks` comes from `Rows::defers_marks`, so the tables are as they were.
+            let (storage, entities) = unsafe { (&*self.storage, &*self.entities) };
+            Q::touch(self.cursor, storage, entities, lanes_between(0, self.lane - self.first));
         }
     }
 }

@@ -224,16 +224,20 @@ pub(super) const fn close_segment(steps: &mut [Step], start: usize) -> usize {
     let mut defers = steps[start].system.nature.defers || steps[start].system.nature.exclusive;
     let mut needs_generations = steps[start].system.needs_generations;
     let (mut end, mut first_fused) = (start + 1, start);
+    // Two systems that could reach each other through a resource must not take turns.
+    let mut fused_resources = steps[start].system.access.opaque_resources();
     while end < steps.len()
         && !steps[start].system.nature.exclusive
         && !steps[end].system.nature.exclusive
     {
         defers |= steps[end].system.nature.defers;
         needs_generations |= steps[end].system.needs_generations;
-        if steps[first_fused].fuses_with(&steps[end]) {
+        let resources = steps[end].system.access.opaque_resources();
+        if steps[first_fused].fuses_with(&steps[end]) && fused_resources & resources == 0 {
+            fused_resources |= resources;
             (steps[first_fused].fused_end, steps[start].segment_fuses) = (Some(end + 1), true);
         } else {
-            first_fused = end;
+            (first_fused, fused_resources) = (end, resources);
         }
         end += 1;
     }

@@ -5,7 +5,7 @@
 
 use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop, MaybeUninit};
-use core::ops::{BitAnd, BitOr, Range};
+use core::ops::{BitOr, Range};
 use core::ptr;
 
 use super::{Address, BLOCK, Bases, SIZES, Scalars};
@@ -28,7 +28,7 @@ impl Never {
     #[inline(always)]
     pub(crate) fn at(zero: HiddenZero, lane: usize, component: usize) -> Self {
         match zero.0 {
-            Some(zero) => Self(lane as u32 & zero.rotate_left(component as u32) != 0),
+            Some(zero) => Self(zero.rotate_left(component as u32).wrapping_add(lane as i32) < 0),
             None => Self::PLAINLY,
         }
     }
@@ -36,7 +36,7 @@ impl Never {
 
 /// A zero that the optimiser doesn't know of, for a kernel with masked stores.
 #[derive(Clone, Copy)]
-pub struct HiddenZero(Option<u32>);
+pub struct HiddenZero(Option<i32>);
 
 impl HiddenZero {
     pub(crate) const UNUSED: Self = Self(None);
@@ -51,16 +51,24 @@ impl HiddenZero {
 /// Mixes each scalar of a value with the one that is stored, on the branch that is [`Never`] taken.
 pub struct Mixer {
     pub(super) at: Address,
-    is_and: bool,
+    is_min: bool,
+    is_wide: bool,
 }
 
 impl Mixer {
-    /// Either operation folds away if the two are the same. They take turns, or LLVM would pack
-    /// the fields of a scalar loop into one register for the sake of this branch.
+    /// Each operation folds away if the two are the same. They take turns, or LLVM would pack the
+    /// fields of a scalar loop into one register for the sake of this branch.
+    ///
+    /// `|` also folds for a zero, and so lets a masked store of one through. But LLVM packs the
+    /// fields of a wide value across `min` and `max`, which halves the speed of a scalar loop.
     #[inline(always)]
-    pub(super) fn mix<T: BitAnd<Output = T> + BitOr<Output = T>>(&mut self, new: T, old: T) -> T {
-        self.is_and = !self.is_and;
-        if self.is_and { new & old } else { new | old }
+    pub(super) fn mix<T: Ord + BitOr<Output = T>>(&mut self, new: T, old: T) -> T {
+        self.is_min = !self.is_min;
+        match (self.is_min, self.is_wide) {
+            (true, _) => new.min(old),
+            (false, false) => new.max(old),
+            (false, true) => new | old,
+        }
     }
 }
 
@@ -311,7 +319,8 @@ unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
         let mut value = unsafe { local.assume_init() };
         if never.0 {
             core::hint::cold_path();
-            value = value.mix(&mut Mixer { at, is_and: true });
+            let is_wide = const { C::SHAPE.bytes() > 32 };
+            value = value.mix(&mut Mixer { at, is_min: true, is_wide });
         }
         value.store(&mut { at });
     }

@@ -67,7 +67,7 @@ const fn word_bytes<T>() -> usize {
 /// The first 16 are spelled out, since a loop might not be unrolled in time to be vectorised.
 macro_rules! for_each_word {
     ($at:expr, $value:ident, |$word:ident, $cell:ident: $bits:ident| $body:expr) => {
-        for_each_word!(@sizes [u8 u16 u32 u64] $at, $value, $word, $cell, $bits, $body)
+        for_each_word!(@sizes [i8 i16 i32 i64] $at, $value, $word, $cell, $bits, $body)
     };
     (@sizes [$($int:ty)*] $at:expr, $value:ident, $word:ident, $cell:ident, $bits:ident, $body:expr) => {$(
         if const { word_bytes::<T>() == size_of::<$int>() } {
@@ -135,7 +135,12 @@ unsafe impl<T: Copy + 'static> FieldLayout<T> for Words {
 
     #[inline]
     fn slices<'a, B: Borrow>(from: &mut Slicer<'a, B>) -> FieldValues<'a, T, B> {
-        let values = FieldValues { first: from.at, len: from.len, borrow: PhantomData };
+        let values = FieldValues {
+            first: from.at,
+            len: from.len,
+            borrow: PhantomData,
+            invariant: PhantomData,
+        };
         let next = &mut from.at.arrays[word_bytes::<T>().ilog2() as usize];
         *next = next.wrapping_add(size_of::<T>() * super::BLOCK);
         values
@@ -164,8 +169,9 @@ pub struct FieldValues<'a, T, B: Borrow> {
     /// The first of `len` rows, at this field's arrays, which are borrowed as `B` for `'a`.
     first: Address,
     len: usize,
-    /// Invariant in `T`, as `&mut [T]` is.
-    borrow: PhantomData<(&'a (), fn(T) -> T, B)>,
+    borrow: PhantomData<(&'a (), B)>,
+    /// As in `&mut [T]`.
+    invariant: PhantomData<fn(T) -> T>,
 }
 
 // SAFETY: it acts as a reference to a slice of `T`.

@@ -156,21 +156,21 @@ macro_rules! scalars {
 }
 
 scalars!(
-    u8 as u8,
-    u16 as u16,
-    u32 as u32,
-    u64 as u64,
-    usize as usize,
-    i8 as u8,
-    i16 as u16,
-    i32 as u32,
-    i64 as u64,
-    isize as usize,
-    f32 as u32,
-    f64 as u64,
-    bool as u8,
-    char as u32,
-    Entity as u64
+    u8 as i8,
+    u16 as i16,
+    u32 as i32,
+    u64 as i64,
+    usize as isize,
+    i8 as i8,
+    i16 as i16,
+    i32 as i32,
+    i64 as i64,
+    isize as isize,
+    f32 as i32,
+    f64 as i64,
+    bool as i8,
+    char as i32,
+    Entity as i64
 );
 
 /// Each length is spelled out: a loop might not be unrolled in time to be vectorised.

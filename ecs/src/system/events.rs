@@ -274,10 +274,10 @@ unsafe impl<S: Members> ParamIn<S> for Time {
 
     #[inline(always)]
     unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Self::Item<'a> {
-        // SAFETY: the caller's promise.
         if let Some(copies) = from.copies {
             copies.time
         } else {
+            // SAFETY: the caller's promise.
             unsafe { (*from.core).timeline.time }
         }
     }

@@ -232,8 +232,8 @@ unsafe impl<Q: DataIn<S>, F: FilterIn<S>, S: Members> ParamIn<S> for Query<'_, Q
 
     #[inline(always)]
     unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Query<'a, Q, F> {
-        // SAFETY: the caller's promise.
-        unsafe { Query::new::<S>(&*from.core, from.whole_blocks) }
+        // SAFETY: the caller's promise. A system that has the whole world has no query beside it.
+        unsafe { Query::new::<S>(&*from.core, from.whole_blocks).into_parameter() }
     }
 }
 

@@ -122,8 +122,11 @@ pub struct Hook(pub Option<fn(&mut Velocity)>);
 #[derive(Event)]
 pub struct Died(pub Entity);
 
+#[derive(Relation)]
+pub struct Follows;
+
 #[derive(Schema)]
 #[schema(components(Position, Velocity, Health, Age, Shade, Engine, Heat, Burning, Pair, Colour))]
 #[schema(components(Score, Tint, Unit, Label, Shield, Matrix, Samples, Mood, Timer<f32>, Timer<u32>))]
-#[schema(resources(Total, Table, Hook, Window), events(Died))]
+#[schema(resources(Total, Table, Hook, Window), events(Died), relations(Follows))]
 pub struct Game;

@@ -32,6 +32,5 @@ listed! {
     fn divides_and_despawns(me: Entity, age: &mut Age, mut dead: Despawn) { age.0 = 1000 / age.0; if age.0 == 1 { dead.despawn(me) } }
     fn masked_and_scalar(age: &mut Age, _: (With<Engine>, Without<Burning>)) { age.0 = 999 / age.0 }
     fn float_fold(all: Query<&Position>, mut total: ResMut<Total>) { total.0 = all.iter().map(|p| p.x).sum() }
-    fn copies_row(colour: &mut Colour, tint: &Tint) { colour.0 = tint.0 }
     fn by_pointer(v: &mut Velocity, hook: Res<Hook>) { if let Some(hook) = hook.0 { hook(v) } }
 }

@@ -15,13 +15,14 @@ listed! {
     fn fade(shade: &mut Shade) { shade.0 = shade.0.saturating_sub(1) }
     fn whole_pair(pair: &mut Pair, v: &Velocity) { pair.x += v.x; pair.y += v.y }
     fn adds_rows(colour: &mut Colour, tint: &Tint) { colour.0 = std::array::from_fn(|i| colour.0[i] + tint.0[i]) }
+    fn copies_row(colour: &mut Colour, tint: &Tint) { colour.0 = tint.0 }
     fn sets_if(shade: &Shade, score: &mut Score) { if shade.0 > 9 { score.0 = 0 } }
     fn scaled(p: &mut Position, total: Res<Total>) { p.x *= total.0 }
     fn toggled(p: &mut Position, engine: &Engine) { p.x += engine.x; p.y += engine.y }
     fn sparse_alone(burning: &mut Burning) { burning.0 *= 0.5 }
     fn for_each(mut all: Query<&mut Position>) { all.for_each(|p| p.x *= p.y) }
     fn par_for_each(mut all: Query<&mut Position>) { all.par_for_each(|p| p.y *= p.x) }
-    fn for_loop(mut all: Query<(&mut Position, &Velocity)>) { for (mut p, v) in all.iter_mut() { p.x += v.x; } }
+    fn for_loop(mut all: Query<(&mut Position, &Velocity)>) { for (mut p, v) in all.iter_mut() { p.x += v.x } }
     fn two_for_loops(mut a: Query<&mut Position>, mut b: Query<&mut Age>) { for mut p in &mut a { p.x += 5.0; } for mut age in &mut b { age.0 += 5; } }
     fn blocks(mut all: Query<&mut Health>) { for block in all.blocks_mut() { for now in block.now { *now += 3; }; } }
     fn folds(all: Query<&Age>, mut total: ResMut<Total>) { total.0 = all.iter().map(|age| age.0).sum::<u32>() as f32 }
@@ -33,4 +34,15 @@ listed! {
     fn fused_multiply(p: &mut Position, v: &Velocity) { p.x = v.x.mul_add(0.5, p.x) }
     fn optional(p: &mut Position, v: Option<&Velocity>) { p.x += v.map_or(1.0, |v| v.x) }
     fn enum_field(unit: &mut Unit) { if unit.mood == Mood::Angry { unit.health -= 1 } else { unit.mood = Mood::Angry } }
+    fn zeroes_if(p: &Position, v: &mut Velocity) { if p.y < 0.0 { v.y = 0.0 } }
+    fn resource_if(p: &mut Position, total: Res<Total>) { if p.y > 0.0 { p.x += total.0 } }
+    fn toggled_resource(p: &mut Position, engine: &Engine, total: Res<Total>) { p.x += engine.x * total.0 }
+    fn toggled_time(p: &mut Position, engine: &Engine, time: Time) { p.x += engine.x * time.delta().as_secs_f32() }
+    fn unlinked(p: &mut Position, v: &Velocity, _: Unlinked<Follows>) { p.y += v.y }
+    fn despawns_and_sends(me: Entity, age: &Age, mut dead: Despawn, mut deaths: EventWriter<Died>) { if age.0 == 77 { dead.despawn(me); deaths.send(Died(me)) } }
+    fn for_continue(mut all: Query<&mut Unit>) { for mut unit in &mut all { if unit.mood == Mood::Calm { continue } unit.health -= 2 } }
+    fn for_reading_enum(all: Query<&Unit>, mut total: ResMut<Total>) { let mut sum = 0; for unit in &all { sum += unit.health } total.0 = sum as f32 }
+    fn for_tracked(mut all: Query<&mut Heat>) { for mut heat in all.iter_mut() { heat.now += heat.loss } }
+    fn for_toggled(mut all: Query<(&mut Position, &Engine)>) { for (mut p, engine) in all.iter_mut() { p.y -= engine.y } }
+    fn iterator_for_each(mut all: Query<(&mut Position, &Velocity)>) { all.iter_mut().for_each(|(mut p, v)| p.y *= v.y) }
 }

@@ -91,8 +91,8 @@ unsafe impl<Q: QueryData> QueryData for Option<Q> {
         bit: u64,
         held: &'a mut Self::Held,
     ) -> Self::Arg<'a> {
-        // SAFETY: the caller's promise.
         if let Some(held) = held {
+            // SAFETY: the caller's promise.
             Some(unsafe { Q::lend(&mut cursor.inner, row, bit, held) })
         } else {
             None
