@@ -48,7 +48,7 @@ impl HiddenZero {
     }
 }
 
-/// Mixes each scalar of a value with the one that is stored, on the branch that is [`Never`] taken.
+/// Mixes each scalar of a value with the one that is stored, on the branch that is `Never` taken.
 pub struct Mixer {
     pub(super) at: Address,
     is_min: bool,
