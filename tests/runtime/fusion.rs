@@ -54,7 +54,7 @@ fn warm(body: &mut Body, stove: &Stove) {
 
 #[system]
 fn fret(body: &mut Body, _: Without<Frozen>) {
-    if body.heat % 3 == 0 {
+    if body.heat.is_multiple_of(3) {
         body.mood = Mood::Angry(body.heat as u16);
         body.age += 0.1;
     }
@@ -64,7 +64,7 @@ fn fret(body: &mut Body, _: Without<Frozen>) {
 #[system]
 fn shout(me: Entity, body: &Body, _: Unlinked<Follows>, mut shouts: EventWriter<Shout>) {
     for (nth, period) in (0..).zip([17, 34, 68]) {
-        if body.heat % period == 0 {
+        if body.heat.is_multiple_of(period) {
             shouts.send(Shout(me, nth));
         }
     }
@@ -100,7 +100,7 @@ fn judge(
 #[system]
 fn complain(body: &mut Body, _: With<Badge>) -> Result<(), u32> {
     body.heat += 1;
-    if body.heat % 7 == 0 { Err(body.heat) } else { Ok(()) }
+    if body.heat.is_multiple_of(7) { Err(body.heat) } else { Ok(()) }
 }
 
 #[system]

@@ -111,6 +111,7 @@ fn return_and_the_question_mark_keep_the_last_rows_writes() {
 }
 
 #[derive(SystemParam)]
+#[allow(clippy::type_complexity)]
 struct Both<'a> {
     set: ParamSet<'a, (Query<'a, &'static Count>, Query<'a, (Entity, &'static mut Count)>)>,
     list: Local<'a, Vec<u32>>,
@@ -242,7 +243,7 @@ fn multiples_of_50(mut all: Query<Mut<Count>>) {
 
 #[system]
 fn multiples_of_60(mut count: Mut<Count>, _: With<Lit>) {
-    if count.0 % 60 == 0 {
+    if count.0.is_multiple_of(60) {
         count.1 += 1;
     }
 }

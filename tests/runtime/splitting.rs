@@ -78,10 +78,10 @@ macro_rules! samples {
 
 samples! {
     Enums(Status, Option<u16>, Option<NonZeroU32>) =
-        |n| (status(n), (n % 2 == 0).then_some(n as u16), NonZeroU32::new(n % 4));
-    Sizes(bool, f64, u16, (u8, u64), i8) = |n| (n % 2 == 0, n.into(), !n as u16, (n as u8, !u64::from(n)), n as i8);
+        |n| (status(n), n.is_multiple_of(2).then_some(n as u16), NonZeroU32::new(n % 4));
+    Sizes(bool, f64, u16, (u8, u64), i8) = |n| (n.is_multiple_of(2), n.into(), !n as u16, (n as u8, !u64::from(n)), n as i8);
     Nested(Padded, Listed, [Option<u8>; 3], ()) = |n| (
-        Padded { flag: n % 3 == 0, wide: n.into(), inner: (n as u8, Some(n as u16)) },
+        Padded { flag: n.is_multiple_of(3), wide: n.into(), inner: (n as u8, Some(n as u16)) },
         Listed { weight: n as f32, status: status(n + 1) },
         [None, Some(n as u8), None],
         ()
@@ -123,7 +123,7 @@ struct HoldsListed(f32, Listed);
 
 #[system]
 fn count_up<C: Sample>(value: &mut C) {
-    if value.number() % 5 != 0 {
+    if !value.number().is_multiple_of(5) {
         *value = C::of(value.number() + 5);
     }
 }
