@@ -4,12 +4,11 @@ use core::ops::Range;
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// The values are those of `madvise`.
 #[derive(Clone, Copy)]
 enum Advice {
-    HugePages = 14,
+    HugePages,
     #[cfg(feature = "serde")]
-    MapNow = 23,
+    MapNow,
 }
 
 /// Asks for the whole huge pages within an allocation to be backed as such. A system that uses
@@ -52,18 +51,15 @@ fn whole_pages(addresses: Range<usize>, page: usize) -> Range<usize> {
 
 #[cfg(all(feature = "std", target_os = "linux", not(miri)))]
 fn advise(data: *mut u8, addresses: Range<usize>, advice: Advice) {
-    use core::ffi::{c_int, c_void};
-
-    unsafe extern "C" {
-        fn madvise(start: *mut c_void, bytes: usize, advice: c_int) -> c_int;
-    }
-
+    let advice = match advice {
+        Advice::HugePages => libc::MADV_HUGEPAGE,
+        #[cfg(feature = "serde")]
+        Advice::MapNow => libc::MADV_POPULATE_WRITE,
+    };
     if !addresses.is_empty() {
         // SAFETY: neither advice changes the contents of memory, or who may use it. If it is
         // refused, the pages stay as they are.
-        unsafe {
-            madvise(data.with_addr(addresses.start).cast(), addresses.len(), advice as c_int)
-        };
+        unsafe { libc::madvise(data.with_addr(addresses.start).cast(), addresses.len(), advice) };
     }
 }
 
