@@ -41,12 +41,12 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             #(for<'__x> #types: __ecs::Bundle + __ecs::BundleOf<__S>,)*
             #bounds
         {
-            const CONTENTS: &'static __ecs::Contents = &__ecs::Contents::Group(&[
+            const CONTENTS: &'static __ecs::BundleInfo = &__ecs::BundleInfo::Group(&[
                 #(__ecs::field_contents::<__S, Self, _>(|__bundle| &raw const __bundle.#members)),*
             ]);
 
             #[inline(always)]
-            fn unpack(self) -> impl __ecs::Values<__S> + use<#arguments __S> {
+            fn unpack(self) -> impl __ecs::BundleValues<__S> + use<#arguments __S> {
                 // A tuple around it, as clippy objects to a body that is `()`.
                 (#values,)
             }

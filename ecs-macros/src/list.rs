@@ -196,6 +196,6 @@ impl<'a> Named<'a> {
 
 /// An entry for a list whose own entries have their offsets in the same struct.
 fn unnumbered(manner: &TokenStream, entries: &[TokenStream]) -> TokenStream {
-    let node = quote!(&__ecs::Node::list(0, __ecs::Manner::#manner, &[#(#entries),*]));
+    let node = quote!(&__ecs::Node::list(0, __ecs::GroupKind::#manner, &[#(#entries),*]));
     quote!(__ecs::Entry { offset: 0, number: ::core::option::Option::None, node: #node })
 }

@@ -141,7 +141,7 @@ impl Modifiers {
         let rate = self.rate.clone().unwrap_or_else(|| quote!(__ecs::Rate::EachTick));
         let state = optional(self.state.as_ref().map(|State { edge, resource, pattern }| {
             let resource = gated(resource);
-            quote!((__ecs::Edge::#edge, |__world| ::core::matches!(__world.resource::<#resource>(), #pattern)))
+            quote!((__ecs::StateTrigger::#edge, |__world| ::core::matches!(__world.resource::<#resource>(), #pattern)))
         }));
         quote!(#rate, #state)
     }

@@ -154,7 +154,7 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
         type __S = #schema;
         #state
 
-        const __ROOT: &__ecs::Node = &__ecs::Node::list(0, __ecs::Manner::InOrder, &[#(#nodes),*]);
+        const __ROOT: &__ecs::Node = &__ecs::Node::list(0, __ecs::GroupKind::InOrder, &[#(#nodes),*]);
         const __STEPS: &[__ecs::Step] =
             &__ecs::plan::<{ __ecs::count_steps(__ROOT) }, { __ecs::count_members::<__S>() }>(__ROOT);
         const __STAGES: &[__ecs::StageInfo<__S>] = &[#(#timings),*];
@@ -284,7 +284,7 @@ fn group(
 
         unsafe impl<__S> __ecs::SystemIn<__S> for #name where #(#systems: __ecs::SystemIn<__S>,)* {
             const NODE: &'static __ecs::Node =
-                &__ecs::Node::list(<Self as __ecs::System>::KEY, __ecs::Manner::InOrder, &[#entry]);
+                &__ecs::Node::list(<Self as __ecs::System>::KEY, __ecs::GroupKind::InOrder, &[#entry]);
 
             #[inline(always)]
             unsafe fn call(__state: *mut __State, __caller: &mut __ecs::Caller<'_>) {

@@ -170,7 +170,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                     .unwrap()
             }
 
-            fn pump_all(__resources: &mut __Resources, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::Pump)) {
+            fn pump_all(__resources: &mut __Resources, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::EventUpdate)) {
                 <Self as __ecs::Module>::pump(&mut __resources.0, __visit);
                 #(<#modules as __ecs::Module>::pump(&mut __resources.#positions, __visit);)*
             }
@@ -209,7 +209,7 @@ fn own_members(
         // Its ends are on the entry, where rustc then shows a type that is listed twice.
         let entry = Span::call_site().located_at(ty.span());
         let home = home(ty, quote!(Component), quote!(#ty));
-        let header = quote!(__ecs::Holds<#home, #ty> for #name where #hush);
+        let header = quote!(__ecs::HasIndex<#home, #ty> for #name where #hush);
         let index = quote!(const INDEX: ::core::primitive::usize = #index;);
         quote_spanned!(entry=> unsafe impl #header { #index })
     });
@@ -228,7 +228,7 @@ fn own_members(
         };
         let components = ask(&components, Some(ability.of_component));
         let resources = ask(&resources, ability.of_resource);
-        quote!(const #own: #ty = __ecs::Abilities { components: &[#components], resources: &[#resources] };)
+        quote!(const #own: #ty = __ecs::VTables { components: &[#components], resources: &[#resources] };)
     });
     quote! {
         #[derive(::core::default::Default)]
@@ -263,7 +263,7 @@ fn own_members(
                 }
             }
 
-            fn pump(__own: &mut __Own, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::Pump)) {
+            fn pump(__own: &mut __Own, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::EventUpdate)) {
                 #(__own.#pumped.pump(__visit);)*
             }
         }
@@ -279,14 +279,14 @@ fn own_members(
         #(#holds)*
 
         #(
-            impl __ecs::Owns<#listed> for #name where #hush {
+            impl __ecs::HasField<#listed> for #name where #hush {
                 #[inline(always)]
                 fn cell(__own: &__Own) -> &__ecs::ResourceCell<#resources> {
                     &__own.#positions
                 }
             }
 
-            unsafe impl __ecs::HoldsResource<#resource_homes, #listed> for #name
+            unsafe impl __ecs::HasResourceIndex<#resource_homes, #listed> for #name
             where
                 #hush
             {
@@ -306,22 +306,22 @@ fn included_members(name: &syn::Ident, module: &impl ToTokens, position: usize) 
     let base = quote!(__ecs::Listing::base(<Self as __ecs::Schema>::MODULES, #position));
     let (field, checked) = (Index::from(position), gated(module));
     quote! {
-        unsafe impl<__C> __ecs::Holds<#module, __C> for #name
+        unsafe impl<__C> __ecs::HasIndex<#module, __C> for #name
         where
-            #checked: __ecs::Holds<#module, __C>,
+            #checked: __ecs::HasIndex<#module, __C>,
         {
-            const INDEX: ::core::primitive::usize = #base.0 + <#module as __ecs::Holds<#module, __C>>::INDEX;
+            const INDEX: ::core::primitive::usize = #base.0 + <#module as __ecs::HasIndex<#module, __C>>::INDEX;
         }
 
-        unsafe impl<__R: __ecs::Resource> __ecs::HoldsResource<#module, __R> for #name
+        unsafe impl<__R: __ecs::Resource> __ecs::HasResourceIndex<#module, __R> for #name
         where
-            #checked: __ecs::HoldsResource<#module, __R> + __ecs::Owns<__R>,
+            #checked: __ecs::HasResourceIndex<#module, __R> + __ecs::HasField<__R>,
         {
-            const INDEX: ::core::primitive::usize = #base.1 + <#module as __ecs::HoldsResource<#module, __R>>::INDEX;
+            const INDEX: ::core::primitive::usize = #base.1 + <#module as __ecs::HasResourceIndex<#module, __R>>::INDEX;
 
             #[inline(always)]
             fn cell(__resources: &__Resources) -> &__ecs::ResourceCell<__R> {
-                <#module as __ecs::Owns<__R>>::cell(&__resources.#field)
+                <#module as __ecs::HasField<__R>>::cell(&__resources.#field)
             }
         }
     }

@@ -318,7 +318,7 @@ fn glue(
 
         unsafe impl<#declared __S> __ecs::SystemIn<__S> for #name<#arguments>
         where
-            __S: __ecs::Host<#marker<#arguments>>,
+            __S: __ecs::CanRun<#marker<#arguments>>,
             #order_bounds
             #bounds
         {

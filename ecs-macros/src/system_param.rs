@@ -70,7 +70,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 const MATCHER: () = ();
 
                 #[inline(always)]
-                unsafe fn lend<'__a>(__state: &'__a mut Self::State, __from: __ecs::Lender<'__a>, (): ()) -> Self::Item<'__a> {
+                unsafe fn lend<'__a>(__state: &'__a mut Self::State, __from: __ecs::FetchContext<'__a>, (): ()) -> Self::Item<'__a> {
                     unsafe { <__Assembler<#arguments>>::assemble(__ecs::lend_whole::<__S, #fields>(#unwrapped, __from), &()) }
                 }
 

@@ -31,7 +31,7 @@ pub const fn in_release(anchor: Anchor) -> Option<Anchor> {
 
 /// Stands in for every record of a debug build.
 fn debug_build() {
-    black_box(const { &Record::new("debug").first::<32>() });
+    black_box(const { &FactRecord::new("debug").first::<32>() });
 }
 
 /// A loop that any build with the vectoriser on vectorises. It is generic so that it is compiled
@@ -45,12 +45,12 @@ pub fn canary<S>(values: &mut [u32]) {
 }
 
 /// A record that is being written. Fields that don't fit are left out.
-pub struct Record {
+pub struct FactRecord {
     bytes: [u8; CAPACITY],
     pub len: usize,
 }
 
-impl Record {
+impl FactRecord {
     pub const fn new(kind: &str) -> Self {
         let mut record = Self { bytes: [0; CAPACITY], len: MAGIC.len() };
         record.bytes.split_at_mut(MAGIC.len()).0.copy_from_slice(MAGIC);
@@ -94,10 +94,10 @@ macro_rules! embed {
         core::hint::black_box::<&[u8]>(
             const {
                 match $record {
-                    record @ Record { len: ..64, .. } => &record.first::<64>() as &[u8],
-                    record @ Record { len: ..128, .. } => &record.first::<128>() as &[u8],
-                    record @ Record { len: ..256, .. } => &record.first::<256>() as &[u8],
-                    record @ Record { len: ..1024, .. } => &record.first::<1024>() as &[u8],
+                    record @ FactRecord { len: ..64, .. } => &record.first::<64>() as &[u8],
+                    record @ FactRecord { len: ..128, .. } => &record.first::<128>() as &[u8],
+                    record @ FactRecord { len: ..256, .. } => &record.first::<256>() as &[u8],
+                    record @ FactRecord { len: ..1024, .. } => &record.first::<1024>() as &[u8],
                     record => &record.first::<4096>() as &[u8],
                 }
             },

@@ -60,6 +60,8 @@
 //! feature of its own.
 
 #![no_std]
+// Saves and templates are the only users of some of the core's functions.
+#![cfg_attr(not(feature = "serde"), allow(dead_code, unused_imports))]
 
 extern crate alloc;
 #[cfg(feature = "std")]
@@ -102,16 +104,20 @@ mod entity;
 mod error;
 mod facts;
 
-mod storage;
+mod threads;
 mod time;
 
-mod check;
-
-mod schema;
-mod threads;
-mod world;
+mod collections;
+mod meta;
 
 mod events;
+
+mod progress;
+
+mod raw;
+
+mod world;
+
 mod query;
 
 mod system;
@@ -143,38 +149,38 @@ pub mod __private;
 
 pub use entity::{Entity, Spawned};
 pub use error::{Error, Skipped, SystemError};
-pub use events::{Delay, Event, EventCursor, HasEvent, TimerId, Timers, Unread};
+pub use events::{Delay, Event, TimerId, Timers};
 #[cfg(feature = "std")]
 pub use events::{Inbox, InboxError};
 pub use macros::{
     Bundle, Component, Event, QueryData, Relation, Resource, Schema, Split, SystemParam, condition,
     system,
 };
-pub use query::{
+pub use raw::HasEvent;
+pub use raw::{
+    Acyclic, Component, FieldValues, InPlace, Indexed, Key, Relation, SingleTarget, Split,
+    Toggleable, Tracked,
+};
+pub use raw::{
     Added, AnyState, BlockData, Blocks, BlocksMut, Changed, DataIn, Disabled, Entities, FilterIn,
     Iter, IterMut, Linked, Or, Query, QueryData, QueryFilter, ReadOnly, Related, Sliceable,
     Unlinked, Viewable, With, Without,
 };
+pub use raw::{Bundle, BundleOf, Kernel, Mut, Off, Ref, World};
+pub use raw::{External, Has, HasRelation, HasResource, Listed, Resource, Schema};
+#[cfg(feature = "glam")]
+pub use raw::{Xy, Xyz, Xyzw};
 #[cfg(feature = "std")]
 pub use schedule::Pacer;
 pub use schedule::{CallableIn, Plan, Schedule, Stage, System, SystemIn};
-pub use schema::{External, Has, HasRelation, HasResource, Listed, Resource, Schema};
-pub use storage::{
-    Acyclic, Component, FieldValues, InPlace, Indexed, Key, Relation, SingleTarget, Split,
-    Toggleable, Tracked,
-};
-#[cfg(feature = "glam")]
-pub use storage::{Xy, Xyz, Xyzw};
 pub use system::{
     Change, Changes, Despawn, EventReader, EventWriter, In, Insert, Link, Local, ParamSet, Remove,
     Res, ResMut, Restored, Spawn, SystemParam, Toggle,
 };
 pub use threads::Threading;
 pub use time::Time;
-pub use world::{
-    Bundle, BundleOf, Children, Kernel, Links, Lookup, Mut, Off, Ref, ResourceValues, WithChildren,
-    World,
-};
+pub use world::{Children, Links, Lookup, ResourceValues, WithChildren};
+pub use world::{EventCursor, Unread};
 
 /// What nearly every program needs: `use ecs::prelude::*`.
 pub mod prelude {

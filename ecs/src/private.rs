@@ -8,45 +8,50 @@ pub use probe::{Otherwise, Probe, UnplacedRules, UnplacedSystem};
 
 pub use crate::__kernels as kernels;
 pub use crate::__named_term as named_term;
-pub use crate::check::{Access, Contents, Rule, check_signature, refuse, refuse_at, refuse_unless};
 pub use crate::error::BoxedError;
-pub use crate::events::{Event, Events};
-pub use crate::query::{Columns, DataIn, Field, NamedTerm, Row};
-pub use crate::query::{Loop, Portable, SingleRun, Tuned};
-pub use crate::query::{QueryData, Sliceable};
+pub use crate::events::Event;
+pub use crate::meta::{
+    Access, BundleInfo, Rule, check_signature, refuse, refuse_at, refuse_unless,
+};
+pub use crate::meta::{Home, Name};
+pub use crate::meta::{Linking, Migration, Role, Saving};
+pub use crate::progress::{Rate, StateTrigger, every, fixed};
+pub use crate::raw::CatalogueCell;
+pub use crate::raw::Core;
+pub use crate::raw::Events;
+pub use crate::raw::World;
+pub use crate::raw::{Acyclic, Compare, Indexed, Key, Linkage, Relation, SingleTarget, Tracked};
+pub use crate::raw::{
+    Address, Borrow, Choose, ComponentInfo, Declared, FieldAs, FieldLayout, Fieldwise, Guessed, If,
+    Mixer, Scalars, Shape, Slicer, Storage, Stored, Whole, Words,
+};
+pub use crate::raw::{
+    AnyThread, AnyWorld, External, HasField, HasIndex, HasResourceIndex, Listed, Listing,
+    MainThread, Members, Module, ResourceCell, ResourceInfo, RulesIn, check_schema, count_rules,
+    join_rules, rule,
+};
+pub use crate::raw::{Bundle, BundleOf};
+pub use crate::raw::{BundleValues, Group, field_contents, unpack_field};
+pub use crate::raw::{Cloners, Codecs, EventUpdate, Printers, VTables};
+pub use crate::raw::{Columns, DataIn, Field, NamedTerm, Row};
+pub use crate::raw::{Component, Definition, Split, Toggleable};
+pub use crate::raw::{Has, Resource, Schema};
+pub use crate::raw::{Loop, Portable, SingleRun, Tuned};
+pub use crate::raw::{QueryData, Sliceable};
 pub use crate::schedule::Callable;
-pub use crate::schedule::{Budget, Edge, Manner, Rate, StageInfo, budget, every, fixed};
+pub use crate::schedule::{Budget, GroupKind, StageInfo, budget};
 pub use crate::schedule::{Caller, StageRun};
 pub use crate::schedule::{
-    Entry, Host, Instance, Node, Order, Plan, Step, Target, check_entry, check_members,
+    CanRun, Entry, Instance, Node, Order, Plan, Step, Target, check_entry, check_members,
     count_members, count_steps, plan,
 };
 pub use crate::schedule::{Schedule, Stage, System, SystemIn};
-pub use crate::schema::{Abilities, CatalogueCell, Cloners, Codecs, Printers, Pump};
-pub use crate::schema::{
-    AnyThread, AnyWorld, External, Holds, HoldsResource, Listed, Listing, MainThread, Members,
-    Module, Owns, ResourceCell, ResourceInfo, RulesIn, check_schema, count_rules, join_rules, rule,
-};
-pub use crate::schema::{Has, Resource, Schema};
-pub use crate::storage::{
-    Acyclic, Compare, Indexed, Key, Linkage, Linking, Migration, Relation, Role, Saving,
-    SingleTarget, Tracked,
-};
-pub use crate::storage::{
-    Address, Borrow, Choose, ComponentInfo, Declared, FieldAs, FieldLayout, Fieldwise, Guessed,
-    Home, If, Mixer, Name, Scalars, Shape, Slicer, Storage, Stored, Whole, Words,
-};
-pub use crate::storage::{Component, Definition, Split, Toggleable};
 pub use crate::system::{
-    AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Declaration, Function, FunctionState, Lender,
-    Outcome, ParamIn, Returned, Turn,
+    AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Declaration, FetchContext, Function,
+    FunctionState, Outcome, ParamIn, Returned, Turn,
 };
 pub use crate::system::{Body, Failed, Job, Staged};
 pub use crate::system::{States, SystemParam, lend_whole, relabel, termless_access};
-pub use crate::world::Core;
-pub use crate::world::World;
-pub use crate::world::{Bundle, BundleOf};
-pub use crate::world::{Group, Values, field_contents, unpack_field};
 
 /// Whether a component that names no layout is split, given its number of scalars.
 /// Programs can depend on this through `into_inner`, so the range must never grow.
@@ -102,7 +107,7 @@ pub trait Signature<Gate> {
 /// The home of a component, or of the resource in a cell, in a form that coherence can work out
 /// for the schema `S`. It takes the home of another crate's type as unknown, and so as perhaps
 /// that of a module which `S` includes.
-pub trait KnownHome<S, Member> {
+pub trait KnownHome<S, MemberInfo> {
     type Home;
 }
 
@@ -117,11 +122,11 @@ pub const fn whose_home<S: Home, H: Home>() -> u8 {
     }
 }
 
-impl<S, Member> KnownHome<S, Member> for Whose<0> {
+impl<S, MemberInfo> KnownHome<S, MemberInfo> for Whose<0> {
     type Home = ();
 }
 
-impl<S, Member> KnownHome<S, Member> for Whose<1> {
+impl<S, MemberInfo> KnownHome<S, MemberInfo> for Whose<1> {
     type Home = S;
 }
 

@@ -7,17 +7,15 @@ use core::fmt::Debug;
 use core::hash::Hash;
 use core::marker::PhantomData;
 
-use crate::check::{Access, Rule};
 use crate::events::Event;
-use crate::query::{Field, QueryData, QueryFilter};
-use crate::schedule::{Caller, Node, System, SystemIn};
-use crate::schema::{
-    AnyWorld, ComponentCodec, HasResource, Listed, Printer, Resource, ResourceCloner,
-    ResourceCodec, RulesIn, Schema, clone_cell, print,
+use crate::meta::{Access, Rule};
+use crate::raw::{
+    AnyWorld, Bundle, Compare, Component, ComponentCloner, ComponentCodec, Field, HasResource,
+    Listed, Printer, QueryData, QueryFilter, Relation, Resource, ResourceCloner, ResourceCodec,
+    RulesIn, Scalars, Schema, Split, clone_cell, print,
 };
-use crate::storage::{Compare, Component, ComponentCloner, Relation, Scalars, Split};
+use crate::schedule::{Caller, Node, System, SystemIn};
 use crate::system::{Listable, ParamIn, SystemParam};
-use crate::world::Bundle;
 
 pub struct Probe<T: ?Sized, By = ()>(PhantomData<fn(&T, By)>);
 

@@ -3,7 +3,7 @@ use core::iter::FusedIterator;
 use core::num::NonZeroU32;
 use core::ops::Range;
 
-use super::Entity;
+use super::handle::Entity;
 
 const OUT_OF_SLOTS: &str = "a world has room for 2^32 - 1 entities";
 

@@ -6,4 +6,4 @@ mod slots;
 
 pub use allocator::{Allocator, Spawned};
 pub use handle::Entity;
-pub use slots::{Place, Slots};
+pub use slots::{Location, Slots};

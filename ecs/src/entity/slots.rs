@@ -1,11 +1,12 @@
 use alloc::vec::Vec;
 use core::num::NonZeroU32;
 
-use super::{Entity, Spawned};
+use super::allocator::Spawned;
+use super::handle::Entity;
 
 /// Where a live entity is.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Location {
     pub(crate) index: u32,
     pub(crate) table: usize,
     pub(crate) row: usize,
@@ -44,16 +45,16 @@ impl Slots {
     }
 
     #[inline]
-    pub fn find(&self, entity: Entity) -> Option<Place> {
+    pub fn find(&self, entity: Entity) -> Option<Location> {
         let slot = self.slots.get(entity.index() as usize)?;
         (slot.generation == entity.generation()).then(|| self.place(entity.index()))
     }
 
     /// The place of the live entity in slot `index`.
     #[inline]
-    pub fn place(&self, index: u32) -> Place {
+    pub fn place(&self, index: u32) -> Location {
         let slot = self.slots[index as usize];
-        Place { index, table: slot.table as usize, row: slot.row as usize }
+        Location { index, table: slot.table as usize, row: slot.row as usize }
     }
 
     /// The handle of the live entity in slot `index`. It can't panic, so that a kernel
@@ -116,7 +117,7 @@ impl Slots {
 
     /// Ends an entity's life, if it is alive, and returns where it was.
     #[inline]
-    pub fn vacate(&mut self, entity: Entity) -> Option<Place> {
+    pub fn vacate(&mut self, entity: Entity) -> Option<Location> {
         let place = self.find(entity)?;
         self.slots[place.index as usize].generation = 0;
         self.deaths = self.deaths.wrapping_add(1);

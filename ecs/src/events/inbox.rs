@@ -7,27 +7,10 @@ use core::fmt;
 use core::time::Duration;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use super::{Event, Events, HasEvent};
-use crate::schema::Schema;
-use crate::storage::Channel;
-use crate::world::World;
+use super::event::Event;
+use crate::collections::Channel;
 
-impl<S: Schema> World<S> {
-    /// A handle through which any thread can send this event. What was sent is taken in at
-    /// the start of the next tick; at most `capacity` events wait for that, and at least one.
-    pub fn inbox<E: Event>(&mut self, capacity: usize) -> Inbox<E>
-    where
-        S: HasEvent<E>,
-    {
-        let bell = Arc::clone(self.core.bell.get_or_insert_default());
-        let waiting = Mutex::new(Some(VecDeque::new()));
-        let shared = Arc::new(Shared { waiting, capacity: capacity.max(1), bell });
-        self.resource_mut::<Events<E>>().inboxes.0.push(Arc::clone(&shared));
-        Inbox(shared)
-    }
-}
-
-/// Sends events to a world from any thread: see [`World::inbox`]. Clones share one capacity.
+/// Sends events to a world from any thread: see [`World::inbox`](crate::World::inbox). Clones share one capacity.
 ///
 /// ```
 /// # use ecs::prelude::*;
@@ -42,9 +25,9 @@ impl<S: Schema> World<S> {
 /// assert!(world.read(&mut keys)?.map(|key| key.0).eq(['a']));
 /// # Ok::<(), ecs::Error>(())
 /// ```
-pub struct Inbox<E>(Arc<Shared<E>>);
+pub struct Inbox<E>(Arc<InboxState<E>>);
 
-struct Shared<E> {
+struct InboxState<E> {
     /// `None` once the world is gone.
     waiting: Mutex<Option<VecDeque<E>>>,
     capacity: usize,
@@ -92,9 +75,17 @@ impl<E> Inbox<E> {
 }
 
 /// The world's end of the inboxes of one event type.
-pub(super) struct Inboxes<E>(Vec<Arc<Shared<E>>>);
+pub struct Inboxes<E>(Vec<Arc<InboxState<E>>>);
 
 impl<E: Event> Inboxes<E> {
+    /// Adds an inbox that rings `bell` when it stops being empty.
+    pub fn open(&mut self, capacity: usize, bell: Arc<Bell>) -> Inbox<E> {
+        let waiting = Mutex::new(Some(VecDeque::new()));
+        let inbox = Arc::new(InboxState { waiting, capacity: capacity.max(1), bell });
+        self.0.push(Arc::clone(&inbox));
+        Inbox(inbox)
+    }
+
     /// Takes in what there is room for; the rest waits, and so holds the senders back.
     pub fn deliver(&mut self, channel: &mut Channel<E>) {
         let mut is_crowded = false;

@@ -3,19 +3,17 @@
 //! A world keeps the events of one type, with their timers and inboxes, in a hidden resource.
 //! So the checks and the plan treat them as they do any other.
 
+mod event;
 #[cfg(feature = "std")]
 mod inbox;
-mod outside;
 mod owners;
-mod queue;
 #[cfg(feature = "serde")]
 mod saving;
 mod timers;
 
+pub use event::Event;
 #[cfg(feature = "std")]
-pub use inbox::{Bell, Inbox, InboxError};
-pub use outside::{EventCursor, Unread};
-pub use queue::{Event, Events, HasEvent};
+pub use inbox::{Bell, Inbox, InboxError, Inboxes};
 #[cfg(feature = "serde")]
 pub use saving::{Restocking, disowning_timer_ids};
-pub use timers::{Delay, TimerId, Timers};
+pub use timers::{Delay, TimerId, TimerQueue, Timers};

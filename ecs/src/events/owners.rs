@@ -13,7 +13,7 @@ const LIVING_IN_A_ROW: usize = 32;
 
 /// The owner of each timer that has one.
 #[derive(Clone, Default)]
-pub(super) struct Owners {
+pub struct Owners {
     /// Each timer's id and owner, by its scattered id. So any stretch is a fair sample.
     timers: BTreeMap<u64, (u64, Entity)>,
     /// The timers, in order, whose owners may be handles that a command is yet to spawn.

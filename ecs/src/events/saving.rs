@@ -6,8 +6,9 @@ use core::marker::PhantomData;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::timers::{Pending, Timer, Unit};
-use super::{Delay, Event, Events, TimerId};
+use super::event::Event;
+use super::timers::{Delay, Timer, TimerId, TimerQueue, Unit};
+use crate::raw::Events;
 use crate::save::Queued;
 
 impl<E: Event> Events<E> {
@@ -29,11 +30,11 @@ impl<E: Event> Events<E> {
 }
 
 /// New contents for a world's [`Events`].
-pub struct Restocking<E>(VecDeque<E>, Pending<E>);
+pub struct Restocking<E>(VecDeque<E>, TimerQueue<E>);
 
 impl<E: Event> Restocking<E> {
     pub fn new(timers_set: u64) -> Self {
-        Self(VecDeque::new(), Pending { issued: timers_set, ..Pending::default() })
+        Self(VecDeque::new(), TimerQueue { issued: timers_set, ..TimerQueue::default() })
     }
 
     pub fn push(&mut self, event: E, queued: Queued, clone: fn(&E) -> E) {

@@ -6,11 +6,11 @@ use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 use core::time::Duration;
 
-use super::Event;
+use super::event::Event;
 use super::owners::Owners;
+use crate::collections::Channel;
 use crate::entity::{Entity, Slots};
 use crate::error::Error;
-use crate::storage::Channel;
 use crate::time::Time;
 
 /// How long a timer waits. It fires at the start of a tick, never of the one that set it.
@@ -81,13 +81,13 @@ pub struct TimerId<E>(pub(super) u64, pub(super) PhantomData<fn() -> E>);
 /// # Ok::<(), ecs::Error>(())
 /// ```
 pub struct Timers<'a, E> {
-    pending: &'a mut Pending<E>,
+    pending: &'a mut TimerQueue<E>,
     slots: &'a Slots,
     now: Time,
 }
 
 impl<'a, E: Event> Timers<'a, E> {
-    pub(crate) fn new(pending: &'a mut Pending<E>, slots: &'a Slots, now: Time) -> Self {
+    pub(crate) fn new(pending: &'a mut TimerQueue<E>, slots: &'a Slots, now: Time) -> Self {
         Self { pending, slots, now }
     }
 
@@ -154,14 +154,14 @@ impl<E> Timer<E> {
 
 /// The timers of one event type that have yet to fire.
 #[derive(Clone)]
-pub struct Pending<E> {
+pub struct TimerQueue<E> {
     pub(super) by_due: BTreeMap<(Unit, u128, u64), Timer<E>>,
     pub(super) by_id: BTreeMap<u64, (Unit, u128)>,
-    pub(super) owners: Owners,
+    pub(crate) owners: Owners,
     pub(super) issued: u64,
 }
 
-impl<E> Default for Pending<E> {
+impl<E> Default for TimerQueue<E> {
     fn default() -> Self {
         Self {
             by_due: BTreeMap::new(),
@@ -172,7 +172,7 @@ impl<E> Default for Pending<E> {
     }
 }
 
-impl<E: Event> Pending<E> {
+impl<E: Event> TimerQueue<E> {
     pub(super) fn insert(&mut self, id: u64, due: u128, timer: Timer<E>) {
         if let Some(owner) = timer.delay.owner {
             self.owners.insert(id, owner);

@@ -7,9 +7,8 @@ use core::fmt::{self, Display};
 use super::grid::Align::{Left, Right};
 use super::grid::{Grid, joined};
 use super::labels::{infos, labels};
-use crate::schema::{Listing, Schema};
-use crate::storage::{Component, ComponentInfo, Role};
-use crate::world::World;
+use crate::meta::Role;
+use crate::raw::{Component, ComponentInfo, Listing, Schema, World};
 
 /// The components and relations of a schema and its modules. It displays as a table.
 #[derive(Clone, Copy)]

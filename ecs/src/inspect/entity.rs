@@ -8,11 +8,10 @@ use core::fmt::{self, Display, Write};
 use super::grid::Align::Left;
 use super::grid::{Grid, joined};
 use super::labels::labels;
-use crate::entity::{Entity, Place};
+use crate::collections::End;
+use crate::entity::{Entity, Location};
 use crate::error::Error;
-use crate::schema::{Abilities, Printer, Schema};
-use crate::storage::{ComponentInfo, End, Idle};
-use crate::world::World;
+use crate::raw::{ComponentInfo, IdleStorage, Printer, Schema, VTables, World};
 
 /// All that one entity has. It displays as a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,18 +64,18 @@ impl<S: Schema> World<S> {
 
 /// A world that nothing is writing, and the name and the printer of each of its components.
 pub(super) struct Viewer<'w> {
-    pub storage: Idle<'w>,
+    pub storage: IdleStorage<'w>,
     pub labels: Vec<String>,
     printers: Vec<Option<&'static Printer>>,
 }
 
 impl<'w> Viewer<'w> {
     pub fn new<S: Schema>(world: &'w World<S>) -> Self {
-        let printers = Abilities::components(S::PRINTERS).collect();
+        let printers = VTables::components(S::PRINTERS).collect();
         Self { storage: world.idle(), labels: labels(S::MODULES), printers }
     }
 
-    pub fn entity(&self, at: Place) -> EntityView {
+    pub fn entity(&self, at: Location) -> EntityView {
         let all = 0..self.labels.len();
         let links = |relation| {
             let targets: Vec<_> = self.across(relation, End::Source, at).collect();
@@ -92,13 +91,13 @@ impl<'w> Viewer<'w> {
     }
 
     /// The entities that are linked with one at this end. A component has none.
-    pub fn across(&self, index: usize, end: End, at: Place) -> impl Iterator<Item = Entity> {
+    pub fn across(&self, index: usize, end: End, at: Location) -> impl Iterator<Item = Entity> {
         let links = self.storage.stores[index].links.iter();
         let others = links.flat_map(move |links| links.across(end, at.index));
         others.map(|other| self.storage.slots.handle(other))
     }
 
-    pub fn component(&self, index: usize, at: Place) -> Option<ComponentView> {
+    pub fn component(&self, index: usize, at: Location) -> Option<ComponentView> {
         let store = &self.storage.stores[index];
         let (table, row) = store.find(store.info.sparse, at)?;
         let value = self.printers[index].map(|print| {

@@ -4,8 +4,8 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::schema::Listing;
-use crate::storage::{ComponentInfo, Name};
+use crate::meta::Name;
+use crate::raw::{ComponentInfo, Listing};
 
 pub fn infos(modules: &'static [&Listing]) -> impl Iterator<Item = &'static ComponentInfo> {
     modules.iter().flat_map(|module| module.components)

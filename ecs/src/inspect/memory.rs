@@ -8,9 +8,7 @@ use core::fmt::{self, Display};
 use super::grid::Align::{Left, Right};
 use super::grid::Grid;
 use super::labels::labels;
-use crate::schema::Schema;
-use crate::storage::{Idle, Table};
-use crate::world::World;
+use crate::raw::{IdleStorage, Schema, Table, World};
 
 /// The bytes that a world has allocated for its entities. It displays as two tables.
 ///
@@ -77,7 +75,7 @@ impl<S: Schema> World<S> {
     /// handles stay dead. Each table stays too, until [`remove_empty_tables`](Self::remove_empty_tables).
     pub fn shrink_to_fit(&mut self) {
         self.core.storage.shrink_to_fit();
-        self.core.skipped.shrink_to_fit();
+        self.core.state.skipped.shrink_to_fit();
         self.pump(|events, _| events.shrink_to_fit());
     }
 
@@ -106,7 +104,7 @@ impl<S: Schema> World<S> {
 }
 
 impl Memory {
-    fn of(storage: Idle<'_>, labels: &[String]) -> Self {
+    fn of(storage: IdleStorage<'_>, labels: &[String]) -> Self {
         let stores = &storage.stores;
         let mut counts: Vec<_> = (stores.iter())
             .map(|store| store.links.as_ref().map_or(store.sparse.members().len(), |it| it.len()))

@@ -9,11 +9,9 @@ use super::entity::Viewer;
 use super::grid::Align::Left;
 use super::grid::{Grid, joined};
 use super::{EntityView, csv};
-use crate::entity::{Entity, Place};
-use crate::query::FilterIn;
-use crate::schema::Schema;
-use crate::storage::End;
-use crate::world::World;
+use crate::collections::End;
+use crate::entity::{Entity, Location};
+use crate::raw::{FilterIn, Schema, World};
 
 /// The characters of a cell in the text, so that one long value doesn't hide the other columns.
 const WIDEST_CELL: usize = 40;
@@ -89,7 +87,7 @@ impl Sheet<'_> {
         text
     }
 
-    fn places(&self) -> impl ExactSizeIterator<Item = Place> {
+    fn places(&self) -> impl ExactSizeIterator<Item = Location> {
         let slots = &self.viewer.storage.slots;
         self.entities.iter().take(self.limit).map(|entity| slots.place(entity.index()))
     }
@@ -103,11 +101,11 @@ impl Sheet<'_> {
         (0..self.viewer.labels.len()).filter(is_used).collect()
     }
 
-    fn handle(&self, at: Place) -> String {
+    fn handle(&self, at: Location) -> String {
         self.viewer.storage.slots.handle(at.index).to_string()
     }
 
-    fn cell(&self, column: usize, at: Place) -> String {
+    fn cell(&self, column: usize, at: Location) -> String {
         if let Some(component) = self.viewer.component(column, at) {
             return component.to_string();
         }

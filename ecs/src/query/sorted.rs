@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use super::{Query, QueryData, QueryFilter, Viewable};
+use crate::raw::{Query, QueryData, QueryFilter, Viewable};
 
 impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// As [`iter`](Self::iter), from the lowest key up: for the order of drawing.

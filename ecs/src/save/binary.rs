@@ -9,9 +9,7 @@ use super::column::append;
 use super::image::{Directory, Image};
 use super::{FORMAT, MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::error::Error;
-use crate::schema::Schema;
-use crate::storage::Storage;
-use crate::world::World;
+use crate::raw::{Schema, Storage, World};
 
 /// The last three show a transfer that changed line ends or stopped at a control-Z.
 const MAGIC: [u8; 8] = *b"\x89ECSW\r\n\x1a";

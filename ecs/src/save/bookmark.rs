@@ -10,17 +10,16 @@ use serde::{Deserialize, Serialize};
 
 use super::MemberKind;
 use super::catalogue::{Catalogue, Entry};
+use crate::collections::Subscription;
 use crate::entity::Entity;
-use crate::schedule::Clockwork;
-use crate::schema::Schema;
-use crate::storage::Subscription;
-use crate::world::World;
+use crate::progress::StageTimer;
+use crate::raw::{Schema, World};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Bookmark {
     pub schedule: String,
-    pub stages: Vec<(String, Clockwork)>,
+    pub stages: Vec<(String, StageTimer)>,
     /// Of the systems that keep a place, in the order of the list.
     pub steps: Vec<StepMark>,
     /// Whether it came from a save, and so is news to the schedule.
@@ -89,12 +88,12 @@ impl<S: Schema> World<S> {
     /// up. Until then the world keeps events for it, and puts it in each save. So after loading a
     /// save from a schedule that has since been renamed or removed, call this once the rest have run.
     pub fn forget_progress(&mut self) {
-        self.core.bookmarks.clear();
+        self.core.state.bookmarks.clear();
     }
 
     /// Its bookmarks as a save has them, less what concerns a member that isn't saved.
     pub(super) fn saved_bookmarks(&self, catalogue: &Catalogue) -> Vec<Bookmark> {
-        let mut bookmarks = self.core.bookmarks.clone();
+        let mut bookmarks = self.core.state.bookmarks.clone();
         let read = |mark: &mut ReaderMark| {
             let entry = mark.of.give_name(catalogue)?;
             let readers = match entry.resource {
@@ -132,6 +131,6 @@ impl<S: Schema> World<S> {
                 step.readers.retain_mut(|mark| subscribe(mark).is_some());
             }
         }
-        self.core.bookmarks = bookmarks;
+        self.core.state.bookmarks = bookmarks;
     }
 }

@@ -8,9 +8,8 @@ use super::codec::Outcome;
 use super::column::Encoder;
 use super::image::{Directory, Notes, Section};
 use super::{MemberKind, Outline, SaveError, SaveErrorKind};
-use crate::schema::{CellRef, Schema};
-use crate::storage::{Idle, Role};
-use crate::world::World;
+use crate::meta::Role;
+use crate::raw::{CellRef, IdleStorage, Schema, World};
 
 #[cold]
 pub fn unsaveable(entry: &Entry, why: &str) -> SaveError {
@@ -56,7 +55,7 @@ impl<S: Schema> World<S> {
     }
 
     fn capture_entities(&self, catalogue: &Catalogue) -> Directory {
-        let (storage, time) = (self.idle(), self.core.timeline.time);
+        let (storage, time) = (self.idle(), self.core.state.timeline.time);
         let allocator = storage.allocator();
         let names = |components: &[usize]| -> Vec<String> {
             let entries = components.iter().map(|&component| catalogue.entry(false, component));
@@ -104,7 +103,7 @@ type Target<'a, 'b> = (&'a mut Section, &'a mut Notes, &'a mut Encoder<'b>);
 
 /// Returns whether there is anything to save.
 fn capture_component(
-    storage: Idle<'_>,
+    storage: IdleStorage<'_>,
     entry: &Entry,
     with_changes: bool,
     (section, notes, encoder): Target<'_, '_>,

@@ -10,9 +10,8 @@ use hashbrown::HashMap;
 use super::codec::{ComponentCodec, ResourceCodec, ValueCodec};
 use super::names::{nearest, spellings};
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
-use crate::check::{Fault, each};
-use crate::schema::{Abilities, Schema};
-use crate::storage::{ComponentInfo, Name};
+use crate::meta::{Diagnostic, Name, each};
+use crate::raw::{ComponentInfo, Schema, VTables};
 
 /// Where a schema keeps its catalogue.
 #[doc(hidden)]
@@ -108,8 +107,7 @@ impl Catalogue {
             };
             let mut members = Vec::new();
             let infos = S::MODULES.iter().flat_map(|module| module.components);
-            for (index, (info, component)) in
-                infos.zip(Abilities::components(S::CODECS)).enumerate()
+            for (index, (info, component)) in infos.zip(VTables::components(S::CODECS)).enumerate()
             {
                 let kind =
                     info.role.linking().map_or(MemberKind::Component, |_| MemberKind::Relation);
@@ -119,8 +117,7 @@ impl Catalogue {
             }
             let components = members.len();
             let infos = S::MODULES.iter().flat_map(|module| module.resources);
-            for (index, (info, resource)) in infos.zip(Abilities::resources(S::CODECS)).enumerate()
-            {
+            for (index, (info, resource)) in infos.zip(VTables::resources(S::CODECS)).enumerate() {
                 let kind = if info.event { MemberKind::Event } else { MemberKind::Resource };
                 let entry = blank(kind, index, !(info.transient || info.external));
                 let entry = Entry { resource, is_optional: info.optional, ..entry };
@@ -230,9 +227,9 @@ fn names(name: &Name, type_name: &str) -> Vec<String> {
 }
 
 /// Judges whether a world of this schema can be saved and loaded.
-pub const fn check_codecs<S: Schema>() -> Option<Fault> {
-    if let Some((name, kind)) = Abilities::first_lacking(S::CODECS, S::MODULES, true) {
-        return Some(Fault::new(&[
+pub const fn check_codecs<S: Schema>() -> Option<Diagnostic> {
+    if let Some((name, kind)) = VTables::first_lacking(S::CODECS, S::MODULES, true) {
+        return Some(Diagnostic::new(&[
             "`",
             name,
             "` can't be saved; derive `Serialize` and `Deserialize` for it, or leave it out with `#[",
@@ -244,7 +241,7 @@ pub const fn check_codecs<S: Schema>() -> Option<Fault> {
         && is_transient::<S>(rule.other.index())
         && !is_transient::<S>(rule.subject.index())
     {
-        return Some(Fault::new(&[
+        return Some(Diagnostic::new(&[
             "`", rule.subject.name, "` requires `", rule.other.name,
             "`, which is transient, so no save with it could be loaded; save both, or neither",
         ]));
@@ -264,7 +261,7 @@ const fn is_transient<S: Schema>(mut component: usize) -> bool {
 /// that the error shows the line that called the function which it is in.
 macro_rules! catalogue {
     ($schema:ty) => {{
-        const { $crate::check::refuse(&$crate::save::catalogue::check_codecs::<$schema>()) };
+        const { $crate::meta::refuse(&$crate::save::catalogue::check_codecs::<$schema>()) };
         $crate::save::catalogue::Catalogue::of::<$schema>()
     }};
 }

@@ -6,9 +6,7 @@ use super::codec::Outcome;
 use super::{MemberKind, Queued};
 use crate::encoding::{hash_text, mix};
 use crate::error::Error;
-use crate::schema::{CellRef, Schema};
-use crate::storage::Idle;
-use crate::world::World;
+use crate::raw::{CellRef, IdleStorage, Schema, World};
 
 impl<S: Schema> World<S> {
     /// A hash of what a save would hold: entities by handle, their components and links, the
@@ -48,11 +46,15 @@ impl<S: Schema> World<S> {
     }
 }
 
-fn bits(storage: Idle<'_>, index: u32) -> u64 {
+fn bits(storage: IdleStorage<'_>, index: u32) -> u64 {
     storage.slots.handle(index).to_bits()
 }
 
-fn add_component(storage: Idle<'_>, entry: &Entry, add: &mut dyn FnMut(u64, u64)) -> Outcome {
+fn add_component(
+    storage: IdleStorage<'_>,
+    entry: &Entry,
+    add: &mut dyn FnMut(u64, u64),
+) -> Outcome {
     let (store, digest) = (&storage.stores[entry.index], entry.component_codec().digest);
     for (table, holders) in storage.columns_of(entry.index) {
         let mut row = 0;

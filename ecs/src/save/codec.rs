@@ -9,14 +9,17 @@ use core::marker::PhantomData;
 
 use super::Queued;
 use super::column::{Data, Decoder, Encoder};
-use super::draft::Loose;
+use super::draft::ErasedComponent;
 use super::install::Install;
 use super::load::{DecodeRows, decode_rows};
+use crate::collections::Readers;
 use crate::encoding::{Guard, Readable, digest_of, keeping_some};
 use crate::entity::Entity;
-use crate::events::{Event, Events, Restocking};
-use crate::schema::{CellMut, CellRef, Resource};
-use crate::storage::{Component, Journal, Readers, Removal, Saving, Storage, Values};
+use crate::events::{Event, Restocking};
+use crate::meta::Saving;
+use crate::raw::{
+    CellMut, CellRef, ColumnSlice, Component, Events, Journal, Removal, Resource, Storage,
+};
 
 pub type Outcome<T = ()> = Result<T, String>;
 
@@ -92,11 +95,11 @@ fn digest<T: Data>(value: &T) -> Outcome<u64> {
 #[doc(hidden)]
 pub struct ComponentCodec {
     pub(super) values: ValueCodec,
-    pub(super) encode: fn(Values<'_>, &mut Encoder<'_>) -> Outcome,
+    pub(super) encode: fn(ColumnSlice<'_>, &mut Encoder<'_>) -> Outcome,
     /// Gives the digest of each value in turn.
-    pub(super) digest: fn(Values<'_>, &mut dyn FnMut(u64)) -> Outcome,
+    pub(super) digest: fn(ColumnSlice<'_>, &mut dyn FnMut(u64)) -> Outcome,
     pub(super) decode: DecodeRows,
-    pub(super) decode_one: fn(&mut Decoder<'_>) -> Outcome<Box<dyn Loose>>,
+    pub(super) decode_one: fn(&mut Decoder<'_>) -> Outcome<Box<dyn ErasedComponent>>,
     pub(super) enrol: Option<Enrol>,
     pub(super) removals: Option<RemovalCodec>,
 }

@@ -17,7 +17,8 @@ use serde::de::DeserializeOwned;
 
 use self::plain::read_plain;
 use crate::encoding::{Guard, digest_of, read, shape_of};
-use crate::storage::{Component, Saving, Values};
+use crate::meta::Saving;
+use crate::raw::{ColumnSlice, Component};
 
 /// A type that can be saved.
 #[doc(hidden)]
@@ -150,7 +151,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// Appends values of the component `C`.
-    pub fn push_all<C: Component + Data>(&mut self, values: Values<'_>) -> Result<(), String> {
+    pub fn push_all<C: Component + Data>(&mut self, values: ColumnSlice<'_>) -> Result<(), String> {
         self.shapes.append_all::<C>(self.bytes, values)
     }
 }
@@ -161,7 +162,7 @@ impl Shapes {
     fn append_all<C: Component + Data>(
         &mut self,
         bytes: &mut Vec<u8>,
-        values: Values<'_>,
+        values: ColumnSlice<'_>,
     ) -> Result<(), String> {
         values.try_for_each(
             #[inline(always)]

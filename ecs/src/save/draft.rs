@@ -11,18 +11,19 @@ use hashbrown::HashTable;
 
 use super::{Record, SaveError};
 use crate::encoding::Guard;
-use crate::entity::{Entity, Place};
+use crate::entity::{Entity, Location};
 use crate::error::Error;
-use crate::schema::Schema;
-use crate::storage::{Component, ComponentInfo, Role, Storage};
-use crate::world::{BundleOf, Sink, Values, World};
+use crate::meta::Role;
+use crate::raw::{
+    BundleOf, BundleSink, BundleValues, Component, ComponentInfo, Schema, Storage, World,
+};
 
 /// A component's value, with its type erased.
-pub trait Loose: Any {
+pub trait ErasedComponent: Any {
     fn assert_is_of(&self, component: &ComponentInfo);
     fn prepare_entry(&self, storage: &mut Storage, component: usize) -> (u64, Option<u32>);
     /// For an indexed component.
-    fn equals(&self, other: &dyn Loose) -> bool;
+    fn equals(&self, other: &dyn ErasedComponent) -> bool;
 
     /// It keeps the value that it replaces, so that no `Drop` runs yet.
     ///
@@ -33,9 +34,9 @@ pub trait Loose: Any {
 }
 
 /// The table that an entity was in, unless it is new, and where it is now.
-type Move = (Option<usize>, Place);
+type Move = (Option<usize>, Location);
 
-impl<C: Component> Loose for Option<C> {
+impl<C: Component> ErasedComponent for Option<C> {
     fn assert_is_of(&self, component: &ComponentInfo) {
         component.assert_is::<C>();
     }
@@ -46,7 +47,7 @@ impl<C: Component> Loose for Option<C> {
         unsafe { storage.prepare_entry(component, self.as_ref().expect("it hasn't been put")) }
     }
 
-    fn equals(&self, other: &dyn Loose) -> bool {
+    fn equals(&self, other: &dyn ErasedComponent) -> bool {
         let other = <dyn Any>::downcast_ref::<Self>(other).and_then(Option::as_ref);
         matches!((self, other, C::COMPARE), (Some(one), Some(other), Some(by)) if (by.equal)(one, other))
     }
@@ -58,12 +59,12 @@ impl<C: Component> Loose for Option<C> {
 }
 
 /// Each part is the index in `S` of a different component, whether it is enabled, and its value.
-pub struct Draft<S>(Vec<(usize, bool, Box<dyn Loose>)>, PhantomData<fn(S) -> S>);
+pub struct DynamicBundle<S>(Vec<(usize, bool, Box<dyn ErasedComponent>)>, PhantomData<fn(S) -> S>);
 
 /// The keys of drafts that are to be spawned together: hash, component, value and owner.
-pub type Claims<'a> = HashTable<(u64, usize, &'a dyn Loose, Entity)>;
+pub type Claims<'a> = HashTable<(u64, usize, &'a dyn ErasedComponent, Entity)>;
 
-impl<S: Schema> Draft<S> {
+impl<S: Schema> DynamicBundle<S> {
     pub fn new(
         record: &Record<S>,
         remap: Option<&dyn Fn(Entity) -> Entity>,
@@ -80,9 +81,9 @@ impl<S: Schema> Draft<S> {
 
     /// Adds a bundle's components, in place of any that it has.
     pub fn overlay<B: BundleOf<S>>(&mut self, bundle: B) {
-        struct Parts<'a>(&'a mut Vec<(usize, bool, Box<dyn Loose>)>);
+        struct Parts<'a>(&'a mut Vec<(usize, bool, Box<dyn ErasedComponent>)>);
 
-        impl Sink for Parts<'_> {
+        impl BundleSink for Parts<'_> {
             unsafe fn put<C: Component>(
                 &mut self,
                 index: usize,
@@ -99,7 +100,7 @@ impl<S: Schema> Draft<S> {
     }
 
     /// Checks the rules and the keys, for an entity or a new one, and prepares the index entries.
-    pub fn admit(&self, world: &mut World<S>, at: Option<Place>) -> Result<(), Error> {
+    pub fn admit(&self, world: &mut World<S>, at: Option<Location>) -> Result<(), Error> {
         let entity = at.map(|at| world.core.storage.slots.handle(at.index));
         self.admit_among(world, at, entity, None)
     }
@@ -108,7 +109,7 @@ impl<S: Schema> Draft<S> {
     pub fn admit_among<'a>(
         &'a self,
         world: &mut World<S>,
-        at: Option<Place>,
+        at: Option<Location>,
         entity: Option<Entity>,
         mut claims: Option<&mut Claims<'a>>,
     ) -> Result<(), Error> {

@@ -10,10 +10,9 @@ use super::load::read_core;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::Guard;
 use crate::error::Error;
-use crate::events::{Event, Events, Restocking};
-use crate::schema::{CellMut, Resource, Schema};
+use crate::events::{Event, Restocking};
+use crate::raw::{CellMut, Core, Events, Resource, Schema, World};
 use crate::time::Time;
-use crate::world::{Core, World};
 
 /// The new contents of a resource's cell.
 pub trait Install {
@@ -80,10 +79,10 @@ impl<S: Schema> World<S> {
     }
 
     fn resume(&mut self, outline: &Outline, catalogue: &Catalogue) {
-        self.core.visits.restore();
+        self.core.state.epoch.restore();
         self.keep_bookmarks(outline.progress.clone(), catalogue);
         let Outline { ticks, elapsed, .. } = *outline;
-        self.core.timeline.resume_at(Time { ticks, elapsed, ..Time::default() });
+        self.core.state.timeline.resume_at(Time { ticks, elapsed, ..Time::default() });
     }
 }
 

@@ -12,13 +12,11 @@ use super::column::{Data, Decoder, Encoder};
 use super::image::{Directory, Image, Part};
 use super::seating::Seating;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
+use crate::collections::Graph;
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::schema::Schema;
-use crate::storage::{
-    BadLink, Component, Graph, Layout, Linking, Rebuild, Role, Span, Storage, by_block,
-};
-use crate::world::Core;
+use crate::meta::{Linking, Role};
+use crate::raw::{BadLink, ColumnRun, Component, Core, Layout, Rebuild, Schema, Storage, by_block};
 
 /// How many bytes of columns are allocated for each byte of a save, on its word alone.
 const TRUSTED_GROWTH: usize = 16;
@@ -100,7 +98,7 @@ fn rehearse(part: &Part<'_>, directory: &Directory) -> Result<(), SaveError> {
 unsafe fn decode(
     rebuild: &mut Rebuild<'_>,
     part: &Part<'_>,
-    spans: Vec<Span>,
+    spans: Vec<ColumnRun>,
 ) -> Result<(), SaveError> {
     let (codec, component) = (part.entry.component_codec(), part.entry.index);
     part.decode(|decoder| {
@@ -153,7 +151,7 @@ pub unsafe fn decode_rows<C: Component + Data>(
             // SAFETY: the caller's promise.
             unsafe {
                 C::Layout::write(
-                    C::Layout::address(&crate::storage::Bases::of(column), block, lane),
+                    C::Layout::address(&crate::raw::Bases::of(column), block, lane),
                     value,
                 )
             };

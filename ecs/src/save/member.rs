@@ -16,7 +16,7 @@ use super::{SaveError, SaveErrorKind, Unknown};
 use crate::encoding::{Guard, keeps_some, with_ron_hint};
 use crate::entity::Entity;
 use crate::events::disowning_timer_ids;
-use crate::schema::Schema;
+use crate::raw::Schema;
 
 /// What a [`Member`] is. Each kind has its own names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

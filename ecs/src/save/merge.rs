@@ -7,17 +7,17 @@ use core::cell::Cell;
 use hashbrown::HashMap;
 
 use super::catalogue::Catalogue;
-use super::draft::{Claims, Draft};
+use super::draft::{Claims, DynamicBundle};
 use super::load::build_graph;
 use super::outsiders::Outsiders;
 use super::{Member, MemberKind, Record, SaveError, Scene};
+use crate::collections::End;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::events::disowning_timer_ids;
-use crate::schema::Schema;
-use crate::storage::{Component, End, Linking};
+use crate::meta::Linking;
+use crate::raw::{Component, Schema, World};
 use crate::template::Prototype;
-use crate::world::World;
 
 /// The world's next handles, which the merged values may name already. Those that aren't spawned
 /// are used up, so that they never become a stranger's: the outsiders' handles, and all the rest
@@ -141,7 +141,10 @@ impl<'a, S: Schema> Merger<'a, S> {
     }
 
     /// A draft of each newcomer, and how many handles after theirs the outsiders have taken.
-    fn admitted_drafts(&self, world: &mut World<S>) -> Result<(Vec<Draft<S>>, usize), Error> {
+    fn admitted_drafts(
+        &self,
+        world: &mut World<S>,
+    ) -> Result<(Vec<DynamicBundle<S>>, usize), Error> {
         let (mut outsiders, mut drafts) = (Outsiders::default(), Vec::new());
         for (_, record) in &self.newcomers {
             let has_outsider = Cell::new(false);
@@ -175,7 +178,7 @@ impl<'a, S: Schema> Merger<'a, S> {
         &self,
         world: &mut World<S>,
         apart: &BTreeSet<Entity>,
-    ) -> Result<Vec<Draft<S>>, SaveError> {
+    ) -> Result<Vec<DynamicBundle<S>>, SaveError> {
         let (allocator, taken) = (world.core.storage.allocator.get_mut(), self.newcomers.len());
         let dead = allocator.peek(taken + apart.len()).skip(taken);
         let dead: HashMap<_, _> = apart.iter().copied().zip(dead).collect();
@@ -187,12 +190,12 @@ impl<'a, S: Schema> Merger<'a, S> {
         &self,
         record: &Record<S>,
         stand_in: impl Fn(Entity) -> Entity,
-    ) -> Result<Draft<S>, SaveError> {
+    ) -> Result<DynamicBundle<S>, SaveError> {
         let remap = |entity| self.handle(entity).unwrap_or_else(|| stand_in(entity));
-        disowning_timer_ids(|| Draft::new(record, Some(&remap)))
+        disowning_timer_ids(|| DynamicBundle::new(record, Some(&remap)))
     }
 
-    fn admit(&self, world: &mut World<S>, drafts: &[Draft<S>]) -> Result<(), Error> {
+    fn admit(&self, world: &mut World<S>, drafts: &[DynamicBundle<S>]) -> Result<(), Error> {
         let mut claims = Claims::new();
         drafts.iter().zip(&self.newcomers).try_for_each(|(draft, (entity, _))| {
             draft.admit_among(world, None, Some(*entity), Some(&mut claims))

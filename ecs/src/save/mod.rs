@@ -67,7 +67,7 @@ pub use record::Record;
 pub use scene::Scene;
 
 pub(crate) use bookmark::{Bookmark, MemberRef, ReaderMark, StepMark};
-pub(crate) use draft::Draft;
+pub(crate) use draft::DynamicBundle;
 pub(crate) use image::Queued;
 pub(crate) use names::nearest;
 

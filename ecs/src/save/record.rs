@@ -6,12 +6,11 @@ use core::fmt;
 use super::capture::unsaveable;
 use super::catalogue::catalogue;
 use super::column::Encoder;
-use super::draft::Draft;
+use super::draft::DynamicBundle;
 use super::{Member, MemberKind, Value};
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::schema::Schema;
-use crate::world::World;
+use crate::raw::{Schema, World};
 
 /// A bundle that is put together at run time: at most one [`Value`] of each component of the
 /// schema `S`, enabled or not. See [`Member`] for an example.
@@ -108,7 +107,7 @@ impl<S: Schema> World<S> {
     ///
     /// As for `try_spawn`, or [`Error::Save`] if a value's `Deserialize` fails.
     pub fn spawn_record(&mut self, record: &Record<S>) -> Result<Entity, Error> {
-        Draft::new(record, None)?.spawn(self)
+        DynamicBundle::new(record, None)?.spawn(self)
     }
 
     /// As [`insert`](Self::insert), for a record.
@@ -120,13 +119,13 @@ impl<S: Schema> World<S> {
         if !self.contains(entity) {
             return Err(Error::NoSuchEntity { entity, component: None });
         }
-        Draft::new(record, None)?.insert(self, entity)
+        DynamicBundle::new(record, None)?.insert(self, entity)
     }
 
     /// The entity that has this value of a key component.
     pub(crate) fn holder_of_key(&mut self, key: &Value<S>) -> Result<Option<Entity>, Error> {
         let record = Record { parts: alloc::vec![(key.clone(), true)] };
-        Ok(match Draft::new(&record, None)?.admit(self, None) {
+        Ok(match DynamicBundle::new(&record, None)?.admit(self, None) {
             Err(Error::DuplicateKey { holder, .. }) => holder,
             _ => None,
         })

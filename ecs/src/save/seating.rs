@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::MemberKind;
 use super::catalogue::Catalogue;
 use super::image::{Directory, Part};
-use crate::storage::{Rebuild, Span};
+use crate::raw::{ColumnRun, Rebuild};
 
 /// For each table of the save, where its entities went, in order: table, first row and number.
 pub struct Seating(Vec<Vec<(usize, usize, usize)>>);
@@ -89,7 +89,7 @@ impl Seating {
         rebuild: &mut Rebuild<'_>,
         directory: &Directory,
         part: &Part<'_>,
-    ) -> Vec<Span> {
+    ) -> Vec<ColumnRun> {
         let component = part.entry.index;
         let mut runs = Vec::new();
         if rebuild.storage.stores[component].info.sparse {
@@ -104,7 +104,7 @@ impl Seating {
             runs.extend(part.tables.iter().flat_map(|&table| &self.0[table]));
         }
         runs.into_iter()
-            .map(|(table, first, rows)| Span { component, table, first, rows })
+            .map(|(table, first, rows)| ColumnRun { component, table, first, rows })
             .collect()
     }
 }

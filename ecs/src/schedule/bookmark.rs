@@ -4,12 +4,12 @@
 
 use alloc::vec::Vec;
 
+use super::runner::{Plan, Schedule};
 use super::subject::Subject;
-use super::{Plan, Schedule};
 use crate::error::Error;
+use crate::raw::World;
 use crate::save::{Bookmark, StepMark};
 use crate::system::{Phase, Report};
-use crate::world::World;
 
 impl<P: Plan> Schedule<P> {
     /// Notes in the world how far this schedule has got, so that a save of it in any form carries
@@ -40,7 +40,7 @@ impl<P: Plan> Schedule<P> {
         }
         let stages =
             P::STAGE_NAMES.iter().map(|&name| name.into()).zip(self.stages.clone()).collect();
-        world.core.bookmarks.push(Bookmark {
+        world.core.state.bookmarks.push(Bookmark {
             schedule: P::NAME.into(),
             stages,
             steps,
@@ -52,7 +52,8 @@ impl<P: Plan> Schedule<P> {
     /// Takes this schedule's bookmark out of the world, and goes on from it if it was loaded.
     #[cold]
     pub(super) fn take_bookmark(&mut self, world: &mut World<P::Schema>) {
-        let own = world.core.bookmarks.extract_if(.., |bookmark| bookmark.schedule == P::NAME);
+        let own =
+            world.core.state.bookmarks.extract_if(.., |bookmark| bookmark.schedule == P::NAME);
         let Some(mut bookmark) = own.last().filter(|bookmark| bookmark.is_loaded) else { return };
         for (name, clockwork) in P::STAGE_NAMES.iter().zip(&mut self.stages) {
             let saved = bookmark.stages.iter().find(|(saved, _)| saved == name);

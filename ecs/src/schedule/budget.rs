@@ -3,8 +3,8 @@
 use alloc::collections::VecDeque;
 use core::time::Duration;
 
+use crate::collections::{Paged, is_oversized};
 use crate::entity::{Entity, Slots};
-use crate::storage::{Paged, is_oversized};
 use crate::time::{Allowance, Timeline};
 
 /// What `#[budget(..)]` allows a system in one run.

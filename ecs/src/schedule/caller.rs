@@ -7,8 +7,9 @@
 #![allow(unsafe_code)]
 
 use super::executor::{Executor, FirstFailure};
+use super::plan::Step;
+use super::runner::Plan;
 use super::subject::Subject;
-use super::{Plan, Step};
 use crate::system::SystemInfo;
 
 /// One run of a stage. Its schedule has both the world and the state to itself.

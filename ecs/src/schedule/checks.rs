@@ -1,14 +1,14 @@
 //! The checks on a system in its place in a list.
 
-use super::Step;
-use super::list::{Entry, Kind, Manner, Node, Order, Target};
-use crate::check::{Access, Fault, Rule, check_system, each, equal, propagate, shared_member};
-use crate::schema::{Listing, check_listings};
+use super::list::{Entry, GroupKind, Node, NodeKind, Order, Target};
+use super::plan::Step;
+use crate::meta::{Access, Diagnostic, Rule, check_system, each, equal, propagate, shared_member};
+use crate::raw::{Listing, check_listings};
 use crate::system::SystemInfo;
 
 /// Refuses a schedule with any system that its schema can't run, and blames that entry. The
 /// traits have decided that already; this finds the reason, which they can't put briefly.
-pub const fn check_members(root: &Node, modules: &[&Listing]) -> Option<Fault> {
+pub const fn check_members(root: &Node, modules: &[&Listing]) -> Option<Diagnostic> {
     let Some(fault) = first_lack(root, modules, Evidence::None) else { return None };
     if check_listings(modules).is_some() {
         // The schema doesn't compile, and its own error is the one to mend.
@@ -30,7 +30,7 @@ enum Evidence {
     None,
 }
 
-const fn first_lack(node: &Node, modules: &[&Listing], evidence: Evidence) -> Option<Fault> {
+const fn first_lack(node: &Node, modules: &[&Listing], evidence: Evidence) -> Option<Diagnostic> {
     each!(entry in node.entries() => if let Some(fault) = first_lack(entry.node, modules, evidence) {
         // The outermost number is that of the schedule's own entry, and is set last.
         return Some(if let Some(number) = entry.number { fault.blaming(number) } else { fault });
@@ -38,12 +38,12 @@ const fn first_lack(node: &Node, modules: &[&Listing], evidence: Evidence) -> Op
     let Some((declared, access)) = node.unplaced else { return None };
     let (system, schema) = (declared.name, modules[0].name);
     match (evidence, access.children()) {
-        (Evidence::None, _) => Some(Fault::new(&[
+        (Evidence::None, _) => Some(Diagnostic::new(&[
             "this entry, or a system that it names, uses something that the schema `",
             schema,
             "` lacks",
         ])),
-        (Evidence::Suspect, [.., Access::World]) => Some(Fault::new(&[
+        (Evidence::Suspect, [.., Access::World]) => Some(Diagnostic::new(&[
             "system `",
             system,
             "` takes the world of another schema; take `&mut World<",
@@ -66,7 +66,7 @@ const fn lack_in(
     [parameter, system]: [&str; 2],
     modules: &[&Listing],
     evidence: Evidence,
-) -> Option<Fault> {
+) -> Option<Diagnostic> {
     let mut skip = 0;
     while let Some(member) = access.nth_member(&mut { skip }) {
         let (lacking, instance) = match evidence {
@@ -75,7 +75,7 @@ const fn lack_in(
         };
         if lacking {
             let kind = member.kind();
-            return Some(Fault::new(&[
+            return Some(Diagnostic::new(&[
                 "the schema `",
                 modules[0].name,
                 "` has no ",
@@ -103,7 +103,7 @@ pub const fn check_entry(
     steps: &[Step],
     rules: &[Rule],
     entry: usize,
-) -> Option<Fault> {
+) -> Option<Diagnostic> {
     let (mut at, mut end) = (0, steps.len());
     while at < end {
         let middle = at + (end - at) / 2;
@@ -122,15 +122,15 @@ pub const fn check_entry(
 }
 
 /// Judges each system in a tree by itself.
-pub(super) const fn check_systems(node: &Node, rules: &[Rule]) -> Option<Fault> {
-    if let Kind::System(system, ..) = &node.kind {
+pub(super) const fn check_systems(node: &Node, rules: &[Rule]) -> Option<Diagnostic> {
+    if let NodeKind::System(system, ..) = &node.kind {
         let declared = &system.declaration;
         propagate!(check_listable(system));
         return check_system(declared.name, declared.parameters, system.access, rules);
     }
-    let mut guards = matches!(node.kind, Kind::List(_, Manner::If(_)));
+    let mut guards = matches!(node.kind, NodeKind::List(_, GroupKind::If(_)));
     each!(entry in node.entries() => {
-        if let Kind::System(system, ..) = &entry.node.kind {
+        if let NodeKind::System(system, ..) = &entry.node.kind {
             propagate!(check_role(system, guards));
         }
         propagate!(check_systems(entry.node, rules));
@@ -140,7 +140,7 @@ pub(super) const fn check_systems(node: &Node, rules: &[Rule]) -> Option<Fault> 
 }
 
 /// A list has no input to give, and nowhere to put an output.
-const fn check_listable(system: &SystemInfo) -> Option<Fault> {
+const fn check_listable(system: &SystemInfo) -> Option<Diagnostic> {
     let takes_input = matches!(system.access.children(), [Access::Input, ..]);
     let call = match (system.per_entity, takes_input) {
         (true, true) => "run_on_with",
@@ -156,10 +156,10 @@ const fn check_listable(system: &SystemInfo) -> Option<Fault> {
             call,
             "`",
         ];
-        return Some(Fault::new(&pieces));
+        return Some(Diagnostic::new(&pieces));
     }
     let Some(returns) = system.declaration.returns else { return None };
-    Some(Fault::new(&[
+    Some(Diagnostic::new(&[
         "system `",
         name,
         "` returns `",
@@ -171,7 +171,7 @@ const fn check_listable(system: &SystemInfo) -> Option<Fault> {
 }
 
 /// Conditions go in `run_if` and nowhere else, and only read.
-const fn check_role(system: &SystemInfo, guards: bool) -> Option<Fault> {
+const fn check_role(system: &SystemInfo, guards: bool) -> Option<Diagnostic> {
     propagate!(check_listable(system));
     let problem = match (system.declaration.condition, guards) {
         (false, false) => return None,
@@ -189,10 +189,10 @@ const fn check_role(system: &SystemInfo, guards: bool) -> Option<Fault> {
         }
         (true, true) => return None,
     };
-    Some(Fault::new(&["`", system.declaration.name, problem]))
+    Some(Diagnostic::new(&["`", system.declaration.name, problem]))
 }
 
-const fn check_peers(steps: &[Step], at: usize) -> Option<Fault> {
+const fn check_peers(steps: &[Step], at: usize) -> Option<Diagnostic> {
     let second = steps[at].system;
     let (mut start, mut end) = steps[at].peers;
     while start < end {
@@ -201,7 +201,7 @@ const fn check_peers(steps: &[Step], at: usize) -> Option<Fault> {
             let (one, other) = (first.declaration.name, second.declaration.name);
             if first.nature.exclusive || second.nature.exclusive {
                 let alone = if first.nature.exclusive { one } else { other };
-                return Some(Fault::new(&[
+                return Some(Diagnostic::new(&[
                     "`", one, "` and `", other, "` can't be in one `parallel[..]`: `", alone,
                     "` takes the whole world; list it by itself",
                 ]));
@@ -217,7 +217,7 @@ const fn check_peers(steps: &[Step], at: usize) -> Option<Fault> {
                     &["`", writer, "` writes `", name, "`, which is read by `", reader]
                 };
                 let remedy = if member.resource { "" } else { ", or make them disjoint with `With<..>` and `Without<..>`" };
-                return Some(Fault::new(&[
+                return Some(Diagnostic::new(&[
                     "`", one, "` and `", other, "` can't be in one `parallel[..]`: ",
                     share[0], share[1], share[2], share[3], share[4], share[5],
                     "`; list one after the other", remedy,
@@ -239,25 +239,29 @@ const fn are_peers(steps: &[Step], earlier: usize, later: usize) -> bool {
 
 /// How well an `after` or a `before` is met, from worst to best.
 #[derive(Clone, Copy)]
-enum Standing {
+enum OrderStatus {
     Unlisted,
     Reversed,
     Parallel,
     Met,
 }
 
-const fn check_order(root: &Node, steps: &[Step], at: usize, order: &Order) -> Option<Fault> {
+const fn check_order(root: &Node, steps: &[Step], at: usize, order: &Order) -> Option<Diagnostic> {
     let (problem, remedy) = match (best_standing(root, 0, steps, at, order), order.after) {
-        (Standing::Met, _) => return None,
-        (Standing::Unlisted, true) => {
+        (OrderStatus::Met, _) => return None,
+        (OrderStatus::Unlisted, true) => {
             ("`, which this schedule doesn't list", "add it earlier in the list")
         }
-        (Standing::Unlisted, false) => {
+        (OrderStatus::Unlisted, false) => {
             ("`, which this schedule doesn't list", "add it later in the list")
         }
-        (Standing::Reversed, true) => ("`, but is listed before it", "move it later in the list"),
-        (Standing::Reversed, false) => ("`, but is listed after it", "move it earlier in the list"),
-        (Standing::Parallel, _) => {
+        (OrderStatus::Reversed, true) => {
+            ("`, but is listed before it", "move it later in the list")
+        }
+        (OrderStatus::Reversed, false) => {
+            ("`, but is listed after it", "move it earlier in the list")
+        }
+        (OrderStatus::Parallel, _) => {
             ("`, but both are in one `parallel[..]`", "list one after the other")
         }
     };
@@ -266,7 +270,7 @@ const fn check_order(root: &Node, steps: &[Step], at: usize, order: &Order) -> O
     }
     let relation = if order.after { "` must run after `" } else { "` must run before `" };
     let name = steps[at].system.declaration.name;
-    Some(Fault::new(&["`", name, relation, order.target.name, problem, "; ", remedy]))
+    Some(Diagnostic::new(&["`", name, relation, order.target.name, problem, "; ", remedy]))
 }
 
 /// Whether the target of a broken `before` has the matching `after`, and is refused for it.
@@ -276,7 +280,7 @@ const fn is_told_by_target(root: &Node, steps: &[Step], at: usize, before: &Orde
         each!(order in step.order => if order.after
             && equal(step.system.declaration.name, before.target.name)
             && equal(order.target.name, steps[at].system.declaration.name)
-            && !matches!(best_standing(root, 0, steps, other, order), Standing::Met)
+            && !matches!(best_standing(root, 0, steps, other, order), OrderStatus::Met)
         {
             return true;
         });
@@ -293,23 +297,23 @@ const fn best_standing(
     steps: &[Step],
     at: usize,
     order: &Order,
-) -> Standing {
+) -> OrderStatus {
     if node.key == order.target.key && is_instance(node, &order.target) {
         let end = start + node.len;
         let (in_order, earlier, later) =
             if order.after { (end <= at, start, at) } else { (at < start, at, start) };
         return match in_order {
-            false => Standing::Reversed,
-            true if node.len != 0 && are_peers(steps, earlier, later) => Standing::Parallel,
-            true => Standing::Met,
+            false => OrderStatus::Reversed,
+            true if node.len != 0 && are_peers(steps, earlier, later) => OrderStatus::Parallel,
+            true => OrderStatus::Met,
         };
     }
-    let mut best = Standing::Unlisted;
+    let mut best = OrderStatus::Unlisted;
     each!(Entry { node, .. } in node.entries() => {
         // Most entries are other systems, and a call for each would slow a long list down.
-        if node.key == order.target.key || matches!(node.kind, Kind::List(..)) {
+        if node.key == order.target.key || matches!(node.kind, NodeKind::List(..)) {
             let standing = best_standing(node, start, steps, at, order);
-            if matches!(standing, Standing::Met) {
+            if matches!(standing, OrderStatus::Met) {
                 return standing;
             } else if standing as u8 > best as u8 {
                 best = standing;
@@ -322,7 +326,7 @@ const fn best_standing(
 
 const fn is_instance(node: &Node, target: &Target) -> bool {
     match (&node.kind, target.access) {
-        (Kind::System(system, ..), Some(access)) => {
+        (NodeKind::System(system, ..), Some(access)) => {
             system.access.fingerprint(0) == access.fingerprint(0)
         }
         _ => true,

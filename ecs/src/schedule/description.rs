@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 use core::fmt;
 
-use super::list::Kind;
-use super::runner::stage_name;
+use super::list::{NodeKind, SystemIn};
+use super::plan::Step;
+use super::runner::{Plan, Schedule, stage_name};
 use super::signature::{self, Command, Data};
-use super::timing::{Edge, Rate};
-use super::{Plan, Schedule, Step, SystemIn};
+use crate::progress::{Rate, StateTrigger};
 use crate::system::SystemInfo;
 
 /// A schedule, as the compiler planned it. It displays as a table of its systems.
@@ -42,7 +42,7 @@ pub struct StageDescription {
     pub(super) steps: &'static [Step],
     pub(super) start: usize,
     rate: Rate,
-    edge: Option<Edge>,
+    edge: Option<StateTrigger>,
 }
 
 /// What the signature of a system or a condition says.
@@ -118,9 +118,9 @@ impl StageDescription {
             Rate::Fixed { step, .. } => Some(format!("every {step:.1?}")),
         });
         parts.extend(self.edge.map(|edge| match edge {
-            Edge::While => "in a state".into(),
-            Edge::Enter => "on entering a state".into(),
-            Edge::Exit => "on leaving a state".into(),
+            StateTrigger::While => "in a state".into(),
+            StateTrigger::Enter => "on entering a state".into(),
+            StateTrigger::Exit => "on leaving a state".into(),
         }));
         parts.join(", ")
     }
@@ -131,8 +131,8 @@ impl SystemDescription {
     pub const fn of<F: SystemIn<S>, S>() -> Self {
         const {
             match &F::NODE.kind {
-                Kind::System(system, ..) => Self(system),
-                Kind::List(..) => panic!("this is a group; describe a schedule that lists it"),
+                NodeKind::System(system, ..) => Self(system),
+                NodeKind::List(..) => panic!("this is a group; describe a schedule that lists it"),
             }
         }
     }

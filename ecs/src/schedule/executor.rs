@@ -13,34 +13,35 @@ use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
 
-use super::Step;
 use super::fusion::is_worth_fusing;
-use super::observer::{Observer, Watch};
-use super::pace::{Gait, Pace, overlap_pays};
+use super::observer::{Profiler, Sample};
+use super::pace::{CostEstimate, ExecutionMode, overlap_pays};
+use super::plan::Step;
 use super::progress::Progress;
 use super::subject::{DropCommands, Subject};
 use crate::error::{Error, SystemError};
+use crate::progress::ScheduleToken;
+use crate::raw::Core;
 use crate::system::{Failure, Phase, Report};
 use crate::threads::{self, Exclusive, Threading, share, timed};
-use crate::world::{Core, Visitor};
 
 /// What a schedule keeps beside its systems' state.
 pub struct Executor<'s> {
     pub(super) steps: &'s [Step],
-    pub(super) paces: Vec<Pace>,
+    pub(super) paces: Vec<CostEstimate>,
     /// For each step, unless all are simple: how far it has got and, for a condition, whether
     /// it let the steps that it guards run.
     progress: Vec<(Exclusive<Progress>, AtomicBool)>,
     /// Once its steps have places in a world.
-    visitor: Option<Visitor>,
+    visitor: Option<ScheduleToken>,
     /// That world's restoration, when it was last attached.
     restoration: usize,
     /// For `#[budget(shared)]`, as an age of the world.
     pub deadline: Option<Duration>,
     pub report: Report,
-    pub observer: Observer,
+    pub observer: Profiler,
     #[cfg(debug_assertions)]
-    pub(super) records: super::records::Records,
+    pub(super) records: super::records::BorrowTracker,
 }
 
 /// The first failure in the order of the list: by step, and within one by chunk.
@@ -70,14 +71,14 @@ impl FirstFailure {
 pub(super) struct Pass<'a> {
     pub subject: Subject,
     pub threading: Threading,
-    pub gait: Gait,
+    pub gait: ExecutionMode,
     failure: Exclusive<&'a mut FirstFailure>,
 }
 
 impl Pass<'_> {
     /// Whether to use other threads for some work, given whether that `pays`.
     pub fn uses_threads(&self, pays: impl FnOnce() -> bool) -> bool {
-        self.gait != Gait::Alone && (self.threading == Threading::Always || pays())
+        self.gait != ExecutionMode::Alone && (self.threading == Threading::Always || pays())
     }
 
     pub fn fail(&self, step: usize, chunk: usize, failure: Option<Box<Failure>>) {
@@ -93,15 +94,15 @@ impl<'s> Executor<'s> {
         let progress = |step| (Exclusive::new(Progress::new(step)), AtomicBool::new(false));
         Self {
             steps,
-            paces: steps.iter().map(|_| Pace::new()).collect(),
+            paces: steps.iter().map(|_| CostEstimate::new()).collect(),
             progress: steps.iter().filter(|_| !all_simple).map(progress).collect(),
             visitor: None,
             restoration: 0,
             deadline: None,
             report: Report::default(),
-            observer: Observer::default(),
+            observer: Profiler::default(),
             #[cfg(debug_assertions)]
-            records: super::records::Records::default(),
+            records: super::records::BorrowTracker::default(),
         }
     }
 
@@ -118,7 +119,7 @@ impl<'s> Executor<'s> {
     /// Makes sure that the steps have places in the world, which are new if theirs aren't true.
     pub unsafe fn attach(&mut self, subject: Subject) -> Result<(), Error> {
         // SAFETY: the caller's promise.
-        let visits = unsafe { &(*subject.core).visits };
+        let visits = unsafe { &(*subject.core).state.epoch };
         self.restoration = visits.restoration();
         match &self.visitor {
             Some(visitor) if visits.agrees_with(visitor) => {}
@@ -138,7 +139,7 @@ impl<'s> Executor<'s> {
         // SAFETY: the caller's promise.
         unsafe {
             subject.take_turns(self.steps, Phase::Attach, &mut self.report);
-            (*subject.core).visits.stamp(self.visitor.get_or_insert_default());
+            (*subject.core).state.epoch.stamp(self.visitor.get_or_insert_default());
         }
     }
 
@@ -152,13 +153,13 @@ impl<'s> Executor<'s> {
     #[inline]
     pub fn stamp(&mut self, core: &mut Core) {
         if let Some(visitor) = &mut self.visitor {
-            core.visits.stamp(visitor);
+            core.state.epoch.stamp(visitor);
         }
     }
 
     unsafe fn reattach(&mut self, subject: Subject) {
         // SAFETY: the caller's promise.
-        let latest = unsafe { (*subject.core).visits.restoration() };
+        let latest = unsafe { (*subject.core).state.epoch.restoration() };
         if self.visitor.is_some() && latest != 0 && latest != self.restoration {
             self.restoration = latest;
             // SAFETY: the caller's promise.
@@ -167,7 +168,8 @@ impl<'s> Executor<'s> {
     }
 
     pub(super) fn check_world(&self, core: &Core) -> Result<(), Error> {
-        let is_ours = self.visitor.as_ref().is_none_or(|visitor| core.visits.agrees_with(visitor));
+        let is_ours =
+            self.visitor.as_ref().is_none_or(|visitor| core.state.epoch.agrees_with(visitor));
         if is_ours { Ok(()) } else { Err(Error::OtherWorld) }
     }
 
@@ -236,7 +238,8 @@ impl<'s> Executor<'s> {
     pub unsafe fn run_alone(&self, at: usize, subject: Subject, first: &mut FirstFailure) -> bool {
         let mut own = FirstFailure::default();
         let failure = Exclusive::new(&mut own);
-        let pass = Pass { subject, threading: Threading::Single, gait: Gait::Alone, failure };
+        let pass =
+            Pass { subject, threading: Threading::Single, gait: ExecutionMode::Alone, failure };
         // SAFETY: the caller's promise.
         unsafe {
             self.cache_generations(at..at + 1, subject);
@@ -265,13 +268,13 @@ impl<'s> Executor<'s> {
         let core = unsafe { &*subject.core };
         let (threading, entities) = (core.settings.threading, core.storage.slots.live());
         let gait = match threading {
-            _ if !threads::AVAILABLE => Gait::Alone,
-            Threading::Single => Gait::Alone,
-            Threading::Always => Gait::Threaded,
-            Threading::Auto => Pace::gait(&mut self.paces[segment.clone()], entities),
+            _ if !threads::AVAILABLE => ExecutionMode::Alone,
+            Threading::Single => ExecutionMode::Alone,
+            Threading::Always => ExecutionMode::Threaded,
+            Threading::Auto => CostEstimate::gait(&mut self.paces[segment.clone()], entities),
         };
         let fuses = first.segment_fuses && is_worth_fusing(entities, gait);
-        if gait == Gait::Alone && !fuses && !self.observer.is_active() {
+        if gait == ExecutionMode::Alone && !fuses && !self.observer.is_active() {
             return true;
         }
         let pass = Pass { subject, threading, gait, failure: Exclusive::new(failure) };
@@ -301,11 +304,14 @@ impl<'s> Executor<'s> {
             |wave: &[Step]| wave.len() > 1 && pass.uses_threads(|| self.overlap_pays(wave));
         // A test that asks for threads wherever they may be used gets both ways, tick about.
         // SAFETY: no system is running.
-        let is_odd_tick = unsafe { (*pass.subject.core).timeline.time.ticks % 2 == 1 };
+        let is_odd_tick = unsafe { (*pass.subject.core).state.timeline.time.ticks % 2 == 1 };
         let tests_fusion = pass.threading == Threading::Always
             && !is_odd_tick
             && steps[segment.start].segment_fuses;
-        if pass.gait != Gait::Alone && !tests_fusion && self.waves(segment.clone()).any(overlaps) {
+        if pass.gait != ExecutionMode::Alone
+            && !tests_fusion
+            && self.waves(segment.clone()).any(overlaps)
+        {
             for wave in self.waves(segment.clone()) {
                 let members = wave.iter().map(|place| place.by_wave);
                 if !overlaps(wave) {
@@ -333,10 +339,10 @@ impl<'s> Executor<'s> {
                 at = end;
             }
         }
-        if pass.gait == Gait::Measured {
+        if pass.gait == ExecutionMode::Measured {
             let spreads = segment.clone().any(|at| self.paces[at].may_spread(&steps[at]));
             let threaded = spreads || self.waves(segment.clone()).any(overlaps);
-            Pace::settle(&mut self.paces[segment], entities, threaded);
+            CostEstimate::settle(&mut self.paces[segment], entities, threaded);
         }
     }
 
@@ -358,14 +364,14 @@ impl<'s> Executor<'s> {
         // SAFETY: the caller's promise.
         unsafe {
             if self.observer.is_active() && self.may_run(step) {
-                let run = |watch: &Watch| self.run_watched(at, pass, Some(watch));
+                let run = |watch: &Sample| self.run_watched(at, pass, Some(watch));
                 return self.observer.watch(at, step, pass.subject, &run);
             }
             self.run_watched(at, pass, None);
         }
     }
 
-    unsafe fn run_watched(&self, at: usize, pass: &Pass<'_>, watch: Option<&Watch>) {
+    unsafe fn run_watched(&self, at: usize, pass: &Pass<'_>, watch: Option<&Sample>) {
         let (step, pace, subject) = (&self.steps[at], &self.paces[at], pass.subject);
         let fail = |found| pass.fail(at, 0, Some(found));
         // SAFETY: the caller's promise.
@@ -410,7 +416,7 @@ impl<'s> Executor<'s> {
     }
 
     /// Calls a step's system, spread over threads if that pays.
-    unsafe fn call(&self, at: usize, pass: &Pass<'_>, watch: Option<&Watch>) {
+    unsafe fn call(&self, at: usize, pass: &Pass<'_>, watch: Option<&Sample>) {
         let (step, pace, subject) = (&self.steps[at], &self.paces[at], &pass.subject);
         if let Some(watch) = watch {
             // SAFETY: this step hasn't started, and no other that writes the core is running.
@@ -425,7 +431,7 @@ impl<'s> Executor<'s> {
         }
         // SAFETY: the caller's promise.
         let run = || pass.fail(at, 0, unsafe { self.run_whole(step, *subject) });
-        if pass.gait == Gait::Measured { pace.set_cost(timed(run)) } else { run() }
+        if pass.gait == ExecutionMode::Measured { pace.set_cost(timed(run)) } else { run() }
     }
 
     #[inline(always)]

@@ -10,11 +10,11 @@
 use core::ops::Range;
 
 use super::executor::{Executor, Pass};
-use super::observer::Watch;
-use super::pace::Gait;
+use super::observer::Sample;
+use super::pace::ExecutionMode;
 use super::prefetch::{CACHED, Prefetcher};
-use crate::query::{Candidates, Claim, Extent};
-use crate::storage::BLOCK;
+use crate::collections::BLOCK;
+use crate::raw::{Candidates, Claim, Extent};
 use crate::system::{Job, Phase, Report};
 use crate::threads::{spread, timed};
 
@@ -26,8 +26,8 @@ const PREFETCHED_TILE: usize = 3;
 /// Whether a pass is fused this time. On one thread, tiles only cost time while the world stays in
 /// the cache from one system to the next. The world comes out the same either way.
 #[inline(always)]
-pub fn is_worth_fusing(entities: usize, gait: Gait) -> bool {
-    entities > if gait == Gait::Alone { CACHED } else { BLOCK }
+pub fn is_worth_fusing(entities: usize, gait: ExecutionMode) -> bool {
+    entities > if gait == ExecutionMode::Alone { CACHED } else { BLOCK }
 }
 
 impl Executor<'_> {
@@ -41,7 +41,7 @@ impl Executor<'_> {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            let run = |watches: Option<&[Watch]>| self.run_in_pieces(fused.clone(), pass, watches);
+            let run = |watches: Option<&[Sample]>| self.run_in_pieces(fused.clone(), pass, watches);
             match self.observer.is_active() {
                 true => self.observer.watch_fused(fused.start, steps, subject, &|it| run(Some(it))),
                 false => run(None),
@@ -58,7 +58,7 @@ impl Executor<'_> {
         &self,
         range: Range<usize>,
         pass: &Pass<'_>,
-        watches: Option<&[Watch]>,
+        watches: Option<&[Sample]>,
     ) {
         let (steps, subject) = (&self.steps[range.clone()], &pass.subject);
         // SAFETY: a system that can be spread isn't exclusive, so the core is only read.
@@ -112,7 +112,7 @@ impl Executor<'_> {
                 }
             };
             spread(pass.threading, extent.blocks(), pace.cost(), &mut prepare, &run_chunk)
-        } else if pass.gait == Gait::Measured {
+        } else if pass.gait == ExecutionMode::Measured {
             timed(|| run_chunk(0, 0..extent.blocks()))
         } else {
             return run_chunk(0, 0..extent.blocks());

@@ -2,9 +2,10 @@
 
 #![allow(unsafe_code, reason = "the executor trusts a list's description of its state")]
 
-use super::{Budget, Caller};
-use crate::check::{Access, each};
-use crate::schema::{AnyWorld, Members, Schema};
+use super::budget::Budget;
+use super::caller::Caller;
+use crate::meta::{Access, each};
+use crate::raw::{AnyWorld, Members, Schema};
 use crate::system::{Declaration, Function, ParamIn, Stepwise, SystemInfo};
 
 /// What a schedule can list: a [`#[system]`](macro@crate::system) function, or a group made
@@ -59,7 +60,7 @@ pub struct Node {
     pub(super) key: u64,
     /// The number of systems in it.
     pub(super) len: usize,
-    pub(super) kind: Kind,
+    pub(super) kind: NodeKind,
     /// For a system of [`AnyWorld`], which stands in for one that the schema can't run. It is
     /// an empty list to all but `check_members`.
     pub(super) unplaced: Option<&'static (Declaration, &'static Access)>,
@@ -71,38 +72,38 @@ pub struct Node {
 ///
 /// If `NODE` is a system, it is `F` made for this schema.
 #[doc(hidden)]
-pub unsafe trait Host<F>: Members {
+pub unsafe trait CanRun<F>: Members {
     const NODE: Node;
 }
 
 // SAFETY: it is `F` made for `S`.
-unsafe impl<S: Schema, F: Function<Params: ParamIn<S>>> Host<F> for S {
+unsafe impl<S: Schema, F: Function<Params: ParamIn<S>>> CanRun<F> for S {
     const NODE: Node = Node {
         key: 0,
         len: 1,
-        kind: Kind::System(&SystemInfo::of::<S, F>(), &[], Stepwise::of::<S, F>()),
+        kind: NodeKind::System(&SystemInfo::of::<S, F>(), &[], Stepwise::of::<S, F>()),
         unplaced: None,
     };
 }
 
 // SAFETY: it is no system.
-unsafe impl<F: Function<Params: ParamIn<Self>>> Host<F> for AnyWorld {
+unsafe impl<F: Function<Params: ParamIn<Self>>> CanRun<F> for AnyWorld {
     const NODE: Node = Node {
         unplaced: Some(&(F::DECLARATION, F::Params::ACCESS)),
-        ..Node::list(0, Manner::InOrder, &[])
+        ..Node::list(0, GroupKind::InOrder, &[])
     };
 }
 
-pub(super) enum Kind {
+pub(super) enum NodeKind {
     /// A step points at the first, which is apart so that it doesn't bring the last one's code in.
     System(&'static SystemInfo, &'static [Order], Stepwise),
-    List(&'static [Entry], Manner),
+    List(&'static [Entry], GroupKind),
 }
 
 /// How a list runs its entries.
 #[derive(Clone, Copy)]
 #[doc(hidden)]
-pub enum Manner {
+pub enum GroupKind {
     InOrder,
     Parallel,
     /// The first is a condition, and the rest run only if it gives this.
@@ -153,28 +154,28 @@ impl Target {
 }
 
 impl Node {
-    pub const fn system<S: Host<F>, F>(key: u64, order: &'static [Order]) -> Self {
+    pub const fn system<S: CanRun<F>, F>(key: u64, order: &'static [Order]) -> Self {
         let mut node = Self { key, ..S::NODE };
-        if let Kind::System(_, own, _) = &mut node.kind {
+        if let NodeKind::System(_, own, _) = &mut node.kind {
             *own = order;
         }
         node
     }
 
-    pub const fn list(key: u64, manner: Manner, entries: &'static [Entry]) -> Self {
+    pub const fn list(key: u64, manner: GroupKind, entries: &'static [Entry]) -> Self {
         let mut len = 0;
         each!(entry in entries => len += entry.node.len);
-        Self { key, len, kind: Kind::List(entries, manner), unplaced: None }
+        Self { key, len, kind: NodeKind::List(entries, manner), unplaced: None }
     }
 
     const fn single_system(&self) -> Option<&'static SystemInfo> {
-        if let Kind::System(system, ..) = self.kind { Some(system) } else { None }
+        if let NodeKind::System(system, ..) = self.kind { Some(system) } else { None }
     }
 
     /// How many conditions guard the whole of it.
     pub(super) const fn conditions(&self) -> usize {
         match self.kind {
-            Kind::List([condition, guarded], Manner::If(_)) => {
+            NodeKind::List([condition, guarded], GroupKind::If(_)) => {
                 condition.node.len + guarded.node.conditions()
             }
             _ => 0,
@@ -183,8 +184,8 @@ impl Node {
 
     pub(super) const fn entries(&self) -> &'static [Entry] {
         match self.kind {
-            Kind::System(..) => &[],
-            Kind::List(entries, _) => entries,
+            NodeKind::System(..) => &[],
+            NodeKind::List(entries, _) => entries,
         }
     }
 }

@@ -26,14 +26,13 @@ mod signature;
 mod spans;
 mod stepper;
 mod subject;
-mod timing;
 
 pub use budget::{Budget, budget};
 pub use caller::{Caller, StageRun};
 pub use checks::{check_entry, check_members};
 pub use description::{ScheduleDescription, StageDescription, SystemDescription};
 pub use direct::{Callable, CallableIn};
-pub use list::{Entry, Host, Instance, Manner, Node, Order, System, SystemIn, Target};
+pub use list::{CanRun, Entry, GroupKind, Instance, Node, Order, System, SystemIn, Target};
 pub use orderings::{Cause, Ordering};
 #[cfg(feature = "std")]
 pub use pacer::Pacer;
@@ -42,6 +41,3 @@ pub use profile::{KernelUsed, Profile, SystemProfile};
 pub use runner::{Plan, Schedule, Stage, StageInfo};
 pub use signature::{Command, Data};
 pub use stepper::{Stepped, Stepper};
-#[cfg(feature = "serde")]
-pub use timing::Clockwork;
-pub use timing::{Edge, Rate, every, fixed};

@@ -7,20 +7,19 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use core::time::Duration;
 
-use super::Step;
+use super::plan::Step;
 use super::profile::{KernelUsed, SystemProfile};
-use super::spans::Span;
+use super::spans::TraceSpan;
 use super::subject::Subject;
-use crate::check::{Access, holds};
-use crate::storage::Storage;
+use crate::meta::Access;
+use crate::raw::{Core, Storage, holds};
 use crate::system::{Phase, Report};
 use crate::threads::{self, Census, Exclusive};
 use crate::time::Timeline;
-use crate::world::Core;
 
 /// It holds nothing that a tick depends on, so a copy of a schedule can start with the default.
 #[derive(Default)]
-pub struct Observer {
+pub struct Profiler {
     /// Whether this tick is profiled or traced.
     active: bool,
     /// One for each step, while profiling is on.
@@ -28,8 +27,8 @@ pub struct Observer {
 }
 
 /// One run of one step, as each of its threads sees it.
-pub struct Watch {
-    span: Span,
+pub struct Sample {
+    span: TraceSpan,
     first_thread: usize,
     kernel: Option<KernelUsed>,
     /// If it is profiled.
@@ -47,7 +46,7 @@ struct Notes {
     pieces: Duration,
 }
 
-impl Observer {
+impl Profiler {
     #[inline(always)]
     pub fn is_active(&self) -> bool {
         self.active
@@ -56,7 +55,7 @@ impl Observer {
     /// Decides whether to observe the tick that is about to start.
     #[inline]
     pub fn prepare(&mut self, timeline: &mut Timeline) {
-        self.active = !self.profiles.is_empty() || Span::wanted();
+        self.active = !self.profiles.is_empty() || TraceSpan::wanted();
         if !self.profiles.is_empty() {
             timeline.start();
         }
@@ -64,7 +63,7 @@ impl Observer {
 
     /// Has `run` run a step.
     #[cold]
-    pub unsafe fn watch(&self, at: usize, step: &Step, subject: Subject, run: &dyn Fn(&Watch)) {
+    pub unsafe fn watch(&self, at: usize, step: &Step, subject: Subject, run: &dyn Fn(&Sample)) {
         // SAFETY: this step hasn't started, and no other that writes the core is running.
         let watch = self.start(at, step, unsafe { &*subject.core });
         let _entered = watch.span.clone().entered();
@@ -85,7 +84,7 @@ impl Observer {
         first: usize,
         steps: &[Step],
         subject: Subject,
-        run: &dyn Fn(&[Watch]),
+        run: &dyn Fn(&[Sample]),
     ) {
         // SAFETY: fused steps aren't exclusive, so the core is only read.
         let core = unsafe { &*subject.core };
@@ -111,14 +110,15 @@ impl Observer {
         }
     }
 
-    fn start(&self, at: usize, step: &Step, core: &Core) -> Watch {
+    fn start(&self, at: usize, step: &Step, core: &Core) -> Sample {
         let notes = self.profiles.get(at).map(|_| Exclusive::default());
-        let (span, kernel) = (Span::system(step.system.declaration.name), kernel_of(step, core));
-        Watch { span, first_thread: threads::current(), kernel, notes }
+        let (span, kernel) =
+            (TraceSpan::system(step.system.declaration.name), kernel_of(step, core));
+        Sample { span, first_thread: threads::current(), kernel, notes }
     }
 
     /// Adds a run that had at least this many threads to the profile.
-    fn finish(&self, at: usize, watch: &Watch, threads: usize, time: impl Fn(&Notes) -> Duration) {
+    fn finish(&self, at: usize, watch: &Sample, threads: usize, time: impl Fn(&Notes) -> Duration) {
         let Some(notes) = watch.notes.as_ref().map(|it| it.with(core::mem::take)) else { return };
         let threads = threads.max(notes.threads.len()).max(1);
         self.profiles[at]
@@ -141,7 +141,7 @@ impl Observer {
                 apply();
                 continue;
             }
-            let _span = Span::commands(step.system.declaration.name).entered();
+            let _span = TraceSpan::commands(step.system.declaration.name).entered();
             let Some(profile) = self.profiles.get(at) else {
                 apply();
                 continue;
@@ -153,12 +153,12 @@ impl Observer {
     }
 }
 
-impl Watch {
+impl Sample {
     /// Call it just before the system, when its filters know what has changed.
     #[cold]
     pub fn count_entities(&self, step: &Step, core: &Core) {
         let Some(notes) = &self.notes else { return };
-        let start = core.timeline.now();
+        let start = core.state.timeline.now();
         let entities = match step.for_each_match {
             Some(for_each_match) => {
                 let mut count = 0;
@@ -167,7 +167,7 @@ impl Watch {
             }
             None => largest_query(step.system.access, &core.storage),
         };
-        let counting = core.timeline.now().saturating_sub(start);
+        let counting = core.state.timeline.now().saturating_sub(start);
         notes.with(|notes| (notes.entities, notes.counting) = (entities, counting));
     }
 
@@ -183,7 +183,7 @@ impl Watch {
         let _entered =
             (is_fused || thread != self.first_thread).then(|| self.span.clone().entered());
         let Some(notes) = &self.notes else { return run() };
-        let now = || if is_fused { core.timeline.now() } else { Duration::ZERO };
+        let now = || if is_fused { core.state.timeline.now() } else { Duration::ZERO };
         let (start, result, end) = (now(), run(), now());
         notes.with(|Notes { threads, pieces, .. }| {
             *pieces = pieces.saturating_add(end.saturating_sub(start));
@@ -198,7 +198,7 @@ impl Watch {
 /// The time that some work takes by the world's clock. The work may write the core.
 unsafe fn timed(subject: Subject, work: impl FnOnce()) -> Duration {
     // SAFETY: nothing else writes the core, and no reference to it is held during the work.
-    let now = || unsafe { (*subject.core).timeline.now() };
+    let now = || unsafe { (*subject.core).state.timeline.now() };
     let start = now();
     work();
     now().saturating_sub(start)

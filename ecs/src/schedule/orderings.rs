@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
-use super::plan::{borrowed, is_independent_of};
-use super::signature::walk;
-use super::{Data, StageDescription, Step};
-use crate::check::Member;
+use super::description::StageDescription;
+use super::plan::{Step, borrowed, is_independent_of};
+use super::signature::{Data, walk};
+use crate::meta::MemberInfo;
 
 /// One system of a stage must end before another starts.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,7 +70,7 @@ struct Earlier {
     steps: &'static [Step],
     start: usize,
     /// For each: what it borrows, and the end of the steps that it isn't declared independent of.
-    seen: Vec<(Vec<(&'static Member, bool)>, usize)>,
+    seen: Vec<(Vec<(&'static MemberInfo, bool)>, usize)>,
 }
 
 impl Earlier {
@@ -105,7 +105,7 @@ impl Earlier {
     /// The steps before `end` that conflict with a borrow, and not also with a later one that does.
     fn nearest_rivals(
         &self,
-        member: &Member,
+        member: &MemberInfo,
         write: bool,
         end: usize,
     ) -> impl Iterator<Item = usize> {
@@ -130,8 +130,8 @@ impl Earlier {
 }
 
 /// Each member that a step borrows, once, and whether the plan takes it for a writer.
-fn borrows_of(step: &Step) -> Vec<(&'static Member, bool)> {
-    let mut found: Vec<(&Member, bool)> = Vec::new();
+fn borrows_of(step: &Step) -> Vec<(&'static MemberInfo, bool)> {
+    let mut found: Vec<(&MemberInfo, bool)> = Vec::new();
     walk(step.system.access, &mut |node| {
         let Some((member, write)) = borrowed(node) else { return };
         match found.iter_mut().find(|(other, _)| other.is(member)) {

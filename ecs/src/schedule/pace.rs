@@ -3,7 +3,7 @@
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
 
-use super::Step;
+use super::plan::Step;
 use crate::threads::{Nanos, WORTH_A_THREAD};
 
 /// The work between two measurements of a segment, for each of its systems. Reading the
@@ -13,7 +13,7 @@ const LONGEST_UNMEASURED: u32 = 1024;
 const UNKNOWN: u32 = u32::MAX;
 
 /// One for each step. The fields after the first are used for the first step of a segment.
-pub struct Pace {
+pub struct CostEstimate {
     /// The bits of a [`Nanos`]. It is written by whichever thread runs the step.
     cost: AtomicU32,
     /// The runs left until the next measurement.
@@ -26,13 +26,13 @@ pub struct Pace {
 
 /// How to run a segment this time.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Gait {
+pub enum ExecutionMode {
     Alone,
     Threaded,
     Measured,
 }
 
-impl Pace {
+impl CostEstimate {
     pub const fn new() -> Self {
         Self { cost: AtomicU32::new(UNKNOWN), countdown: 0, entities: 0, threaded: false }
     }
@@ -52,17 +52,19 @@ impl Pace {
 
     /// Chooses for the segment whose paces these are, in a world of this size.
     #[inline]
-    pub fn gait(segment: &mut [Self], entities: usize) -> Gait {
+    pub fn gait(segment: &mut [Self], entities: usize) -> ExecutionMode {
         let first = &mut segment[0];
         if entities > 2 * first.entities || 2 * entities < first.entities {
             for pace in segment {
                 *pace.cost.get_mut() = UNKNOWN;
             }
-            return Gait::Measured;
+            return ExecutionMode::Measured;
         }
-        let Some(countdown) = first.countdown.checked_sub(1) else { return Gait::Measured };
+        let Some(countdown) = first.countdown.checked_sub(1) else {
+            return ExecutionMode::Measured;
+        };
         first.countdown = countdown;
-        if first.threaded { Gait::Threaded } else { Gait::Alone }
+        if first.threaded { ExecutionMode::Threaded } else { ExecutionMode::Alone }
     }
 
     /// Takes note of a measured run.
@@ -76,7 +78,7 @@ impl Pace {
 }
 
 /// Whether running the systems of a wave side by side would save more than it costs.
-pub fn overlap_pays<'a>(wave: impl Iterator<Item = (&'a Step, &'a Pace)>) -> bool {
+pub fn overlap_pays<'a>(wave: impl Iterator<Item = (&'a Step, &'a CostEstimate)>) -> bool {
     // A system that is spread keeps the threads busy by itself.
     let (mut total, mut movable, mut unspread, mut longest) = (0.0, 0.0, 0.0, 0.0);
     for (step, pace) in wave {

@@ -4,10 +4,10 @@ use core::time::Duration;
 use std::thread::sleep;
 use std::time::Instant;
 
-use super::timing::period;
-use super::{Plan, Schedule};
+use super::runner::{Plan, Schedule};
 use crate::error::Error;
-use crate::world::World;
+use crate::progress::period;
+use crate::raw::World;
 
 /// Holds a loop to a tick rate, and can sleep for longer while there is nothing to do.
 ///
@@ -60,7 +60,7 @@ impl Pacer {
             None => self.last = Instant::now(),
         }
         let Some(longest) = self.longest_idle else { return };
-        let bell = world.core.bell.clone();
+        let bell = world.core.state.bell.clone();
         bell.iter().for_each(|bell| bell.reset());
         let idle = schedule.idle_for(world).map_or(longest, |idle| idle.min(longest));
         if !idle.is_zero() {

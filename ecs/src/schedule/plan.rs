@@ -7,12 +7,11 @@
 
 use core::ops::Range;
 
-use super::Budget;
-use super::list::{Kind, Manner, Node, Order};
-use crate::check::{Access, Member, Mode, Tally, each};
-use crate::schema::{Listing, Schema};
+use super::budget::Budget;
+use super::list::{GroupKind, Node, NodeKind, Order};
+use crate::meta::{Access, MemberInfo, Mode, Tally, each};
+use crate::raw::{Core, Listing, Schema};
 use crate::system::{Job, Stepwise, SystemInfo};
-use crate::world::Core;
 
 type ForEachMatch = fn(&Core, &mut dyn FnMut(u32));
 
@@ -173,7 +172,7 @@ pub(super) const fn flatten(
     len: &mut usize,
 ) {
     match &node.kind {
-        Kind::System(system, order, stepwise) => {
+        NodeKind::System(system, order, stepwise) => {
             let Scope { entry, peers, guard, budget } = outer;
             let entry = if let Some(entry) = entry { entry } else { 0 };
             let budget = if system.declaration.condition { None } else { budget };
@@ -198,7 +197,7 @@ pub(super) const fn flatten(
             };
             *len += 1;
         }
-        Kind::List(entries, manner) => {
+        NodeKind::List(entries, manner) => {
             let start = *len;
             each!(child in entries => {
                 let mut scope = outer;
@@ -206,11 +205,11 @@ pub(super) const fn flatten(
                     scope.entry = child.number;
                 }
                 match *manner {
-                    Manner::Parallel if *len > start => scope.peers = (start, *len),
-                    Manner::If(answer) if *len > start => {
+                    GroupKind::Parallel if *len > start => scope.peers = (start, *len),
+                    GroupKind::If(answer) if *len > start => {
                         (scope.guard, steps[start].opens_on) = (Some(start), Some(answer));
                     }
-                    Manner::Within(budget) => scope.budget = Some(budget),
+                    GroupKind::Within(budget) => scope.budget = Some(budget),
                     _ => {}
                 }
                 flatten(child.node, offset + child.offset, scope, steps, len);
@@ -256,7 +255,7 @@ pub(super) const fn is_independent_of(steps: &[Step], first: usize, at: usize) -
 }
 
 /// The member that a leaf borrows, and whether the plan takes it for a writer.
-pub(super) const fn borrowed(access: &Access) -> Option<(&Member, bool)> {
+pub(super) const fn borrowed(access: &Access) -> Option<(&MemberInfo, bool)> {
     match access {
         Access::Component { member, mode: Mode::Read, .. } => Some((member, false)),
         Access::Component { member, mode: Mode::Write | Mode::Watch, .. }

@@ -8,11 +8,10 @@ use core::ops::Range;
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
 
-use super::Step;
+use super::plan::Step;
 use super::signature::walk;
-use crate::check::{Access, Mode};
-use crate::query::Span;
-use crate::storage::Storage;
+use crate::meta::{Access, Mode};
+use crate::raw::{Span, Storage};
 use crate::threads::timed;
 
 /// A world with no more entities than this is taken to be in the last-level cache.

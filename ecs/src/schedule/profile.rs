@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::time::Duration;
 
-use super::{Plan, Schedule};
+use super::runner::{Plan, Schedule};
 use crate::threads::Exclusive;
 
 /// What each system has cost since [profiling](Schedule::set_profiling) was switched on.

@@ -7,13 +7,14 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use super::Step;
 use super::budget::Backlog;
+use super::plan::Step;
 use super::subject::Subject;
-use crate::check::{Access, Mode, holds};
+use crate::collections::is_oversized;
+use crate::meta::{Access, Mode};
+use crate::raw::{Storage, holds};
 #[cfg(feature = "serde")]
 use crate::save::{MemberRef, StepMark};
-use crate::storage::{Storage, is_oversized};
 use crate::system::{Failure, Phase, Report, Stepwise};
 use crate::time::Allowance;
 
@@ -59,9 +60,9 @@ impl Progress {
     ) {
         // SAFETY: no step that writes the core is running.
         let core = unsafe { &*subject.core };
-        let allowance = step
-            .budget
-            .map_or(Allowance::UNLIMITED, |budget| budget.allowance(&core.timeline, deadline));
+        let allowance = step.budget.map_or(Allowance::UNLIMITED, |budget| {
+            budget.allowance(&core.state.timeline, deadline)
+        });
         // SAFETY: the caller's promise.
         unsafe { self.open(&core.storage) };
         // A for-each system's budget counts its rows, and not what it reads for each.
@@ -140,7 +141,7 @@ impl Progress {
         self.visited = 0;
         while let Some(entity) = self.backlog.first() {
             let found = storage.slots.find(entity).filter(|&at| holds(access, storage, at));
-            if found.is_some() && !allowance.spend(&core.timeline) {
+            if found.is_some() && !allowance.spend(&core.state.timeline) {
                 return;
             }
             self.backlog.pop();
@@ -183,7 +184,7 @@ impl Progress {
     }
 
     /// Takes on a mark from a save, less whatever doesn't fit the world.
-    pub fn resume(&mut self, mark: &StepMark, storage: crate::storage::Idle<'_>) {
+    pub fn resume(&mut self, mark: &StepMark, storage: crate::raw::IdleStorage<'_>) {
         for (component, seen) in &mut self.watched {
             let saved =
                 mark.watched.iter().find(|(of, _)| *of == MemberRef::new(false, *component));

@@ -6,20 +6,20 @@
 use alloc::vec::Vec;
 
 use super::observer::varies_by_row;
-use crate::check::{Use, Uses, holds, state};
-use crate::storage::Storage;
+use crate::meta::{Use, Uses};
+use crate::raw::{Storage, holds, state};
 use crate::system::SystemInfo;
 use crate::threads::Exclusive;
 
 #[derive(Default)]
-pub struct Records(Exclusive<Vec<&'static SystemInfo>>);
+pub struct BorrowTracker(Exclusive<Vec<&'static SystemInfo>>);
 
 /// Ends a system's borrows when it is dropped.
-pub struct Record<'a>(&'a Records, &'static SystemInfo);
+pub struct BorrowGuard<'a>(&'a BorrowTracker, &'static SystemInfo);
 
-impl Records {
+impl BorrowTracker {
     /// Records a system's borrows, and panics if any overlaps another.
-    pub fn enter(&self, system: &'static SystemInfo, storage: &Storage) -> Record<'_> {
+    pub fn enter(&self, system: &'static SystemInfo, storage: &Storage) -> BorrowGuard<'_> {
         let uses = Uses::of(system.access);
         for (later, second) in iter(&uses).enumerate() {
             for (earlier, first) in iter(&uses).enumerate().take(later) {
@@ -41,11 +41,11 @@ impl Records {
             }
             running.push(system);
         });
-        Record(self, system)
+        BorrowGuard(self, system)
     }
 }
 
-impl Drop for Record<'_> {
+impl Drop for BorrowGuard<'_> {
     fn drop(&mut self) {
         self.0.0.with(|running| {
             let at = running.iter().position(|&system| core::ptr::eq(system, self.1));

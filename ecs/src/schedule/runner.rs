@@ -9,17 +9,17 @@ use core::marker::PhantomData;
 use core::ops::Range;
 use core::time::Duration;
 
+use super::caller::StageRun;
 use super::executor::{Executor, FirstFailure};
-use super::plan::stage_steps;
-use super::spans::Span;
+use super::list::Node;
+use super::plan::{Step, stage_steps};
+use super::spans::TraceSpan;
 use super::subject::{DropCommands, Subject};
-use super::timing::{Clockwork, Edge, Rate};
-use super::{Node, StageRun, Step};
-use crate::check::each;
-use crate::error::Error;
-use crate::schema::{Listing, Schema};
-use crate::system::{Phase, Skipped};
-use crate::world::World;
+use crate::error::{Error, Skipped};
+use crate::meta::each;
+use crate::progress::{Rate, StageTimer, StateTrigger};
+use crate::raw::{Listing, Schema, World};
+use crate::system::Phase;
 
 /// A type that [`schedule!`](crate::schedule) made. Code that is generic over a schedule asks
 /// for this bound.
@@ -86,7 +86,7 @@ pub struct StageInfo<S: Schema> {
     /// How many of those, at the start, are the stage's own conditions.
     conditions: usize,
     pub(super) rate: Rate,
-    pub(super) state: Option<(Edge, StateTest<S>)>,
+    pub(super) state: Option<(StateTrigger, StateTest<S>)>,
 }
 
 impl<S: Schema> StageInfo<S> {
@@ -94,7 +94,7 @@ impl<S: Schema> StageInfo<S> {
         root: &Node,
         n: usize,
         rate: Rate,
-        state: Option<(Edge, StateTest<S>)>,
+        state: Option<(StateTrigger, StateTest<S>)>,
     ) -> Self {
         Self {
             steps: stage_steps(root, n),
@@ -162,7 +162,7 @@ impl Needs {
 pub struct Schedule<P: Plan> {
     pub(super) state: P::State,
     pub(super) executor: Executor<'static>,
-    pub(super) stages: Vec<Clockwork>,
+    pub(super) stages: Vec<StageTimer>,
     shared_budget: Option<Duration>,
     has_run: bool,
 }
@@ -199,7 +199,7 @@ impl<P: Plan> Schedule<P> {
     /// commands that were still queued are dropped.
     #[inline]
     pub fn run(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
-        let _span = Span::wanted().then(|| Span::tick(P::NAME).entered());
+        let _span = TraceSpan::wanted().then(|| TraceSpan::tick(P::NAME).entered());
         self.start_tick(world)?;
         for position in 0..P::STAGES.len() {
             for _ in 0..self.take_turn(position, world) {
@@ -216,13 +216,13 @@ impl<P: Plan> Schedule<P> {
     pub(super) fn start_tick(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
         self.prepare(world)?;
         self.has_run = true;
-        world.core.timeline.time.ticks += 1;
+        world.core.state.timeline.time.ticks += 1;
         if const { Self::NEEDS.retirement } {
             // A load or a rollback gives every reader a new place, and a panic skips `end_run`.
             (0..P::STAGES.len()).for_each(|position| self.retire_if_spent(position, world));
         }
         if const { Self::NEEDS.events } {
-            world.pump(|events, core| events.start_tick(&core.storage, &core.timeline.time));
+            world.pump(|events, core| events.start_tick(&core.storage, &core.state.timeline.time));
         }
         if const { Self::NEEDS.clockwork } {
             for (stage, clockwork) in P::STAGES.iter().zip(&mut self.stages) {
@@ -240,7 +240,7 @@ impl<P: Plan> Schedule<P> {
         let (stage, clockwork) = (&P::STAGES[position], &mut self.stages[position]);
         if const { Self::NEEDS.clockwork } {
             let edge = stage.state.map(|(edge, _)| edge);
-            clockwork.take_turn(stage.rate, edge, &mut world.core.timeline.time)
+            clockwork.take_turn(stage.rate, edge, &mut world.core.state.timeline.time)
         } else {
             u32::from(!clockwork.switched_off)
         }
@@ -287,7 +287,7 @@ impl<P: Plan> Schedule<P> {
         world: &mut World<P::Schema>,
     ) -> Result<(), Error> {
         self.prepare(world)?;
-        let (info, time) = (&P::STAGES[stage.position], &mut world.core.timeline.time);
+        let (info, time) = (&P::STAGES[stage.position], &mut world.core.state.timeline.time);
         self.stages[stage.position].force_turn(info.rate, time);
         self.run_steps(stage.position, world)
     }
@@ -299,17 +299,17 @@ impl<P: Plan> Schedule<P> {
             self.executor.report.refused.clear();
         }
         #[cfg(feature = "serde")]
-        if !world.core.bookmarks.is_empty() {
+        if !world.core.state.bookmarks.is_empty() {
             self.take_bookmark(world);
         }
         self.attach(world)?;
         if const { Self::NEEDS.place } {
             self.executor.stamp(&mut world.core);
         }
-        self.executor.observer.prepare(&mut world.core.timeline);
+        self.executor.observer.prepare(&mut world.core.state.timeline);
         if const { Self::NEEDS.clock } {
-            world.core.timeline.advance();
-            let start = world.core.timeline.time.elapsed;
+            world.core.state.timeline.advance();
+            let start = world.core.state.timeline.time.elapsed;
             self.executor.deadline = self.shared_budget.map(|span| start.saturating_add(span));
         }
         Ok(())
@@ -318,7 +318,7 @@ impl<P: Plan> Schedule<P> {
     #[inline]
     fn run_steps(&mut self, position: usize, world: &mut World<P::Schema>) -> Result<(), Error> {
         let stage = &P::STAGES[position];
-        let span = || Span::stage(stage_name::<P>(position)).entered();
+        let span = || TraceSpan::stage(stage_name::<P>(position)).entered();
         let _span = self.executor.observer.is_active().then(span);
         let (subject, mut failure) =
             (Subject::new(world, &mut self.state), FirstFailure::default());
@@ -379,7 +379,7 @@ impl<P: Plan> Schedule<P> {
                 note(has_work.then_some(Duration::ZERO));
             }
         }
-        due.map(|age| age.saturating_sub(world.core.timeline.now()))
+        due.map(|age| age.saturating_sub(world.core.state.timeline.now()))
     }
 
     /// The commands and events that the last [`run`](Self::run) or
@@ -394,7 +394,7 @@ impl<P: Plan> Default for Schedule<P> {
         Self {
             state: P::State::default(),
             executor: Executor::new(P::STEPS),
-            stages: alloc::vec![Clockwork::default(); P::STAGES.len()],
+            stages: alloc::vec![StageTimer::default(); P::STAGES.len()],
             shared_budget: None,
             has_run: false,
         }

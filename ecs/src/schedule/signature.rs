@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::check::{Access, Contents, Member, Mode};
+use crate::meta::{Access, BundleInfo, MemberInfo, Mode};
 
 /// Something that a system reads or writes, by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub enum Command {
 }
 
 impl Data {
-    pub(super) fn of(member: &Member) -> Self {
+    pub(super) fn of(member: &MemberInfo) -> Self {
         match (member.event, member.resource) {
             (true, _) => Self::Event(member.name),
             (false, true) => Self::Resource(member.name),
@@ -103,11 +103,11 @@ pub(super) fn commands(access: &Access) -> Vec<Command> {
     found
 }
 
-fn names(contents: &Contents) -> Vec<&'static str> {
+fn names(contents: &BundleInfo) -> Vec<&'static str> {
     match contents {
-        Contents::One { member, .. } => alloc::vec![member.name],
-        Contents::Group(parts) => parts.iter().flat_map(|part| names(part)).collect(),
-        Contents::Optional(inner) => names(inner),
+        BundleInfo::One { member, .. } => alloc::vec![member.name],
+        BundleInfo::Group(parts) => parts.iter().flat_map(|part| names(part)).collect(),
+        BundleInfo::Optional(inner) => names(inner),
     }
 }
 

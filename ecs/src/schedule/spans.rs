@@ -2,11 +2,11 @@
 
 #[cfg(feature = "tracing")]
 #[derive(Clone)]
-pub struct Span(tracing::Span);
+pub struct TraceSpan(tracing::Span);
 
 #[cfg(not(feature = "tracing"))]
 #[derive(Clone)]
-pub struct Span(());
+pub struct TraceSpan(());
 
 macro_rules! spans {
     ($($kind:ident $text:literal),*) => {$(
@@ -20,7 +20,7 @@ macro_rules! spans {
     )*};
 }
 
-impl Span {
+impl TraceSpan {
     spans!(tick "tick", stage "stage", system "system", commands "commands");
 
     /// Whether a subscriber listens.

@@ -5,13 +5,13 @@
 use core::fmt;
 use core::ops::{DerefMut, Range};
 
+use super::description::SystemDescription;
 use super::executor::FirstFailure;
-use super::runner::stage_name;
+use super::profile::Profile;
+use super::runner::{Plan, Schedule, stage_name};
 use super::subject::{DropCommands, Subject};
-use super::{Plan, Profile, Schedule, SystemDescription};
 use crate::error::{Error, Skipped};
-
-use crate::world::World;
+use crate::raw::World;
 
 /// Runs ticks one system at a time, on this thread, with the result of [`Schedule::run`].
 ///

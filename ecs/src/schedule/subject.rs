@@ -2,10 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use super::Step;
-use crate::schema::Schema;
+use super::plan::Step;
+use crate::raw::{Core, Schema, World};
 use crate::system::{Phase, Report};
-use crate::world::{Core, World};
 
 /// A world and the state of a schedule's systems.
 #[derive(Clone, Copy)]

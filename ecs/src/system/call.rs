@@ -12,19 +12,18 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
 use super::copies::{Copied, Copies};
-use super::function::Failed;
-use super::nature::Nature;
-use super::staging::{Buffer, Pending, ROW_SHIFT, SLOTS, Slots, Staged};
-use super::state::{Lane, Lanes};
-use super::{Failure, Function, Lender, ParamIn, lend_whole};
-use crate::entity::{self, Place};
+use super::function::{Failed, Failure, Function};
+use super::nature::SystemFlags;
+use super::param::{FetchContext, ParamIn, lend_whole};
+use super::staging::{ROW_SHIFT, SLOTS, Staged, StagedItem, StagingBuffer, StagingSlots};
+use super::state::{ChunkState, ChunkStates};
+use crate::collections::BLOCK;
+use crate::entity::{self, Location};
 use crate::error::BoxedError;
-use crate::query::{
-    Claim, Kernel, Matcher, QueryData, Span, Visit, for_each_kernel, sweep, visit_alone, visit_one,
+use crate::raw::{
+    BlockKernel, Claim, Core, Matcher, QueryData, Schema, Span, Visit, for_each_kernel, sweep,
+    visit_alone, visit_one,
 };
-use crate::schema::Schema;
-use crate::storage::BLOCK;
-use crate::world::Core;
 
 /// One call of a system. A system that runs once reads only `claim.whole_blocks`.
 #[derive(Clone, Copy)]
@@ -47,7 +46,7 @@ pub trait Body {
     ///
     /// The contract at the top of the file, within the job's claim. The processor has the kernel's
     /// instructions.
-    unsafe fn run<K: Kernel>(state: *mut u8, core: *mut Core, job: &Job) -> Failed;
+    unsafe fn run<K: BlockKernel>(state: *mut u8, core: *mut Core, job: &Job) -> Failed;
 }
 
 /// The function `F`, in a world of the schema `S`.
@@ -55,11 +54,11 @@ pub struct Call<S, F>(PhantomData<(S, F)>);
 
 impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
     #[inline(always)]
-    unsafe fn run<K: Kernel>(state: *mut u8, core: *mut Core, job: &Job) -> Failed {
+    unsafe fn run<K: BlockKernel>(state: *mut u8, core: *mut Core, job: &Job) -> Failed {
         let whole_blocks = const { !P::ACCESS.has_contested_component() } && job.claim.whole_blocks;
         // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read.
         unsafe {
-            let lane = Lanes::get(state, job.chunk);
+            let lane = ChunkStates::get(state, job.chunk);
             let mut place = MaybeUninit::uninit();
             // Copies would only slow a debug build down.
             let copies = if const {
@@ -70,12 +69,13 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
                 None
             };
             if const { !P::Data::PER_ENTITY } {
-                let from = Lender { copies, ..Lender::new(core, &lane.issued, whole_blocks) };
+                let from =
+                    FetchContext { copies, ..FetchContext::new(core, &lane.issued, whole_blocks) };
                 let result = F::outcome(F::invoke(lend_whole::<S, P>(&mut lane.state, from)));
                 return result.err().map(|error| Box::new(Failure { error, entity: None }));
             }
             let mut failure = None;
-            let mut visitor = Visitor::<S, P, F>::new(lane, core, whole_blocks, &mut failure);
+            let mut visitor = SystemVisitor::<S, P, F>::new(lane, core, whole_blocks, &mut failure);
             visitor.copies = copies;
             let claim = Claim { whole_blocks, ..job.claim };
             sweep(K::new(), &(*core).storage, P::MATCHER, &claim, &mut visitor);
@@ -91,7 +91,7 @@ pub(super) const fn needs_generations<S: Schema, P: ParamIn<S>>(staged: usize) -
 }
 
 /// Calls the system for each row that it is shown.
-struct Visitor<'a, S: Schema, P: ParamIn<S>, F> {
+struct SystemVisitor<'a, S: Schema, P: ParamIn<S>, F> {
     state: &'a mut P::State,
     issued: &'a Cell<u64>,
     core: *mut Core,
@@ -105,12 +105,12 @@ struct Visitor<'a, S: Schema, P: ParamIn<S>, F> {
     function: PhantomData<(S, F)>,
 }
 
-impl<'a, S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visitor<'a, S, P, F> {
-    const STAGED: usize = Nature::of(P::ACCESS).staged;
+impl<'a, S: Schema, P: ParamIn<S>, F: Function<Params = P>> SystemVisitor<'a, S, P, F> {
+    const STAGED: usize = SystemFlags::of(P::ACCESS).staged;
 
     #[inline(always)]
     unsafe fn new(
-        Lane { state, issued }: &'a mut Lane<P::State>,
+        ChunkState { state, issued }: &'a mut ChunkState<P::State>,
         core: *mut Core,
         whole_blocks: bool,
         failure: &'a mut Failed,
@@ -130,19 +130,21 @@ impl<'a, S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visitor<'a, S, P, F>
     }
 }
 
-impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visitor<'_, S, P, F> {
+impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
+    for SystemVisitor<'_, S, P, F>
+{
     type Outcome = F::Output;
-    type Scratch = [Buffer; SLOTS];
+    type Scratch = [StagingBuffer; SLOTS];
     const HAS_GENERATIONS: bool = needs_generations::<S, P>(Self::STAGED);
     const STAGES: bool = Self::STAGED != 0;
     /// An error is boxed, and a spawn reserves its handle.
-    const IS_SCALAR: bool = size_of::<F::Output>() != 0 || Nature::of(P::ACCESS).spawns;
+    const IS_SCALAR: bool = size_of::<F::Output>() != 0 || SystemFlags::of(P::ACCESS).spawns;
 
     #[inline(always)]
     fn one(&mut self, arg: <P::Data as QueryData>::Arg<'_>) -> F::Output {
-        let from = Lender {
+        let from = FetchContext {
             copies: self.copies,
-            ..Lender::new(self.core, self.issued, self.whole_blocks)
+            ..FetchContext::new(self.core, self.issued, self.whole_blocks)
         };
         // SAFETY: the promise of `new`. `invoke` takes any lifetime, so nothing outlives the row.
         F::invoke(unsafe { P::lend(self.state, from, shorten::<P::Data>(arg)) })
@@ -158,7 +160,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visit
 
     #[inline(always)]
     fn start_block(&mut self, scratch: &mut MaybeUninit<Self::Scratch>) {
-        Buffer::all(scratch)[..Self::STAGED].iter_mut().for_each(Buffer::reset);
+        StagingBuffer::all(scratch)[..Self::STAGED].iter_mut().for_each(StagingBuffer::reset);
         (self.first, self.any_staged) = (self.issued.get(), 0);
         self.issued.set(self.first + ((BLOCK as u64) << ROW_SHIFT));
     }
@@ -170,15 +172,16 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visit
         arg: Option<<P::Data as QueryData>::Arg<'_>>,
         lane: usize,
     ) -> Option<F::Output> {
-        let (buffers, mut output) = (Buffer::all(scratch), None);
-        let mut pending = [Pending::none(), Pending::none(), Pending::none(), Pending::none()];
+        let (buffers, mut output) = (StagingBuffer::all(scratch), None);
+        let mut pending =
+            [StagedItem::none(), StagedItem::none(), StagedItem::none(), StagedItem::none()];
         if let Some(arg) = arg {
             let (calls, taken) = (Cell::new(0), Cell::new(0));
             // SAFETY: as in `one`. The slots are fresh, and the caller has shown each earlier lane.
             unsafe {
-                let from = Lender {
+                let from = FetchContext {
                     row: self.first + ((lane as u64) << ROW_SHIFT),
-                    slots: Slots::new(
+                    slots: StagingSlots::new(
                         &mut pending,
                         buffers,
                         &taken,
@@ -186,7 +189,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visit
                         (self.first, lane),
                     ),
                     copies: self.copies,
-                    ..Lender::new(self.core, &calls, self.whole_blocks)
+                    ..FetchContext::new(self.core, &calls, self.whole_blocks)
                 };
                 output = Some(F::invoke(P::lend(self.state, from, shorten::<P::Data>(arg))));
             }
@@ -207,7 +210,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data> for Visit
         if self.any_staged != 0 {
             // SAFETY: `lane` has stored each row, from the slots that these parameters took.
             unsafe {
-                let buffers = &mut Buffer::all(scratch)[..Self::STAGED];
+                let buffers = &mut StagingBuffer::all(scratch)[..Self::STAGED];
                 P::drain(self.state, &mut Staged::new(buffers, self.first, rows));
             }
         }
@@ -248,8 +251,8 @@ for_each_kernel! {
     ) -> F::Output,
     // SAFETY: the contract, and such a system isn't spread.
     |_| unsafe {
-        let Lane { state, issued } = Lanes::get(lanes, 0);
-        let from = Lender::new(core, issued, const { !F::Params::ACCESS.has_contested_component() });
+        let ChunkState { state, issued } = ChunkStates::get(lanes, 0);
+        let from = FetchContext::new(core, issued, const { !F::Params::ACCESS.has_contested_component() });
         F::invoke(lend_whole::<S, F::Params>(state, from))
     }
 }
@@ -258,15 +261,15 @@ for_each_kernel! {
 pub unsafe fn invoke_on<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     lanes: *mut u8,
     core: *mut Core,
-    at: Place,
+    at: Location,
 ) -> Option<F::Output> {
     // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read, and
     // `invoke` takes any lifetime, so nothing outlives the row.
     unsafe {
-        let (lane, storage) = (Lanes::<P::State>::get(lanes, 0), &(*core).storage);
+        let (lane, storage) = (ChunkStates::<P::State>::get(lanes, 0), &(*core).storage);
         P::MATCHER.matches(storage, at).then(|| {
             visit_one::<P::Data, _>(storage, P::MATCHER, at, |arg| {
-                let from = Lender::new(core, &lane.issued, false);
+                let from = FetchContext::new(core, &lane.issued, false);
                 F::invoke(P::lend(&mut lane.state, from, shorten::<P::Data>(arg)))
             })
         })
@@ -280,8 +283,8 @@ pub(super) unsafe fn test<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
 ) -> bool {
     // SAFETY: the contract, and a condition isn't spread.
     unsafe {
-        let Lane { state, issued } = Lanes::get(lanes, 0);
-        F::test(lend_whole::<S, P>(state, Lender::new(core, issued, false)))
+        let ChunkState { state, issued } = ChunkStates::get(lanes, 0);
+        F::test(lend_whole::<S, P>(state, FetchContext::new(core, issued, false)))
     }
 }
 
@@ -289,12 +292,13 @@ pub(super) unsafe fn test<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
 pub(super) unsafe fn run_one<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     lanes: *mut u8,
     core: *mut Core,
-    at: Place,
+    at: Location,
 ) -> Failed {
     let mut failure = None;
     // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read.
     unsafe {
-        let mut visitor = Visitor::<S, P, F>::new(Lanes::get(lanes, 0), core, false, &mut failure);
+        let mut visitor =
+            SystemVisitor::<S, P, F>::new(ChunkStates::get(lanes, 0), core, false, &mut failure);
         let storage = &(*core).storage;
         visit_alone(storage, P::Data::cursor(P::MATCHER, storage, at.table), at, &mut visitor);
     }

@@ -6,17 +6,14 @@ use alloc::collections::VecDeque;
 use core::fmt;
 
 use super::events::Reading;
-use super::turn::Phase;
-use super::{Lender, ParamIn, SystemParam, Turn};
-use crate::check::{Access, DISABLED, ENABLED, Mode};
+use super::param::{FetchContext, ParamIn, SystemParam};
+use super::turn::{Phase, Turn};
+use crate::collections::{Channel, Paged, is_oversized};
 use crate::entity::Entity;
+use crate::meta::{Access, DISABLED, ENABLED, Mode};
+use crate::raw::{Core, Has, Journal, Presence, Ref, Removal, Schema, Stamps, Store, Tracked};
 #[cfg(feature = "serde")]
 use crate::save::{MemberRef, ReaderMark};
-use crate::schema::{Has, Schema};
-use crate::storage::{
-    Channel, Journal, Paged, Presence, Removal, Stamps, Store, Tracked, is_oversized,
-};
-use crate::world::{Core, Ref};
 
 /// What became of an entity's component `C`. These three are the whole life of a value, so
 /// there will never be a fourth, and a `match` needs no wildcard.
@@ -120,7 +117,7 @@ impl<'a, C: Tracked> Changes<'a, C> {
         core::iter::from_fn(|| {
             while let Some(&due) = self.state.queue.front() {
                 if !self.is_void(due) {
-                    let may_go_on = self.state.reading.allowance.spend(&self.core.timeline);
+                    let may_go_on = self.state.reading.allowance.spend(&self.core.state.timeline);
                     return may_go_on.then(|| self.tell(due));
                 }
                 self.pop();
@@ -253,12 +250,7 @@ impl<C: Tracked> Unseen<C> {
     /// # Safety
     ///
     /// `component` is the index of `C`, and no system is running.
-    unsafe fn resume(
-        &mut self,
-        mark: ReaderMark,
-        storage: &crate::storage::Storage,
-        component: usize,
-    ) {
+    unsafe fn resume(&mut self, mark: ReaderMark, storage: &crate::raw::Storage, component: usize) {
         let store = &storage.stores[component];
         // SAFETY: the caller's promise.
         let (tracker, journal) = (store.tracker(), unsafe { &*store.tracker().journal.get() });
@@ -348,7 +340,7 @@ unsafe impl<C: Tracked, S: Has<C>> ParamIn<S> for Changes<'_, C> {
     const MATCHER: () = ();
 
     #[inline]
-    unsafe fn lend<'a>(state: &'a mut Unseen<C>, from: Lender<'a>, (): ()) -> Changes<'a, C> {
+    unsafe fn lend<'a>(state: &'a mut Unseen<C>, from: FetchContext<'a>, (): ()) -> Changes<'a, C> {
         // SAFETY: the caller's promise. The journal is that of `C`, and is written only before
         // and after a watcher runs.
         unsafe {

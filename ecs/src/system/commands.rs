@@ -10,14 +10,15 @@ use core::cell::Cell;
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::staging::{Outlet, Sink, Staged};
-use super::{Lender, ParamIn, Phase, SystemParam, Turn};
-use crate::check::Access;
+use super::param::{FetchContext, ParamIn, SystemParam};
+use super::staging::{ItemQueue, Outlet, Staged};
+use super::turn::{Phase, Turn};
 use crate::entity::{Allocator, Entity};
 use crate::error::{Error, Skipped};
-use crate::schema::{Has, HasRelation, Members, Schema};
-use crate::storage::{Component, Relation, Toggleable};
-use crate::world::{Bundle, BundleOf, World};
+use crate::meta::Access;
+use crate::raw::{
+    Bundle, BundleOf, Component, Has, HasRelation, Members, Relation, Schema, Toggleable, World,
+};
 
 /// Commands of one kind: the number, the target and the payload of each.
 pub struct Queue<T>(pub(super) VecDeque<(u64, Entity, T)>);
@@ -68,7 +69,7 @@ impl<T> Queue<T> {
     }
 }
 
-impl<T> Sink for Queue<T> {
+impl<T> ItemQueue for Queue<T> {
     type Item = (Entity, T);
 
     #[inline]
@@ -89,7 +90,7 @@ impl<'a, T> Sender<'a, T> {
     ///
     /// The lender has no slots, or the parameter's `drain` passes this queue to `drain_into`.
     #[inline(always)]
-    pub(super) unsafe fn new(queue: &'a mut Queue<T>, from: Lender<'a>) -> Self {
+    pub(super) unsafe fn new(queue: &'a mut Queue<T>, from: FetchContext<'a>) -> Self {
         // SAFETY: the caller's promise.
         Self { outlet: unsafe { from.slots.outlet(queue) }, row: from.row, calls: from.calls }
     }
@@ -237,7 +238,7 @@ macro_rules! commands {
             const MATCHER: () = ();
 
             #[inline(always)]
-            unsafe fn lend<'a>(queue: &'a mut Self::State, from: Lender<'a>, (): ()) -> Self::Item<'a> {
+            unsafe fn lend<'a>(queue: &'a mut Self::State, from: FetchContext<'a>, (): ()) -> Self::Item<'a> {
                 // SAFETY: `drain` takes this queue's slot.
                 $name(unsafe { Sender::new(queue, from) }, ($extra)(from))
             }
@@ -273,7 +274,7 @@ commands! {
         payload: B,
         access: Access::Spawn(B::CONTENTS),
         // SAFETY: the core is valid while parameters are lent.
-        extra: |from: Lender<'_>| unsafe { (*from.core).storage.allocator.get() },
+        extra: |from: FetchContext<'_>| unsafe { (*from.core).storage.allocator.get() },
         // SAFETY: a turn is for the world that reserved the handle, and the system was checked.
         apply: |world, entity, bundle| unsafe { world.spawn_reserved(entity, bundle) },
     }

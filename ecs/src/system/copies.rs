@@ -9,10 +9,9 @@
 use core::mem::MaybeUninit;
 
 use super::turn::listed;
-use crate::check::{Access, Copier, each};
-use crate::schema::{HasResource, Listed};
+use crate::meta::{Access, Copier, each};
+use crate::raw::{Core, HasResource, Listed};
 use crate::time::Time;
-use crate::world::Core;
 
 /// How many of a system's resources are copied.
 const COPIES: usize = 4;
@@ -78,7 +77,7 @@ impl Copies {
         // SAFETY: the caller's promise, and the time is written only between stages. The rooms
         // need no values.
         let this = unsafe {
-            (&raw mut (*this).time).write((*core).timeline.time);
+            (&raw mut (*this).time).write((*core).state.timeline.time);
             (&raw mut (*this).copied).write(copied);
             &mut *this
         };

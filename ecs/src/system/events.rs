@@ -5,17 +5,18 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::param::{FetchContext, ParamIn, SystemParam};
 use super::staging::{Outlet, Staged};
-use super::turn::{Phase, listed};
-use super::{Lender, ParamIn, SystemParam, Turn};
-use crate::check::Access;
+use super::turn::{Phase, Turn, listed};
+use crate::collections::{Channel, Position, Subscription};
 use crate::error::Error;
-use crate::events::{Event, Events, HasEvent, Timers, Unread};
+use crate::events::{Event, Timers};
+use crate::meta::Access;
+use crate::raw::{Events, HasEvent, HasResource, Members, Schema};
 #[cfg(feature = "serde")]
 use crate::save::{MemberRef, ReaderMark};
-use crate::schema::{HasResource, Members, Schema};
-use crate::storage::{Channel, Position, Subscription};
 use crate::time::{Allowance, Time, Timeline};
+use crate::world::Unread;
 
 /// A parameter that sends the event `E`.
 pub struct EventWriter<'a, E>(Outlet<'a, Vec<E>>);
@@ -64,7 +65,11 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for EventWriter<'_, E> {
     const MATCHER: () = ();
 
     #[inline(always)]
-    unsafe fn lend<'a>(outbox: &'a mut Outbox<E>, from: Lender<'a>, (): ()) -> EventWriter<'a, E> {
+    unsafe fn lend<'a>(
+        outbox: &'a mut Outbox<E>,
+        from: FetchContext<'a>,
+        (): (),
+    ) -> EventWriter<'a, E> {
         // SAFETY: `drain` takes this outbox's slot.
         EventWriter(unsafe { from.slots.outlet(&mut outbox.events) })
     }
@@ -184,10 +189,15 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for EventReader<'_, E> {
     const MATCHER: () = ();
 
     #[inline]
-    unsafe fn lend<'a>(state: &'a mut Reading, from: Lender<'a>, (): ()) -> EventReader<'a, E> {
+    unsafe fn lend<'a>(
+        state: &'a mut Reading,
+        from: FetchContext<'a>,
+        (): (),
+    ) -> EventReader<'a, E> {
         // SAFETY: the caller's promise.
-        let (channel, timeline) =
-            unsafe { (&(*listed::<S, Events<E>>(from.core)).channel, &(*from.core).timeline) };
+        let (channel, timeline) = unsafe {
+            (&(*listed::<S, Events<E>>(from.core)).channel, &(*from.core).state.timeline)
+        };
         EventReader {
             channel,
             position: state.position(channel),
@@ -248,13 +258,13 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for Timers<'_, E> {
     const MATCHER: () = ();
 
     #[inline]
-    unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Timers<'a, E> {
+    unsafe fn lend<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> Timers<'a, E> {
         // SAFETY: the caller's promise. It borrows the timers alone, which have their own cell.
         unsafe {
             Timers::new(
                 &mut *(*listed::<S, Events<E>>(from.core)).timers.get(),
                 &(*from.core).storage.slots,
-                (*from.core).timeline.time,
+                (*from.core).state.timeline.time,
             )
         }
     }
@@ -273,12 +283,12 @@ unsafe impl<S: Members> ParamIn<S> for Time {
     const MATCHER: () = ();
 
     #[inline(always)]
-    unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Self::Item<'a> {
+    unsafe fn lend<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> Self::Item<'a> {
         if let Some(copies) = from.copies {
             copies.time
         } else {
             // SAFETY: the caller's promise.
-            unsafe { (*from.core).timeline.time }
+            unsafe { (*from.core).state.timeline.time }
         }
     }
 }

@@ -6,20 +6,20 @@
 
 use core::hint::black_box;
 
-use super::nature::Nature;
-use super::{Function, ParamIn, SystemInfo};
-use crate::check::{Access, Mode, each};
-use crate::facts::{Record, canary, embed};
-use crate::schema::{Listing, Schema};
-use crate::storage::component_id;
+use super::function::{Function, SystemInfo};
+use super::nature::SystemFlags;
+use super::param::ParamIn;
+use crate::facts::{FactRecord, canary, embed};
+use crate::meta::{Access, Mode, each};
+use crate::raw::{Listing, Schema, component_id};
 
 pub fn system_anchor<S: Schema, F: Function<Params: ParamIn<S>>>() {
     embed!(record(&SystemInfo::of::<S, F>(), S::MODULES));
     black_box(canary::<S> as fn(&mut [u32]));
 }
 
-const fn record(system: &SystemInfo, modules: &[&Listing]) -> Record {
-    let mut record = Record::new("system");
+const fn record(system: &SystemInfo, modules: &[&Listing]) -> FactRecord {
+    let mut record = FactRecord::new("system");
     record.text(system.declaration.module);
     record.text(system.declaration.name);
     record.text(if system.per_entity { "each" } else { "once" });
@@ -33,7 +33,7 @@ const fn record(system: &SystemInfo, modules: &[&Listing]) -> Record {
     record
 }
 
-const fn list_causes(record: &mut Record, system: &SystemInfo) {
+const fn list_causes(record: &mut FactRecord, system: &SystemInfo) {
     let SystemInfo { declaration, nature, .. } = system;
     let of_the_system = [
         (declaration.serial, "serial"),
@@ -58,7 +58,7 @@ const fn list_causes(record: &mut Record, system: &SystemInfo) {
 
 /// The first part of a parameter that keeps a system's rows on one thread.
 const fn cause(access: &Access) -> Option<&'static str> {
-    let nature = Nature::of(access);
+    let nature = SystemFlags::of(access);
     if !nature.ordered && !nature.main_thread {
         return None;
     }
@@ -83,7 +83,7 @@ const fn cause(access: &Access) -> Option<&'static str> {
     })
 }
 
-const fn list_components(record: &mut Record, access: &Access, modules: &[&Listing]) {
+const fn list_components(record: &mut FactRecord, access: &Access, modules: &[&Listing]) {
     each!(child in access.children() => list_components(record, child, modules));
     let Access::Component { member, mode: Mode::Read | Mode::Write, .. } = access else { return };
     let mut index = member.index();

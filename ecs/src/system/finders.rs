@@ -2,10 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use super::{Lender, ParamIn, SystemParam};
-use crate::check::{Access, DISABLED, ENABLED, Mode};
-use crate::schema::{Has, HasRelation};
-use crate::storage::{Indexed, Relation};
+use super::param::{FetchContext, ParamIn, SystemParam};
+use crate::meta::{Access, DISABLED, ENABLED, Mode};
+use crate::raw::{Has, HasRelation, Indexed, Relation};
 use crate::world::{Links, Lookup};
 
 impl<R: Relation> SystemParam for Links<'_, R> {
@@ -22,7 +21,7 @@ unsafe impl<R: Relation, S: HasRelation<R>> ParamIn<S> for Links<'_, R> {
     const MATCHER: () = ();
 
     #[inline(always)]
-    unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Links<'a, R> {
+    unsafe fn lend<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> Links<'a, R> {
         // SAFETY: the caller's promise.
         Links::new(unsafe { &(*from.core).storage }, S::INDEX)
     }
@@ -45,7 +44,7 @@ unsafe impl<C: Indexed, S: Has<C>> ParamIn<S> for Lookup<'_, C> {
     const MATCHER: () = ();
 
     #[inline(always)]
-    unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Lookup<'a, C> {
+    unsafe fn lend<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> Lookup<'a, C> {
         // SAFETY: the caller's promise, and `Has` vouches for the index.
         unsafe { Lookup::new(&(*from.core).storage, S::INDEX) }
     }

@@ -6,17 +6,17 @@ use alloc::boxed::Box;
 
 use super::call::{Body, Call, Job, run_one, test};
 use super::facts::system_anchor;
-use super::nature::Nature;
-use super::state::{Lanes, apply};
-use super::{ParamIn, Phase, Report, SystemParam};
-use crate::check::Access;
-use crate::entity::{Entity, Place};
+use super::nature::SystemFlags;
+use super::param::{ParamIn, SystemParam};
+use super::state::{ChunkStates, apply};
+use super::turn::{Phase, Report};
+use crate::entity::{Entity, Location};
 use crate::error::BoxedError;
 use crate::facts::{Anchor, in_release};
-use crate::query::{Candidates, Matcher, QueryData, for_each_match, gains_from_tuning};
-use crate::schema::Schema;
-use crate::storage::Storage;
-use crate::world::Core;
+use crate::meta::Access;
+use crate::raw::{
+    Candidates, Core, Matcher, QueryData, Schema, Storage, for_each_match, gains_from_tuning,
+};
 
 /// The glue that `#[system]` puts around a function.
 #[doc(hidden)]
@@ -109,7 +109,7 @@ type Run = unsafe fn(*mut u8, *mut Core, &Job) -> Failed;
 pub struct SystemInfo {
     pub(crate) declaration: Declaration,
     pub(crate) access: &'static Access,
-    pub(crate) nature: Nature,
+    pub(crate) nature: SystemFlags,
     /// Whether it must run on the calling thread, in order with the others that must.
     pub(crate) pinned: bool,
     /// Runs one job. The caller may borrow what `access` says.
@@ -141,7 +141,7 @@ type Apply = unsafe fn(*mut u8, *mut Core, &'static str, Phase, &mut Report);
 pub struct Stepwise {
     pub(crate) for_each_match: fn(&Core, &mut dyn FnMut(u32)),
     /// The entity must have what the system's terms need.
-    pub(crate) run: unsafe fn(*mut u8, *mut Core, Place) -> Option<Box<Failure>>,
+    pub(crate) run: unsafe fn(*mut u8, *mut Core, Location) -> Option<Box<Failure>>,
 }
 
 impl Stepwise {
@@ -167,7 +167,7 @@ impl SystemInfo {
             returns: None,
         },
         access: Access::NOTHING,
-        nature: Nature::of(Access::NOTHING),
+        nature: SystemFlags::of(Access::NOTHING),
         pinned: true,
         run: [|_, _, _| None; 2],
         candidates: |_, _| Candidates::Tables(0),
@@ -182,13 +182,13 @@ impl SystemInfo {
 
     pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
         let declaration = F::DECLARATION;
-        let nature = Nature::of(F::Params::ACCESS);
+        let nature = SystemFlags::of(F::Params::ACCESS);
         // One that writes nothing is there for its side effects.
         let pinned = declaration.main_thread || nature.main_thread || !nature.writes;
         let per_entity = <F::Params as SystemParam>::Data::PER_ENTITY;
         let spreads = per_entity && !(pinned || declaration.serial || nature.ordered);
         let is_driven = <<F::Params as SystemParam>::Data as QueryData>::Matcher::DRIVEN;
-        let prepare = Lanes::<<F::Params as SystemParam>::State>::prepare;
+        let prepare = ChunkStates::<<F::Params as SystemParam>::State>::prepare;
         let portable: Run = F::portable::<Call<S, F>>;
         let is_tuned = gains_from_tuning::<<F::Params as SystemParam>::Data>()
             && (per_entity || declaration.loops);

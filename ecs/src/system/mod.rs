@@ -20,14 +20,13 @@ mod templates;
 mod turn;
 mod values;
 
-pub use crate::error::Skipped;
 pub use call::{Body, Job, invoke_on, invoke_once};
 pub use changes::{Change, Changes};
 pub use commands::{Despawn, Insert, Link, Remove, Spawn, Toggle};
 pub use events::{EventReader, EventWriter};
 pub use function::{Declaration, Failed, Failure, Function, Stepwise, SystemInfo};
 pub use outcome::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Listable, Outcome, Returned};
-pub use param::{Lender, ParamIn, States, SystemParam, lend_whole, relabel, termless_access};
+pub use param::{FetchContext, ParamIn, States, SystemParam, lend_whole, relabel, termless_access};
 pub use restored::Restored;
 pub use set::ParamSet;
 pub use staging::Staged;

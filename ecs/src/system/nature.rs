@@ -1,10 +1,10 @@
 //! What a system's signature says about how it may be run.
 
 use super::staging::SLOTS;
-use crate::check::{Access, Member, Mode, each};
+use crate::meta::{Access, MemberInfo, Mode, each};
 
 #[derive(Clone, Copy)]
-pub struct Nature {
+pub struct SystemFlags {
     /// It takes `&mut World`.
     pub exclusive: bool,
     /// It queues commands.
@@ -34,7 +34,7 @@ pub struct Nature {
     pub written: u128,
 }
 
-impl Nature {
+impl SystemFlags {
     pub const fn of(access: &Access) -> Self {
         let mut nature = Self {
             exclusive: false,
@@ -112,7 +112,7 @@ impl Nature {
         }
     }
 
-    const fn borrow(&mut self, member: &Member, write: bool, beyond_the_row: bool) {
+    const fn borrow(&mut self, member: &MemberInfo, write: bool, beyond_the_row: bool) {
         let bit = 1 << ((member.index() + 64 * member.resource as usize) % 128);
         self.borrowed |= bit;
         if write {

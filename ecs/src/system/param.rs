@@ -4,18 +4,16 @@
 
 use core::cell::Cell;
 
-use super::Turn;
 use super::copies::Copies;
-use super::staging::{Slots, Staged};
-use crate::check::Access;
+use super::staging::{Staged, StagingSlots};
+use super::turn::Turn;
 use crate::entity::Entity;
-use crate::query::{
-    Added, AnyState, Changed, DataIn, Disabled, FilterIn, Linked, Only, Or, Query, QueryData,
-    QueryFilter, ReadOnly, Related, Unlinked, With, Without,
+use crate::meta::Access;
+use crate::raw::{
+    Added, AnyState, AnyWorld, Changed, Component, Core, DataIn, Disabled, FilterIn, Linked,
+    Members, Mut, Only, Or, Query, QueryData, QueryFilter, ReadOnly, Ref, Related, Schema,
+    SingleTarget, Toggleable, Unlinked, With, Without, World,
 };
-use crate::schema::{AnyWorld, Members, Schema};
-use crate::storage::{Component, SingleTarget, Toggleable};
-use crate::world::{Core, Mut, Ref, World};
 
 /// A type that a [`#[system]`](macro@crate::system) can take: a query term, a filter,
 /// [`Res`](crate::Res), [`ResMut`](crate::ResMut), [`Local`](crate::Local), [`Query`], a
@@ -71,7 +69,7 @@ pub unsafe trait ParamIn<S: Members>: SystemParam {
     /// says for `'a`. `check_system` passes.
     unsafe fn lend<'a>(
         state: &'a mut Self::State,
-        from: Lender<'a>,
+        from: FetchContext<'a>,
         row: <Self::Data as QueryData>::Arg<'a>,
     ) -> Self::Item<'a>;
 
@@ -94,23 +92,23 @@ pub unsafe trait ParamIn<S: Members>: SystemParam {
 
 /// What parameters are lent from.
 #[derive(Clone, Copy)]
-pub struct Lender<'a> {
+pub struct FetchContext<'a> {
     /// Valid for the whole world that it is the start of.
     pub(super) core: *mut Core,
     /// A command's number is `row` plus the count of `calls`, over all the system's parameters.
     pub(super) row: u64,
     pub(super) calls: &'a Cell<u64>,
-    pub(super) slots: Slots<'a>,
+    pub(super) slots: StagingSlots<'a>,
     pub(super) copies: Option<&'a Copies>,
     /// As for a `Claim`, of each query.
     pub(super) whole_blocks: bool,
 }
 
-impl<'a> Lender<'a> {
+impl<'a> FetchContext<'a> {
     /// One that stages nothing, and has no copies.
     #[inline(always)]
     pub(super) fn new(core: *mut Core, calls: &'a Cell<u64>, whole_blocks: bool) -> Self {
-        Self { core, row: 0, calls, slots: Slots::NONE, copies: None, whole_blocks }
+        Self { core, row: 0, calls, slots: StagingSlots::NONE, copies: None, whole_blocks }
     }
 }
 
@@ -132,7 +130,7 @@ pub const fn termless_access<S: Members, P: ParamIn<S>>() -> &'static Access {
 #[inline(always)]
 pub unsafe fn lend_whole<'a, S: Members, P: ParamIn<S>>(
     state: &'a mut P::State,
-    from: Lender<'a>,
+    from: FetchContext<'a>,
 ) -> P::Item<'a> {
     assert!(
         !P::Data::PER_ENTITY,
@@ -176,7 +174,7 @@ macro_rules! __term_as_parameter {
             #[inline(always)]
             unsafe fn lend<'__a>(
                 _: &'__a mut Self::State,
-                _: $crate::__private::Lender<'__a>,
+                _: $crate::__private::FetchContext<'__a>,
                 row: <Self::Data as $crate::QueryData>::Arg<'__a>,
             ) -> <Self as $crate::SystemParam>::Item<'__a> {
                 row
@@ -209,7 +207,7 @@ macro_rules! filters {
             const MATCHER: <Self as QueryFilter>::Matcher = <Self as FilterIn<S>>::MATCHER;
 
             #[inline(always)]
-            unsafe fn lend<'a>((): &'a mut (), _: Lender<'a>, (): ()) -> Self::Item<'a> {
+            unsafe fn lend<'a>((): &'a mut (), _: FetchContext<'a>, (): ()) -> Self::Item<'a> {
                 Self::new()
             }
         }
@@ -231,7 +229,7 @@ unsafe impl<Q: DataIn<S>, F: FilterIn<S>, S: Members> ParamIn<S> for Query<'_, Q
     const MATCHER: () = ();
 
     #[inline(always)]
-    unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> Query<'a, Q, F> {
+    unsafe fn lend<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> Query<'a, Q, F> {
         // SAFETY: the caller's promise. A system that has the whole world has no query beside it.
         unsafe { Query::new::<S>(&*from.core, from.whole_blocks).into_parameter() }
     }
@@ -249,7 +247,7 @@ unsafe impl<S: Schema> ParamIn<S> for &mut World<S> {
     const ACCESS: &'static Access = &Access::World;
     const MATCHER: () = ();
 
-    unsafe fn lend<'a>((): &'a mut (), from: Lender<'a>, (): ()) -> &'a mut World<S> {
+    unsafe fn lend<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> &'a mut World<S> {
         // SAFETY: the caller's promise.
         unsafe { &mut *from.core.cast() }
     }
@@ -260,7 +258,7 @@ unsafe impl<S: Schema> ParamIn<AnyWorld> for &mut World<S> {
     const ACCESS: &'static Access = &Access::World;
     const MATCHER: () = ();
 
-    unsafe fn lend<'a>((): &'a mut (), _: Lender<'a>, (): ()) -> &'a mut World<S> {
+    unsafe fn lend<'a>((): &'a mut (), _: FetchContext<'a>, (): ()) -> &'a mut World<S> {
         unreachable!("no system runs on `AnyWorld`")
     }
 }
@@ -321,7 +319,7 @@ macro_rules! tuples {
             #[inline(always)]
             unsafe fn lend<'a>(
                 state: &'a mut Self::State,
-                from: Lender<'a>,
+                from: FetchContext<'a>,
                 row: <Self::Data as QueryData>::Arg<'a>,
             ) -> Self::Item<'a> {
                 // SAFETY: the caller's promise; `check_system` shows that they don't alias.

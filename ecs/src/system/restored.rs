@@ -2,9 +2,10 @@
 
 #![allow(unsafe_code)]
 
-use super::{Lender, ParamIn, Phase, SystemParam, Turn};
-use crate::check::Access;
-use crate::schema::{Members, Schema};
+use super::param::{FetchContext, ParamIn, SystemParam};
+use super::turn::{Phase, Turn};
+use crate::meta::Access;
+use crate::raw::{Members, Schema};
 
 /// A parameter that tells whether the world was replaced by a snapshot or a save since the
 /// system last ran, so that what it keeps outside the world can be rebuilt.
@@ -40,7 +41,7 @@ unsafe impl<S: Members> ParamIn<S> for Restored {
     const MATCHER: () = ();
 
     #[inline(always)]
-    unsafe fn lend<'a>(state: &'a mut Self::State, _: Lender<'a>, (): ()) -> Self::Item<'a> {
+    unsafe fn lend<'a>(state: &'a mut Self::State, _: FetchContext<'a>, (): ()) -> Self::Item<'a> {
         state.0
     }
 
@@ -48,7 +49,7 @@ unsafe impl<S: Members> ParamIn<S> for Restored {
     where
         S: Schema,
     {
-        let latest = turn.core().visits.restoration();
+        let latest = turn.core().state.epoch.restoration();
         match turn.phase {
             Phase::Begin(_) => *state = (Self(latest != state.1), latest),
             Phase::Poll => turn.report.has_work |= latest != state.1,

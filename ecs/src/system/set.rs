@@ -4,10 +4,11 @@
 
 use core::fmt;
 
-use super::staging::Slots;
-use super::{Lender, ParamIn, SystemParam, Turn, lend_whole};
-use crate::check::Access;
-use crate::schema::{Members, Schema};
+use super::param::{FetchContext, ParamIn, SystemParam, lend_whole};
+use super::staging::StagingSlots;
+use super::turn::Turn;
+use crate::meta::Access;
+use crate::raw::{Members, Schema};
 
 /// A parameter that holds up to eight others which may alias, and lends one at a time
 /// through `p0()`, `p1()` and so on.
@@ -24,7 +25,7 @@ use crate::schema::{Members, Schema};
 /// ```
 pub struct ParamSet<'a, T: Alternatives> {
     state: &'a mut T::State,
-    from: Lender<'a>,
+    from: FetchContext<'a>,
     /// Each member's `lend` for the world at hand, which this type doesn't name.
     lend: T::Lend,
 }
@@ -40,7 +41,7 @@ pub trait Alternatives: SystemParam {
 
 type Lend<P> = for<'a> unsafe fn(
     &'a mut <P as SystemParam>::State,
-    Lender<'a>,
+    FetchContext<'a>,
 ) -> <P as SystemParam>::Item<'a>;
 
 macro_rules! sets {
@@ -71,9 +72,9 @@ macro_rules! sets {
             const MATCHER: () = ();
 
             #[inline(always)]
-            unsafe fn lend<'a>(state: &'a mut Self::State, from: Lender<'a>, (): ()) -> Self::Item<'a> {
+            unsafe fn lend<'a>(state: &'a mut Self::State, from: FetchContext<'a>, (): ()) -> Self::Item<'a> {
                 // A member is lent any number of times, so it has no slot of its own.
-                let from = Lender { slots: Slots::NONE, ..from };
+                let from = FetchContext { slots: StagingSlots::NONE, ..from };
                 ParamSet { state, from, lend: ($(lend_whole::<S, $param> as Lend<$param>,)*) }
             }
 

@@ -1,8 +1,8 @@
 //! Commands and events that leave a vectorised loop as plain stores.
 //!
 //! A push to a queue is a call, and no loop with a call is vectorised. So in a kernel, a parameter
-//! keeps its row's item in a [`Pending`], which the optimiser turns into registers. Every row then
-//! stores that to the parameter's [`Buffer`], and the buffer is emptied into the queue at the end of
+//! keeps its row's item in a [`StagedItem`], which the optimiser turns into registers. Every row then
+//! stores that to the parameter's [`StagingBuffer`], and the buffer is emptied into the queue at the end of
 //! the block, if any row had an item. Only a second item from one row needs a call.
 //!
 //! Invariants:
@@ -17,7 +17,7 @@ use alloc::vec::Vec;
 use core::cell::Cell;
 use core::mem::MaybeUninit;
 
-use crate::storage::BLOCK;
+use crate::collections::BLOCK;
 
 /// How many of a system's parameters can be staged. Any more push to their queues at once.
 pub const SLOTS: usize = 4;
@@ -29,14 +29,14 @@ pub const ROW_SHIFT: u32 = 32;
 type Word = MaybeUninit<u32>;
 
 /// A parameter's queue.
-pub trait Sink {
+pub trait ItemQueue {
     type Item;
 
     /// `number` orders the item among the system's commands.
     fn accept(&mut self, number: u64, item: Self::Item);
 }
 
-impl<E> Sink for Vec<E> {
+impl<E> ItemQueue for Vec<E> {
     type Item = E;
 
     #[inline]
@@ -52,13 +52,13 @@ const fn is_staged<T>() -> bool {
 
 /// One parameter's item from the current row.
 #[derive(Clone, Copy)]
-pub struct Pending {
+pub struct StagedItem {
     /// Which of the row's calls made it, from 1, or zero if there is no item.
     ordinal: u32,
     words: [Word; WORDS],
 }
 
-impl Pending {
+impl StagedItem {
     #[inline(always)]
     pub fn none() -> Self {
         Self { ordinal: 0, words: [Word::uninit(); WORDS] }
@@ -66,7 +66,7 @@ impl Pending {
 
     /// Stores it as a lane of a buffer, and returns zero if there was no item.
     #[inline(always)]
-    pub fn store(&self, buffer: &mut Buffer, lane: usize) -> u32 {
+    pub fn store(&self, buffer: &mut StagingBuffer, lane: usize) -> u32 {
         // Spelled out, so that the words which are never written are dropped before vectorising.
         macro_rules! store {
             ($($word:literal)*) => {$(buffer.words[$word][lane % BLOCK] = self.words[$word];)*};
@@ -80,7 +80,7 @@ impl Pending {
     ///
     /// It holds an item of this sink.
     #[inline(always)]
-    unsafe fn push_to<Q: Sink>(self, sink: &mut Q, first: u64, lane: usize) {
+    unsafe fn push_to<Q: ItemQueue>(self, sink: &mut Q, first: u64, lane: usize) {
         // SAFETY: the caller's promise.
         let item = unsafe { self.words.as_ptr().cast::<Q::Item>().read_unaligned() };
         sink.accept(first + ((lane as u64) << ROW_SHIFT) + u64::from(self.ordinal), item);
@@ -90,14 +90,14 @@ impl Pending {
 /// One parameter's items from the rows of a block. Any bytes are a valid one. It is aligned
 /// for vector stores.
 #[repr(C, align(32))]
-pub struct Buffer {
+pub struct StagingBuffer {
     ordinals: [Word; BLOCK],
     words: [[Word; BLOCK]; WORDS],
     /// The lanes before this one are in the queue already.
     drained: MaybeUninit<usize>,
 }
 
-impl Buffer {
+impl StagingBuffer {
     #[inline(always)]
     pub fn all(scratch: &mut MaybeUninit<[Self; SLOTS]>) -> &mut [Self; SLOTS] {
         // SAFETY: every field is a `MaybeUninit`.
@@ -115,14 +115,20 @@ impl Buffer {
     ///
     /// Both hold items of this sink, and `end` is the current row or the block's length.
     #[inline(never)]
-    unsafe fn drain<Q: Sink>(&mut self, sink: &mut Q, first: u64, end: usize, last: Pending) {
+    unsafe fn drain<Q: ItemQueue>(
+        &mut self,
+        sink: &mut Q,
+        first: u64,
+        end: usize,
+        last: StagedItem,
+    ) {
         // SAFETY: the caller's promise, and invariants 2 and 3.
         unsafe {
             for lane in self.drained.assume_init()..end.min(BLOCK) {
                 let ordinal = self.ordinals[lane].assume_init();
                 if ordinal != 0 {
                     let words = core::array::from_fn(|word| self.words[word][lane]);
-                    Pending { ordinal, words }.push_to(sink, first, lane);
+                    StagedItem { ordinal, words }.push_to(sink, first, lane);
                 }
             }
             if last.ordinal != 0 {
@@ -135,19 +141,19 @@ impl Buffer {
 
 /// The slots that a row's parameters can take.
 #[derive(Clone, Copy)]
-pub struct Slots<'a>(Option<Available<'a>>);
+pub struct StagingSlots<'a>(Option<Available<'a>>);
 
 #[derive(Clone, Copy)]
 struct Available<'a> {
-    pending: *mut [Pending; SLOTS],
-    buffers: *mut [Buffer; SLOTS],
+    pending: *mut [StagedItem; SLOTS],
+    buffers: *mut [StagingBuffer; SLOTS],
     taken: &'a Cell<usize>,
     count: usize,
     first: u64,
     lane: usize,
 }
 
-impl<'a> Slots<'a> {
+impl<'a> StagingSlots<'a> {
     pub const NONE: Self = Self(None);
 
     /// The first `count` slots, for one lane of a block whose commands are numbered from `first`.
@@ -157,8 +163,8 @@ impl<'a> Slots<'a> {
     /// `taken` is zero, nothing is pending, and the buffers keep the invariants.
     #[inline(always)]
     pub unsafe fn new(
-        pending: &'a mut [Pending; SLOTS],
-        buffers: &'a mut [Buffer; SLOTS],
+        pending: &'a mut [StagedItem; SLOTS],
+        buffers: &'a mut [StagingBuffer; SLOTS],
         taken: &'a Cell<usize>,
         count: usize,
         (first, lane): (u64, usize),
@@ -172,7 +178,7 @@ impl<'a> Slots<'a> {
     ///
     /// The parameter's `drain` calls [`Staged::drain_into`] with this sink (invariant 1).
     #[inline(always)]
-    pub unsafe fn outlet<Q: Sink>(self, sink: &'a mut Q) -> Outlet<'a, Q> {
+    pub unsafe fn outlet<Q: ItemQueue>(self, sink: &'a mut Q) -> Outlet<'a, Q> {
         let mut slot = None;
         if const { is_staged::<Q::Item>() }
             && let Some(Available { pending, buffers, taken, count, first, lane }) = self.0
@@ -181,15 +187,15 @@ impl<'a> Slots<'a> {
             let at = taken.replace(taken.get() + 1);
             // SAFETY: both arrays are borrowed for `'a`, and each slot is given out once.
             let (pending, buffer) = unsafe { (&mut (*pending)[at], &mut (*buffers)[at]) };
-            slot = Some(Slot { pending, buffer, first, lane });
+            slot = Some(StagingSlot { pending, buffer, first, lane });
         }
         Outlet { sink, slot }
     }
 }
 
-struct Slot<'a> {
-    pending: &'a mut Pending,
-    buffer: &'a mut Buffer,
+struct StagingSlot<'a> {
+    pending: &'a mut StagedItem,
+    buffer: &'a mut StagingBuffer,
     first: u64,
     lane: usize,
 }
@@ -197,10 +203,10 @@ struct Slot<'a> {
 /// The lent end of a parameter's queue.
 pub struct Outlet<'a, Q> {
     sink: &'a mut Q,
-    slot: Option<Slot<'a>>,
+    slot: Option<StagingSlot<'a>>,
 }
 
-impl<Q: Sink> Outlet<'_, Q> {
+impl<Q: ItemQueue> Outlet<'_, Q> {
     pub fn sink(&self) -> &Q {
         self.sink
     }
@@ -224,7 +230,7 @@ impl<Q: Sink> Outlet<'_, Q> {
 
 /// The buffers of a block that has ended, which the parameters take in turn.
 pub struct Staged<'a> {
-    buffers: core::slice::IterMut<'a, Buffer>,
+    buffers: core::slice::IterMut<'a, StagingBuffer>,
     first: u64,
     rows: usize,
 }
@@ -234,20 +240,20 @@ impl<'a> Staged<'a> {
     ///
     /// Each of the block's rows has stored its lane of each buffer.
     #[inline(always)]
-    pub unsafe fn new(buffers: &'a mut [Buffer], first: u64, rows: usize) -> Self {
+    pub unsafe fn new(buffers: &'a mut [StagingBuffer], first: u64, rows: usize) -> Self {
         Self { buffers: buffers.iter_mut(), first, rows }
     }
 
     /// # Safety
     ///
-    /// The parameter's `lend` calls [`Slots::outlet`] with this sink (invariant 1).
+    /// The parameter's `lend` calls [`StagingSlots::outlet`] with this sink (invariant 1).
     #[inline(always)]
-    pub(super) unsafe fn drain_into<Q: Sink>(&mut self, sink: &mut Q) {
+    pub(super) unsafe fn drain_into<Q: ItemQueue>(&mut self, sink: &mut Q) {
         if const { is_staged::<Q::Item>() }
             && let Some(buffer) = self.buffers.next()
         {
             // SAFETY: the caller's promise, and that of `new`.
-            unsafe { buffer.drain(sink, self.first, self.rows, Pending::none()) };
+            unsafe { buffer.drain(sink, self.first, self.rows, StagedItem::none()) };
         }
     }
 }

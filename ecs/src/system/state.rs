@@ -5,26 +5,26 @@
 use alloc::vec::Vec;
 use core::cell::{Cell, UnsafeCell};
 
-use super::nature::Nature;
-use super::{ParamIn, Phase, Report, SystemParam, Turn};
-use crate::schema::Schema;
-use crate::world::Core;
+use super::nature::SystemFlags;
+use super::param::{ParamIn, SystemParam};
+use super::turn::{Phase, Report, Turn};
+use crate::raw::{Core, Schema};
 
 /// The state of the parameters `P`.
 #[repr(transparent)]
-pub struct FunctionState<P: SystemParam>(Lanes<P::State>);
+pub struct FunctionState<P: SystemParam>(ChunkStates<P::State>);
 
 impl<P: SystemParam> Default for FunctionState<P> {
     fn default() -> Self {
-        Self(Lanes { first: UnsafeCell::default(), more: Vec::new() })
+        Self(ChunkStates { first: UnsafeCell::default(), more: Vec::new() })
     }
 }
 
 /// Only the first lane has anything that lasts.
 impl<P: SystemParam<State: Clone>> Clone for FunctionState<P> {
     fn clone(&self) -> Self {
-        let lane = Lane { state: self.lasting().clone(), issued: Cell::new(0) };
-        Self(Lanes { first: UnsafeCell::new(lane), more: Vec::new() })
+        let lane = ChunkState { state: self.lasting().clone(), issued: Cell::new(0) };
+        Self(ChunkStates { first: UnsafeCell::new(lane), more: Vec::new() })
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -47,19 +47,19 @@ impl<P: SystemParam> FunctionState<P> {
 
 /// A system that is spread over threads has no `Local`, only queues. Each chunk of its rows
 /// gets a lane of its own, and the lanes are applied in order.
-pub(super) struct Lanes<T> {
-    first: UnsafeCell<Lane<T>>,
-    more: Vec<UnsafeCell<Lane<T>>>,
+pub(super) struct ChunkStates<T> {
+    first: UnsafeCell<ChunkState<T>>,
+    more: Vec<UnsafeCell<ChunkState<T>>>,
 }
 
 #[derive(Default)]
-pub(super) struct Lane<T> {
+pub(super) struct ChunkState<T> {
     pub state: T,
     /// The number of its latest command.
     pub issued: Cell<u64>,
 }
 
-impl<T: Default> Lanes<T> {
+impl<T: Default> ChunkStates<T> {
     /// # Safety
     ///
     /// `lanes` points at a `Self` that nothing else is using.
@@ -73,7 +73,7 @@ impl<T: Default> Lanes<T> {
     ///
     /// `lanes` points at a `Self` that was prepared for this chunk, whose lane is the caller's.
     #[inline(always)]
-    pub unsafe fn get<'a>(lanes: *mut u8, chunk: usize) -> &'a mut Lane<T> {
+    pub unsafe fn get<'a>(lanes: *mut u8, chunk: usize) -> &'a mut ChunkState<T> {
         // SAFETY: the caller's promise. With no bounds check, a lane that is unused costs nothing.
         unsafe {
             let lanes = &*lanes.cast::<Self>();
@@ -81,7 +81,7 @@ impl<T: Default> Lanes<T> {
         }
     }
 
-    fn iter_mut(&mut self) -> impl Iterator<Item = &mut Lane<T>> {
+    fn iter_mut(&mut self) -> impl Iterator<Item = &mut ChunkState<T>> {
         core::iter::once(&mut self.first).chain(&mut self.more).map(UnsafeCell::get_mut)
     }
 }
@@ -100,8 +100,9 @@ pub(super) unsafe fn apply<S: Schema, P: ParamIn<S>>(
     report: &mut Report,
 ) {
     // SAFETY: the caller's promise.
-    let (lanes, mut turn) =
-        unsafe { (&mut *lanes.cast::<Lanes<P::State>>(), Turn::new(core, phase, system, report)) };
+    let (lanes, mut turn) = unsafe {
+        (&mut *lanes.cast::<ChunkStates<P::State>>(), Turn::new(core, phase, system, report))
+    };
     // Events go writer by writer, as they would from a single lane.
     let by_writer = matches!(phase, Phase::End) && !lanes.more.is_empty();
     turn.only_writer = by_writer.then_some(0);
@@ -123,7 +124,7 @@ pub(super) unsafe fn apply<S: Schema, P: ParamIn<S>>(
             _ => break,
         }
     }
-    if const { Nature::of(P::ACCESS).sends } && matches!(phase, Phase::Apply) {
+    if const { SystemFlags::of(P::ACCESS).sends } && matches!(phase, Phase::Apply) {
         turn.list_refusals();
     }
 }

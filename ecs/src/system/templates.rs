@@ -5,12 +5,12 @@
 use core::fmt;
 
 use super::commands::{Queue, Sender};
-use super::{Lender, ParamIn, Phase, SystemParam, Turn};
-use crate::check::{Access, Contents};
+use super::param::{FetchContext, ParamIn, SystemParam};
+use super::turn::{Phase, Turn};
 use crate::entity::{Allocator, Entity};
-use crate::schema::{AnyWorld, Schema};
+use crate::meta::{Access, BundleInfo};
+use crate::raw::{AnyWorld, Bundle, BundleOf, Schema};
 use crate::template::Template;
-use crate::world::{Bundle, BundleOf};
 
 /// A parameter that spawns templates of the schema `S`, each with the bundle `B` on top.
 ///
@@ -58,14 +58,18 @@ impl<S: Schema, B: Bundle> SystemParam for SpawnTemplate<'_, S, B> {
 }
 
 /// The bundle is judged as an insertion, since the template may have what it requires.
-const SPAWNS: &Access = &Access::Spawn(&Contents::Group(&[]));
+const SPAWNS: &Access = &Access::Spawn(&BundleInfo::Group(&[]));
 
 // SAFETY: it lends its own queue, and the allocator that it declares.
 unsafe impl<S: Schema, B: BundleOf<S>> ParamIn<S> for SpawnTemplate<'_, S, B> {
     const ACCESS: &'static Access = &Access::All(&[SPAWNS, &Access::Insert(B::CONTENTS)]);
     const MATCHER: () = ();
 
-    unsafe fn lend<'a>(queue: &'a mut Self::State, from: Lender<'a>, (): ()) -> Self::Item<'a> {
+    unsafe fn lend<'a>(
+        queue: &'a mut Self::State,
+        from: FetchContext<'a>,
+        (): (),
+    ) -> Self::Item<'a> {
         // SAFETY: the core is valid while parameters are lent.
         let allocator = unsafe { (*from.core).storage.allocator.get() };
         // SAFETY: a system that spawns has no slots.
@@ -93,7 +97,7 @@ unsafe impl<S: Schema, B: BundleOf<AnyWorld>> ParamIn<AnyWorld> for SpawnTemplat
     const ACCESS: &'static Access = &Access::All(&[SPAWNS, &Access::Insert(B::CONTENTS)]);
     const MATCHER: () = ();
 
-    unsafe fn lend<'a>(_: &'a mut Self::State, _: Lender<'a>, (): ()) -> Self::Item<'a> {
+    unsafe fn lend<'a>(_: &'a mut Self::State, _: FetchContext<'a>, (): ()) -> Self::Item<'a> {
         unreachable!("nothing runs on `AnyWorld`")
     }
 }

@@ -8,9 +8,8 @@ use core::marker::PhantomData;
 
 use crate::entity::Entity;
 use crate::error::{Error, Skipped};
-use crate::schema::{HasResource, Listed, Schema};
+use crate::raw::{Core, HasResource, Listed, Schema, World};
 use crate::time::Allowance;
-use crate::world::{Core, World};
 
 #[derive(Clone, Copy)]
 pub enum Phase {

@@ -6,10 +6,9 @@ use core::fmt;
 use core::ops::{Deref, DerefMut};
 
 use super::copies::copier;
-use super::{Lender, ParamIn, SystemParam};
-use crate::check::Access;
-use crate::schema::{Affinity, HasResource, Listed, Resource};
-use crate::world::Core;
+use super::param::{FetchContext, ParamIn, SystemParam};
+use crate::meta::Access;
+use crate::raw::{Affinity, Core, HasResource, Listed, Resource};
 
 /// A parameter that reads the resource `R`. For an external one, take `Option<Res<R>>`.
 pub struct Res<'a, R>(&'a R);
@@ -94,7 +93,7 @@ macro_rules! resources {
             const MATCHER: () = ();
 
             #[inline(always)]
-            unsafe fn lend<'a>((): &'a mut (), $from: Lender<'a>, (): ()) -> $item {
+            unsafe fn lend<'a>((): &'a mut (), $from: FetchContext<'a>, (): ()) -> $item {
                 // SAFETY: the caller's promise. A `Listed` resource always has a value.
                 unsafe {
                     let $cell = S::cell(&*Core::resources($from.core)).get();
@@ -125,12 +124,12 @@ impl<T: Default + Send + 'static> SystemParam for Local<'_, T> {
 }
 
 // SAFETY: it lends only its own state.
-unsafe impl<T: Default + Send + 'static, S: crate::schema::Members> ParamIn<S> for Local<'_, T> {
+unsafe impl<T: Default + Send + 'static, S: crate::raw::Members> ParamIn<S> for Local<'_, T> {
     const ACCESS: &'static Access = &Access::Local;
     const MATCHER: () = ();
 
     #[inline(always)]
-    unsafe fn lend<'a>(state: &'a mut T, _: Lender<'a>, (): ()) -> Local<'a, T> {
+    unsafe fn lend<'a>(state: &'a mut T, _: FetchContext<'a>, (): ()) -> Local<'a, T> {
         Local(state)
     }
 }
@@ -152,11 +151,11 @@ impl<T: Send + 'static> SystemParam for In<T> {
 }
 
 // SAFETY: it lends only its own state.
-unsafe impl<T: Send + 'static, S: crate::schema::Members> ParamIn<S> for In<T> {
+unsafe impl<T: Send + 'static, S: crate::raw::Members> ParamIn<S> for In<T> {
     const ACCESS: &'static Access = &Access::Input;
     const MATCHER: () = ();
 
-    unsafe fn lend<'a>(state: &'a mut Option<T>, _: Lender<'a>, (): ()) -> Self::Item<'a> {
+    unsafe fn lend<'a>(state: &'a mut Option<T>, _: FetchContext<'a>, (): ()) -> Self::Item<'a> {
         Self(state.take().expect("a system with an input is called once for each"))
     }
 }

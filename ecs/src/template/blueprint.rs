@@ -9,9 +9,9 @@ use core::fmt;
 use serde::de::value::StrDeserializer;
 
 use super::{InstanceOf, Prototype, TemplateError, TemplateErrorKind};
+use crate::meta::Name;
+use crate::raw::{Component, Relation, Schema};
 use crate::save::{Member, MemberKind, Record};
-use crate::schema::Schema;
-use crate::storage::{Component, Name, Relation};
 
 /// One of [`Templates`](super::Templates), with all that it inherits. It never changes, and a
 /// clone only counts a reference, so it also serves as the template's id.

@@ -15,8 +15,8 @@ use super::overlay::Overlay;
 use super::repeats::repeated_key;
 use super::syntax::{Misread, Reader};
 use super::{Template, TemplateError, TemplateErrorKind as Kind};
+use crate::raw::Schema;
 use crate::save::{Member, MemberKind, Record, Value};
-use crate::schema::Schema;
 
 /// The fields of a definition that hold values, in the order of [`Composer::parts`].
 const PARTS: [&str; 2] = ["components", "shared"];

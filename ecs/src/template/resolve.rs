@@ -10,7 +10,7 @@ use super::compose::compose;
 use super::error::{KnownNames, shown};
 use super::outline::{Definition, NO_PARENT, Name};
 use super::{Template, TemplateError, TemplateErrorKind, Templates};
-use crate::schema::Schema;
+use crate::raw::Schema;
 
 /// How many members of a cycle its error lists.
 const LISTED: usize = 20;

@@ -13,8 +13,8 @@ use super::outline::definitions;
 use super::resolve::resolve;
 use super::source::Source;
 use super::{Template, TemplateError, TemplateErrorKind};
+use crate::raw::Schema;
 use crate::save::Record;
-use crate::schema::Schema;
 
 /// Each template has a copy of what it inherits. Those copies may take this many bytes in all,
 const INHERITED: usize = 16 << 20;

@@ -2,18 +2,16 @@
 
 use super::blueprint::Link;
 use super::{InstanceOf, Template};
-use crate::check::{Spawning, check_bundle, refuse};
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::save::Draft;
-use crate::schema::Schema;
-use crate::storage::Relation;
-use crate::world::{BundleOf, World};
+use crate::meta::{Spawning, check_bundle, refuse};
+use crate::raw::{BundleOf, Relation, Schema, World};
+use crate::save::DynamicBundle;
 
 impl<S: Schema> Template<S> {
     /// The components of an instance with this bundle.
-    pub(crate) fn draft(&self, bundle: impl BundleOf<S>) -> Result<Draft<S>, Error> {
-        let mut draft = Draft::new(self.own(), None)?;
+    pub(crate) fn draft(&self, bundle: impl BundleOf<S>) -> Result<DynamicBundle<S>, Error> {
+        let mut draft = DynamicBundle::new(self.own(), None)?;
         draft.overlay(bundle);
         Ok(draft)
     }

@@ -3,8 +3,7 @@
 use core::cell::RefCell;
 use core::ops::Range;
 
-use super::Nanos;
-use super::Threading;
+use super::{Nanos, Threading};
 
 pub const AVAILABLE: bool = false;
 

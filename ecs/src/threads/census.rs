@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Exclusive, current};
+use super::pool::{Exclusive, current};
 
 /// The threads that have shared one piece of work, if anything asks.
 pub struct Census(Option<Exclusive<Vec<usize>>>);

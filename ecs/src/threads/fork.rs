@@ -25,7 +25,7 @@ use std::panic::{catch_unwind, resume_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use super::Exclusive;
+use super::pool::Exclusive;
 
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
 

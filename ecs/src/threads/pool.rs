@@ -4,9 +4,8 @@ use core::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use super::Threading;
 pub use super::fork::share;
-use super::{Nanos, WORTH_A_THREAD};
+use super::{Nanos, Threading, WORTH_A_THREAD};
 
 pub const AVAILABLE: bool = true;
 

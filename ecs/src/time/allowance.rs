@@ -1,6 +1,6 @@
 use core::time::Duration;
 
-use super::Timeline;
+use super::clock::Timeline;
 
 /// What is left of a budget in one run of a system.
 #[derive(Clone, Copy)]

@@ -3,11 +3,10 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::World;
+use crate::collections::{End, Graph, Ring};
 use crate::entity::{Entity, Slots};
 use crate::error::Error;
-use crate::schema::{HasRelation, Schema};
-use crate::storage::{Acyclic, End, Graph, Relation, Ring, SingleTarget, Storage};
+use crate::raw::{Acyclic, HasRelation, Relation, Schema, SingleTarget, Storage, World};
 
 impl<S: Schema> World<S> {
     /// Links `source` to `target`. Where either can have only one link, this replaces it. If they

@@ -7,10 +7,8 @@ use core::fmt;
 use core::hash::{BuildHasher, Hash};
 use core::marker::PhantomData;
 
-use super::World;
 use crate::entity::Entity;
-use crate::schema::{Has, Schema};
-use crate::storage::{Indexed, Key, Presence, Storage};
+use crate::raw::{Has, Indexed, Key, Presence, Schema, Storage, World};
 
 impl<S: Schema> World<S> {
     /// The index of a component, to find entities by its value.

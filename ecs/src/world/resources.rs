@@ -2,9 +2,10 @@
 
 #![allow(unsafe_code)]
 
-use super::{Core, World};
-use crate::check::{Access, Fault, each, refuse};
-use crate::schema::{External, HasResource, Listed, Listing, Pump, Resource, Schema};
+use crate::meta::{Access, Diagnostic, each, refuse};
+use crate::raw::{
+    Core, EventUpdate, External, HasResource, Listed, Listing, Resource, Schema, World,
+};
 
 const ALWAYS_THERE: &str = "a listed resource has a value from the start";
 
@@ -28,7 +29,7 @@ impl<S: Schema> World<S> {
     #[cfg(feature = "serde")]
     pub(crate) fn with_cells(
         core: Core,
-        mut give: impl FnMut(usize, crate::schema::CellMut<'_>),
+        mut give: impl FnMut(usize, crate::raw::CellMut<'_>),
     ) -> Self {
         assert!(core.storage.is_for(S::MODULES.iter().flat_map(|module| module.components)));
         let (_, count) = Listing::base(S::MODULES, S::MODULES.len());
@@ -97,7 +98,7 @@ impl<S: Schema> World<S> {
     }
 
     /// Visits the resources that have work at the start of a tick.
-    pub(crate) fn pump(&mut self, mut visit: impl FnMut(&mut dyn Pump, &Core)) {
+    pub(crate) fn pump(&mut self, mut visit: impl FnMut(&mut dyn EventUpdate, &Core)) {
         S::pump_all(&mut self.resources, &mut |resource| visit(resource, &self.core));
     }
 
@@ -188,17 +189,17 @@ macro_rules! tuples {
 
 for_each_tuple!(tuples);
 
-const fn check_values(modules: &[&Listing], given: &Access) -> Option<Fault> {
+const fn check_values(modules: &[&Listing], given: &Access) -> Option<Diagnostic> {
     let mut index = 0;
     each!(module in modules => {
         each!(resource in module.resources => {
             let name = resource.name.written;
             match times_given(given, index) {
-                0 if !resource.optional => return Some(Fault::new(&[
+                0 if !resource.optional => return Some(Diagnostic::new(&[
                     "the resource `", name, "` has no `Default`; derive one, or pass a value to `World::with_resources`",
                 ])),
                 0 | 1 => index += 1,
-                _ => return Some(Fault::new(&["the resource `", name, "` is given twice; remove one"])),
+                _ => return Some(Diagnostic::new(&["the resource `", name, "` is given twice; remove one"])),
             }
         });
     });

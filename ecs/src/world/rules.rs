@@ -2,32 +2,16 @@
 
 use alloc::vec::Vec;
 
-use super::Core;
-use crate::check::{Contents, Rule};
-use crate::entity::{Entity, Place};
+use crate::entity::{Entity, Location};
 use crate::error::Error;
-
-/// For each component, the rules that mention it.
-pub struct Rules(Vec<Vec<Rule>>);
-
-impl Rules {
-    pub fn new(rules: &[Rule]) -> Self {
-        let mut by_component = Vec::new();
-        for rule in rules {
-            for component in [rule.subject.index(), rule.other.index()] {
-                by_component.resize(by_component.len().max(component + 1), Vec::new());
-                by_component[component].push(*rule);
-            }
-        }
-        Self(by_component)
-    }
-}
+use crate::meta::{BundleInfo, Rule};
+use crate::raw::Core;
 
 impl Core {
     /// Whether one component of an entity may appear or go, by any means.
-    pub(super) fn check_change(
+    pub(crate) fn check_change(
         &self,
-        at: Place,
+        at: Location,
         component: usize,
         present: bool,
     ) -> Result<(), Error> {
@@ -54,10 +38,10 @@ impl Core {
     }
 
     /// Whether a bundle may be inserted or, with no place, spawned.
-    pub(super) fn check_contents(
+    pub(crate) fn check_contents(
         &self,
-        at: Option<Place>,
-        contents: &Contents,
+        at: Option<Location>,
+        contents: &BundleInfo,
         choices: u64,
     ) -> Result<(), Error> {
         let change = |wanted| {
@@ -80,7 +64,7 @@ impl Core {
     /// An error names `entity`.
     pub(crate) fn check_rules(
         &self,
-        at: Option<Place>,
+        at: Option<Location>,
         entity: Option<Entity>,
         component: usize,
         change: &dyn Fn(usize) -> Option<bool>,

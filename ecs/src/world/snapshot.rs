@@ -1,8 +1,8 @@
 //! Cloning a world.
 
-use super::{Core, World};
-use crate::check::{Fault, equal, refuse};
-use crate::schema::{Abilities, Cloners, Listing, Schema};
+use crate::meta::{Diagnostic, equal, refuse};
+use crate::progress::WorldState;
+use crate::raw::{Cloners, Core, Listing, Schema, VTables, World};
 
 /// A snapshot. It doesn't compile unless every component, event and resource that isn't
 /// external is `Clone`.
@@ -42,8 +42,12 @@ use crate::schema::{Abilities, Cloners, Listing, Schema};
 impl<S: Schema> Clone for World<S> {
     fn clone(&self) -> Self {
         const { refuse(&check_cloners(S::MODULES, S::CLONERS)) };
-        let timeline = self.core.timeline.sharing_clock();
-        let core = Core { settings: self.core.settings, timeline, ..Core::new::<S>() };
+        let timeline = self.core.state.timeline.sharing_clock();
+        let core = Core {
+            settings: self.core.settings,
+            state: WorldState::new(timeline),
+            ..Core::new::<S>()
+        };
         let mut world = Self { core, resources: S::Resources::default() };
         // It is not seen until that has given each resource its value.
         world.copy_from(self);
@@ -59,27 +63,27 @@ impl<S: Schema> Clone for World<S> {
 impl<S: Schema> World<S> {
     fn copy_from(&mut self, source: &Self) {
         const CHECKED: &str = "every member can be cloned";
-        self.core.visits.restore();
+        self.core.state.epoch.restore();
         #[cfg(feature = "serde")]
-        self.core.bookmarks.clear();
-        let cloner = |component| Abilities::component(S::CLONERS, component).expect(CHECKED);
+        self.core.state.bookmarks.clear();
+        let cloner = |component| VTables::component(S::CLONERS, component).expect(CHECKED);
         self.core.storage.copy_from(source.idle(), &cloner);
         let infos = S::MODULES.iter().flat_map(|module| module.resources);
-        for (index, (info, cloner)) in infos.zip(Abilities::resources(S::CLONERS)).enumerate() {
+        for (index, (info, cloner)) in infos.zip(VTables::resources(S::CLONERS)).enumerate() {
             if !info.external {
                 cloner.expect(CHECKED)(self.cell_at_mut(index), source.cell_at(index));
             }
         }
-        self.core.timeline.rewind_to(&source.core.timeline);
-        self.core.visits.copy_stamps(&source.core.visits);
+        self.core.state.timeline.rewind_to(&source.core.state.timeline);
+        self.core.state.epoch.copy_stamps(&source.core.state.epoch);
         #[cfg(feature = "serde")]
-        self.core.bookmarks.clone_from(&source.core.bookmarks);
+        self.core.state.bookmarks.clone_from(&source.core.state.bookmarks);
     }
 }
 
-const fn check_cloners(modules: &[&Listing], cloners: &[Cloners]) -> Option<Fault> {
-    let Some((name, kind)) = Abilities::first_lacking(cloners, modules, false) else { return None };
-    Some(Fault::new(&[
+const fn check_cloners(modules: &[&Listing], cloners: &[Cloners]) -> Option<Diagnostic> {
+    let Some((name, kind)) = VTables::first_lacking(cloners, modules, false) else { return None };
+    Some(Diagnostic::new(&[
         "`",
         name,
         "` is not `Clone`, so a world with it can't be cloned; derive `Clone`",

@@ -2,13 +2,13 @@
 
 #![allow(unsafe_code)]
 
-use super::batch::{FEW, append};
-use super::{BundleOf, Core, Sink, Values, World};
-use crate::check::{Contents, Fault, Rule, Spawning, check_bundle, refuse};
-use crate::entity::{Entity, Place};
+use crate::entity::{Entity, Location};
 use crate::error::Error;
-use crate::schema::{Has, Schema};
-use crate::storage::{Component, Move, Presence, Storage, Toggleable};
+use crate::meta::{BundleInfo, Diagnostic, Rule, Spawning, check_bundle, refuse};
+use crate::raw::{
+    BundleOf, BundleSink, BundleValues, Component, Core, FEW, Has, Presence, Schema, Storage,
+    TableEdge, Toggleable, World, append,
+};
 
 impl<S: Schema> World<S> {
     /// Makes an entity with the bundle's components.
@@ -26,7 +26,7 @@ impl<S: Schema> World<S> {
     ///
     /// `check_bundle` passes for a spawn that must succeed.
     #[inline]
-    pub(super) unsafe fn spawn_checked<B: BundleOf<S>>(&mut self, bundle: B) -> Entity {
+    pub(crate) unsafe fn spawn_checked<B: BundleOf<S>>(&mut self, bundle: B) -> Entity {
         let values = bundle.unpack();
         let (choices, _) = self.choices(None, &values, None);
         let entity = self.core.storage.allocator.get_mut().reserve();
@@ -50,9 +50,9 @@ impl<S: Schema> World<S> {
     /// # Safety
     ///
     /// The values were unpacked from a `B`, for which `check_bundle` passes.
-    pub(super) unsafe fn try_spawn_unpacked<B: BundleOf<S>>(
+    pub(crate) unsafe fn try_spawn_unpacked<B: BundleOf<S>>(
         &mut self,
-        values: impl Values<S>,
+        values: impl BundleValues<S>,
     ) -> Result<Entity, Error> {
         let choices = self.admit::<B>(None, &values, None)?;
         let entity = self.core.storage.allocator.get_mut().reserve();
@@ -98,7 +98,7 @@ impl<S: Schema> World<S> {
         &mut self,
         entity: Entity,
         choices: u64,
-        values: impl Values<S>,
+        values: impl BundleValues<S>,
     ) {
         let table = self.core.destination(0, B::CONTENTS, choices);
         if const { B::CONTENTS.is_plain() && B::CONTENTS.counts().0 <= FEW } {
@@ -256,7 +256,7 @@ impl<S: Schema> World<S> {
 
     /// Finds an entity whose `C`, if it has one, may become present or absent.
     #[inline(always)]
-    fn admit_change<C: Component>(&self, entity: Entity, present: bool) -> Result<Place, Error>
+    fn admit_change<C: Component>(&self, entity: Entity, present: bool) -> Result<Location, Error>
     where
         S: Has<C>,
     {
@@ -275,10 +275,10 @@ impl<S: Schema> World<S> {
 impl Core {
     /// The table that an entity of table `from` goes to when it is given a bundle.
     #[inline(always)]
-    pub(super) fn destination(
+    pub(crate) fn destination(
         &mut self,
         from: usize,
-        contents: &'static Contents,
+        contents: &'static BundleInfo,
         choices: u64,
     ) -> usize {
         let known = self.storage.repeat(from, move_by(contents, choices));
@@ -289,7 +289,7 @@ impl Core {
     fn other_destination(
         &mut self,
         from: usize,
-        contents: &'static Contents,
+        contents: &'static BundleInfo,
         choices: u64,
     ) -> usize {
         self.storage.follow(from, move_by(contents, choices), &|set| {
@@ -303,29 +303,29 @@ impl Core {
     }
 }
 
-const fn check_removal<C: Component>() -> Option<Fault> {
+const fn check_removal<C: Component>() -> Option<Diagnostic> {
     if !C::TRACKED || C::CLONE.is_some() {
         return None;
     }
     let remedy = "` is tracked, so `Changes` gets its last value too; derive `Clone` for it, or call `discard`";
-    Some(Fault::new(&["`", C::NAME.written, remedy]))
+    Some(Diagnostic::new(&["`", C::NAME.written, remedy]))
 }
 
 /// One address means one description. One description may have several addresses, which
 /// costs a second entry in the cache of moves and no more.
 #[inline(always)]
-fn move_by(contents: &'static Contents, choices: u64) -> Move {
-    Move { bundle: core::ptr::from_ref(contents).addr(), detail: choices }
+fn move_by(contents: &'static BundleInfo, choices: u64) -> TableEdge {
+    TableEdge { bundle: core::ptr::from_ref(contents).addr(), detail: choices }
 }
 
 /// Writes a bundle to an entity that is in the table for it, and came from table `from`.
 struct Put<'w> {
     storage: &'w mut Storage,
     from: Option<usize>,
-    at: Place,
+    at: Location,
 }
 
-impl Sink for Put<'_> {
+impl BundleSink for Put<'_> {
     #[inline(always)]
     unsafe fn put<C: Component>(&mut self, index: usize, value: C, enabled: bool) -> Option<C> {
         // SAFETY: the bundle gives the index of `C`, and has it only once.

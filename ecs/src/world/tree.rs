@@ -5,13 +5,10 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::admission::Claims;
-use super::{BundleOf, Values, World};
-use crate::check::{Fault, Spawning, check_bundle, each, propagate, refuse};
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::schema::{HasRelation, Schema};
-use crate::storage::{Linking, Relation};
+use crate::meta::{Diagnostic, Linking, Spawning, check_bundle, each, propagate, refuse};
+use crate::raw::{BundleOf, BundleValues, Claims, HasRelation, Relation, Schema, World};
 
 impl<S: Schema> World<S> {
     /// Spawns a tree, parents first, with each child linked to its parent by `R`. It returns
@@ -44,25 +41,25 @@ impl<S: Schema> World<S> {
     where
         S: HasRelation<R>,
     {
-        let tree = const { Vetted::new::<S>(R::LINKING) }.pass(tree);
+        let tree = const { TreeCheck::new::<S>(R::LINKING) }.pass(tree);
         let root = unpack_node(tree.0, tree.1);
-        root.admit(&mut Planting::new(self, (S::INDEX, R::LINKING)))?;
-        root.plant(&mut Planting::new(self, (S::INDEX, R::LINKING)), None)
+        root.admit(&mut TreeSpawner::new(self, (S::INDEX, R::LINKING)))?;
+        root.plant(&mut TreeSpawner::new(self, (S::INDEX, R::LINKING)), None)
     }
 }
 
 /// The check on a tree of type `T`. That is inferred, as an `impl Trait` has no name, so that the
 /// constant is `spawn_tree`'s own and its error shows the line that called it.
-struct Vetted<T>(PhantomData<T>);
+struct TreeCheck<T>(PhantomData<T>);
 
-impl<T> Vetted<T> {
+impl<T> TreeCheck<T> {
     #[track_caller]
     const fn new<S: Schema>(linking: Linking) -> Self
     where
         T: Children<S>,
     {
         let complaint = "a `one_to_one` relation makes no tree; call `spawn` and `link`";
-        refuse(&if linking.many_sources { T::FAULT } else { Some(Fault::new(&[complaint])) });
+        refuse(&if linking.many_sources { T::FAULT } else { Some(Diagnostic::new(&[complaint])) });
         Self(PhantomData)
     }
 
@@ -71,7 +68,7 @@ impl<T> Vetted<T> {
     }
 }
 
-const fn first_fault(verdicts: &[Option<Fault>]) -> Option<Fault> {
+const fn first_fault(verdicts: &[Option<Diagnostic>]) -> Option<Diagnostic> {
     each!(verdict in verdicts => propagate!(*verdict));
     None
 }
@@ -88,7 +85,7 @@ pub struct WithChildren<B, C>(pub B, pub C);
 )]
 pub trait Children<S: Schema> {
     #[doc(hidden)]
-    const FAULT: Option<Fault>;
+    const FAULT: Option<Diagnostic>;
     #[doc(hidden)]
     fn unpack(self) -> impl Subtrees<S>;
 }
@@ -100,32 +97,32 @@ pub trait Children<S: Schema> {
 )]
 pub trait Child<S: Schema> {
     /// What is wrong with the first of its bundles that can never be spawned.
-    const FAULT: Option<Fault>;
+    const FAULT: Option<Diagnostic>;
     fn unpack(self) -> impl Subtrees<S>;
 }
 
 /// Children whose bundles are all unpacked.
 pub trait Subtrees<S: Schema> {
-    fn admit(&self, planting: &mut Planting<'_, S>) -> Result<(), Error>;
-    fn spawn(self, planting: &mut Planting<'_, S>, parent: Entity) -> Result<(), Error>;
+    fn admit(&self, planting: &mut TreeSpawner<'_, S>) -> Result<(), Error>;
+    fn spawn(self, planting: &mut TreeSpawner<'_, S>, parent: Entity) -> Result<(), Error>;
 }
 
-/// One pass over a tree that is [`Vetted`]. Nothing outside this file can name it, or so implement
+/// One pass over a tree that is [`TreeCheck`]. Nothing outside this file can name it, or so implement
 /// [`Subtrees`], which keeps each value that is admitted borrowed until the pass ends.
-pub struct Planting<'w, S: Schema> {
+pub struct TreeSpawner<'w, S: Schema> {
     world: &'w mut World<S>,
     relation: (usize, Linking),
     claims: Claims,
 }
 
-impl<'w, S: Schema> Planting<'w, S> {
+impl<'w, S: Schema> TreeSpawner<'w, S> {
     fn new(world: &'w mut World<S>, relation: (usize, Linking)) -> Self {
         Self { world, relation, claims: Claims::new() }
     }
 }
 
 /// The values of a `B`, and its children.
-struct Node<B, V, C> {
+struct TreeNode<B, V, C> {
     values: V,
     children: C,
     bundle: PhantomData<B>,
@@ -134,19 +131,19 @@ struct Node<B, V, C> {
 fn unpack_node<S: Schema, B: BundleOf<S>, C: Children<S>>(
     bundle: B,
     children: C,
-) -> Node<B, impl Values<S>, impl Subtrees<S>> {
-    Node { values: bundle.unpack(), children: children.unpack(), bundle: PhantomData }
+) -> TreeNode<B, impl BundleValues<S>, impl Subtrees<S>> {
+    TreeNode { values: bundle.unpack(), children: children.unpack(), bundle: PhantomData }
 }
 
-impl<B, V, C> Node<B, V, C> {
+impl<B, V, C> TreeNode<B, V, C> {
     fn plant<S: Schema>(
         self,
-        planting: &mut Planting<'_, S>,
+        planting: &mut TreeSpawner<'_, S>,
         parent: Option<Entity>,
     ) -> Result<Entity, Error>
     where
         B: BundleOf<S>,
-        V: Values<S>,
+        V: BundleValues<S>,
         C: Subtrees<S>,
     {
         // SAFETY: `unpack_node` took the values from a `B`, and the tree was vetted.
@@ -158,19 +155,21 @@ impl<B, V, C> Node<B, V, C> {
     }
 }
 
-impl<S: Schema, B: BundleOf<S>, V: Values<S>, C: Subtrees<S>> Subtrees<S> for Node<B, V, C> {
-    fn admit(&self, planting: &mut Planting<'_, S>) -> Result<(), Error> {
+impl<S: Schema, B: BundleOf<S>, V: BundleValues<S>, C: Subtrees<S>> Subtrees<S>
+    for TreeNode<B, V, C>
+{
+    fn admit(&self, planting: &mut TreeSpawner<'_, S>) -> Result<(), Error> {
         planting.world.admit::<B>(None, &self.values, Some(&mut planting.claims))?;
         self.children.admit(planting)
     }
 
-    fn spawn(self, planting: &mut Planting<'_, S>, parent: Entity) -> Result<(), Error> {
+    fn spawn(self, planting: &mut TreeSpawner<'_, S>, parent: Entity) -> Result<(), Error> {
         self.plant(planting, Some(parent)).map(drop)
     }
 }
 
 impl<S: Schema, B: BundleOf<S>> Child<S> for B {
-    const FAULT: Option<Fault> = check_bundle(B::CONTENTS, S::RULES, Spawning::MayFail);
+    const FAULT: Option<Diagnostic> = check_bundle(B::CONTENTS, S::RULES, Spawning::MayFail);
 
     fn unpack(self) -> impl Subtrees<S> {
         unpack_node(self, ())
@@ -178,7 +177,7 @@ impl<S: Schema, B: BundleOf<S>> Child<S> for B {
 }
 
 impl<S: Schema, B: BundleOf<S>, C: Children<S>> Child<S> for WithChildren<B, C> {
-    const FAULT: Option<Fault> = first_fault(&[<B as Child<S>>::FAULT, C::FAULT]);
+    const FAULT: Option<Diagnostic> = first_fault(&[<B as Child<S>>::FAULT, C::FAULT]);
 
     fn unpack(self) -> impl Subtrees<S> {
         unpack_node(self.0, self.1)
@@ -186,7 +185,7 @@ impl<S: Schema, B: BundleOf<S>, C: Children<S>> Child<S> for WithChildren<B, C> 
 }
 
 impl<S: Schema, B: BundleOf<S>, C: Children<S>> Children<S> for WithChildren<B, C> {
-    const FAULT: Option<Fault> = <Self as Child<S>>::FAULT;
+    const FAULT: Option<Diagnostic> = <Self as Child<S>>::FAULT;
 
     fn unpack(self) -> impl Subtrees<S> {
         Child::unpack(self)
@@ -196,7 +195,7 @@ impl<S: Schema, B: BundleOf<S>, C: Children<S>> Children<S> for WithChildren<B, 
 macro_rules! lists {
     ($([$($generics:tt)*] $list:ty, $unpack:expr;)*) => {$(
         impl<S: Schema, T: Child<S>, $($generics)*> Children<S> for $list {
-            const FAULT: Option<Fault> = T::FAULT;
+            const FAULT: Option<Diagnostic> = T::FAULT;
 
             fn unpack(self) -> impl Subtrees<S> {
                 $unpack(self)
@@ -204,11 +203,11 @@ macro_rules! lists {
         }
 
         impl<S: Schema, T: Subtrees<S>, $($generics)*> Subtrees<S> for $list {
-            fn admit(&self, planting: &mut Planting<'_, S>) -> Result<(), Error> {
+            fn admit(&self, planting: &mut TreeSpawner<'_, S>) -> Result<(), Error> {
                 self.iter().try_for_each(|child| child.admit(planting))
             }
 
-            fn spawn(self, planting: &mut Planting<'_, S>, parent: Entity) -> Result<(), Error> {
+            fn spawn(self, planting: &mut TreeSpawner<'_, S>, parent: Entity) -> Result<(), Error> {
                 self.into_iter().try_for_each(|child| child.spawn(planting, parent))
             }
         }
@@ -225,7 +224,7 @@ macro_rules! tuples {
         #[allow(clippy::unused_unit)]
         #[diagnostic::do_not_recommend]
         impl<S: Schema, $($part: Children<S>),*> Children<S> for ($($part,)*) {
-            const FAULT: Option<Fault> = first_fault(&[$($part::FAULT),*]);
+            const FAULT: Option<Diagnostic> = first_fault(&[$($part::FAULT),*]);
 
             fn unpack(self) -> impl Subtrees<S> {
                 ($(self.$at.unpack(),)*)
@@ -234,12 +233,12 @@ macro_rules! tuples {
 
         #[allow(unused_variables)]
         impl<S: Schema, $($part: Subtrees<S>),*> Subtrees<S> for ($($part,)*) {
-            fn admit(&self, planting: &mut Planting<'_, S>) -> Result<(), Error> {
+            fn admit(&self, planting: &mut TreeSpawner<'_, S>) -> Result<(), Error> {
                 $(self.$at.admit(planting)?;)*
                 Ok(())
             }
 
-            fn spawn(self, planting: &mut Planting<'_, S>, parent: Entity) -> Result<(), Error> {
+            fn spawn(self, planting: &mut TreeSpawner<'_, S>, parent: Entity) -> Result<(), Error> {
                 $(self.$at.spawn(planting, parent)?;)*
                 Ok(())
             }

@@ -11,10 +11,10 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::cause::raise;
 use super::values::{COMPONENT, EVENT, RESOURCE, Values};
 use crate::entity::Entity;
+use crate::raw::Schema;
 use crate::save::binary::check_format;
 use crate::save::catalogue::Catalogue;
 use crate::save::{FORMAT, Member, MemberKind, Outline, Record, SaveError, Scene, Unknown, Value};
-use crate::schema::Schema;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Save", bound = "S: Schema", deny_unknown_fields)]

@@ -18,8 +18,7 @@ use self::document::Document;
 use super::binary::parse;
 use super::catalogue::{Catalogue, catalogue};
 use super::{SaveError, Scene, Unknown};
-use crate::schema::Schema;
-use crate::world::World;
+use crate::raw::{Schema, World};
 
 impl<S: Schema> Scene<S> {
     /// As its `Deserialize`, with a choice about unknown members, and an error that has a kind.

@@ -8,10 +8,10 @@ use serde::de::{Deserialize, IgnoredAny};
 use super::cause::catch;
 use super::document::Document;
 use crate::encoding::{MAX_DEPTH, decode_text, with_ron_hint, without_lone_cr};
+use crate::raw::Schema;
 use crate::save::binary::parse;
 use crate::save::catalogue::catalogue;
 use crate::save::{SaveError, SaveErrorKind, Scene, Unknown};
-use crate::schema::Schema;
 
 /// RON counts several of its levels for each of ours, and a value starts a few levels down.
 const RON_DEPTH: usize = 4 * MAX_DEPTH + 44;

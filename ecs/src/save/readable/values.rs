@@ -10,10 +10,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::cause::raise;
 use crate::encoding::Guard;
+use crate::raw::Schema;
 use crate::save::catalogue::Catalogue;
 use crate::save::member::guard_for;
 use crate::save::{Member, MemberKind, SaveError, Unknown, Value};
-use crate::schema::Schema;
 
 pub const COMPONENT: usize = MemberKind::Component as usize;
 pub const RESOURCE: usize = MemberKind::Resource as usize;

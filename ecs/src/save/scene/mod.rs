@@ -12,8 +12,7 @@ use super::image::Image;
 use super::{Member, Outline, Record, SaveError, Unknown, Value};
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::schema::Schema;
-use crate::world::World;
+use crate::raw::{Schema, World};
 
 /// The contents of a world of the schema `S`, or some of them, as data that can be edited,
 /// [merged](World::merge) or stored in a form of your own. Through serde it is the readable form

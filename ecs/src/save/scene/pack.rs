@@ -7,10 +7,10 @@ use hashbrown::HashMap;
 
 use crate::entity::Entity;
 use crate::error::Error;
+use crate::raw::Schema;
 use crate::save::catalogue::Catalogue;
 use crate::save::image::{Directory, Image, Notes, Section};
 use crate::save::{MemberKind, SaveError, Scene, Value};
-use crate::schema::Schema;
 
 /// A scene may leave this many indices unused, and sixteen more for each that it uses. Slots take
 /// memory whether they are used or not.

@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
+use crate::raw::Schema;
 use crate::save::catalogue::Catalogue;
 use crate::save::column::Encoder;
 use crate::save::image::{Directory, Image, Notes, Part};
 use crate::save::{Member, MemberKind, Outline, Record, SaveError, Scene, Unknown, Value};
-use crate::schema::Schema;
 
 impl<S: Schema> Scene<S> {
     pub(in crate::save) fn from_image(

@@ -1,16 +1,15 @@
 //! Calling one system with an input, for what it returns.
 
-use crate::check::{Fault, Rule, check_system, first_missing, propagate, refuse};
-use crate::entity::{Entity, Place};
+use crate::entity::{Entity, Location};
 use crate::error::Error;
-use crate::schedule::Step;
+use crate::meta::{Diagnostic, Rule, check_system, propagate, refuse};
+use crate::raw::{Schema, World, first_missing};
+use crate::schedule::plan::Step;
 use crate::schedule::progress::Progress;
 use crate::schedule::subject::{DropCommands, Subject};
-use crate::schema::Schema;
 use crate::system::{
     Function, FunctionState, ParamIn, Phase, Report, SystemInfo, invoke_on, invoke_once,
 };
-use crate::world::World;
 
 impl<S: Schema> World<S> {
     /// Runs a system as [`run`](Self::run) does, with an input for its [`In`](crate::In), and
@@ -96,7 +95,7 @@ pub unsafe trait CallableIn<S> {
     #[doc(hidden)]
     unsafe fn once(subject: Subject) -> Self::Output;
     #[doc(hidden)]
-    unsafe fn on(subject: Subject, at: Place) -> Option<Self::Output>;
+    unsafe fn on(subject: Subject, at: Location) -> Option<Self::Output>;
 }
 
 // SAFETY: the state and the calls are those of the function that `SYSTEM` describes.
@@ -121,13 +120,13 @@ where
         unsafe { invoke_once::<S, F>(subject.state, subject.core) }
     }
 
-    unsafe fn on(subject: Subject, at: Place) -> Option<F::Output> {
+    unsafe fn on(subject: Subject, at: Location) -> Option<F::Output> {
         // SAFETY: the caller's promise.
         unsafe { invoke_on::<S, P, F>(subject.state, subject.core, at) }
     }
 }
 
-const fn check_call(system: &SystemInfo, rules: &[Rule], on_entity: bool) -> Option<Fault> {
+const fn check_call(system: &SystemInfo, rules: &[Rule], on_entity: bool) -> Option<Diagnostic> {
     let declared = &system.declaration;
     propagate!(check_system(declared.name, declared.parameters, system.access, rules));
     let problem = match (system.per_entity, on_entity) {
@@ -137,7 +136,7 @@ const fn check_call(system: &SystemInfo, rules: &[Rule], on_entity: bool) -> Opt
         (false, true) => "` has no terms or filters, so it can't run on an entity; call `run_with`",
         _ => return None,
     };
-    Some(Fault::new(&["system `", declared.name, problem]))
+    Some(Diagnostic::new(&["system `", declared.name, problem]))
 }
 
 /// # Safety
@@ -148,7 +147,7 @@ unsafe fn call_on<S: Schema, T: CallableIn<S>>(
     entity: Entity,
     input: T::Input,
 ) -> Result<T::Output, Error> {
-    world.core.skipped.clear();
+    world.core.state.skipped.clear();
     let at = world.core.storage.slots.find(entity);
     let at = at.ok_or(Error::NoSuchEntity { entity, component: None })?;
     // SAFETY: the caller's promise, and nothing moves the entity before the call.
@@ -171,7 +170,7 @@ unsafe fn call<S: Schema, T: CallableIn<S>, O>(
 ) -> O {
     let steps = &[Step { system: T::SYSTEM, ..Step::BLANK }];
     if steps[0].is_timed() {
-        world.core.timeline.start();
+        world.core.state.timeline.start();
     }
     let (mut state, mut report, mut output) = (T::state(input), Report::default(), None);
     let subject = Subject::new(world, &mut state);
@@ -185,6 +184,6 @@ unsafe fn call<S: Schema, T: CallableIn<S>, O>(
         subject.take_turns(steps, Phase::Apply, &mut report);
         core::mem::forget(on_panic);
     }
-    world.core.skipped = report.skipped;
+    world.core.state.skipped = report.skipped;
     output.expect("it has run")
 }

@@ -6,15 +6,14 @@ mod call;
 
 pub use call::{Callable, CallableIn};
 
-use super::checks::check_systems;
-use super::executor::Executor;
-use super::plan::{Scope, close_segment, flatten};
-use super::subject::Subject;
-use super::{Node, Step, SystemIn};
-use crate::check::refuse;
 use crate::error::{Error, Skipped};
-use crate::schema::Schema;
-use crate::world::World;
+use crate::meta::refuse;
+use crate::raw::{Schema, World};
+use crate::schedule::checks::check_systems;
+use crate::schedule::executor::Executor;
+use crate::schedule::list::{Node, SystemIn};
+use crate::schedule::plan::{Scope, Step, close_segment, flatten};
+use crate::schedule::subject::Subject;
 
 impl<S: Schema> World<S> {
     /// Runs one system or group now, with fresh state, and applies its commands. Its `after`
@@ -35,7 +34,7 @@ impl<S: Schema> World<S> {
     /// The commands and events that could not be carried out, of the last system that was run
     /// with no schedule.
     pub fn skipped(&self) -> &[Skipped] {
-        &self.core.skipped
+        &self.core.state.skipped
     }
 }
 
@@ -53,11 +52,11 @@ unsafe fn run_in_order(node: &'static Node, subject: Subject) -> Result<(), Erro
     // SAFETY: the caller's promise; each step has a wave of its own, so none overlap.
     unsafe {
         if steps.iter().any(Step::is_timed) {
-            (*subject.core).timeline.start();
+            (*subject.core).state.timeline.start();
         }
         executor.attach(subject)?;
         let result = executor.run_stage(0..steps.len(), subject);
-        (*subject.core).skipped = core::mem::take(&mut executor.report.skipped);
+        (*subject.core).state.skipped = core::mem::take(&mut executor.report.skipped);
         result
     }
 }

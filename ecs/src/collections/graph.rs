@@ -1,0 +1,266 @@
+//! Links between numbers, which can be followed both ways, and made or cut in constant time.
+//!
+//! Each link is in two rings: that of its source, and that of its target. A ring keeps the
+//! order in which its links were made.
+
+use alloc::vec::Vec;
+use core::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::lanes::{first_if_consecutive, lanes_where};
+
+/// One end of a link.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Source,
+    Target,
+}
+
+use End::{Source, Target};
+
+#[derive(Clone, Copy)]
+pub(crate) struct GraphLink {
+    ends: [u32; 2],
+    next: [u32; 2],
+    previous: [u32; 2],
+}
+
+/// The links that have one node at one end, or those of them that are yet to be visited.
+#[derive(Clone, Copy, Default)]
+pub struct Ring {
+    first: u32,
+    len: u32,
+}
+
+impl Ring {
+    #[inline]
+    pub fn len(self) -> usize {
+        self.len as usize
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+}
+
+pub struct Graph {
+    pub(crate) rings: [Vec<Ring>; 2],
+    pub(crate) links: Vec<GraphLink>,
+    pub(crate) vacant: Vec<u32>,
+    /// Every link by its ends, if a source can have several targets.
+    pub(crate) by_ends: Option<ByEnds>,
+}
+
+#[derive(Default)]
+pub(crate) struct ByEnds {
+    pub table: HashTable<u32>,
+    pub hasher: DefaultHashBuilder,
+}
+
+clone_by_field!(ByEnds { table, hasher });
+
+clone_by_field!(Graph { rings, links, vacant, by_ends });
+
+impl Graph {
+    pub(crate) fn new(many_targets: bool) -> Self {
+        let (rings, links, vacant) = Default::default();
+        Self { rings, links, vacant, by_ends: many_targets.then(Default::default) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.links.len() - self.vacant.len()
+    }
+
+    pub fn has_many_targets(&self) -> bool {
+        self.by_ends.is_some()
+    }
+
+    /// The links that have `node` at this end.
+    #[inline]
+    pub fn ring(&self, end: End, node: u32) -> Ring {
+        self.rings[end as usize].get(node as usize).copied().unwrap_or_default()
+    }
+
+    /// A bit for each of a block's nodes that is the source of a link.
+    #[inline(never)]
+    pub fn sources_among(&self, nodes: &[u32]) -> u64 {
+        let Some(first) = first_if_consecutive(nodes) else {
+            return lanes_where(nodes, |&node| !self.ring(Source, node).is_empty());
+        };
+        let rings = self.rings[Source as usize].get(first..).unwrap_or_default();
+        lanes_where(&rings[..nodes.len().min(rings.len())], |ring| !ring.is_empty())
+    }
+
+    /// Takes the first link from a ring of this end, and returns the node at its other end.
+    #[inline]
+    pub fn advance(&self, end: End, ring: &mut Ring) -> Option<u32> {
+        ring.len = ring.len.checked_sub(1)?;
+        let link = &self.links[ring.first as usize];
+        ring.first = link.next[end as usize];
+        Some(link.ends[1 - end as usize])
+    }
+
+    /// The nodes that are linked with `node`, where that is at this end.
+    #[inline]
+    pub fn across(&self, end: End, node: u32) -> Across<'_> {
+        let ring = self.ring(end, node);
+        Across { graph: self, end, ring, after_last: ring.first }
+    }
+
+    /// The first target of a source.
+    #[inline]
+    pub fn target(&self, source: u32) -> Option<u32> {
+        self.advance(Source, &mut self.ring(Source, source))
+    }
+
+    #[inline]
+    pub fn contains(&self, source: u32, target: u32) -> bool {
+        self.find([source, target]).is_some()
+    }
+
+    #[inline]
+    fn find(&self, ends: [u32; 2]) -> Option<u32> {
+        let has_ends = |link: &u32| self.links[*link as usize].ends == ends;
+        match &self.by_ends {
+            Some(ByEnds { table, hasher }) => table.find(hasher.hash_one(ends), has_ends).copied(),
+            None => {
+                let ring = self.ring(Source, ends[0]);
+                (!ring.is_empty()).then_some(ring.first).filter(has_ends)
+            }
+        }
+    }
+
+    /// Makes a link that doesn't exist, last in both of its rings.
+    #[inline]
+    pub(crate) fn insert(&mut self, source: u32, target: u32) {
+        let ends = [source, target];
+        for (rings, node) in self.rings.iter_mut().zip(ends) {
+            if rings.len() <= node as usize {
+                rings.resize(node as usize + 1, Ring::default());
+            }
+        }
+        let id = self.vacant.pop().unwrap_or_else(|| {
+            let id = u32::try_from(self.links.len()).ok().filter(|&id| id != u32::MAX);
+            self.links.push(GraphLink { ends, next: ends, previous: ends });
+            id.expect("a relation has room for 2^32 - 1 links")
+        });
+        let mut link = GraphLink { ends, next: [id; 2], previous: [id; 2] };
+        for (end, node) in ends.into_iter().enumerate() {
+            let ring = &mut self.rings[end][node as usize];
+            if ring.is_empty() {
+                ring.first = id;
+            } else {
+                let first = &mut self.links[ring.first as usize];
+                let last = core::mem::replace(&mut first.previous[end], id);
+                self.links[last as usize].next[end] = id;
+                (link.previous[end], link.next[end]) = (last, ring.first);
+            }
+            ring.len += 1;
+        }
+        self.links[id as usize] = link;
+        if let Some(ByEnds { table, hasher }) = &mut self.by_ends {
+            let hash = |link: &u32| hasher.hash_one(self.links[*link as usize].ends);
+            table.insert_unique(hash(&id), id, hash);
+        }
+    }
+
+    /// Cuts a link, and says whether there was one.
+    pub(crate) fn remove(&mut self, source: u32, target: u32) -> bool {
+        self.find([source, target]).map(|id| self.cut(id)).is_some()
+    }
+
+    /// Cuts the first link that has `node` at this end, and returns the node at its other end.
+    #[inline(always)]
+    pub(crate) fn pop(&mut self, end: End, node: u32) -> Option<u32> {
+        let ring = self.ring(end, node);
+        (!ring.is_empty()).then(|| self.cut(ring.first)[1 - end as usize])
+    }
+
+    #[inline]
+    fn cut(&mut self, id: u32) -> [u32; 2] {
+        let GraphLink { ends, next, previous } = self.links[id as usize];
+        self.vacant.push(id);
+        for end in 0..2 {
+            self.links[previous[end] as usize].next[end] = next[end];
+            self.links[next[end] as usize].previous[end] = previous[end];
+            let ring = &mut self.rings[end][ends[end] as usize];
+            ring.len -= 1;
+            if ring.first == id {
+                ring.first = next[end];
+            }
+        }
+        if let Some(ByEnds { table, hasher }) = &mut self.by_ends
+            && let Ok(entry) = table.find_entry(hasher.hash_one(ends), |&other| other == id)
+        {
+            entry.remove();
+        }
+        ends
+    }
+
+    /// Every link's source and target, in an order that would make the same rings again. It
+    /// depends on those alone.
+    pub fn in_order(&self) -> Vec<[u32; 2]> {
+        let mut left = self.rings.clone();
+        let mut order = Vec::with_capacity(self.len());
+        let mut due = Vec::new();
+        for source in 0..left[Source as usize].len() {
+            due.push(left[Source as usize][source]);
+            // A link's turn comes once it is first in both of its rings.
+            while let Some(ring) = due.pop() {
+                let Some(link) = self.links.get(ring.first as usize) else { continue };
+                let is_first = |end: End| {
+                    let theirs = left[end as usize][link.ends[end as usize] as usize];
+                    !theirs.is_empty() && theirs.first == ring.first
+                };
+                if !ring.is_empty() && is_first(Source) && is_first(Target) {
+                    order.push(link.ends);
+                    for end in [Source, Target] {
+                        let ring = &mut left[end as usize][link.ends[end as usize] as usize];
+                        self.advance(end, ring);
+                        due.push(*ring);
+                    }
+                }
+            }
+        }
+        order
+    }
+}
+
+/// The iterator of [`Graph::across`].
+#[derive(Clone)]
+pub struct Across<'a> {
+    graph: &'a Graph,
+    end: End,
+    ring: Ring,
+    after_last: u32,
+}
+
+impl Iterator for Across<'_> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        self.graph.advance(self.end, &mut self.ring)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.ring.len(), Some(self.ring.len()))
+    }
+
+    fn count(self) -> usize {
+        self.ring.len()
+    }
+}
+
+impl DoubleEndedIterator for Across<'_> {
+    #[inline]
+    fn next_back(&mut self) -> Option<u32> {
+        self.ring.len = self.ring.len.checked_sub(1)?;
+        self.after_last = self.graph.links[self.after_last as usize].previous[self.end as usize];
+        Some(self.graph.links[self.after_last as usize].ends[1 - self.end as usize])
+    }
+}
+
+impl ExactSizeIterator for Across<'_> {}

@@ -1,0 +1,61 @@
+//! Following links to any depth, with no recursion.
+
+use alloc::vec::Vec;
+
+use hashbrown::HashSet;
+
+use super::graph::{End, Graph, Ring};
+
+/// The nodes that can be reached from one, each once, depth first. The graph has no cycle.
+pub struct Walk<'a> {
+    graph: &'a Graph,
+    end: End,
+    current: Ring,
+    /// Only rings with links left are kept, so a chain needs no memory.
+    postponed: Vec<Ring>,
+    /// Only where two paths can lead to one node.
+    seen: Option<HashSet<u32>>,
+}
+
+impl Graph {
+    /// Starts with these links, and goes on through those that have their nodes at this end.
+    pub fn walk(&self, end: End, current: Ring) -> Walk<'_> {
+        let seen = self.has_many_targets().then(HashSet::new);
+        Walk { graph: self, end, current, postponed: Vec::new(), seen }
+    }
+
+    /// Whether a new link would close a cycle. It searches from both ends by turns, and so
+    /// costs as much as the smaller search: a chain can be built from either end.
+    #[inline]
+    pub(crate) fn would_cycle(&self, source: u32, target: u32) -> bool {
+        let (below, above) = (self.ring(End::Target, source), self.ring(End::Source, target));
+        source == target
+            || !below.is_empty()
+                && !above.is_empty()
+                && (self.walk(End::Target, below).zip(self.walk(End::Source, above)))
+                    .any(|ends| ends.0 == target || ends.1 == source)
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        loop {
+            let Some(node) = self.graph.advance(self.end, &mut self.current) else {
+                self.current = self.postponed.pop()?;
+                continue;
+            };
+            if self.seen.as_mut().is_some_and(|seen| !seen.insert(node)) {
+                continue;
+            }
+            let further = self.graph.ring(self.end, node);
+            if !further.is_empty() {
+                let rest = core::mem::replace(&mut self.current, further);
+                self.postponed.extend((!rest.is_empty()).then_some(rest));
+            }
+            return Some(node);
+        }
+    }
+}

@@ -1,0 +1,271 @@
+//! The checks on one system or query, and on two systems side by side.
+
+use super::access::{Access, DISABLED, MemberInfo, Mode};
+use super::bundle::{Rule, Spawning, check_bundle};
+use super::diagnostic::{Diagnostic, each, propagate};
+use super::logic::{contested, satisfiable};
+use super::uses::{Use, Uses};
+
+const THIS_QUERY: [&str; 3] = ["this query", "", ""];
+const TOO_MANY: &str = " borrows more than 128 components and resources; divide it";
+const BOTH_ENDS: &str = "one entity can be both source and target, so use `Query::propagate`, or make them disjoint with a filter in `Related`";
+
+/// Judges a system where it is defined. `complaints` has, for each parameter, what to say if
+/// its type is no parameter.
+pub const fn check_signature(
+    system: &str,
+    names: &[&str],
+    complaints: &[&str],
+    root: &Access,
+) -> Option<Diagnostic> {
+    let mut at = 0;
+    each!(parameter in root.children() => match parameter {
+        Access::Set([]) => return Some(Diagnostic::new(&[complaints[at]]).blaming(at)),
+        _ => at += 1,
+    });
+    check_system(system, names, root, &[])
+}
+
+/// Judges a system. `root` has one child for each of the parameters in `names`, and the
+/// fault blames one of them.
+pub const fn check_system(
+    system: &str,
+    names: &[&str],
+    root: &Access,
+    rules: &[Rule],
+) -> Option<Diagnostic> {
+    let parameters = root.children();
+    let mut at = 0;
+    while at < parameters.len() {
+        let fault = match check_writes(parameters[at]) {
+            None if at == 0 && matches!(parameters[at], Access::Input) => None,
+            None => check_parameter(parameters[at], root, rules),
+            fault => fault,
+        };
+        if let Some(fault) = fault {
+            let pieces = ["in `", names[at], "` of system `", system, "`, ", fault.text()];
+            return Some(Diagnostic::new(&pieces).blaming(at));
+        }
+        at += 1;
+    }
+    if !satisfiable(parameters, None) {
+        // Blame the parameter with which it becomes impossible.
+        let mut count = 1;
+        while satisfiable(parameters.split_at(count).0, None) {
+            count += 1;
+        }
+        let conditions = parameters.split_at(count).0;
+        return Some(never_matches(["system `", system, "`"], conditions).blaming(count - 1));
+    }
+    let uses = Uses::of(root);
+    if uses.len > Uses::CAPACITY {
+        return Some(Diagnostic::new(&["system `", system, "`", TOO_MANY]));
+    }
+    let Some((first, second)) = first_conflict(&uses) else { return None };
+    let name = first.member.name;
+    let remedy = if first.member.event {
+        "take it once"
+    } else if first.member.resource {
+        "take it once, as `ResMut`"
+    } else if has_changes(parameters[first.parameter]) || has_changes(parameters[second.parameter])
+    {
+        "`Changes` reads it on every entity, so filter with `Changed<..>`, or write it in another system"
+    } else if has_related(parameters[first.parameter]) || has_related(parameters[second.parameter])
+    {
+        BOTH_ENDS
+    } else if !has_query(parameters[first.parameter]) && !has_query(parameters[second.parameter]) {
+        "take it once, as `&mut`"
+    } else if first.parameter == second.parameter {
+        "name it once"
+    } else if !has_query(parameters[first.parameter]) || !has_query(parameters[second.parameter]) {
+        "make them disjoint with `With<..>` and `Without<..>`, or drop the term and loop over one `Query`"
+    } else {
+        "make them disjoint with `With<..>` and `Without<..>`, or take two queries in a `ParamSet<(.., ..)>`"
+    };
+    let fault = if first.parameter == second.parameter {
+        let parameter = names[first.parameter];
+        Diagnostic::new(&[
+            "in system `",
+            system,
+            "`, `",
+            parameter,
+            "` borrows `",
+            name,
+            "` twice, and writes it; ",
+            remedy,
+        ])
+    } else {
+        let (one, other) = (names[first.parameter], names[second.parameter]);
+        Diagnostic::new(&[
+            "in system `",
+            system,
+            "`, `",
+            one,
+            verb(first),
+            name,
+            "` while `",
+            other,
+            verb(second),
+            name,
+            "`; ",
+            remedy,
+        ])
+    };
+    Some(fault.blaming(second.parameter))
+}
+
+const fn has_query(node: &Access) -> bool {
+    each!(child in node.children() => if has_query(child) {
+        return true;
+    });
+    matches!(node, Access::Query(_))
+}
+
+const fn has_related(node: &Access) -> bool {
+    each!(child in node.children() => if has_related(child) {
+        return true;
+    });
+    matches!(node, Access::Related(..))
+}
+
+/// An index would go stale if its component were written in place.
+pub const fn check_writes(node: &Access) -> Option<Diagnostic> {
+    each!(child in node.children() => propagate!(check_writes(child)));
+    match node {
+        Access::Component { member, mode: Mode::Write, .. } if member.role.is_indexed() => {
+            Some(Diagnostic::new(&[
+                "`",
+                member.name,
+                "` is indexed, so it can't be written in place; replace it with `insert`",
+            ]))
+        }
+        _ => None,
+    }
+}
+
+const fn has_changes(node: &Access) -> bool {
+    each!(child in node.children() => if has_changes(child) {
+        return true;
+    });
+    matches!(node, Access::Changes(_))
+}
+
+const fn verb(borrow: &Use<'_>) -> &'static str {
+    if borrow.write { "` writes `" } else { "` reads `" }
+}
+
+const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option<Diagnostic> {
+    match node {
+        Access::Query(query) | Access::Related(_, query) if !satisfiable(&[query], None) => {
+            Some(never_matches(THIS_QUERY, &[query]))
+        }
+        Access::Spawn(contents) => check_bundle(contents, rules, Spawning::MayFail),
+        Access::Insert(contents) => check_bundle(contents, rules, Spawning::No),
+        Access::Input => Some(Diagnostic::new(&[
+            "`In<..>` must be the first parameter, and the only input; pass several values as a tuple",
+        ])),
+        Access::World
+            if !matches!(root.children(), [Access::World] | [Access::Input, Access::World]) =>
+        {
+            Some(Diagnostic::new(&[
+                "`&mut World` must be the only parameter; reach the rest through the world",
+            ]))
+        }
+        Access::Component { .. } => None,
+        _ => {
+            each!(child in node.children() => propagate!(check_parameter(child, root, rules)));
+            None
+        }
+    }
+}
+
+const fn never_matches(subject: [&str; 3], conditions: &[&Access]) -> Diagnostic {
+    let [a, b, c] = subject;
+    let Some((MemberInfo { name, states, role, .. }, _)) = contested(conditions, conditions, None)
+    else {
+        return Diagnostic::new(&[a, b, c, " can never match: an `Or` needs at least one filter"]);
+    };
+    if role.linking().is_some() {
+        let needs = " can never match: it needs an entity both linked and unlinked by `";
+        return Diagnostic::new(&[a, b, c, needs, name, "`; remove one condition"]);
+    }
+    let [before, after, term] = if *states & DISABLED == 0 {
+        ["an entity both with and without `", "`", "Option<&"]
+    } else {
+        ["`", "` to be two of enabled, disabled and absent", "AnyState<"]
+    };
+    let remedy = "; remove one condition, or read it as `";
+    Diagnostic::new(&[
+        a,
+        b,
+        c,
+        " can never match: it needs ",
+        before,
+        name,
+        after,
+        remedy,
+        term,
+        name,
+        ">`",
+    ])
+}
+
+/// Judges a query that is made directly from a world.
+pub const fn check_query(query: &Access) -> Option<Diagnostic> {
+    propagate!(check_writes(query));
+    if query.watches(true) {
+        return Some(Diagnostic::new(&[
+            "`Added` and `Changed` count from a system's last run, so this query can't have them; take it in a `#[system]`",
+        ]));
+    }
+    if !satisfiable(&[query], None) {
+        return Some(never_matches(THIS_QUERY, &[query]));
+    }
+    propagate!(check_parameter(query, query, &[]));
+    let uses = Uses::of(query);
+    if uses.len > Uses::CAPACITY {
+        return Some(Diagnostic::new(&["this query", TOO_MANY]));
+    }
+    let Some((first, _)) = first_conflict(&uses) else { return None };
+    let remedy = if has_related(query) { BOTH_ENDS } else { "name it once" };
+    Some(Diagnostic::new(&[
+        "this query borrows `",
+        first.member.name,
+        "` twice, and writes it; ",
+        remedy,
+    ]))
+}
+
+const fn first_conflict<'a, 'b>(uses: &'b Uses<'a>) -> Option<(&'b Use<'a>, &'b Use<'a>)> {
+    let mut later = 1;
+    while let Some(second) = uses.get(later) {
+        let mut earlier = 0;
+        while earlier < later
+            && let Some(first) = uses.get(earlier)
+        {
+            if first.conflicts(second) && uses.simultaneous(earlier, later) {
+                return Some((first, second));
+            }
+            earlier += 1;
+        }
+        later += 1;
+    }
+    None
+}
+
+/// Something that two systems share, and whether each of them writes it.
+pub const fn shared_member(one: &Access, other: &Access) -> Option<(MemberInfo, bool, bool)> {
+    let (ones, others) = (Uses::of(one), Uses::of(other));
+    let mut i = 0;
+    while let Some(first) = ones.get(i) {
+        let mut j = 0;
+        while let Some(second) = others.get(j) {
+            if first.conflicts(second) {
+                return Some((*first.member, first.write, second.write));
+            }
+            j += 1;
+        }
+        i += 1;
+    }
+    None
+}

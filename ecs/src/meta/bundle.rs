@@ -1,0 +1,251 @@
+//! What a bundle holds, and whether that can be spawned.
+
+use super::access::MemberInfo;
+use super::diagnostic::{Diagnostic, each, propagate};
+use super::role::Role;
+
+/// A `requires` or an `excludes`. A disabled component counts as absent.
+#[derive(Clone, Copy)]
+pub struct Rule {
+    pub(crate) subject: MemberInfo,
+    pub(crate) other: MemberInfo,
+    /// Whether `other` must be there, or must not.
+    pub(crate) requires: bool,
+}
+
+impl Rule {
+    pub(crate) const fn any_involves(rules: &[Self], member: &MemberInfo) -> bool {
+        each!(rule in rules => if rule.subject.is(member) || rule.other.is(member) {
+            return true;
+        });
+        false
+    }
+}
+
+/// The components of a bundle.
+#[doc(hidden)]
+pub enum BundleInfo {
+    One { member: MemberInfo, enabled: bool, sparse: bool, tracked: bool },
+    Group(&'static [&'static BundleInfo]),
+    Optional(&'static BundleInfo),
+}
+
+/// What a bundle is for.
+#[derive(Clone, Copy)]
+pub enum Spawning {
+    No,
+    MayFail,
+    MustSucceed,
+}
+
+#[derive(Clone, Copy)]
+struct BundlePart {
+    member: MemberInfo,
+    enabled: bool,
+    /// The parts that share its innermost `Option`: it is there whenever any of them is.
+    scope: (usize, usize),
+}
+
+impl BundlePart {
+    const fn comes_with(&self, position: usize) -> bool {
+        self.scope.0 <= position && position < self.scope.1
+    }
+}
+
+impl BundleInfo {
+    const MAX_PARTS: usize = 256;
+
+    const fn children(&self) -> &[&'static Self] {
+        match self {
+            Self::One { .. } => &[],
+            Self::Group(list) => list,
+            Self::Optional(inner) => core::slice::from_ref(inner),
+        }
+    }
+
+    /// The number of components, and of `Option`s.
+    pub(crate) const fn counts(&self) -> (usize, usize) {
+        let mut parts = matches!(self, Self::One { .. }) as usize;
+        let mut options = matches!(self, Self::Optional(_)) as usize;
+        each!(child in self.children() => {
+            let counts = child.counts();
+            parts += counts.0;
+            options += counts.1;
+        });
+        (parts, options)
+    }
+
+    /// Whether every part always goes into a plain column of one table.
+    pub(crate) const fn is_plain(&self) -> bool {
+        each!(child in self.children() => if !child.is_plain() {
+            return false;
+        });
+        match self {
+            Self::One { member, sparse, tracked, .. } => {
+                !*sparse
+                    && !*tracked
+                    && !member.role.is_indexed()
+                    && member.states & super::DISABLED == 0
+            }
+            Self::Group(_) => true,
+            Self::Optional(_) => false,
+        }
+    }
+
+    pub(crate) const fn is_all_sparse(&self) -> bool {
+        each!(child in self.children() => if !child.is_all_sparse() {
+            return false;
+        });
+        !matches!(self, Self::One { sparse: false, .. })
+    }
+
+    pub(crate) const fn involves(&self, rules: &[Rule]) -> bool {
+        each!(child in self.children() => if child.involves(rules) {
+            return true;
+        });
+        matches!(self, Self::One { member, .. } if Rule::any_involves(rules, member))
+    }
+
+    pub(super) const fn fingerprint(&self, mut hash: u64) -> u64 {
+        each!(child in self.children() => hash = child.fingerprint(hash));
+        if let Self::One { member, .. } = self { member.fingerprint(hash) } else { hash }
+    }
+
+    pub(super) const fn nth_member(&self, skip: &mut usize) -> Option<MemberInfo> {
+        each!(child in self.children() => propagate!(child.nth_member(skip)));
+        if let Self::One { member, .. } = self { member.unless_skipped(skip) } else { None }
+    }
+
+    /// Visits the components that are there, with whether each starts enabled. `choices`
+    /// has a bit for each `Option` that is reached, the first one lowest.
+    pub(crate) fn for_each(&self, choices: &mut u64, visit: &mut dyn FnMut(usize, bool)) {
+        match self {
+            Self::One { member, enabled, .. } => visit(member.index(), *enabled),
+            Self::Group(list) => list.iter().for_each(|part| part.for_each(choices, visit)),
+            Self::Optional(inner) => {
+                let some = *choices & 1 != 0;
+                *choices >>= 1;
+                if some {
+                    inner.for_each(choices, visit);
+                }
+            }
+        }
+    }
+
+    const fn flatten(
+        &self,
+        into: &mut [Option<BundlePart>],
+        len: &mut usize,
+        scope: (usize, usize),
+    ) {
+        let scope = match self {
+            Self::One { member, enabled, .. } => {
+                into[*len] = Some(BundlePart { member: *member, enabled: *enabled, scope });
+                *len += 1;
+                return;
+            }
+            Self::Group(_) => scope,
+            Self::Optional(inner) => (*len, *len + inner.counts().0),
+        };
+        each!(child in self.children() => child.flatten(into, len, scope));
+    }
+}
+
+/// Judges a bundle: no component twice and, if it is spawned, no rule broken.
+pub const fn check_bundle(
+    contents: &BundleInfo,
+    rules: &[Rule],
+    spawning: Spawning,
+) -> Option<Diagnostic> {
+    let (count, options) = contents.counts();
+    if count > BundleInfo::MAX_PARTS || options > u64::BITS as usize {
+        return Some(Diagnostic::new(&[
+            "a bundle can have at most 256 components and 64 `Option`s",
+        ]));
+    }
+    let mut parts = [None; BundleInfo::MAX_PARTS];
+    contents.flatten(&mut parts, &mut 0, (0, count));
+    let parts = parts.split_at(count).0;
+    let mut at = 0;
+    each!(part in parts => if let Some(BundlePart { member, .. }) = part {
+        if find(parts.split_at(at).0, member).is_some() {
+            return Some(Diagnostic::new(&["this bundle has `", member.name, "` twice; an entity holds one of each component, so remove one"]));
+        }
+        if matches!((member.role, spawning), (Role::Key, Spawning::MustSucceed)) {
+            return Some(Diagnostic::new(&["`", member.name, "` is a key, so another entity may have its value already; use `try_spawn`"]));
+        }
+        at += 1;
+    });
+    if !matches!(spawning, Spawning::No) {
+        each!(rule in rules => propagate!(check_rule(rule, parts, spawning)));
+    }
+    None
+}
+
+const fn find(parts: &[Option<BundlePart>], member: &MemberInfo) -> Option<(usize, BundlePart)> {
+    let mut at = 0;
+    each!(part in parts => match part {
+        Some(part) if part.member.is(member) => return Some((at, *part)),
+        _ => at += 1,
+    });
+    None
+}
+
+const fn check_rule(
+    rule: &Rule,
+    parts: &[Option<BundlePart>],
+    spawning: Spawning,
+) -> Option<Diagnostic> {
+    let Some((at, subject @ BundlePart { enabled: true, .. })) = find(parts, &rule.subject) else {
+        return None;
+    };
+    let (name, other) = (rule.subject.name, rule.other.name);
+    match find(parts, &rule.other) {
+        Some((_, part @ BundlePart { enabled: true, .. })) if rule.requires => {
+            if part.comes_with(at) {
+                return None;
+            }
+        }
+        Some((position, part @ BundlePart { enabled: true, .. })) => {
+            if part.comes_with(at) && subject.comes_with(position) {
+                return Some(Diagnostic::new(&[
+                    "`",
+                    name,
+                    "` excludes `",
+                    other,
+                    "`, but this bundle has both; remove one",
+                ]));
+            }
+        }
+        Some(_) if rule.requires => {
+            return Some(Diagnostic::new(&[
+                "`",
+                name,
+                "` requires `",
+                other,
+                "`, which this bundle starts disabled; remove its `Off`",
+            ]));
+        }
+        None if rule.requires => {
+            return Some(Diagnostic::new(&[
+                "`",
+                name,
+                "` requires `",
+                other,
+                "`, which this bundle lacks; add it",
+            ]));
+        }
+        _ => return None,
+    }
+    if !matches!(spawning, Spawning::MustSucceed) {
+        return None;
+    }
+    let verb = if rule.requires { "` requires `" } else { "` excludes `" };
+    Some(Diagnostic::new(&[
+        "`",
+        name,
+        verb,
+        other,
+        "`, and an `Option` in this bundle could break that; use `try_spawn`",
+    ]))
+}

@@ -1,0 +1,98 @@
+//! Whether any entity could satisfy some conditions at once.
+//!
+//! The search is exact. It only splits on a component that the conditions ask for in two
+//! different ways, which is seldom more than one or two. `requires` and `excludes` play no part.
+
+use super::access::{Access, MemberInfo};
+use super::diagnostic::{each, propagate};
+
+/// The states that are still possible for some components, innermost assumption first.
+#[derive(Clone, Copy)]
+pub struct Assumption<'a> {
+    pub member: &'a MemberInfo,
+    pub states: u8,
+    pub outer: Option<&'a Assumption<'a>>,
+}
+
+const fn possible(member: &MemberInfo, mut assumed: Option<&Assumption<'_>>) -> u8 {
+    while let Some(assumption) = assumed {
+        if assumption.member.is(member) {
+            return assumption.states & member.states;
+        }
+        assumed = assumption.outer;
+    }
+    member.states
+}
+
+pub const fn satisfiable(conditions: &[&Access], assumed: Option<&Assumption<'_>>) -> bool {
+    each!(condition in conditions => if !may_hold(condition, assumed) {
+        return false;
+    });
+    let Some((member, wanted)) = contested(conditions, conditions, assumed) else {
+        return true;
+    };
+    let states = possible(member, assumed);
+    satisfiable(conditions, Some(&Assumption { member, states: states & wanted, outer: assumed }))
+        || satisfiable(
+            conditions,
+            Some(&Assumption { member, states: states & !wanted, outer: assumed }),
+        )
+}
+
+/// Whether the condition holds if every test that is still open passes.
+const fn may_hold(condition: &Access, assumed: Option<&Assumption<'_>>) -> bool {
+    if let Access::Component { member, states, .. } = condition {
+        return possible(member, assumed) & *states != 0;
+    }
+    let any = matches!(condition, Access::Any(_));
+    each!(clause in condition.clauses() => if may_hold(clause, assumed) == any {
+        return any;
+    });
+    !any
+}
+
+/// An open test within `clauses` whose component is also tested in another way in `all`.
+pub const fn contested<'a>(
+    clauses: &[&'a Access],
+    all: &[&Access],
+    assumed: Option<&Assumption<'_>>,
+) -> Option<(&'a MemberInfo, u8)> {
+    each!(clause in clauses => match clause {
+        Access::Component { member, states, .. } => {
+            let possible = possible(member, assumed);
+            let open = possible & *states != 0 && possible & !*states != 0;
+            if open && tested_otherwise(all, member, *states) {
+                return Some((member, *states));
+            }
+        }
+        _ => propagate!(contested(clause.clauses(), all, assumed)),
+    });
+    None
+}
+
+const fn tested_otherwise(clauses: &[&Access], subject: &MemberInfo, wanted: u8) -> bool {
+    each!(clause in clauses => {
+        let found = match clause {
+            Access::Component { member, states, .. } => *states != wanted && member.is(subject),
+            _ => tested_otherwise(clause.clauses(), subject, wanted),
+        };
+        if found {
+            return true;
+        }
+    });
+    false
+}
+
+/// Whether every component in the conditions can be told from the others.
+pub const fn decidable(clauses: &[&Access]) -> bool {
+    each!(clause in clauses => {
+        let known = match clause {
+            Access::Component { member, .. } => member.is_known(),
+            _ => decidable(clause.clauses()),
+        };
+        if !known {
+            return false;
+        }
+    });
+    true
+}

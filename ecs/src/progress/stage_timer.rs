@@ -1,0 +1,166 @@
+//! When a stage runs: once, every few ticks, at a fixed step, or by a state.
+
+use core::time::Duration;
+
+use crate::time::Time;
+
+/// How often a stage runs while it is open.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub enum Rate {
+    EachTick,
+    Once,
+    Every(u64),
+    Fixed { step: Duration, catch_up: u32 },
+}
+
+#[doc(hidden)]
+#[track_caller]
+pub const fn every(ticks: i128) -> Rate {
+    assert!(ticks > 0, "a stage can't run every zero or fewer ticks; write 1 for each tick");
+    Rate::Every(if ticks > u64::MAX as i128 { u64::MAX } else { ticks as u64 })
+}
+
+#[doc(hidden)]
+#[track_caller]
+pub const fn fixed(hertz: f64, catch_up: i128) -> Rate {
+    let Some(step) = period(hertz) else {
+        panic!("`hz` must be above zero, and at most a billion")
+    };
+    assert!(
+        catch_up > 0 && catch_up <= u32::MAX as i128,
+        "`catch_up` is the most steps in one tick, so at least 1"
+    );
+    Rate::Fixed { step, catch_up: catch_up as u32 }
+}
+
+/// The period of a rate, unless that is zero, negative, too high or not a number.
+pub const fn period(hertz: f64) -> Option<Duration> {
+    if hertz > 0.0 && hertz <= 1e9 {
+        Some(Duration::from_nanos((1e9 / hertz + 0.5) as u64))
+    } else {
+        None
+    }
+}
+
+/// When a stage that is tied to a state is open.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum StateTrigger {
+    While,
+    Enter,
+    Exit,
+}
+
+/// What a stage remembers from tick to tick. It is part of the format of saves.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+pub struct StageTimer {
+    pub switched_off: bool,
+    /// Whether its state held at the start of the last tick.
+    in_state: bool,
+    /// Whether its state lets it run. An edge stays open until the stage has had its turn.
+    open: bool,
+    /// The ticks that it has been open for, or for `Once`, whether it has run.
+    ticks: u64,
+    /// The age of the world at its last turn, or at the last tick that it was closed for.
+    last: Option<Duration>,
+    /// The time that a fixed stage has yet to simulate.
+    owed: Duration,
+}
+
+impl StageTimer {
+    /// Takes note of whether the stage's state holds, at the start of a tick.
+    pub fn observe(&mut self, edge: StateTrigger, holds: bool) {
+        self.open = self.would_open(edge, holds);
+        self.in_state = holds;
+    }
+
+    fn would_open(&self, edge: StateTrigger, holds: bool) -> bool {
+        match edge {
+            StateTrigger::While => holds,
+            StateTrigger::Enter => holds && (self.open || !self.in_state),
+            StateTrigger::Exit => !holds && (self.open || self.in_state),
+        }
+    }
+
+    /// How many times the stage runs in this tick. It sets the `delta` that those runs see.
+    pub fn take_turn(&mut self, rate: Rate, edge: Option<StateTrigger>, time: &mut Time) -> u32 {
+        let is_open = !self.switched_off && (edge.is_none() || self.open);
+        self.open &= edge == Some(StateTrigger::While);
+        if let Rate::Every(period) = rate
+            && is_open
+        {
+            self.ticks = self.ticks.wrapping_add(1);
+            if !self.ticks.wrapping_sub(1).is_multiple_of(period) {
+                return 0;
+            }
+        }
+        let last = self.last.replace(time.elapsed).unwrap_or(time.elapsed);
+        if !is_open {
+            return 0;
+        }
+        time.delta = time.elapsed.saturating_sub(last);
+        match rate {
+            Rate::EachTick | Rate::Every(_) => 1,
+            Rate::Once => u32::from(core::mem::replace(&mut self.ticks, 1) == 0),
+            Rate::Fixed { step, catch_up } => {
+                let (owed, nanos) =
+                    (self.owed.saturating_add(time.delta).as_nanos(), step.as_nanos());
+                // Steps beyond the cap are given up, so that a slow tick can't make a slower one.
+                self.owed = Duration::from_nanos((owed % nanos) as u64);
+                time.delta = step;
+                time.overstep = (self.owed.div_duration_f64(step) as f32).min(1.0_f32.next_down());
+                (owed / nanos).min(catch_up.into()) as u32
+            }
+        }
+    }
+
+    /// Lets a stage that runs once, or on an edge, try again, as its condition held it back.
+    pub fn give_turn_back(&mut self, rate: Rate) {
+        self.open = true;
+        if matches!(rate, Rate::Once) {
+            self.ticks = 0;
+        }
+    }
+
+    /// Sets the `delta` for a run of the stage by itself.
+    pub fn force_turn(&mut self, rate: Rate, time: &mut Time) {
+        time.delta = match rate {
+            Rate::Fixed { step, .. } => step,
+            _ => {
+                time.elapsed.saturating_sub(self.last.replace(time.elapsed).unwrap_or(time.elapsed))
+            }
+        };
+    }
+
+    /// Whether the stage runs once, and has.
+    pub fn is_spent(&self, rate: Rate) -> bool {
+        matches!(rate, Rate::Once) && self.ticks != 0
+    }
+
+    /// Whether the stage could run in the next tick, if its state is as `state` says.
+    pub fn is_live(&self, rate: Rate, state: Option<(StateTrigger, bool)>) -> bool {
+        !self.switched_off
+            && !self.is_spent(rate)
+            && state.is_none_or(|(edge, holds)| self.would_open(edge, holds))
+    }
+
+    /// For a live stage, the age of the world at which it needs a tick for its own sake.
+    pub fn next_due(&self, rate: Rate, state: Option<(StateTrigger, bool)>) -> Option<Duration> {
+        match (rate, self.last) {
+            _ if state.is_some_and(|(edge, _)| edge != StateTrigger::While || !self.open) => {
+                Some(Duration::ZERO)
+            }
+            (Rate::Once, _) | (Rate::Fixed { .. }, None) => Some(Duration::ZERO),
+            (Rate::Fixed { step, .. }, Some(last)) => {
+                Some(last.saturating_add(step.saturating_sub(self.owed)))
+            }
+            (Rate::EachTick | Rate::Every(_), _) => None,
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! The part of a world that no invariant of the storage depends on.
+
+use alloc::vec::Vec;
+
+use super::epoch::WorldEpoch;
+use crate::error::Skipped;
+use crate::time::Timeline;
+
+/// A world's clock, and what schedules leave in the world between their runs.
+pub struct WorldState {
+    pub timeline: Timeline,
+    pub epoch: WorldEpoch,
+    /// The progress of schedules, recorded for a save or loaded from one.
+    #[cfg(feature = "serde")]
+    pub bookmarks: Vec<crate::save::Bookmark>,
+    /// Made with the world's first inbox.
+    #[cfg(feature = "std")]
+    pub bell: Option<alloc::sync::Arc<crate::events::Bell>>,
+    /// The commands that were skipped by the last system that ran with no schedule.
+    pub skipped: Vec<Skipped>,
+}
+
+impl WorldState {
+    pub fn new(timeline: Timeline) -> Self {
+        Self {
+            timeline,
+            epoch: WorldEpoch::default(),
+            #[cfg(feature = "serde")]
+            bookmarks: Vec::new(),
+            #[cfg(feature = "std")]
+            bell: None,
+            skipped: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,356 @@
+//! The inner loop: a function applied to the rows of one block.
+//!
+//! LLVM vectorises it only if it knows that the arrays being written overlap nothing else.
+//! It learns that from `&mut` arguments, so those arrays are passed as such. It remembers
+//! this when it inlines the loop itself, but not if it is made to by `inline(always)`.
+//!
+//! The loop starts afresh for each block. A vector loop and its scalar tail can round `min` and
+//! `max` to different zeros, so which of them a row meets must not depend on where a thread began.
+//!
+//! On x86-64 the loop is built twice: as it is, and for AVX2 with FMA. Neither build contracts or
+//! reorders floating-point operations.
+
+use core::mem::MaybeUninit;
+use core::ptr;
+
+use super::layout::HiddenZero;
+use super::matcher::Block;
+use super::storage::Storage;
+use super::term::{ColumnPart, Columns, QueryData, Row};
+use crate::collections::BLOCK;
+
+/// How many written parts are passed as arguments. Any more are still correct, and LLVM
+/// tests them for overlap at run time.
+const EXCLUSIVE: usize = 8;
+
+type Bytes = [MaybeUninit<u8>];
+
+/// What a sweep does with each row.
+pub trait Visit<Q: QueryData> {
+    /// What visiting a row gives.
+    type Outcome;
+    /// Memory that the rows of a block write to, and that `end_block` reads.
+    type Scratch;
+    /// Whether the tables have [cached their generations](Storage::cache_generations) for it.
+    const HAS_GENERATIONS: bool = false;
+    /// Whether it is known to have a call in it, so that no vector loop will have masked stores.
+    const IS_SCALAR: bool = false;
+    /// Whether a kernel shows it whole blocks. If not, it is shown each matching row by `one`.
+    const STAGES: bool = false;
+
+    fn one(&mut self, arg: Q::Arg<'_>) -> Self::Outcome;
+
+    /// Takes an outcome once its row has been stored. After a call, LLVM would keep the stores of
+    /// the fields that weren't written.
+    fn settle(&mut self, outcome: Self::Outcome, index: &u32);
+
+    /// If it `STAGES`, it has this call before a block, `lane` for each row, and then `end_block`.
+    fn start_block(&mut self, _: &mut MaybeUninit<Self::Scratch>) {}
+
+    /// A row that doesn't match has no argument, and no outcome.
+    ///
+    /// # Safety
+    ///
+    /// The scratch has been through `start_block`, and `lane` for each earlier row.
+    unsafe fn lane(
+        &mut self,
+        _: &mut MaybeUninit<Self::Scratch>,
+        arg: Option<Q::Arg<'_>>,
+        _lane: usize,
+    ) -> Option<Self::Outcome> {
+        arg.map(|arg| self.one(arg))
+    }
+
+    /// # Safety
+    ///
+    /// The scratch has been through `start_block`, and `lane` for each of this many rows.
+    unsafe fn end_block(&mut self, _: &mut MaybeUninit<Self::Scratch>, _rows: usize) {}
+}
+
+/// Calls a function for each row.
+pub struct Each<F>(pub F);
+
+impl<Q: QueryData, F: FnMut(Q::Arg<'_>)> Visit<Q> for Each<F> {
+    type Outcome = ();
+    type Scratch = ();
+
+    #[inline(always)]
+    fn one(&mut self, arg: Q::Arg<'_>) {
+        (self.0)(arg);
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, (): (), _: &u32) {}
+}
+
+/// Marks the tracked components that some rows were lent, when it is dropped: also by a panic.
+pub(super) struct MarkOnDrop<'a, Q: QueryData> {
+    pub cursor: *const Q::Cursor,
+    pub storage: &'a Storage,
+    pub entities: &'a [u32],
+    pub lanes: u64,
+}
+
+impl<Q: QueryData> Drop for MarkOnDrop<'_, Q> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if const { Q::TOUCHES } {
+            // SAFETY: a guard is declared after its cursor, and the rows have been given back.
+            Q::touch(unsafe { *self.cursor }, self.storage, self.entities, self.lanes);
+        }
+    }
+}
+
+/// Lends one row to `visit`.
+///
+/// # Safety
+///
+/// As for the methods of [`QueryData`].
+#[inline(always)]
+pub unsafe fn visit_row<Q: QueryData, R>(
+    mut cursor: Q::Cursor,
+    row: Row<'_>,
+    visit: impl FnOnce(Q::Arg<'_>) -> R,
+) -> R {
+    let cursor = &raw mut cursor;
+    let _touch = MarkOnDrop::<Q> { cursor, storage: row.storage, entities: &[row.index], lanes: 1 };
+    // SAFETY: the caller's promise, in the order that the trait asks for.
+    unsafe {
+        let mut held = Q::hold(&*cursor, &row);
+        let outcome = visit(Q::lend(&mut *cursor, &row, 1, &mut held));
+        Q::release(&*cursor, &row, &held);
+        outcome
+    }
+}
+
+/// The rows of a block that a kernel visits.
+#[derive(Clone, Copy)]
+pub struct BlockRows<'w> {
+    pub storage: &'w Storage,
+    pub block: Block<'w>,
+    /// A bit for each row that matches.
+    pub matching: u64,
+    /// The generations of the block's entities, or null.
+    pub generations: *const u32,
+}
+
+/// What a kernel knows of its block: flags for its constant parameter.
+pub mod kind {
+    /// A block of a table, of any length, in which every row matches.
+    pub const PLAIN: u8 = 0;
+    /// It has all 64 rows, so the loop needs no tail.
+    pub const FULL: u8 = 1;
+    /// Only some rows match. The others are loaded and stored back unchanged.
+    pub const MASKED: u8 = 2;
+    /// It is of the query's one sparse set.
+    pub const DENSE: u8 = 4;
+}
+
+/// One build of the loop.
+pub trait BlockKernel: Copy {
+    /// # Safety
+    ///
+    /// The processor has this kernel's instructions.
+    unsafe fn new() -> Self;
+
+    /// Lends the rows of a block to `visit`.
+    ///
+    /// # Safety
+    ///
+    /// As for the methods of [`QueryData`], for every row of the block, whether it matches or not.
+    /// The block is of this kind.
+    unsafe fn visit_block<Q: QueryData, V: Visit<Q>, const KIND: u8>(
+        self,
+        cursor: Q::Cursor,
+        lanes: BlockRows<'_>,
+        visit: &mut V,
+    );
+}
+
+macro_rules! kernels {
+    ($($name:ident $(#[$features:meta])? has_masked_stores: $masked:expr;)*) => {$(
+        /// A build of the loop.
+        #[derive(Clone, Copy)]
+        pub struct $name(HiddenZero);
+
+        impl BlockKernel for $name {
+            #[inline(always)]
+            unsafe fn new() -> Self {
+                Self(if $masked { HiddenZero::new() } else { HiddenZero::UNUSED })
+            }
+
+            #[inline(always)]
+            unsafe fn visit_block<Q: QueryData, V: Visit<Q>, const KIND: u8>(
+                self,
+                mut cursor: Q::Cursor,
+                lanes: BlockRows<'_>,
+                visit: &mut V,
+            ) {
+                let none = ptr::slice_from_raw_parts_mut(ptr::dangling_mut(), 0);
+                let mut lent = CollectParts { block: lanes.block, parts: [none; EXCLUSIVE], count: 0 };
+                Q::written(&mut cursor, &mut lent);
+                let [a, b, c, d, e, f, g, h] = lent.parts;
+                let scratch = &mut MaybeUninit::uninit();
+                if const { V::STAGES } {
+                    visit.start_block(scratch);
+                }
+                // SAFETY: each part is empty, or is of a block that the caller lends whole. The
+                // rest is the caller's promise, and that of `new`.
+                unsafe {
+                    self.rows::<Q, V, KIND>(
+                        &mut *a, &mut *b, &mut *c, &mut *d, &mut *e, &mut *f, &mut *g, &mut *h,
+                        scratch, &cursor, lanes, visit,
+                    );
+                    if const { V::STAGES } {
+                        visit.end_block(scratch, lanes.block.entities.len());
+                    }
+                }
+            }
+        }
+
+        impl $name {
+            $(#[$features])?
+            #[inline]
+            #[allow(clippy::too_many_arguments, clippy::many_single_char_names)]
+            unsafe fn rows<Q: QueryData, V: Visit<Q>, const KIND: u8>(
+                self,
+                a: &mut Bytes,
+                b: &mut Bytes,
+                c: &mut Bytes,
+                d: &mut Bytes,
+                e: &mut Bytes,
+                f: &mut Bytes,
+                g: &mut Bytes,
+                h: &mut Bytes,
+                scratch: &mut MaybeUninit<V::Scratch>,
+                cursor: &Q::Cursor,
+                lanes: BlockRows<'_>,
+                visit: &mut V,
+            ) {
+                let BlockRows { storage, block: Block { number: block, entities, .. }, matching, generations } = lanes;
+                // A local copy: stored in an argument's memory, the parts would count as escaped.
+                let mut cursor = *cursor;
+                let parts = [a as *mut Bytes, b, c, d, e, f, g, h];
+                Q::written(&mut cursor, &mut ReplaceParts { block, parts, count: 0 });
+                let cursor = &raw mut cursor;
+                let _touch = MarkOnDrop::<Q> { cursor, storage, entities, lanes: matching };
+                let zero = if const { $masked && !V::IS_SCALAR } { self.0 } else { HiddenZero::UNUSED };
+                let (low, high) = (matching as u32, (matching >> 32) as u32);
+                let (mut lane, len) = (0, if const { KIND & kind::FULL == 0 } && entities.len() < BLOCK { entities.len() } else { BLOCK });
+                while lane < len {
+                    // SAFETY: the lane is within the block.
+                    let (index, dense) = (unsafe { *entities.as_ptr().add(lane) }, const { KIND & kind::DENSE != 0 });
+                    let row = Row { storage, block, lane, index, dense, generations, zero, marked: false };
+                    // In halves, so that the test has the width of the commonest scalars.
+                    let matches = const { KIND & kind::MASKED == 0 }
+                        || (if (lane as u32) < 32 { low } else { high }) >> (lane as u32 % 32) & 1 != 0;
+                    // SAFETY: the promise of `visit_block`, in the order that the trait asks for.
+                    unsafe {
+                        let mut held = Q::hold(&*cursor, &row);
+                        let (terms, bit) = (&mut *cursor, 1 << lane);
+                        let outcome = if const { V::STAGES } {
+                            let arg = if matches { Some(Q::lend(terms, &row, bit, &mut held)) } else { None };
+                            visit.lane(scratch, arg, lane)
+                        } else if matches {
+                            Some(visit.one(Q::lend(terms, &row, bit, &mut held)))
+                        } else {
+                            None
+                        };
+                        Q::release(&*cursor, &row, &held);
+                        if let Some(outcome) = outcome {
+                            visit.settle(outcome, &*entities.as_ptr().add(lane));
+                        }
+                    }
+                    lane += 1;
+                }
+            }
+        }
+    )*};
+}
+
+kernels!(Portable has_masked_stores: cfg!(target_feature = "avx"););
+#[cfg(target_arch = "x86_64")]
+kernels!(Avx2 #[target_feature(enable = "avx2,fma")] has_masked_stores: true;);
+
+/// The kernel that is chosen at run time, where the processor has its instructions.
+#[cfg(target_arch = "x86_64")]
+pub type Tuned = Avx2;
+/// Only x86-64 has a second kernel.
+#[cfg(not(target_arch = "x86_64"))]
+pub type Tuned = Portable;
+
+/// Whether AVX2 may speed up a loop over `Q`. Whole values that are SIMD vectors already are not
+/// vectorised across rows, and a wide copy of what a narrow function has just written stalls.
+pub const fn gains_from_tuning<Q: QueryData>() -> bool {
+    cfg!(target_arch = "x86_64") && (Q::SPLIT || !Q::VECTORS)
+}
+
+/// Defines a function twice, as `$name::portable` and `$name::tuned`, each with its own kernel.
+/// `tuned` may be called only if the world's settings say so. Choosing for a whole function
+/// lets the loops over tables and rows be compiled as one.
+macro_rules! for_each_kernel {
+    (unsafe fn $name:ident[$($generics:tt)*]($($arguments:tt)*) $(-> $output:ty)?, |$kernel:pat_param| $body:expr) => {
+        mod $name {
+            #[allow(unused_imports)]
+            use super::*;
+
+            #[inline(never)]
+            pub unsafe fn portable<$($generics)*>($($arguments)*) $(-> $output)? {
+                // SAFETY: it needs no instructions of its own.
+                let $kernel = unsafe { <$crate::raw::Portable as $crate::raw::BlockKernel>::new() };
+                $body
+            }
+
+            #[cfg(target_arch = "x86_64")]
+            #[target_feature(enable = "avx2,fma")]
+            #[inline(never)]
+            pub unsafe fn tuned<$($generics)*>($($arguments)*) $(-> $output)? {
+                // SAFETY: the settings choose this function only on a processor with AVX2 and FMA.
+                let $kernel = unsafe { <$crate::raw::Tuned as $crate::raw::BlockKernel>::new() };
+                $body
+            }
+
+            #[cfg(not(target_arch = "x86_64"))]
+            pub use portable as tuned;
+        }
+    };
+}
+
+pub(crate) use for_each_kernel;
+
+/// Collects the written parts of one block.
+struct CollectParts<'w> {
+    block: Block<'w>,
+    parts: [*mut Bytes; EXCLUSIVE],
+    count: usize,
+}
+
+impl Columns for CollectParts<'_> {
+    #[inline(always)]
+    fn visit(&mut self, base: &mut *mut u8, part: ColumnPart) {
+        // An optional term's column is null in a table that lacks it.
+        if self.count < EXCLUSIVE && !(part.optional && base.is_null()) {
+            let rows = if part.split { BLOCK } else { self.block.entities.len() };
+            let start = base.wrapping_add(part.start(self.block.number));
+            self.parts[self.count] = ptr::slice_from_raw_parts_mut(start.cast(), rows * part.bytes);
+        }
+        self.count += 1;
+    }
+}
+
+/// Derives the pointer to each written part anew from the kernel's argument for it.
+struct ReplaceParts {
+    block: usize,
+    parts: [*mut Bytes; EXCLUSIVE],
+    count: usize,
+}
+
+impl Columns for ReplaceParts {
+    #[inline(always)]
+    fn visit(&mut self, base: &mut *mut u8, part: ColumnPart) {
+        if self.count < EXCLUSIVE {
+            *base = (self.parts[self.count] as *mut u8).wrapping_sub(part.start(self.block));
+        }
+        self.count += 1;
+    }
+}

@@ -1,0 +1,332 @@
+//! Which tables, and which rows of them, a query matches.
+//!
+//! Each component keeps a bit for every table that has it, so matching is bit arithmetic
+//! over 64 tables at a time. There is no cache to keep up to date or to tie to one world.
+
+use core::marker::PhantomData;
+
+use super::component::Presence;
+use super::storage::Storage;
+use super::store::Store;
+use crate::collections::{BLOCK, set_bits};
+use crate::entity::Location;
+use crate::meta::{ABSENT, DISABLED, ENABLED};
+
+/// The rows of one block of a table.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    pub table: usize,
+    pub number: usize,
+    pub entities: &'a [u32],
+}
+
+impl<'a> Block<'a> {
+    /// The block of a table that starts with the row `start`.
+    ///
+    /// # Safety
+    ///
+    /// `start` is a row of `entities`.
+    #[inline(always)]
+    pub unsafe fn at(table: usize, entities: &'a [u32], start: usize) -> Self {
+        let len = if entities.len() - start < BLOCK { entities.len() - start } else { BLOCK };
+        // SAFETY: the caller's promise, and the length ends within the slice.
+        let entities = unsafe {
+            core::hint::assert_unchecked(len != 0);
+            core::slice::from_raw_parts(entities.as_ptr().add(start), len)
+        };
+        Self { table, number: start / BLOCK, entities }
+    }
+
+    /// A bit for each row that is in use.
+    #[inline]
+    pub fn occupied(&self) -> u64 {
+        u64::MAX >> (BLOCK - self.entities.len())
+    }
+
+    /// A bit for each row that `matches`.
+    #[inline]
+    pub fn select(&self, matches: impl Fn(Location) -> bool) -> u64 {
+        self.entities.iter().enumerate().rfold(0, |bits, (lane, &index)| {
+            let at = Location { index, table: self.table, row: self.number * BLOCK + lane };
+            bits << 1 | u64::from(matches(at))
+        })
+    }
+}
+
+/// A condition on entities, holding the indices of the components that it tests.
+pub trait Matcher: Copy + Send + Sync + 'static {
+    /// Whether rows of one table can differ, because of a sparse or a toggled component.
+    const BY_ROW: bool;
+    /// Whether it needs a sparse component or a change, so that a list has all the candidates.
+    const DRIVEN: bool;
+    /// Whether it matches only entities with a change.
+    const WATCHES: bool = false;
+    /// How many questions it asks: one for a component's presence, one for its enabled bit.
+    const TESTS: usize;
+
+    /// Which of the 64 tables from `64 * word` can have a match. Exact unless `BY_ROW`.
+    fn tables(self, storage: &Storage, word: usize) -> u64;
+
+    /// Which rows of a block match. Bits past the last row mean nothing.
+    fn rows(self, storage: &Storage, block: Block<'_>) -> u64;
+
+    fn matches(self, storage: &Storage, at: Location) -> bool;
+
+    /// If it `WATCHES`, the entities with a change that the running system looks for.
+    #[inline(always)]
+    fn all_watched(self, _: &Storage) -> Option<&[u32]> {
+        None
+    }
+
+    /// The shortest list that has all of its candidates.
+    #[inline(always)]
+    fn driver(self, _: &Storage) -> Option<&[u32]> {
+        None
+    }
+}
+
+/// Matches where a component is in one of `STATES`.
+#[derive(Clone, Copy)]
+pub struct ComponentMatcher<P, const STATES: u8> {
+    pub(crate) index: usize,
+    presence: PhantomData<P>,
+}
+
+impl<P: Presence, const STATES: u8> ComponentMatcher<P, STATES> {
+    pub(super) const fn new(index: usize) -> Self {
+        Self { index, presence: PhantomData }
+    }
+
+    /// All ones if `state` is wanted.
+    const fn wants(state: u8) -> u64 {
+        if STATES & state != 0 { u64::MAX } else { 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn store(self, storage: &Storage) -> &Store {
+        // SAFETY: a matcher is made for one schema, and used only on worlds of that schema.
+        unsafe { storage.stores.get_unchecked(self.index) }
+    }
+}
+
+impl<P: Presence, const STATES: u8> Matcher for ComponentMatcher<P, STATES> {
+    const BY_ROW: bool = P::SPARSE || P::TOGGLE;
+    const DRIVEN: bool = P::SPARSE && STATES & ABSENT == 0;
+    const TESTS: usize = 1 + P::TOGGLE as usize;
+
+    #[inline]
+    fn tables(self, storage: &Storage, word: usize) -> u64 {
+        if P::SPARSE {
+            return u64::MAX;
+        }
+        let present = self.store(storage).tables(word);
+        let wanted = if P::TOGGLE { ENABLED | DISABLED } else { ENABLED };
+        present & Self::wants(wanted) | !present & Self::wants(ABSENT)
+    }
+
+    #[inline]
+    fn rows(self, storage: &Storage, block: Block<'_>) -> u64 {
+        let store = self.store(storage);
+        if P::SPARSE {
+            if store.sparse.members().is_empty() {
+                return Self::wants(ABSENT);
+            }
+            if P::TOGGLE {
+                return block.select(|at| self.matches(storage, at));
+            }
+            let members = store.sparse.members_among(block.entities);
+            return members & Self::wants(ENABLED) | !members & Self::wants(ABSENT);
+        }
+        if store.column(block.table).is_null() {
+            return Self::wants(ABSENT);
+        }
+        let enabled =
+            if P::TOGGLE { store.enabled_bits(block.table, block.number) } else { u64::MAX };
+        enabled & Self::wants(ENABLED) | !enabled & Self::wants(DISABLED)
+    }
+
+    #[inline]
+    fn matches(self, storage: &Storage, at: Location) -> bool {
+        let store = self.store(storage);
+        let state = match store.find(P::SPARSE, at) {
+            None => ABSENT,
+            Some((table, row)) if P::TOGGLE && !store.is_enabled(table, row) => DISABLED,
+            Some(_) => ENABLED,
+        };
+        STATES & state != 0
+    }
+
+    #[inline(always)]
+    fn driver(self, storage: &Storage) -> Option<&[u32]> {
+        if Self::DRIVEN { Some(self.store(storage).sparse.members()) } else { None }
+    }
+}
+
+/// Matches everything, and carries the matcher of an optional term.
+#[derive(Clone, Copy)]
+pub struct OptionalMatcher<M>(pub(super) M);
+
+impl<M: Matcher> Matcher for OptionalMatcher<M> {
+    const BY_ROW: bool = false;
+    const DRIVEN: bool = false;
+    const TESTS: usize = M::TESTS;
+
+    #[inline(always)]
+    fn tables(self, _: &Storage, _: usize) -> u64 {
+        u64::MAX
+    }
+
+    #[inline(always)]
+    fn rows(self, _: &Storage, _: Block<'_>) -> u64 {
+        u64::MAX
+    }
+
+    #[inline(always)]
+    fn matches(self, _: &Storage, _: Location) -> bool {
+        true
+    }
+}
+
+/// Matches where any member of a tuple does. A plain tuple matches where all do.
+#[derive(Clone, Copy)]
+pub struct AnyOf<T>(pub(super) T);
+
+macro_rules! tuples {
+    ($($part:ident $at:tt)*) => {
+        #[allow(unused_variables)]
+        impl<$($part: Matcher),*> Matcher for ($($part,)*) {
+            const BY_ROW: bool = false $(|| $part::BY_ROW)*;
+            const DRIVEN: bool = false $(|| $part::DRIVEN)*;
+            const WATCHES: bool = false $(|| $part::WATCHES)*;
+            const TESTS: usize = 0 $(+ $part::TESTS)*;
+
+            #[inline]
+            fn tables(self, storage: &Storage, word: usize) -> u64 {
+                u64::MAX $(& self.$at.tables(storage, word))*
+            }
+
+            #[inline]
+            fn rows(self, storage: &Storage, block: Block<'_>) -> u64 {
+                u64::MAX $(& self.$at.rows(storage, block))*
+            }
+
+            #[inline]
+            fn matches(self, storage: &Storage, at: Location) -> bool {
+                true $(&& self.$at.matches(storage, at))*
+            }
+
+            #[inline]
+            fn all_watched(self, storage: &Storage) -> Option<&[u32]> {
+                None $(.or(self.$at.all_watched(storage)))*
+            }
+
+            #[inline]
+            fn driver(self, storage: &Storage) -> Option<&[u32]> {
+                let smallest = None;
+                $(let smallest = smaller(smallest, self.$at.driver(storage));)*
+                smallest
+            }
+        }
+
+        #[allow(unused_variables)]
+        impl<$($part: Matcher),*> Matcher for AnyOf<($($part,)*)> {
+            const BY_ROW: bool = false $(|| $part::BY_ROW)*;
+            const DRIVEN: bool = Self::WATCHES;
+            const WATCHES: bool = Self::BY_ROW $(&& $part::WATCHES)*;
+            const TESTS: usize = 0 $(+ $part::TESTS)*;
+
+            #[inline]
+            fn tables(self, storage: &Storage, word: usize) -> u64 {
+                0 $(| self.0.$at.tables(storage, word))*
+            }
+
+            #[inline]
+            fn rows(self, storage: &Storage, block: Block<'_>) -> u64 {
+                0 $(| self.0.$at.rows(storage, block))*
+            }
+
+            #[inline]
+            fn matches(self, storage: &Storage, at: Location) -> bool {
+                false $(|| self.0.$at.matches(storage, at))*
+            }
+
+            #[inline]
+            fn all_watched(self, storage: &Storage) -> Option<&[u32]> {
+                if Self::WATCHES { self.0.all_watched(storage) } else { None }
+            }
+
+            #[inline]
+            fn driver(self, storage: &Storage) -> Option<&[u32]> {
+                self.all_watched(storage)
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuples);
+
+#[inline]
+fn smaller<'a>(one: Option<&'a [u32]>, other: Option<&'a [u32]>) -> Option<&'a [u32]> {
+    match (one, other) {
+        (Some(a), Some(b)) if b.len() < a.len() => other,
+        _ => one.or(other),
+    }
+}
+
+/// The tables that may have a match, in order, each with its entities.
+#[derive(Clone, Copy)]
+pub struct MatchedTables<'w, M> {
+    pub storage: &'w Storage,
+    pub matcher: M,
+    next_word: usize,
+    /// The matching tables of the word before that, less those already yielded.
+    pending: u64,
+}
+
+impl<'w, M: Matcher> MatchedTables<'w, M> {
+    #[inline]
+    pub fn new(storage: &'w Storage, matcher: M) -> Self {
+        Self { storage, matcher, next_word: 0, pending: 0 }
+    }
+}
+
+impl<'w, M: Matcher> Iterator for MatchedTables<'w, M> {
+    type Item = (usize, &'w [u32]);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let tables = self.storage.tables();
+        loop {
+            if let Some(bit) = set_bits(self.pending).next() {
+                self.pending &= self.pending - 1;
+                let id = (self.next_word - 1) * 64 + bit;
+                let entities = &tables.get(id)?.entities;
+                if !entities.is_empty() {
+                    return Some((id, entities));
+                }
+            } else if self.next_word * 64 < tables.len() {
+                self.pending = self.matcher.tables(self.storage, self.next_word);
+                self.next_word += 1;
+            } else {
+                return None;
+            }
+        }
+    }
+}
+
+/// How many entities match.
+pub fn count<M: Matcher>(storage: &Storage, matcher: M) -> usize {
+    if let Some(candidates) = matcher.driver(storage) {
+        let matches = |&&index: &&u32| matcher.matches(storage, storage.slots.place(index));
+        return candidates.iter().filter(matches).count();
+    }
+    let in_table = |(table, entities): (usize, &[u32])| {
+        if !M::BY_ROW {
+            return entities.len();
+        }
+        let blocks = entities.chunks(BLOCK).enumerate();
+        let blocks = blocks.map(|(number, entities)| Block { table, number, entities });
+        blocks.map(|b| (matcher.rows(storage, b) & b.occupied()).count_ones() as usize).sum()
+    };
+    MatchedTables::new(storage, matcher).map(in_table).sum()
+}

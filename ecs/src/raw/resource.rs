@@ -1,0 +1,156 @@
+//! Resources, and the cells that hold them.
+
+use core::any::Any;
+use core::cell::UnsafeCell;
+use core::marker::PhantomData;
+use core::time::Duration;
+
+use super::storage::Storage;
+use crate::meta::{Home, Name, Saving};
+use crate::time::Time;
+
+/// A value that a world has one of. Derive it: see [`macro@crate::Resource`] for the options.
+///
+/// # Safety
+///
+/// Only the derive may implement this trait. It checks that the type is `Send + Sync`, unless
+/// its `Thread` is `MainThread`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a resource",
+    label = "not a resource",
+    note = "add `#[derive(Resource)]` to it"
+)]
+pub unsafe trait Resource: Sized + 'static {
+    #[doc(hidden)]
+    type Home: Home;
+    #[doc(hidden)]
+    type Thread: Affinity;
+    #[doc(hidden)]
+    const NAME: Name;
+    #[doc(hidden)]
+    const EXTERNAL: bool;
+    /// Whether its fields are all `Copy`, so that none of them changes behind a shared reference.
+    #[doc(hidden)]
+    const PLAIN: bool = false;
+    /// Whether it is the library's own, for an event.
+    #[doc(hidden)]
+    const EVENT: bool = false;
+    #[doc(hidden)]
+    const TYPE_NAME: fn() -> &'static str = core::any::type_name::<Self>;
+    #[doc(hidden)]
+    const TRANSIENT: bool = false;
+    #[doc(hidden)]
+    const SAVING: Saving<Self> = Saving::PLAIN;
+}
+
+/// A resource that always exists: any that isn't [`External`]. Generic code asks for this bound
+/// to take [`Res`](crate::Res) or [`ResMut`](crate::ResMut).
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Resource, Default)] struct Score(u32);
+/// # #[derive(Schema)] #[schema(resources(Score))] struct Game;
+/// #[system]
+/// fn reset<R: ecs::Listed + Default>(mut resource: ResMut<R>) {
+///     *resource = R::default();
+/// }
+///
+/// let mut world = World::<Game>::with_resources(Score(7));
+/// world.run::<reset<Score>>()?;
+/// assert_eq!(world.resource::<Score>().0, 0);
+/// # Ok::<(), ecs::Error>(())
+/// ```
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a resource that always exists",
+    label = "needs a resource that isn't `external`",
+    note = "a resource needs `#[derive(Resource)]`; an external one may be absent, so reach it \
+            with `Option<Res<{Self}>>`, `Option<ResMut<{Self}>>` or `get_resource`"
+)]
+pub unsafe trait Listed: Resource {}
+
+/// A resource with `#[resource(external)]`, which may be absent.
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` always exists, so it can't be removed",
+    note = "add `#[resource(external)]` to `{Self}`"
+)]
+pub unsafe trait External: Resource {}
+
+/// A resource that has work of its own at the start of every tick.
+#[doc(hidden)]
+pub trait EventUpdate {
+    fn start_tick(&mut self, storage: &Storage, time: &Time);
+
+    /// The age of the world at which it next needs a tick.
+    fn next_due(&mut self, storage: &Storage) -> Option<Duration>;
+
+    fn shrink_to_fit(&mut self);
+}
+
+/// Which threads may use a resource.
+pub trait Affinity {
+    const MAIN: bool;
+}
+
+#[doc(hidden)]
+pub struct AnyThread;
+
+/// Not `Send`, and so neither is a world with a cell that names it.
+pub struct MainThread(PhantomData<*const ()>);
+
+impl Affinity for AnyThread {
+    const MAIN: bool = false;
+}
+
+impl Affinity for MainThread {
+    const MAIN: bool = true;
+}
+
+/// A resource's place in a world. Once the world is made, only an external one is `None`.
+#[doc(hidden)]
+pub struct ResourceCell<R: Resource>(UnsafeCell<Option<R>>, PhantomData<R::Thread>);
+
+// SAFETY: a resource for any thread is `Send`. Asking `R` itself would be circular for one that
+// holds worlds of its own schema.
+unsafe impl<R: Resource<Thread = AnyThread>> Send for ResourceCell<R> {}
+// SAFETY: it is also `Sync`, and writing through `&self` takes a proof of exclusive access.
+unsafe impl<R: Resource<Thread = AnyThread>> Sync for ResourceCell<R> {}
+
+impl<R: Resource> Default for ResourceCell<R> {
+    fn default() -> Self {
+        Self(UnsafeCell::new(None), PhantomData)
+    }
+}
+
+impl<R: Resource> ResourceCell<R> {
+    pub fn fill(&mut self, default: Option<fn() -> R>) {
+        if !R::EXTERNAL && self.0.get_mut().is_none() {
+            *self.0.get_mut() = Some(default.expect("a resource with no default was given")());
+        }
+    }
+
+    pub fn erased(&self) -> *mut dyn Any {
+        self.0.get()
+    }
+
+    pub fn pump(&mut self, visit: &mut dyn FnMut(&mut dyn EventUpdate))
+    where
+        R: EventUpdate,
+    {
+        if let Some(resource) = self.0.get_mut() {
+            visit(resource);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self) -> *mut Option<R> {
+        self.0.get()
+    }
+}

@@ -1,0 +1,245 @@
+//! Taking a value apart into scalars, each of which has its own array within a block.
+//!
+//! Invariants of the [`Address`] or [`Slicer`] that a method here is given:
+//! 1. It was made for one type, at the start of a block of that type's column, and its rows
+//!    are within that block and lent to it.
+//! 2. That type's impl takes its scalars from it in the same order every time, so it always
+//!    points at `BLOCK` values of the scalar that is asked for.
+//! 3. `mix` is compiled but never run: see [`Never`](super::Never).
+
+use core::marker::PhantomData;
+
+use super::block::{Address, Shape, next_cell};
+use super::layout::Mixer;
+use crate::entity::Entity;
+
+/// Marks the impl of a type that asked to be split.
+pub struct Declared;
+/// Marks the impl that `#[derive(Component)]` tries when no layout is named.
+pub struct Guessed;
+
+/// A value as a fixed sequence of scalars.
+///
+/// # Safety
+///
+/// Each method passes its address to the same types in the same order, once each, and `SHAPE`
+/// is the sum of those types' shapes.
+#[doc(hidden)]
+pub unsafe trait Scalars<By = Declared>: Copy + Send + Sync + 'static {
+    const SHAPE: Shape;
+    fn load(at: &mut Address) -> Self;
+    fn store(self, at: &mut Address);
+    /// Mixes each scalar that AVX could store through a mask.
+    fn mix(self, mixer: &mut Mixer) -> Self;
+}
+
+/// A type whose scalars the library knows, so that a split component has a slice for each: a
+/// number of up to 64 bits, `bool`, `char`, [`Entity`], an array of up to 16 of these, a glam type
+/// (feature `glam`), or a struct that derives it.
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be split into scalars",
+    label = "not a number, `bool`, `char`, `Entity`, array of up to 16, or `Split` struct",
+    note = "add `#[derive(Split)]` if it is a `Copy` struct of yours, or store the component `whole`"
+)]
+pub unsafe trait Split: Scalars {
+    /// The same shape with a slice in place of each scalar.
+    #[doc(hidden)]
+    type Slices<'a, B: Borrow>;
+    #[doc(hidden)]
+    fn slices<'a, B: Borrow>(from: &mut Slicer<'a, B>) -> Self::Slices<'a, B>;
+}
+
+/// Lends consecutive rows of one block.
+pub struct Slicer<'a, B> {
+    pub(super) at: Address,
+    pub(super) len: usize,
+    borrow: PhantomData<(&'a (), B)>,
+}
+
+impl<B> Slicer<'_, B> {
+    /// # Safety
+    ///
+    /// The `len` rows from `at` are in one block and hold values of the type that this is passed
+    /// to, and may be borrowed as `B` for the slicer's lifetime.
+    #[inline]
+    pub(crate) unsafe fn new(at: Address, len: usize) -> Self {
+        Self { at, len, borrow: PhantomData }
+    }
+}
+
+/// `&` or `&mut`, so that one generated struct serves for both kinds of slice.
+#[doc(hidden)]
+pub trait Borrow: sealed::Sealed + 'static {
+    type Slice<'a, T: 'static>;
+
+    /// # Safety
+    ///
+    /// As for [`core::slice::from_raw_parts`] or its `_mut` twin.
+    unsafe fn slice<'a, T: 'static>(first: *mut T, len: usize) -> Self::Slice<'a, T>;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for super::Shared {}
+    impl Sealed for super::Unique {}
+}
+
+pub struct Shared;
+pub struct Unique;
+
+impl Borrow for Shared {
+    type Slice<'a, T: 'static> = &'a [T];
+
+    #[inline]
+    unsafe fn slice<'a, T: 'static>(first: *mut T, len: usize) -> &'a [T] {
+        // SAFETY: the caller's promise.
+        unsafe { core::slice::from_raw_parts(first, len) }
+    }
+}
+
+impl Borrow for Unique {
+    type Slice<'a, T: 'static> = &'a mut [T];
+
+    #[inline]
+    unsafe fn slice<'a, T: 'static>(first: *mut T, len: usize) -> &'a mut [T] {
+        // SAFETY: the caller's promise.
+        unsafe { core::slice::from_raw_parts_mut(first, len) }
+    }
+}
+
+macro_rules! scalars {
+    ($($scalar:ty as $bits:ty),*) => {$(
+        // SAFETY: it takes one array, of its own size.
+        unsafe impl Scalars for $scalar {
+            const SHAPE: Shape = Shape::scalars(size_of::<Self>(), 1);
+
+            #[inline(always)]
+            fn load(at: &mut Address) -> Self {
+                // SAFETY: invariants 1 and 2.
+                unsafe { *next_cell!(at, $scalar) }
+            }
+
+            #[inline(always)]
+            fn store(self, at: &mut Address) {
+                // SAFETY: invariants 1 and 2.
+                unsafe { *next_cell!(at, $scalar) = self }
+            }
+
+            #[inline(always)]
+            fn mix(mut self, mixer: &mut Mixer) -> Self {
+                if const { size_of::<Self>() >= 4 } {
+                    // SAFETY: invariant 3: this is never run.
+                    unsafe {
+                        let (new, old) = (&raw mut self as *mut $bits, *next_cell!(mixer.at, $bits));
+                        *new = mixer.mix(*new, old);
+                    }
+                }
+                self
+            }
+        }
+
+        // SAFETY: it takes the same array as `load`.
+        unsafe impl Split for $scalar {
+            type Slices<'a, B: Borrow> = B::Slice<'a, Self>;
+
+            #[inline]
+            fn slices<'a, B: Borrow>(from: &mut Slicer<'a, B>) -> B::Slice<'a, Self> {
+                // SAFETY: invariants 1 and 2; no array is taken twice.
+                unsafe { B::slice(next_cell!(from.at, $scalar), from.len) }
+            }
+        }
+    )*};
+}
+
+scalars!(
+    u8 as i8,
+    u16 as i16,
+    u32 as i32,
+    u64 as i64,
+    usize as isize,
+    i8 as i8,
+    i16 as i16,
+    i32 as i32,
+    i64 as i64,
+    isize as isize,
+    f32 as i32,
+    f64 as i64,
+    bool as i8,
+    char as i32,
+    Entity as i64
+);
+
+/// Each length is spelled out: a loop might not be unrolled in time to be vectorised.
+macro_rules! arrays {
+    ($len:expr;) => {};
+    ($len:expr; $first:ident $($rest:ident)*) => {
+        // SAFETY: each method takes the elements in order.
+        unsafe impl<T: Split> Scalars for [T; $len] {
+            const SHAPE: Shape = T::SHAPE.times($len);
+
+            #[inline(always)]
+            fn load(at: &mut Address) -> Self {
+                let $first = T::load(at);
+                $(let $rest = T::load(at);)*
+                [$first, $($rest),*]
+            }
+
+            #[inline(always)]
+            fn store(self, at: &mut Address) {
+                let [$first, $($rest),*] = self;
+                $first.store(at);
+                $($rest.store(at);)*
+            }
+
+            #[inline(always)]
+            fn mix(self, mixer: &mut Mixer) -> Self {
+                let [$first, $($rest),*] = self;
+                [$first.mix(mixer), $($rest.mix(mixer)),*]
+            }
+        }
+
+        // SAFETY: it takes the elements in order.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<T: Split> Split for [T; $len] {
+            type Slices<'a, B: Borrow> = [T::Slices<'a, B>; $len];
+
+            #[inline]
+            fn slices<'a, B: Borrow>(from: &mut Slicer<'a, B>) -> Self::Slices<'a, B> {
+                core::array::from_fn(|_| T::slices(from))
+            }
+        }
+
+        arrays!($len - 1; $($rest)*);
+    };
+}
+
+arrays!(16; a b c d e f g h i j k l m n o p);
+
+// SAFETY: it takes nothing.
+unsafe impl<T: ?Sized + Send + Sync + 'static> Scalars for PhantomData<T> {
+    const SHAPE: Shape = Shape::EMPTY;
+
+    #[inline(always)]
+    fn load(_: &mut Address) -> Self {
+        Self
+    }
+
+    #[inline(always)]
+    fn store(self, _: &mut Address) {}
+
+    #[inline(always)]
+    fn mix(self, _: &mut Mixer) -> Self {
+        self
+    }
+}
+
+// SAFETY: it takes nothing.
+unsafe impl<T: ?Sized + Send + Sync + 'static> Split for PhantomData<T> {
+    type Slices<'a, B: Borrow> = ();
+
+    fn slices<B: Borrow>(_: &mut Slicer<'_, B>) {}
+}

@@ -1,0 +1,204 @@
+//! The members of a world, and how a type finds its place among them at compile time.
+//!
+//! A derive can't see another crate's list of members. So a member names its home module,
+//! [`Has`] forwards to `HasIndex<Home, _>`, and `include(Module)` is one blanket impl of that.
+
+use core::any::Any;
+
+use super::component::{Component, Presence};
+use super::component_facts::component_anchor;
+use super::listing::Listing;
+use super::relation::{Linkage, Relation};
+use super::resource::{EventUpdate, Resource, ResourceCell};
+use super::vtables::{CatalogueCell, Cloners, Codecs, Printers};
+use crate::meta::{Home, MemberInfo, Rule};
+
+/// The components and resources that a [`World`](crate::World) can hold. Derive it: see
+/// [`macro@crate::Schema`].
+///
+/// # Safety
+///
+/// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a schema",
+    note = "add `#[derive(Schema)]` and `#[schema(components(..), resources(..))]` to it"
+)]
+pub unsafe trait Schema: Members<Resources: Default> + Module {
+    /// Its own listing, then those that it includes. Indices count through them in order.
+    #[doc(hidden)]
+    const MODULES: &'static [&'static Listing];
+
+    /// The abilities of each of `MODULES`.
+    #[doc(hidden)]
+    const PRINTERS: &'static [Printers];
+    #[doc(hidden)]
+    const CLONERS: &'static [Cloners];
+    #[doc(hidden)]
+    const CODECS: &'static [Codecs];
+
+    /// A static of its own.
+    #[doc(hidden)]
+    fn catalogue() -> &'static CatalogueCell;
+
+    /// Gives each resource that has no value its default. It panics if a listed one has neither.
+    #[doc(hidden)]
+    fn fill_all(resources: &mut Self::Resources);
+
+    /// The `Option` in the cell of the resource with this index.
+    #[doc(hidden)]
+    fn cell_at(resources: &Self::Resources, index: usize) -> *mut dyn Any;
+
+    /// Visits the resources of its events.
+    #[doc(hidden)]
+    fn pump_all(resources: &mut Self::Resources, visit: &mut dyn FnMut(&mut dyn EventUpdate));
+}
+
+/// What a schema has in common with [`AnyWorld`].
+#[doc(hidden)]
+pub trait Members: 'static {
+    /// A struct with a [`ResourceCell`] for each resource.
+    type Resources;
+    const RULES: &'static [Rule];
+}
+
+/// A schema's own members, without those that it includes.
+#[doc(hidden)]
+pub trait Module: Home {
+    type Own: Default;
+    const LISTING: &'static Listing;
+    const OWN_PRINTERS: Printers;
+    const OWN_CLONERS: Cloners;
+    const OWN_CODECS: Codecs;
+    /// As [`Schema::cell_at`], or else what is left of the index for the modules after this one.
+    fn own_cell_at(own: &Self::Own, index: usize) -> Result<*mut dyn Any, usize>;
+    fn fill(own: &mut Self::Own);
+    fn pump(own: &mut Self::Own, visit: &mut dyn FnMut(&mut dyn EventUpdate));
+}
+
+/// The rules of a component, or of all of a module's, with the indices of `S`.
+#[doc(hidden)]
+pub trait RulesIn<S> {
+    const RULES: &'static [Rule] = &[];
+    const NESTED: &'static [&'static [Rule]] = &[];
+}
+
+impl<S> RulesIn<S> for () {}
+
+/// # Safety
+///
+/// In a schema, `INDEX` is the position of `C` among the components of `MODULES`.
+#[doc(hidden)]
+pub unsafe trait HasIndex<Home, C>: Members {
+    const INDEX: usize;
+}
+
+/// # Safety
+///
+/// In a schema, `INDEX` is the position of `R` among the resources of `MODULES`, and `cell`
+/// always gives the cell that `fill_all` fills for it.
+#[doc(hidden)]
+pub unsafe trait HasResourceIndex<Home, R: Resource>: Members {
+    const INDEX: usize;
+    fn cell(resources: &Self::Resources) -> &ResourceCell<R>;
+}
+
+/// Finds one of a module's own resources.
+#[doc(hidden)]
+pub trait HasField<R: Resource>: Module {
+    fn cell(own: &Self::Own) -> &ResourceCell<R>;
+}
+
+/// A schema that lists the component `C`, or includes its module. Code that is generic over
+/// the schema asks for the components that it uses with this bound.
+///
+/// # Safety
+///
+/// It has one blanket impl, and needs no other.
+#[diagnostic::on_unimplemented(
+    message = "the schema `{Self}` has no component `{C}`",
+    label = "uses `{C}`",
+    note = "add `{C}` to `components(..)` of `{Self}`, or its module to `include(..)`"
+)]
+pub unsafe trait Has<C>: Members {
+    #[doc(hidden)]
+    const MEMBER: MemberInfo;
+    #[doc(hidden)]
+    const INDEX: usize;
+}
+
+// SAFETY: the index is the one that `HasIndex` vouches for.
+#[diagnostic::do_not_recommend]
+unsafe impl<C: Component, S: HasIndex<C::Home, C>> Has<C> for S {
+    const MEMBER: MemberInfo =
+        MemberInfo::new(C::NAME, <S as Has<C>>::INDEX, false, C::Presence::TOGGLE)
+            .in_role(C::ROLE)
+            .with_facts(component_anchor::<C>);
+    const INDEX: usize = <S as HasIndex<C::Home, C>>::INDEX;
+}
+
+/// A schema that lists the relation `R`, or includes its module.
+#[diagnostic::on_unimplemented(
+    message = "the schema `{Self}` has no relation `{R}`",
+    label = "uses `{R}`",
+    note = "add `{R}` to `relations(..)` of `{Self}`, or its module to `include(..)`"
+)]
+pub trait HasRelation<R: Relation>: Has<Linkage<R>> {}
+
+#[diagnostic::do_not_recommend]
+impl<R: Relation, S: Has<Linkage<R>>> HasRelation<R> for S {}
+
+/// As [`Has`], for the resource `R`.
+///
+/// # Safety
+///
+/// It has one blanket impl, and needs no other.
+#[diagnostic::on_unimplemented(
+    message = "the schema `{Self}` has no resource `{R}`",
+    label = "uses `{R}`",
+    note = "add `{R}` to `resources(..)` of `{Self}`, or its module to `include(..)`"
+)]
+pub unsafe trait HasResource<R: Resource>: Members {
+    #[doc(hidden)]
+    const MEMBER: MemberInfo;
+    #[doc(hidden)]
+    fn cell(resources: &Self::Resources) -> &ResourceCell<R>;
+}
+
+// SAFETY: the index and the cell are those that `HasResourceIndex` vouches for.
+#[diagnostic::do_not_recommend]
+unsafe impl<R: Resource, S: HasResourceIndex<R::Home, R>> HasResource<R> for S {
+    const MEMBER: MemberInfo = MemberInfo::new(R::NAME, S::INDEX, true, false).of_event(R::EVENT);
+
+    #[inline(always)]
+    fn cell(resources: &S::Resources) -> &ResourceCell<R> {
+        <S as HasResourceIndex<R::Home, R>>::cell(resources)
+    }
+}
+
+/// The rule that `C` requires `Other`, or excludes it.
+pub const fn rule<S: Has<C> + Has<Other>, C, Other>(requires: bool) -> Rule {
+    Rule { subject: <S as Has<C>>::MEMBER, other: <S as Has<Other>>::MEMBER, requires }
+}
+
+/// Stands in for the world where a system is defined. It has every member and no indices,
+/// and is no [`Schema`], so nothing can run on it.
+pub enum AnyWorld {}
+
+impl Members for AnyWorld {
+    type Resources = Self;
+    const RULES: &'static [Rule] = &[];
+}
+
+// SAFETY: it is not a schema.
+unsafe impl<H, C> HasIndex<H, C> for AnyWorld {
+    const INDEX: usize = MemberInfo::UNPLACED;
+}
+
+// SAFETY: it is not a schema.
+unsafe impl<H, R: Resource> HasResourceIndex<H, R> for AnyWorld {
+    const INDEX: usize = MemberInfo::UNPLACED;
+
+    fn cell(resources: &Self) -> &ResourceCell<R> {
+        match *resources {}
+    }
+}
