@@ -10,7 +10,7 @@ use syn::{Attribute, Index, Token, Type, token};
 use crate::alias::repeatable;
 use crate::gate::{gated, require_all};
 use crate::modifiers::Modifiers;
-use crate::syntax::{Errors, Parameters, WIDEST_TUPLE, is_off, state_wrapper};
+use crate::syntax::{Errors, Parameters, WIDEST_TUPLE, is_off};
 
 pub const NOT_A_SYSTEM: &str =
     "`{}` is not a system; list a function with `#[system]`, or a group made by `systems!`";
@@ -82,7 +82,7 @@ impl Entry {
 pub struct Named<'a> {
     pub systems: Vec<&'a Type>,
     pub errors: TokenStream,
-    /// The path that has the `NODE` and the `call` of a system or group.
+    /// The path that has the `NODE` of a system or group.
     qualify: fn(&TokenStream) -> TokenStream,
 }
 
@@ -132,7 +132,7 @@ impl<'a> Named<'a> {
     fn system(&mut self, system: &'a Type) -> TokenStream {
         let number = self.systems.len();
         self.systems.push(system);
-        let node = self.qualified(number);
+        let node = (self.qualify)(&self.repeated(number));
         quote! {
             __ecs::Entry {
                 offset: __OFFSETS[#number],
@@ -142,54 +142,56 @@ impl<'a> Named<'a> {
         }
     }
 
-    fn qualified(&self, number: usize) -> TokenStream {
-        (self.qualify)(&gated(&repeatable(self.systems[number], number, &Parameters::none()).1))
+    /// The type of a system, in a form that can be repeated.
+    fn repeated(&self, number: usize) -> TokenStream {
+        repeatable(self.systems[number], number, &Parameters::none()).1
     }
 
-    /// The fields that lead from `__State`'s first to a system's state.
-    fn path(&self, number: usize) -> TokenStream {
-        let (mut path, mut width) = (TokenStream::new(), 1);
-        loop {
-            let field = Index::from(number / width % WIDEST_TUPLE);
-            path = quote!(.0.#field #path);
-            width *= WIDEST_TUPLE;
-            if width >= self.systems.len() {
-                return path;
+    /// The type of the tree that holds the states of these systems.
+    pub fn state_tree(&self, numbers: Range<usize>) -> TokenStream {
+        let leaves = numbers.map(|number| gated(&self.repeated(number)));
+        tree(leaves.map(|system| quote!(__ecs::StateOf<#system>)).collect())
+    }
+
+    /// The items that give the list `name` its state. `tree` has a leaf for each system, and
+    /// `__OFFSETS` says where those leaves are.
+    pub fn state(&self, name: &Ident, tree: &TokenStream) -> TokenStream {
+        let systems = self.systems.iter().enumerate();
+        let aliases =
+            systems.map(|(number, system)| repeatable(system, number, &Parameters::none()).0);
+        let count = self.systems.len();
+        quote! {
+            #(#aliases)*
+
+            impl<__T> __ecs::List for #name where #tree: __ecs::Same<Type = __T> {
+                type Tree = __T;
             }
+
+            type __Tree = <#name as __ecs::List>::Tree;
+            type __State = __ecs::ListState<#name>;
+            const __OFFSETS: [::core::primitive::usize; #count] = __ecs::leaf_offsets::<__Tree, #count>();
         }
     }
+}
 
-    /// Statements that have `__caller` run these systems, on their parts of `__state`.
-    pub fn calls(&self, numbers: Range<usize>) -> TokenStream {
-        let call = |number| {
-            let (system, path) = (self.qualified(number), self.path(number));
-            quote!(#system::call(&raw mut (*__state).0 #path, __caller);)
-        };
-        numbers.map(call).collect()
+/// Joins state trees in order, in tuples that are short enough for the library's impls.
+pub fn tree(subtrees: Vec<TokenStream>) -> TokenStream {
+    let branch = |subtrees: &[TokenStream]| quote!(__ecs::States<(#(#subtrees,)*)>);
+    if subtrees.len() <= WIDEST_TUPLE {
+        return branch(&subtrees);
     }
+    tree(subtrees.chunks(WIDEST_TUPLE).map(branch).collect())
+}
 
-    /// The definition of `__State`, and of `__OFFSETS` for where each system's is in it. It is a
-    /// tree of short tuples, since rustc is slow over an impl with a bound for each system.
-    pub fn state(&self) -> TokenStream {
-        let systems = self.systems.iter().enumerate();
-        let (aliases, systems): (TokenStream, Vec<_>) =
-            systems.map(|(number, system)| repeatable(system, number, &Parameters::none())).unzip();
-        let mut states: Vec<_> = systems.iter().map(gated).collect();
-        states.iter_mut().for_each(|system| *system = quote!(<#system as __ecs::System>::State));
-        let root = loop {
-            let group = |states: &[TokenStream]| quote!(__ecs::States<(#(#states,)*)>);
-            if states.len() <= WIDEST_TUPLE {
-                break group(&states);
-            }
-            states = states.chunks(WIDEST_TUPLE).map(group).collect();
-        };
-        let paths: Vec<_> = (0..self.systems.len()).map(|number| self.path(number)).collect();
-        let count = paths.len();
-        let state = state_wrapper(&root, &Parameters::none());
-        quote! {
-            #aliases
-            #state
-            const __OFFSETS: [::core::primitive::usize; #count] = [#(::core::mem::offset_of!(__State, 0 #paths)),*];
+/// The fields that lead from the root of a [`tree`] of `count` subtrees to one of them.
+pub fn path_in_tree(position: usize, count: usize) -> TokenStream {
+    let (mut path, mut width) = (TokenStream::new(), 1);
+    loop {
+        let field = Index::from(position / width % WIDEST_TUPLE);
+        path = quote!(.0.#field #path);
+        width *= WIDEST_TUPLE;
+        if width >= count {
+            return path;
         }
     }
 }

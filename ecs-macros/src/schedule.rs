@@ -7,7 +7,7 @@ use syn::{Attribute, Token, Type, Visibility};
 
 use crate::gate::{call_at, gate, gated, refuse_among, require};
 use crate::lints::allowed;
-use crate::list::{List, Named};
+use crate::list::{List, Named, path_in_tree, tree};
 use crate::modifiers::Modifiers;
 use crate::schema::NOT_A_SCHEMA;
 use crate::syntax::{Errors, is_off, key, plain, scoped, split_on_cfg};
@@ -110,21 +110,21 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
     let Schedule { attributes, visibility, name, schema, stages } = schedule;
     let mut errors = Errors::default();
     let mut named = Named::new(|system| quote!(<__ecs::Probe<#system, __S>>));
-    let (mut nodes, mut numbers) = (Vec::new(), Vec::new());
+    let (mut nodes, mut trees) = (Vec::new(), Vec::new());
     for stage in stages {
         let first = named.systems.len();
         nodes.push(named.list(&stage.modifiers, &stage.list));
-        numbers.push(first..named.systems.len());
+        trees.push(named.state_tree(first..named.systems.len()));
     }
-    let calls = numbers.into_iter().enumerate().map(|(position, numbers)| {
-        let calls = named.calls(numbers);
-        quote!(#position => {
-            let __caller = &mut __ecs::Caller::new::<Self, #position>(__run);
-            #calls
-        })
+    let calls = trees.iter().enumerate().map(|(position, tree)| {
+        let path = path_in_tree(position, stages.len());
+        quote!(#position => <__ecs::Probe<#tree, __S>>::CALL(
+            &raw mut (*__state).0 #path,
+            &mut __ecs::Caller::new::<Self, #position>(__run),
+        ),)
     });
     let constants = stage_constants(stages, &mut errors);
-    let (state, text) = (named.state(), plain(name));
+    let (state, text) = (named.state(name, &tree(trees.clone())), plain(name));
     // A constant for each entry, so that each mistake is reported, and on its own entry.
     let checks = named.systems.iter().enumerate().map(|(number, system)| {
         call_at(
@@ -190,15 +190,18 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
             }
         }
 
-        impl ::core::clone::Clone for #name where for<'__x> __State: ::core::clone::Clone {
+        impl<__C: __ecs::CloneOf<__ecs::Schedule<Self>>> ::core::clone::Clone for #name
+        where
+            __ecs::Schedule<Self>: __ecs::Same<Type = __C>,
+        {
             #[inline]
             fn clone(&self) -> Self {
-                Self(::core::clone::Clone::clone(&self.0))
+                Self(__C::clone_of(&self.0))
             }
 
             #[inline]
             fn clone_from(&mut self, __source: &Self) {
-                ::core::clone::Clone::clone_from(&mut self.0, &__source.0);
+                __C::clone_to(&__source.0, &mut self.0);
             }
         }
 
@@ -267,28 +270,36 @@ fn group(
     krate: &TokenStream,
     NamedList { attributes, visibility, name, list, modifiers, errors }: &NamedList,
 ) -> TokenStream {
-    let mut named = Named::new(|system| quote!(<#system as __ecs::SystemIn<__S>>));
+    let mut named = Named::new(|system| {
+        let system = gated(system);
+        quote!(<#system as __ecs::SystemIn<__S>>)
+    });
     let (entry, in_lists) = (named.list(modifiers, list), &named.errors);
-    let (gate, state) = (gate(named.checks()), named.state());
+    let (gate, state) =
+        (gate(named.checks()), named.state(name, &named.state_tree(0..named.systems.len())));
     let systems = named.systems.iter().map(gated);
-    let (text, key, calls) = (plain(name), key(name), named.calls(0..named.systems.len()));
+    let (text, key) = (plain(name), key(name));
     let glue = quote! {
         #gate
         #state
 
         impl __ecs::System for #name {
+            type Definition = Self;
+        }
+
+        impl __ecs::SystemDefinition for #name {
             type State = __State;
             const NAME: &'static ::core::primitive::str = #text;
             const KEY: ::core::primitive::u64 = #key;
         }
 
-        unsafe impl<__S> __ecs::SystemIn<__S> for #name where #(#systems: __ecs::SystemIn<__S>,)* {
+        unsafe impl<__S> __ecs::DefinitionIn<__S> for #name where #(#systems: __ecs::SystemIn<__S>,)* {
             const NODE: &'static __ecs::Node =
-                &__ecs::Node::list(<Self as __ecs::System>::KEY, __ecs::GroupKind::InOrder, &[#entry]);
+                &__ecs::Node::list(<Self as __ecs::SystemDefinition>::KEY, __ecs::GroupKind::InOrder, &[#entry]);
 
             #[inline(always)]
             unsafe fn call(__state: *mut __State, __caller: &mut __ecs::Caller<'_>) {
-                unsafe { #calls }
+                unsafe { <__Tree as __ecs::StateTreeIn<__S>>::call(&raw mut (*__state).0, __caller) }
             }
         }
     };

@@ -18,7 +18,7 @@ use crate::loops;
 use crate::options::{Form, Options};
 use crate::syntax::{
     Errors, Parameters, contains, is_generic, is_off, key, plain, scoped, split_on_cfg,
-    state_wrapper, with_lifetime, written,
+    with_lifetime, written,
 };
 
 const OPTIONS: &[(&str, Form)] = &[
@@ -239,11 +239,9 @@ fn glue(
     let names: Vec<_> = parameters.iter().map(|parameter| parameter_name(parameter)).collect();
     let types: Vec<_> =
         parameters.iter().map(|p| with_lifetime(&p.ty, &signature.generics, "'static")).collect();
-    let Ordering { orders, order_bounds, order_checks } = ordering(options, &signature.generics);
-    let checks = checks(signature, &parameters, &types);
-    let gate = gate(quote!(#checks #order_checks));
+    let gate = gate(checks(signature, &parameters, &types));
     let hush = hush();
-    let params = quote!(<#marker<#arguments> as __ecs::Signature<__Gate>>::Params);
+    let params = gated(&quote!(<fn(&'static ()) -> (#(#types,)*) as __ecs::Elided>::Type));
 
     let locals: Vec<_> = (parameters.iter().enumerate())
         .map(|(at, parameter)| {
@@ -251,43 +249,18 @@ fn glue(
         })
         .collect();
     let condition = role == Role::Condition;
-    let taken = quote!((#(#locals,)*): <#params as __ecs::SystemParam>::Item<'_>);
+    let taken = quote!((#(#locals,)*): <Self::Params as __ecs::SystemParam>::Item<'_>);
     let Calls { output, returns, methods, is_callable } = match is_valid {
         true => calls(role, signature, &taken, &invocation(signature, arguments, &locals)),
         false => Calls::returning_nothing(&taken, &TokenStream::new()),
     };
-    let callable = is_callable.then(|| {
-        quote! {
-            impl<#declared __F: __ecs::Function> __ecs::Callable for #name<#arguments>
-            where
-                #marker<#arguments>: __ecs::Same<Type = __F>,
-                #bounds
-            {
-                type Function = __F;
-            }
-        }
-    });
     let [serial, main_thread] = ["serial", "main_thread"].map(|flag| options.flag(flag).is_some());
-    let instance = (!generics.is_empty()).then(|| {
-        quote! {
-            impl<#declared __S: __ecs::Members> __ecs::Instance<__S> for #name<#arguments>
-            where
-                #params: __ecs::ParamIn<__S>,
-                #bounds
-            {
-                const ACCESS: &'static __ecs::Access = <#params as __ecs::ParamIn<__S>>::ACCESS;
-            }
-        }
-    });
+    let orders = orders(options, &signature.generics, &marker);
+    let orders_type = if orders.is_some() { quote!(__F) } else { quote!(()) };
 
-    let state = state_wrapper(&quote!(__ecs::FunctionState<#params>), &generics);
     let impls = quote! {
         #gate
         struct #marker<#declared>(#phantom) where #bounds;
-
-        impl<#declared> __ecs::Signature<__ecs::Gate<true>> for #marker<#arguments> where #hush #bounds {
-            type Params = <fn(&'static ()) -> (#(#types,)*) as __ecs::Elided>::Type;
-        }
 
         impl<#declared> __ecs::Function for #marker<#arguments> where #hush #bounds {
             type Params = #params;
@@ -295,6 +268,7 @@ fn glue(
             const DECLARATION: __ecs::Declaration = __ecs::Declaration {
                 name: #text,
                 module: ::core::module_path!(),
+                key: #key,
                 parameters: &[#(#names),*],
                 serial: #serial,
                 main_thread: #main_thread,
@@ -306,27 +280,15 @@ fn glue(
             __ecs::kernels!();
         }
 
-        #callable
-
-        #state
-
-        impl<#declared> __ecs::System for #name<#arguments> where #bounds {
-            type State = __State<#arguments>;
-            const NAME: &'static ::core::primitive::str = #text;
-            const KEY: ::core::primitive::u64 = #key;
-        }
-
-        unsafe impl<#declared __S> __ecs::SystemIn<__S> for #name<#arguments>
+        impl<#declared __F: __ecs::Function> __ecs::System for #name<#arguments>
         where
-            __S: __ecs::CanRun<#marker<#arguments>>,
-            #order_bounds
+            #marker<#arguments>: __ecs::Same<Type = __F>,
             #bounds
         {
-            const NODE: &'static __ecs::Node =
-                &__ecs::Node::system::<__S, #marker<#arguments>>(<Self as __ecs::System>::KEY, &[#orders]);
+            type Definition = __ecs::FunctionSystem<__F, #orders_type, #is_callable>;
         }
 
-        #instance
+        #orders
     };
     let impls = scoped(&options.krate, impls);
     let allowed = allowed(&function.attributes);
@@ -352,32 +314,39 @@ fn invocation(signature: &Signature, arguments: &TokenStream, locals: &[Ident]) 
     quote_spanned!(at_name=> #name::<#arguments>(#(#locals),*))
 }
 
-/// The system's `after`s and `before`s, and the bounds and checks that those need.
-#[derive(Default)]
-struct Ordering {
-    orders: TokenStream,
-    order_bounds: TokenStream,
-    order_checks: TokenStream,
-}
-
-fn ordering(options: &Options, generics: &syn::Generics) -> Ordering {
-    let mut ordering = Ordering::default();
+/// The impl that lists the system's `after`s and `before`s, if it has any. It has a gate of its
+/// own, since the system's gate would be part of a cycle where two systems name each other.
+fn orders(options: &Options, generics: &syn::Generics, marker: &Ident) -> Option<TokenStream> {
+    let [mut orders, mut instance_bounds, mut checks] = std::array::from_fn(|_| TokenStream::new());
     for (option, after) in [("after", true), ("before", false)] {
         for other in options.types(option) {
             if !is_generic(other, generics) {
-                ordering.order_checks.extend(require(other, "SYSTEM", NOT_A_SYSTEM));
+                checks.extend(require(other, "SYSTEM", NOT_A_SYSTEM));
             }
             let (text, other) = (written(other), gated(other));
             let target = if text.contains('<') {
-                ordering.order_bounds.extend(quote!(#other: __ecs::Instance<__S>,));
+                instance_bounds.extend(quote!(#other: __ecs::Instance<__S>,));
                 quote!(__ecs::Target::instance::<#other, __S>(#text))
             } else {
                 quote!(__ecs::Target::of::<#other>())
             };
-            ordering.orders.extend(quote!(__ecs::Order { after: #after, target: #target },));
+            orders.extend(quote!(__ecs::Order { after: #after, target: #target },));
         }
     }
-    ordering
+    if orders.is_empty() {
+        return None;
+    }
+    let (gate, Parameters { declared, arguments, bounds, .. }) =
+        (gate(checks), Parameters::of(generics));
+    Some(quote! {
+        const _: () = {
+            #gate
+
+            impl<#declared __S> __ecs::OrdersIn<__S> for #marker<#arguments> where #instance_bounds #bounds {
+                const ORDERS: &'static [__ecs::Order] = &[#orders];
+            }
+        };
+    })
 }
 
 fn parameter_name(parameter: &PatType) -> String {

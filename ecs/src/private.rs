@@ -38,17 +38,18 @@ pub use crate::raw::{Component, Definition, Split, Toggleable};
 pub use crate::raw::{Has, Resource, Schema};
 pub use crate::raw::{Loop, Portable, SingleRun, Tuned};
 pub use crate::raw::{QueryData, Sliceable};
-pub use crate::schedule::Callable;
 pub use crate::schedule::{Budget, GroupKind, StageInfo, budget};
 pub use crate::schedule::{Caller, StageRun};
+pub use crate::schedule::{DefinitionIn, FunctionSystem, OrdersIn, SystemDefinition};
 pub use crate::schedule::{
-    CanRun, Entry, Instance, Node, Order, Plan, Step, Target, check_entry, check_members,
-    count_members, count_steps, plan,
+    Entry, Instance, Node, Order, Plan, Step, Target, check_entry, check_members, count_members,
+    count_steps, plan,
 };
+pub use crate::schedule::{List, ListState, StateOf, StateTreeIn, leaf_offsets};
 pub use crate::schedule::{Schedule, Stage, System, SystemIn};
 pub use crate::system::{
-    AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Declaration, FetchContext, Function,
-    FunctionState, Outcome, ParamIn, Returned, Turn,
+    AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Declaration, FetchContext, Function, Outcome,
+    ParamIn, Returned, Turn,
 };
 pub use crate::system::{Body, Failed, Job, Staged};
 pub use crate::system::{States, SystemParam, lend_whole, relabel, termless_access};
@@ -77,6 +78,27 @@ impl<T> Same for T {
     type Type = T;
 }
 
+/// `Clone` under another name, for a schedule that is `Clone` only if its systems' states are.
+///
+/// The schedule's impl has this as a bound on a type parameter. rustc then takes the bound as given
+/// within the impl, where it would otherwise go through every system for each method.
+pub trait CloneOf<T> {
+    fn clone_of(source: &T) -> T;
+    fn clone_to(source: &T, target: &mut T);
+}
+
+impl<T: Clone> CloneOf<T> for T {
+    #[inline]
+    fn clone_of(source: &T) -> T {
+        source.clone()
+    }
+
+    #[inline]
+    fn clone_to(source: &T, target: &mut T) {
+        target.clone_from(source);
+    }
+}
+
 /// Lets a type alias have parameters that its type may not use.
 pub trait Ignoring<Parameters> {
     type Type;
@@ -96,12 +118,6 @@ pub trait Through<T> {
 
 impl<T> Through<T> for Gate<true> {
     type Type = T;
-}
-
-/// As [`Through`], for a function's parameters. rustc reports an ill-formed type wherever it is
-/// written, so they are written only in the impl of this for `Gate<true>`.
-pub trait Signature<Gate> {
-    type Params;
 }
 
 /// The home of a component, or of the resource in a cell, in a form that coherence can work out

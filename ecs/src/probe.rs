@@ -14,10 +14,12 @@ use crate::raw::{
     Listed, Printer, QueryData, QueryFilter, Relation, Resource, ResourceCloner, ResourceCodec,
     RulesIn, Scalars, Schema, Split, clone_cell, print,
 };
-use crate::schedule::{Caller, Node, System, SystemIn};
+use crate::schedule::{Caller, DefinitionIn, Node, StateTreeIn, System, SystemIn};
 use crate::system::{Listable, ParamIn, SystemParam};
 
 pub struct Probe<T: ?Sized, By = ()>(PhantomData<fn(&T, By)>);
+
+type StageCall<T> = unsafe fn(*mut T, &mut Caller<'_>);
 
 macro_rules! questions {
     ($($name:ident: [$($bound:tt)*])*) => {
@@ -36,6 +38,8 @@ macro_rules! questions {
             const PARAMETER: bool = false;
             const SPLITS: bool = false;
             const ALWAYS_IN: bool = false;
+            /// For a stage with a system that the schema can't run, which `check_members` refuses.
+            const CALL: StageCall<T> = |_, _| {};
             $(const $name: bool = false;)*
         }
 
@@ -119,29 +123,21 @@ impl<R: Listed, S: HasResource<R>> Probe<R, S> {
     pub const ALWAYS_IN: bool = true;
 }
 
-impl<T: SystemIn<S>, S> Probe<T, S> {
-    pub const NODE: &'static Node = T::NODE;
-
-    /// # Safety
-    ///
-    /// As for [`SystemIn::call`].
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    #[allow(unsafe_code)]
-    pub unsafe fn call(state: *mut T::State, caller: &mut Caller<'_>) {
-        // SAFETY: the caller's promise.
-        unsafe { T::call(state, caller) }
-    }
+impl<T: System<Definition: DefinitionIn<S>>, S> Probe<T, S> {
+    pub const NODE: &'static Node = T::Definition::NODE;
 }
 
 /// A system that the schema can't run, for `check_members` to refuse.
 pub trait UnplacedSystem {
     const NODE: &'static Node;
-
-    fn call<State>(_: *mut State, _: &mut Caller<'_>) {}
 }
 
 impl<T: SystemIn<AnyWorld>, S> UnplacedSystem for Probe<T, S> {
     const NODE: &'static Node = T::NODE;
+}
+
+impl<T: StateTreeIn<S>, S> Probe<T, S> {
+    pub const CALL: StageCall<T> = T::call;
 }
 
 impl<M: RulesIn<S>, S> Probe<M, S> {

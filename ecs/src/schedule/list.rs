@@ -5,8 +5,7 @@
 use super::budget::Budget;
 use super::caller::Caller;
 use crate::meta::{Access, each};
-use crate::raw::{AnyWorld, Members, Schema};
-use crate::system::{Declaration, Function, ParamIn, Stepwise, SystemInfo};
+use crate::system::{Declaration, Stepwise, SystemInfo};
 
 /// What a schedule can list: a [`#[system]`](macro@crate::system) function, or a group made
 /// by [`systems!`](crate::systems).
@@ -17,42 +16,72 @@ use crate::system::{Declaration, Function, ParamIn, Stepwise, SystemInfo};
 )]
 pub trait System {
     #[doc(hidden)]
-    type State: Default + Send;
-    #[doc(hidden)]
-    const NAME: &'static str;
-    /// Equal for the same function or group, whatever its type arguments.
-    #[doc(hidden)]
-    const KEY: u64;
+    type Definition: SystemDefinition;
 }
 
 /// A [`System`] that can run on a `World<S>`.
 ///
 /// # Safety
 ///
-/// Only the macros may implement this trait.
+/// It has one blanket impl, and needs no other.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",
     label = "not a system",
     note = "put `#[system]` on a function, or make a group with `systems!`"
 )]
 pub unsafe trait SystemIn<S>: System {
-    /// Its systems are made for `S`, and their states are at their offsets in `State`.
+    /// As [`DefinitionIn::NODE`].
     #[doc(hidden)]
     const NODE: &'static Node;
 
-    /// Has the caller run each of its systems. A group has its own.
-    ///
     /// # Safety
     ///
-    /// The caller's next steps are those of `NODE`, and this is their state.
+    /// As for [`DefinitionIn::call`].
     #[doc(hidden)]
+    unsafe fn call(
+        state: *mut <Self::Definition as SystemDefinition>::State,
+        caller: &mut Caller<'_>,
+    );
+}
+
+// SAFETY: the node, the state and the call all come from one definition, which vouches for them.
+#[doc(hidden)]
+unsafe impl<S, T: System<Definition: DefinitionIn<S>>> SystemIn<S> for T {
+    const NODE: &'static Node = T::Definition::NODE;
+
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn call(state: *mut Self::State, caller: &mut Caller<'_>) {
-        if let Some(system) = const { Self::NODE.single_system() } {
-            // SAFETY: the caller's promise.
-            unsafe { caller.call(system, state.cast()) }
-        }
+    unsafe fn call(
+        state: *mut <T::Definition as SystemDefinition>::State,
+        caller: &mut Caller<'_>,
+    ) {
+        // SAFETY: the two methods have one contract.
+        unsafe { T::Definition::call(state, caller) }
     }
+}
+
+/// The part of a system or a group that depends on no schema.
+#[doc(hidden)]
+pub trait SystemDefinition {
+    type State: Default + Send;
+    const NAME: &'static str;
+    /// Equal for the same function or group, whatever its type arguments.
+    const KEY: u64;
+}
+
+/// A [`SystemDefinition`] whose members are all in the schema `S`.
+///
+/// # Safety
+///
+/// The systems of `NODE` are made for `S`, and their states are at their offsets in `State`.
+/// `call` passes each of those systems to the caller in order, with its own state.
+#[doc(hidden)]
+pub unsafe trait DefinitionIn<S>: SystemDefinition {
+    const NODE: &'static Node;
+
+    /// # Safety
+    ///
+    /// The caller's next steps are those of `NODE`, and `state` is their state.
+    unsafe fn call(state: *mut Self::State, caller: &mut Caller<'_>);
 }
 
 #[doc(hidden)]
@@ -61,37 +90,9 @@ pub struct Node {
     /// The number of systems in it.
     pub(super) len: usize,
     pub(super) kind: NodeKind,
-    /// For a system of [`AnyWorld`], which stands in for one that the schema can't run. It is
-    /// an empty list to all but `check_members`.
+    /// For a system of [`AnyWorld`](crate::raw::AnyWorld), which stands in for one that the
+    /// schema can't run. It is an empty list to all but `check_members`.
     pub(super) unplaced: Option<&'static (Declaration, &'static Access)>,
-}
-
-/// A schema that has all that the function `F` uses, or [`AnyWorld`].
-///
-/// # Safety
-///
-/// If `NODE` is a system, it is `F` made for this schema.
-#[doc(hidden)]
-pub unsafe trait CanRun<F>: Members {
-    const NODE: Node;
-}
-
-// SAFETY: it is `F` made for `S`.
-unsafe impl<S: Schema, F: Function<Params: ParamIn<S>>> CanRun<F> for S {
-    const NODE: Node = Node {
-        key: 0,
-        len: 1,
-        kind: NodeKind::System(&SystemInfo::of::<S, F>(), &[], Stepwise::of::<S, F>()),
-        unplaced: None,
-    };
-}
-
-// SAFETY: it is no system.
-unsafe impl<F: Function<Params: ParamIn<Self>>> CanRun<F> for AnyWorld {
-    const NODE: Node = Node {
-        unplaced: Some(&(F::DECLARATION, F::Params::ACCESS)),
-        ..Node::list(0, GroupKind::InOrder, &[])
-    };
 }
 
 pub(super) enum NodeKind {
@@ -136,7 +137,7 @@ pub struct Target {
     pub(super) access: Option<&'static Access>,
 }
 
-/// A generic system's parameters in the schema `S`. It is apart from [`SystemIn`] so that
+/// A generic system's parameters in the schema `S`. It is apart from [`DefinitionIn`] so that
 /// two systems can name each other.
 #[doc(hidden)]
 pub trait Instance<S>: System {
@@ -145,31 +146,19 @@ pub trait Instance<S>: System {
 
 impl Target {
     pub const fn of<T: System>() -> Self {
-        Self { name: T::NAME, key: T::KEY, access: None }
+        Self { name: T::Definition::NAME, key: T::Definition::KEY, access: None }
     }
 
     pub const fn instance<T: Instance<S>, S>(name: &'static str) -> Self {
-        Self { name, key: T::KEY, access: Some(T::ACCESS) }
+        Self { name, key: T::Definition::KEY, access: Some(T::ACCESS) }
     }
 }
 
 impl Node {
-    pub const fn system<S: CanRun<F>, F>(key: u64, order: &'static [Order]) -> Self {
-        let mut node = Self { key, ..S::NODE };
-        if let NodeKind::System(_, own, _) = &mut node.kind {
-            *own = order;
-        }
-        node
-    }
-
     pub const fn list(key: u64, manner: GroupKind, entries: &'static [Entry]) -> Self {
         let mut len = 0;
         each!(entry in entries => len += entry.node.len);
         Self { key, len, kind: NodeKind::List(entries, manner), unplaced: None }
-    }
-
-    const fn single_system(&self) -> Option<&'static SystemInfo> {
-        if let NodeKind::System(system, ..) = self.kind { Some(system) } else { None }
     }
 
     /// How many conditions guard the whole of it.

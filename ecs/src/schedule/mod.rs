@@ -8,6 +8,7 @@ mod checks;
 mod description;
 mod direct;
 mod executor;
+mod function_system;
 mod fusion;
 mod list;
 mod observer;
@@ -24,6 +25,7 @@ mod records;
 mod runner;
 mod signature;
 mod spans;
+mod state_tree;
 mod stepper;
 mod subject;
 
@@ -31,8 +33,12 @@ pub use budget::{Budget, budget};
 pub use caller::{Caller, StageRun};
 pub use checks::{check_entry, check_members};
 pub use description::{ScheduleDescription, StageDescription, SystemDescription};
-pub use direct::{Callable, CallableIn};
-pub use list::{CanRun, Entry, GroupKind, Instance, Node, Order, System, SystemIn, Target};
+pub use direct::CallableIn;
+pub use function_system::{FunctionSystem, OrdersIn};
+pub use list::{
+    DefinitionIn, Entry, GroupKind, Instance, Node, Order, System, SystemDefinition, SystemIn,
+    Target,
+};
 pub use orderings::{Cause, Ordering};
 #[cfg(feature = "std")]
 pub use pacer::Pacer;
@@ -40,4 +46,5 @@ pub use plan::{Step, count_members, count_steps, plan};
 pub use profile::{KernelUsed, Profile, SystemProfile};
 pub use runner::{Plan, Schedule, Stage, StageInfo};
 pub use signature::{Command, Data};
+pub use state_tree::{List, ListState, StateOf, StateTreeIn, leaf_offsets};
 pub use stepper::{Stepped, Stepper};

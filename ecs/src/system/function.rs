@@ -81,6 +81,8 @@ macro_rules! __kernels {
 pub struct Declaration {
     pub name: &'static str,
     pub module: &'static str,
+    /// Equal for the same function, whatever its type arguments.
+    pub key: u64,
     pub parameters: &'static [&'static str],
     pub serial: bool,
     pub main_thread: bool,
@@ -159,6 +161,7 @@ impl SystemInfo {
         declaration: Declaration {
             name: "",
             module: "",
+            key: 0,
             parameters: &[],
             serial: true,
             main_thread: true,

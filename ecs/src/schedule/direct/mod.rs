@@ -13,6 +13,7 @@ use crate::schedule::checks::check_systems;
 use crate::schedule::executor::Executor;
 use crate::schedule::list::{Node, SystemIn};
 use crate::schedule::plan::{Scope, Step, close_segment, flatten};
+use crate::schedule::state_tree::StateOf;
 use crate::schedule::subject::Subject;
 
 impl<S: Schema> World<S> {
@@ -26,7 +27,7 @@ impl<S: Schema> World<S> {
     /// [`skipped`](Self::skipped).
     pub fn run<T: SystemIn<S>>(&mut self) -> Result<(), Error> {
         const { refuse(&check_systems(T::NODE, S::RULES)) };
-        let mut state = T::State::default();
+        let mut state = StateOf::<T>::default();
         // SAFETY: `SystemIn` vouches for the node, which was just checked.
         unsafe { run_in_order(T::NODE, Subject::new(self, &mut state)) }
     }

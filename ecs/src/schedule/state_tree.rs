@@ -1,0 +1,152 @@
+//! The states of a list's systems, as a tree of short tuples.
+//!
+//! `schedule!` and `systems!` write only the tree's type. The offsets and the calls follow from it.
+
+#![allow(unsafe_code, reason = "the executor trusts a list's description of its state")]
+
+use core::mem::offset_of;
+
+use super::caller::Caller;
+use super::list::{System, SystemDefinition, SystemIn};
+use crate::meta::each;
+use crate::system::States;
+
+/// The state of the system or group `T`. Its type names only `T`, so a list can hold a public
+/// system whose components are private.
+#[doc(hidden)]
+#[repr(transparent)]
+pub struct StateOf<T: System>(<T::Definition as SystemDefinition>::State);
+
+impl<T: System> Default for StateOf<T> {
+    fn default() -> Self {
+        Self(Default::default())
+    }
+}
+
+impl<T: System<Definition: SystemDefinition<State: Clone>>> Clone for StateOf<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
+
+/// A schedule or a group.
+#[doc(hidden)]
+pub trait List {
+    type Tree;
+}
+
+/// The state of the list `L`. Its type names only `L`, so a public list can hold private systems.
+#[doc(hidden)]
+#[repr(transparent)]
+pub struct ListState<L: List>(pub L::Tree);
+
+impl<L: List<Tree: Default>> Default for ListState<L> {
+    fn default() -> Self {
+        Self(Default::default())
+    }
+}
+
+impl<L: List<Tree: Clone>> Clone for ListState<L> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
+
+/// Where the leaves of a tree are in memory.
+#[doc(hidden)]
+pub enum TreeLayout {
+    Leaf,
+    /// Each subtree, with its offset.
+    Branch(&'static [(usize, TreeLayout)]),
+}
+
+/// A [`StateOf`], or the [`States`] of several trees.
+///
+/// # Safety
+///
+/// `LAYOUT` gives the offset of each `StateOf` in the type, from left to right.
+#[doc(hidden)]
+pub unsafe trait StateTree {
+    const LAYOUT: TreeLayout;
+}
+
+/// A tree whose systems can all run on a `World<S>`.
+///
+/// # Safety
+///
+/// `call` passes each leaf's systems to the caller from left to right, with that leaf's state.
+#[doc(hidden)]
+pub unsafe trait StateTreeIn<S> {
+    /// # Safety
+    ///
+    /// The caller's next steps are those of the leaves, and `tree` is their state.
+    unsafe fn call(tree: *mut Self, caller: &mut Caller<'_>);
+}
+
+// SAFETY: the type is its own only leaf.
+unsafe impl<T: System> StateTree for StateOf<T> {
+    const LAYOUT: TreeLayout = TreeLayout::Leaf;
+}
+
+// SAFETY: the only leaf is `T`, and `SystemIn` vouches for its calls.
+unsafe impl<S, T: SystemIn<S>> StateTreeIn<S> for StateOf<T> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn call(tree: *mut Self, caller: &mut Caller<'_>) {
+        // SAFETY: the next steps are those of `T`, and `StateOf` is transparent over its state.
+        unsafe { T::call(tree.cast(), caller) }
+    }
+}
+
+macro_rules! branches {
+    ($($tree:ident $at:tt)*) => {
+        // SAFETY: it lists each field in order, at its offset.
+        unsafe impl<$($tree: StateTree),*> StateTree for States<($($tree,)*)> {
+            const LAYOUT: TreeLayout =
+                TreeLayout::Branch(&[$((offset_of!(Self, 0.$at), $tree::LAYOUT)),*]);
+        }
+
+        // SAFETY: it calls each field in order.
+        #[allow(unused_variables, unused_unsafe)]
+        unsafe impl<S, $($tree: StateTreeIn<S>),*> StateTreeIn<S> for States<($($tree,)*)> {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            unsafe fn call(tree: *mut Self, caller: &mut Caller<'_>) {
+                // SAFETY: each subtree takes its own steps, which leaves the next one's first.
+                unsafe { $($tree::call(&raw mut (*tree).0.$at, caller);)* }
+            }
+        }
+    };
+}
+
+for_each_tuple!(branches);
+
+/// The offset of each of a tree's `LEAVES`, from left to right.
+#[doc(hidden)]
+pub const fn leaf_offsets<T: StateTree, const LEAVES: usize>() -> [usize; LEAVES] {
+    let mut offsets = [0; LEAVES];
+    let count = write_offsets(&T::LAYOUT, 0, &mut offsets, 0);
+    assert!(count == LEAVES);
+    offsets
+}
+
+/// Writes from `offsets[next]` on, and returns the index after the last that it wrote.
+const fn write_offsets(
+    layout: &TreeLayout,
+    base: usize,
+    offsets: &mut [usize],
+    mut next: usize,
+) -> usize {
+    let TreeLayout::Branch(subtrees) = layout else {
+        offsets[next] = base;
+        return next + 1;
+    };
+    each!((offset, subtree) in subtrees => next = write_offsets(subtree, base + *offset, offsets, next));
+    next
+}
