@@ -6,16 +6,17 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::syntax::{Parameters, contains};
+use crate::generics::GenericParams;
+use crate::tokens::contains;
 
-/// Defines the alias `name`. Any `lifetime` has its comma.
+/// Defines the alias `name` for `ty`. `lifetime` is empty, or a lifetime parameter and a comma.
 pub fn define(
     name: &Ident,
     lifetime: &TokenStream,
-    parameters: &Parameters,
+    parameters: &GenericParams,
     ty: &impl ToTokens,
 ) -> TokenStream {
-    let Parameters { declared, bounds, phantom, .. } = parameters;
+    let GenericParams { declared, bounds, phantom, .. } = parameters;
     if parameters.is_empty() {
         return quote!(type #name<#lifetime> = #ty;);
     }
@@ -26,12 +27,12 @@ pub fn define(
     }
 }
 
-/// Any definition that the `number`th type of a scope needs, and tokens for that type which
-/// mean the same in each copy. Most types need no alias, and keep their own spans for errors.
+/// Returns the alias, if any, that the `number`th type of a scope needs, and tokens that name the
+/// same type in each copy. Most types need no alias, and keep their own spans for errors.
 pub fn repeatable(
     ty: &impl ToTokens,
     number: usize,
-    parameters: &Parameters,
+    parameters: &GenericParams,
 ) -> (TokenStream, TokenStream) {
     if !may_vary(ty) {
         return (TokenStream::new(), ty.to_token_stream());
@@ -43,9 +44,9 @@ pub fn repeatable(
 /// Whether another copy of these tokens could name another type.
 pub fn may_vary(ty: &impl ToTokens) -> bool {
     contains(ty, &|token| match token {
-        TokenTree::Punct(mark) => mark.as_char() == '!',
+        TokenTree::Punct(punct) => punct.as_char() == '!',
         // A parameter of the glue's could shadow this name.
-        TokenTree::Ident(word) => word.to_string().trim_start_matches("r#").starts_with("__"),
+        TokenTree::Ident(ident) => ident.to_string().trim_start_matches("r#").starts_with("__"),
         _ => false,
     })
 }

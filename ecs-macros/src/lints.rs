@@ -1,5 +1,5 @@
 //! Lints on glue. The glue repeats the user's names and types with their spans, so rustc
-//! reports them there again, outside the item that allowed them.
+//! would report their lints again, outside the item that allowed those lints.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -23,18 +23,19 @@ fn lints_of(attribute: &Attribute) -> Vec<TokenStream> {
     if !is("allow") && !is("expect") {
         return Vec::new();
     }
-    // rustc reports a list that is malformed. A `reason = ".."` is no path.
+    // rustc itself reports a malformed list. Keeping only paths leaves out a `reason = ".."`.
     let list = attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
     let paths = list.iter().flatten().filter_map(|entry| entry.require_path_only().ok());
     paths.map(ToTokens::to_token_stream).collect()
 }
 
-/// A derive's glue, with the lints allowed that are so on its type, parameters or fields.
-pub fn as_on_type(input: &DeriveInput, glue: TokenStream) -> TokenStream {
+/// Wraps a derive's glue so that it allows every lint that the type, its parameters or its fields
+/// allow.
+pub fn allow_as_on_type(input: &DeriveInput, glue: TokenStream) -> TokenStream {
     let mut attributes = Vec::from_iter(&input.attrs);
     attributes.extend(input.generics.type_params().flat_map(|param| &param.attrs));
     attributes.extend(input.generics.const_params().flat_map(|param| &param.attrs));
-    // The glue names the fields of a struct alone.
+    // The glue names a struct's fields, but not those of an enum or a union.
     if let Data::Struct(data) = &input.data {
         attributes.extend(data.fields.iter().flat_map(|field| &field.attrs));
     }

@@ -1,11 +1,13 @@
 //! The options inside `#[component(..)]`, `#[system(..)]` and the like.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Expr, LitStr, Path, Token, Type, parse_quote};
+use syn::{Attribute, Expr, LitStr, Path, Token, Type};
 
-use crate::syntax::{Errors, parse_entry_cfg};
+use crate::cfg::parse_entry_cfg;
+use crate::errors::Errors;
 
 /// How an option is written.
 #[derive(Clone, Copy)]
@@ -32,7 +34,7 @@ enum Value {
 /// The options that were given. Every macro also takes `crate = path`.
 pub struct Options {
     given: Vec<(Ident, Value)>,
-    pub krate: Path,
+    pub krate: TokenStream,
 }
 
 impl Options {
@@ -54,7 +56,7 @@ impl Options {
     }
 
     pub fn parse(tokens: TokenStream, known: &[(&str, Form)], errors: &mut Errors) -> Self {
-        let mut options = Self { given: Vec::new(), krate: parse_quote!(::ecs) };
+        let mut options = Self { given: Vec::new(), krate: quote!(::ecs) };
         options.read(tokens, known, errors);
         options
     }
@@ -62,7 +64,8 @@ impl Options {
     fn read(&mut self, tokens: TokenStream, known: &[(&str, Form)], errors: &mut Errors) {
         let all = |input: ParseStream<'_>| {
             while !input.is_empty() {
-                // On a fork, so that what a bad option leaves unread is no second error.
+                // Parsing a fork keeps the tokens that a bad option leaves unread from being a
+                // second error.
                 let ahead = input.fork();
                 match self.read_one(&ahead, known) {
                     Ok(()) => syn::parse::discouraged::Speculative::advance_to(input, &ahead),
@@ -87,7 +90,8 @@ impl Options {
         };
         if name == "crate" {
             input.parse::<Token![=]>().map_err(|_| misused(" = path"))?;
-            self.krate = input.call(Path::parse_mod_style).map_err(|_| misused(" = path"))?;
+            let path = input.call(Path::parse_mod_style).map_err(|_| misused(" = path"))?;
+            self.krate = path.into_token_stream();
         } else {
             let (_, form) = known.iter().find(|(known, _)| name == known).ok_or_else(|| {
                 unknown(&name, known.iter().map(|(name, _)| *name).chain(["crate"]))

@@ -4,7 +4,7 @@
 mod probe;
 
 pub use ecs_macros::{component, schedule, schema, systems};
-pub use probe::{Otherwise, Probe, UnplacedRules, UnplacedSystem};
+pub use probe::{Fallback, Probe, UnplacedRules, UnplacedSystem};
 
 pub use crate::__kernels as kernels;
 pub use crate::__named_term as named_term;
@@ -69,7 +69,8 @@ impl<T> Elided for fn(&'static ()) -> T {
     type Type = T;
 }
 
-/// Lets a public impl have a private type as an associated one: as a parameter that this fixes.
+/// Lets a public impl have a private associated type. The impl names a type parameter, and a bound
+/// on this trait makes that parameter equal to the private type.
 pub trait Same {
     type Type;
 }
@@ -108,29 +109,30 @@ impl<T, Parameters> Ignoring<Parameters> for T {
     type Type = T;
 }
 
-/// Passes a type on once a constant has been evaluated. If that fails the type is an error,
-/// which silences every error that would follow from the same mistake.
+/// A type whose argument runs a macro's checks. If a check fails, the gate is an error type, and
+/// rustc suppresses every error that would follow from the same mistake.
 pub struct Gate<const OPEN: bool>;
 
-pub trait Through<T> {
+/// Gives `T` once a gate's checks have passed, and an error type if they fail.
+pub trait Checked<T> {
     type Type;
 }
 
-impl<T> Through<T> for Gate<true> {
+impl<T> Checked<T> for Gate<true> {
     type Type = T;
 }
 
-/// The home of a component, or of the resource in a cell, in a form that coherence can work out
-/// for the schema `S`. It takes the home of another crate's type as unknown, and so as perhaps
+/// The home of a component, or of the resource in a cell, in a form that coherence can work out for
+/// the schema `S`. Coherence takes the home of another crate's type as unknown, and so as perhaps
 /// that of a module which `S` includes.
 pub trait KnownHome<S, MemberInfo> {
     type Home;
 }
 
-/// Whether a home is none, the schema itself, or another.
-pub struct Whose<const WHOSE: u8>;
+/// Whether a member has no home (0), or its home is the schema itself (1) or another schema (2).
+pub struct HomeKind<const KIND: u8>;
 
-pub const fn whose_home<S: Home, H: Home>() -> u8 {
+pub const fn home_kind<S: Home, H: Home>() -> u8 {
     match H::KEY {
         Name::UNKNOWN => 0,
         key if key == S::KEY => 1,
@@ -138,18 +140,18 @@ pub const fn whose_home<S: Home, H: Home>() -> u8 {
     }
 }
 
-impl<S, MemberInfo> KnownHome<S, MemberInfo> for Whose<0> {
+impl<S, MemberInfo> KnownHome<S, MemberInfo> for HomeKind<0> {
     type Home = ();
 }
 
-impl<S, MemberInfo> KnownHome<S, MemberInfo> for Whose<1> {
+impl<S, MemberInfo> KnownHome<S, MemberInfo> for HomeKind<1> {
     type Home = S;
 }
 
-impl<S, C: Component> KnownHome<S, C> for Whose<2> {
+impl<S, C: Component> KnownHome<S, C> for HomeKind<2> {
     type Home = C::Home;
 }
 
-impl<S, R: Resource> KnownHome<S, ResourceCell<R>> for Whose<2> {
+impl<S, R: Resource> KnownHome<S, ResourceCell<R>> for HomeKind<2> {
     type Home = R::Home;
 }

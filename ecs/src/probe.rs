@@ -1,7 +1,8 @@
-//! Questions about a concrete type whose answer may be no.
+//! Testing whether a concrete type meets a bound, with no error if it doesn't.
 //!
-//! A failed bound is a long error in rustc's words. So the macros ask here, and refuse in their
-//! own. An inherent constant, which exists only if the type meets its bound, shadows a trait's.
+//! rustc's error for an unmet bound is long, so the macros test bounds here and write their own.
+//! Each inherent constant of `Probe` exists only if the type meets a bound, and then shadows the
+//! constant of the same name in `Fallback`.
 
 use core::fmt::Debug;
 use core::hash::Hash;
@@ -21,9 +22,9 @@ pub struct Probe<T: ?Sized, By = ()>(PhantomData<fn(&T, By)>);
 
 type StageCall<T> = unsafe fn(*mut T, &mut Caller<'_>);
 
-macro_rules! questions {
+macro_rules! properties {
     ($($name:ident: [$($bound:tt)*])*) => {
-        pub trait Otherwise<T: ?Sized> {
+        pub trait Fallback<T: ?Sized> {
             const SCALARS: Option<usize> = None;
             const DEFAULT: Option<fn() -> T> = None;
             const CLONER: Option<fn(&T) -> T> = None;
@@ -49,7 +50,7 @@ macro_rules! questions {
     };
 }
 
-questions! {
+properties! {
     BUNDLE: [Bundle]
     COPY: [Copy]
     CLONE: [Clone]
@@ -68,7 +69,7 @@ questions! {
     TERMLESS: [SystemParam<Data = ()>]
 }
 
-impl<T: ?Sized, By> Otherwise<T> for Probe<T, By> {}
+impl<T: ?Sized, By> Fallback<T> for Probe<T, By> {}
 
 impl<T: Scalars<By>, By> Probe<T, By> {
     pub const SCALARS: Option<usize> = T::SHAPE.count();
@@ -110,7 +111,7 @@ impl<T: Component + Debug> Probe<T> {
 }
 
 impl<T: Component> Probe<T> {
-    /// Through `NAME`, so that it is an error if the derive was, and nothing more is reported.
+    /// It reads `NAME`, which is an error if the derive failed, so that nothing more is reported.
     pub const COMPONENT: bool = !T::NAME.written.is_empty();
 }
 
@@ -127,7 +128,7 @@ impl<T: System<Definition: DefinitionIn<S>>, S> Probe<T, S> {
     pub const NODE: &'static Node = T::Definition::NODE;
 }
 
-/// A system that the schema can't run, for `check_members` to refuse.
+/// The fallback for a system that the schema can't run, which `check_members` then reports.
 pub trait UnplacedSystem {
     const NODE: &'static Node;
 }
@@ -144,7 +145,8 @@ impl<M: RulesIn<S>, S> Probe<M, S> {
     pub const NESTED: &'static [&'static [Rule]] = M::NESTED;
 }
 
-/// A module's rules that name what the schema lacks, for `check_schema` to refuse.
+/// The fallback for rules that name a component which the schema lacks. `check_schema` reports
+/// them.
 pub trait UnplacedRules {
     const NESTED: &'static [&'static [Rule]];
 }

@@ -8,9 +8,13 @@ use syn::spanned::Spanned;
 use syn::{DeriveInput, Index};
 
 use crate::alias::repeatable;
-use crate::gate::{gate, gated, hush, refuse_among, require_all};
+use crate::cfg::split_on_cfg;
+use crate::errors::{Errors, struct_fields};
+use crate::gate::{NOT_A_SCHEMA, gate, gate_bound, gated, report_on_one_of, require_all};
+use crate::generics::GenericParams;
+use crate::glue::{key, scoped};
 use crate::options::{Form, Options};
-use crate::syntax::{Errors, Parameters, key, plain, scoped, split_on_cfg, struct_fields, written};
+use crate::tokens::{name_text, source_text};
 
 const OPTIONS: &[(&str, Form)] = &[
     ("components", Form::Types),
@@ -24,25 +28,25 @@ const NOT_A_COMPONENT: &str = "`{}` is not a component; add `#[derive(Component)
 const NOT_A_RESOURCE: &str = "`{}` is not a resource; add `#[derive(Resource)]` to it, or list a component in `components(..)`";
 const NOT_AN_EVENT: &str = "`{}` is not an event; add `#[derive(Event)]` to it";
 const NOT_A_RELATION: &str = "`{}` is not a relation; add `#[derive(Relation)]` to it";
-pub const NOT_A_SCHEMA: &str = "`{}` is not a schema; name a unit struct with `#[derive(Schema)]`";
 
-/// A table of what each member can do, and the questions to the library's `Probe` that fill it.
-struct Ability {
+/// A table with an optional function for each member, and the constants of the library's `Probe`
+/// that fill it.
+struct VTable {
     table: &'static str,
     ty: &'static str,
     of_component: &'static str,
     of_resource: Option<&'static str>,
 }
 
-const ABILITIES: &[Ability] = &[
-    Ability {
+const VTABLES: &[VTable] = &[
+    VTable {
         table: "CODECS",
         ty: "Codecs",
         of_component: "COMPONENT_CODEC",
         of_resource: Some("RESOURCE_CODEC"),
     },
-    Ability { table: "PRINTERS", ty: "Printers", of_component: "PRINTER", of_resource: None },
-    Ability {
+    VTable { table: "PRINTERS", ty: "Printers", of_component: "PRINTER", of_resource: None },
+    VTable {
         table: "CLONERS",
         ty: "Cloners",
         of_component: "COMPONENT_CLONER",
@@ -50,8 +54,8 @@ const ABILITIES: &[Ability] = &[
     },
 ];
 
-impl Ability {
-    /// The names of a schema's table and of a module's, and the type of the second.
+impl VTable {
+    /// The names of a schema's table and of a module's table, and the type of a module's table.
     fn names(&self) -> (syn::Ident, syn::Ident, TokenStream) {
         let ty = format_ident!("{}", self.ty);
         (format_ident!("{}", self.table), format_ident!("OWN_{}", self.table), quote!(__ecs::#ty))
@@ -70,8 +74,10 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let options = Options::of_attributes(&input.attrs, "schema", OPTIONS, &mut errors);
     let (name, krate) = (&input.ident, &options.krate);
     let lists = input.attrs.iter().filter(|attribute| attribute.path().is_ident("schema"));
-    let again = |lists| quote!(#krate::__private::schema! { #lists struct #name; });
-    if let Some(calls) = split_on_cfg(&quote!(#(#lists)*), again).filter(|_| errors.is_empty()) {
+    let expand_again = |lists| quote!(#krate::__private::schema! { #lists struct #name; });
+    if let Some(calls) =
+        split_on_cfg(&quote!(#(#lists)*), expand_again).filter(|_| errors.is_empty())
+    {
         return Ok(calls);
     }
 
@@ -79,24 +85,27 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         ["components", "relations", "resources", "events", "include"].map(|list| {
             let (mut types, mut seen) = (options.types(list), HashSet::new());
             types.retain(|ty| {
-                let is_new = seen.insert(written(ty));
+                let is_new = seen.insert(source_text(ty));
                 if !is_new {
-                    errors
-                        .add(ty, format!("`{}` is in this schema twice; remove one", written(ty)));
+                    errors.add(
+                        ty,
+                        format!("`{}` is in this schema twice; remove one", source_text(ty)),
+                    );
                 }
                 is_new
             });
             types
         });
-    if let Some(at) =
-        modules.iter().position(|module| *name == written(module) || written(module) == "Self")
+    if let Some(at) = modules
+        .iter()
+        .position(|module| *name == source_text(module) || source_text(module) == "Self")
     {
         errors.add(modules.remove(at), "a schema can't include itself");
     }
 
-    let suspects = [&*components, &relations, &resources, &events, &modules].concat();
-    let verdict = quote!(__ecs::check_schema(<#name as __ecs::Schema>::MODULES, __RULES));
-    let checks = refuse_among(verdict, &suspects);
+    let targets = [&*components, &relations, &resources, &events, &modules].concat();
+    let diagnostic = quote!(__ecs::check_schema(<#name as __ecs::Schema>::MODULES, __RULES));
+    let checks = report_on_one_of(diagnostic, &targets);
     let gate = gate(TokenStream::from_iter([
         require_all(&components, "COMPONENT", NOT_A_COMPONENT),
         require_all(&relations, "RELATION", NOT_A_RELATION),
@@ -109,7 +118,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let [components, relations, resources, events, modules] =
         [components, relations, resources, events, modules].map(|types| {
             Vec::from_iter(types.into_iter().map(|ty| {
-                let (alias, ty) = repeatable(ty, aliases.len(), &Parameters::none());
+                let (alias, ty) = repeatable(ty, aliases.len(), &GenericParams::none());
                 aliases.push(alias);
                 ty
             }))
@@ -122,8 +131,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         modules.iter().enumerate().map(|(at, module)| included_members(name, module, at + 1));
     let positions: Vec<_> = (1..=modules.len()).map(Index::from).collect();
     let modules: Vec<_> = modules.iter().map(gated).collect();
-    let abilities = ABILITIES.iter().map(|ability| {
-        let (all, own, ty) = ability.names();
+    let vtables = VTABLES.iter().map(|vtable| {
+        let (all, own, ty) = vtable.names();
         quote!(const #all: &'static [#ty] = &[<Self as __ecs::Module>::#own, #(<#modules as __ecs::Module>::#own,)*];)
     });
     let glue = quote! {
@@ -150,7 +159,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         unsafe impl __ecs::Schema for #name {
             const MODULES: &'static [&'static __ecs::Listing] =
                 &[<Self as __ecs::Module>::LISTING, #(<#modules as __ecs::Module>::LISTING,)*];
-            #(#abilities)*
+            #(#vtables)*
 
             #[inline]
             fn catalogue() -> &'static __ecs::CatalogueCell {
@@ -190,44 +199,44 @@ fn own_members(
     has_modules: bool,
 ) -> TokenStream {
     // An event is kept in a resource of the library's, after the schema's own.
-    let pumped = (resources.len()..).take(events.len()).map(Index::from);
+    let event_fields = (resources.len()..).take(events.len()).map(Index::from);
     let queues = events.iter().map(|event| quote!(__ecs::Events<#event>));
     let resources = &*Vec::from_iter(resources.iter().cloned().chain(queues));
-    let (text, key) = (plain(name), key(name));
-    let hush = hush();
+    let (text, key) = (name_text(name), key(name));
+    let gate_bound = gate_bound();
     let home = |ty: &TokenStream, kind: TokenStream, member: TokenStream| {
         let (home, checked) = (quote!(<#ty as __ecs::#kind>::Home), gated(&ty));
         if !has_modules {
             return home;
         }
-        let whose = quote!(__ecs::whose_home::<#name, <#checked as __ecs::#kind>::Home>());
-        quote!(<__ecs::Whose<{ #whose }> as __ecs::KnownHome<#name, #member>>::Home)
+        let kind_of_home = quote!(__ecs::home_kind::<#name, <#checked as __ecs::#kind>::Home>());
+        quote!(<__ecs::HomeKind<{ #kind_of_home }> as __ecs::KnownHome<#name, #member>>::Home)
     };
     let resource_homes =
         resources.iter().map(|ty| home(ty, quote!(Resource), quote!(__ecs::ResourceCell<#ty>)));
-    let holds = components.iter().enumerate().map(|(index, ty)| {
-        // Its ends are on the entry, where rustc then shows a type that is listed twice.
+    let index_impls = components.iter().enumerate().map(|(index, ty)| {
+        // The impl starts and ends with the entry's span, so rustc shows a duplicate type there.
         let entry = Span::call_site().located_at(ty.span());
         let home = home(ty, quote!(Component), quote!(#ty));
-        let header = quote!(__ecs::HasIndex<#home, #ty> for #name where #hush);
+        let header = quote!(__ecs::HasIndex<#home, #ty> for #name where #gate_bound);
         let index = quote!(const INDEX: ::core::primitive::usize = #index;);
         quote_spanned!(entry=> unsafe impl #header { #index })
     });
     let positions: Vec<_> = (0..resources.len()).map(Index::from).collect();
     let (indices, count) = (Vec::from_iter(0..resources.len()), resources.len());
-    // An impl's header names a member plainly, which keeps finding it quick, and is hushed.
-    // Everything else names it through the gate.
+    // An impl's header names a member directly, so that rustc finds the impl quickly, and has the
+    // gate's bound. Everything else names the member through the gate.
     let listed = resources;
     let [components, resources] =
         [components, resources].map(|types| types.iter().map(gated).collect::<Vec<_>>());
-    let abilities = ABILITIES.iter().map(|ability| {
-        let (_, own, ty) = ability.names();
-        let ask = |types: &[TokenStream], question: Option<&str>| {
-            let question = format_ident!("{}", question?);
-            Some(quote!(#(<__ecs::Probe<#types>>::#question),*))
+    let vtables = VTABLES.iter().map(|vtable| {
+        let (_, own, ty) = vtable.names();
+        let probe = |types: &[TokenStream], property: Option<&str>| {
+            let property = format_ident!("{}", property?);
+            Some(quote!(#(<__ecs::Probe<#types>>::#property),*))
         };
-        let components = ask(&components, Some(ability.of_component));
-        let resources = ask(&resources, ability.of_resource);
+        let components = probe(&components, Some(vtable.of_component));
+        let resources = probe(&resources, vtable.of_resource);
         quote!(const #own: #ty = __ecs::VTables { components: &[#components], resources: &[#resources] };)
     });
     quote! {
@@ -246,7 +255,7 @@ fn own_members(
                 components: &[#(__ecs::ComponentInfo::of::<#components>()),*],
                 resources: &[#(__ecs::ResourceInfo::of::<#resources>(<__ecs::Probe<#resources>>::DEFAULT.is_some())),*],
             };
-            #(#abilities)*
+            #(#vtables)*
 
             fn fill(__own: &mut __Own) {
                 #(__own.#positions.fill(<__ecs::Probe<#resources>>::DEFAULT);)*
@@ -264,7 +273,7 @@ fn own_members(
             }
 
             fn pump(__own: &mut __Own, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::EventUpdate)) {
-                #(__own.#pumped.pump(__visit);)*
+                #(__own.#event_fields.pump(__visit);)*
             }
         }
 
@@ -276,10 +285,10 @@ fn own_members(
                 &[#(<<#components as __ecs::Component>::Rules as __ecs::RulesIn<__S>>::RULES),*];
         }
 
-        #(#holds)*
+        #(#index_impls)*
 
         #(
-            impl __ecs::HasField<#listed> for #name where #hush {
+            impl __ecs::HasField<#listed> for #name where #gate_bound {
                 #[inline(always)]
                 fn cell(__own: &__Own) -> &__ecs::ResourceCell<#resources> {
                     &__own.#positions
@@ -288,7 +297,7 @@ fn own_members(
 
             unsafe impl __ecs::HasResourceIndex<#resource_homes, #listed> for #name
             where
-                #hush
+                #gate_bound
             {
                 const INDEX: ::core::primitive::usize = #indices;
 

@@ -7,22 +7,22 @@ use quote::{ToTokens, quote};
 use syn::parse::ParseStream;
 use syn::{Attribute, Index, Token, Type, token};
 
+use super::modifiers::Modifiers;
 use crate::alias::repeatable;
-use crate::gate::{gated, require_all};
-use crate::modifiers::Modifiers;
-use crate::syntax::{Errors, Parameters, WIDEST_TUPLE, is_off};
-
-pub const NOT_A_SYSTEM: &str =
-    "`{}` is not a system; list a function with `#[system]`, or a group made by `systems!`";
+use crate::cfg::is_cfg_false;
+use crate::errors::Errors;
+use crate::gate::{NOT_A_SYSTEM, gated, require_all};
+use crate::generics::GenericParams;
+use crate::glue::{WIDEST_TUPLE, nest_in_tuples};
 
 pub struct List {
     entries: Vec<(Modifiers, Entry)>,
-    /// About its entries' attributes, which don't stop it being expanded.
+    /// Errors in the entries' attributes, which don't stop the list from being expanded.
     errors: Errors,
 }
 
 enum Entry {
-    Named(Box<Type>),
+    System(Box<Type>),
     Parallel(List),
 }
 
@@ -41,7 +41,7 @@ impl List {
         };
         let mut list = Self { entries: Vec::new(), errors: Errors::default() };
         for (mut attributes, entry) in entries.parse_terminated(entry, Token![,])? {
-            if !is_off(&attributes) {
+            if !is_cfg_false(&attributes) {
                 list.entries
                     .push((Modifiers::take(&mut attributes, false, &mut list.errors), entry));
             }
@@ -53,79 +53,83 @@ impl List {
 impl Entry {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         if input.peek(syn::Ident) && input.peek2(token::Bracket) {
-            let word: Ident = input.parse()?;
-            if word != "parallel" {
+            let ident: Ident = input.parse()?;
+            if ident != "parallel" {
                 return Err(syn::Error::new(
-                    word.span(),
-                    format!("unknown `{word}[..]`; did you mean `parallel[..]`?"),
+                    ident.span(),
+                    format!("unknown `{ident}[..]`; did you mean `parallel[..]`?"),
                 ));
             }
             return List::parse(input).map(Self::Parallel);
         }
         if input.peek(syn::Ident) && input.peek2(token::Paren) {
-            let word: Ident = input.parse()?;
+            let ident: Ident = input.parse()?;
             let advice =
-                if word == "parallel" { "`parallel[..]`" } else { "just the system's name" };
+                if ident == "parallel" { "`parallel[..]`" } else { "just the system's name" };
             return Err(syn::Error::new(
-                word.span(),
+                ident.span(),
                 format!("expected no parentheses; write {advice}"),
             ));
         }
         let system = input
             .parse()
             .map_err(|error| syn::Error::new(error.span(), "expected a system's name"))?;
-        Ok(Self::Named(system))
+        Ok(Self::System(system))
     }
 }
 
-/// Gathers the systems and groups of some lists, which share one struct of states.
-pub struct Named<'a> {
+/// Builds the nodes of a schedule or a group, and numbers the systems and groups that they name.
+pub struct ListBuilder<'a> {
     pub systems: Vec<&'a Type>,
     pub errors: TokenStream,
     /// The path that has the `NODE` of a system or group.
     qualify: fn(&TokenStream) -> TokenStream,
 }
 
-impl<'a> Named<'a> {
+impl<'a> ListBuilder<'a> {
     pub fn new(qualify: fn(&TokenStream) -> TokenStream) -> Self {
         Self { systems: Vec::new(), errors: TokenStream::new(), qualify }
     }
 
-    /// The checks that each is a system, for `__Gate`.
+    /// The checks that each listed type is a system, for `__Gate`.
     pub fn checks(&self) -> TokenStream {
         require_all(&self.systems, "SYSTEM", NOT_A_SYSTEM)
     }
 
     /// An `Entry` for a stage or a group, in the schema `__S`.
     pub fn list(&mut self, modifiers: &'a Modifiers, list: &'a List) -> TokenStream {
-        self.modified(modifiers, |named| named.entries(list, &quote!(InOrder)))
+        self.modified(modifiers, |builder| builder.entries(list, &quote!(InOrder)))
     }
 
-    fn entries(&mut self, list: &'a List, manner: &TokenStream) -> TokenStream {
+    fn entries(&mut self, list: &'a List, kind: &TokenStream) -> TokenStream {
         list.errors.to_tokens(&mut self.errors);
         let entries = list.entries.iter().map(|(modifiers, entry)| {
-            self.modified(modifiers, |named| match entry {
-                Entry::Parallel(members) => named.entries(members, &quote!(Parallel)),
-                Entry::Named(system) => named.system(system),
+            self.modified(modifiers, |builder| match entry {
+                Entry::Parallel(members) => builder.entries(members, &quote!(Parallel)),
+                Entry::System(system) => builder.system(system),
             })
         });
-        unnumbered(manner, &entries.collect::<Vec<_>>())
+        inline_list(kind, &entries.collect::<Vec<_>>())
     }
 
-    /// Wraps an entry in its conditions and its budget. Conditions run first, so are numbered first.
+    /// Wraps an entry in its conditions and its budget. Conditions run first, so are numbered
+    /// first.
     fn modified(
         &mut self,
         modifiers: &'a Modifiers,
         entry: impl FnOnce(&mut Self) -> TokenStream,
     ) -> TokenStream {
-        let guards: Vec<_> =
-            modifiers.conditions.iter().map(|(name, answer)| (self.system(name), answer)).collect();
+        let guards: Vec<_> = modifiers
+            .conditions
+            .iter()
+            .map(|(name, expected)| (self.system(name), expected))
+            .collect();
         let mut entry = entry(self);
         if let Some(budget) = &modifiers.budget {
-            entry = unnumbered(&quote!(Within(#budget)), &[entry]);
+            entry = inline_list(&quote!(Within(#budget)), &[entry]);
         }
         let guard =
-            |entry, (condition, answer)| unnumbered(&quote!(If(#answer)), &[condition, entry]);
+            |entry, (condition, expected)| inline_list(&quote!(If(#expected)), &[condition, entry]);
         guards.into_iter().rfold(entry, guard)
     }
 
@@ -142,9 +146,9 @@ impl<'a> Named<'a> {
         }
     }
 
-    /// The type of a system, in a form that can be repeated.
+    /// The type of the system with this number, in a form that is [`repeatable`].
     fn repeated(&self, number: usize) -> TokenStream {
-        repeatable(self.systems[number], number, &Parameters::none()).1
+        repeatable(self.systems[number], number, &GenericParams::none()).1
     }
 
     /// The type of the tree that holds the states of these systems.
@@ -158,7 +162,7 @@ impl<'a> Named<'a> {
     pub fn state(&self, name: &Ident, tree: &TokenStream) -> TokenStream {
         let systems = self.systems.iter().enumerate();
         let aliases =
-            systems.map(|(number, system)| repeatable(system, number, &Parameters::none()).0);
+            systems.map(|(number, system)| repeatable(system, number, &GenericParams::none()).0);
         let count = self.systems.len();
         quote! {
             #(#aliases)*
@@ -174,13 +178,9 @@ impl<'a> Named<'a> {
     }
 }
 
-/// Joins state trees in order, in tuples that are short enough for the library's impls.
+/// Joins state trees in order, into one tree.
 pub fn tree(subtrees: Vec<TokenStream>) -> TokenStream {
-    let branch = |subtrees: &[TokenStream]| quote!(__ecs::States<(#(#subtrees,)*)>);
-    if subtrees.len() <= WIDEST_TUPLE {
-        return branch(&subtrees);
-    }
-    tree(subtrees.chunks(WIDEST_TUPLE).map(branch).collect())
+    nest_in_tuples(subtrees, |tuple| quote!(__ecs::States<#tuple>))
 }
 
 /// The fields that lead from the root of a [`tree`] of `count` subtrees to one of them.
@@ -196,8 +196,9 @@ pub fn path_in_tree(position: usize, count: usize) -> TokenStream {
     }
 }
 
-/// An entry for a list whose own entries have their offsets in the same struct.
-fn unnumbered(manner: &TokenStream, entries: &[TokenStream]) -> TokenStream {
-    let node = quote!(&__ecs::Node::list(0, __ecs::GroupKind::#manner, &[#(#entries),*]));
+/// An entry for a list that the macro call writes in place, so its entries have offsets in the same
+/// state.
+fn inline_list(kind: &TokenStream, entries: &[TokenStream]) -> TokenStream {
+    let node = quote!(&__ecs::Node::list(0, __ecs::GroupKind::#kind, &[#(#entries),*]));
     quote!(__ecs::Entry { offset: 0, number: ::core::option::Option::None, node: #node })
 }

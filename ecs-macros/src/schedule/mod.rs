@@ -1,16 +1,21 @@
 //! `schedule!` and `systems!`. Both are called with the library's path in parentheses first.
 
+mod list;
+mod modifiers;
+
 use proc_macro2::{Group, Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Token, Type, Visibility};
 
-use crate::gate::{call_at, gate, gated, refuse_among, require};
+use self::list::{List, ListBuilder, path_in_tree, tree};
+use self::modifiers::Modifiers;
+use crate::cfg::{is_cfg_false, split_on_cfg};
+use crate::errors::Errors;
+use crate::gate::{NOT_A_SCHEMA, call_at, gate, gated, report_on_one_of, require};
+use crate::glue::{key, scoped};
 use crate::lints::allowed;
-use crate::list::{List, Named, path_in_tree, tree};
-use crate::modifiers::Modifiers;
-use crate::schema::NOT_A_SCHEMA;
-use crate::syntax::{Errors, is_off, key, plain, scoped, split_on_cfg};
+use crate::tokens::name_text;
 
 /// A stage or a group: `name: [..]`.
 struct NamedList {
@@ -40,9 +45,10 @@ impl Parse for NamedList {
     }
 }
 
-fn named_lists(input: ParseStream<'_>, are_stages: bool) -> syn::Result<Vec<NamedList>> {
+fn parse_named_lists(input: ParseStream<'_>, are_stages: bool) -> syn::Result<Vec<NamedList>> {
     let lists = input.parse_terminated(NamedList::parse, Token![,])?;
-    let mut lists: Vec<_> = lists.into_iter().filter(|list| !is_off(&list.attributes)).collect();
+    let mut lists: Vec<_> =
+        lists.into_iter().filter(|list| !is_cfg_false(&list.attributes)).collect();
     for list in &mut lists {
         list.modifiers = Modifiers::take(&mut list.attributes, are_stages, &mut list.errors);
     }
@@ -68,7 +74,7 @@ impl Parse for Schedule {
         let schema = input.parse().map_err(expected)?;
         let stages;
         syn::braced!(stages in input);
-        Ok(Self { attributes, visibility, name, schema, stages: named_lists(&stages, true)? })
+        Ok(Self { attributes, visibility, name, schema, stages: parse_named_lists(&stages, true)? })
     }
 }
 
@@ -96,25 +102,25 @@ pub fn expand_schedule(input: TokenStream) -> syn::Result<TokenStream> {
         while !input.is_empty() {
             schedules.push(input.parse()?);
         }
-        schedules.retain(|schedule| !is_off(&schedule.attributes));
+        schedules.retain(|schedule| !is_cfg_false(&schedule.attributes));
         Ok(schedules)
     };
     expand_each(input, quote!(schedule), schedules, schedule)
 }
 
 pub fn expand_groups(input: TokenStream) -> syn::Result<TokenStream> {
-    expand_each(input, quote!(systems), |input| named_lists(input, false), group)
+    expand_each(input, quote!(systems), |input| parse_named_lists(input, false), group)
 }
 
 fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
     let Schedule { attributes, visibility, name, schema, stages } = schedule;
     let mut errors = Errors::default();
-    let mut named = Named::new(|system| quote!(<__ecs::Probe<#system, __S>>));
+    let mut builder = ListBuilder::new(|system| quote!(<__ecs::Probe<#system, __S>>));
     let (mut nodes, mut trees) = (Vec::new(), Vec::new());
     for stage in stages {
-        let first = named.systems.len();
-        nodes.push(named.list(&stage.modifiers, &stage.list));
-        trees.push(named.state_tree(first..named.systems.len()));
+        let first = builder.systems.len();
+        nodes.push(builder.list(&stage.modifiers, &stage.list));
+        trees.push(builder.state_tree(first..builder.systems.len()));
     }
     let calls = trees.iter().enumerate().map(|(position, tree)| {
         let path = path_in_tree(position, stages.len());
@@ -124,9 +130,9 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
         ),)
     });
     let constants = stage_constants(stages, &mut errors);
-    let (state, text) = (named.state(name, &tree(trees.clone())), plain(name));
-    // A constant for each entry, so that each mistake is reported, and on its own entry.
-    let checks = named.systems.iter().enumerate().map(|(number, system)| {
+    let (state, text) = (builder.state(name, &tree(trees.clone())), name_text(name));
+    // Each entry has its own constant, so that each mistake is reported, and on its own entry.
+    let checks = builder.systems.iter().enumerate().map(|(number, system)| {
         call_at(
             system,
             "refuse",
@@ -137,13 +143,13 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
         let timing = stage.modifiers.timing();
         quote!(__ecs::StageInfo::nth(__ROOT, #position, #timing))
     });
-    let stage_names = stages.iter().map(|stage| plain(&stage.name));
+    let stage_names = stages.iter().map(|stage| name_text(&stage.name));
     let states = stages.iter().filter_map(|stage| stage.modifiers.checks(schema)).collect();
     let members = quote!(__ecs::check_members(__ROOT, <__S as __ecs::Schema>::MODULES));
-    let members = refuse_among(members, &named.systems);
+    let members = report_on_one_of(members, &builder.systems);
     let gate = gate(TokenStream::from_iter([
         require(schema, "SCHEMA", NOT_A_SCHEMA),
-        named.checks(),
+        builder.checks(),
         states,
     ]));
     let schema = gated(schema);
@@ -225,7 +231,7 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
             }
         }
     };
-    let (glue, in_lists) = (scoped(krate, glue), &named.errors);
+    let (glue, in_lists) = (scoped(krate, glue), &builder.errors);
     let in_stages = stages.iter().map(|stage| &stage.errors);
     let allowed = allowed(attributes.iter().chain(stages.iter().flat_map(|it| &it.attributes)));
     quote! {
@@ -246,7 +252,7 @@ fn stage_constants(stages: &[NamedList], errors: &mut Errors) -> TokenStream {
         if !matches!(visibility, Visibility::Inherited) {
             errors.add(visibility, "a stage is as visible as its schedule; remove this");
         }
-        let text = plain(name);
+        let text = name_text(name);
         let constant = format_ident!("{}", text.to_uppercase());
         if taken.contains(&constant) {
             errors.add(
@@ -270,15 +276,17 @@ fn group(
     krate: &TokenStream,
     NamedList { attributes, visibility, name, list, modifiers, errors }: &NamedList,
 ) -> TokenStream {
-    let mut named = Named::new(|system| {
+    let mut builder = ListBuilder::new(|system| {
         let system = gated(system);
         quote!(<#system as __ecs::SystemIn<__S>>)
     });
-    let (entry, in_lists) = (named.list(modifiers, list), &named.errors);
-    let (gate, state) =
-        (gate(named.checks()), named.state(name, &named.state_tree(0..named.systems.len())));
-    let systems = named.systems.iter().map(gated);
-    let (text, key) = (plain(name), key(name));
+    let (entry, in_lists) = (builder.list(modifiers, list), &builder.errors);
+    let (gate, state) = (
+        gate(builder.checks()),
+        builder.state(name, &builder.state_tree(0..builder.systems.len())),
+    );
+    let systems = builder.systems.iter().map(gated);
+    let (text, key) = (name_text(name), key(name));
     let glue = quote! {
         #gate
         #state

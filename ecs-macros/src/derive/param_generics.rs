@@ -1,23 +1,24 @@
 //! The type parameters of a `#[derive(SystemParam)]` struct that stand for system parameters.
 //!
-//! A system that takes `Timed<Res<Score>>` is lent a `Timed<Res<'a, Score>>`, so the glue puts
-//! `P::Item<'a>` in place of such a `P`. They are found by their spelling, but rustc checks the
-//! result: a wrong guess doesn't compile.
+//! A system that takes `Timed<Res<Score>>` receives a `Timed<Res<'a, Score>>`, so the glue puts
+//! `P::Item<'a>` in place of such a `P`. These parameters are found by their spelling, but rustc
+//! checks the result: a wrong guess doesn't compile.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{DeriveInput, PredicateType, Type, TypeParamBound, WherePredicate, parse_quote};
 
-use crate::syntax::{contains, outside, rewrite, with_lifetime};
+use crate::generics::{replace_self, with_lifetime};
+use crate::tokens::{contains, rewrite};
 
-pub struct Held<'a> {
+pub struct ParamGenerics<'a> {
     input: &'a DeriveInput,
     all: Vec<&'a Ident>,
-    /// Those that are lent with the struct. A `ParamSet` lends its members later, by itself.
-    lent: Vec<&'a Ident>,
+    /// The parameters that are fetched with the struct. A `ParamSet` fetches its members later.
+    fetched: Vec<&'a Ident>,
 }
 
-impl<'a> Held<'a> {
+impl<'a> ParamGenerics<'a> {
     pub fn of(input: &'a DeriveInput, fields: &[&Type]) -> Self {
         let predicates = predicates(input);
         let is_parameter = |name: &&Ident| {
@@ -30,46 +31,47 @@ impl<'a> Held<'a> {
         let all: Vec<_> = names.filter(is_parameter).collect();
         let sets = fields.iter().filter(|field| mentions(field, "ParamSet"));
         let is_in_a_set = |name: &Ident| sets.clone().any(|set| mentions(set, name.to_string()));
-        let lent = all.iter().copied().filter(|name| !is_in_a_set(name)).collect();
-        Self { input, all, lent }
+        let fetched = all.iter().copied().filter(|name| !is_in_a_set(name)).collect();
+        Self { input, all, fetched }
     }
 
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
     }
 
-    /// The tokens, with each parameter as it is lent for `'__a`.
-    pub fn lend(&self, tokens: TokenStream) -> TokenStream {
-        self.lend_for(tokens, &quote!('__a))
+    /// The tokens, with `P::Item<'__a>` in place of each fetched parameter `P`.
+    pub fn with_items(&self, tokens: TokenStream) -> TokenStream {
+        self.replace_by_items(tokens, &quote!('__a))
     }
 
-    fn lend_for(&self, tokens: TokenStream, lifetime: &TokenStream) -> TokenStream {
+    fn replace_by_items(&self, tokens: TokenStream, lifetime: &TokenStream) -> TokenStream {
         rewrite(tokens, &|tokens| match tokens {
-            [TokenTree::Ident(name), ..] if self.lent.contains(&name) => {
+            [TokenTree::Ident(name), ..] if self.fetched.contains(&name) => {
                 Some((1, quote!(<#name as __ecs::SystemParam>::Item<#lifetime>)))
             }
             _ => None,
         })
     }
 
-    /// That each is a system parameter, and that the struct's bounds hold of it as it is lent.
+    /// Bounds that make each of these type parameters a system parameter, and that repeat the
+    /// struct's own bounds for its `Item`.
     pub fn bounds(&self) -> TokenStream {
         let all = &self.all;
         let mut bounds = quote!(#(#all: __ecs::SystemParam,)*);
         for predicate in predicates(self.input) {
-            if self.lent.iter().any(|name| mentions(&predicate, name.to_string())) {
+            if self.fetched.iter().any(|name| mentions(&predicate, name.to_string())) {
                 let PredicateType { lifetimes, bounded_ty, bounds: own, .. } = predicate;
                 let binders = lifetimes.iter().flat_map(|binder| &binder.lifetimes);
-                let own = outside(&quote!(#bounded_ty: #own), self.input);
-                let lent = self.lend_for(own, &quote!('__lent));
-                bounds.extend(quote!(for<'__lent, #(#binders),*> #lent,));
+                let own = replace_self(&quote!(#bounded_ty: #own), self.input);
+                let on_item = self.replace_by_items(own, &quote!('__item));
+                bounds.extend(quote!(for<'__item, #(#binders),*> #on_item,));
             }
         }
         with_lifetime(&bounds, &self.input.generics, "'static")
     }
 }
 
-/// The bounds on types, wherever they are written.
+/// The struct's bounds on types, from both its parameter list and its `where` clause.
 fn predicates(input: &DeriveInput) -> Vec<PredicateType> {
     let inline = input
         .generics
@@ -83,7 +85,7 @@ fn predicates(input: &DeriveInput) -> Vec<PredicateType> {
     inline.chain(clause).filter_map(on_a_type).collect()
 }
 
-/// Whether the type is `name`, or a tuple with that in it.
+/// Whether the type is `name`, or a tuple that contains `name`.
 fn is_or_lists(ty: &Type, name: &Ident) -> bool {
     match ty {
         Type::Path(path) => path.qself.is_none() && path.path.is_ident(name),
@@ -102,6 +104,6 @@ fn is_static(bound: &TypeParamBound) -> bool {
     matches!(bound, TypeParamBound::Lifetime(lifetime) if lifetime.ident == "static")
 }
 
-fn mentions(tokens: &impl ToTokens, word: impl AsRef<str>) -> bool {
-    contains(tokens, &|token| matches!(token, TokenTree::Ident(name) if name == word.as_ref()))
+fn mentions(tokens: &impl ToTokens, ident: impl AsRef<str>) -> bool {
+    contains(tokens, &|token| matches!(token, TokenTree::Ident(name) if name == ident.as_ref()))
 }

@@ -4,10 +4,12 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
-use crate::gate::{call_at, gate, hush, require};
-use crate::member::identity;
+use super::member::member_items;
+use crate::errors::{Errors, forbid_lifetimes};
+use crate::gate::{call_at, gate, gate_bound, require};
+use crate::generics::{GenericParams, static_type};
+use crate::glue::scoped;
 use crate::options::{Form, Options};
-use crate::syntax::{Errors, Parameters, forbid_lifetimes, scoped, static_type};
 
 const OPTIONS: &[(&str, Form)] = &[
     ("capacity", Form::Number),
@@ -26,19 +28,19 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         errors.push(error);
     }
     let options = Options::of_attributes(&input.attrs, "event", OPTIONS, &mut errors);
-    let identity = identity(input, &options, TokenStream::new(), &mut errors);
-    let Parameters { declared, arguments, mut bounds, .. } = Parameters::of_type(input);
+    let member_items = member_items(input, &options, TokenStream::new(), &mut errors);
+    let GenericParams { declared, arguments, mut bounds, .. } = GenericParams::of_type(input);
     let this = static_type(input);
     let mut checks = None;
     if arguments.is_empty() {
         checks = Some(gate(require(&this, "SEND_SYNC", NOT_SHAREABLE)));
-        bounds.extend(hush());
+        bounds.extend(gate_bound());
     } else {
         bounds.extend(quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static,));
     }
     let capacity = options.number("capacity").map(|capacity| {
-        let complaint = "an event's capacity must be at least 1";
-        let check = call_at(capacity, "refuse_unless", quote!(__CAPACITY != 0, #complaint));
+        let message = "an event's capacity must be at least 1";
+        let check = call_at(capacity, "refuse_unless", quote!(__CAPACITY != 0, #message));
         let items = quote! {
             const __CAPACITY: ::core::primitive::usize = #capacity;
             const _: () = #check;
@@ -56,7 +58,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         #capacity_items
 
         impl<#declared> __ecs::Event for #this where #bounds {
-            #identity
+            #member_items
             #capacity
         }
     };

@@ -5,16 +5,18 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::{DeriveInput, Lifetime};
 
+use super::param_generics::ParamGenerics;
+use crate::errors::{Errors, struct_fields};
 use crate::gate::{gate, gated, require_all};
-use crate::held::Held;
+use crate::generics::{GenericParams, replace_self, with_lifetime};
+use crate::glue::scoped;
 use crate::options::Options;
-use crate::syntax::{Errors, Parameters, outside, scoped, struct_fields, with_lifetime};
 
 const MOST_FIELDS: usize = 16;
 
 pub struct Composite<'a> {
     input: &'a DeriveInput,
-    pub parameters: Parameters,
+    pub parameters: GenericParams,
     fields: &'a syn::Fields,
     types: Vec<TokenStream>,
 }
@@ -43,20 +45,20 @@ impl<'a> Composite<'a> {
         let options = Options::of_attributes(&input.attrs, attribute, &[], &mut errors);
         let composite = Self {
             input,
-            parameters: Parameters::of_type(input),
+            parameters: GenericParams::of_type(input),
             fields,
-            types: fields.iter().map(|field| outside(&field.ty, input)).collect(),
+            types: fields.iter().map(|field| replace_self(&field.ty, input)).collect(),
         };
         let glue = scoped(&options.krate, glue(&composite));
         Ok(quote!(#errors #glue))
     }
 
-    /// Its type parameters that stand for system parameters.
-    pub fn held(&self) -> Held<'a> {
-        Held::of(self.input, &Vec::from_iter(self.fields.iter().map(|field| &field.ty)))
+    /// The struct's type parameters that stand for system parameters.
+    pub fn param_generics(&self) -> ParamGenerics<'a> {
+        ParamGenerics::of(self.input, &Vec::from_iter(self.fields.iter().map(|field| &field.ty)))
     }
 
-    /// The struct, with this for its lifetime.
+    /// The struct's type, with `lifetime` in place of its own.
     pub fn named(&self, lifetime: &str) -> TokenStream {
         let lifetime = self
             .input
@@ -67,28 +69,30 @@ impl<'a> Composite<'a> {
         quote!(#name<#(#lifetime,)* #arguments>)
     }
 
-    /// The tuple of its fields' types, with this for its lifetime.
+    /// The tuple of the fields' types, with `lifetime` in place of the struct's own.
     pub fn tuple(&self, lifetime: &str) -> TokenStream {
         let types = &self.types;
         with_lifetime(&quote!((#(#types,)*)), &self.input.generics, lifetime)
     }
 
-    /// The type `tuple`, and items that first put `question` to each field.
+    /// The type `tuple` behind a gate, and that gate, which requires `property` of each field.
+    /// A generic struct has no gate.
     pub fn checked(
         &self,
         tuple: TokenStream,
-        question: &str,
-        complaint: &str,
+        property: &str,
+        message: &str,
     ) -> (TokenStream, TokenStream) {
         if !self.parameters.is_empty() {
             return (tuple, TokenStream::new());
         }
         let types: Vec<_> =
             self.types.iter().map(|ty| with_lifetime(ty, &self.input.generics, "'_")).collect();
-        (gated(&tuple), gate(require_all(&types, question, complaint)))
+        (gated(&tuple), gate(require_all(&types, property, message)))
     }
 
-    /// A pattern for the tuple, and an expression that makes the struct from what it binds.
+    /// A pattern for the tuple of fields, and an expression that makes the struct from its
+    /// bindings.
     pub fn assembly(&self) -> (TokenStream, TokenStream) {
         let locals: Vec<Ident> = (0..self.fields.len()).map(|at| format_ident!("__{at}")).collect();
         let (name, members) = (&self.input.ident, self.fields.members());

@@ -4,27 +4,28 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::DeriveInput;
 
+use super::composite::Composite;
 use crate::alias;
-use crate::composite::Composite;
-use crate::syntax::{Parameters, state_wrapper};
+use crate::generics::GenericParams;
 
 const NOT_A_FIELD: &str = "`{}` can't be a field of a custom parameter, which holds resources, queries, commands and `Local`s; put terms in a `Query`, or derive `QueryData`";
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     Composite::expand(input, "system_param", "a custom parameter", |param| {
-        let Parameters { declared, arguments, bounds, phantom } = &param.parameters;
-        let held = param.held();
-        let bounds = TokenStream::from_iter([bounds.clone(), held.bounds()]);
+        let GenericParams { declared, arguments, bounds, phantom } = &param.parameters;
+        let param_generics = param.param_generics();
+        let bounds = TokenStream::from_iter([bounds.clone(), param_generics.bounds()]);
         let (name, tuple) = (format_ident!("__Fields"), param.tuple("'__a"));
         let alias = alias::define(&name, &quote!('__a,), &param.parameters, &tuple);
         let (fields, checks) =
             param.checked(quote!(__Fields<'static, #arguments>), "TERMLESS", NOT_A_FIELD);
-        let (this, lent) = (param.named("'__x"), held.lend(param.named("'__a")));
+        let (this, item_type) =
+            (param.named("'__x"), param_generics.with_items(param.named("'__a")));
         let (pattern, assembled) = param.assembly();
 
         let inner = quote!(<#fields as __ecs::SystemParam>::State);
         // A state is `'static`, so it can't be a wrapper over parameters that borrow.
-        let (wrapper, state, unwrapped) = if held.is_empty() {
+        let (wrapper, state, unwrapped) = if param_generics.is_empty() {
             let wrapper = state_wrapper(&inner, &param.parameters);
             (Some(wrapper), quote!(__State<#arguments>), quote!(&mut __state.0))
         } else {
@@ -47,15 +48,16 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 
             impl<#declared> __Assembler<#arguments> where #bounds {
                 #[inline(always)]
-                unsafe fn assemble<'__a>(__fields: <#fields as __ecs::SystemParam>::Item<'__a>, _: &'__a ()) -> #lent {
-                    // One alias names both, so they differ only in the lifetimes within a query's terms.
+                unsafe fn assemble<'__a>(__fields: <#fields as __ecs::SystemParam>::Item<'__a>, _: &'__a ()) -> #item_type {
+                    // One alias names both tuples, so they differ only in the lifetimes within a
+                    // query's terms.
                     let #pattern = unsafe { __ecs::relabel::<'__a, #fields, __Fields<'__a, #arguments>>(__fields) };
                     #assembled
                 }
             }
 
             impl<'__x, #declared #state_parameter> __ecs::SystemParam for #this where #state_bounds #bounds {
-                type Item<'__a> = #lent;
+                type Item<'__a> = #item_type;
                 type Data = ();
                 type Input = ();
                 type State = #state;
@@ -88,4 +90,35 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             }
         }
     })
+}
+
+/// The definition of `__State`, which keeps a type that may be private out of public impls.
+fn state_wrapper(inner: &TokenStream, parameters: &GenericParams) -> TokenStream {
+    let GenericParams { declared, arguments, bounds, phantom } = parameters;
+    quote! {
+        #[repr(transparent)]
+        pub struct __State<#declared>(#inner, #phantom) where #bounds;
+
+        impl<#declared> ::core::default::Default for __State<#arguments> where #bounds {
+            fn default() -> Self {
+                Self(::core::default::Default::default(), ::core::marker::PhantomData)
+            }
+        }
+
+        impl<#declared> ::core::clone::Clone for __State<#arguments>
+        where
+            for<'__x> #inner: ::core::clone::Clone,
+            #bounds
+        {
+            #[inline]
+            fn clone(&self) -> Self {
+                Self(::core::clone::Clone::clone(&self.0), ::core::marker::PhantomData)
+            }
+
+            #[inline]
+            fn clone_from(&mut self, __source: &Self) {
+                ::core::clone::Clone::clone_from(&mut self.0, &__source.0);
+            }
+        }
+    }
 }

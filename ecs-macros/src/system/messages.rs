@@ -1,18 +1,18 @@
-//! What to say of a type that is no system parameter.
+//! The error messages for a type that is not a system parameter.
 //!
-//! The traits decide whether it is one. Its spelling only picks the advice.
+//! The library's traits decide whether a type is a parameter. Its spelling only picks the advice.
 
 use syn::{GenericArgument, PathArguments, Type};
 
-use crate::syntax::written;
+use crate::tokens::source_text;
 
 pub fn not_a_parameter(ty: &Type) -> String {
-    format!("`{}` can't be a system's parameter{}", written(ty), advice(ty))
+    format!("`{}` can't be a system's parameter{}", source_text(ty), advice(ty))
 }
 
 fn advice(ty: &Type) -> String {
     if let Type::Reference(reference) = ty {
-        let inner = written(&reference.elem);
+        let inner = source_text(&reference.elem);
         let res = if reference.mutability.is_some() { "ResMut" } else { "Res" };
         return match outermost(&reference.elem) {
             Some((name, Some(_))) if name == "World" => "; take the world as `&mut`".to_owned(),
@@ -31,7 +31,7 @@ fn advice(ty: &Type) -> String {
             _ => return general(),
         },
     };
-    let inner = written(argument);
+    let inner = source_text(argument);
     match &*name {
         "Res" | "ResMut" => format!(
             ": `{inner}` is not a resource that always exists; add `#[derive(Resource)]` to it, or take an `external` one as `Option<{name}<{inner}>>`, or a component as `&{inner}`"
@@ -94,36 +94,40 @@ fn type_arguments(ty: &Type) -> Option<(String, Vec<&Type>)> {
     Some((segment.ident.to_string(), types))
 }
 
-/// The terms and filters in a type that is spelled as a `Query`, each with the question that it
-/// must pass and the complaint if it doesn't.
+/// The terms and filters in a type that is spelled as a `Query`, each with the property that it
+/// must have and the message if it lacks that property.
 pub fn query_parts(ty: &Type) -> Vec<(&Type, &'static str, String)> {
     let arguments = type_arguments(ty).filter(|(name, _)| name == "Query").unwrap_or_default().1;
     let mut parts = Vec::new();
     for (argument, is_term) in arguments.into_iter().zip([true, false]) {
-        gather(argument, is_term, &mut parts);
+        collect_parts(argument, is_term, &mut parts);
     }
     parts
 }
 
-fn gather<'a>(ty: &'a Type, is_term: bool, parts: &mut Vec<(&'a Type, &'static str, String)>) {
+fn collect_parts<'a>(
+    ty: &'a Type,
+    is_term: bool,
+    parts: &mut Vec<(&'a Type, &'static str, String)>,
+) {
     let (name, arguments) = type_arguments(ty).unwrap_or_default();
     let inner = match ty {
         Type::Tuple(tuple) => tuple.elems.iter().collect(),
         _ if name == if is_term { "Option" } else { "Or" } => arguments,
         _ => Vec::new(),
     };
-    inner.into_iter().for_each(|part| gather(part, is_term, parts));
+    inner.into_iter().for_each(|part| collect_parts(part, is_term, parts));
     let is_filter_name = matches!(
         &*name,
         "With" | "Without" | "Disabled" | "Added" | "Changed" | "Linked" | "Unlinked" | "Or"
     );
-    let is_in_its_place = if is_term { is_spelled_as_a_term(ty) } else { is_filter_name };
-    let advice = match (is_in_its_place, is_term) {
+    let is_in_right_position = if is_term { is_spelled_as_a_term(ty) } else { is_filter_name };
+    let advice = match (is_in_right_position, is_term) {
         (true, _) => advice(ty),
         (false, true) if is_filter_name => "; filters go second, as in `Query<Entity, With<C>>`".to_owned(),
         (false, true) => "; take a component as `&C` or `&mut C`".to_owned(),
         (false, false) => "; several terms go in a tuple, as in `Query<(&A, &B)>`, and a filter is one such as `With<C>`".to_owned(),
     };
-    let (question, kind) = if is_term { ("TERM", "term") } else { ("FILTER", "filter") };
-    parts.push((ty, question, format!("`{}` is not a query {kind}{advice}", written(ty))));
+    let (property, kind) = if is_term { ("TERM", "term") } else { ("FILTER", "filter") };
+    parts.push((ty, property, format!("`{}` is not a query {kind}{advice}", source_text(ty))));
 }

@@ -1,7 +1,11 @@
-//! `#[system]`
+//! `#[system]` and `#[condition]`
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+mod loops;
+mod messages;
+mod returns;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{
@@ -9,17 +13,17 @@ use syn::{
     Signature, Type, Visibility,
 };
 
-use crate::calls::{Calls, calls};
-use crate::complaint::{not_a_parameter, query_parts};
-use crate::gate::{gate, gated, hush, refuse_among, require};
+use self::loops::nest_loops;
+use self::messages::{not_a_parameter, query_parts};
+use self::returns::{ReturnGlue, return_glue};
+use crate::cfg::{is_cfg_false, split_on_cfg};
+use crate::errors::Errors;
+use crate::gate::{NOT_A_SYSTEM, gate, gate_bound, gated, report_on_one_of, require};
+use crate::generics::{GenericParams, is_generic, with_lifetime};
+use crate::glue::{key, scoped};
 use crate::lints::allowed;
-use crate::list::NOT_A_SYSTEM;
-use crate::loops;
 use crate::options::{Form, Options};
-use crate::syntax::{
-    Errors, Parameters, contains, is_generic, is_off, key, plain, scoped, split_on_cfg,
-    with_lifetime, written,
-};
+use crate::tokens::{contains, is_ident, name_text, source_text};
 
 const OPTIONS: &[(&str, Form)] = &[
     ("after", Form::Types),
@@ -30,14 +34,14 @@ const OPTIONS: &[(&str, Form)] = &[
 const MOST_PARAMETERS: usize = 16;
 
 /// A function whose body is left unparsed, so that it may have a syntax error in an editor.
-struct Function {
+struct UserFunction {
     attributes: Vec<Attribute>,
     visibility: Visibility,
     signature: Signature,
     body: TokenStream,
 }
 
-impl Parse for Function {
+impl Parse for UserFunction {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let (attributes, visibility) = (input.call(Attribute::parse_outer)?, input.parse()?);
         let signature = input.parse().map_err(|error| {
@@ -48,16 +52,16 @@ impl Parse for Function {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum SystemKind {
     System,
     Condition,
 }
 
-pub fn expand(role: Role, arguments: TokenStream, item: TokenStream) -> TokenStream {
+pub fn expand(kind: SystemKind, arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let known = if role == Role::System { OPTIONS } else { &[] };
+    let known = if kind == SystemKind::System { OPTIONS } else { &[] };
     let options = Options::parse(arguments.clone(), known, &mut errors);
-    let function = match syn::parse2::<Function>(item.clone()) {
+    let function = match syn::parse2::<UserFunction>(item.clone()) {
         Ok(function) => function,
         Err(error) => {
             errors.push(error);
@@ -71,11 +75,11 @@ pub fn expand(role: Role, arguments: TokenStream, item: TokenStream) -> TokenStr
         );
         return quote!(#item #errors);
     }
-    if let Some(versions) = decide_cfg(role, &options, &arguments, &function) {
+    if let Some(versions) = decide_cfg(kind, &options, &arguments, &function) {
         return versions;
     }
 
-    let is_valid = validate(role, &function.signature, &mut errors);
+    let is_valid = validate(kind, &function.signature, &mut errors);
     // The kernel is only vectorised if the function is inlined into it.
     let chose_inlining =
         function.attributes.iter().any(|attribute| attribute.path().is_ident("inline"));
@@ -84,12 +88,12 @@ pub fn expand(role: Role, arguments: TokenStream, item: TokenStream) -> TokenStr
         Pat::Ident(binding) => Some(&binding.ident),
         _ => None,
     });
-    let rewritten = loops::rewrite(&item, names.collect(), &options.krate.to_token_stream());
-    let glue = glue(role, &function, &options, is_valid, rewritten.is_some());
+    let rewritten = nest_loops(&item, names.collect(), &options.krate);
+    let glue = glue(kind, &function, &options, is_valid, rewritten.is_some());
     let item = rewritten.unwrap_or(item);
     quote! {
         #inline
-        // A public system is there to be listed, even if its components are private.
+        // A public system can be listed even if its components are private.
         #[allow(private_interfaces, clippy::inline_always, clippy::too_many_arguments, clippy::type_complexity)]
         // The library decides which parameters are taken by value.
         #[allow(clippy::needless_pass_by_value, clippy::trivially_copy_pass_by_ref)]
@@ -101,14 +105,14 @@ pub fn expand(role: Role, arguments: TokenStream, item: TokenStream) -> TokenStr
 
 /// Applies the attribute again to each version of a function with a `cfg` in its signature.
 fn decide_cfg(
-    role: Role,
+    kind: SystemKind,
     options: &Options,
     arguments: &TokenStream,
-    function: &Function,
+    function: &UserFunction,
 ) -> Option<TokenStream> {
-    let Function { attributes, visibility, signature, body } = function;
+    let UserFunction { attributes, visibility, signature, body } = function;
     let krate = &options.krate;
-    let attribute = if role == Role::System { quote!(system) } else { quote!(condition) };
+    let attribute = if kind == SystemKind::System { quote!(system) } else { quote!(condition) };
     let head = quote!(#[#krate::#attribute(#arguments)] #visibility #signature);
     split_on_cfg(&head, |head| {
         let mut head = head.into_iter();
@@ -119,14 +123,14 @@ fn decide_cfg(
 
 fn parameters(signature: &Signature) -> impl Iterator<Item = &PatType> {
     signature.inputs.iter().filter_map(|input| match input {
-        FnArg::Typed(typed) if !is_off(&typed.attrs) => Some(typed),
+        FnArg::Typed(typed) if !is_cfg_false(&typed.attrs) => Some(typed),
         _ => None,
     })
 }
 
-fn validate(role: Role, signature: &Signature, errors: &mut Errors) -> bool {
+fn validate(kind: SystemKind, signature: &Signature, errors: &mut Errors) -> bool {
     let mut found = Errors::default();
-    if role == Role::Condition && matches!(signature.output, ReturnType::Default) {
+    if kind == SystemKind::Condition && matches!(signature.output, ReturnType::Default) {
         found.add(&signature.ident, "a condition returns `bool`; add `-> bool`");
     }
     if let Some(token) = &signature.asyncness {
@@ -142,16 +146,15 @@ fn validate(role: Role, signature: &Signature, errors: &mut Errors) -> bool {
         found.add(extra, "a system takes at most 16 parameters; group some in a tuple or a `#[derive(SystemParam)]` struct");
     }
     for parameter in parameters(signature) {
-        if contains(
-            &parameter.ty,
-            &|token| matches!(token, TokenTree::Ident(word) if word == "impl"),
-        ) {
+        if contains(&parameter.ty, &|token| is_ident(token, "impl")) {
             found.add(
                 &parameter.ty,
                 "a system's parameter can't be `impl Trait`; name a type parameter",
             );
         }
-        if let Some(lifetime) = lent_for(&parameter.ty).filter(|lent| lent.ident == "static") {
+        if let Some(lifetime) =
+            outer_lifetime(&parameter.ty).filter(|lifetime| lifetime.ident == "static")
+        {
             found.add(
                 lifetime,
                 "a parameter is lent for one call, so it can't be `'static`; remove this, and copy what must last",
@@ -164,7 +167,7 @@ fn validate(role: Role, signature: &Signature, errors: &mut Errors) -> bool {
 }
 
 /// The lifetime of a reference, or the first argument of a type such as `Res<'a, R>`.
-fn lent_for(ty: &Type) -> Option<&Lifetime> {
+fn outer_lifetime(ty: &Type) -> Option<&Lifetime> {
     match ty {
         Type::Reference(reference) => reference.lifetime.as_ref(),
         Type::Path(path) => match &path.path.segments.last()?.arguments {
@@ -178,18 +181,22 @@ fn lent_for(ty: &Type) -> Option<&Lifetime> {
     }
 }
 
-/// What can be checked with no world. Of a generic system, that is only whether its concrete
-/// types are parameters: the others could prove two queries disjoint.
+/// The checks that need no schema. For a generic system, they only test that its concrete types are
+/// parameters, since a generic filter could still prove two queries disjoint.
 fn checks(signature: &Signature, parameters: &[&PatType], types: &[TokenStream]) -> TokenStream {
     let mut checks = TokenStream::new();
     for parameter in parameters {
-        // Only to place the error: a type that is a parameter passes whatever its spelling.
+        // These checks only move the error to a part of a `Query`. A valid parameter skips them.
+        let parts = query_parts(&parameter.ty);
+        if parts.is_empty() {
+            continue;
+        }
         let whole = with_lifetime(&parameter.ty, &signature.generics, "'static");
-        let parts = query_parts(&parameter.ty).into_iter().map(|(part, question, complaint)| {
-            require(&with_lifetime(part, &signature.generics, "'static"), question, &complaint)
+        let parts = parts.into_iter().map(|(part, property, message)| {
+            require(&with_lifetime(part, &signature.generics, "'static"), property, &message)
         });
         let parts: TokenStream = parts.collect();
-        if !parts.is_empty() && !is_generic(&whole, &signature.generics) {
+        if !is_generic(&whole, &signature.generics) {
             checks.extend(quote!(if !<__ecs::Probe<#whole>>::PARAMETER { #parts }));
         }
     }
@@ -202,36 +209,36 @@ fn signature_checks(
     parameters: &[&PatType],
     types: &[TokenStream],
 ) -> TokenStream {
-    let complaints = parameters.iter().map(|parameter| not_a_parameter(&parameter.ty));
-    if Parameters::of(&signature.generics).is_empty() {
+    let messages = parameters.iter().map(|parameter| not_a_parameter(&parameter.ty));
+    if GenericParams::of(&signature.generics).is_empty() {
         let (system, names) =
-            (plain(&signature.ident), parameters.iter().map(|p| parameter_name(p)));
+            (name_text(&signature.ident), parameters.iter().map(|p| parameter_name(p)));
         let accesses = types.iter().map(|ty| quote!(<__ecs::Probe<#ty>>::ACCESS));
         let access = quote!(&__ecs::Access::All(&[#(#accesses),*]));
-        let verdict =
-            quote!(__ecs::check_signature(#system, &[#(#names),*], &[#(#complaints),*], #access));
-        return refuse_among(verdict, parameters);
+        let diagnostic =
+            quote!(__ecs::check_signature(#system, &[#(#names),*], &[#(#messages),*], #access));
+        return report_on_one_of(diagnostic, parameters);
     }
-    (types.iter().zip(complaints))
+    (types.iter().zip(messages))
         .filter(|(ty, _)| !is_generic(ty, &signature.generics))
-        .map(|(ty, complaint)| require(ty, "PARAMETER", &complaint))
+        .map(|(ty, message)| require(ty, "PARAMETER", &message))
         .collect()
 }
 
 /// The system's type and its impls. For an invalid signature they describe a system that does
 /// nothing, so that a schedule which lists it has no error of its own.
 fn glue(
-    role: Role,
-    function: &Function,
+    kind: SystemKind,
+    function: &UserFunction,
     options: &Options,
     is_valid: bool,
     loops: bool,
 ) -> TokenStream {
-    let Function { visibility, signature, .. } = function;
-    let generics = Parameters::of(&signature.generics);
-    let Parameters { declared, arguments, bounds, phantom } = &generics;
+    let UserFunction { visibility, signature, .. } = function;
+    let generics = GenericParams::of(&signature.generics);
+    let GenericParams { declared, arguments, bounds, phantom } = &generics;
     let name = &signature.ident;
-    let (text, key) = (plain(name), key(name));
+    let (text, key) = (name_text(name), key(name));
     // The symbols of the system's machine code carry this name.
     let marker = format_ident!("__system_{text}");
 
@@ -240,7 +247,7 @@ fn glue(
     let types: Vec<_> =
         parameters.iter().map(|p| with_lifetime(&p.ty, &signature.generics, "'static")).collect();
     let gate = gate(checks(signature, &parameters, &types));
-    let hush = hush();
+    let gate_bound = gate_bound();
     let params = gated(&quote!(<fn(&'static ()) -> (#(#types,)*) as __ecs::Elided>::Type));
 
     let locals: Vec<_> = (parameters.iter().enumerate())
@@ -248,11 +255,13 @@ fn glue(
             format_ident!("__{at}", span = Span::mixed_site().located_at(parameter.span()))
         })
         .collect();
-    let condition = role == Role::Condition;
-    let taken = quote!((#(#locals,)*): <Self::Params as __ecs::SystemParam>::Item<'_>);
-    let Calls { output, returns, methods, is_callable } = match is_valid {
-        true => calls(role, signature, &taken, &invocation(signature, arguments, &locals)),
-        false => Calls::returning_nothing(&taken, &TokenStream::new()),
+    let condition = kind == SystemKind::Condition;
+    let inputs = quote!((#(#locals,)*): <Self::Params as __ecs::SystemParam>::Item<'_>);
+    let ReturnGlue { output, returns, methods, is_callable } = match is_valid {
+        true => {
+            return_glue(condition, signature, &inputs, &invocation(signature, arguments, &locals))
+        }
+        false => ReturnGlue::returning_nothing(&inputs, &TokenStream::new()),
     };
     let [serial, main_thread] = ["serial", "main_thread"].map(|flag| options.flag(flag).is_some());
     let orders = orders(options, &signature.generics, &marker);
@@ -262,7 +271,7 @@ fn glue(
         #gate
         struct #marker<#declared>(#phantom) where #bounds;
 
-        impl<#declared> __ecs::Function for #marker<#arguments> where #hush #bounds {
+        impl<#declared> __ecs::Function for #marker<#arguments> where #gate_bound #bounds {
             type Params = #params;
             type Output = #output;
             const DECLARATION: __ecs::Declaration = __ecs::Declaration {
@@ -323,7 +332,7 @@ fn orders(options: &Options, generics: &syn::Generics, marker: &Ident) -> Option
             if !is_generic(other, generics) {
                 checks.extend(require(other, "SYSTEM", NOT_A_SYSTEM));
             }
-            let (text, other) = (written(other), gated(other));
+            let (text, other) = (source_text(other), gated(other));
             let target = if text.contains('<') {
                 instance_bounds.extend(quote!(#other: __ecs::Instance<__S>,));
                 quote!(__ecs::Target::instance::<#other, __S>(#text))
@@ -336,8 +345,8 @@ fn orders(options: &Options, generics: &syn::Generics, marker: &Ident) -> Option
     if orders.is_empty() {
         return None;
     }
-    let (gate, Parameters { declared, arguments, bounds, .. }) =
-        (gate(checks), Parameters::of(generics));
+    let (gate, GenericParams { declared, arguments, bounds, .. }) =
+        (gate(checks), GenericParams::of(generics));
     Some(quote! {
         const _: () = {
             #gate
@@ -351,7 +360,7 @@ fn orders(options: &Options, generics: &syn::Generics, marker: &Ident) -> Option
 
 fn parameter_name(parameter: &PatType) -> String {
     match &*parameter.pat {
-        Pat::Ident(binding) => plain(&binding.ident),
-        pattern => written(pattern),
+        Pat::Ident(binding) => name_text(&binding.ident),
+        pattern => source_text(pattern),
     }
 }

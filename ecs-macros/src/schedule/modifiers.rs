@@ -5,9 +5,10 @@ use quote::quote;
 use syn::parse::ParseStream;
 use syn::{Attribute, Expr, Meta, Pat, Path, Token, Type};
 
+use crate::errors::Errors;
 use crate::gate::{call_at, gated, require};
 use crate::options::{Form, Options, unknown};
-use crate::syntax::{Errors, written};
+use crate::tokens::source_text;
 
 const ANYWHERE: [&str; 2] = ["run_if", "budget"];
 const RATES: [&str; 3] = ["once", "every", "fixed"];
@@ -19,7 +20,7 @@ const NOT_A_STATE: &str = "`{}` is not a resource; a state is an enum with `#[de
 
 #[derive(Default)]
 pub struct Modifiers {
-    /// Each condition, and the answer on which to run.
+    /// Each condition, and the result that it must give for the entry to run.
     pub conditions: Vec<(Type, bool)>,
     pub budget: Option<TokenStream>,
     rate: Option<TokenStream>,
@@ -27,13 +28,13 @@ pub struct Modifiers {
 }
 
 struct State {
-    edge: TokenStream,
+    trigger: TokenStream,
     resource: Path,
     pattern: Pat,
 }
 
 impl Modifiers {
-    /// Takes its own attributes out of the list, and leaves those of the compiler.
+    /// Removes the modifiers from `attributes`, and leaves the compiler's built-in attributes.
     pub fn take(attributes: &mut Vec<Attribute>, on_stage: bool, errors: &mut Errors) -> Self {
         let mut modifiers = Self::default();
         attributes.retain(|attribute| {
@@ -57,29 +58,29 @@ impl Modifiers {
         errors: &mut Errors,
     ) -> syn::Result<()> {
         let word = name.to_string();
-        let refuse = |message: &str| Err(syn::Error::new_spanned(&attribute.meta, message));
+        let fail = |message: &str| Err(syn::Error::new_spanned(&attribute.meta, message));
         let (is_rate, is_state) = (RATES.contains(&&*word), STATES.contains(&&*word));
         let mut options =
             |known| Options::of_attributes(std::slice::from_ref(attribute), &word, known, errors);
         match &*word {
             _ if (is_rate || is_state) && !on_stage => {
-                return refuse(
+                return fail(
                     "this goes on a stage of a schedule; give the system a stage of its own",
                 );
             }
             _ if is_rate && self.rate.is_some() => {
-                return refuse("a stage has one of `once`, `every` and `fixed`; remove one");
+                return fail("a stage has one of `once`, `every` and `fixed`; remove one");
             }
             _ if is_state && self.state.is_some() => {
-                return refuse("a stage has one state; add a `run_if` for more");
+                return fail("a stage has one state; add a `run_if` for more");
             }
             "budget" if self.budget.is_some() => {
-                return refuse("give all the limits in one `#[budget(..)]`");
+                return fail("give all the limits in one `#[budget(..)]`");
             }
             "run_if" => self.conditions.push(attribute.parse_args_with(condition)?),
             "budget" => {
                 if attribute.meta.require_list()?.tokens.is_empty() {
-                    return refuse("a budget needs `items = ..`, `time = ..` or `shared`");
+                    return fail("a budget needs `items = ..`, `time = ..` or `shared`");
                 }
                 let options = options(BUDGET);
                 let (items, time) = (
@@ -93,7 +94,7 @@ impl Modifiers {
             "once" if matches!(attribute.meta, Meta::Path(_)) => {
                 self.rate = Some(quote!(__ecs::Rate::Once))
             }
-            "once" => return refuse("write this as `#[once]`"),
+            "once" => return fail("write this as `#[once]`"),
             "every" => {
                 self.rate =
                     Some(call_at(&attribute.meta, "every", integer(&attribute.parse_args()?)))
@@ -102,7 +103,7 @@ impl Modifiers {
                 let options = options(FIXED);
                 let Some(hertz) = options.number("hz") else {
                     return if errors.is_empty() {
-                        refuse("write this as `#[fixed(hz = 60)]`")
+                        fail("write this as `#[fixed(hz = 60)]`")
                     } else {
                         Ok(())
                     };
@@ -122,33 +123,33 @@ impl Modifiers {
         Ok(())
     }
 
-    /// The checks that its state is a resource which the schema always has, for `__Gate`.
+    /// The checks that the stage's state is a resource which the schema always has, for `__Gate`.
     pub fn checks(&self, schema: &Type) -> Option<TokenStream> {
         let resource = &self.state.as_ref()?.resource;
         let is_resource = require(resource, "RESOURCE", NOT_A_STATE);
-        let complaint = format!(
+        let message = format!(
             "the schema `{}` has no resource `{}` that always exists, as a state must; add it to `resources(..)`, without `external`",
-            written(schema),
-            written(resource),
+            source_text(schema),
+            source_text(resource),
         );
-        let answer = quote!(<__ecs::Probe<#resource, #schema>>::ALWAYS_IN);
-        let is_listed = call_at(resource, "refuse_unless", quote!(#answer, #complaint));
+        let is_in_schema = quote!(<__ecs::Probe<#resource, #schema>>::ALWAYS_IN);
+        let is_listed = call_at(resource, "refuse_unless", quote!(#is_in_schema, #message));
         Some(quote!(#is_resource let () = #is_listed;))
     }
 
     /// The last arguments of `StageInfo::nth`.
     pub fn timing(&self) -> TokenStream {
         let rate = self.rate.clone().unwrap_or_else(|| quote!(__ecs::Rate::EachTick));
-        let state = optional(self.state.as_ref().map(|State { edge, resource, pattern }| {
+        let state = optional(self.state.as_ref().map(|State { trigger, resource, pattern }| {
             let resource = gated(resource);
-            quote!((__ecs::StateTrigger::#edge, |__world| ::core::matches!(__world.resource::<#resource>(), #pattern)))
+            quote!((__ecs::StateTrigger::#trigger, |__world| ::core::matches!(__world.resource::<#resource>(), #pattern)))
         }));
         quote!(#rate, #state)
     }
 }
 
 impl State {
-    fn parse(attribute: &Attribute, edge: TokenStream) -> syn::Result<Self> {
+    fn parse(attribute: &Attribute, trigger: TokenStream) -> syn::Result<Self> {
         let pattern = attribute.parse_args_with(Pat::parse_multi)?;
         let resource = enum_of(&pattern).ok_or_else(|| {
             syn::Error::new_spanned(
@@ -156,7 +157,7 @@ impl State {
                 "name a variant with its enum, such as `Mode::Playing`",
             )
         })?;
-        Ok(Self { edge, resource, pattern })
+        Ok(Self { trigger, resource, pattern })
     }
 }
 
@@ -180,7 +181,8 @@ fn condition(input: ParseStream<'_>) -> syn::Result<(Type, bool)> {
     Ok((condition.ok_or_else(|| input.error(advice))?, !negated))
 }
 
-/// Wide and signed, so that the library can refuse a negative number in its own words.
+/// Casts the number to `i128`, so that a negative one reaches the library, which has a clear error
+/// for it.
 fn integer(number: &Expr) -> TokenStream {
     quote!((#number) as ::core::primitive::i128)
 }

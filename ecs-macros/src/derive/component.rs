@@ -4,15 +4,16 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput};
 
-use crate::definition::definition;
-use crate::gate::{gate, hush, require};
-use crate::member::identity;
+use super::layout_facts::definition;
+use super::member::member_items;
+use super::scalars;
+use crate::cfg::split_on_cfg;
+use crate::errors::{Errors, forbid_lifetimes};
+use crate::gate::{gate, gate_bound, require};
+use crate::generics::{GenericParams, replace_self, static_type};
+use crate::glue::scoped;
 use crate::options::{Form, Options};
-use crate::split;
-use crate::syntax::{
-    Errors, Parameters, forbid_lifetimes, outside, plain, scoped, split_on_cfg, static_type,
-    written,
-};
+use crate::tokens::{name_text, source_text};
 
 pub const OPTIONS: &[(&str, Form)] = &[
     ("split", Form::Flag),
@@ -39,7 +40,7 @@ const NOT_CLONE: &str = "`{}` is not `Clone`, so its previous value can't be kep
 const NOT_HASHABLE: &str = "`{}` is not `Hash + Eq`, so it can't be looked up; derive `PartialEq`, `Eq` and `Hash`, and keep a float as an integer";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Storage {
+enum LayoutOption {
     Guessed,
     Split,
     Whole,
@@ -50,27 +51,30 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
     let options = Options::of_attributes(&input.attrs, "component", OPTIONS, &mut errors);
     let attributes = input.attrs.iter().filter(|attribute| attribute.path().is_ident("component"));
-    let (krate, bare) = (&options.krate, DeriveInput { attrs: Vec::new(), ..input.clone() });
-    let again = |attributes| quote!(#krate::__private::component! { #attributes #bare });
-    if let Some(calls) = split_on_cfg(&quote!(#(#attributes)*), again) {
+    let (krate, without_attributes) =
+        (&options.krate, DeriveInput { attrs: Vec::new(), ..input.clone() });
+    let expand_again =
+        |attributes| quote!(#krate::__private::component! { #attributes #without_attributes });
+    if let Some(calls) = split_on_cfg(&quote!(#(#attributes)*), expand_again) {
         return Ok(calls);
     }
 
-    let mut storage = storage(input, &options, &mut errors);
+    let mut layout_option = layout_option(input, &options, &mut errors);
     if let Err(error) = forbid_lifetimes(&input.generics, "a component") {
         errors.push(error);
-        storage = Storage::Whole;
+        layout_option = LayoutOption::Whole;
     }
-    let parameters = Parameters::of_type(input);
+    let parameters = GenericParams::of_type(input);
     let (declared, this) = (&parameters.declared, static_type(input));
 
     let mut bounds = parameters.bounds.clone();
-    let (mut checks, mut taint) = (None, TokenStream::new());
+    let (mut checks, mut use_of_gate) = (None, TokenStream::new());
     if parameters.is_empty() {
         checks = Some(gate(require(&this, "SEND_SYNC", NOT_SHAREABLE)));
-        bounds.extend(hush());
-        // This makes `NAME` an error too, which closes the gate of a schema that lists it.
-        taint = quote!(let _: ::core::option::Option<__Gate> = ::core::option::Option::None;);
+        bounds.extend(gate_bound());
+        // If the gate fails, this statement makes `NAME` an error too. A schema that lists the
+        // component then reports nothing more.
+        use_of_gate = quote!(let _: ::core::option::Option<__Gate> = ::core::option::Option::None;);
     } else {
         bounds.extend(quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static,));
     }
@@ -81,29 +85,30 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     if key.or(index).is_some() && !parameters.is_empty() {
         bounds.extend(quote!(Self: ::core::hash::Hash + ::core::cmp::Eq,));
     }
-    let identity = identity(input, &options, taint, &mut errors);
-    let (layout, mut extras) = match (&input.data, storage) {
-        (Data::Struct(data), Storage::Guessed)
+    let member_items = member_items(input, &options, use_of_gate, &mut errors);
+    let (layout, mut extras) = match (&input.data, layout_option) {
+        (Data::Struct(data), LayoutOption::Guessed)
             if parameters.is_empty() && !data.fields.is_empty() =>
         {
-            let scalars = quote!(<__ecs::Probe<#this, __ecs::Guessed>>::SCALARS);
-            let layout = choose(quote!(__ecs::splits_by_default(#scalars)), quote!(__ecs::Guessed));
-            (layout, split::guessed(input, &data.fields))
+            let count = quote!(<__ecs::Probe<#this, __ecs::Guessed>>::SCALARS);
+            let layout = choose(quote!(__ecs::splits_by_default(#count)), quote!(__ecs::Guessed));
+            (layout, scalars::guessed(input, &data.fields))
         }
-        (Data::Struct(data), Storage::Split) if parameters.is_empty() => {
-            // If it can't be split, that is reported once, and it falls back to whole.
+        (Data::Struct(data), LayoutOption::Split) if parameters.is_empty() => {
+            // A struct that can't be split gets one error, and the whole layout.
             let splits = quote!(<__ecs::Probe<#this, __ecs::Declared>>::SPLITS);
-            (choose(splits, quote!(__ecs::Declared)), split::declared(input, &data.fields))
+            (choose(splits, quote!(__ecs::Declared)), scalars::declared(input, &data.fields))
         }
-        (Data::Struct(data), Storage::Split) => {
+        (Data::Struct(data), LayoutOption::Split) => {
             bounds.extend(quote!(Self: __ecs::Split,));
-            (quote!(__ecs::Fieldwise<__ecs::Declared>), split::declared(input, &data.fields))
+            (quote!(__ecs::Fieldwise<__ecs::Declared>), scalars::declared(input, &data.fields))
         }
         _ => (quote!(__ecs::Whole), TokenStream::new()),
     };
 
-    let (sparse, toggle) = (storage == Storage::Sparse, options.flag("toggle").is_some());
-    if matches!(storage, Storage::Split | Storage::Whole) {
+    let (sparse, toggle) =
+        (layout_option == LayoutOption::Sparse, options.flag("toggle").is_some());
+    if matches!(layout_option, LayoutOption::Split | LayoutOption::Whole) {
         extras.extend(quote!(impl<#declared> __ecs::Sliceable for #this where #bounds {}));
     }
     let (tracked, previous) = (options.flag("track").is_some(), options.flag("previous"));
@@ -143,7 +148,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         }
     });
     let fields = fields(input);
-    let definition = (storage == Storage::Guessed).then(|| definition(input));
+    let definition = (layout_option == LayoutOption::Guessed).then(|| definition(input));
     let (others, requires) = rules(input, &options, &mut errors);
     let rules = if others.is_empty() {
         quote!(())
@@ -164,7 +169,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         #checks
 
         unsafe impl<#declared> __ecs::Component for #this where #bounds {
-            #identity
+            #member_items
             type Layout = #layout;
             type Presence = __ecs::Stored<#sparse, #toggle>;
             type Rules = #rules;
@@ -180,12 +185,12 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     Ok(quote!(#errors #glue))
 }
 
-/// The item `FIELDS`, for a struct that has any.
+/// The item `FIELDS`, for a struct that has fields.
 fn fields(input: &DeriveInput) -> Option<TokenStream> {
     let Data::Struct(syn::DataStruct { fields, .. }) = &input.data else { return None };
     let described = fields.iter().enumerate().map(|(position, field)| {
-        let name = field.ident.as_ref().map_or_else(|| position.to_string(), plain);
-        let ty = written(&field.ty);
+        let name = field.ident.as_ref().map_or_else(|| position.to_string(), name_text);
+        let ty = source_text(&field.ty);
         quote!((#name, #ty))
     });
     let text = quote!(&'static ::core::primitive::str);
@@ -197,7 +202,7 @@ fn choose(splits: TokenStream, by: TokenStream) -> TokenStream {
     quote!(<__ecs::If<{ #splits }> as __ecs::Choose<#by>>::Layout)
 }
 
-fn storage(input: &DeriveInput, options: &Options, errors: &mut Errors) -> Storage {
+fn layout_option(input: &DeriveInput, options: &Options, errors: &mut Errors) -> LayoutOption {
     let [split, whole, sparse] = ["split", "whole", "sparse"].map(|name| options.flag(name));
     match (split, whole.or(sparse)) {
         (Some(split), Some(other)) => {
@@ -206,15 +211,15 @@ fn storage(input: &DeriveInput, options: &Options, errors: &mut Errors) -> Stora
         }
         (Some(split), None) if !matches!(input.data, Data::Struct(_)) => {
             errors.add(split, "only a struct can be split; store this `whole`");
-            return Storage::Whole;
+            return LayoutOption::Whole;
         }
-        (Some(_), None) => return Storage::Split,
+        (Some(_), None) => return LayoutOption::Split,
         (None, _) => {}
     }
     match (sparse, whole) {
-        (Some(_), _) => Storage::Sparse,
-        (None, Some(_)) => Storage::Whole,
-        (None, None) => Storage::Guessed,
+        (Some(_), _) => LayoutOption::Sparse,
+        (None, Some(_)) => LayoutOption::Whole,
+        (None, None) => LayoutOption::Guessed,
     }
 }
 
@@ -227,10 +232,10 @@ fn rules(
     let required = options.types("requires");
     let mut excluded = options.types("excludes");
     excluded.retain(|other| {
-        let name = written(other);
+        let name = source_text(other);
         let problem = if name == "Self" || input.ident == name {
             "a component can't exclude itself".to_owned()
-        } else if required.iter().any(|required| written(required) == name) {
+        } else if required.iter().any(|required| source_text(required) == name) {
             format!(
                 "`{name}` is both required and excluded, so no entity could have this; remove one"
             )
@@ -244,5 +249,5 @@ fn rules(
         .iter()
         .map(|other| (other, true))
         .chain(excluded.iter().map(|other| (other, false)));
-    rules.map(|(other, requires)| (outside(other, input), requires)).unzip()
+    rules.map(|(other, requires)| (replace_self(other, input), requires)).unzip()
 }

@@ -4,11 +4,13 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput};
 
+use super::member::member_items;
 use crate::alias::may_vary;
+use crate::errors::{Errors, forbid_lifetimes};
 use crate::gate::require;
-use crate::member::identity;
+use crate::generics::{GenericParams, static_type};
+use crate::glue::scoped;
 use crate::options::{Form, Options};
-use crate::syntax::{Errors, Parameters, forbid_lifetimes, scoped, static_type};
 
 const OPTIONS: &[(&str, Form)] = &[
     ("external", Form::Flag),
@@ -28,8 +30,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         errors.push(error);
     }
     let options = Options::of_attributes(&input.attrs, "resource", OPTIONS, &mut errors);
-    let identity = identity(input, &options, TokenStream::new(), &mut errors);
-    let Parameters { declared, arguments, mut bounds, .. } = Parameters::of_type(input);
+    let member_items = member_items(input, &options, TokenStream::new(), &mut errors);
+    let GenericParams { declared, arguments, mut bounds, .. } = GenericParams::of_type(input);
     let this = static_type(input);
     let main_thread = options.flag("main_thread").is_some();
     if !arguments.is_empty() {
@@ -38,21 +40,22 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             bounds.extend(quote!(Self: ::core::marker::Send + ::core::marker::Sync,));
         }
     }
-    // With the bound above, this is what keeps other resources off the pool's threads.
+    // This check, or the bound above for a generic type, ensures that a resource which the pool's
+    // threads can reach is `Send + Sync`.
     let check =
         (arguments.is_empty() && !main_thread).then(|| require(&this, "SEND_SYNC", NOT_SHAREABLE));
     let thread = if main_thread { quote!(MainThread) } else { quote!(AnyThread) };
     let external = options.flag("external").is_some();
     let existence = if external { quote!(External) } else { quote!(Listed) };
-    let plain = is_plain(input);
+    let is_plain = is_plain(input);
     let glue = quote! {
         #check
 
         unsafe impl<#declared> __ecs::Resource for #this where #bounds {
-            #identity
+            #member_items
             type Thread = __ecs::#thread;
             const EXTERNAL: ::core::primitive::bool = #external;
-            const PLAIN: ::core::primitive::bool = #plain;
+            const PLAIN: ::core::primitive::bool = #is_plain;
         }
 
         unsafe impl<#declared> __ecs::#existence for #this where #bounds {}

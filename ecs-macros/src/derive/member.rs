@@ -1,26 +1,30 @@
-//! What components and resources have in common: a name, a home and a way of being saved.
+//! What all members of a schema have in common: a name, a home and a way of being saved.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
+use crate::errors::Errors;
 use crate::gate::call_at;
+use crate::generics::GenericParams;
+use crate::glue::key;
 use crate::options::Options;
-use crate::syntax::{Errors, Parameters, key, plain, written};
+use crate::tokens::{name_text, source_text};
 
-/// The items of a member's impl for those. `NAME` starts with the statements in `prelude`.
-pub fn identity(
+/// The items of a member's impl that give its name, its home and its versions. The constant `NAME`
+/// starts with the statements in `prelude`.
+pub fn member_items(
     input: &DeriveInput,
     options: &Options,
     prelude: TokenStream,
     errors: &mut Errors,
 ) -> TokenStream {
-    let parameters = Parameters::of(&input.generics);
-    let mut name = plain(&input.ident);
+    let parameters = GenericParams::of(&input.generics);
+    let mut name = name_text(&input.ident);
     let key = if parameters.is_empty() {
         key(&input.ident)
     } else {
-        name = format!("{name}<{}>", written(&parameters.arguments).trim_end_matches(", "));
+        name = format!("{name}<{}>", source_text(&parameters.arguments).trim_end_matches(", "));
         quote!(__ecs::Name::UNKNOWN)
     };
     let stable = match options.text("name") {
@@ -71,13 +75,14 @@ fn saving(options: &Options, errors: &mut Errors) -> TokenStream {
     }
 }
 
-/// For `NAME`, which any schema evaluates; `SAVING` waits until something is saved.
+/// Statements that check the version. They go in `NAME`, which every schema evaluates, since
+/// `SAVING` is evaluated only in a program that saves.
 fn version_check(options: &Options) -> Option<TokenStream> {
     let version = options.number("version")?;
     let count = u32::try_from(options.types("from").len()).unwrap_or(u32::MAX);
-    let complaint =
+    let message =
         "versions start at 1, and `from` lists only those before this one; raise `version`";
-    let check = call_at(version, "refuse_unless", quote!(__version > #count, #complaint));
+    let check = call_at(version, "refuse_unless", quote!(__version > #count, #message));
     Some(quote! {
         let __version: ::core::primitive::u32 = #version;
         let () = #check;

@@ -4,9 +4,11 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
-use crate::member::identity;
+use super::member::member_items;
+use crate::errors::{Errors, forbid_lifetimes, struct_fields};
+use crate::generics::{GenericParams, static_type};
+use crate::glue::scoped;
 use crate::options::{Form, Options};
-use crate::syntax::{Errors, Parameters, forbid_lifetimes, scoped, static_type, struct_fields};
 
 const OPTIONS: &[(&str, Form)] = &[
     ("one_to_one", Form::Flag),
@@ -25,10 +27,10 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         errors.push(error);
     }
     let options = Options::of_attributes(&input.attrs, "relation", OPTIONS, &mut errors);
-    let identity = identity(input, &options, TokenStream::new(), &mut errors);
-    let Parameters { declared, arguments, mut bounds, .. } = Parameters::of_type(input);
+    let member_items = member_items(input, &options, TokenStream::new(), &mut errors);
+    let GenericParams { declared, arguments, mut bounds, .. } = GenericParams::of_type(input);
     match struct_fields(input, "a relation") {
-        // A generic one needs a `PhantomData`.
+        // A generic relation needs a `PhantomData`.
         Ok(fields) if !fields.is_empty() && arguments.is_empty() => errors.add(
             fields,
             "a relation has no fields: `link` takes the target, and other data goes in a component",
@@ -52,7 +54,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let markers = markers.into_iter().flatten();
     let glue = quote! {
         impl<#declared> __ecs::Relation for #this where #bounds {
-            #identity
+            #member_items
             const LINKING: __ecs::Linking = __ecs::Linking {
                 many_sources: !#one_to_one,
                 many_targets: #many_targets,

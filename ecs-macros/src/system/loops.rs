@@ -6,7 +6,9 @@
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 
-/// The methods that can end the expression of such a loop.
+use crate::tokens::{contains, is_ident, is_punct};
+
+/// The methods that can end the expression of a rewritten loop.
 const SOURCES: &[&str] = &[
     "iter",
     "iter_mut",
@@ -20,32 +22,28 @@ const SOURCES: &[&str] = &[
 ];
 
 /// The function with its loops over these parameters rewritten, if it has any.
-pub fn rewrite(
+pub fn nest_loops(
     function: &TokenStream,
     mut parameters: Vec<&Ident>,
     krate: &TokenStream,
 ) -> Option<TokenStream> {
-    // A parameter's type is written out. A local's might not be known yet, and looking for the
-    // method `runs` on it could change what is inferred.
+    if !contains(function, &|token| is_ident(token, "for")) {
+        return None;
+    }
+    // A parameter's type is written out. A local's type might not be known yet, and looking for
+    // the method `runs` on that type could change what is inferred.
     parameters.retain(|name| !is_shadowed(name, function.clone()));
     let mut loops = Loops { parameters, krate, count: 0, splits_a_fragment: false };
     let rewritten = loops.within(function.clone());
     (loops.count != 0 && !loops.splits_a_fragment).then_some(rewritten)
 }
 
-fn is_mark(token: &TokenTree, mark: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
-}
-
-fn is_word(token: &TokenTree, word: &str) -> bool {
-    matches!(token, TokenTree::Ident(ident) if ident == word)
-}
-
 fn is_group(token: &TokenTree, delimiter: Delimiter) -> bool {
     matches!(token, TokenTree::Group(group) if group.delimiter() == delimiter)
 }
 
-/// Whether it is several tokens that `macro_rules!` has matched as one, such as an `$e:expr`.
+/// Whether the token is a group of several that `macro_rules!` has matched as one, such as an
+/// `$e:expr`.
 fn is_fragment(token: &TokenTree) -> bool {
     let TokenTree::Group(group) = token else { return false };
     let is_compound = |(nth, token)| nth > 0 || is_fragment(&token);
@@ -54,14 +52,14 @@ fn is_fragment(token: &TokenTree) -> bool {
 
 /// Whether a `let` or a closure may bind this name.
 fn is_shadowed(name: &Ident, tokens: TokenStream) -> bool {
-    let is_name = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == name);
+    let is_name = |token: &TokenTree| matches!(token, TokenTree::Ident(ident) if ident == name);
     let (mut in_pattern, mut in_bars) = (false, false);
     tokens.into_iter().any(|token| {
-        let ends_pattern = is_mark(&token, '=') || is_mark(&token, ';');
-        in_pattern = in_pattern && !ends_pattern || is_word(&token, "let");
-        in_bars = (in_bars && !ends_pattern && !is_word(&token, "in")) != is_mark(&token, '|');
+        let ends_pattern = is_punct(&token, '=') || is_punct(&token, ';');
+        in_pattern = in_pattern && !ends_pattern || is_ident(&token, "let");
+        in_bars = (in_bars && !ends_pattern && !is_ident(&token, "in")) != is_punct(&token, '|');
         match &token {
-            _ if in_pattern || in_bars => crate::syntax::contains(&token, &is_name),
+            _ if in_pattern || in_bars => contains(&token, &is_name),
             TokenTree::Group(group) => is_shadowed(name, group.stream()),
             _ => false,
         }
@@ -84,9 +82,9 @@ impl Loops<'_> {
         let (mut output, mut at) = (TokenStream::new(), 0);
         while let Some(token) = tokens.get(at) {
             let before = &tokens[..at];
-            if let Some((taken, nested)) = self.nested(before, &tokens[at..]) {
+            if let Some((consumed, nested)) = self.nested(before, &tokens[at..]) {
                 output.extend(nested);
-                at += taken;
+                at += consumed;
                 continue;
             }
             match token {
@@ -100,7 +98,8 @@ impl Loops<'_> {
         output
     }
 
-    /// A group that has no such loop is passed on as it came, with the spans of both its brackets.
+    /// A group that has no loop to rewrite is passed on as it came, with the spans of both its
+    /// brackets.
     fn in_group(&mut self, group: &Group) -> Group {
         let count_before = self.count;
         let mut rewritten = Group::new(group.delimiter(), self.within(group.stream()));
@@ -112,20 +111,21 @@ impl Loops<'_> {
         rewritten
     }
 
-    /// If the tokens start with a loop over a parameter: how many it has, and its new form.
+    /// If the tokens start with a loop over a parameter, returns the number of tokens in that loop
+    /// and its replacement.
     fn nested(
         &mut self,
         before: &[TokenTree],
         tokens: &[TokenTree],
     ) -> Option<(usize, TokenStream)> {
         let is_labelled =
-            matches!(tokens, [tick, _, colon, ..] if is_mark(tick, '\'') && is_mark(colon, ':'));
+            matches!(tokens, [tick, _, colon, ..] if is_punct(tick, '\'') && is_punct(colon, ':'));
         let (label, rest) = tokens.split_at(if is_labelled { 3 } else { 0 });
         let [keyword, rest @ ..] = rest else { return None };
-        if !is_word(keyword, "for") || is_mark(rest.first()?, '<') || follows_a_trait(before) {
+        if !is_ident(keyword, "for") || is_punct(rest.first()?, '<') || follows_a_trait(before) {
             return None;
         }
-        let (pattern, rest) = rest.split_at(rest.iter().position(|token| is_word(token, "in"))?);
+        let (pattern, rest) = rest.split_at(rest.iter().position(|token| is_ident(token, "in"))?);
         let end = rest.iter().position(|token| is_group(token, Delimiter::Brace))?;
         let (source, TokenTree::Group(body)) = (&rest[1..end], &rest[end]) else { return None };
         if pattern.is_empty() || !self.is_over_a_parameter(source) {
@@ -157,28 +157,28 @@ impl Loops<'_> {
         Some((label.len() + 1 + pattern.len() + end + 1, nested))
     }
 
-    /// Whether it is a parameter or a field of one, perhaps borrowed, or a chain of calls on that
-    /// which ends in one of the [`SOURCES`].
+    /// Whether `source` is a parameter or a field of one, perhaps borrowed, or a chain of calls on
+    /// either that ends in one of the [`SOURCES`].
     fn is_over_a_parameter(&self, source: &[TokenTree]) -> bool {
-        let is_borrow = |token: &&TokenTree| is_mark(token, '&') || is_word(token, "mut");
+        let is_borrow = |token: &&TokenTree| is_punct(token, '&') || is_ident(token, "mut");
         let mut rest = source.iter().skip_while(is_borrow).peekable();
         if !matches!(rest.next(), Some(TokenTree::Ident(root)) if self.parameters.contains(&root)) {
             return false;
         }
         let mut may_be_query = true;
         while let Some(dot) = rest.next() {
-            let (true, Some(member)) = (is_mark(dot, '.'), rest.next()) else { return false };
+            let (true, Some(member)) = (is_punct(dot, '.'), rest.next()) else { return false };
             let is_call = |token: &&TokenTree| is_group(token, Delimiter::Parenthesis);
-            if rest.next_if(|token| is_mark(token, ':')).is_some() {
+            if rest.next_if(|token| is_punct(token, ':')).is_some() {
                 // Generic arguments go on up to the `>` that parentheses follow.
                 loop {
                     let Some(token) = rest.next() else { return false };
-                    if is_mark(token, '>') && rest.peek().is_some_and(is_call) {
+                    if is_punct(token, '>') && rest.peek().is_some_and(is_call) {
                         break;
                     }
                 }
             }
-            let is_source = SOURCES.iter().any(|name| is_word(member, name));
+            let is_source = SOURCES.iter().any(|name| is_ident(member, name));
             may_be_query = rest.next_if(is_call).is_none() || is_source;
         }
         may_be_query
@@ -188,8 +188,8 @@ impl Loops<'_> {
 /// Whether a group after these tokens belongs to a macro call or a `macro_rules!`.
 fn is_macro_input(before: &[TokenTree]) -> bool {
     match before {
-        [.., TokenTree::Ident(_), bang] => is_mark(bang, '!'),
-        [.., rules, bang, _] => is_word(rules, "macro_rules") && is_mark(bang, '!'),
+        [.., TokenTree::Ident(_), bang] => is_punct(bang, '!'),
+        [.., rules, bang, _] => is_ident(rules, "macro_rules") && is_punct(bang, '!'),
         _ => false,
     }
 }
@@ -197,7 +197,7 @@ fn is_macro_input(before: &[TokenTree]) -> bool {
 /// Whether a `for` after these tokens is that of `impl Trait for Type`.
 fn follows_a_trait(before: &[TokenTree]) -> bool {
     match before {
-        [.., equals, arrow] if is_mark(arrow, '>') => !is_mark(equals, '='),
+        [.., equals, arrow] if is_punct(arrow, '>') => !is_punct(equals, '='),
         [.., TokenTree::Ident(_)] => true,
         _ => false,
     }

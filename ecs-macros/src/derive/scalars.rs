@@ -1,38 +1,16 @@
-//! `#[derive(Split)]`, and the same glue for `#[derive(Component)]`.
+//! The impls that take a struct apart into scalars, for `#[derive(Split)]` and
+//! `#[derive(Component)]`.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{DeriveInput, Fields, Type};
 
 use crate::alias::repeatable;
-use crate::component;
 use crate::gate::{require, require_all};
-use crate::options::Options;
-use crate::syntax::{
-    Errors, Parameters, forbid_lifetimes, is_generic, outside, scoped, struct_fields,
-};
+use crate::generics::{GenericParams, is_generic, replace_self};
 
 const FIELD_NOT_COPY: &str = "`{}` is not `Copy`, so a component with this field can't be split; make it `Copy`, or store the component `whole`";
 const NOT_COPY: &str = "`{}` is not `Copy`, so it can't be split; add `#[derive(Clone, Copy)]`, or store the component `whole`";
-
-pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    forbid_lifetimes(&input.generics, "a split struct")?;
-    let fields = struct_fields(input, "split")?;
-    let mut errors = Errors::default();
-    let options = Options::of_attributes(&input.attrs, "split", &[], &mut errors);
-    let as_component = Options::of_attributes(
-        &input.attrs,
-        "component",
-        component::OPTIONS,
-        &mut Errors::default(),
-    );
-    // A component that is declared `split` has these impls already.
-    let glue = as_component
-        .flag("split")
-        .is_none()
-        .then(|| scoped(&options.krate, declared(input, fields)));
-    Ok(quote!(#errors #glue))
-}
 
 fn field_types(input: &DeriveInput, fields: &Fields) -> Vec<TokenStream> {
     aliased_types(input, fields).1
@@ -40,23 +18,23 @@ fn field_types(input: &DeriveInput, fields: &Fields) -> Vec<TokenStream> {
 
 /// The aliases that the fields' types need, and those types.
 fn aliased_types(input: &DeriveInput, fields: &Fields) -> (TokenStream, Vec<TokenStream>) {
-    let parameters = Parameters::of_type(input);
-    let types = fields.iter().map(|field| outside(&field.ty, input)).enumerate();
+    let parameters = GenericParams::of_type(input);
+    let types = fields.iter().map(|field| replace_self(&field.ty, input)).enumerate();
     types.map(|(number, ty)| repeatable(&ty, number, &parameters)).unzip()
 }
 
-/// How one field is cut into scalars.
-struct Cut {
-    /// What must hold of the field's type. A derive can't see whether it does, and the `for` keeps
-    /// rustc from refusing a bound that is false of a concrete type.
+/// The impls that take one field apart into scalars.
+struct FieldImpls {
+    /// The bound on the field's type. A derive can't see whether it holds, and its `for` keeps
+    /// rustc from rejecting a bound that is false of a concrete type.
     bound: TokenStream,
-    /// What has `SHAPE`, `load`, `store` and `mix`.
+    /// The path that has `SHAPE`, `load`, `store` and `mix`.
     scalars: TokenStream,
-    /// What has `Slices` and `slices`.
+    /// The path that has `Slices` and `slices`.
     slices: TokenStream,
 }
 
-impl Cut {
+impl FieldImpls {
     fn own_scalars(ty: &TokenStream) -> Self {
         Self {
             bound: quote!(for<'__x> #ty: __ecs::Split),
@@ -71,11 +49,12 @@ impl Cut {
         Self { bound, scalars: path.clone(), slices: path }
     }
 
-    /// For a struct that asks to be split: the field's own scalars if it is `Split`, else its
-    /// words. rustc can't be asked about a generic type, which must be `Split` unless it is
-    /// written as one that never is. `aliases` gains what the result refers to.
+    /// For a struct that asks to be split: uses the field's own scalars if its type is `Split`, and
+    /// its words otherwise. A generic type can't be probed, so it must be `Split` unless it is
+    /// written as an `Option`, a tuple or a reference. The aliases that the result names go into
+    /// `aliases`.
     fn any(input: &DeriveInput, at: usize, ty: &TokenStream, aliases: &mut TokenStream) -> Self {
-        if Parameters::of_type(input).is_empty() || !is_generic(ty, &input.generics) {
+        if GenericParams::of_type(input).is_empty() || !is_generic(ty, &input.generics) {
             let alias = format_ident!("__Layout{at}");
             aliases.extend(quote!(type #alias = __ecs::FieldAs<{ <__ecs::Probe<#ty>>::SPLIT }>;));
             return Self::by_layout(ty, quote!(#alias));
@@ -92,9 +71,9 @@ impl Cut {
 }
 
 /// The bounds under which the struct can be split.
-fn conditions(input: &DeriveInput, cuts: &[Cut]) -> TokenStream {
-    let Parameters { arguments, bounds, .. } = Parameters::of_type(input);
-    let (name, fields) = (&input.ident, cuts.iter().map(|cut| &cut.bound));
+fn conditions(input: &DeriveInput, field_impls: &[FieldImpls]) -> TokenStream {
+    let GenericParams { arguments, bounds, .. } = GenericParams::of_type(input);
+    let (name, fields) = (&input.ident, field_impls.iter().map(|impls| &impls.bound));
     quote! {
         for<'__x> #name<#arguments>: ::core::marker::Copy + ::core::marker::Send + ::core::marker::Sync + 'static,
         #(#fields,)*
@@ -104,15 +83,21 @@ fn conditions(input: &DeriveInput, cuts: &[Cut]) -> TokenStream {
 
 /// An impl of `Scalars<Guessed>` that applies if every field is `Split`.
 pub fn guessed(input: &DeriveInput, fields: &Fields) -> TokenStream {
-    let cuts: Vec<_> = field_types(input, fields).iter().map(Cut::own_scalars).collect();
-    scalars(input, fields, &cuts, &quote!(__ecs::Guessed))
+    let field_impls: Vec<_> =
+        field_types(input, fields).iter().map(FieldImpls::own_scalars).collect();
+    scalars(input, fields, &field_impls, &quote!(__ecs::Guessed))
 }
 
-fn scalars(input: &DeriveInput, fields: &Fields, cuts: &[Cut], by: &TokenStream) -> TokenStream {
-    let Parameters { declared, arguments, .. } = Parameters::of_type(input);
-    let (name, conditions) = (&input.ident, conditions(input, cuts));
+fn scalars(
+    input: &DeriveInput,
+    fields: &Fields,
+    field_impls: &[FieldImpls],
+    by: &TokenStream,
+) -> TokenStream {
+    let GenericParams { declared, arguments, .. } = GenericParams::of_type(input);
+    let (name, conditions) = (&input.ident, conditions(input, field_impls));
     let (aliases, _) = aliased_types(input, fields);
-    let paths: Vec<_> = cuts.iter().map(|cut| &cut.scalars).collect();
+    let paths: Vec<_> = field_impls.iter().map(|impls| &impls.scalars).collect();
     let members: Vec<_> = fields.members().collect();
     quote! {
         #aliases
@@ -137,18 +122,19 @@ fn scalars(input: &DeriveInput, fields: &Fields, cuts: &[Cut], by: &TokenStream)
     }
 }
 
-/// The impls for a struct that asks to be split, and an error if it can't be.
+/// The impls for a struct that asks to be split, and an error if it can't be split.
 pub fn declared(input: &DeriveInput, fields: &Fields) -> TokenStream {
-    let parameters = Parameters::of_type(input);
-    let Parameters { declared, arguments, .. } = &parameters;
+    let parameters = GenericParams::of_type(input);
+    let GenericParams { declared, arguments, .. } = &parameters;
     let (types, mut aliases) = (field_types(input, fields), TokenStream::new());
-    let cuts = types.iter().enumerate().map(|(at, ty)| Cut::any(input, at, ty, &mut aliases));
-    let cuts: Vec<_> = cuts.collect();
-    let (name, conditions) = (&input.ident, conditions(input, &cuts));
-    let scalars = scalars(input, fields, &cuts, &quote!(__ecs::Declared));
-    let paths: Vec<_> = cuts.iter().map(|cut| &cut.slices).collect();
+    let field_impls =
+        types.iter().enumerate().map(|(at, ty)| FieldImpls::any(input, at, ty, &mut aliases));
+    let field_impls: Vec<_> = field_impls.collect();
+    let (name, conditions) = (&input.ident, conditions(input, &field_impls));
+    let scalars = scalars(input, fields, &field_impls, &quote!(__ecs::Declared));
+    let paths: Vec<_> = field_impls.iter().map(|impls| &impls.slices).collect();
 
-    // A field that isn't `Copy` is often why the struct isn't, so it is told first.
+    // A field that isn't `Copy` is often why the struct isn't, so it is reported first.
     let checks = parameters.is_empty().then(|| {
         let fields = require_all(&types, "COPY", FIELD_NOT_COPY);
         let copy = require(name, "COPY", NOT_COPY);
