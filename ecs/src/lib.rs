@@ -103,6 +103,7 @@ macro_rules! clone_by_field {
 mod entity;
 mod error;
 mod facts;
+mod type_name;
 
 mod threads;
 mod time;
@@ -126,13 +127,14 @@ mod schedule;
 
 #[cfg(feature = "serde")]
 mod encoding;
-pub mod inspect;
 #[cfg(feature = "serde")]
 pub mod save;
 #[cfg(feature = "serde")]
 pub mod template;
 
-// These use only the public API.
+pub mod inspect;
+
+// These use only the public API, but for the search for handles that `mpi` takes from `encoding`.
 #[cfg(feature = "mpi")]
 pub mod mpi;
 #[cfg(feature = "sqlite")]

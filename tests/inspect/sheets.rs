@@ -54,6 +54,21 @@ fn only_the_text_of_a_sheet_cuts_a_long_value() {
 }
 
 #[test]
+fn wide_characters_keep_the_columns_aligned() {
+    let mut world = World::<Zoo>::new();
+    for note in ["獅子王", "🦁", "lion"] {
+        world.spawn((Notes(vec![note.into()]), Likes(9_u8)));
+    }
+    let table = r#"entity  Notes       Likes<u8>
+------  ----------  ---------
+0v1     ["獅子王"]  9
+1v1     ["🦁"]      9
+2v1     ["lion"]    9
+"#;
+    assert_eq!(world.sheet().to_string(), table);
+}
+
+#[test]
 fn one_entity_shows_its_links_both_ways() {
     let (mut world, [lion, cub, _, keeper]) = zoo();
     let view = world.inspect(lion).unwrap();

@@ -8,22 +8,22 @@ use serde::ser::{self, Error, Serialize, Serializer};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::entity::MARKER;
-use super::flaw::{Cause, Flaw};
+use super::error::{EncodeError, EncodeErrorKind};
 use super::limits::{MAX_DEPTH, MAX_EMPTY_ITEMS};
-use super::path::Step;
+use super::path::PathStep;
 
 /// A fingerprint of the value's structure, whatever its numbers and text.
 #[inline]
-pub fn shape_of<T: Serialize + ?Sized>(value: &T) -> Result<u64, Flaw> {
-    value.serialize(Walk::<true>::ROOT).map(|seen| seen.hash)
+pub fn shape_of<T: Serialize + ?Sized>(value: &T) -> Result<u64, EncodeError> {
+    value.serialize(ValueHasher::<true>::ROOT).map(|hashed| hashed.hash)
 }
 
 /// A hash of the value's contents, whatever its NaNs' payloads and its hash tables' order.
 ///
 /// Pass the value's own type: behind `erased_serde`, a `HashSet` looks like a `Vec`.
 #[inline]
-pub fn digest_of<T: Serialize + ?Sized>(value: &T) -> Result<u64, Flaw> {
-    value.serialize(Walk::<false>::ROOT).map(|seen| seen.hash)
+pub fn digest_of<T: Serialize + ?Sized>(value: &T) -> Result<u64, EncodeError> {
+    value.serialize(ValueHasher::<false>::ROOT).map(|hashed| hashed.hash)
 }
 
 /// Hashes two numbers, in order. A change to just one of them always changes the result.
@@ -50,14 +50,14 @@ pub const fn hash_text(text: &str) -> u64 {
 
 #[derive(Clone, Copy, PartialEq)]
 #[rustfmt::skip]
-enum Kind {
+enum HashTag {
     Bool = 1, I8, I16, I32, I64, I128, U8, U16, U32, U64, U128, F32, F64, Char, Text, Bytes,
     Entity, Unit, None, Some, Sequence, Tuple, Struct, Map, Variant, Set, Key, Value, Skipped,
 }
 
 /// What was found in a value.
 #[derive(Clone, Copy)]
-struct Seen {
+struct Hashed {
     hash: u64,
     /// Whether it takes no bytes in a binary save.
     empty: bool,
@@ -65,50 +65,54 @@ struct Seen {
 
 /// A place in a value, at which to take the shape or else the digest.
 #[derive(Clone, Copy)]
-struct Walk<const SHAPE: bool> {
+struct ValueHasher<const SHAPE: bool> {
     path: u64,
     depth: usize,
 }
 
-impl<const SHAPE: bool> Walk<SHAPE> {
+impl<const SHAPE: bool> ValueHasher<SHAPE> {
     const ROOT: Self = Self { path: 0, depth: 0 };
 
     #[inline(always)]
-    fn leaf(self, kind: Kind, contents: u64) -> Result<Seen, Flaw> {
-        let hash = if SHAPE { mix(self.path, kind as u64) } else { mix(kind as u64, contents) };
-        Ok(Seen { hash, empty: kind == Kind::Unit })
+    fn leaf(self, tag: HashTag, contents: u64) -> Result<Hashed, EncodeError> {
+        let hash = if SHAPE { mix(self.path, tag as u64) } else { mix(tag as u64, contents) };
+        Ok(Hashed { hash, empty: tag == HashTag::Unit })
     }
 
     #[inline(always)]
-    fn part(self, kind: Kind, label: u64) -> Self {
-        let path = if SHAPE { mix(mix(self.path, kind as u64), label) } else { 0 };
+    fn part(self, tag: HashTag, label: u64) -> Self {
+        let path = if SHAPE { mix(mix(self.path, tag as u64), label) } else { 0 };
         Self { path, depth: self.depth + 1 }
     }
 
     #[inline(always)]
-    fn visit<T: Serialize + ?Sized>(self, value: &T) -> Result<Seen, Flaw> {
+    fn visit<T: Serialize + ?Sized>(self, value: &T) -> Result<Hashed, EncodeError> {
         if self.depth > MAX_DEPTH {
-            return Err(Flaw::new(Cause::TooDeep));
+            return Err(EncodeError::new(EncodeErrorKind::TooDeep));
         }
         value.serialize(self)
     }
 
     #[inline(always)]
     fn variant(self, index: u32, name: &'static str) -> (Self, Variant) {
-        (self.part(Kind::Variant, label(index as usize, name)), Variant { index, name })
+        (self.part(HashTag::Variant, label(index as usize, name)), Variant { index, name })
     }
 
     #[inline(always)]
-    fn parts(self, kind: Kind, variant: Option<Variant>) -> Parts<SHAPE> {
-        Parts { walk: self, kind, variant, hash: 0, count: 0, empties: 0, key: None }
+    fn compound(self, tag: HashTag, variant: Option<Variant>) -> CompoundHasher<SHAPE> {
+        CompoundHasher { hasher: self, tag, variant, hash: 0, count: 0, empties: 0, key: None }
     }
 
     #[inline(always)]
-    fn collection(self, kind: Kind, length: Option<usize>) -> Result<Parts<SHAPE>, Flaw> {
+    fn collection(
+        self,
+        tag: HashTag,
+        length: Option<usize>,
+    ) -> Result<CompoundHasher<SHAPE>, EncodeError> {
         if SHAPE && length.is_none() {
-            return Err(Flaw::new(Cause::UnknownLength));
+            return Err(EncodeError::new(EncodeErrorKind::UnknownLength));
         }
-        Ok(self.parts(kind, None))
+        Ok(self.compound(tag, None))
     }
 }
 
@@ -125,32 +129,35 @@ struct Variant {
 
 impl Variant {
     #[inline(always)]
-    fn around<const SHAPE: bool>(self, held: Result<Seen, Flaw>) -> Result<Seen, Flaw> {
-        let held = held.map_err(|flaw| flaw.within(Step::Name(self.name)))?.hash;
-        let digest = mix(Kind::Variant as u64, mix(self.index.into(), held));
-        Ok(Seen { hash: if SHAPE { held } else { digest }, empty: false })
+    fn around<const SHAPE: bool>(
+        self,
+        held: Result<Hashed, EncodeError>,
+    ) -> Result<Hashed, EncodeError> {
+        let held = held.map_err(|error| error.within(PathStep::Name(self.name)))?.hash;
+        let digest = mix(HashTag::Variant as u64, mix(self.index.into(), held));
+        Ok(Hashed { hash: if SHAPE { held } else { digest }, empty: false })
     }
 }
 
 macro_rules! leaves {
-    ($($method:ident($($value:ident: $type:ty)?) => $kind:ident, $contents:expr;)*) => {$(
+    ($($method:ident($($value:ident: $type:ty)?) => $tag:ident, $contents:expr;)*) => {$(
         #[inline(always)]
-        fn $method(self $(, $value: $type)?) -> Result<Seen, Flaw> {
-            self.leaf(Kind::$kind, if SHAPE { 0 } else { $contents })
+        fn $method(self $(, $value: $type)?) -> Result<Hashed, EncodeError> {
+            self.leaf(HashTag::$tag, if SHAPE { 0 } else { $contents })
         }
     )*};
 }
 
-impl<const SHAPE: bool> Serializer for Walk<SHAPE> {
-    type Ok = Seen;
-    type Error = Flaw;
-    type SerializeSeq = Parts<SHAPE>;
-    type SerializeTuple = Parts<SHAPE>;
-    type SerializeTupleStruct = Parts<SHAPE>;
-    type SerializeTupleVariant = Parts<SHAPE>;
-    type SerializeMap = Parts<SHAPE>;
-    type SerializeStruct = Parts<SHAPE>;
-    type SerializeStructVariant = Parts<SHAPE>;
+impl<const SHAPE: bool> Serializer for ValueHasher<SHAPE> {
+    type Ok = Hashed;
+    type Error = EncodeError;
+    type SerializeSeq = CompoundHasher<SHAPE>;
+    type SerializeTuple = CompoundHasher<SHAPE>;
+    type SerializeTupleStruct = CompoundHasher<SHAPE>;
+    type SerializeTupleVariant = CompoundHasher<SHAPE>;
+    type SerializeMap = CompoundHasher<SHAPE>;
+    type SerializeStruct = CompoundHasher<SHAPE>;
+    type SerializeStructVariant = CompoundHasher<SHAPE>;
 
     leaves! {
         serialize_bool(v: bool) => Bool, v.into();
@@ -180,9 +187,12 @@ impl<const SHAPE: bool> Serializer for Walk<SHAPE> {
     }
 
     #[inline(always)]
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Seen, Flaw> {
-        let held = self.part(Kind::Some, 0).visit(value)?.hash;
-        Ok(Seen { hash: if SHAPE { held } else { mix(Kind::Some as u64, held) }, empty: false })
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Hashed, EncodeError> {
+        let held = self.part(HashTag::Some, 0).visit(value)?.hash;
+        Ok(Hashed {
+            hash: if SHAPE { held } else { mix(HashTag::Some as u64, held) },
+            empty: false,
+        })
     }
 
     #[inline(always)]
@@ -190,9 +200,9 @@ impl<const SHAPE: bool> Serializer for Walk<SHAPE> {
         self,
         name: &'static str,
         value: &T,
-    ) -> Result<Seen, Flaw> {
+    ) -> Result<Hashed, EncodeError> {
         if name == MARKER {
-            return self.leaf(Kind::Entity, if SHAPE { 0 } else { digest_of(value)? });
+            return self.leaf(HashTag::Entity, if SHAPE { 0 } else { digest_of(value)? });
         }
         Self { depth: self.depth + 1, ..self }.visit(value)
     }
@@ -203,7 +213,7 @@ impl<const SHAPE: bool> Serializer for Walk<SHAPE> {
         _: &'static str,
         index: u32,
         name: &'static str,
-    ) -> Result<Seen, Flaw> {
+    ) -> Result<Hashed, EncodeError> {
         let (inside, variant) = self.variant(index, name);
         variant.around::<SHAPE>(inside.serialize_unit())
     }
@@ -215,7 +225,7 @@ impl<const SHAPE: bool> Serializer for Walk<SHAPE> {
         index: u32,
         name: &'static str,
         value: &T,
-    ) -> Result<Seen, Flaw> {
+    ) -> Result<Hashed, EncodeError> {
         let (inside, variant) = self.variant(index, name);
         variant.around::<SHAPE>(inside.visit(value))
     }
@@ -227,9 +237,9 @@ impl<const SHAPE: bool> Serializer for Walk<SHAPE> {
         index: u32,
         name: &'static str,
         _: usize,
-    ) -> Result<Parts<SHAPE>, Flaw> {
+    ) -> Result<CompoundHasher<SHAPE>, EncodeError> {
         let (inside, variant) = self.variant(index, name);
-        Ok(inside.parts(Kind::Tuple, Some(variant)))
+        Ok(inside.compound(HashTag::Tuple, Some(variant)))
     }
 
     #[inline(always)]
@@ -239,55 +249,66 @@ impl<const SHAPE: bool> Serializer for Walk<SHAPE> {
         index: u32,
         name: &'static str,
         _: usize,
-    ) -> Result<Parts<SHAPE>, Flaw> {
+    ) -> Result<CompoundHasher<SHAPE>, EncodeError> {
         let (inside, variant) = self.variant(index, name);
-        Ok(inside.parts(Kind::Struct, Some(variant)))
+        Ok(inside.compound(HashTag::Struct, Some(variant)))
     }
 
     #[inline(always)]
-    fn serialize_tuple(self, _: usize) -> Result<Parts<SHAPE>, Flaw> {
-        Ok(self.parts(Kind::Tuple, None))
+    fn serialize_tuple(self, _: usize) -> Result<CompoundHasher<SHAPE>, EncodeError> {
+        Ok(self.compound(HashTag::Tuple, None))
     }
 
     #[inline(always)]
-    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Result<Parts<SHAPE>, Flaw> {
-        Ok(self.parts(Kind::Tuple, None))
+    fn serialize_tuple_struct(
+        self,
+        _: &'static str,
+        _: usize,
+    ) -> Result<CompoundHasher<SHAPE>, EncodeError> {
+        Ok(self.compound(HashTag::Tuple, None))
     }
 
     #[inline(always)]
-    fn serialize_struct(self, _: &'static str, _: usize) -> Result<Parts<SHAPE>, Flaw> {
-        Ok(self.parts(Kind::Struct, None))
+    fn serialize_struct(
+        self,
+        _: &'static str,
+        _: usize,
+    ) -> Result<CompoundHasher<SHAPE>, EncodeError> {
+        Ok(self.compound(HashTag::Struct, None))
     }
 
     #[inline(always)]
-    fn serialize_seq(self, length: Option<usize>) -> Result<Parts<SHAPE>, Flaw> {
-        self.collection(Kind::Sequence, length)
+    fn serialize_seq(self, length: Option<usize>) -> Result<CompoundHasher<SHAPE>, EncodeError> {
+        self.collection(HashTag::Sequence, length)
     }
 
     #[inline(always)]
-    fn serialize_map(self, length: Option<usize>) -> Result<Parts<SHAPE>, Flaw> {
-        self.collection(Kind::Map, length)
+    fn serialize_map(self, length: Option<usize>) -> Result<CompoundHasher<SHAPE>, EncodeError> {
+        self.collection(HashTag::Map, length)
     }
 
     #[inline]
-    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<Seen, Flaw> {
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(
+        self,
+        items: I,
+    ) -> Result<Hashed, EncodeError> {
         // Only the outermost type counts: a `Vec` of sets has an order.
         let source = type_name::<I::IntoIter>();
         let unordered = source.starts_with("std::collections::hash::set::")
             || source.starts_with("hashbrown::set::");
-        let kind = if unordered && !SHAPE { Kind::Set } else { Kind::Sequence };
+        let tag = if unordered && !SHAPE { HashTag::Set } else { HashTag::Sequence };
 
         let items = items.into_iter();
         let (least, most) = items.size_hint();
-        let mut parts = self.collection(kind, most.filter(|&most| most == least))?;
+        let mut compound = self.collection(tag, most.filter(|&most| most == least))?;
         for item in items {
-            parts.item(&item)?;
+            compound.item(&item)?;
         }
-        parts.finish()
+        compound.finish()
     }
 
     #[inline]
-    fn collect_str<T: fmt::Display + ?Sized>(self, value: &T) -> Result<Seen, Flaw> {
+    fn collect_str<T: fmt::Display + ?Sized>(self, value: &T) -> Result<Hashed, EncodeError> {
         struct Stream(Xxh3Default);
 
         impl Write for Stream {
@@ -298,40 +319,43 @@ impl<const SHAPE: bool> Serializer for Walk<SHAPE> {
         }
 
         if SHAPE {
-            return self.leaf(Kind::Text, 0);
+            return self.leaf(HashTag::Text, 0);
         }
         let mut stream = Stream(Xxh3Default::new());
-        write!(stream, "{value}").map_err(Flaw::custom)?;
-        self.leaf(Kind::Text, stream.0.digest())
+        write!(stream, "{value}").map_err(EncodeError::custom)?;
+        self.leaf(HashTag::Text, stream.0.digest())
     }
 }
 
 /// A value with several parts, of which `count` have been seen.
-struct Parts<const SHAPE: bool> {
-    walk: Walk<SHAPE>,
-    kind: Kind,
+struct CompoundHasher<const SHAPE: bool> {
+    hasher: ValueHasher<SHAPE>,
+    tag: HashTag,
     variant: Option<Variant>,
     hash: u64,
     count: usize,
     empties: usize,
-    key: Option<Seen>,
+    key: Option<Hashed>,
 }
 
-impl<const SHAPE: bool> Parts<SHAPE> {
+impl<const SHAPE: bool> CompoundHasher<SHAPE> {
     #[inline(always)]
     fn visit<T: Serialize + ?Sized>(
         &self,
         label: u64,
-        step: Step,
+        step: PathStep,
         value: &T,
-    ) -> Result<Seen, Flaw> {
+    ) -> Result<Hashed, EncodeError> {
         let variant = self.variant;
-        self.walk.part(self.kind, label).visit(value).map_err(|flaw| blame(flaw, step, variant))
+        self.hasher
+            .part(self.tag, label)
+            .visit(value)
+            .map_err(|error| with_path(error, step, variant))
     }
 
     #[inline(always)]
-    fn add(&mut self, part: Seen) {
-        let unordered = SHAPE || matches!(self.kind, Kind::Set | Kind::Map);
+    fn add(&mut self, part: Hashed) {
+        let unordered = SHAPE || matches!(self.tag, HashTag::Set | HashTag::Map);
         self.hash =
             if unordered { self.hash.wrapping_add(part.hash) } else { mix(self.hash, part.hash) };
         self.count += 1;
@@ -339,85 +363,94 @@ impl<const SHAPE: bool> Parts<SHAPE> {
     }
 
     #[inline(always)]
-    fn add_item(&mut self, item: Seen) -> Result<(), Flaw> {
+    fn add_item(&mut self, item: Hashed) -> Result<(), EncodeError> {
         self.add(item);
         if item.empty && self.empties > MAX_EMPTY_ITEMS {
-            return Err(Flaw::new(Cause::TooManyEmptyItems));
+            return Err(EncodeError::new(EncodeErrorKind::TooManyEmptyItems));
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Flaw> {
-        self.add_item(self.visit(0, Step::Index(self.count), value)?)
+    fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), EncodeError> {
+        self.add_item(self.visit(0, PathStep::Index(self.count), value)?)
     }
 
     #[inline(always)]
-    fn member<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Flaw> {
-        self.add(self.visit(self.count as u64, Step::Index(self.count), value)?);
+    fn member<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), EncodeError> {
+        self.add(self.visit(self.count as u64, PathStep::Index(self.count), value)?);
         Ok(())
     }
 
     #[inline(always)]
-    fn field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result<(), Flaw> {
-        self.add(self.visit(label(self.count, name), Step::Name(name), value)?);
+    fn field<T: Serialize + ?Sized>(
+        &mut self,
+        name: &'static str,
+        value: &T,
+    ) -> Result<(), EncodeError> {
+        self.add(self.visit(label(self.count, name), PathStep::Name(name), value)?);
         Ok(())
     }
 
     #[inline(always)]
-    fn skip(&mut self, name: &'static str) -> Result<(), Flaw> {
+    fn skip(&mut self, name: &'static str) -> Result<(), EncodeError> {
         if SHAPE {
-            return Err(blame(Flaw::new(Cause::SkippedField), Step::Name(name), self.variant));
+            return Err(with_path(
+                EncodeError::new(EncodeErrorKind::SkippedField),
+                PathStep::Name(name),
+                self.variant,
+            ));
         }
-        self.add(self.walk.leaf(Kind::Skipped, 0)?);
+        self.add(self.hasher.leaf(HashTag::Skipped, 0)?);
         Ok(())
     }
 
     #[inline(always)]
-    fn finish(self) -> Result<Seen, Flaw> {
-        let own = self.walk.leaf(self.kind, self.hash)?.hash;
-        let seen = Seen {
+    fn finish(self) -> Result<Hashed, EncodeError> {
+        let own = self.hasher.leaf(self.tag, self.hash)?.hash;
+        let hashed = Hashed {
             hash: if SHAPE { own.wrapping_add(self.hash) } else { own },
-            empty: matches!(self.kind, Kind::Tuple | Kind::Struct) && self.empties == self.count,
+            empty: matches!(self.tag, HashTag::Tuple | HashTag::Struct)
+                && self.empties == self.count,
         };
         match self.variant {
-            Some(variant) => variant.around::<SHAPE>(Ok(seen)),
-            None => Ok(seen),
+            Some(variant) => variant.around::<SHAPE>(Ok(hashed)),
+            None => Ok(hashed),
         }
     }
 }
 
 #[inline(always)]
-fn blame(flaw: Flaw, step: Step, variant: Option<Variant>) -> Flaw {
-    let flaw = flaw.within(step);
+fn with_path(error: EncodeError, step: PathStep, variant: Option<Variant>) -> EncodeError {
+    let error = error.within(step);
     match variant {
-        Some(variant) => flaw.within(Step::Name(variant.name)),
-        None => flaw,
+        Some(variant) => error.within(PathStep::Name(variant.name)),
+        None => error,
     }
 }
 
 macro_rules! compounds {
     ($($trait:ident::$method:ident($($name:ident)?) => $own:ident;)*) => {$(
-        impl<const SHAPE: bool> ser::$trait for Parts<SHAPE> {
-            type Ok = Seen;
-            type Error = Flaw;
+        impl<const SHAPE: bool> ser::$trait for CompoundHasher<SHAPE> {
+            type Ok = Hashed;
+            type Error = EncodeError;
 
             #[inline(always)]
             fn $method<T: Serialize + ?Sized>(
                 &mut self,
                 $($name: &'static str,)?
                 value: &T,
-            ) -> Result<(), Flaw> {
+            ) -> Result<(), EncodeError> {
                 self.$own($($name,)? value)
             }
 
             $(#[inline(always)]
-            fn skip_field(&mut self, $name: &'static str) -> Result<(), Flaw> {
+            fn skip_field(&mut self, $name: &'static str) -> Result<(), EncodeError> {
                 self.skip($name)
             })?
 
             #[inline(always)]
-            fn end(self) -> Result<Seen, Flaw> {
+            fn end(self) -> Result<Hashed, EncodeError> {
                 self.finish()
             }
         }
@@ -433,27 +466,27 @@ compounds! {
     SerializeStructVariant::serialize_field(name) => field;
 }
 
-impl<const SHAPE: bool> ser::SerializeMap for Parts<SHAPE> {
-    type Ok = Seen;
-    type Error = Flaw;
+impl<const SHAPE: bool> ser::SerializeMap for CompoundHasher<SHAPE> {
+    type Ok = Hashed;
+    type Error = EncodeError;
 
     #[inline(always)]
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Flaw> {
-        self.key = Some(self.visit(Kind::Key as u64, Step::Index(self.count), key)?);
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), EncodeError> {
+        self.key = Some(self.visit(HashTag::Key as u64, PathStep::Index(self.count), key)?);
         Ok(())
     }
 
     #[inline(always)]
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Flaw> {
-        let key = self.key.take().ok_or_else(|| Flaw::custom("a map's value has no key"))?;
-        let value = self.visit(Kind::Value as u64, Step::Index(self.count), value)?;
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), EncodeError> {
+        let key = self.key.take().ok_or_else(|| EncodeError::custom("a map's value has no key"))?;
+        let value = self.visit(HashTag::Value as u64, PathStep::Index(self.count), value)?;
         let hash =
             if SHAPE { key.hash.wrapping_add(value.hash) } else { mix(key.hash, value.hash) };
-        self.add_item(Seen { hash, empty: key.empty && value.empty })
+        self.add_item(Hashed { hash, empty: key.empty && value.empty })
     }
 
     #[inline(always)]
-    fn end(self) -> Result<Seen, Flaw> {
+    fn end(self) -> Result<Hashed, EncodeError> {
         self.finish()
     }
 }

@@ -21,7 +21,7 @@ std::thread_local! {
     static BUFFERED: RefCell<Option<BTreeMap<Entity, Entity>>> = const { RefCell::new(None) };
 }
 
-/// While this lives, handles read from serde's buffers are remapped as [`foresee`] was told.
+/// While this lives, handles read from serde's buffers are remapped as [`note_buffered`] was told.
 pub struct BufferScope(Option<BTreeMap<Entity, Entity>>);
 
 impl BufferScope {
@@ -37,7 +37,7 @@ impl Drop for BufferScope {
 }
 
 /// Notes what a text that is being buffered becomes, should it turn out to be a handle.
-pub fn foresee(text: &str, remap: &dyn Fn(Entity) -> Entity) {
+pub fn note_buffered(text: &str, remap: &dyn Fn(Entity) -> Entity) {
     if let Some(old) = parse(text) {
         let new = remap(old);
         BUFFERED.with_borrow_mut(|buffered| buffered.as_mut()?.insert(old, new));
@@ -50,9 +50,9 @@ fn parse(text: &str) -> Option<Entity> {
 }
 
 /// A handle without the newtype around it.
-pub struct Bare(pub Entity);
+pub struct BareEntity(pub Entity);
 
-impl Serialize for Bare {
+impl Serialize for BareEntity {
     #[inline]
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         if to.is_human_readable() {
@@ -63,11 +63,11 @@ impl Serialize for Bare {
     }
 }
 
-impl<'de> Deserialize<'de> for Bare {
+impl<'de> Deserialize<'de> for BareEntity {
     #[inline]
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         if from.is_human_readable() {
-            return from.deserialize_any(Text);
+            return from.deserialize_any(BareEntityVisitor);
         }
         let (index, generation) = <(u32, u32)>::deserialize(from)?;
         match NonZeroU32::new(generation) {
@@ -77,21 +77,21 @@ impl<'de> Deserialize<'de> for Bare {
     }
 }
 
-struct Text;
+struct BareEntityVisitor;
 
-impl<'de> Visitor<'de> for Text {
-    type Value = Bare;
+impl<'de> Visitor<'de> for BareEntityVisitor {
+    type Value = BareEntity;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(EXPECTED)
     }
 
-    fn visit_str<E: Error>(self, text: &str) -> Result<Bare, E> {
-        parse(text).map(Bare).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
+    fn visit_str<E: Error>(self, text: &str) -> Result<BareEntity, E> {
+        parse(text).map(BareEntity).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
     }
 
     // Where RON isn't told the type, it takes the newtype's brackets for a tuple.
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Bare, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<BareEntity, A::Error> {
         match items.next_element::<alloc::string::String>()? {
             Some(text) => self.visit_str(&text),
             None => Err(Error::invalid_length(0, &self)),
@@ -102,20 +102,20 @@ impl<'de> Visitor<'de> for Text {
 impl Serialize for Entity {
     #[inline]
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_newtype_struct(MARKER, &Bare(*self))
+        to.serialize_newtype_struct(MARKER, &BareEntity(*self))
     }
 }
 
 impl<'de> Deserialize<'de> for Entity {
     #[inline]
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_newtype_struct(MARKER, Marked)
+        from.deserialize_newtype_struct(MARKER, EntityVisitor)
     }
 }
 
-struct Marked;
+struct EntityVisitor;
 
-impl<'de> Visitor<'de> for Marked {
+impl<'de> Visitor<'de> for EntityVisitor {
     type Value = Entity;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -125,7 +125,7 @@ impl<'de> Visitor<'de> for Marked {
     #[inline]
     fn visit_newtype_struct<D: Deserializer<'de>>(self, from: D) -> Result<Entity, D::Error> {
         let maybe_buffered = from.is_human_readable();
-        let Bare(entity) = Bare::deserialize(from)?;
+        let BareEntity(entity) = BareEntity::deserialize(from)?;
         if !maybe_buffered {
             return Ok(entity);
         }

@@ -4,49 +4,16 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 use core::fmt::Display;
-use core::marker::PhantomData;
 
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error};
+use serde::de::Error;
 
-use super::entity::BufferScope;
-use super::guarded::Level;
 use super::limits::ITEMS_PER_BYTE;
-use super::names::Names;
-use super::path::{Step, spell};
+use super::names::DeclaredNames;
+use super::path::{PathStep, path_text};
 use crate::Entity;
 
 /// How many items any input may have, however short.
-const ALLOWANCE: usize = 4096;
-
-/// Reads a value within the guard's limits, and remaps its handles.
-///
-/// In a human-readable format it also refuses unknown fields and an `f32` that is out of range,
-/// takes `1` and `1.0` for each other, and takes `"NaN"`, `"inf"` and `"-inf"` for floats. Those
-/// rules don't reach what serde buffers: `flatten`, and untagged or internally tagged enums.
-#[inline]
-pub fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
-    from: D,
-    guard: &Guard<'_>,
-) -> Result<T, D::Error> {
-    read_seed(PhantomData, from, guard)
-}
-
-/// As [`read`], with a seed.
-#[inline]
-pub fn read_seed<'de, S: DeserializeSeed<'de>, D: Deserializer<'de>>(
-    seed: S,
-    from: D,
-    guard: &Guard<'_>,
-) -> Result<S::Value, D::Error> {
-    let from = Level::root(guard).wrap(from);
-    let value = if from.is_human_readable() && guard.remap.is_some() {
-        let _scope = BufferScope::enter();
-        seed.deserialize(from)
-    } else {
-        seed.deserialize(from)
-    };
-    value.inspect_err(|_| guard.conclude())
-}
+const FREE_ITEMS: usize = 4096;
 
 /// What one input may cost, shared by all the values that are read from it.
 pub struct Guard<'a> {
@@ -56,32 +23,32 @@ pub struct Guard<'a> {
     /// The most items in one sequence or map.
     longest: usize,
     /// How many more items may be read in all.
-    fuel: Cell<u64>,
+    items_left: Cell<u64>,
     /// How many more items may have room made for them before they are read.
-    credit: Cell<usize>,
-    failure: RefCell<Failure>,
+    capacity_left: Cell<usize>,
+    failure: RefCell<FailedRead>,
     unwritten: RefCell<Vec<&'static str>>,
 }
 
 #[derive(Default)]
-struct Failure {
+struct FailedRead {
     /// Innermost first, each with the depth that it leads to.
-    steps: Vec<(u32, Step)>,
+    steps: Vec<(u32, PathStep)>,
     reason: Option<String>,
     /// Whether it has ended a read.
-    concluded: bool,
+    has_ended: bool,
 }
 
 impl<'a> Guard<'a> {
     /// A guard for one pass over an input of this size.
     pub fn new(input_bytes: usize) -> Self {
-        let fuel = (input_bytes as u64).saturating_mul(ITEMS_PER_BYTE);
+        let items_left = (input_bytes as u64).saturating_mul(ITEMS_PER_BYTE);
         Self {
             remap: None,
             refuses_handles: false,
-            longest: input_bytes.saturating_add(ALLOWANCE),
-            fuel: Cell::new(fuel.saturating_add(ALLOWANCE as u64)),
-            credit: Cell::new(input_bytes),
+            longest: input_bytes.saturating_add(FREE_ITEMS),
+            items_left: Cell::new(items_left.saturating_add(FREE_ITEMS as u64)),
+            capacity_left: Cell::new(input_bytes),
             failure: RefCell::default(),
             unwritten: RefCell::default(),
         }
@@ -108,7 +75,7 @@ impl<'a> Guard<'a> {
 
     /// Notes the fields of a struct that have no bit in `written`.
     #[cold]
-    pub(super) fn note_unwritten(&self, fields: Names, written: u128) {
+    pub(super) fn note_unwritten(&self, fields: DeclaredNames, written: u128) {
         let mut unwritten = self.unwritten.borrow_mut();
         for (field, bit) in fields.iter().zip(0..u128::BITS) {
             if written >> bit & 1 == 0 && !unwritten.contains(field) {
@@ -120,7 +87,7 @@ impl<'a> Guard<'a> {
     /// The field at which the last read failed, as in `stats.resist[2]`, or nothing for the value
     /// as a whole. A map's entry is given by its position.
     pub fn take_path(&self) -> String {
-        spell(self.failure.borrow_mut().steps.drain(..).map(|(_, step)| step))
+        path_text(self.failure.borrow_mut().steps.drain(..).map(|(_, step)| step))
     }
 
     /// Which limit the last failed read broke, if any. postcard's errors drop their messages.
@@ -130,10 +97,10 @@ impl<'a> Guard<'a> {
 
     /// Pays for the item at this position of a sequence or map.
     #[inline(always)]
-    pub(super) fn spend<E: Error>(&self, position: usize) -> Result<(), E> {
-        match self.fuel.get().checked_sub(1) {
+    pub(super) fn count_item<E: Error>(&self, position: usize) -> Result<(), E> {
+        match self.items_left.get().checked_sub(1) {
             Some(left) if position < self.longest => {
-                self.fuel.set(left);
+                self.items_left.set(left);
                 Ok(())
             }
             _ => Err(self.refuse(&"there are more items than an input of this size can hold")),
@@ -142,32 +109,33 @@ impl<'a> Guard<'a> {
 
     /// Cuts a size hint down, so that all of them together don't exceed the input.
     #[inline(always)]
-    pub(super) fn grant(&self, hint: usize) -> usize {
-        let granted = hint.min(self.credit.get());
-        self.credit.set(self.credit.get() - granted);
-        granted
+    pub(super) fn limit_hint(&self, hint: usize) -> usize {
+        let allowed = hint.min(self.capacity_left.get());
+        self.capacity_left.set(self.capacity_left.get() - allowed);
+        allowed
     }
 
     #[cold]
     pub(super) fn refuse<E: Error>(&self, reason: &dyn Display) -> E {
-        self.failure.replace(Failure { reason: Some(reason.to_string()), ..Failure::default() });
+        self.failure
+            .replace(FailedRead { reason: Some(reason.to_string()), ..FailedRead::default() });
         E::custom(reason)
     }
 
     /// Notes that a failure has come out of the part at `depth`.
     #[cold]
-    pub(super) fn blame(&self, depth: u32, step: Step) {
+    pub(super) fn note_failure(&self, depth: u32, step: PathStep) {
         let mut failure = self.failure.borrow_mut();
         // A failure only travels outwards, so these steps are an earlier one's.
-        if failure.concluded || failure.steps.last().is_some_and(|&(last, _)| last <= depth) {
-            *failure = Failure::default();
+        if failure.has_ended || failure.steps.last().is_some_and(|&(last, _)| last <= depth) {
+            *failure = FailedRead::default();
         }
         failure.steps.push((depth, step));
     }
 
     #[cold]
-    fn conclude(&self) {
-        self.blame(0, Step::Inside);
-        self.failure.borrow_mut().concluded = true;
+    pub(super) fn end_failure(&self) {
+        self.note_failure(0, PathStep::Inside);
+        self.failure.borrow_mut().has_ended = true;
     }
 }

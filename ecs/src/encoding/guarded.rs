@@ -3,24 +3,55 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
+use core::marker::PhantomData;
 
 use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess,
     VariantAccess, Visitor,
 };
 
-use super::entity::{Bare, MARKER, foresee};
-use super::flaw::Cause;
+use super::entity::{BareEntity, BufferScope, MARKER, note_buffered};
+use super::error::EncodeErrorKind;
 use super::guard::Guard;
 use super::limits::MAX_DEPTH;
-use super::names::{Name, Names};
-use super::numbers::{Float, Whole, Width};
-use super::path::Step;
+use super::names::{DeclaredNames, NameSeed};
+use super::numbers::{FloatVisitor, FloatWidth, IntegerVisitor};
+use super::path::PathStep;
 use crate::Entity;
+
+/// Reads a value within the guard's limits, and remaps its handles.
+///
+/// In a human-readable format it also refuses unknown fields and an `f32` that is out of range,
+/// takes `1` and `1.0` for each other, and takes `"NaN"`, `"inf"` and `"-inf"` for floats. Those
+/// rules don't reach what serde buffers: `flatten`, and untagged or internally tagged enums.
+#[inline]
+pub fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    from: D,
+    guard: &Guard<'_>,
+) -> Result<T, D::Error> {
+    read_seed(PhantomData, from, guard)
+}
+
+/// As [`read`], with a seed.
+#[inline]
+pub fn read_seed<'de, S: DeserializeSeed<'de>, D: Deserializer<'de>>(
+    seed: S,
+    from: D,
+    guard: &Guard<'_>,
+) -> Result<S::Value, D::Error> {
+    let from = Level::root(guard).wrap(from);
+    let value = if from.is_human_readable() && guard.remap.is_some() {
+        let _scope = BufferScope::enter();
+        seed.deserialize(from)
+    } else {
+        seed.deserialize(from)
+    };
+    value.inspect_err(|_| guard.end_failure())
+}
 
 /// A place in the value that is being read.
 #[derive(Clone, Copy)]
-pub struct Level<'g> {
+struct Level<'g> {
     guard: &'g Guard<'g>,
     depth: u32,
     /// Whether this is in a map's key, where JSON puts numbers in quotes.
@@ -29,12 +60,12 @@ pub struct Level<'g> {
 
 impl<'g> Level<'g> {
     #[inline(always)]
-    pub fn root(guard: &'g Guard<'g>) -> Self {
+    fn root(guard: &'g Guard<'g>) -> Self {
         Self { guard, depth: 0, in_key: false }
     }
 
     #[inline(always)]
-    pub fn wrap<T>(self, inner: T) -> Guarded<'g, T> {
+    fn wrap<T>(self, inner: T) -> Guarded<'g, T> {
         Guarded { inner, level: self }
     }
 
@@ -46,38 +77,38 @@ impl<'g> Level<'g> {
     #[inline(always)]
     fn check<E: Error>(self) -> Result<Self, E> {
         if self.depth as usize > MAX_DEPTH {
-            return Err(self.guard.refuse(&Cause::TooDeep));
+            return Err(self.guard.refuse(&EncodeErrorKind::TooDeep));
         }
         Ok(self)
     }
 
     /// Notes the step that led here, if reading what is here failed.
     #[inline(always)]
-    fn trace<T, E>(self, result: Result<T, E>, step: impl FnOnce() -> Step) -> Result<T, E> {
+    fn trace<T, E>(self, result: Result<T, E>, step: impl FnOnce() -> PathStep) -> Result<T, E> {
         if result.is_err() {
-            self.guard.blame(self.depth, step());
+            self.guard.note_failure(self.depth, step());
         }
         result
     }
 
     #[inline(always)]
-    fn watch<V>(self, inner: V, form: Form) -> Watch<'g, V> {
-        Watch { inner, level: self, form }
+    fn wrap_visitor<V>(self, inner: V, expected: Expected) -> GuardedVisitor<'g, V> {
+        GuardedVisitor { inner, level: self, expected }
     }
 }
 
 /// What a visitor has asked for.
 #[derive(Clone, Copy)]
-enum Form {
+enum Expected {
     /// Anything whose length, if it has one, is up to the input.
     Open,
     Tuple,
-    Struct(Names),
-    Enum(Names),
+    Struct(DeclaredNames),
+    Enum(DeclaredNames),
 }
 
 /// A deserializer or a seed, at a level.
-pub struct Guarded<'g, T> {
+struct Guarded<'g, T> {
     inner: T,
     level: Level<'g>,
 }
@@ -104,22 +135,22 @@ macro_rules! requests {
 }
 
 macro_rules! compound_requests {
-    ($($method:ident($($argument:ident: $type:ty),*) => $form:expr;)*) => {$(
+    ($($method:ident($($argument:ident: $type:ty),*) => $expected:expr;)*) => {$(
         #[inline(always)]
         fn $method<V: Visitor<'de>>(
             self,
             $($argument: $type,)*
             visitor: V,
         ) -> Result<V::Value, D::Error> {
-            self.inner.$method($($argument,)* self.level.watch(visitor, $form))
+            self.inner.$method($($argument,)* self.level.wrap_visitor(visitor, $expected))
         }
     )*};
 }
 
 impl<'de, D: Deserializer<'de>> Guarded<'_, D> {
     #[inline(always)]
-    fn float<V: Visitor<'de>>(self, width: Width, visitor: V) -> Result<V::Value, D::Error> {
-        self.inner.deserialize_any(Float { visitor, width, quoted: self.level.in_key })
+    fn float<V: Visitor<'de>>(self, width: FloatWidth, visitor: V) -> Result<V::Value, D::Error> {
+        self.inner.deserialize_any(FloatVisitor { visitor, width, quoted: self.level.in_key })
     }
 }
 
@@ -136,7 +167,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guarded<'_, D> {
         deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64
         deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64
         => |this, visitor, forward| if this.is_human_readable() && !this.level.in_key {
-            this.inner.deserialize_any(Whole(visitor))
+            this.inner.deserialize_any(IntegerVisitor(visitor))
         } else {
             forward(this.inner, visitor)
         }
@@ -144,7 +175,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guarded<'_, D> {
 
     requests! {
         deserialize_f32 => |this, visitor, forward| if this.is_human_readable() {
-            this.float(Width::Single, visitor)
+            this.float(FloatWidth::Single, visitor)
         } else {
             forward(this.inner, visitor)
         }
@@ -152,24 +183,24 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guarded<'_, D> {
 
     requests! {
         deserialize_f64 => |this, visitor, forward| if this.is_human_readable() {
-            this.float(Width::Double, visitor)
+            this.float(FloatWidth::Double, visitor)
         } else {
             forward(this.inner, visitor)
         }
     }
 
     compound_requests! {
-        deserialize_any() => Form::Open;
-        deserialize_ignored_any() => Form::Open;
-        deserialize_identifier() => Form::Open;
-        deserialize_option() => Form::Open;
-        deserialize_seq() => Form::Open;
-        deserialize_map() => Form::Open;
-        deserialize_unit_struct(name: &'static str) => Form::Tuple;
-        deserialize_tuple(length: usize) => Form::Tuple;
-        deserialize_tuple_struct(name: &'static str, length: usize) => Form::Tuple;
-        deserialize_struct(name: &'static str, fields: Names) => Form::Struct(fields);
-        deserialize_enum(name: &'static str, variants: Names) => Form::Enum(variants);
+        deserialize_any() => Expected::Open;
+        deserialize_ignored_any() => Expected::Open;
+        deserialize_identifier() => Expected::Open;
+        deserialize_option() => Expected::Open;
+        deserialize_seq() => Expected::Open;
+        deserialize_map() => Expected::Open;
+        deserialize_unit_struct(name: &'static str) => Expected::Tuple;
+        deserialize_tuple(length: usize) => Expected::Tuple;
+        deserialize_tuple_struct(name: &'static str, length: usize) => Expected::Tuple;
+        deserialize_struct(name: &'static str, fields: DeclaredNames) => Expected::Struct(fields);
+        deserialize_enum(name: &'static str, variants: DeclaredNames) => Expected::Enum(variants);
     }
 
     #[inline(always)]
@@ -179,12 +210,13 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guarded<'_, D> {
         visitor: V,
     ) -> Result<V::Value, D::Error> {
         if name != MARKER {
-            return self
-                .inner
-                .deserialize_newtype_struct(name, self.level.watch(visitor, Form::Open));
+            return self.inner.deserialize_newtype_struct(
+                name,
+                self.level.wrap_visitor(visitor, Expected::Open),
+            );
         }
         let entity = if self.is_human_readable() {
-            let Bare(entity) = Bare::deserialize(self.inner)?;
+            let BareEntity(entity) = BareEntity::deserialize(self.inner)?;
             if self.level.guard.refuses_handles && entity != Entity::PLACEHOLDER {
                 return Err(Error::custom(format_args!(
                     "the handle \"{entity}\" would point at whichever entity has it in a world; \
@@ -206,21 +238,23 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guarded<'_, D> {
 }
 
 /// A visitor whose value may have parts.
-struct Watch<'g, V> {
+struct GuardedVisitor<'g, V> {
     inner: V,
     level: Level<'g>,
-    form: Form,
+    expected: Expected,
 }
 
-impl<'g, V> Watch<'g, V> {
+impl<'g, V> GuardedVisitor<'g, V> {
     #[inline(always)]
-    fn parts<A>(&self, inner: A, hint: Option<usize>) -> Parts<'g, A> {
-        let hint = match self.form {
-            Form::Tuple | Form::Struct(_) => hint,
-            Form::Open | Form::Enum(_) => hint.map(|hint| self.level.guard.grant(hint)),
+    fn wrap_items<A>(&self, inner: A, hint: Option<usize>) -> GuardedItems<'g, A> {
+        let hint = match self.expected {
+            Expected::Tuple | Expected::Struct(_) => hint,
+            Expected::Open | Expected::Enum(_) => {
+                hint.map(|hint| self.level.guard.limit_hint(hint))
+            }
         };
-        let (level, form) = (self.level.deeper(), self.form);
-        Parts { inner, level, form, hint, count: 0, field: None, written: 0 }
+        let (level, expected) = (self.level.deeper(), self.expected);
+        GuardedItems { inner, level, expected, hint, count: 0, field: None, written: 0 }
     }
 }
 
@@ -238,14 +272,14 @@ macro_rules! text_visits {
         #[inline]
         fn $method<E: Error>(self, text: $type) -> Result<V::Value, E> {
             if let Some(remap) = self.level.guard.remap {
-                foresee(&text, remap);
+                note_buffered(&text, remap);
             }
             self.inner.$method(text)
         }
     )*};
 }
 
-impl<'de, V: Visitor<'de>> Visitor<'de> for Watch<'_, V> {
+impl<'de, V: Visitor<'de>> Visitor<'de> for GuardedVisitor<'_, V> {
     type Value = V::Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -275,30 +309,30 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Watch<'_, V> {
     #[inline(always)]
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<V::Value, A::Error> {
         let hint = items.size_hint();
-        let parts = self.parts(items, hint);
-        self.inner.visit_seq(parts)
+        let items = self.wrap_items(items, hint);
+        self.inner.visit_seq(items)
     }
 
     #[inline(always)]
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<V::Value, A::Error> {
         let hint = entries.size_hint();
-        let parts = self.parts(entries, hint);
-        self.inner.visit_map(parts)
+        let entries = self.wrap_items(entries, hint);
+        self.inner.visit_map(entries)
     }
 
     #[inline(always)]
     fn visit_enum<A: EnumAccess<'de>>(self, inner: A) -> Result<V::Value, A::Error> {
-        let variants = if let Form::Enum(variants) = self.form { variants } else { &[] };
-        self.inner.visit_enum(Choice { inner, level: self.level.deeper(), variants })
+        let variants = if let Expected::Enum(variants) = self.expected { variants } else { &[] };
+        self.inner.visit_enum(GuardedEnum { inner, level: self.level.deeper(), variants })
     }
 }
 
 /// The items, entries or fields of a value, of which `count` have been read.
-struct Parts<'g, A> {
+struct GuardedItems<'g, A> {
     inner: A,
     /// The level of the parts.
     level: Level<'g>,
-    form: Form,
+    expected: Expected,
     hint: Option<usize>,
     count: usize,
     /// The field whose name was read last.
@@ -307,7 +341,7 @@ struct Parts<'g, A> {
     written: u128,
 }
 
-impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Parts<'_, A> {
+impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for GuardedItems<'_, A> {
     type Error = A::Error;
 
     #[inline(always)]
@@ -315,14 +349,17 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Parts<'_, A> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
-        let (level, form, position) = (self.level, self.form, self.count);
-        let item = level.trace(self.inner.next_element_seed(level.wrap(seed)), || match form {
-            Form::Struct(fields) if position < fields.len() => Step::Name(fields[position]),
-            _ => Step::Index(position),
-        })?;
+        let (level, expected, position) = (self.level, self.expected, self.count);
+        let item =
+            level.trace(self.inner.next_element_seed(level.wrap(seed)), || match expected {
+                Expected::Struct(fields) if position < fields.len() => {
+                    PathStep::Name(fields[position])
+                }
+                _ => PathStep::Index(position),
+            })?;
         if item.is_some() {
-            if !matches!(form, Form::Tuple | Form::Struct(_)) {
-                level.guard.spend(position)?;
+            if !matches!(expected, Expected::Tuple | Expected::Struct(_)) {
+                level.guard.count_item(position)?;
             }
             self.count += 1;
         }
@@ -335,7 +372,7 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Parts<'_, A> {
     }
 }
 
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for Parts<'_, A> {
+impl<'de, A: MapAccess<'de>> MapAccess<'de> for GuardedItems<'_, A> {
     type Error = A::Error;
 
     #[inline]
@@ -343,8 +380,8 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Parts<'_, A> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
-        if let Form::Struct(fields) = self.form {
-            let found = self.inner.next_key_seed(Name::field(seed, fields))?;
+        if let Expected::Struct(fields) = self.expected {
+            let found = self.inner.next_key_seed(NameSeed::field(seed, fields))?;
             let Some((key, position)) = found else {
                 if self.count < fields.len() {
                     self.level.guard.note_unwritten(fields, self.written);
@@ -356,10 +393,10 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Parts<'_, A> {
             return Ok(Some(key));
         }
         let (level, position) = (Level { in_key: true, ..self.level }, self.count);
-        let key =
-            level.trace(self.inner.next_key_seed(level.wrap(seed)), || Step::Index(position))?;
+        let key = level
+            .trace(self.inner.next_key_seed(level.wrap(seed)), || PathStep::Index(position))?;
         if key.is_some() {
-            level.guard.spend(position)?;
+            level.guard.count_item(position)?;
         }
         Ok(key)
     }
@@ -369,7 +406,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Parts<'_, A> {
         let (level, field, position) = (self.level, self.field, self.count);
         self.count += 1;
         let value = self.inner.next_value_seed(level.wrap(seed));
-        level.trace(value, || field.map_or(Step::Index(position), Step::Name))
+        level.trace(value, || field.map_or(PathStep::Index(position), PathStep::Name))
     }
 
     #[inline(always)]
@@ -379,16 +416,16 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Parts<'_, A> {
 }
 
 /// An enum whose variant is still to be read.
-struct Choice<'g, A> {
+struct GuardedEnum<'g, A> {
     inner: A,
     /// The level of what the variant holds.
     level: Level<'g>,
-    variants: Names,
+    variants: DeclaredNames,
 }
 
-impl<'de, 'g, A: EnumAccess<'de>> EnumAccess<'de> for Choice<'g, A> {
+impl<'de, 'g, A: EnumAccess<'de>> EnumAccess<'de> for GuardedEnum<'g, A> {
     type Error = A::Error;
-    type Variant = Chosen<'g, A::Variant>;
+    type Variant = GuardedVariant<'g, A::Variant>;
 
     #[inline(always)]
     fn variant_seed<S: DeserializeSeed<'de>>(
@@ -396,19 +433,20 @@ impl<'de, 'g, A: EnumAccess<'de>> EnumAccess<'de> for Choice<'g, A> {
         seed: S,
     ) -> Result<(S::Value, Self::Variant), A::Error> {
         let ((variant, position), inner) =
-            self.inner.variant_seed(Name::variant(seed, self.variants))?;
-        let step = position.map_or(Step::Inside, |position| Step::Name(self.variants[position]));
-        Ok((variant, Chosen { inner, level: self.level, step }))
+            self.inner.variant_seed(NameSeed::variant(seed, self.variants))?;
+        let step =
+            position.map_or(PathStep::Inside, |position| PathStep::Name(self.variants[position]));
+        Ok((variant, GuardedVariant { inner, level: self.level, step }))
     }
 }
 
-struct Chosen<'g, A> {
+struct GuardedVariant<'g, A> {
     inner: A,
     level: Level<'g>,
-    step: Step,
+    step: PathStep,
 }
 
-impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Chosen<'_, A> {
+impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for GuardedVariant<'_, A> {
     type Error = A::Error;
 
     #[inline(always)]
@@ -427,17 +465,17 @@ impl<'de, A: VariantAccess<'de>> VariantAccess<'de> for Chosen<'_, A> {
         length: usize,
         visitor: V,
     ) -> Result<V::Value, A::Error> {
-        let visitor = self.level.watch(visitor, Form::Tuple);
+        let visitor = self.level.wrap_visitor(visitor, Expected::Tuple);
         self.level.trace(self.inner.tuple_variant(length, visitor), || self.step)
     }
 
     #[inline(always)]
     fn struct_variant<V: Visitor<'de>>(
         self,
-        fields: Names,
+        fields: DeclaredNames,
         visitor: V,
     ) -> Result<V::Value, A::Error> {
-        let visitor = self.level.watch(visitor, Form::Struct(fields));
+        let visitor = self.level.wrap_visitor(visitor, Expected::Struct(fields));
         self.level.trace(self.inner.struct_variant(fields, visitor), || self.step)
     }
 }

@@ -2,23 +2,31 @@
 
 mod digest;
 mod entity;
-mod flaw;
+mod error;
 mod guard;
 mod guarded;
+mod handles;
 mod hints;
 mod limits;
 mod names;
 mod numbers;
 mod path;
 mod readable;
+mod suggest;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod text;
 
 pub use digest::{digest_of, hash_text, mix, shape_of};
 pub use entity::MARKER as ENTITY_MARKER;
-pub use guard::{Guard, read, read_seed};
+pub use guard::Guard;
+pub use guarded::{read, read_seed};
+pub use handles::for_each_handle;
 pub use hints::with_ron_hint;
 pub use limits::MAX_DEPTH;
+pub use names::StaticStr;
 pub use readable::{Readable, keeping_some, keeps_some};
+pub use suggest::nearest;
+pub use syntax::{ParseError, Syntax};
 pub use text::{decode_text, without_lone_cr};

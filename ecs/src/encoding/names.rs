@@ -6,25 +6,30 @@ use core::fmt;
 use serde::de::value::{BorrowedStrDeserializer, BytesDeserializer};
 use serde::de::{DeserializeSeed, Deserializer, Error, IntoDeserializer, Visitor};
 
+use super::suggest::nearest;
+
+/// The name of a type, a field or a variant, as serde passes it.
+pub type StaticStr = &'static str;
+
 /// The names that a type has declared for its fields or variants, aliases included.
-pub type Names = &'static [&'static str];
+pub type DeclaredNames = &'static [&'static str];
 
 /// A seed for an identifier that also tells the position of its name among the names.
-pub struct Name<S> {
+pub struct NameSeed<S> {
     seed: S,
-    names: Names,
+    names: DeclaredNames,
     refuses_unknown: bool,
 }
 
-impl<S> Name<S> {
+impl<S> NameSeed<S> {
     #[inline(always)]
-    pub fn field(seed: S, names: Names) -> Self {
+    pub fn field(seed: S, names: DeclaredNames) -> Self {
         Self { seed, names, refuses_unknown: true }
     }
 
     /// An unknown variant is for the enum to judge, since it may have `#[serde(other)]`.
     #[inline(always)]
-    pub fn variant(seed: S, names: Names) -> Self {
+    pub fn variant(seed: S, names: DeclaredNames) -> Self {
         Self { seed, names, refuses_unknown: false }
     }
 
@@ -38,20 +43,13 @@ impl<S> Name<S> {
 }
 
 #[cold]
-fn unknown_field<E: Error>(text: &str, fields: Names) -> E {
+fn unknown_field<E: Error>(text: &str, fields: DeclaredNames) -> E {
     // A hostile name would make the search slow and the message huge.
     let text = &text[..text.floor_char_boundary(100)];
-    let lowercase = text.to_lowercase();
-    let nearest = fields
-        .iter()
-        .map(|field| (strsim::osa_distance(&lowercase, &field.to_lowercase()), field))
-        .min_by_key(|&(distance, _)| distance);
-    let advice = match nearest {
-        None => "there are no fields".into(),
-        Some((distance, field)) if distance <= field.chars().count().div_ceil(2) => {
-            format!("did you mean `{field}`?")
-        }
-        Some(_) => format!("the fields are `{}`", fields.join("`, `")),
+    let advice = match nearest(text, fields.iter().copied()) {
+        Some(field) => format!("did you mean `{field}`?"),
+        None if fields.is_empty() => "there are no fields".into(),
+        None => format!("the fields are `{}`", fields.join("`, `")),
     };
     E::custom(format_args!(
         "unknown field `{}`; {advice}",
@@ -59,7 +57,7 @@ fn unknown_field<E: Error>(text: &str, fields: Names) -> E {
     ))
 }
 
-impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Name<S> {
+impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for NameSeed<S> {
     type Value = (S::Value, Option<usize>);
 
     #[inline(always)]
@@ -68,7 +66,7 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Name<S> {
     }
 }
 
-impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for Name<S> {
+impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for NameSeed<S> {
     type Value = (S::Value, Option<usize>);
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -17,7 +17,7 @@ pub fn spelling(value: f64) -> Option<&'static str> {
 }
 
 /// A visitor for an integer that also takes `1.0`.
-pub struct Whole<V>(pub V);
+pub struct IntegerVisitor<V>(pub V);
 
 macro_rules! integers {
     ($($method:ident($type:ty))* => |$this:ident, $value:ident, $same:ident| $body:expr) => {$(
@@ -29,7 +29,7 @@ macro_rules! integers {
     )*};
 }
 
-impl<'de, V: Visitor<'de>> Visitor<'de> for Whole<V> {
+impl<'de, V: Visitor<'de>> Visitor<'de> for IntegerVisitor<V> {
     type Value = V::Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -59,20 +59,20 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Whole<V> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Width {
+pub enum FloatWidth {
     Single,
     Double,
 }
 
 /// A visitor for a float that also takes `1`, and the strings of [`spelling`].
-pub struct Float<V> {
+pub struct FloatVisitor<V> {
     pub visitor: V,
-    pub width: Width,
+    pub width: FloatWidth,
     /// Whether any number may be in quotes.
     pub quoted: bool,
 }
 
-impl<'de, V: Visitor<'de>> Visitor<'de> for Float<V> {
+impl<'de, V: Visitor<'de>> Visitor<'de> for FloatVisitor<V> {
     type Value = V::Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -87,8 +87,8 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Float<V> {
     #[inline]
     fn visit_f64<E: Error>(self, value: f64) -> Result<V::Value, E> {
         match self.width {
-            Width::Double => self.visitor.visit_f64(value),
-            Width::Single => match narrow(value) {
+            FloatWidth::Double => self.visitor.visit_f64(value),
+            FloatWidth::Single => match narrow(value) {
                 single if single.is_infinite() && value.is_finite() => {
                     Err(E::custom(format_args!("{value:e} is out of range for an `f32`")))
                 }

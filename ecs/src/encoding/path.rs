@@ -5,7 +5,7 @@ use core::fmt::Write;
 
 /// The way from a value to one of its parts.
 #[derive(Clone, Copy, Debug)]
-pub enum Step {
+pub enum PathStep {
     /// A field or a variant.
     Name(&'static str),
     /// The position of an item or of a map's entry.
@@ -15,15 +15,15 @@ pub enum Step {
 }
 
 /// Spells out steps that are given innermost first, as a failure passes them.
-pub fn spell(steps: impl DoubleEndedIterator<Item = Step>) -> String {
+pub fn path_text(steps: impl DoubleEndedIterator<Item = PathStep>) -> String {
     let mut path = String::new();
     for step in steps.rev() {
         // Writing to a string can't fail.
         let _ = match step {
-            Step::Name(name) if path.is_empty() => write!(path, "{name}"),
-            Step::Name(name) => write!(path, ".{name}"),
-            Step::Index(index) => write!(path, "[{index}]"),
-            Step::Inside => Ok(()),
+            PathStep::Name(name) if path.is_empty() => write!(path, "{name}"),
+            PathStep::Name(name) => write!(path, ".{name}"),
+            PathStep::Index(index) => write!(path, "[{index}]"),
+            PathStep::Inside => Ok(()),
         };
     }
     path

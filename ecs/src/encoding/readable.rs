@@ -5,6 +5,7 @@ use core::fmt::Display;
 
 use serde::ser::{self, Error, Serialize, Serializer};
 
+use super::names::StaticStr;
 use super::numbers::spelling;
 
 /// Writes a value so that [`read`](super::read) gets it back from JSON or RON.
@@ -20,7 +21,7 @@ impl<T: Serialize + ?Sized> Serialize for Readable<'_, T> {
         if !to.is_human_readable() {
             return self.0.serialize(to);
         }
-        self.0.serialize(Careful { inner: to, keeps_some: keeps_some::<S>(), in_some: false })
+        self.0.serialize(Lossless { inner: to, keeps_some: keeps_some::<S>(), in_some: false })
     }
 }
 
@@ -31,36 +32,34 @@ pub fn keeps_some<S: Serializer>() -> bool {
 
 /// As [`Readable`], for such a format behind `erased_serde`.
 pub fn keeping_some<T: Serialize>(value: &T) -> impl Serialize {
-    Careful { inner: value, keeps_some: true, in_some: false }
+    Lossless { inner: value, keeps_some: true, in_some: false }
 }
 
 /// A value, or a serializer or one of its compounds.
-struct Careful<T> {
+struct Lossless<T> {
     inner: T,
     keeps_some: bool,
     /// Whether nothing but newtypes lies between this and a `Some`.
     in_some: bool,
 }
 
-impl<T> Careful<T> {
+impl<T> Lossless<T> {
     #[inline]
-    fn part<'a, P: ?Sized>(&self, inner: &'a P, in_some: bool) -> Careful<&'a P> {
-        Careful { inner, keeps_some: self.keeps_some, in_some }
+    fn part<'a, P: ?Sized>(&self, inner: &'a P, in_some: bool) -> Lossless<&'a P> {
+        Lossless { inner, keeps_some: self.keeps_some, in_some }
     }
 }
 
-impl<T: Serialize + ?Sized> Serialize for Careful<&T> {
+impl<T: Serialize + ?Sized> Serialize for Lossless<&T> {
     #[inline]
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        self.inner.serialize(Careful {
+        self.inner.serialize(Lossless {
             inner: to,
             keeps_some: self.keeps_some,
             in_some: self.in_some,
         })
     }
 }
-
-type Name = &'static str;
 
 macro_rules! plain {
     ($($method:ident($($argument:ident: $type:ty),*))*) => {$(
@@ -86,7 +85,7 @@ macro_rules! floats {
 macro_rules! nulls {
     ($($method:ident($($name:ident)?) => $shown:expr;)*) => {$(
         #[inline]
-        fn $method(self, $($name: Name)?) -> Result<S::Ok, S::Error> {
+        fn $method(self, $($name: StaticStr)?) -> Result<S::Ok, S::Error> {
             if self.in_some && !self.keeps_some {
                 return Err(Error::custom(format_args!(
                     "`Some({})` would be read back from JSON as `None`; \
@@ -101,17 +100,17 @@ macro_rules! nulls {
 
 macro_rules! openers {
     ($($method:ident($($argument:ident: $type:ty),*) => $compound:ident;)*) => {$(
-        type $compound = Careful<S::$compound>;
+        type $compound = Lossless<S::$compound>;
 
         #[inline]
         fn $method(self, $($argument: $type),*) -> Result<Self::$compound, S::Error> {
             let inner = self.inner.$method($($argument),*)?;
-            Ok(Careful { inner, keeps_some: self.keeps_some, in_some: false })
+            Ok(Lossless { inner, keeps_some: self.keeps_some, in_some: false })
         }
     )*};
 }
 
-impl<S: Serializer> Serializer for Careful<S> {
+impl<S: Serializer> Serializer for Lossless<S> {
     type Ok = S::Ok;
     type Error = S::Error;
 
@@ -120,7 +119,7 @@ impl<S: Serializer> Serializer for Careful<S> {
         serialize_i8(v: i8) serialize_i16(v: i16) serialize_i32(v: i32) serialize_i64(v: i64)
         serialize_u8(v: u8) serialize_u16(v: u16) serialize_u32(v: u32) serialize_u64(v: u64)
         serialize_i128(v: i128) serialize_u128(v: u128) serialize_bytes(v: &[u8])
-        serialize_unit_variant(name: Name, index: u32, variant: Name)
+        serialize_unit_variant(name: StaticStr, index: u32, variant: StaticStr)
     }
 
     floats! { serialize_f32(f32) serialize_f64(f64) }
@@ -135,11 +134,11 @@ impl<S: Serializer> Serializer for Careful<S> {
         serialize_seq(length: Option<usize>) => SerializeSeq;
         serialize_map(length: Option<usize>) => SerializeMap;
         serialize_tuple(length: usize) => SerializeTuple;
-        serialize_tuple_struct(name: Name, length: usize) => SerializeTupleStruct;
-        serialize_struct(name: Name, length: usize) => SerializeStruct;
-        serialize_tuple_variant(name: Name, index: u32, variant: Name, length: usize)
+        serialize_tuple_struct(name: StaticStr, length: usize) => SerializeTupleStruct;
+        serialize_struct(name: StaticStr, length: usize) => SerializeStruct;
+        serialize_tuple_variant(name: StaticStr, index: u32, variant: StaticStr, length: usize)
             => SerializeTupleVariant;
-        serialize_struct_variant(name: Name, index: u32, variant: Name, length: usize)
+        serialize_struct_variant(name: StaticStr, index: u32, variant: StaticStr, length: usize)
             => SerializeStructVariant;
     }
 
@@ -152,7 +151,7 @@ impl<S: Serializer> Serializer for Careful<S> {
     #[inline]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(
         self,
-        name: Name,
+        name: StaticStr,
         value: &T,
     ) -> Result<S::Ok, S::Error> {
         let value = self.part(value, self.in_some);
@@ -162,9 +161,9 @@ impl<S: Serializer> Serializer for Careful<S> {
     #[inline]
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
-        name: Name,
+        name: StaticStr,
         index: u32,
-        variant: Name,
+        variant: StaticStr,
         value: &T,
     ) -> Result<S::Ok, S::Error> {
         let value = self.part(value, false);
@@ -179,14 +178,14 @@ impl<S: Serializer> Serializer for Careful<S> {
 
 macro_rules! compounds {
     ($($trait:ident: $($method:ident($($name:ident)?))*;)*) => {$(
-        impl<S: ser::$trait> ser::$trait for Careful<S> {
+        impl<S: ser::$trait> ser::$trait for Lossless<S> {
             type Ok = S::Ok;
             type Error = S::Error;
 
             $(#[inline]
             fn $method<T: Serialize + ?Sized>(
                 &mut self,
-                $($name: Name,)?
+                $($name: StaticStr,)?
                 value: &T,
             ) -> Result<(), S::Error> {
                 let value = self.part(value, false);
@@ -194,7 +193,7 @@ macro_rules! compounds {
             }
 
             $(#[inline]
-            fn skip_field(&mut self, $name: Name) -> Result<(), S::Error> {
+            fn skip_field(&mut self, $name: StaticStr) -> Result<(), S::Error> {
                 self.inner.skip_field($name)
             })?)*
 

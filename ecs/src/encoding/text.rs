@@ -5,32 +5,42 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-/// Where a file stops being text. It displays as the reason.
+use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+/// Why a file is not text, and where. It displays as the reason.
 pub struct NotText {
-    /// The text up to there.
-    pub before: String,
-    cause: Cause,
+    /// The line of the first byte that can't be decoded, counted from 1.
+    pub line: usize,
+    /// Whether nothing is wrong but the file's last character.
+    pub is_at_the_end: bool,
+    kind: NotTextKind,
 }
 
-enum Cause {
+enum NotTextKind {
     Utf32,
-    Utf16 { is_at_the_end: bool },
+    Utf16,
     Utf8CutShort,
     NotUtf8(u8),
 }
 
-/// Decodes UTF-8 or UTF-16, and drops a byte-order mark. With none, the encoding is known by the
-/// zeros in the first character, which in JSON and RON is ASCII.
+/// Decodes UTF-8 or UTF-16, and drops a byte-order mark. A file with no mark is UTF-16 if its
+/// first character has a zero byte, since JSON and RON start with ASCII.
 pub fn decode_text(file: &[u8]) -> Result<Cow<'_, str>, NotText> {
-    match file {
+    let (encoding, mark_length) = match file {
+        // UTF-32 would otherwise pass for UTF-16.
         [0xff, 0xfe, 0, 0, ..]
         | [0, 0, 0xfe, 0xff, ..]
         | [1..=0xff, 0, 0, 0, ..]
-        | [0, 0, 0, 1..=0xff, ..] => Err(NotText { before: String::new(), cause: Cause::Utf32 }),
-        [0xff, 0xfe, rest @ ..] | rest @ [1..=0xff, 0, ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] | rest @ [0, 1..=0xff, ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => utf8(rest),
-    }
+        | [0, 0, 0, 1..=0xff, ..] => {
+            return Err(NotText { line: 1, is_at_the_end: false, kind: NotTextKind::Utf32 });
+        }
+        [1..=0xff, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=0xff, ..] => (UTF_16BE, 0),
+        _ => Encoding::for_bom(file).unwrap_or((UTF_8, 0)),
+    };
+    let bytes = &file[mark_length..];
+    let text = encoding.decode_without_bom_handling_and_without_replacement(bytes);
+    text.ok_or_else(|| NotText::locate(bytes, encoding))
 }
 
 /// Turns each CR that ends a line by itself into LF. The parsers count lines by LF, and RON ends a
@@ -43,40 +53,37 @@ pub fn without_lone_cr(text: &str) -> Cow<'_, str> {
     lines.join("\r\n").into()
 }
 
-fn utf8(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
-    str::from_utf8(bytes).map(Cow::Borrowed).map_err(|error| {
-        let (before, rest) = bytes.split_at(error.valid_up_to());
-        let cause = error.error_len().map_or(Cause::Utf8CutShort, |_| Cause::NotUtf8(rest[0]));
-        NotText { before: String::from_utf8_lossy(before).into(), cause }
-    })
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'_, str>, NotText> {
-    let (pairs, odd) = bytes.as_chunks();
-    let mut characters = char::decode_utf16(pairs.iter().copied().map(unit));
-    let mut text = String::with_capacity(pairs.len());
-    let decoded = characters.try_for_each(|character| character.map(|it| text.push(it)));
-    if decoded.is_ok() && odd.is_empty() {
-        return Ok(text.into());
-    }
-    let is_at_the_end = characters.next().is_none();
-    Err(NotText { before: text, cause: Cause::Utf16 { is_at_the_end } })
-}
-
 impl NotText {
-    /// Whether all that is wrong is that the last character is cut short.
-    pub fn is_at_the_end(&self) -> bool {
-        matches!(self.cause, Cause::Utf8CutShort | Cause::Utf16 { is_at_the_end: true })
+    /// Finds the first fault in bytes that are known to have one.
+    #[cold]
+    fn locate(bytes: &[u8], encoding: &'static Encoding) -> Self {
+        let mut decoder = encoding.new_decoder_without_bom_handling();
+        let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+        let mut before = String::with_capacity(room.unwrap_or(bytes.len()));
+        // The decoder is told that more may follow, so it accepts a character that is cut short.
+        let (result, read) =
+            decoder.decode_to_string_without_replacement(bytes, &mut before, false);
+        let (kind, is_at_the_end) = match (result, encoding == UTF_8) {
+            (DecoderResult::Malformed(length, ahead), true) => {
+                (NotTextKind::NotUtf8(bytes[read - usize::from(length + ahead)]), false)
+            }
+            (DecoderResult::Malformed(_, ahead), false) => {
+                (NotTextKind::Utf16, bytes.len() - read + usize::from(ahead) < size_of::<u16>())
+            }
+            (_, true) => (NotTextKind::Utf8CutShort, true),
+            (_, false) => (NotTextKind::Utf16, true),
+        };
+        Self { line: without_lone_cr(&before).matches('\n').count() + 1, is_at_the_end, kind }
     }
 }
 
 impl fmt::Display for NotText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.cause {
-            Cause::Utf32 => f.write_str("the text is in UTF-32"),
-            Cause::Utf16 { .. } => f.write_str("the text is in UTF-16, with half of a character"),
-            Cause::Utf8CutShort => f.write_str("the text ends in the middle of a character"),
-            Cause::NotUtf8(byte) => write!(
+        match self.kind {
+            NotTextKind::Utf32 => f.write_str("the text is in UTF-32"),
+            NotTextKind::Utf16 => f.write_str("the text is in UTF-16, with half of a character"),
+            NotTextKind::Utf8CutShort => f.write_str("the text ends in the middle of a character"),
+            NotTextKind::NotUtf8(byte) => write!(
                 f,
                 "the byte {byte:#04x} is not UTF-8, so this may be a code page such as Windows-1252 or Shift JIS"
             ),

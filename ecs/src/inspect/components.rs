@@ -4,9 +4,9 @@ use alloc::format;
 use alloc::string::ToString;
 use core::fmt::{self, Display};
 
-use super::grid::Align::{Left, Right};
-use super::grid::{Grid, joined};
 use super::labels::{infos, labels};
+use super::text_table::Align::{Left, Right};
+use super::text_table::{TextTable, joined};
 use crate::meta::Role;
 use crate::raw::{Component, ComponentInfo, Listing, Schema, World};
 
@@ -153,7 +153,7 @@ fn options(info: &ComponentInfo) -> impl Iterator<Item = &'static str> {
 
 impl Display for SchemaDescription {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut grid = Grid::new([
+        let mut table = TextTable::new([
             ("component", Left),
             ("layout", Left),
             ("bytes", Right),
@@ -167,9 +167,9 @@ impl Display for SchemaDescription {
                 None => (component.layout().to_string(), component.size().to_string()),
             };
             let fields = component.fields().map(|it| format!("{}: {}", it.name, it.type_name));
-            grid.row([label, layout, size, joined(options(info), ", "), joined(fields, ", ")]);
+            table.row([label, layout, size, joined(options(info), ", "), joined(fields, ", ")]);
         }
-        grid.fmt(f)
+        table.fmt(f)
     }
 }
 

@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::string::{String, ToString};
 
-use super::grid::joined;
+use super::text_table::joined;
 
 /// The integers that a spreadsheet keeps every digit of are below this.
 const EXACT: u64 = 1_000_000_000_000_000;

@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::ScheduleDescription;
-use super::grid::{joined, one_line};
-use super::picture::{Arrow, Node, OVERLAP, Picture, Shape, Stroke};
+use super::diagram::{Arrow, Diagram, DiagramNode, NodeShape, OVERLAP, Stroke};
+use super::text_table::{joined, one_line};
 
 const STYLE: &str = r##"  graph [compound=true, fontname="Helvetica", labeljust=l, ranksep=0.3]
   node [fontname="Helvetica", shape=box, style="filled,rounded", fillcolor=white]
@@ -15,12 +15,12 @@ const STYLE: &str = r##"  graph [compound=true, fontname="Helvetica", labeljust=
 impl ScheduleDescription {
     /// The picture of [`to_mermaid`](Self::to_mermaid), for [Graphviz](https://graphviz.org).
     pub fn to_dot(&self) -> String {
-        let stages: Vec<_> = self.stages().enumerate().map(Picture::of).collect();
+        let stages: Vec<_> = self.stages().enumerate().map(Diagram::of).collect();
         fmt::from_fn(|f| write_graph(f, self.name(), &stages)).to_string()
     }
 }
 
-fn write_graph(f: &mut fmt::Formatter<'_>, name: &str, stages: &[Picture]) -> fmt::Result {
+fn write_graph(f: &mut fmt::Formatter<'_>, name: &str, stages: &[Diagram]) -> fmt::Result {
     writeln!(f, "digraph \"{}\" {{\n{STYLE}", escaped(name))?;
     stages.iter().try_for_each(|stage| write_stage(f, stage))?;
     // An arrow joins two nodes, so one between stages is cut off at their boxes.
@@ -37,8 +37,8 @@ fn write_graph(f: &mut fmt::Formatter<'_>, name: &str, stages: &[Picture]) -> fm
     writeln!(f, "}}")
 }
 
-fn write_stage(f: &mut fmt::Formatter<'_>, stage: &Picture) -> fmt::Result {
-    let Picture { id, title, rows, arrows } = stage;
+fn write_stage(f: &mut fmt::Formatter<'_>, stage: &Diagram) -> fmt::Result {
+    let Diagram { id, title, rows, arrows } = stage;
     writeln!(f, "  subgraph cluster_{id} {{")?;
     writeln!(f, "    graph [label=\"{}\", style=filled, fillcolor=gray95]", escaped(title))?;
     for (number, row) in rows.iter().enumerate() {
@@ -46,12 +46,12 @@ fn write_stage(f: &mut fmt::Formatter<'_>, stage: &Picture) -> fmt::Result {
             writeln!(f, "    subgraph cluster_{id}_w{number} {{")?;
             writeln!(f, "      graph [label=\"{OVERLAP}\", style=dashed, fontsize=11]")?;
         }
-        for Node { id, lines, shape } in &row.nodes {
+        for DiagramNode { id, lines, shape } in &row.nodes {
             let shape = match shape {
-                Shape::System => "",
-                Shape::Condition => ", shape=hexagon, style=filled",
-                Shape::Exclusive => ", peripheries=2",
-                Shape::Nothing => ", shape=plain, style=solid",
+                NodeShape::System => "",
+                NodeShape::Condition => ", shape=hexagon, style=filled",
+                NodeShape::Exclusive => ", peripheries=2",
+                NodeShape::Nothing => ", shape=plain, style=solid",
             };
             let indent = if row.overlaps { "      " } else { "    " };
             let label = joined(lines.iter().map(|line| escaped(line)), "\\n");

@@ -5,9 +5,9 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Write};
 
-use super::grid::Align::Left;
-use super::grid::{Grid, joined};
 use super::labels::labels;
+use super::text_table::Align::Left;
+use super::text_table::{TextTable, joined};
 use crate::collections::End;
 use crate::entity::{Entity, Location};
 use crate::error::Error;
@@ -136,17 +136,17 @@ impl Display for ComponentView {
 
 impl Display for EntityView {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut grid = Grid::new([("entity", Left), (&*self.entity.to_string(), Left)]);
+        let mut table = TextTable::new([("entity", Left), (&*self.entity.to_string(), Left)]);
         for component in &self.components {
-            grid.row([&component.name, &component.to_string()]);
+            table.row([&component.name, &component.to_string()]);
         }
         for LinksView { name, targets, sources } in &self.links {
             for (way, others) in [("to", targets), ("from", sources)] {
                 if !others.is_empty() {
-                    grid.row([name, &format!("{way} {}", joined(others, ", "))]);
+                    table.row([name, &format!("{way} {}", joined(others, ", "))]);
                 }
             }
         }
-        grid.fmt(f)
+        table.fmt(f)
     }
 }

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use crate::meta::Name;
 use crate::raw::{ComponentInfo, Listing};
+use crate::type_name::shortened;
 
 pub fn infos(modules: &'static [&Listing]) -> impl Iterator<Item = &'static ComponentInfo> {
     modules.iter().flat_map(|module| module.components)
@@ -25,11 +26,4 @@ pub fn labels(modules: &'static [&Listing]) -> Vec<String> {
         _ => (info.type_name)().into(),
     };
     infos(modules).map(label).collect()
-}
-
-/// A type's name with each path in it cut to this many of its last segments.
-pub fn shortened(type_name: &str, segments: usize) -> String {
-    let ends_a_path = |c: char| !(c.is_alphanumeric() || "_:{}".contains(c));
-    let cut = |path: &str| path.rmatch_indices("::").nth(segments - 1).map_or(0, |(at, _)| at + 2);
-    type_name.split_inclusive(ends_a_path).map(|path| &path[cut(path)..]).collect()
 }

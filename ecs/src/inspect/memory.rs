@@ -5,9 +5,9 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Display};
 
-use super::grid::Align::{Left, Right};
-use super::grid::Grid;
 use super::labels::labels;
+use super::text_table::Align::{Left, Right};
+use super::text_table::TextTable;
 use crate::raw::{IdleStorage, Schema, Table, World};
 
 /// The bytes that a world has allocated for its entities. It displays as two tables.
@@ -150,7 +150,9 @@ impl Memory {
 impl Display for Memory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let grid = |name, numbers: [&str; 4]| {
-            Grid::new([(name, Left)].into_iter().chain(numbers.map(|heading| (heading, Right))))
+            TextTable::new(
+                [(name, Left)].into_iter().chain(numbers.map(|heading| (heading, Right))),
+            )
         };
         let mut components = grid("component", ["count", "used", "allocated", "bookkeeping"]);
         for ComponentMemory { name, count, used, allocated, bookkeeping } in &self.components {

@@ -5,31 +5,31 @@ use alloc::vec::Vec;
 use core::fmt::{self, Display, Write};
 
 use super::ScheduleDescription;
-use super::grid::joined;
-use super::picture::{Arrow, Node, OVERLAP, Picture, Shape, Stroke};
+use super::diagram::{Arrow, Diagram, DiagramNode, NodeShape, OVERLAP, Stroke};
+use super::text_table::joined;
 
 impl ScheduleDescription {
     /// A [Mermaid](https://mermaid.js.org) flowchart: a box for each stage, one around systems
     /// that may overlap, and an arrow for each ordering, labelled with its causes.
     pub fn to_mermaid(&self) -> String {
-        let stages: Vec<_> = self.stages().enumerate().map(Picture::of).collect();
+        let stages: Vec<_> = self.stages().enumerate().map(Diagram::of).collect();
         fmt::from_fn(|f| write_chart(f, &stages)).to_string()
     }
 }
 
-fn write_chart(f: &mut fmt::Formatter<'_>, stages: &[Picture]) -> fmt::Result {
+fn write_chart(f: &mut fmt::Formatter<'_>, stages: &[Diagram]) -> fmt::Result {
     writeln!(f, "flowchart LR")?;
-    for Picture { id, title, rows, arrows } in stages {
+    for Diagram { id, title, rows, arrows } in stages {
         writeln!(f, "  subgraph {id}[\"{}\"]\n    direction TB", escaped(title))?;
         for (number, row) in rows.iter().enumerate() {
             if row.overlaps {
                 writeln!(f, "    subgraph {id}_w{number}[\"{OVERLAP}\"]")?;
             }
-            for Node { id, lines, shape } in &row.nodes {
+            for DiagramNode { id, lines, shape } in &row.nodes {
                 let (open, close) = match shape {
-                    Shape::System | Shape::Nothing => ("(", ")"),
-                    Shape::Condition => ("{{", "}}"),
-                    Shape::Exclusive => ("[[", "]]"),
+                    NodeShape::System | NodeShape::Nothing => ("(", ")"),
+                    NodeShape::Condition => ("{{", "}}"),
+                    NodeShape::Exclusive => ("[[", "]]"),
                 };
                 let indent = if row.overlaps { "      " } else { "    " };
                 let label = joined(lines.iter().map(|line| escaped(line)), "<br>");

@@ -15,23 +15,20 @@
 
 mod components;
 mod csv;
+mod diagram;
 mod dot;
 mod entity;
-mod grid;
 mod labels;
 mod memory;
 mod mermaid;
-mod picture;
 mod schedule_text;
 mod sheet;
+mod text_table;
 
 pub use components::{ComponentDescription, Field, Layout, SchemaDescription};
 pub use entity::{ComponentView, EntityView, LinksView};
 pub use memory::{ComponentMemory, Memory, TableMemory};
 pub use sheet::Sheet;
-
-#[cfg(feature = "serde")]
-pub(crate) use labels::shortened;
 
 pub use crate::schedule::{
     Cause, Command, Data, KernelUsed, Ordering, Profile, ScheduleDescription, StageDescription,

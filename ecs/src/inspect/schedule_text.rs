@@ -5,17 +5,17 @@ use alloc::string::{String, ToString};
 use core::fmt::{self, Display};
 use core::time::Duration;
 
-use super::grid::Align::{Left, Right};
-use super::grid::{Grid, joined};
+use super::text_table::Align::{Left, Right};
+use super::text_table::{TextTable, joined};
 use super::{Profile, ScheduleDescription};
 
 impl Display for ScheduleDescription {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let headings = ["stage", "system", "reads", "writes", "commands"];
-        let mut grid = Grid::new(headings.map(|heading| (heading, Left)));
+        let mut table = TextTable::new(headings.map(|heading| (heading, Left)));
         for stage in self.stages() {
             for system in stage.systems() {
-                grid.row([
+                table.row([
                     stage.name(),
                     system.name(),
                     &joined(system.reads(), ", "),
@@ -24,13 +24,13 @@ impl Display for ScheduleDescription {
                 ]);
             }
         }
-        grid.fmt(f)
+        table.fmt(f)
     }
 }
 
 impl Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut grid = Grid::new([
+        let mut table = TextTable::new([
             ("stage", Left),
             ("system", Left),
             ("runs", Right),
@@ -45,7 +45,7 @@ impl Display for Profile {
         for system in &self.systems {
             let ran = system.runs != 0;
             let time = |time: Duration| or_dash(ran.then(|| format!("{time:.1?}")));
-            grid.row([
+            table.row([
                 system.stage,
                 system.name,
                 &system.runs.to_string(),
@@ -58,7 +58,7 @@ impl Display for Profile {
                 &or_dash(ran.then_some(system.threads)),
             ]);
         }
-        grid.fmt(f)
+        table.fmt(f)
     }
 }
 

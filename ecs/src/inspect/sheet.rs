@@ -6,8 +6,8 @@ use core::fmt::{self, Display};
 use core::iter::once;
 
 use super::entity::Viewer;
-use super::grid::Align::Left;
-use super::grid::{Grid, joined};
+use super::text_table::Align::Left;
+use super::text_table::{TextTable, joined};
 use super::{EntityView, csv};
 use crate::collections::End;
 use crate::entity::{Entity, Location};
@@ -126,12 +126,13 @@ impl Display for Sheet<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let columns = self.columns();
         let headings = columns.iter().map(|&column| &*self.viewer.labels[column]);
-        let mut grid = Grid::new(once("entity").chain(headings).map(|heading| (heading, Left)));
+        let mut table =
+            TextTable::new(once("entity").chain(headings).map(|heading| (heading, Left)));
         for at in self.places() {
             let cells = columns.iter().map(|&column| cut_short(self.cell(column, at)));
-            grid.row(once(self.handle(at)).chain(cells));
+            table.row(once(self.handle(at)).chain(cells));
         }
-        grid.fmt(f)?;
+        table.fmt(f)?;
         match self.entities.len().saturating_sub(self.limit) {
             0 => Ok(()),
             hidden => writeln!(f, "and {hidden} more"),

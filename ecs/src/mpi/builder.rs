@@ -11,12 +11,12 @@ use core::marker::PhantomData;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::cluster::Call;
+use super::cluster::Collective;
 use super::ghosts::{Mirror, MirrorOf};
-use super::links::Tie;
+use super::links::ErasedRelation;
 use super::mail::{Route, open_route};
-use super::packing::{Survey, survey};
-use super::parcel::Members;
+use super::packet::MemberNumbers;
+use super::partition::{BorderScan, scan_border};
 use super::{Cluster, Error, ErrorKind, Ghosts, GlobalId, Mail, Partition, Shard, To};
 use crate::save::Member;
 use crate::{
@@ -32,10 +32,10 @@ type OpenRoute<S> = fn(&mut World<S>, usize) -> Box<dyn Route<S>>;
 pub struct ShardBuilder<'c, S: Schema, P> {
     cluster: &'c Cluster,
     partition: P,
-    survey: Survey<S, P>,
+    scan_border: BorderScan<S, P>,
     mirrors: Vec<Box<dyn Mirror<S>>>,
     routes: Vec<OpenRoute<S>>,
-    ties: Vec<Tie<S>>,
+    relations: Vec<ErasedRelation<S>>,
     /// Each call, and the type that tells it from a repeat.
     calls: Vec<(TypeId, String)>,
 }
@@ -47,14 +47,14 @@ where
 {
     /// Starts to declare this rank's shard.
     pub fn builder(cluster: &'c Cluster, partition: P) -> ShardBuilder<'c, S, P> {
-        let (mirrors, routes, ties, calls) = Default::default();
+        let (mirrors, routes, relations, calls) = Default::default();
         ShardBuilder {
             cluster,
             partition,
-            survey: survey::<S, P, ()>,
+            scan_border: scan_border::<S, P, ()>,
             mirrors,
             routes,
-            ties,
+            relations,
             calls,
         }
     }
@@ -88,7 +88,7 @@ where
     where
         S: HasRelation<R>,
     {
-        self.ties.push(Tie::of::<R>(true));
+        self.relations.push(ErasedRelation::of::<R>(true));
         self.noting::<R, R>("carry")
     }
 
@@ -97,7 +97,7 @@ where
     where
         S: HasRelation<R>,
     {
-        self.ties.push(Tie::of::<R>(false));
+        self.relations.push(ErasedRelation::of::<R>(false));
         self.noting::<R, R>("cut")
     }
 
@@ -108,7 +108,7 @@ where
     where
         S: Has<M>,
     {
-        self.survey = survey::<S, P, With<M>>;
+        self.scan_border = scan_border::<S, P, With<M>>;
         self.noting::<With<()>, M>("border")
     }
 
@@ -130,17 +130,17 @@ where
     pub fn build(self, world: &mut World<S>) -> Result<Shard<'c, S, P>, Error> {
         let mut lines = describe::<S>();
         lines.extend(self.calls.iter().map(|(_, call)| format!("the call {call}")));
-        compare(&self.cluster.share(Call::Build, self.check().map(|()| &lines))?)?;
-        let Self { cluster, partition, survey, mirrors, routes, ties, .. } = self;
+        compare(&self.cluster.all_gather(Collective::Build, self.check().map(|()| &lines))?)?;
+        let Self { cluster, partition, scan_border, mirrors, routes, relations, .. } = self;
         cluster.limit_threads(world);
         Ok(Shard {
             cluster,
             partition,
-            survey,
+            scan_border,
             mirrors,
             routes: routes.iter().zip(0..).map(|(open, number)| open(world, number)).collect(),
-            ties,
-            members: Members::new(),
+            relations,
+            members: MemberNumbers::new(),
             owners: Default::default(),
             is_interrupted: false,
         })
@@ -154,7 +154,7 @@ where
             }
         }
         let relations: Vec<_> = World::<S>::DESCRIPTION.relation_names().collect();
-        if relations.len() != self.ties.len() {
+        if relations.len() != self.relations.len() {
             let message = format_args!(
                 "each relation needs a call of `carry` or `cut`, to say what a move does to its links; the schema has `{}`",
                 relations.join("`, `")

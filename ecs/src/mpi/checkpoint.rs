@@ -8,10 +8,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::cluster::Call;
+use super::cluster::Collective;
 use super::folder::{Folder, Manifest};
-use super::mail::Letter;
-use super::packing::survey;
+use super::mail::RoutedEvent;
+use super::partition::scan_border;
 use super::{Error, ErrorKind, GlobalId, Partition, Shard};
 use crate::save::{MemberKind, Scene, Unknown};
 use crate::{Has, Schema, World};
@@ -19,7 +19,7 @@ use crate::{Has, Schema, World};
 /// What a part has besides entities. There is no way to divide that among other ranks, so it must
 /// be the same in every part.
 #[derive(Serialize, Deserialize)]
-struct Common {
+struct SharedState {
     checksum: u64,
     /// Only to name the culprit, since equal values can have different bytes.
     hashes: BTreeMap<String, u64>,
@@ -43,14 +43,18 @@ where
     pub fn checkpoint(&self, world: &World<S>, folder: impl AsRef<Path>) -> Result<(), Error> {
         let (cluster, folder) = (self.cluster, Folder(folder.as_ref()));
         let is_first = cluster.rank() == 0;
-        let begun = self.check_whole().and_then(|()| if is_first { folder.begin() } else { Ok(0) });
-        let (_, generation) = cluster.swap(Call::Checkpoint, begun.map(|it| (&[][..], it)))?;
+        let begun = self
+            .check_not_interrupted()
+            .and_then(|()| if is_first { folder.begin() } else { Ok(0) });
+        let (_, generation) =
+            cluster.send_and_sum(Collective::Checkpoint, begun.map(|it| (&[][..], it)))?;
 
         let bytes = world.to_bytes().map_err(failed);
-        let seal = bytes.and_then(|bytes| folder.write_part(generation, cluster.rank(), &bytes));
-        let seals = cluster.share(Call::Checkpoint, seal.as_ref().map_err(Error::clone))?;
-        let committed = if is_first { folder.commit(generation, seals) } else { Ok(()) };
-        cluster.settle(Call::Checkpoint, committed)
+        let digest = bytes.and_then(|bytes| folder.write_part(generation, cluster.rank(), &bytes));
+        let digests =
+            cluster.all_gather(Collective::Checkpoint, digest.as_ref().map_err(Error::clone))?;
+        let committed = if is_first { folder.commit(generation, digests) } else { Ok(()) };
+        cluster.all_succeed(Collective::Checkpoint, committed)
     }
 
     /// Replaces every rank's world with its share of a checkpoint, which any number of ranks may
@@ -66,19 +70,19 @@ where
         // One rank reads it, so that all are sure to have the same.
         let manifest = (cluster.rank() == 0).then(|| folder.manifest()).transpose();
         let mut manifests =
-            cluster.share(Call::Restore, manifest.as_ref().map_err(Error::clone))?;
+            cluster.all_gather(Collective::Restore, manifest.as_ref().map_err(Error::clone))?;
         let manifest = manifests.swap_remove(0).expect("rank 0 has read it");
 
         self.is_interrupted = true;
         self.owners.clear();
-        let (mut extras, mut letters) = (Vec::new(), Vec::new());
+        let (mut extras, mut events) = (Vec::new(), Vec::new());
         if manifest.parts.len() != cluster.size() {
-            let own = self.take_apart(world, folder, &manifest, &mut extras, &mut letters);
-            compare(&cluster.share(Call::Restore, own.as_ref().map_err(Error::clone))?)?;
+            let own = self.take_apart(world, folder, &manifest, &mut extras, &mut events);
+            compare(&cluster.all_gather(Collective::Restore, own.as_ref().map_err(Error::clone))?)?;
         }
         let loaded = self.load(world, folder, &manifest, extras);
-        cluster.settle(Call::Restore, loaded)?;
-        self.trade(world, survey::<S, P, ()>, Ok(letters)).map(drop)
+        cluster.all_succeed(Collective::Restore, loaded)?;
+        self.run_exchange(world, scan_border::<S, P, ()>, Ok(events)).map(drop)
     }
 
     /// Opens this rank's share of the parts, in `world`. It keeps the entities and the mail of all
@@ -89,19 +93,19 @@ where
         folder: Folder<'_>,
         manifest: &Manifest,
         extras: &mut Vec<Scene<S>>,
-        letters: &mut Vec<Letter>,
-    ) -> Result<Vec<Common>, Error> {
-        let (here, mut commons) = (self.cluster.rank(), Vec::new());
+        events: &mut Vec<RoutedEvent>,
+    ) -> Result<Vec<SharedState>, Error> {
+        let (here, mut states) = (self.cluster.rank(), Vec::new());
         for part in (here..manifest.parts.len()).step_by(self.cluster.size()) {
             folder.read_part(manifest, part, |bytes| world.load(bytes, Unknown::Refuse))?;
             if part != here {
-                self.routes.iter().try_for_each(|route| route.take_back(world, letters))?;
+                self.routes.iter().try_for_each(|route| route.take_back(world, events))?;
                 extras.push(world.to_scene().map_err(failed)?);
             }
             self.empty(world);
-            commons.push(Common::of(world).map_err(failed)?);
+            states.push(SharedState::of(world).map_err(failed)?);
         }
-        Ok(commons)
+        Ok(states)
     }
 
     fn load(
@@ -125,7 +129,7 @@ where
     }
 }
 
-impl Common {
+impl SharedState {
     fn of<S: Schema>(emptied: &World<S>) -> Result<Self, crate::Error> {
         let (scene, mut hashes) = (emptied.to_scene()?, BTreeMap::new());
         let values = scene.resources.iter().chain(&scene.queued);
@@ -137,7 +141,7 @@ impl Common {
     }
 }
 
-fn compare(ranks: &[Vec<Common>]) -> Result<(), Error> {
+fn compare(ranks: &[Vec<SharedState>]) -> Result<(), Error> {
     let (first, count) = (&ranks[0][0], ranks.iter().flatten().count());
     let Some(other) = ranks.iter().flatten().find(|other| other.checksum != first.checksum) else {
         return Ok(());

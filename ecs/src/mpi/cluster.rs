@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::encoding::{decode, encode, encode_portable};
-use super::wire::{LARGEST_MESSAGE, Message, Wire};
+use super::transport::{LARGEST_MESSAGE, Message, Transport};
 use super::{Error, ErrorKind};
 use crate::{Schema, Threading, World};
 
@@ -19,7 +19,7 @@ use crate::{Schema, Threading, World};
 /// fails on all, with the same [`Error`]. So it does if the ranks make different calls, or if one
 /// has dropped its cluster, as by returning early or panicking. The drop waits for the others'.
 pub struct Cluster {
-    wire: Option<Wire>,
+    transport: Option<Transport>,
     rank: usize,
     size: usize,
     one_thread: PhantomData<*const ()>,
@@ -27,7 +27,7 @@ pub struct Cluster {
 
 /// What a rank is doing, by which the ranks tell that they are in step.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) enum Call {
+pub(super) enum Collective {
     Leave,
     Build,
     Agree,
@@ -37,7 +37,7 @@ pub(super) enum Call {
     Restore,
 }
 
-impl Call {
+impl Collective {
     fn doing(self) -> &'static str {
         match self {
             Self::Leave => "has left the job",
@@ -64,14 +64,14 @@ impl Cluster {
     ///
     /// [`ErrorKind::Setup`], if this process has joined before.
     pub fn join() -> Result<Self, Error> {
-        let wire = Wire::open()?;
-        let (rank, size) = (wire.rank(), wire.size());
-        Ok(Self { wire: Some(wire), rank, size, one_thread: PhantomData })
+        let transport = Transport::open()?;
+        let (rank, size) = (transport.rank(), transport.size());
+        Ok(Self { transport: Some(transport), rank, size, one_thread: PhantomData })
     }
 
     /// A job of one rank that never starts MPI, as for a test. A process can have any number.
     pub fn alone() -> Self {
-        Self { wire: None, rank: 0, size: 1, one_thread: PhantomData }
+        Self { transport: None, rank: 0, size: 1, one_thread: PhantomData }
     }
 
     /// This rank's number, from 0.
@@ -90,7 +90,10 @@ impl Cluster {
     ///
     /// [`ErrorKind::Failed`], with the message of the lowest rank that gave an `Err`.
     pub fn agree<T>(&self, outcome: Result<T, impl Display>) -> Result<T, Error> {
-        self.settle(Call::Agree, outcome.map_err(|why| Error::new(ErrorKind::Failed, why)))
+        self.all_succeed(
+            Collective::Agree,
+            outcome.map_err(|why| Error::new(ErrorKind::Failed, why)),
+        )
     }
 
     /// Gives every rank the values of all, in the order of the ranks. Collective.
@@ -100,7 +103,7 @@ impl Cluster {
     /// [`ErrorKind::Data`], if a value holds an [`Entity`](crate::Entity), if its serde impls
     /// fail, or if together they take 2 GiB.
     pub fn gather<T: Serialize + DeserializeOwned>(&self, value: &T) -> Result<Vec<T>, Error> {
-        self.share(Call::Gather, Ok(value))
+        self.all_gather(Collective::Gather, Ok(value))
     }
 
     /// Combines a value of every rank, such as a resource, from rank 0 up. Every rank gets the
@@ -133,42 +136,46 @@ impl Cluster {
 
     /// Keeps a world's systems on this thread, if MPI allows the process no other.
     pub(super) fn limit_threads<S: Schema>(&self, world: &mut World<S>) {
-        if self.wire.as_ref().is_some_and(|wire| !wire.allows_threads()) {
+        if self.transport.as_ref().is_some_and(|transport| !transport.allows_threads()) {
             world.set_threading(Threading::Single);
         }
     }
 
     /// `Ok` only if every rank's outcome is.
-    pub(super) fn settle<T>(&self, call: Call, outcome: Result<T, Error>) -> Result<T, Error> {
-        self.swap(call, outcome.as_ref().map(|_| (&[][..], 0)).map_err(Error::clone))?;
+    pub(super) fn all_succeed<T>(
+        &self,
+        call: Collective,
+        outcome: Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.send_and_sum(call, outcome.as_ref().map(|_| (&[][..], 0)).map_err(Error::clone))?;
         outcome
     }
 
     /// Every rank's value, unless one has failed.
-    pub(super) fn share<T: Serialize + DeserializeOwned>(
+    pub(super) fn all_gather<T: Serialize + DeserializeOwned>(
         &self,
-        call: Call,
+        call: Collective,
         value: Result<&T, Error>,
     ) -> Result<Vec<T>, Error> {
         let bytes = value.and_then(|value| encode_portable(value, Vec::new()));
-        let all = self.gather_bytes(self.settle(call, bytes)?)?;
-        self.settle(call, all.iter().map(|bytes| decode(bytes)).collect())
+        let all = self.gather_bytes(self.all_succeed(call, bytes)?)?;
+        self.all_succeed(call, all.iter().map(|bytes| decode(bytes)).collect())
     }
 
     /// Sends messages to other ranks. It returns those for this one, in the order of their
     /// senders, and the sum of every rank's count.
     ///
     /// Every collective call starts with this, so any two of them can meet without a hang.
-    pub(super) fn swap(
+    pub(super) fn send_and_sum(
         &self,
-        call: Call,
+        call: Collective,
         offer: Result<(&[Message], u64), Error>,
     ) -> Result<(Vec<Message>, u64), Error> {
         let offer = offer.and_then(|offer| check_lengths(offer.0).map(|()| offer));
         let (outgoing, count) = offer.as_ref().copied().unwrap_or_default();
         let terms = [offer.is_err().into(), call as u64, (call as u64).pow(2), count];
-        let (incoming, [failures, calls, squares, total]) = match &self.wire {
-            Some(wire) => wire.swap(outgoing, terms),
+        let (incoming, [failures, calls, squares, total]) = match &self.transport {
+            Some(transport) => transport.send_and_sum(outgoing, terms),
             None => (Vec::new(), terms),
         };
         // The calls are all the same exactly when their variance is zero.
@@ -180,9 +187,9 @@ impl Cluster {
 
     /// What went wrong, once every rank knows that something did.
     #[cold]
-    fn explain(&self, call: Call, own: Option<Error>) -> Result<Error, Error> {
+    fn explain(&self, call: Collective, own: Option<Error>) -> Result<Error, Error> {
         let all = self.gather_bytes(encode(&(call, own), Vec::new())?)?;
-        let all = all.iter().map(|bytes| decode::<(Call, Option<Error>)>(bytes));
+        let all = all.iter().map(|bytes| decode::<(Collective, Option<Error>)>(bytes));
         let (calls, errors): (Vec<_>, Vec<_>) = all.collect::<Result<_, _>>()?;
         let first = errors.into_iter().enumerate().find_map(|(rank, error)| Some(error?.on(rank)));
         Ok(first.unwrap_or_else(|| {
@@ -195,8 +202,10 @@ impl Cluster {
     }
 
     fn gather_bytes(&self, bytes: Vec<u8>) -> Result<Vec<Vec<u8>>, Error> {
-        let Some(wire) = &self.wire else { return Ok(vec![bytes]) };
-        wire.gather(&bytes).ok_or_else(|| Error::data("the gathered values take 2 GiB or more"))
+        let Some(transport) = &self.transport else { return Ok(vec![bytes]) };
+        transport
+            .gather(&bytes)
+            .ok_or_else(|| Error::data("the gathered values take 2 GiB or more"))
     }
 }
 
@@ -210,7 +219,7 @@ fn check_lengths(messages: &[Message]) -> Result<(), Error> {
 impl Drop for Cluster {
     /// Answers each call of the other ranks with an error, until they leave too.
     fn drop(&mut self) {
-        while self.settle(Call::Leave, Ok(())).is_err() {}
+        while self.all_succeed(Collective::Leave, Ok(())).is_err() {}
     }
 }
 

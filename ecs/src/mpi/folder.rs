@@ -20,17 +20,17 @@ const MANIFEST: &str = "checkpoint.json";
 pub struct Manifest {
     format: u32,
     generation: u64,
-    pub parts: Vec<Seal>,
+    pub parts: Vec<PartDigest>,
 }
 
 /// What tells a part from any other file.
 #[derive(PartialEq, Serialize, Deserialize)]
-pub struct Seal {
+pub struct PartDigest {
     bytes: u64,
     xxh3: String,
 }
 
-impl Seal {
+impl PartDigest {
     fn of(bytes: &[u8]) -> Self {
         Self { bytes: bytes.len() as u64, xxh3: format!("{:016x}", xxh3_64(bytes)) }
     }
@@ -71,10 +71,15 @@ impl Folder<'_> {
         latest.checked_add(1).ok_or_else(|| problem(self.0, "its generations have run out"))
     }
 
-    pub fn write_part(self, generation: u64, rank: usize, bytes: &[u8]) -> Result<Seal, Error> {
+    pub fn write_part(
+        self,
+        generation: u64,
+        rank: usize,
+        bytes: &[u8],
+    ) -> Result<PartDigest, Error> {
         let written = write_file(self.part(generation, rank), bytes);
         written.map_err(|why| Error::new(ErrorKind::Checkpoint, why))?;
-        self.sync().map(|()| Seal::of(bytes)).map_err(|why| problem(self.0, why))
+        self.sync().map(|()| PartDigest::of(bytes)).map_err(|why| problem(self.0, why))
     }
 
     /// Puts the names of the folder's files on the disk. [`write_file`] tries to, but doesn't tell.
@@ -91,7 +96,7 @@ impl Folder<'_> {
     }
 
     /// Makes these parts the checkpoint, in one step, and then removes the older ones.
-    pub fn commit(self, generation: u64, parts: Vec<Seal>) -> Result<(), Error> {
+    pub fn commit(self, generation: u64, parts: Vec<PartDigest>) -> Result<(), Error> {
         for rank in 0..parts.len() {
             let path = self.part(generation, rank);
             fs::metadata(&path).map_err(|why| {
@@ -154,7 +159,7 @@ impl Folder<'_> {
     ) -> Result<(), Error> {
         let path = self.part(manifest.generation, part);
         let bytes = fs::read(&path).map_err(|why| problem(&path, why))?;
-        if Seal::of(&bytes) != manifest.parts[part] {
+        if PartDigest::of(&bytes) != manifest.parts[part] {
             return Err(problem(&path, "it is damaged, or belongs to another checkpoint"));
         }
         load(&bytes).map_err(|why| problem(&path, why))

@@ -60,7 +60,7 @@ impl<C> Default for Ghosts<C> {
 }
 
 /// The bytes of some ghosts of one component, and the rank that sent them.
-pub type Batch<'a> = (usize, &'a [u8]);
+pub type GhostBatch<'a> = (usize, &'a [u8]);
 
 /// What an exchange does with one mirrored component.
 pub trait Mirror<S: Schema> {
@@ -71,7 +71,7 @@ pub trait Mirror<S: Schema> {
     fn read(
         &self,
         world: &mut World<S>,
-        batches: &[Batch<'_>],
+        batches: &[GhostBatch<'_>],
         seen: &mut dyn FnMut(GlobalId, usize),
     ) -> Result<(), Error>;
 }
@@ -98,7 +98,7 @@ where
     fn read(
         &self,
         world: &mut World<S>,
-        batches: &[Batch<'_>],
+        batches: &[GhostBatch<'_>],
         seen: &mut dyn FnMut(GlobalId, usize),
     ) -> Result<(), Error> {
         let ghosts = &mut world.resource_mut::<Ghosts<C>>().0;

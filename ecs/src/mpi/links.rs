@@ -4,19 +4,19 @@ use alloc::vec::Vec;
 
 use crate::{Entity, HasRelation, Relation, Schema, World};
 
-type Change<S> = fn(&mut World<S>, Entity, Entity) -> Result<(), crate::Error>;
+type LinkFn<S> = fn(&mut World<S>, Entity, Entity) -> Result<(), crate::Error>;
 
 /// What an exchange does with one relation.
-pub struct Tie<S: Schema> {
+pub struct ErasedRelation<S: Schema> {
     /// Whether a source goes wherever its target does.
     pub carries: bool,
     pub sources: fn(&World<S>, Entity) -> Vec<Entity>,
     pub targets: fn(&World<S>, Entity) -> Vec<Entity>,
-    pub link: Change<S>,
-    pub unlink: Change<S>,
+    pub link: LinkFn<S>,
+    pub unlink: LinkFn<S>,
 }
 
-impl<S: Schema> Tie<S> {
+impl<S: Schema> ErasedRelation<S> {
     pub fn of<R: Relation>(carries: bool) -> Self
     where
         S: HasRelation<R>,
@@ -32,6 +32,12 @@ impl<S: Schema> Tie<S> {
 }
 
 /// Whether another entity decides where this one goes.
-pub fn is_carried<S: Schema>(ties: &[Tie<S>], world: &World<S>, entity: Entity) -> bool {
-    ties.iter().any(|tie| tie.carries && !(tie.targets)(world, entity).is_empty())
+pub fn is_carried<S: Schema>(
+    relations: &[ErasedRelation<S>],
+    world: &World<S>,
+    entity: Entity,
+) -> bool {
+    relations
+        .iter()
+        .any(|relation| relation.carries && !(relation.targets)(world, entity).is_empty())
 }

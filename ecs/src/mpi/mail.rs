@@ -64,13 +64,13 @@ impl<E> Default for Mail<E> {
 
 /// An event on its way. The order of the fields is that of delivery.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Letter {
+pub struct RoutedEvent {
     pub route: usize,
     pub to: GlobalId,
     body: Vec<u8>,
 }
 
-impl Letter {
+impl RoutedEvent {
     fn new<E: Serialize>(route: usize, to: GlobalId, event: &E) -> Result<Self, Error> {
         Ok(Self { route, to, body: encode_portable(event, Vec::new())? })
     }
@@ -79,14 +79,14 @@ impl Letter {
 /// What an exchange does with one type of addressed event.
 pub trait Route<S: Schema> {
     /// Adds the events that have been sent since the last call.
-    fn take_sent(&mut self, world: &World<S>, letters: &mut Vec<Letter>) -> Result<(), Error>;
+    fn take_sent(&mut self, world: &World<S>, events: &mut Vec<RoutedEvent>) -> Result<(), Error>;
 
-    /// Empties the mail into `letters`, to be delivered again.
-    fn take_back(&self, world: &mut World<S>, letters: &mut Vec<Letter>) -> Result<(), Error>;
+    /// Empties the mail into `events`, to be delivered again.
+    fn take_back(&self, world: &mut World<S>, events: &mut Vec<RoutedEvent>) -> Result<(), Error>;
 
     fn discard_mail(&self, world: &mut World<S>);
 
-    fn deliver(&self, world: &mut World<S>, letter: &Letter) -> Result<(), Error>;
+    fn deliver(&self, world: &mut World<S>, routed: &RoutedEvent) -> Result<(), Error>;
 }
 
 struct RouteOf<E> {
@@ -107,16 +107,16 @@ where
     S: Schema + HasEvent<To<E>> + HasResource<Mail<E>>,
     E: Serialize + DeserializeOwned + Send + Sync + 'static,
 {
-    fn take_sent(&mut self, world: &World<S>, letters: &mut Vec<Letter>) -> Result<(), Error> {
+    fn take_sent(&mut self, world: &World<S>, events: &mut Vec<RoutedEvent>) -> Result<(), Error> {
         for To(to, event) in world.read(&mut self.cursor).map_err(Error::data)? {
-            letters.push(Letter::new(self.number, *to, event)?);
+            events.push(RoutedEvent::new(self.number, *to, event)?);
         }
         Ok(())
     }
 
-    fn take_back(&self, world: &mut World<S>, letters: &mut Vec<Letter>) -> Result<(), Error> {
+    fn take_back(&self, world: &mut World<S>, events: &mut Vec<RoutedEvent>) -> Result<(), Error> {
         for (to, event) in world.resource_mut::<Mail<E>>().0.drain(..) {
-            letters.push(Letter::new(self.number, to, &event)?);
+            events.push(RoutedEvent::new(self.number, to, &event)?);
         }
         Ok(())
     }
@@ -125,8 +125,8 @@ where
         world.resource_mut::<Mail<E>>().0.clear();
     }
 
-    fn deliver(&self, world: &mut World<S>, letter: &Letter) -> Result<(), Error> {
-        world.resource_mut::<Mail<E>>().0.push((letter.to, decode(&letter.body)?));
+    fn deliver(&self, world: &mut World<S>, routed: &RoutedEvent) -> Result<(), Error> {
+        world.resource_mut::<Mail<E>>().0.push((routed.to, decode(&routed.body)?));
         Ok(())
     }
 }

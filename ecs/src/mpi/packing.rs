@@ -8,48 +8,29 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 
 use super::links::is_carried;
-use super::mail::Letter;
-use super::parcel::Parcel;
+use super::mail::RoutedEvent;
+use super::packet::Packet;
 use super::{Error, ErrorKind, GlobalId, Partition, Shard};
-use crate::{Entity, FilterIn, Has, Schema, World};
-
-pub type Survey<S, P> = fn(&World<S>, &P, usize) -> Vec<Entity>;
-
-/// The entities that aren't deep inside a rank's own part. This is the only work of an exchange
-/// that can follow the size of the world.
-pub fn survey<S, P, F>(world: &World<S>, partition: &P, rank: usize) -> Vec<Entity>
-where
-    S: Schema + Has<P::Place>,
-    P: Partition,
-    F: FilterIn<S>,
-{
-    let (is_interior, mut border) = (partition.interior(rank), Vec::new());
-    world.view_filtered::<(Entity, &P::Place), F>().for_each(|(entity, place)| {
-        if !is_interior(place) {
-            border.push(entity);
-        }
-    });
-    border
-}
+use crate::{Entity, Has, Schema, World};
 
 #[derive(Default)]
-pub struct Shipment {
+pub struct Outgoing {
     /// By rank. This rank's own has what it would otherwise send to itself.
-    pub parcels: BTreeMap<usize, Parcel>,
-    pub leavers: Vec<Entity>,
+    pub packets: BTreeMap<usize, Packet>,
+    pub migrants: Vec<Entity>,
     destinations: HashMap<Entity, usize>,
     pub links_cut: usize,
 }
 
-impl Shipment {
-    fn send_off(&mut self, entity: Entity, rank: usize) {
+impl Outgoing {
+    fn add_migrant(&mut self, entity: Entity, rank: usize) {
         if self.destinations.try_insert(entity, rank).is_ok() {
-            self.leavers.push(entity);
+            self.migrants.push(entity);
         }
     }
 
-    fn parcel(&mut self, rank: usize) -> &mut Parcel {
-        self.parcels.entry(rank).or_default()
+    fn packet(&mut self, rank: usize) -> &mut Packet {
+        self.packets.entry(rank).or_default()
     }
 }
 
@@ -62,47 +43,47 @@ where
         &self,
         world: &World<S>,
         border: &[Entity],
-        letters: Vec<Letter>,
-    ) -> Result<Shipment, Error> {
-        let (here, mut shipment) = (self.cluster.rank(), Shipment::default());
-        self.choose_leavers(world, border, &mut shipment)?;
-        let (leavers, mut ranks) = (shipment.leavers.clone(), Vec::new());
+        events: Vec<RoutedEvent>,
+    ) -> Result<Outgoing, Error> {
+        let (here, mut outgoing) = (self.cluster.rank(), Outgoing::default());
+        self.choose_migrants(world, border, &mut outgoing)?;
+        let (migrants, mut ranks) = (outgoing.migrants.clone(), Vec::new());
         for &entity in border {
-            if !shipment.destinations.contains_key(&entity) {
-                self.pack_ghosts(world, entity, &mut ranks, &mut shipment)?;
+            if !outgoing.destinations.contains_key(&entity) {
+                self.pack_ghosts(world, entity, &mut ranks, &mut outgoing)?;
             }
         }
-        for entity in leavers {
-            self.pack_ghosts(world, entity, &mut ranks, &mut shipment)?;
-            self.pack_leaver(world, entity, &mut shipment)?;
+        for entity in migrants {
+            self.pack_ghosts(world, entity, &mut ranks, &mut outgoing)?;
+            self.pack_migrant(world, entity, &mut outgoing)?;
         }
-        for letter in letters {
-            let owner = match world.lookup::<GlobalId>().get(&letter.to) {
-                Some(entity) => shipment.destinations.get(&entity),
-                None => self.owners.get(&letter.to),
+        for routed in events {
+            let owner = match world.lookup::<GlobalId>().get(&routed.to) {
+                Some(entity) => outgoing.destinations.get(&entity),
+                None => self.owners.get(&routed.to),
             };
-            shipment.parcel(owner.copied().unwrap_or(here)).letters.push(letter);
+            outgoing.packet(owner.copied().unwrap_or(here)).events.push(routed);
         }
-        Ok(shipment)
+        Ok(outgoing)
     }
 
-    fn choose_leavers(
+    fn choose_migrants(
         &self,
         world: &World<S>,
         border: &[Entity],
-        shipment: &mut Shipment,
+        outgoing: &mut Outgoing,
     ) -> Result<(), Error> {
         for &entity in border {
             let owner = self.owner(world, entity)?.filter(|&owner| owner != self.cluster.rank());
-            if let Some(owner) = owner.filter(|_| !is_carried(&self.ties, world, entity)) {
-                shipment.send_off(entity, owner);
+            if let Some(owner) = owner.filter(|_| !is_carried(&self.relations, world, entity)) {
+                outgoing.add_migrant(entity, owner);
             }
         }
         let mut next = 0;
-        while let Some(&carrier) = shipment.leavers.get(next) {
-            for tie in self.ties.iter().filter(|tie| tie.carries) {
-                for carried in (tie.sources)(world, carrier) {
-                    shipment.send_off(carried, shipment.destinations[&carrier]);
+        while let Some(&carrier) = outgoing.migrants.get(next) {
+            for relation in self.relations.iter().filter(|relation| relation.carries) {
+                for carried in (relation.sources)(world, carrier) {
+                    outgoing.add_migrant(carried, outgoing.destinations[&carrier]);
                 }
             }
             next += 1;
@@ -144,10 +125,10 @@ where
         world: &World<S>,
         entity: Entity,
         ranks: &mut Vec<usize>,
-        shipment: &mut Shipment,
+        outgoing: &mut Outgoing,
     ) -> Result<(), Error> {
         let Some(place) = world.get::<P::Place>(entity) else { return Ok(()) };
-        let destination = shipment.destinations.get(&entity).copied();
+        let destination = outgoing.destinations.get(&entity).copied();
         ranks.clear();
         // A carried entity can lie in the part of a rank that doesn't own it.
         ranks.extend(self.owner(world, entity)?);
@@ -160,12 +141,12 @@ where
             if self.mirrors.is_empty() {
                 continue;
             }
-            let parcel = shipment.parcel(rank);
-            parcel.ghosts.resize(self.mirrors.len(), Vec::new());
-            for (mirror, bytes) in self.mirrors.iter().zip(&mut parcel.ghosts) {
+            let packet = outgoing.packet(rank);
+            packet.ghosts.resize(self.mirrors.len(), Vec::new());
+            for (mirror, bytes) in self.mirrors.iter().zip(&mut packet.ghosts) {
                 mirror.write(world, entity, bytes)?;
             }
-            parcel.forwarding.extend(destination.and_then(|to| self.forwarding(world, entity, to)));
+            packet.forwarding.extend(destination.and_then(|to| self.forwarding(world, entity, to)));
         }
         Ok(())
     }
@@ -174,27 +155,28 @@ where
         world.get::<GlobalId>(entity).filter(|_| !self.routes.is_empty()).map(|id| (*id, to))
     }
 
-    fn pack_leaver(
+    fn pack_migrant(
         &self,
         world: &World<S>,
         entity: Entity,
-        shipment: &mut Shipment,
+        outgoing: &mut Outgoing,
     ) -> Result<(), Error> {
-        let to = shipment.destinations[&entity];
+        let to = outgoing.destinations[&entity];
         let parts = self.members.parts(&world.record(entity).map_err(Error::data)?);
-        shipment.parcel(to).entities.push((entity, parts));
-        shipment.parcel(self.cluster.rank()).forwarding.extend(self.forwarding(world, entity, to));
-        for (relation, tie) in self.ties.iter().enumerate() {
-            for source in (tie.sources)(world, entity) {
-                if shipment.destinations.get(&source) == Some(&to) {
-                    shipment.parcel(to).links.push((relation, source, entity));
+        outgoing.packet(to).entities.push((entity, parts));
+        outgoing.packet(self.cluster.rank()).forwarding.extend(self.forwarding(world, entity, to));
+        for (number, relation) in self.relations.iter().enumerate() {
+            for source in (relation.sources)(world, entity) {
+                if outgoing.destinations.get(&source) == Some(&to) {
+                    outgoing.packet(to).links.push((number, source, entity));
                 } else {
-                    shipment.links_cut += 1;
+                    outgoing.links_cut += 1;
                 }
             }
             // A link to another leaver is counted with that one's sources.
-            let stays = |target: &Entity| !shipment.destinations.contains_key(target);
-            shipment.links_cut += (tie.targets)(world, entity).into_iter().filter(stays).count();
+            let stays = |target: &Entity| !outgoing.destinations.contains_key(target);
+            outgoing.links_cut +=
+                (relation.targets)(world, entity).into_iter().filter(stays).count();
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::Component;
+use crate::{Component, Entity, FilterIn, Has, Schema, World};
 
 /// Says which rank owns an entity and which others see it, from one of its components. Every rank
 /// must give the same answers. [`Grid`](super::Grid) is ready-made.
@@ -42,4 +42,23 @@ pub trait Partition {
         let _ = rank;
         |_| false
     }
+}
+
+pub type BorderScan<S, P> = fn(&World<S>, &P, usize) -> Vec<Entity>;
+
+/// The entities that aren't deep inside a rank's own part. This is the only work of an exchange
+/// that can follow the size of the world.
+pub fn scan_border<S, P, F>(world: &World<S>, partition: &P, rank: usize) -> Vec<Entity>
+where
+    S: Schema + Has<P::Place>,
+    P: Partition,
+    F: FilterIn<S>,
+{
+    let (is_interior, mut border) = (partition.interior(rank), Vec::new());
+    world.view_filtered::<(Entity, &P::Place), F>().for_each(|(entity, place)| {
+        if !is_interior(place) {
+            border.push(entity);
+        }
+    });
+    border
 }

@@ -7,9 +7,12 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::catalogue::{Catalogue, catalogue};
 use super::column::append;
 use super::image::{Directory, Image};
-use super::{FORMAT, MemberKind, SaveError, SaveErrorKind, Unknown};
+use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::error::Error;
 use crate::raw::{Schema, Storage, World};
+
+/// The version of the format that this release writes. It reads this one and all earlier ones.
+pub const FORMAT: u32 = 1;
 
 /// The last three show a transfer that changed line ends or stopped at a control-Z.
 const MAGIC: [u8; 8] = *b"\x89ECSW\r\n\x1a";

@@ -8,8 +8,9 @@ use std::sync::OnceLock;
 use hashbrown::HashMap;
 
 use super::codec::{ComponentCodec, ResourceCodec, ValueCodec};
-use super::names::{nearest, spellings};
+use super::names::spellings;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
+use crate::encoding::nearest;
 use crate::meta::{Diagnostic, Name, each};
 use crate::raw::{ComponentInfo, Schema, VTables};
 

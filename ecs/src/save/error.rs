@@ -9,10 +9,10 @@ use crate::error::Error;
 
 /// Why data could not be saved or loaded: what [`Error::Save`] holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SaveError(Box<Details>);
+pub struct SaveError(Box<SaveErrorData>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Details {
+struct SaveErrorData {
     kind: SaveErrorKind,
     member: Option<String>,
     field: Option<String>,
@@ -50,7 +50,7 @@ impl SaveError {
     #[cold]
     pub(crate) fn new(kind: SaveErrorKind, message: impl Display) -> Self {
         let message = message.to_string();
-        Self(Box::new(Details { kind, member: None, field: None, link: None, message }))
+        Self(Box::new(SaveErrorData { kind, member: None, field: None, link: None, message }))
     }
 
     #[cold]

@@ -7,36 +7,16 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+use serde::{Deserializer, Serialize, Serializer, ser};
 
 use super::catalogue::{Catalogue, Entry, catalogue};
 use super::codec::Outcome;
 use super::column::{Decoder, Encoder};
-use super::{SaveError, SaveErrorKind, Unknown};
+use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::{Guard, keeps_some, with_ron_hint};
 use crate::entity::Entity;
 use crate::events::disowning_timer_ids;
 use crate::raw::Schema;
-
-/// What a [`Member`] is. Each kind has its own names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum MemberKind {
-    /// One of `components(..)`.
-    Component,
-    /// One of `relations(..)`.
-    Relation,
-    /// One of `resources(..)`.
-    Resource,
-    /// One of `events(..)`.
-    Event,
-}
-
-impl fmt::Display for MemberKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["component", "relation", "resource", "event"][*self as usize])
-    }
-}
 
 /// A member of the schema `S` that is saved, for code that knows it only by name.
 ///

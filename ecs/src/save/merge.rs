@@ -7,27 +7,29 @@ use core::cell::Cell;
 use hashbrown::HashMap;
 
 use super::catalogue::Catalogue;
+use super::dangling::DanglingHandles;
 use super::draft::{Claims, DynamicBundle};
 use super::load::build_graph;
-use super::outsiders::Outsiders;
 use super::{Member, MemberKind, Record, SaveError, Scene};
 use crate::collections::End;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::events::disowning_timer_ids;
 use crate::meta::Linking;
-use crate::raw::{Component, Schema, World};
-use crate::template::Prototype;
+use crate::raw::{Schema, World};
+
+/// The stable name of the component `template::Prototype`. Saves store it, so it never changes.
+const PROTOTYPE: &str = "ecs.Prototype";
 
 /// The world's next handles, which the merged values may name already. Those that aren't spawned
 /// are used up, so that they never become a stranger's: the outsiders' handles, and all the rest
 /// if a key's `Hash` or `Eq` panics part of the way through.
-struct Promised<'w, S: Schema> {
+struct ReservedHandles<'w, S: Schema> {
     world: &'w mut World<S>,
     unused: usize,
 }
 
-impl<S: Schema> Drop for Promised<'_, S> {
+impl<S: Schema> Drop for ReservedHandles<'_, S> {
     fn drop(&mut self) {
         let allocator = self.world.core.storage.allocator.get_mut();
         allocator.reserve_many(self.unused).for_each(|entity| allocator.release(entity));
@@ -46,8 +48,8 @@ impl<S: Schema> World<S> {
     /// - A link with an end that isn't among the scene's entities is left out.
     /// - A [`TimerId`](crate::TimerId) names no timer, since the timers stay behind.
     ///
-    /// A [`Prototype`] that the world has already takes the place of the scene's, and keeps its
-    /// own values and links.
+    /// A [`Prototype`](crate::template::Prototype) that the world has already takes the place of
+    /// the scene's, and keeps its own values and links.
     ///
     /// # Errors
     ///
@@ -58,12 +60,12 @@ impl<S: Schema> World<S> {
         let links = merger.links(self)?;
         let (drafts, dead) = merger.admitted_drafts(self)?;
 
-        let mut promised = Promised { world: self, unused: drafts.len() + dead };
+        let mut reserved = ReservedHandles { world: self, unused: drafts.len() + dead };
         for draft in drafts {
-            draft.spawn(promised.world)?;
-            promised.unused -= 1;
+            draft.spawn(reserved.world)?;
+            reserved.unused -= 1;
         }
-        drop(promised);
+        drop(reserved);
         for (relation, source, target) in links {
             self.core.storage.link(relation, source, target)?;
         }
@@ -72,7 +74,7 @@ impl<S: Schema> World<S> {
 }
 
 /// A relation's index and rules, a source and a target.
-type Link = ((usize, Linking), Entity, Entity);
+type PendingLink = ((usize, Linking), Entity, Entity);
 
 /// Where a scene's entities are to go in a world.
 struct Merger<'a, S> {
@@ -82,22 +84,21 @@ struct Merger<'a, S> {
     /// The world's handle for each position.
     handles: Vec<Entity>,
     /// The entities to spawn, which are all but the prototypes that the world has.
-    newcomers: Vec<&'a (Entity, Record<S>)>,
+    to_spawn: Vec<&'a (Entity, Record<S>)>,
 }
 
 impl<'a, S: Schema> Merger<'a, S> {
     fn new(world: &mut World<S>, scene: &'a Scene<S>) -> Result<Self, Error> {
         let count = scene.entities.len();
         let mut unused = world.core.storage.allocator.get_mut().peek(count);
-        let prototype = Prototype::NAME
-            .stable
-            .and_then(|name| Catalogue::of::<S>().get(MemberKind::Component, name))
+        let prototype = Catalogue::of::<S>()
+            .get(MemberKind::Component, PROTOTYPE)
             .map(|entry| Member::at(entry.position));
         let mut merger = Self {
             scene,
             positions: HashMap::with_capacity(count),
             handles: Vec::with_capacity(count),
-            newcomers: Vec::with_capacity(count),
+            to_spawn: Vec::with_capacity(count),
         };
         for (position, listed @ (entity, record)) in scene.entities.iter().enumerate() {
             if merger.positions.insert(*entity, position as u32).is_some() {
@@ -106,7 +107,7 @@ impl<'a, S: Schema> Merger<'a, S> {
             }
             let name = prototype.and_then(|prototype| record.get(prototype));
             let existing = name.map_or(Ok(None), |name| world.holder_of_key(name))?;
-            merger.newcomers.extend(existing.is_none().then_some(listed));
+            merger.to_spawn.extend(existing.is_none().then_some(listed));
             merger.handles.extend(existing.or_else(|| unused.next()));
         }
         Ok(merger)
@@ -117,7 +118,7 @@ impl<'a, S: Schema> Merger<'a, S> {
     }
 
     /// The links to make, checked. The world has none of the newcomers yet.
-    fn links(&self, world: &World<S>) -> Result<Vec<Link>, Error> {
+    fn links(&self, world: &World<S>) -> Result<Vec<PendingLink>, Error> {
         let (scene, storage, mut kept) = (self.scene, &world.core.storage, Vec::new());
         let node = |entity| self.positions.get(&entity).copied();
         for (relation, links) in scene.links_by_relation(&node, |_| Ok(()))? {
@@ -145,19 +146,19 @@ impl<'a, S: Schema> Merger<'a, S> {
         &self,
         world: &mut World<S>,
     ) -> Result<(Vec<DynamicBundle<S>>, usize), Error> {
-        let (mut outsiders, mut drafts) = (Outsiders::default(), Vec::new());
-        for (_, record) in &self.newcomers {
-            let has_outsider = Cell::new(false);
+        let (mut dangling, mut drafts) = (DanglingHandles::default(), Vec::new());
+        for (_, record) in &self.to_spawn {
+            let has_dangling = Cell::new(false);
             let draft = self.draft(record, |_| {
-                has_outsider.set(true);
+                has_dangling.set(true);
                 Entity::PLACEHOLDER
             });
-            if has_outsider.get() {
-                outsiders.note(record, |entity| self.handle(entity).is_none())?;
+            if has_dangling.get() {
+                dangling.note(record, |entity| self.handle(entity).is_none());
             }
             drafts.push(draft);
         }
-        let apart = outsiders.to_keep_apart(false);
+        let apart = dangling.to_keep_apart(false);
         let drafts = if apart.is_empty() {
             drafts.into_iter().collect::<Result<_, _>>()?
         } else {
@@ -165,8 +166,8 @@ impl<'a, S: Schema> Merger<'a, S> {
             self.drafts_keeping_apart(world, &apart)?
         };
         match self.admit(world, &drafts) {
-            Err(Error::DuplicateKey { .. }) if outsiders.to_keep_apart(true) != apart => {
-                let apart = outsiders.to_keep_apart(true);
+            Err(Error::DuplicateKey { .. }) if dangling.to_keep_apart(true) != apart => {
+                let apart = dangling.to_keep_apart(true);
                 let drafts = self.drafts_keeping_apart(world, &apart)?;
                 self.admit(world, &drafts).map(|()| (drafts, apart.len()))
             }
@@ -179,11 +180,11 @@ impl<'a, S: Schema> Merger<'a, S> {
         world: &mut World<S>,
         apart: &BTreeSet<Entity>,
     ) -> Result<Vec<DynamicBundle<S>>, SaveError> {
-        let (allocator, taken) = (world.core.storage.allocator.get_mut(), self.newcomers.len());
+        let (allocator, taken) = (world.core.storage.allocator.get_mut(), self.to_spawn.len());
         let dead = allocator.peek(taken + apart.len()).skip(taken);
         let dead: HashMap<_, _> = apart.iter().copied().zip(dead).collect();
-        let stand_in = |outsider| dead.get(&outsider).copied().unwrap_or(Entity::PLACEHOLDER);
-        self.newcomers.iter().map(|(_, record)| self.draft(record, stand_in)).collect()
+        let stand_in = |handle| dead.get(&handle).copied().unwrap_or(Entity::PLACEHOLDER);
+        self.to_spawn.iter().map(|(_, record)| self.draft(record, stand_in)).collect()
     }
 
     fn draft(
@@ -197,7 +198,7 @@ impl<'a, S: Schema> Merger<'a, S> {
 
     fn admit(&self, world: &mut World<S>, drafts: &[DynamicBundle<S>]) -> Result<(), Error> {
         let mut claims = Claims::new();
-        drafts.iter().zip(&self.newcomers).try_for_each(|(draft, (entity, _))| {
+        drafts.iter().zip(&self.to_spawn).try_for_each(|(draft, (entity, _))| {
             draft.admit_among(world, None, Some(*entity), Some(&mut claims))
         })
     }

@@ -44,32 +44,36 @@ mod changes;
 mod checksum;
 mod codec;
 mod column;
+mod dangling;
 mod draft;
 mod error;
 mod file;
 mod image;
 mod install;
+mod kind;
 mod load;
 mod member;
 mod merge;
 mod names;
-mod outsiders;
 mod readable;
 mod record;
 mod scene;
 mod seating;
+mod unknown;
 
+pub use binary::FORMAT;
 pub use error::{SaveError, SaveErrorKind};
 pub use file::write_file;
 pub use image::Outline;
-pub use member::{Member, MemberKind, Value};
+pub use kind::MemberKind;
+pub use member::{Member, Value};
 pub use record::Record;
 pub use scene::Scene;
+pub use unknown::Unknown;
 
 pub(crate) use bookmark::{Bookmark, MemberRef, ReaderMark, StepMark};
 pub(crate) use draft::DynamicBundle;
 pub(crate) use image::Queued;
-pub(crate) use names::nearest;
 
 #[cfg(doc)]
 use crate::{Schedule, World};
@@ -79,18 +83,4 @@ pub(crate) mod glue {
     pub use super::catalogue::CatalogueCell;
     pub use super::codec::{ComponentCodec, ResourceCodec, SavedResource};
     pub use super::column::{Data, Migration};
-}
-
-/// The version of the format that this release writes. It reads this one and all earlier ones.
-pub const FORMAT: u32 = 1;
-
-/// What a load does about a member that the save has and the schema lacks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Unknown {
-    /// It fails, so that nothing is lost.
-    #[default]
-    Refuse,
-    /// It leaves that member's data out.
-    Drop,
 }

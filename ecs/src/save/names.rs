@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::inspect::shortened;
+use crate::type_name::shortened;
 
 /// A type's name with each path in it cut to its last segment, then to its last two, and so on
 /// until it is whole.
@@ -13,15 +13,6 @@ pub fn spellings(type_name: &str) -> Vec<String> {
         spellings.push(shortened(type_name, spellings.len() + 1));
     }
     spellings
-}
-
-/// The one of `names` that `wanted` is most likely a misspelling of.
-pub fn nearest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let wanted = wanted.to_lowercase();
-    let is_in_reach = |name: &&str| wanted.len() <= 2 * name.len() + 8;
-    let distance = |name: &str| strsim::damerau_levenshtein(&wanted, &name.to_lowercase());
-    let (distance, name) = names.filter(is_in_reach).map(|name| (distance(name), name)).min()?;
-    (distance <= name.chars().count().div_ceil(2)).then_some(name)
 }
 
 #[cfg(test)]

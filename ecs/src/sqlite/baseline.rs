@@ -6,26 +6,26 @@ use core::cell::OnceCell;
 
 use hashbrown::HashMap;
 
-use super::table::Held;
+use super::table::ValueState;
 use crate::Entity;
 use crate::save::{Member, Record, Value};
 
-pub type Link<S> = (Member<S>, Entity, Entity);
+pub type StoredLink<S> = (Member<S>, Entity, Entity);
 
 /// Where an entity is stored.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct RowRef {
     pub id: i64,
     /// `None` until the row has both this and its handle.
     pub position: Option<i64>,
 }
 
 pub struct Baseline<S> {
-    pub entities: HashMap<Entity, (Place, Record<S>)>,
+    pub entities: HashMap<Entity, (RowRef, Record<S>)>,
     /// The handle for each `id` of the entities. It is made when it is first needed.
     pub handles: OnceCell<HashMap<i64, Entity>>,
     /// With their positions.
-    pub links: HashMap<Link<S>, Option<i64>>,
+    pub links: HashMap<StoredLink<S>, Option<i64>>,
     pub resources: HashMap<Member<S>, Value<S>>,
     pub queued: Vec<Value<S>>,
     pub outline: String,
@@ -52,11 +52,11 @@ impl<S> Default for Baseline<S> {
     }
 }
 
-pub fn held<S>(record: &Record<S>, member: Member<S>) -> Option<Held<'_, S>> {
+pub fn value_state<S>(record: &Record<S>, member: Member<S>) -> Option<ValueState<'_, S>> {
     record.iter().find(|(value, _)| value.member() == member)
 }
 
-pub fn is_same<S>(one: Option<Held<'_, S>>, other: Option<Held<'_, S>>) -> bool {
+pub fn is_same<S>(one: Option<ValueState<'_, S>>, other: Option<ValueState<'_, S>>) -> bool {
     match (one, other) {
         (Some(one), Some(other)) => one.1 == other.1 && one.0.is_equivalent(other.0),
         _ => one.is_none() && other.is_none(),

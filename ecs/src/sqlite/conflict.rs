@@ -4,12 +4,12 @@ use alloc::format;
 
 use rusqlite::Connection;
 
-use super::baseline::{held, is_same};
+use super::baseline::{is_same, value_state};
 use super::error::{DatabaseError, DatabaseErrorKind, Result};
-use super::layout::Layout;
-use super::read::listed;
+use super::layout::DatabaseLayout;
+use super::read::entity_rows;
 use super::sql::first;
-use super::table::{Held, Table};
+use super::table::{MemberTable, ValueState};
 use crate::save::{MemberKind, Record};
 
 pub fn conflict(what: impl core::fmt::Display) -> DatabaseError {
@@ -20,9 +20,9 @@ pub fn conflict(what: impl core::fmt::Display) -> DatabaseError {
 /// A row may go from `old` to `new` if it holds either.
 pub fn check_row<S>(
     connection: &Connection,
-    table: &Table<S>,
+    table: &MemberTable<S>,
     key: i64,
-    [old, new]: [Option<Held<'_, S>>; 2],
+    [old, new]: [Option<ValueState<'_, S>>; 2],
 ) -> Result {
     let stored = table.get(connection, key)?;
     let stored = stored.as_ref().map(|entry| (&entry.value, entry.enabled));
@@ -35,7 +35,7 @@ pub fn check_row<S>(
 }
 
 pub fn check_exists(connection: &Connection, id: i64) -> Result {
-    if listed(connection, "WHERE id = ?", [id])?.iter().any(|row| !row.is_template) {
+    if entity_rows(connection, "WHERE id = ?", [id])?.iter().any(|row| !row.is_template) {
         return Ok(());
     }
     let what = "it has changed in the world, but is no longer an entity in the database";
@@ -45,15 +45,15 @@ pub fn check_exists(connection: &Connection, id: i64) -> Result {
 /// An entity must have no rows but those of `old`, and no links.
 pub fn check_unchanged<S>(
     connection: &Connection,
-    layout: &Layout<S>,
+    layout: &DatabaseLayout<S>,
     id: i64,
     old: &Record<S>,
 ) -> Result {
-    if listed(connection, "WHERE id = ?", [id])?.iter().any(|row| row.is_template) {
+    if entity_rows(connection, "WHERE id = ?", [id])?.iter().any(|row| row.is_template) {
         return check_exists(connection, id);
     }
     for table in layout.tables(MemberKind::Component) {
-        check_row(connection, table, id, [held(old, table.member), None])?;
+        check_row(connection, table, id, [value_state(old, table.member), None])?;
     }
     for table in layout.tables(MemberKind::Relation) {
         let sql = format!("SELECT rowid FROM {} WHERE source = ?1 OR target = ?1", table.quoted());

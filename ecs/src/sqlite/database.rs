@@ -4,10 +4,10 @@ use core::fmt;
 use std::path::Path;
 
 use super::baseline::Baseline;
-use super::blame::{blame, blame_row};
 use super::error::{DatabaseError, DatabaseErrorKind, Result};
-use super::file::File;
-use super::read::{self, Stored};
+use super::file::DatabaseFile;
+use super::locate::{locate, locate_in_row};
+use super::read::{self, StoredWorld};
 use super::sql::pragma;
 use super::{saving, templates};
 use crate::save::{Record, Scene, Unknown};
@@ -20,7 +20,7 @@ use crate::{Entity, Schema, World};
 /// Each call is one transaction. It keeps a copy of the world that it last loaded or saved, and a
 /// save writes only the rows that differ from that. So what others have written meanwhile stays.
 pub struct Database<S> {
-    file: File<S>,
+    file: DatabaseFile<S>,
     baseline: Baseline<S>,
 }
 
@@ -44,7 +44,7 @@ impl<S: Schema> Database<S> {
     ///
     /// As for `open`.
     pub fn open_with(path: impl AsRef<Path>, unknown: Unknown) -> Result<Self, DatabaseError> {
-        let file = File::open(path.as_ref(), unknown)?;
+        let file = DatabaseFile::open(path.as_ref(), unknown)?;
         Ok(Self { file, baseline: Baseline::default() })
     }
 
@@ -72,10 +72,10 @@ impl<S: Schema> Database<S> {
         build: impl FnOnce(&Scene<S>) -> Result<T, crate::Error>,
     ) -> Result<T> {
         let (stored, data_version) = self.file.read(|connection, layout| {
-            Ok((Stored::read(connection, layout)?, pragma(connection, "data_version")?))
+            Ok((StoredWorld::read(connection, layout)?, pragma(connection, "data_version")?))
         })?;
         let built =
-            build(&stored.scene).map_err(|error| blame(error, &self.file.layout, &stored))?;
+            build(&stored.scene).map_err(|error| locate(error, &self.file.layout, &stored))?;
         self.baseline = stored.into_baseline(data_version);
         Ok(built)
     }
@@ -167,12 +167,12 @@ impl<S: Schema> Database<S> {
             Ok((read::records(connection, layout, &row)?, row))
         })?;
         let layout = &self.file.layout;
-        let blame = |error, own| blame_row(error, layout, &row, own);
+        let locate = |error, own| locate_in_row(error, layout, &row, own);
         if row.is_template {
             let template = templates::add(&mut Templates::new(), layout, &row, records)?;
-            world.spawn_template(&template, ()).map_err(|error| blame(error, template.own()))
+            world.spawn_template(&template, ()).map_err(|error| locate(error, template.own()))
         } else {
-            world.spawn_record(&records[0]).map_err(|error| blame(error, &records[0]))
+            world.spawn_record(&records[0]).map_err(|error| locate(error, &records[0]))
         }
     }
 

@@ -11,19 +11,23 @@ use rusqlite::{Connection, Row};
 use serde_json::Value as Json;
 
 use super::error::{DatabaseError, DatabaseErrorKind, OrFail, Result};
-use super::layout::Layout;
-use super::shape::{Column, Shape, to_json};
+use super::layout::DatabaseLayout;
+use super::shape::{FieldColumn, TableShape, to_json};
 use super::sql::execute;
-use super::table::{Entry, Table};
+use super::table::{MemberTable, ValueRow};
 use crate::save::MemberKind;
 
 /// Makes a table stand for the `current` shape, which it matches, unless that would round a number.
-pub fn adopt<S>(connection: &Connection, table: &mut Table<S>, current: &Shape) -> Result {
+pub fn adopt<S>(
+    connection: &Connection,
+    table: &mut MemberTable<S>,
+    current: &TableShape,
+) -> Result {
     let narrowed = table.shape.adopt_doubles(current);
     if narrowed.is_empty() {
         return Ok(());
     }
-    let check = |entry: Entry<S>, row: &Row<'_>| {
+    let check = |entry: ValueRow<S>, row: &Row<'_>| {
         let loaded = table.shape.encode(&entry.value)?;
         for &at in &narrowed {
             let column = &table.shape.columns[at];
@@ -44,20 +48,20 @@ pub fn adopt<S>(connection: &Connection, table: &mut Table<S>, current: &Shape) 
 }
 
 /// Records the `f64`s that are new, before rows are written with them.
-pub fn record_all<S>(connection: &Connection, layout: &Layout<S>) -> Result {
+pub fn record_all<S>(connection: &Connection, layout: &DatabaseLayout<S>) -> Result {
     let tables = layout.tables(MemberKind::Component).chain(layout.tables(MemberKind::Resource));
     tables
         .filter(|table| table.shape.columns.iter().any(|column| !column.doubles.is_empty()))
         .try_for_each(|table| record(connection, table))
 }
 
-fn record<S>(connection: &Connection, table: &Table<S>) -> Result {
+fn record<S>(connection: &Connection, table: &MemberTable<S>) -> Result {
     let sql = "UPDATE ecs_member SET shape = ?1 WHERE table_name = ?2 AND shape != ?1";
     execute(connection, sql, (to_json(&table.shape)?, &table.name))
 }
 
 /// The row has loaded, so a cell that gives no JSON is an empty one.
-fn as_json(column: &Column, cell: ValueRef<'_>) -> Json {
+fn as_json(column: &FieldColumn, cell: ValueRef<'_>) -> Json {
     let mut text = String::new();
     let decoded = column.holds.decode(cell, &mut text);
     decoded.ok().and_then(|()| serde_json::from_str(&text).ok()).unwrap_or_default()

@@ -13,10 +13,10 @@ pub type Result<T = (), E = DatabaseError> = core::result::Result<T, E>;
 
 /// Why a call on a [`Database`](super::Database) failed. A failed call changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DatabaseError(Box<Details>);
+pub struct DatabaseError(Box<DatabaseErrorData>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Details {
+struct DatabaseErrorData {
     kind: DatabaseErrorKind,
     table: Option<String>,
     row: Option<i64>,
@@ -62,7 +62,7 @@ impl DatabaseError {
     #[cold]
     pub(super) fn new(kind: DatabaseErrorKind, message: impl Display) -> Self {
         let message = message.to_string();
-        Self(Box::new(Details {
+        Self(Box::new(DatabaseErrorData {
             kind,
             table: None,
             row: None,

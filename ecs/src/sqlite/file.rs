@@ -8,7 +8,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use super::error::{DatabaseError, DatabaseErrorKind, OrFail, Result};
-use super::layout::Layout;
+use super::layout::DatabaseLayout;
 use super::sql::pragma;
 use super::upgrade::upgrade;
 use super::{doubles, triggers};
@@ -16,17 +16,17 @@ use crate::Schema;
 use crate::save::{Member, Unknown};
 
 /// How long one call waits, in all, for other connections' locks.
-const PATIENCE: Duration = Duration::from_secs(5);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub struct File<S> {
+pub struct DatabaseFile<S> {
     path: PathBuf,
     pub connection: Connection,
-    pub layout: Layout<S>,
+    pub layout: DatabaseLayout<S>,
     /// SQLite's count of changes to the tables' definitions, when they last fitted the layout.
     schema_version: Option<i64>,
 }
 
-impl<S: Schema> File<S> {
+impl<S: Schema> DatabaseFile<S> {
     pub fn open(path: &Path, unknown: Unknown) -> Result<Self> {
         let connection = Connection::open(literal(path)?).or_fail()?;
         connection.set_prepared_statement_cache_capacity(4 * Member::<S>::all().count() + 32);
@@ -40,11 +40,11 @@ impl<S: Schema> File<S> {
         ] {
             connection.set_db_config(option, is_on).or_fail()?;
         }
-        let layout = Layout::new([].into(), [].into());
+        let layout = DatabaseLayout::new([].into(), [].into());
         let mut file = Self { path: path.into(), connection, layout, schema_version: None };
-        let mut patience = PATIENCE;
+        let mut timeout = LOCK_TIMEOUT;
         // Most databases need no write. One that does can wait for its lock only from the start.
-        let mut prepare = |behavior| file.transact(behavior, unknown, &mut patience, |_, _| Ok(()));
+        let mut prepare = |behavior| file.transact(behavior, unknown, &mut timeout, |_, _| Ok(()));
         let prepared = prepare(TransactionBehavior::Deferred).or_else(|error| match error.kind() {
             DatabaseErrorKind::Busy => prepare(TransactionBehavior::Immediate),
             _ => Err(error),
@@ -54,23 +54,23 @@ impl<S: Schema> File<S> {
 
     pub fn read<T>(
         &mut self,
-        call: impl FnOnce(&Connection, &Layout<S>) -> Result<T>,
+        call: impl FnOnce(&Connection, &DatabaseLayout<S>) -> Result<T>,
     ) -> Result<T> {
-        self.transact(TransactionBehavior::Deferred, Unknown::Refuse, &mut { PATIENCE }, call)
+        self.transact(TransactionBehavior::Deferred, Unknown::Refuse, &mut { LOCK_TIMEOUT }, call)
             .map_err(|error| error.in_file("read", &self.path))
     }
 
     pub fn write<T>(
         &mut self,
-        call: impl FnOnce(&Connection, &Layout<S>) -> Result<T>,
+        call: impl FnOnce(&Connection, &DatabaseLayout<S>) -> Result<T>,
     ) -> Result<T> {
         // An older database gains these only now, so that one which is read-only still opens.
-        let call = |connection: &Connection, layout: &Layout<S>| {
+        let call = |connection: &Connection, layout: &DatabaseLayout<S>| {
             triggers::add_insert(connection)?;
             doubles::record_all(connection, layout)?;
             call(connection, layout)
         };
-        self.transact(TransactionBehavior::Immediate, Unknown::Refuse, &mut { PATIENCE }, call)
+        self.transact(TransactionBehavior::Immediate, Unknown::Refuse, &mut { LOCK_TIMEOUT }, call)
             .map_err(|error| error.in_file("write", &self.path))
     }
 
@@ -78,12 +78,12 @@ impl<S: Schema> File<S> {
         &mut self,
         behavior: TransactionBehavior,
         unknown: Unknown,
-        patience: &mut Duration,
-        call: impl FnOnce(&Connection, &Layout<S>) -> Result<T>,
+        timeout: &mut Duration,
+        call: impl FnOnce(&Connection, &DatabaseLayout<S>) -> Result<T>,
     ) -> Result<T> {
         let connection = &self.connection;
         // A deferred transaction takes its lock with its first statement.
-        let (transaction, found) = waiting(connection, patience, || {
+        let (transaction, found) = waiting(connection, timeout, || {
             let transaction = Transaction::new_unchecked(connection, behavior).or_fail()?;
             pragma(connection, "schema_version").map(|found| (transaction, found))
         })?;
@@ -94,21 +94,21 @@ impl<S: Schema> File<S> {
                 Some(found).filter(|_| pragma(&transaction, "schema_version") == Ok(found));
         }
         let outcome = call(&transaction, &self.layout)?;
-        waiting(connection, patience, || transaction.commit().or_fail()).map(|()| outcome)
+        waiting(connection, timeout, || transaction.commit().or_fail()).map(|()| outcome)
     }
 }
 
-/// Lets `lock` wait for what is left of `patience`. No other statement waits: else each one that
+/// Lets `lock` wait for what is left of `timeout`. No other statement waits: else each one that
 /// overflows SQLite's cache would wait anew for a reader, before it gives up and grows the cache.
 fn waiting<T>(
     connection: &Connection,
-    patience: &mut Duration,
+    timeout: &mut Duration,
     lock: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
-    connection.busy_timeout(*patience).or_fail()?;
+    connection.busy_timeout(*timeout).or_fail()?;
     let start = Instant::now();
     let outcome = lock();
-    *patience = patience.saturating_sub(start.elapsed());
+    *timeout = timeout.saturating_sub(start.elapsed());
     connection.busy_timeout(Duration::ZERO).or_fail().and(outcome)
 }
 

@@ -10,13 +10,13 @@ use serde::de::DeserializeOwned;
 
 use super::error::{DatabaseError, DatabaseErrorKind, Result};
 use super::sql::{execute, first};
-use super::table::Table;
+use super::table::MemberTable;
 use crate::save::{Member, MemberKind};
 
-pub struct Layout<S> {
+pub struct DatabaseLayout<S> {
     /// In the order of the schema.
-    tables: Vec<Table<S>>,
-    places: HashMap<Member<S>, usize>,
+    tables: Vec<MemberTable<S>>,
+    indices: HashMap<Member<S>, usize>,
     pub left_out: Vec<LeftOut>,
 }
 
@@ -28,18 +28,18 @@ pub struct LeftOut {
     pub table: Option<String>,
 }
 
-impl<S> Layout<S> {
-    pub fn new(tables: Vec<Table<S>>, left_out: Vec<LeftOut>) -> Self {
-        let places = tables.iter().map(|table| table.member).zip(0..).collect();
-        Self { tables, places, left_out }
+impl<S> DatabaseLayout<S> {
+    pub fn new(tables: Vec<MemberTable<S>>, left_out: Vec<LeftOut>) -> Self {
+        let indices = tables.iter().map(|table| table.member).zip(0..).collect();
+        Self { tables, indices, left_out }
     }
 
     /// Every member but an event has one.
-    pub fn table(&self, member: Member<S>) -> &Table<S> {
-        &self.tables[self.places[&member]]
+    pub fn table(&self, member: Member<S>) -> &MemberTable<S> {
+        &self.tables[self.indices[&member]]
     }
 
-    pub fn tables(&self, kind: MemberKind) -> impl Iterator<Item = &Table<S>> {
+    pub fn tables(&self, kind: MemberKind) -> impl Iterator<Item = &MemberTable<S>> {
         self.tables.iter().filter(move |table| table.member.kind() == kind)
     }
 }
@@ -69,9 +69,9 @@ const KINDS: [(MemberKind, &str); 4] = [
 ];
 
 pub fn kind_name(kind: MemberKind) -> &'static str {
-    KINDS.iter().find(|(listed, _)| *listed == kind).expect("every kind is listed").1
+    KINDS.iter().find(|(known, _)| *known == kind).expect("every kind is listed").1
 }
 
 pub fn kind_named(name: &str) -> Option<MemberKind> {
-    KINDS.iter().find(|(_, listed)| *listed == name).map(|(kind, _)| *kind)
+    KINDS.iter().find(|(_, known)| *known == name).map(|(kind, _)| *kind)
 }

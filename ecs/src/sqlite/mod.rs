@@ -26,7 +26,6 @@
 //! ```
 
 mod baseline;
-mod blame;
 mod cell;
 mod conflict;
 mod database;
@@ -34,15 +33,16 @@ mod doubles;
 mod error;
 mod file;
 mod layout;
+mod locate;
 mod names;
 mod positions;
-mod probe;
 mod read;
 mod saving;
 mod shape;
 mod sql;
 mod table;
 mod templates;
+mod trace;
 mod triggers;
 mod upgrade;
 mod vacancies;
@@ -51,6 +51,4 @@ mod write;
 
 pub use database::Database;
 pub use error::{DatabaseError, DatabaseErrorKind};
-
-/// The version of the layout that this release writes. It opens this one and all earlier ones.
-pub const FORMAT: u32 = 1;
+pub use upgrade::FORMAT;

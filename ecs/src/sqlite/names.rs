@@ -11,9 +11,9 @@ pub fn quoted(name: &str) -> String {
 }
 
 /// The identifiers that are taken in one scope.
-pub struct Names(HashSet<String>);
+pub struct Identifiers(HashSet<String>);
 
-impl Names {
+impl Identifiers {
     pub fn new<T: AsRef<str>>(taken: impl IntoIterator<Item = T>) -> Self {
         Self(taken.into_iter().map(|name| name.as_ref().to_ascii_lowercase()).collect())
     }

@@ -9,18 +9,18 @@ use rusqlite::types::FromSql;
 use rusqlite::{Connection, Row};
 use serde::Deserialize;
 
-use super::baseline::{Baseline, Place};
+use super::baseline::{Baseline, RowRef};
 use super::cell::{EMPTY, flag_or};
 use super::error::{DatabaseError, DatabaseErrorKind, OrFail, Result};
-use super::layout::{Layout, kind_named, meta, parse_outline};
+use super::layout::{DatabaseLayout, kind_named, meta, parse_outline};
 use super::sql::each_row;
-use super::table::{Entry, RESOURCE_ROW, Table};
+use super::table::{MemberTable, RESOURCE_ROW, ValueRow};
 use super::vacancies;
 use crate::save::{Member, MemberKind, Record, Scene, Unknown, Value};
 use crate::{Entity, Schema};
 
 /// A row of `entity`.
-pub struct Listed {
+pub struct EntityRow {
     pub id: i64,
     pub slug: Option<String>,
     pub is_template: bool,
@@ -29,10 +29,10 @@ pub struct Listed {
 }
 
 /// The world that a database holds.
-pub struct Stored<S> {
+pub struct StoredWorld<S> {
     pub scene: Scene<S>,
     /// For each of the scene's entities.
-    pub rows: Vec<Listed>,
+    pub rows: Vec<EntityRow>,
     /// For each of its links, the `rowid` and the position.
     pub links: Vec<(i64, Option<i64>)>,
     outline: String,
@@ -58,11 +58,11 @@ fn optional<T: FromSql>(table: &str, row: &Row<'_>, column: &str) -> Result<Opti
 }
 
 /// The rows of `entity` that a clause picks.
-pub fn listed(
+pub fn entity_rows(
     connection: &Connection,
     clause: &'static str,
     parameters: impl rusqlite::Params,
-) -> Result<Vec<Listed>> {
+) -> Result<Vec<EntityRow>> {
     let sql = format!("SELECT id, slug, template, handle, position FROM entity {clause}");
     let mut all = Vec::new();
     each_row(connection, &sql, parameters, |row| {
@@ -72,7 +72,7 @@ pub fn listed(
             let handle = Entity::deserialize(serde_json::Value::String(text));
             handle.map_err(|_| bad("handle", "expected NULL, or a handle such as `3v1`"))
         });
-        all.push(Listed {
+        all.push(EntityRow {
             id,
             slug: cell("entity", row, "slug")?,
             is_template: flag_or(false, row.get_ref("template").or_fail()?)
@@ -85,8 +85,8 @@ pub fn listed(
     Ok(all)
 }
 
-pub fn by_slug(connection: &Connection, slug: &str) -> Result<Listed> {
-    listed(connection, "WHERE slug = ?", [slug])?.pop().ok_or_else(|| {
+pub fn by_slug(connection: &Connection, slug: &str) -> Result<EntityRow> {
+    entity_rows(connection, "WHERE slug = ?", [slug])?.pop().ok_or_else(|| {
         DatabaseError::new(
             DatabaseErrorKind::NoSuchSlug,
             format_args!("nothing has the slug `{slug}`"),
@@ -97,8 +97,8 @@ pub fn by_slug(connection: &Connection, slug: &str) -> Result<Listed> {
 /// The components of one row of `entity`: its own, and those that it shares.
 pub fn records<S>(
     connection: &Connection,
-    layout: &Layout<S>,
-    row: &Listed,
+    layout: &DatabaseLayout<S>,
+    row: &EntityRow,
 ) -> Result<[Record<S>; 2]> {
     let mut records = [Record::new(), Record::new()];
     for table in layout.tables(MemberKind::Component) {
@@ -109,7 +109,12 @@ pub fn records<S>(
     Ok(records)
 }
 
-fn add<S>(record: &mut Record<S>, table: &Table<S>, entry: Entry<S>, may_share: bool) -> Result {
+fn add<S>(
+    record: &mut Record<S>,
+    table: &MemberTable<S>,
+    entry: ValueRow<S>,
+    may_share: bool,
+) -> Result {
     let bad = |column, why| Err(DatabaseError::bad_row(&table.name, entry.key, column, why));
     record.insert(entry.value);
     if !entry.enabled && !record.disable(table.member) {
@@ -121,14 +126,14 @@ fn add<S>(record: &mut Record<S>, table: &Table<S>, entry: Entry<S>, may_share: 
     }
 }
 
-impl<S: Schema> Stored<S> {
-    pub fn read(connection: &Connection, layout: &Layout<S>) -> Result<Self> {
-        let all = listed(connection, "ORDER BY nullif(position, '') NULLS LAST, id", [])?;
+impl<S: Schema> StoredWorld<S> {
+    pub fn read(connection: &Connection, layout: &DatabaseLayout<S>) -> Result<Self> {
+        let all = entity_rows(connection, "ORDER BY nullif(position, '') NULLS LAST, id", [])?;
         let (templates, rows): (Vec<_>, Vec<_>) = all.into_iter().partition(|row| row.is_template);
         let templates: HashSet<_> = templates.iter().map(|row| row.id).collect();
-        let places: HashMap<_, _> = rows.iter().map(|row| row.id).zip(0_usize..).collect();
-        let place = |table: &Table<S>, row, column, id| {
-            places.get(&id).copied().ok_or_else(|| {
+        let indices: HashMap<_, _> = rows.iter().map(|row| row.id).zip(0_usize..).collect();
+        let index_of = |table: &MemberTable<S>, row, column, id| {
+            indices.get(&id).copied().ok_or_else(|| {
                 let why = if templates.contains(&id) {
                     "is a template, which can't be linked"
                 } else {
@@ -152,8 +157,8 @@ impl<S: Schema> Stored<S> {
         stored.give_handles(connection)?;
         let Self { scene, links, .. } = &mut stored;
         for table in layout.tables(MemberKind::Component) {
-            let visit = |entry: Entry<S>, _: &Row<'_>| {
-                let at = place(table, entry.key, "entity", entry.key)?;
+            let visit = |entry: ValueRow<S>, _: &Row<'_>| {
+                let at = index_of(table, entry.key, "entity", entry.key)?;
                 add(&mut scene.entities[at].1, table, entry, false)
             };
             table.read(connection, |id| !templates.contains(&id), visit)?;
@@ -167,7 +172,7 @@ impl<S: Schema> Stored<S> {
             each_row(connection, &sql, [], |row| {
                 let id = row.get(0).or_fail()?;
                 let end = |column| {
-                    place(table, id, column, cell(&table.name, row, column)?)
+                    index_of(table, id, column, cell(&table.name, row, column)?)
                         .map(|at| scene.entities[at].0)
                 };
                 scene.links.push((table.member, end("source")?, end("target")?));
@@ -216,14 +221,14 @@ impl<S: Schema> Stored<S> {
 
     pub fn into_baseline(self, data_version: i64) -> Baseline<S> {
         let Scene { entities, links, resources, queued, .. } = self.scene;
-        let places = self
+        let indices = self
             .rows
             .iter()
-            .map(|row| Place { id: row.id, position: row.handle.and(row.position) });
+            .map(|row| RowRef { id: row.id, position: row.handle.and(row.position) });
         Baseline {
             entities: entities
                 .into_iter()
-                .zip(places)
+                .zip(indices)
                 .map(|((it, record), at)| (it, (at, record)))
                 .collect(),
             handles: Default::default(),
@@ -246,17 +251,17 @@ fn queued<S: Schema>(connection: &Connection) -> Result<Vec<Value<S>>> {
         ("SELECT position, kind, name, version, value FROM ecs_queue ORDER BY 1", Vec::new());
     each_row(connection, sql, [], |row| {
         let id = row.get(0).or_fail()?;
-        let blame =
+        let locate =
             |error, column| DatabaseError::from(error).in_table(QUEUE).in_row(id).in_column(column);
         let kind = kind_named(&cell::<String>(QUEUE, row, "kind")?);
         let kind =
             kind.ok_or_else(|| DatabaseError::bad_row(QUEUE, id, "kind", "there is no such kind"))?;
         let member = Member::resolve(kind, &cell::<String>(QUEUE, row, "name")?, Unknown::Refuse);
-        let Some(member) = member.map_err(|it| blame(it, "name"))? else { return Ok(()) };
+        let Some(member) = member.map_err(|it| locate(it, "name"))? else { return Ok(()) };
         let json: String = cell(QUEUE, row, "value")?;
         let value = member
             .parse(cell(QUEUE, row, "version")?, &mut serde_json::Deserializer::from_str(&json));
-        all.push(value.map_err(|error| blame(error, "value"))?);
+        all.push(value.map_err(|error| locate(error, "value"))?);
         Ok(())
     })?;
     Ok(all)

@@ -8,12 +8,12 @@ use alloc::vec::Vec;
 use rusqlite::Connection;
 
 use super::baseline::Baseline;
-use super::blame::blame;
 use super::cell::IS_TEMPLATE;
 use super::conflict::conflict;
 use super::error::Result;
-use super::layout::{Layout, meta, set_meta};
-use super::read::Stored;
+use super::layout::{DatabaseLayout, meta, set_meta};
+use super::locate::locate;
+use super::read::StoredWorld;
 use super::sql::{execute, first, has_rows, pragma};
 use super::upgrade::drop_left_out;
 use super::write::Writer;
@@ -22,7 +22,7 @@ use crate::{Entity, Schema, World};
 
 pub fn save<S: Schema>(
     connection: &Connection,
-    layout: &Layout<S>,
+    layout: &DatabaseLayout<S>,
     old: &Baseline<S>,
     scene: Scene<S>,
     slugs: &[(Entity, &str)],
@@ -50,7 +50,7 @@ pub fn save<S: Schema>(
 
 pub fn overwrite<S>(
     connection: &Connection,
-    layout: &Layout<S>,
+    layout: &DatabaseLayout<S>,
     old: &Baseline<S>,
     scene: Scene<S>,
 ) -> Result<(Baseline<S>, u64)> {
@@ -60,8 +60,8 @@ pub fn overwrite<S>(
         "SELECT slug FROM entity WHERE id = ? AND NOT {IS_TEMPLATE} AND typeof(slug) = 'text'"
     );
     for (entity, _) in &scene.entities {
-        let Some((place, _)) = old.entities.get(entity) else { continue };
-        slugs.extend(first::<String>(connection, &sql, [place.id])?.map(|slug| (*entity, slug)));
+        let Some((row_ref, _)) = old.entities.get(entity) else { continue };
+        slugs.extend(first::<String>(connection, &sql, [row_ref.id])?.map(|slug| (*entity, slug)));
     }
     let slugs: Vec<_> = slugs.iter().map(|(entity, slug)| (*entity, &**slug)).collect();
     clear(connection, layout)?;
@@ -89,20 +89,20 @@ fn write<S>(
     Ok((baseline, connection.total_changes() - before))
 }
 
-fn has_world<S>(connection: &Connection, layout: &Layout<S>) -> Result<bool> {
+fn has_world<S>(connection: &Connection, layout: &DatabaseLayout<S>) -> Result<bool> {
     let sql = format!("SELECT id FROM entity WHERE NOT {IS_TEMPLATE}");
     let entity = first::<i64>(connection, &sql, [])?;
     let mut resources = layout.tables(MemberKind::Resource);
     resources.try_fold(entity.is_some(), |any, table| Ok(any || has_rows(connection, &table.name)?))
 }
 
-fn check_loads<S: Schema>(connection: &Connection, layout: &Layout<S>) -> Result {
-    let stored = Stored::read(connection, layout)?;
-    World::from_scene(&stored.scene).map(drop).map_err(|error| blame(error, layout, &stored))
+fn check_loads<S: Schema>(connection: &Connection, layout: &DatabaseLayout<S>) -> Result {
+    let stored = StoredWorld::read(connection, layout)?;
+    World::from_scene(&stored.scene).map(drop).map_err(|error| locate(error, layout, &stored))
 }
 
 /// Leaves only the templates.
-fn clear<S>(connection: &Connection, layout: &Layout<S>) -> Result {
+fn clear<S>(connection: &Connection, layout: &DatabaseLayout<S>) -> Result {
     for table in layout.tables(MemberKind::Relation).chain(layout.tables(MemberKind::Resource)) {
         execute(connection, &format!("DELETE FROM {}", table.quoted()), [])?;
     }

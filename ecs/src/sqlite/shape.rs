@@ -12,8 +12,8 @@ use serde_json::value::RawValue;
 
 use super::cell::{CellType, EMPTY};
 use super::error::{DatabaseError, DatabaseErrorKind, OrFail, Result};
-use super::names::Names;
-use super::probe::{Manner, Probe, Request, Trace};
+use super::names::Identifiers;
+use super::trace::{Request, Trace, TraceOptions, Tracer};
 use crate::save::{Member, SaveError, Value};
 
 /// SQLite allows 2,000 columns, and a table or a view has a few of its own.
@@ -26,14 +26,14 @@ const MOST_CHOICES: usize = 1024;
 
 /// It is stored with each table, so that its rows can be read after the type has changed.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Shape {
-    form: Form,
-    pub columns: Vec<Column>,
+pub struct TableShape {
+    form: RowForm,
+    pub columns: Vec<FieldColumn>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Form {
+enum RowForm {
     #[default]
     Unit,
     Single,
@@ -42,7 +42,7 @@ enum Form {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Column {
+pub struct FieldColumn {
     pub name: String,
     field: String,
     #[serde(rename = "type")]
@@ -53,27 +53,29 @@ pub struct Column {
     pub doubles: BTreeSet<String>,
 }
 
-type Fields<'a> = BTreeMap<String, &'a RawValue>;
+type JsonFields<'a> = BTreeMap<String, &'a RawValue>;
 
-impl Shape {
+impl TableShape {
     /// `own` are the table's other columns.
     pub fn of<S>(member: Member<S>, own: &[&str]) -> Self {
         // The readable form is what is stored, but only the compact one tells numbers apart.
         let traces = |only| {
-            let manner = Manner { none_from: 2, only, ..Manner::default() };
-            [true, false].map(|is_readable| probe(member, Manner { is_readable, ..manner }).0)
+            let options = TraceOptions { none_from: 2, only, ..TraceOptions::default() };
+            [true, false]
+                .map(|is_readable| trace_type(member, TraceOptions { is_readable, ..options }).0)
         };
-        let mut names = Names::new(own.iter().chain(&["rowid"]));
-        let mut column = |name: &str, field: &str, traces: [Option<&Trace>; 2], doubles| Column {
-            name: names.claim(name),
-            field: field.into(),
-            holds: cell_type(traces),
-            optional: traces.iter().flatten().any(|trace| trace.is_optional),
-            doubles,
-        };
+        let mut names = Identifiers::new(own.iter().chain(&["rowid"]));
+        let mut column =
+            |name: &str, field: &str, traces: [Option<&Trace>; 2], doubles| FieldColumn {
+                name: names.claim(name),
+                field: field.into(),
+                holds: cell_type(traces),
+                optional: traces.iter().flatten().any(|trace| trace.is_optional),
+                doubles,
+            };
         let whole = traces(None);
         let (form, columns) = match (whole[0].request, whole[0].is_optional) {
-            (Request::Unit, false) => (Form::Unit, Vec::new()),
+            (Request::Unit, false) => (RowForm::Unit, Vec::new()),
             (Request::TupleStruct(length @ ..=MOST_FIELDS), false) => {
                 let part = |at| whole.each_ref().map(|trace| trace.parts.get(at));
                 let doubles = doubles(member, None, |trace| &trace.parts).into_iter();
@@ -81,7 +83,7 @@ impl Shape {
                 let each = each.map(|(at, doubles)| {
                     column(&format!("_{at}"), &at.to_string(), part(at), doubles)
                 });
-                (Form::Tuple, each.collect())
+                (RowForm::Tuple, each.collect())
             }
             (Request::Struct(fields), false) if fields.len() <= MOST_FIELDS => {
                 let each = fields.iter().filter(|field| !is_alias(member, field)).map(|&field| {
@@ -90,12 +92,12 @@ impl Shape {
                     let own = traces.each_ref().map(|it| it.parts.first());
                     column(field, field, own, doubles.flatten().collect())
                 });
-                (Form::Struct, each.collect())
+                (RowForm::Struct, each.collect())
             }
             _ => {
                 let doubles = doubles(member, None, core::slice::from_ref).remove(0);
                 let column = column("value", "", whole.each_ref().map(Some), doubles);
-                (Form::Single, alloc::vec![column])
+                (RowForm::Single, alloc::vec![column])
             }
         };
         Self { form, columns }
@@ -125,7 +127,7 @@ impl Shape {
 
     /// As in ``(rating INTEGER, note TEXT or NULL)``.
     pub fn describe(&self) -> String {
-        let describe = |it: &Column| {
+        let describe = |it: &FieldColumn| {
             format!(
                 "{} {}{}",
                 it.name,
@@ -146,14 +148,15 @@ impl Shape {
             DatabaseError::new(DatabaseErrorKind::Unsaveable, message)
         };
         let parts: Vec<Option<&str>> = match self.form {
-            Form::Unit if json == "null" => Vec::new(),
-            Form::Unit | Form::Single => alloc::vec![Some(&json)],
-            Form::Tuple => {
+            RowForm::Unit if json == "null" => Vec::new(),
+            RowForm::Unit | RowForm::Single => alloc::vec![Some(&json)],
+            RowForm::Tuple => {
                 let parts: Vec<&RawValue> = serde_json::from_str(&json).map_err(|_| misfit())?;
                 parts.into_iter().map(|part| Some(part.get())).collect()
             }
-            Form::Struct => {
-                let mut fields: Fields<'_> = serde_json::from_str(&json).map_err(|_| misfit())?;
+            RowForm::Struct => {
+                let mut fields: JsonFields<'_> =
+                    serde_json::from_str(&json).map_err(|_| misfit())?;
                 let each =
                     self.columns.iter().map(|it| fields.remove(&it.field).map(RawValue::get));
                 let parts = each.collect();
@@ -163,7 +166,7 @@ impl Shape {
         if parts.len() != self.columns.len() {
             return Err(misfit());
         }
-        let encode = |(column, part): (&Column, Option<&str>)| match part {
+        let encode = |(column, part): (&FieldColumn, Option<&str>)| match part {
             Some(json) if json != "null" || !column.optional => {
                 column.holds.encode(json).ok_or_else(|| misfit().in_column(&column.name))
             }
@@ -175,7 +178,7 @@ impl Shape {
     /// Reads a row that starts with its columns. An empty cell counts as `NULL`, unless its field
     /// takes the empty string.
     pub fn decode<S>(&self, member: Member<S>, version: u32, row: &Row<'_>) -> Result<Value<S>> {
-        let cell = |(at, column): (usize, &Column)| {
+        let cell = |(at, column): (usize, &FieldColumn)| {
             let (cell, has_text) =
                 (row.get_ref(at)?, matches!(column.holds, CellType::Text | CellType::Json));
             Ok(if cell == EMPTY && !has_text { ValueRef::Null } else { cell })
@@ -184,10 +187,10 @@ impl Shape {
         let mut cells = cells.or_fail()?;
         loop {
             let outcome = self.decode_cells(member, version, &cells);
-            let Some(blamed) = outcome.as_ref().err().and_then(DatabaseError::column) else {
+            let Some(at_fault) = outcome.as_ref().err().and_then(DatabaseError::column) else {
                 return outcome;
             };
-            match self.columns.iter().position(|column| column.name == blamed) {
+            match self.columns.iter().position(|column| column.name == at_fault) {
                 Some(at) if cells[at] == EMPTY => cells[at] = ValueRef::Null,
                 _ => return outcome,
             }
@@ -201,22 +204,22 @@ impl Shape {
         cells: &[ValueRef<'_>],
     ) -> Result<Value<S>> {
         let [open, close] = match self.form {
-            Form::Unit => ["null", ""],
-            Form::Single => ["", ""],
-            Form::Tuple => ["[", "]"],
-            Form::Struct => ["{", "}"],
+            RowForm::Unit => ["null", ""],
+            RowForm::Single => ["", ""],
+            RowForm::Tuple => ["[", "]"],
+            RowForm::Struct => ["{", "}"],
         };
         let (mut json, mut left_out) = (String::from(open), Vec::new());
         for (column, &cell) in self.columns.iter().zip(cells) {
             // The field may have a default.
-            if cell == ValueRef::Null && self.form == Form::Struct && !column.optional {
+            if cell == ValueRef::Null && self.form == RowForm::Struct && !column.optional {
                 left_out.push(column);
                 continue;
             }
             if json.len() > open.len() {
                 json.push(',');
             }
-            if self.form == Form::Struct {
+            if self.form == RowForm::Struct {
                 json.extend([&serde_json::Value::from(&*column.field).to_string(), ":"]);
             }
             column.holds.decode(cell, &mut json).map_err(|why| {
@@ -229,19 +232,19 @@ impl Shape {
     }
 
     #[cold]
-    fn explain(&self, error: SaveError, left_out: &[&Column]) -> DatabaseError {
+    fn explain(&self, error: SaveError, left_out: &[&FieldColumn]) -> DatabaseError {
         let (path, message) = (error.field().unwrap_or_default(), error.to_string());
         // A place in the JSON that was made from the row would mean nothing to the reader.
         let message = message.rsplit_once(" at line ").map_or(&*message, |(start, _)| start);
-        let starts_path = |column: &&Column| match self.form {
-            Form::Struct => path
+        let starts_path = |column: &&FieldColumn| match self.form {
+            RowForm::Struct => path
                 .strip_prefix(&column.field)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '['])),
-            Form::Tuple => path.starts_with(&format!("[{}]", column.field)),
-            Form::Unit | Form::Single => true,
+            RowForm::Tuple => path.starts_with(&format!("[{}]", column.field)),
+            RowForm::Unit | RowForm::Single => true,
         };
         let is_missed =
-            |column: &&Column| message.ends_with(&format!("missing field `{}`", column.field));
+            |column: &&FieldColumn| message.ends_with(&format!("missing field `{}`", column.field));
         let column =
             self.columns.iter().find(starts_path).or(left_out.iter().copied().find(is_missed));
         let error = DatabaseError::from(error.clone());
@@ -256,10 +259,10 @@ pub fn to_json(value: &impl Serialize) -> Result<String> {
 }
 
 /// With the type's complaint, if it has one.
-fn probe<S>(member: Member<S>, manner: Manner) -> (Trace, Option<SaveError>) {
+fn trace_type<S>(member: Member<S>, options: TraceOptions) -> (Trace, Option<SaveError>) {
     let mut trace = Trace::default();
-    let complaint = member.parse(member.version(), Probe::new(&mut trace, manner)).err();
-    (trace, complaint)
+    let error = member.parse(member.version(), Tracer::new(&mut trace, options)).err();
+    (trace, error)
 }
 
 /// The paths to the `f64`s in each of the parts that `columns` picks from the member's trace.
@@ -268,10 +271,15 @@ fn doubles<S>(
     only: Option<&'static str>,
     columns: fn(&Trace) -> &[Trace],
 ) -> Vec<BTreeSet<String>> {
-    let manner = Manner { none_from: DEEPEST_DOUBLE, only, has_items: true, ..Manner::default() };
+    let options = TraceOptions {
+        none_from: DEEPEST_DOUBLE,
+        only,
+        has_items: true,
+        ..TraceOptions::default()
+    };
     let (mut found, mut choice, mut choices) = (Vec::new(), 0, 1);
     while choice < choices.min(MOST_CHOICES) {
-        let (trace, _) = probe(member, Manner { choice, ..manner });
+        let (trace, _) = trace_type(member, TraceOptions { choice, ..options });
         found.resize(found.len().max(columns(&trace).len()), BTreeSet::new());
         for (column, paths) in columns(&trace).iter().zip(&mut found) {
             column.find_doubles("$", paths);
@@ -283,9 +291,9 @@ fn doubles<S>(
 
 /// If the field takes no value that is made up, its alias gets a column that stays `NULL`.
 fn is_alias<S>(member: Member<S>, field: &'static str) -> bool {
-    let manner = Manner { only: Some(field), ..Manner::default() };
-    let complaint = probe(member, manner).1.map(|it| it.to_string()).unwrap_or_default();
-    complaint.split_once("duplicate field ").is_some_and(|(_, own)| own != format!("`{field}`"))
+    let options = TraceOptions { only: Some(field), ..TraceOptions::default() };
+    let error = trace_type(member, options).1.map(|it| it.to_string()).unwrap_or_default();
+    error.split_once("duplicate field ").is_some_and(|(_, own)| own != format!("`{field}`"))
 }
 
 /// From what a field asked for in the readable form, and in the compact one.

@@ -10,7 +10,7 @@ use rusqlite::{Connection, Row, params_from_iter};
 use super::cell::flag_or;
 use super::error::{DatabaseError, OrFail, Result};
 use super::names::quoted;
-use super::shape::Shape;
+use super::shape::TableShape;
 use super::sql::{each_row, execute};
 use crate::save::{Member, MemberKind, Value};
 
@@ -18,10 +18,10 @@ use crate::save::{Member, MemberKind, Value};
 pub const RESOURCE_ROW: i64 = 1;
 
 /// A value, and whether it is enabled.
-pub type Held<'a, S> = (&'a Value<S>, bool);
+pub type ValueState<'a, S> = (&'a Value<S>, bool);
 
 /// A row of a component or a resource.
-pub struct Entry<S> {
+pub struct ValueRow<S> {
     pub key: i64,
     pub value: Value<S>,
     pub enabled: bool,
@@ -29,10 +29,10 @@ pub struct Entry<S> {
     pub shared: bool,
 }
 
-pub struct Table<S> {
+pub struct MemberTable<S> {
     pub member: Member<S>,
     pub name: String,
-    pub shape: Shape,
+    pub shape: TableShape,
     /// That of its rows.
     pub version: u32,
     /// For a component or a resource.
@@ -49,8 +49,8 @@ pub fn own_columns(kind: MemberKind) -> &'static [&'static str] {
     }
 }
 
-impl<S> Table<S> {
-    pub fn new(member: Member<S>, name: String, shape: Shape, version: u32) -> Self {
+impl<S> MemberTable<S> {
+    pub fn new(member: Member<S>, name: String, shape: TableShape, version: u32) -> Self {
         let mut table =
             Self { member, name, shape, version, select: String::new(), upsert: String::new() };
         let columns: Vec<_> = table.columns().map(quoted).collect();
@@ -110,7 +110,7 @@ impl<S> Table<S> {
         &self,
         connection: &Connection,
         wanted: impl Fn(i64) -> bool,
-        mut visit: impl FnMut(Entry<S>, &Row<'_>) -> Result,
+        mut visit: impl FnMut(ValueRow<S>, &Row<'_>) -> Result,
     ) -> Result {
         each_row(connection, &self.select, [], |row| {
             let key = row.get(self.shape.columns.len()).or_fail()?;
@@ -118,17 +118,17 @@ impl<S> Table<S> {
         })
     }
 
-    pub fn get(&self, connection: &Connection, key: i64) -> Result<Option<Entry<S>>> {
+    pub fn get(&self, connection: &Connection, key: i64) -> Result<Option<ValueRow<S>>> {
         let (sql, mut found) = (format!("{} WHERE {} = ?", self.select, self.key()), None);
         each_row(connection, &sql, [key], |row| self.decode(key, row).map(|it| found = Some(it)))?;
         Ok(found)
     }
 
-    fn decode(&self, key: i64, row: &Row<'_>) -> Result<Entry<S>> {
+    fn decode(&self, key: i64, row: &Row<'_>) -> Result<ValueRow<S>> {
         let value = self.shape.decode(self.member, self.version, row);
         let value = value.map_err(|error| error.in_table(&self.name).in_row(key))?;
         if !self.is_component() {
-            return Ok(Entry { key, value, enabled: true, shared: false });
+            return Ok(ValueRow { key, value, enabled: true, shared: false });
         }
         let state = |after_key, column, default| {
             let cell = row.get_ref(self.shape.columns.len() + after_key).or_fail()?;
@@ -136,14 +136,14 @@ impl<S> Table<S> {
                 .map_err(|why| DatabaseError::bad_row(&self.name, key, column, why))
         };
         let (enabled, shared) = (state(1, "enabled", true)?, state(2, "shared", false)?);
-        Ok(Entry { key, value, enabled, shared })
+        Ok(ValueRow { key, value, enabled, shared })
     }
 
     pub fn put(
         &self,
         connection: &Connection,
         key: i64,
-        (value, enabled): Held<'_, S>,
+        (value, enabled): ValueState<'_, S>,
         shared: bool,
     ) -> Result {
         let mut cells = self.shape.encode(value).map_err(|error| error.in_table(&self.name))?;

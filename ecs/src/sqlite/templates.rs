@@ -2,10 +2,10 @@
 
 use rusqlite::Connection;
 
-use super::baseline::held;
+use super::baseline::value_state;
 use super::error::{DatabaseError, DatabaseErrorKind, Result};
-use super::layout::Layout;
-use super::read::{Listed, by_slug, listed, records};
+use super::layout::DatabaseLayout;
+use super::read::{EntityRow, by_slug, entity_rows, records};
 use super::sql::execute;
 use super::write::slug_taken;
 use crate::Schema;
@@ -14,7 +14,7 @@ use crate::template::{Template, Templates};
 
 pub fn read_one<S: Schema>(
     connection: &Connection,
-    layout: &Layout<S>,
+    layout: &DatabaseLayout<S>,
     slug: &str,
 ) -> Result<Template<S>> {
     let row = by_slug(connection, slug)?;
@@ -25,11 +25,14 @@ pub fn read_one<S: Schema>(
     add(&mut Templates::new(), layout, &row, records(connection, layout, &row)?)
 }
 
-pub fn read_all<S: Schema>(connection: &Connection, layout: &Layout<S>) -> Result<Templates<S>> {
+pub fn read_all<S: Schema>(
+    connection: &Connection,
+    layout: &DatabaseLayout<S>,
+) -> Result<Templates<S>> {
     let mut templates = Templates::new();
     // This also picks a row whose flag is bad, so that the row is reported.
     let clause = "WHERE lower(template) NOT IN ('0', 'false', '') ORDER BY id";
-    for row in listed(connection, clause, [])? {
+    for row in entity_rows(connection, clause, [])? {
         add(&mut templates, layout, &row, records(connection, layout, &row)?)?;
     }
     Ok(templates)
@@ -37,8 +40,8 @@ pub fn read_all<S: Schema>(connection: &Connection, layout: &Layout<S>) -> Resul
 
 pub fn add<S: Schema>(
     templates: &mut Templates<S>,
-    layout: &Layout<S>,
-    row: &Listed,
+    layout: &DatabaseLayout<S>,
+    row: &EntityRow,
     [own, shared]: [Record<S>; 2],
 ) -> Result<Template<S>> {
     let nameless = || DatabaseError::bad_row("entity", row.id, "slug", "a template needs one");
@@ -51,9 +54,13 @@ pub fn add<S: Schema>(
     })
 }
 
-pub fn write<S>(connection: &Connection, layout: &Layout<S>, template: &Template<S>) -> Result {
+pub fn write<S>(
+    connection: &Connection,
+    layout: &DatabaseLayout<S>,
+    template: &Template<S>,
+) -> Result {
     let slug = template.name();
-    let id = match listed(connection, "WHERE slug = ?", [slug])?.pop() {
+    let id = match entity_rows(connection, "WHERE slug = ?", [slug])?.pop() {
         Some(row) if row.is_template => row.id,
         Some(row) => return Err(slug_taken(slug, row.id)),
         None => {
@@ -62,7 +69,7 @@ pub fn write<S>(connection: &Connection, layout: &Layout<S>, template: &Template
         }
     };
     layout.tables(MemberKind::Component).try_for_each(|table| {
-        match [template.own(), template.shared()].map(|record| held(record, table.member)) {
+        match [template.own(), template.shared()].map(|record| value_state(record, table.member)) {
             [Some(own), _] => table.put(connection, id, own, false),
             [_, Some(shared)] => table.put(connection, id, shared, true),
             [None, None] => table.delete(connection, id),

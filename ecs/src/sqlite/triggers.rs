@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use rusqlite::Connection;
 
 use super::error::Result;
-use super::layout::{Layout, LeftOut};
+use super::layout::{DatabaseLayout, LeftOut};
 use super::names::quoted;
 use super::sql::{execute, first};
 use crate::save::MemberKind;
@@ -16,7 +16,7 @@ use crate::save::MemberKind;
 /// it does. The shell leaves foreign keys off, so `ON DELETE CASCADE` alone wouldn't do.
 pub fn refresh_delete<S>(
     connection: &Connection,
-    layout: &Layout<S>,
+    layout: &DatabaseLayout<S>,
     left_out: &[LeftOut],
 ) -> Result {
     let kinds = [MemberKind::Component, MemberKind::Relation];

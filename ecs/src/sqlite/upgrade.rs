@@ -9,14 +9,17 @@ use hashbrown::HashMap;
 use rusqlite::{Connection, Row};
 
 use super::error::{DatabaseError, DatabaseErrorKind as Kind, Result};
-use super::layout::{Layout, LeftOut, kind_name, kind_named, meta, set_meta};
-use super::names::{Names, quoted};
-use super::shape::{Shape, to_json};
+use super::layout::{DatabaseLayout, LeftOut, kind_name, kind_named, meta, set_meta};
+use super::names::{Identifiers, quoted};
+use super::shape::{TableShape, to_json};
 use super::sql::{all, execute, first, has_rows};
-use super::table::{Table, own_columns};
-use super::{FORMAT, doubles, triggers, views};
+use super::table::{MemberTable, own_columns};
+use super::{doubles, triggers, views};
 use crate::Schema;
 use crate::save::{Member, MemberKind, Unknown};
+
+/// The version of the layout that this release writes. It opens this one and all earlier ones.
+pub const FORMAT: u32 = 1;
 
 /// With `AUTOINCREMENT` no id is used twice, so one that is remembered never finds a stranger.
 const OWN_TABLES: [(&str, &str); 4] = [
@@ -39,7 +42,7 @@ const OWN_TABLES: [(&str, &str); 4] = [
 ];
 
 /// It writes nothing to a database that fits.
-pub fn upgrade<S: Schema>(connection: &Connection, unknown: Unknown) -> Result<Layout<S>> {
+pub fn upgrade<S: Schema>(connection: &Connection, unknown: Unknown) -> Result<DatabaseLayout<S>> {
     check_format(connection)?;
     let mut left_out = Vec::new();
     let mut stored = stored_tables::<S>(connection, unknown, &mut left_out)?;
@@ -48,25 +51,25 @@ pub fn upgrade<S: Schema>(connection: &Connection, unknown: Unknown) -> Result<L
         left_out.drain(..).try_for_each(|member| remove_rows(connection, &member))?;
     }
     let taken: Vec<(String,)> = all(connection, "SELECT name FROM sqlite_schema", [])?;
-    let (mut names, mut tables) = (Names::new(taken.iter().map(|it| &it.0)), Vec::new());
+    let (mut names, mut tables) = (Identifiers::new(taken.iter().map(|it| &it.0)), Vec::new());
     for member in Member::<S>::all().filter(|member| member.kind() != MemberKind::Event) {
         let shape = match member.kind() {
-            MemberKind::Relation => Shape::default(),
-            kind => Shape::of(member, own_columns(kind)),
+            MemberKind::Relation => TableShape::default(),
+            kind => TableShape::of(member, own_columns(kind)),
         };
         tables.push(match stored.remove(&member) {
             Some(old) => migrate(connection, old, shape)?,
             None => create(connection, member, names.claim_table(member.name()), shape)?,
         });
     }
-    let layout = Layout::new(tables, left_out);
+    let layout = DatabaseLayout::new(tables, left_out);
     views::refresh(connection, &layout)?;
     triggers::refresh_delete(connection, &layout, &layout.left_out)?;
     Ok(layout)
 }
 
 /// Deletes the rows of members that are no longer saved, which a save would leave out of date.
-pub fn drop_left_out<S>(connection: &Connection, layout: &Layout<S>) -> Result {
+pub fn drop_left_out<S>(connection: &Connection, layout: &DatabaseLayout<S>) -> Result {
     if layout.left_out.is_empty() {
         return Ok(());
     }
@@ -128,7 +131,7 @@ fn stored_tables<S: Schema>(
     connection: &Connection,
     unknown: Unknown,
     left_out: &mut Vec<LeftOut>,
-) -> Result<HashMap<Member<S>, Table<S>>> {
+) -> Result<HashMap<Member<S>, MemberTable<S>>> {
     let sql = "SELECT rowid, kind, name, version, table_name, shape FROM ecs_member";
     let rows: Vec<(i64, String, String, i64, String, String)> = all(connection, sql, [])?;
     let mut tables = HashMap::new();
@@ -153,7 +156,8 @@ fn stored_tables<S: Schema>(
                 return Err(DatabaseError::new(Kind::ChangedShape, message).in_table(&table));
             }
             Ok(Some(member)) => {
-                if tables.insert(member, Table::new(member, table, shape, version)).is_some() {
+                if tables.insert(member, MemberTable::new(member, table, shape, version)).is_some()
+                {
                     return Err(bad("name"));
                 }
             }
@@ -183,7 +187,11 @@ fn check_queue<S: Schema>(
     Ok(())
 }
 
-fn migrate<S>(connection: &Connection, mut old: Table<S>, shape: Shape) -> Result<Table<S>> {
+fn migrate<S>(
+    connection: &Connection,
+    mut old: MemberTable<S>,
+    shape: TableShape,
+) -> Result<MemberTable<S>> {
     let (member, version) = (old.member, old.version);
     let (name, current) = (member.name(), member.version());
     let refuse = |kind, message: String| Err(DatabaseError::new(kind, message).in_table(&old.name));
@@ -223,7 +231,7 @@ fn migrate<S>(connection: &Connection, mut old: Table<S>, shape: Shape) -> Resul
 }
 
 /// What is in a column that was added by hand would never load, and would be lost with its row.
-fn check_columns<S>(connection: &Connection, table: &Table<S>) -> Result {
+fn check_columns<S>(connection: &Connection, table: &MemberTable<S>) -> Result {
     let found: Vec<(String,)> =
         all(connection, "SELECT name FROM pragma_table_xinfo(?)", [&table.name])?;
     let found: BTreeSet<_> = found.into_iter().map(|it| it.0).collect();
@@ -240,8 +248,8 @@ fn create<S>(
     connection: &Connection,
     member: Member<S>,
     name: String,
-    shape: Shape,
-) -> Result<Table<S>> {
+    shape: TableShape,
+) -> Result<MemberTable<S>> {
     let sql =
         "INSERT INTO ecs_member (kind, name, version, table_name, shape) VALUES (?, ?, ?, ?, ?)";
     execute(
@@ -249,7 +257,7 @@ fn create<S>(
         sql,
         (kind_name(member.kind()), member.name(), member.version(), &name, to_json(&shape)?),
     )?;
-    let table = Table::new(member, name, shape, member.version());
+    let table = MemberTable::new(member, name, shape, member.version());
     table.create(connection).map(|()| table)
 }
 

@@ -7,10 +7,10 @@ use alloc::vec::Vec;
 use rusqlite::Connection;
 
 use super::error::Result;
-use super::layout::Layout;
-use super::names::{Names, quoted};
+use super::layout::DatabaseLayout;
+use super::names::{Identifiers, quoted};
 use super::sql::{all, execute};
-use super::table::Table;
+use super::table::MemberTable;
 use crate::save::MemberKind;
 
 /// SQLite's limits on one `SELECT`.
@@ -20,7 +20,7 @@ const MOST_COLUMNS: usize = 2000;
 const ENTITY_COLUMNS: [&str; 4] = ["id", "slug", "template", "handle"];
 
 /// Makes the views fit the layout. It writes nothing if they do.
-pub fn refresh<S>(connection: &Connection, layout: &Layout<S>) -> Result {
+pub fn refresh<S>(connection: &Connection, layout: &DatabaseLayout<S>) -> Result {
     let sql = "SELECT name, sql FROM sqlite_schema \
                WHERE type = 'view' AND (name = 'entity_view' OR name GLOB 'entity_view_[0-9]*')";
     let (stored, wanted): (Vec<(String, String)>, _) = (all(connection, sql, [])?, views(layout));
@@ -31,7 +31,7 @@ pub fn refresh<S>(connection: &Connection, layout: &Layout<S>) -> Result {
     missing.try_for_each(|sql| execute(connection, sql, []))
 }
 
-fn views<S>(layout: &Layout<S>) -> Vec<String> {
+fn views<S>(layout: &DatabaseLayout<S>) -> Vec<String> {
     // By name, so that reordering the schema moves no column.
     let mut tables: Vec<_> = layout.tables(MemberKind::Component).collect();
     tables.sort_by_key(|table| &table.name);
@@ -49,8 +49,8 @@ fn views<S>(layout: &Layout<S>) -> Vec<String> {
     views
 }
 
-fn view<S>(earlier: usize, tables: &[&Table<S>]) -> String {
-    let mut names = Names::new(ENTITY_COLUMNS);
+fn view<S>(earlier: usize, tables: &[&MemberTable<S>]) -> String {
+    let mut names = Identifiers::new(ENTITY_COLUMNS);
     let mut columns = ENTITY_COLUMNS.map(|column| format!("entity.{column}")).join(", ");
     let mut joins = String::new();
     for table in tables {

@@ -7,22 +7,22 @@ use alloc::vec::Vec;
 use hashbrown::{HashMap, HashSet};
 use rusqlite::Connection;
 
-use super::baseline::{Baseline, Link, Place, held, is_same};
+use super::baseline::{Baseline, RowRef, StoredLink, is_same, value_state};
 use super::conflict::{check_exists, check_row, check_unchanged, conflict};
 use super::error::{DatabaseError, DatabaseErrorKind, Result};
-use super::layout::{Layout, kind_name, set_meta};
+use super::layout::{DatabaseLayout, kind_name, set_meta};
 use super::positions::renumber;
 use super::shape::to_json;
 use super::sql::{execute, first};
-use super::table::{Held, RESOURCE_ROW};
+use super::table::{RESOURCE_ROW, ValueState};
 use crate::Entity;
 use crate::save::{Member, MemberKind, Record, Scene, Value};
 
-type Entities<S> = HashMap<Entity, (Place, Record<S>)>;
+type StoredEntities<S> = HashMap<Entity, (RowRef, Record<S>)>;
 
 pub struct Writer<'a, S> {
     pub connection: &'a Connection,
-    pub layout: &'a Layout<S>,
+    pub layout: &'a DatabaseLayout<S>,
     pub old: &'a Baseline<S>,
     /// Whether the rows may differ from the baseline, so that each is checked before it is written.
     pub is_edited: bool,
@@ -59,7 +59,7 @@ impl<S> Writer<'_, S> {
         })
     }
 
-    fn unlink(&self, kept: &[Link<S>]) -> Result {
+    fn unlink(&self, kept: &[StoredLink<S>]) -> Result {
         let kept: HashSet<_> = kept.iter().collect();
         for (member, source, target) in self.old.links.keys().filter(|link| !kept.contains(link)) {
             let table = self.layout.table(*member).quoted();
@@ -77,17 +77,17 @@ impl<S> Writer<'_, S> {
         let kept: HashSet<_> = kept.iter().map(|(entity, _)| *entity).collect();
         let mut gone: Vec<_> =
             self.old.entities.iter().filter(|(it, _)| !kept.contains(*it)).collect();
-        gone.sort_unstable_by_key(|(_, (place, _))| place.id);
-        for (_, (place, record)) in gone {
+        gone.sort_unstable_by_key(|(_, (row_ref, _))| row_ref.id);
+        for (_, (row_ref, record)) in gone {
             if self.is_edited {
-                check_unchanged(self.connection, self.layout, place.id, record)?;
+                check_unchanged(self.connection, self.layout, row_ref.id, record)?;
             }
-            execute(self.connection, "DELETE FROM entity WHERE id = ?", [place.id])?;
+            execute(self.connection, "DELETE FROM entity WHERE id = ?", [row_ref.id])?;
         }
         Ok(())
     }
 
-    fn write_entities(&self, entities: Vec<(Entity, Record<S>)>) -> Result<Entities<S>> {
+    fn write_entities(&self, entities: Vec<(Entity, Record<S>)>) -> Result<StoredEntities<S>> {
         let olds: Vec<_> =
             entities.iter().map(|(entity, _)| self.old.entities.get(entity)).collect();
         let positions: Vec<_> = olds.iter().map(|old| old.and_then(|old| old.0.position)).collect();
@@ -95,18 +95,18 @@ impl<S> Writer<'_, S> {
         for (((entity, record), old), position) in
             entities.into_iter().zip(olds).zip(renumber(&positions))
         {
-            let id = self.place(entity, old.map(|old| old.0), position)?;
+            let id = self.put_entity(entity, old.map(|old| old.0), position)?;
             self.write_record(id, old.map_or(&nothing, |old| &old.1), &record)?;
-            written.insert(entity, (Place { id, position: Some(position) }, record));
+            written.insert(entity, (RowRef { id, position: Some(position) }, record));
         }
         Ok(written)
     }
 
     /// Returns the id of the entity's row.
-    fn place(&self, entity: Entity, old: Option<Place>, position: i64) -> Result<i64> {
+    fn put_entity(&self, entity: Entity, old: Option<RowRef>, position: i64) -> Result<i64> {
         match old {
             Some(old) if old.position == Some(position) => Ok(old.id),
-            Some(Place { id, .. }) => {
+            Some(RowRef { id, .. }) => {
                 let sql = "UPDATE entity SET handle = ?, position = ? WHERE id = ?";
                 execute(self.connection, sql, (entity.to_string(), position, id)).map(|()| id)
             }
@@ -140,7 +140,7 @@ impl<S> Writer<'_, S> {
         }
         let members = new.iter().chain(old.iter().filter(|(it, _)| new.get(it.member()).is_none()));
         members.map(|(value, _)| value.member()).try_for_each(|member| {
-            self.write_row(member, id, [old, new].map(|record| held(record, member)))
+            self.write_row(member, id, [old, new].map(|record| value_state(record, member)))
         })
     }
 
@@ -148,7 +148,7 @@ impl<S> Writer<'_, S> {
         &self,
         member: Member<S>,
         key: i64,
-        [old, new]: [Option<Held<'_, S>>; 2],
+        [old, new]: [Option<ValueState<'_, S>>; 2],
     ) -> Result {
         if is_same(old, new) {
             return Ok(());
@@ -168,9 +168,9 @@ impl<S> Writer<'_, S> {
 
     fn link(
         &self,
-        links: &[Link<S>],
-        entities: &Entities<S>,
-    ) -> Result<HashMap<Link<S>, Option<i64>>> {
+        links: &[StoredLink<S>],
+        entities: &StoredEntities<S>,
+    ) -> Result<HashMap<StoredLink<S>, Option<i64>>> {
         let mut written = HashMap::with_capacity(links.len());
         for links in links.chunk_by(|one, next| one.0 == next.0) {
             let table = self.layout.table(links[0].0).quoted();
@@ -222,7 +222,7 @@ impl<S> Writer<'_, S> {
     }
 
     /// `entities` are those that were just written.
-    pub fn write_slugs(&self, slugs: &[(Entity, &str)], entities: &Entities<S>) -> Result {
+    pub fn write_slugs(&self, slugs: &[(Entity, &str)], entities: &StoredEntities<S>) -> Result {
         let mut rows = Vec::new();
         for &(entity, slug) in slugs {
             let dead = crate::Error::NoSuchEntity { entity, component: None };

@@ -6,104 +6,114 @@ use alloc::vec::Vec;
 use core::cell::Cell;
 
 use serde::de::value::UnitDeserializer;
-use serde::de::{Deserializer, Error};
+use serde::de::{DeserializeSeed, Deserializer, Error};
 
+use super::definition::{ParsedTemplate, SpannedName};
 use super::error::shown;
 use super::inherited::Inherited;
-use super::outline::{Definition, Name};
 use super::overlay::Overlay;
 use super::repeats::repeated_key;
-use super::syntax::{Misread, Reader};
+use super::syntax::{SyntaxError, parse};
 use super::{Template, TemplateError, TemplateErrorKind as Kind};
 use crate::raw::Schema;
 use crate::save::{Member, MemberKind, Record, Value};
 
-/// The fields of a definition that hold values, in the order of [`Composer::parts`].
-const PARTS: [&str; 2] = ["components", "shared"];
+/// The fields of a definition that hold values, in the order of [`Composer::records`].
+const RECORD_FIELDS: [&str; 2] = ["components", "shared"];
 
 pub fn compose<S: Schema>(
-    definition: &Definition<'_>,
+    definition: &ParsedTemplate<'_>,
     parent: Option<&Template<S>>,
 ) -> Result<Template<S>, TemplateError> {
-    let parts = parent.map(|parent| [parent.own().clone(), parent.shared().clone()]);
-    let mut composer = Composer { definition, parts: parts.unwrap_or_default(), given: Vec::new() };
+    let records = parent.map(|parent| [parent.own().clone(), parent.shared().clone()]);
+    let mut composer =
+        Composer { definition, records: records.unwrap_or_default(), given: Vec::new() };
     for name in &definition.remove {
-        let (member, part) = composer.held(name, "remove")?;
-        composer.parts[part].remove(member);
+        let (member, record) = composer.find_present(name, "remove")?;
+        composer.records[record].remove(member);
     }
-    for (part, values) in [&definition.components, &definition.shared].into_iter().enumerate() {
-        values.iter().try_for_each(|(name, text)| composer.set(part, name, text))?;
+    for (record, values) in [&definition.components, &definition.shared].into_iter().enumerate() {
+        values.iter().try_for_each(|(name, text)| composer.set(record, name, text))?;
     }
     composer.toggle()?;
-    let [own, shared] = composer.parts;
+    let [own, shared] = composer.records;
     Template::new(&definition.name.text, own, shared).map_err(|(error, involved)| {
-        let Definition { components, shared, remove, disable, enable, .. } = definition;
+        let ParsedTemplate { components, shared, remove, disable, enable, .. } = definition;
         let values = components.iter().chain(shared).map(|(name, _)| name);
         let mut mentions = disable.iter().chain(enable).chain(values).chain(remove);
-        let is_involved = |name: &&Name<'_>| {
+        let is_involved = |name: &&SpannedName<'_>| {
             Member::find(MemberKind::Component, &name.text).is_ok_and(|it| involved.contains(&it))
         };
-        definition.blame(mentions.find(is_involved).unwrap_or(&definition.name).at, error)
+        definition.locate(mentions.find(is_involved).unwrap_or(&definition.name).at, error)
     })
 }
 
 struct Composer<'a, S> {
-    definition: &'a Definition<'a>,
+    definition: &'a ParsedTemplate<'a>,
     /// Each instance's own components, and the shared ones.
-    parts: [Record<S>; 2],
+    records: [Record<S>; 2],
     /// Those that this definition has given a value.
     given: Vec<Member<S>>,
 }
 
 impl<S: Schema> Composer<'_, S> {
-    fn refuse(&self, name: &Name<'_>, kind: Kind, why: &str) -> TemplateError {
-        self.definition.blame(name.at, TemplateError::new(kind, why).in_field(shown(&name.text)))
+    fn refuse(&self, name: &SpannedName<'_>, kind: Kind, why: &str) -> TemplateError {
+        self.definition.locate(name.at, TemplateError::new(kind, why).in_field(shown(&name.text)))
     }
 
-    fn member(&self, name: &Name<'_>) -> Result<Member<S>, TemplateError> {
+    fn member(&self, name: &SpannedName<'_>) -> Result<Member<S>, TemplateError> {
         Member::find(MemberKind::Component, &name.text)
             .map_err(|why| self.refuse(name, Kind::UnknownComponent, &why.to_string()))
     }
 
-    fn part_with(&self, member: Member<S>) -> Option<usize> {
-        self.parts.iter().position(|part| part.get(member).is_some())
+    fn record_with(&self, member: Member<S>) -> Option<usize> {
+        self.records.iter().position(|record| record.get(member).is_some())
     }
 
     /// A component that the template has by now, and the part that it is in.
-    fn held(&self, name: &Name<'_>, verb: &str) -> Result<(Member<S>, usize), TemplateError> {
+    fn find_present(
+        &self,
+        name: &SpannedName<'_>,
+        verb: &str,
+    ) -> Result<(Member<S>, usize), TemplateError> {
         let member = self.member(name)?;
-        let part = self.part_with(member).ok_or_else(|| {
+        let record = self.record_with(member).ok_or_else(|| {
             let why = format!("there is no `{member:?}` here to {verb}");
             self.refuse(name, Kind::UnknownComponent, &why)
         })?;
-        Ok((member, part))
+        Ok((member, record))
     }
 
-    fn set(&mut self, part: usize, name: &Name<'_>, text: &str) -> Result<(), TemplateError> {
+    fn set(
+        &mut self,
+        record: usize,
+        name: &SpannedName<'_>,
+        text: &str,
+    ) -> Result<(), TemplateError> {
         let member = self.member(name)?;
         if self.given.contains(&member) {
             return Err(self.refuse(name, Kind::Duplicate, "the component is given twice"));
         }
         self.given.push(member);
-        if let Some(other) = self.part_with(member).filter(|&other| other != part) {
+        if let Some(other) = self.record_with(member).filter(|&other| other != record) {
             let why = format!(
                 "it is inherited in `{}`; override it there, or list it in `remove` to move it",
-                PARTS[other]
+                RECORD_FIELDS[other]
             );
             return Err(self.refuse(name, Kind::Rule, &why));
         }
-        let old = self.parts[part].iter().find(|(value, _)| value.member() == member);
+        let old = self.records[record].iter().find(|(value, _)| value.member() == member);
         let is_enabled = old.is_none_or(|(_, enabled)| enabled);
         let inherited = old.map_or(Inherited::Opaque, |(value, _)| Inherited::of(value));
         let value = self.parse(member, text, &inherited)?;
-        if let Some(key) = repeated_key(self.definition.syntax, text) {
+        if let Some(key) = repeated_key(self.definition.source.syntax, text) {
             let why = format_args!("the key {} is given twice", shown(key));
             let error = TemplateError::new(Kind::Duplicate, why).in_field(member.name());
-            return Err(self.definition.blame(key, error));
+            return Err(self.definition.locate(key, error));
         }
-        self.parts[part].insert(value);
+        self.records[record].insert(value);
         // It was disabled, so it can be again.
-        let _ = is_enabled || self.parts[part].disable(member);
+        let _ = is_enabled || self.records[record].disable(member);
         Ok(())
     }
 
@@ -121,29 +131,33 @@ impl<S: Schema> Composer<'_, S> {
             return Ok(unit);
         }
         let path = Cell::new(String::new());
-        let read = self.definition.syntax.read(text, ValueOf { member, inherited, path: &path });
-        read.map_err(|Misread { at, why }| {
+        let read = parse(
+            self.definition.source.syntax,
+            text,
+            ComponentSeed { member, inherited, path: &path },
+        );
+        read.map_err(|SyntaxError { at, why }| {
             let path = path.take();
             let dot = if path.is_empty() || path.starts_with('[') { "" } else { "." };
             let error = TemplateError::new(Kind::BadValue, why);
-            self.definition.blame(at, error.in_field(format_args!("{member:?}{dot}{path}")))
+            self.definition.locate(at, error.in_field(format_args!("{member:?}{dot}{path}")))
         })
     }
 
     fn toggle(&mut self) -> Result<(), TemplateError> {
         let mut enabled = hashbrown::HashSet::new();
         for name in &self.definition.enable {
-            let (member, part) = self.held(name, "enable")?;
-            let value = self.parts[part].remove(member).expect("it is held");
-            self.parts[part].insert(value);
+            let (member, record) = self.find_present(name, "enable")?;
+            let value = self.records[record].remove(member).expect("it is held");
+            self.records[record].insert(value);
             enabled.insert(member);
         }
         for name in &self.definition.disable {
-            let (member, part) = self.held(name, "disable")?;
+            let (member, record) = self.find_present(name, "disable")?;
             if enabled.contains(&member) {
                 return Err(self.refuse(name, Kind::Duplicate, "it is both enabled and disabled"));
             }
-            if !self.parts[part].disable(member) {
+            if !self.records[record].disable(member) {
                 let why = "it can't be disabled without `#[component(toggle)]`";
                 return Err(self.refuse(name, Kind::Rule, why));
             }
@@ -152,17 +166,17 @@ impl<S: Schema> Composer<'_, S> {
     }
 }
 
-struct ValueOf<'a, S> {
+struct ComponentSeed<'a, S> {
     member: Member<S>,
     inherited: &'a Inherited,
     /// Gets the field at which it failed.
     path: &'a Cell<String>,
 }
 
-impl<'a, S> Reader<'a> for ValueOf<'a, S> {
-    type Output = Value<S>;
+impl<'a, S> DeserializeSeed<'a> for ComponentSeed<'a, S> {
+    type Value = Value<S>;
 
-    fn read<D: Deserializer<'a>>(self, from: D) -> Result<Value<S>, D::Error> {
+    fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Value<S>, D::Error> {
         self.member.parse_portable(Overlay(from, self.inherited)).map_err(|error| {
             self.path.set(error.field().unwrap_or_default().into());
             // The message starts with the component and the field, which ours has already.

@@ -5,26 +5,26 @@ use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 use core::fmt::{self, Display};
 
+use crate::encoding::nearest;
 use crate::error::Error;
-use crate::save::nearest;
 
 /// Why a template could not be loaded or found. `?` turns it into an [`Error::Template`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TemplateError(Box<Details>);
+pub struct TemplateError(Box<TemplateErrorData>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Details {
+struct TemplateErrorData {
     kind: TemplateErrorKind,
     file: Option<String>,
     line: Option<usize>,
     template: Option<String>,
     field: Option<String>,
-    message: Message,
+    message: LazyMessage,
 }
 
 /// It is compared and shown by its text.
 #[derive(Clone)]
-enum Message {
+enum LazyMessage {
     Plain(String),
     /// A caller may only want to know whether a template is there, so the search for the nearest
     /// name waits until the message is shown.
@@ -47,7 +47,7 @@ impl KnownNames {
     }
 }
 
-impl Display for Message {
+impl Display for LazyMessage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Plain(text) => f.write_str(text),
@@ -60,19 +60,19 @@ impl Display for Message {
     }
 }
 
-impl fmt::Debug for Message {
+impl fmt::Debug for LazyMessage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(&self.to_string(), f)
     }
 }
 
-impl PartialEq for Message {
+impl PartialEq for LazyMessage {
     fn eq(&self, other: &Self) -> bool {
         self.to_string() == other.to_string()
     }
 }
 
-impl Eq for Message {}
+impl Eq for LazyMessage {}
 
 /// The kinds of [`TemplateError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,18 +103,18 @@ pub enum TemplateErrorKind {
 impl TemplateError {
     #[cold]
     pub(super) fn new(kind: TemplateErrorKind, message: impl Display) -> Self {
-        Self::with_message(kind, Message::Plain(message.to_string()))
+        Self::with_message(kind, LazyMessage::Plain(message.to_string()))
     }
 
     #[cold]
     pub(super) fn unknown_template(name: &str, known: KnownNames) -> Self {
-        let message = Message::UnknownTemplate { name: shown(name), known };
+        let message = LazyMessage::UnknownTemplate { name: shown(name), known };
         Self::with_message(TemplateErrorKind::UnknownTemplate, message)
     }
 
-    fn with_message(kind: TemplateErrorKind, message: Message) -> Self {
+    fn with_message(kind: TemplateErrorKind, message: LazyMessage) -> Self {
         let (file, line, template, field) = (None, None, None, None);
-        Self(Box::new(Details { kind, file, line, template, field, message }))
+        Self(Box::new(TemplateErrorData { kind, file, line, template, field, message }))
     }
 
     pub(super) fn in_file(mut self, file: &str, line: Option<usize>) -> Self {

@@ -9,15 +9,17 @@ use postcard::Error;
 use serde::ser::{Impossible, SerializeStruct};
 use serde::{Serialize, Serializer};
 
+use crate::encoding::StaticStr;
+
 pub enum Inherited {
     /// Anything that is replaced as a whole.
     Opaque,
     /// A newtype or a `Some`.
     Wrapped(Box<Self>),
-    Struct(Vec<Field>),
+    Struct(Vec<InheritedField>),
 }
 
-pub struct Field {
+pub struct InheritedField {
     pub name: &'static str,
     pub bytes: Vec<u8>,
     pub parts: Inherited,
@@ -25,12 +27,12 @@ pub struct Field {
 
 impl Inherited {
     pub fn of(value: &(impl Serialize + ?Sized)) -> Self {
-        value.serialize(Splitter(Vec::new())).unwrap_or(Self::Opaque)
+        value.serialize(FieldSplitter(Vec::new())).unwrap_or(Self::Opaque)
     }
 }
 
 /// It fails for what is opaque.
-struct Splitter(Vec<Field>);
+struct FieldSplitter(Vec<InheritedField>);
 
 macro_rules! opaque {
     ($($method:ident($($type:ty),*) -> $output:ty;)*) => {$(
@@ -43,42 +45,41 @@ macro_rules! opaque {
     };
 }
 
-type Label = &'static str;
-type Never = Impossible<Inherited, Error>;
+type NoCompound = Impossible<Inherited, Error>;
 
-impl Serializer for Splitter {
+impl Serializer for FieldSplitter {
     type Ok = Inherited;
     type Error = Error;
-    type SerializeSeq = Never;
-    type SerializeTuple = Never;
-    type SerializeTupleStruct = Never;
-    type SerializeTupleVariant = Never;
-    type SerializeMap = Never;
+    type SerializeSeq = NoCompound;
+    type SerializeTuple = NoCompound;
+    type SerializeTupleStruct = NoCompound;
+    type SerializeTupleVariant = NoCompound;
+    type SerializeMap = NoCompound;
     type SerializeStruct = Self;
-    type SerializeStructVariant = Never;
+    type SerializeStructVariant = NoCompound;
 
     opaque! {
         serialize_bool(bool) serialize_char(char) serialize_f32(f32) serialize_f64(f64)
         serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64)
         serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64)
         serialize_str(&str) serialize_bytes(&[u8]) serialize_none() serialize_unit()
-        serialize_unit_struct(Label) serialize_unit_variant(Label, u32, Label)
+        serialize_unit_struct(StaticStr) serialize_unit_variant(StaticStr, u32, StaticStr)
     }
 
     opaque! {
-        serialize_seq(Option<usize>) -> Never;
-        serialize_map(Option<usize>) -> Never;
-        serialize_tuple(usize) -> Never;
-        serialize_tuple_struct(Label, usize) -> Never;
-        serialize_tuple_variant(Label, u32, Label, usize) -> Never;
-        serialize_struct_variant(Label, u32, Label, usize) -> Never;
+        serialize_seq(Option<usize>) -> NoCompound;
+        serialize_map(Option<usize>) -> NoCompound;
+        serialize_tuple(usize) -> NoCompound;
+        serialize_tuple_struct(StaticStr, usize) -> NoCompound;
+        serialize_tuple_variant(StaticStr, u32, StaticStr, usize) -> NoCompound;
+        serialize_struct_variant(StaticStr, u32, StaticStr, usize) -> NoCompound;
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
-        _: Label,
+        _: StaticStr,
         _: u32,
-        _: Label,
+        _: StaticStr,
         _: &T,
     ) -> Result<Inherited, Error> {
         Ok(Inherited::Opaque)
@@ -90,13 +91,13 @@ impl Serializer for Splitter {
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(
         self,
-        _: Label,
+        _: StaticStr,
         inner: &T,
     ) -> Result<Inherited, Error> {
         self.serialize_some(inner)
     }
 
-    fn serialize_struct(self, _: Label, _: usize) -> Result<Self, Error> {
+    fn serialize_struct(self, _: StaticStr, _: usize) -> Result<Self, Error> {
         Ok(self)
     }
 
@@ -105,17 +106,17 @@ impl Serializer for Splitter {
     }
 }
 
-impl SerializeStruct for Splitter {
+impl SerializeStruct for FieldSplitter {
     type Ok = Inherited;
     type Error = Error;
 
     fn serialize_field<T: Serialize + ?Sized>(
         &mut self,
-        name: Label,
+        name: StaticStr,
         value: &T,
     ) -> Result<(), Error> {
         let bytes = postcard::to_stdvec(value)?;
-        self.0.push(Field { name, bytes, parts: Inherited::of(value) });
+        self.0.push(InheritedField { name, bytes, parts: Inherited::of(value) });
         Ok(())
     }
 

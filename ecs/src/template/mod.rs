@@ -27,13 +27,12 @@
 //! # Ok::<(), ecs::Error>(())
 //! ```
 
-mod blueprint;
+mod compiled;
 mod compose;
+mod definition;
 mod error;
-mod hints;
 mod inherited;
-mod layout;
-mod outline;
+mod load;
 mod overlay;
 mod repeats;
 mod resolve;
@@ -41,10 +40,12 @@ mod set;
 mod sharing;
 mod source;
 mod spawn;
+mod structure;
 mod syntax;
+mod unparsed;
 
 pub use crate::system::SpawnTemplate;
-pub use blueprint::Template;
+pub use compiled::Template;
 pub use error::{TemplateError, TemplateErrorKind};
 pub use set::Templates;
 pub use sharing::{InstanceOf, Prototype, Sharing};

@@ -9,7 +9,7 @@ use core::fmt;
 use serde::de::value::StrDeserializer;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::inherited::{Field, Inherited};
+use super::inherited::{Inherited, InheritedField};
 
 /// A deserializer, a seed or a visitor that takes the fields which its input lacks from a parent.
 pub struct Overlay<'de, T>(pub T, pub &'de Inherited);
@@ -105,20 +105,20 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Overlay<'de, V> {
     fn visit_map<A: MapAccess<'de>>(self, written: A) -> Result<V::Value, A::Error> {
         let Inherited::Struct(fields) = self.1 else { return self.0.visit_map(written) };
         let unwritten = fields.iter().rev().collect();
-        self.0.visit_map(Fields { written: Some(written), unwritten, current: None })
+        self.0.visit_map(OverlaidFields { written: Some(written), unwritten, current: None })
     }
 }
 
 /// The fields that the child has written, and then the rest of the parent's.
-struct Fields<'de, A> {
+struct OverlaidFields<'de, A> {
     /// Until it runs out.
     written: Option<A>,
-    unwritten: Vec<&'de Field>,
+    unwritten: Vec<&'de InheritedField>,
     /// The parent's field with the name that was read last.
-    current: Option<&'de Field>,
+    current: Option<&'de InheritedField>,
 }
 
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for Fields<'de, A> {
+impl<'de, A: MapAccess<'de>> MapAccess<'de> for OverlaidFields<'de, A> {
     type Error = A::Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(

@@ -7,29 +7,31 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use hashbrown::HashSet;
-use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::layout::entries;
-use super::syntax::{Checked, Raw, RawRon, Reader, Syntax};
+use super::structure::entries;
+use super::syntax::Checked;
+use super::unparsed::{Unparsed, UnparsedRon};
+use crate::encoding::Syntax;
 
 /// The second mention of a key, in the text of a value that has been read as its type.
 pub fn repeated_key(syntax: Syntax, value: &str) -> Option<&str> {
     match syntax {
         Syntax::Json => search::<&serde_json::value::RawValue>(syntax, value),
-        Syntax::Ron(_) => search::<RawRon<'_>>(syntax, value),
+        Syntax::Ron { .. } => search::<UnparsedRon<'_>>(syntax, value),
     }
 }
 
-fn search<'a, R: Raw<'a>>(syntax: Syntax, value: &'a str) -> Option<&'a str> {
+fn search<'a, R: Unparsed<'a>>(syntax: Syntax, value: &'a str) -> Option<&'a str> {
     if !value.contains('{') {
         return None;
     }
-    let parts: Vec<R> = if value.starts_with('{') {
-        let entries = syntax.read(value, Checked(entries::<R>(&Cell::new(None)))).ok()?;
+    let nested: Vec<R> = if value.starts_with('{') {
+        let entries = syntax.parse(value, Checked(entries::<R>(&Cell::new(None)))).ok()?;
         let mut seen = HashSet::new();
         let is_repeat = |&key: &&'a str| {
             !seen.insert(
-                syntax.read(key, Checked(PhantomData::<String>)).map_err(|_| key.trim_end()),
+                syntax.parse(key, Checked(PhantomData::<String>)).map_err(|_| key.trim_end()),
             )
         };
         if let Some(key) = entries.iter().map(|&(key, _)| key).find(is_repeat) {
@@ -38,23 +40,23 @@ fn search<'a, R: Raw<'a>>(syntax: Syntax, value: &'a str) -> Option<&'a str> {
         entries.into_iter().map(|(_, value)| value).collect()
     } else {
         // It fails for what has no parts, such as a string.
-        syntax.read(value, Parts(PhantomData)).ok()?
+        syntax.parse(value, NestedValues(PhantomData)).ok()?
     };
-    parts.iter().find_map(|part| search::<R>(syntax, part.text()))
+    nested.iter().find_map(|inner| search::<R>(syntax, inner.text()))
 }
 
 /// Reads the items of a list or a tuple, the fields of a RON struct, or what a `Some` holds.
-struct Parts<R>(PhantomData<R>);
+struct NestedValues<R>(PhantomData<R>);
 
-impl<'a, R: Raw<'a>> Reader<'a> for Parts<R> {
-    type Output = Vec<R>;
+impl<'a, R: Unparsed<'a>> DeserializeSeed<'a> for NestedValues<R> {
+    type Value = Vec<R>;
 
-    fn read<D: Deserializer<'a>>(self, from: D) -> Result<Vec<R>, D::Error> {
+    fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Vec<R>, D::Error> {
         from.deserialize_any(self)
     }
 }
 
-impl<'a, R: Raw<'a>> Visitor<'a> for Parts<R> {
+impl<'a, R: Unparsed<'a>> Visitor<'a> for NestedValues<R> {
     type Value = Vec<R>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -7,8 +7,8 @@ use alloc::{format, vec};
 use hashbrown::HashMap;
 
 use super::compose::compose;
+use super::definition::{NO_PARENT, ParsedTemplate, SpannedName};
 use super::error::{KnownNames, shown};
-use super::outline::{Definition, NO_PARENT, Name};
 use super::{Template, TemplateError, TemplateErrorKind, Templates};
 use crate::raw::Schema;
 
@@ -17,7 +17,7 @@ const LISTED: usize = 20;
 
 /// Gives a template for each definition. What they inherit is paid for from `allowance`.
 pub fn resolve<S: Schema>(
-    definitions: &[Definition<'_>],
+    definitions: &[ParsedTemplate<'_>],
     earlier: &Templates<S>,
     allowance: &mut usize,
 ) -> Result<Vec<Template<S>>, TemplateError> {
@@ -49,7 +49,7 @@ pub fn resolve<S: Schema>(
             })?;
             *allowance = allowance.checked_sub(parent.size()).ok_or_else(|| {
                 let why = "the templates inherit too much for the size of their files";
-                definition.blame(extends.at, TemplateError::new(TemplateErrorKind::TooLarge, why))
+                definition.locate(extends.at, TemplateError::new(TemplateErrorKind::TooLarge, why))
             })?;
             done[at] = Some(compose(definition, Some(parent))?);
         }
@@ -58,7 +58,7 @@ pub fn resolve<S: Schema>(
 }
 
 fn positions<'a, S>(
-    definitions: &'a [Definition<'_>],
+    definitions: &'a [ParsedTemplate<'_>],
     earlier: &Templates<S>,
 ) -> Result<HashMap<&'a str, usize>, TemplateError> {
     let mut positions = HashMap::new();
@@ -67,22 +67,22 @@ fn positions<'a, S>(
         let error = match positions.insert(&*name.text, position) {
             None => earlier.check_vacant(&name.text).err(),
             Some(first) => {
-                let Definition { source, name, .. } = &definitions[first];
+                let ParsedTemplate { source, name, .. } = &definitions[first];
                 let (file, line) = (&source.name, source.line_of(name.at));
                 let why = format!("there is a template of this name already, at {file}:{line}");
                 Some(TemplateError::new(TemplateErrorKind::Duplicate, why))
             }
         };
         if let Some(error) = error {
-            return Err(definition.blame(name.at, error));
+            return Err(definition.locate(name.at, error));
         }
     }
     Ok(positions)
 }
 
 fn unknown_parent<'a>(
-    definition: &Definition<'_>,
-    extends: &Name<'_>,
+    definition: &ParsedTemplate<'_>,
+    extends: &SpannedName<'_>,
     known: impl Iterator<Item = &'a str>,
 ) -> TemplateError {
     let error = match &*extends.text {
@@ -97,12 +97,12 @@ fn unknown_parent<'a>(
             TemplateError::unknown_template(name, others)
         }
     };
-    definition.blame(extends.at, error)
+    definition.locate(extends.at, error)
 }
 
 /// Each member extends the next, and the last the first.
-fn cycle(members: &[&Definition<'_>]) -> TemplateError {
-    let quoted = |member: &&Definition<'_>| format!("`{}`", shown(&member.name.text));
+fn cycle(members: &[&ParsedTemplate<'_>]) -> TemplateError {
+    let quoted = |member: &&ParsedTemplate<'_>| format!("`{}`", shown(&member.name.text));
     let mut names: Vec<String> = members.iter().take(LISTED).map(quoted).collect();
     if members.len() > LISTED {
         names.push(format!("{} more", members.len() - LISTED));
@@ -110,5 +110,5 @@ fn cycle(members: &[&Definition<'_>]) -> TemplateError {
     let first = members[0];
     let why = format!("`extends` goes in a cycle: {} -> {}", names.join(" -> "), names[0]);
     let at = first.extends.as_ref().unwrap_or(&first.name).at;
-    first.blame(at, TemplateError::new(TemplateErrorKind::Cycle, why))
+    first.locate(at, TemplateError::new(TemplateErrorKind::Cycle, why))
 }

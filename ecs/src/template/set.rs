@@ -4,14 +4,10 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
-use std::path::Path;
 
 use hashbrown::HashMap;
 
 use super::error::KnownNames;
-use super::outline::definitions;
-use super::resolve::resolve;
-use super::source::Source;
 use super::{Template, TemplateError, TemplateErrorKind};
 use crate::raw::Schema;
 use crate::save::Record;
@@ -31,51 +27,10 @@ pub struct Templates<S> {
     by_name: HashMap<Box<str>, usize>,
     names: KnownNames,
     /// How many more bytes its templates may inherit.
-    allowance: usize,
+    pub(super) allowance: usize,
 }
 
 impl<S: Schema> Templates<S> {
-    /// Adds the templates of some `.json` and `.ron` files. Each can extend one in any of these
-    /// files, or one that the set has already.
-    ///
-    /// # Errors
-    ///
-    /// The first mistake, with its file and line.
-    pub fn load_files(
-        &mut self,
-        paths: impl IntoIterator<Item: AsRef<Path>>,
-    ) -> Result<(), TemplateError> {
-        let sources = paths.into_iter().map(|path| Source::open(path.as_ref()));
-        self.load(&sources.collect::<Result<Vec<_>, _>>()?)
-    }
-
-    /// As [`load_files`](Self::load_files), for the contents of one file. Its name gives the
-    /// format, and is shown in errors.
-    ///
-    /// # Errors
-    ///
-    /// As for `load_files`.
-    pub fn load_bytes(
-        &mut self,
-        file_name: &str,
-        contents: impl AsRef<[u8]>,
-    ) -> Result<(), TemplateError> {
-        self.load(&[Source::new(file_name, contents.as_ref())?])
-    }
-
-    fn load(&mut self, sources: &[Source]) -> Result<(), TemplateError> {
-        let mut all = Vec::new();
-        for source in sources {
-            all.append(&mut definitions(source)?);
-        }
-        let mut allowance = self.allowance_with(sources.iter().map(|it| it.text.len()).sum());
-        for (template, definition) in resolve(&all, self, &mut allowance)?.into_iter().zip(&all) {
-            self.push(template, Some(definition.source.name.clone()));
-        }
-        self.allowance = allowance;
-        Ok(())
-    }
-
     /// Adds a template from what [`Template::own`] and [`Template::shared`] are to give.
     ///
     /// # Errors
@@ -130,11 +85,11 @@ impl<S> Templates<S> {
         Err(TemplateError::new(TemplateErrorKind::Duplicate, why))
     }
 
-    fn allowance_with(&self, given: usize) -> usize {
+    pub(super) fn allowance_with(&self, given: usize) -> usize {
         self.allowance.saturating_add(given.saturating_mul(INHERITED_PER_BYTE))
     }
 
-    fn push(&mut self, template: Template<S>, file: Option<String>) {
+    pub(super) fn push(&mut self, template: Template<S>, file: Option<String>) {
         self.by_name.insert(template.name().into(), self.list.len());
         self.names.push(template.name());
         self.list.push((template, file));

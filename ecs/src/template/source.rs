@@ -6,20 +6,14 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{TemplateError, TemplateErrorKind};
-use crate::encoding::{decode_text, without_lone_cr};
+use crate::encoding::{Syntax, decode_text, without_lone_cr};
 
 /// The most bytes in one file.
 const MAX_FILE: usize = 64 << 20;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Format {
-    Json,
-    Ron,
-}
-
 pub struct Source {
     pub name: String,
-    pub format: Format,
+    pub syntax: Syntax,
     /// With no byte-order mark, and each line ended by `\n`.
     pub text: String,
 }
@@ -35,9 +29,9 @@ impl Source {
 
     pub fn new(name: &str, bytes: &[u8]) -> Result<Self, TemplateError> {
         let refuse = |kind, why: &str| TemplateError::new(kind, why).in_file(name, None);
-        let format = match name.rsplit_once('.') {
-            Some((_, ending)) if ending.eq_ignore_ascii_case("json") => Format::Json,
-            Some((_, ending)) if ending.eq_ignore_ascii_case("ron") => Format::Ron,
+        let is_json = match name.rsplit_once('.') {
+            Some((_, ending)) if ending.eq_ignore_ascii_case("json") => true,
+            Some((_, ending)) if ending.eq_ignore_ascii_case("ron") => false,
             _ => {
                 let why = "the name of a template file must end in `.json` or `.ron`";
                 return Err(refuse(TemplateErrorKind::File, why));
@@ -49,28 +43,20 @@ impl Source {
         }
         let text = decode_text(bytes).map_err(|fault| {
             let message = format_args!("{fault}; save the file as UTF-8");
-            let line = line_after(&with_plain_line_ends(&fault.before));
-            TemplateError::new(TemplateErrorKind::Encoding, message).in_file(name, Some(line))
+            TemplateError::new(TemplateErrorKind::Encoding, message).in_file(name, Some(fault.line))
         })?;
-        let text = with_plain_line_ends(text.trim_start_matches('\u{feff}'));
-        Ok(Self { name: name.into(), format, text })
+        let text = without_lone_cr(text.trim_start_matches('\u{feff}')).replace("\r\n", "\n");
+        let syntax = if is_json { Syntax::Json } else { Syntax::ron(&text, 0) };
+        Ok(Self { name: name.into(), syntax, text })
     }
 
     /// The line on which a slice of the text starts.
     pub fn line_of(&self, part: &str) -> usize {
-        line_after(&self.text[..part.as_ptr().addr() - self.text.as_ptr().addr()])
+        self.text[..part.as_ptr().addr() - self.text.as_ptr().addr()].matches('\n').count() + 1
     }
 
     /// Places an error at the start of a slice of the text.
-    pub fn blame(&self, part: &str, error: TemplateError) -> TemplateError {
+    pub fn locate(&self, part: &str, error: TemplateError) -> TemplateError {
         error.in_file(&self.name, Some(self.line_of(part)))
     }
-}
-
-fn line_after(text: &str) -> usize {
-    text.matches('\n').count() + 1
-}
-
-fn with_plain_line_ends(text: &str) -> String {
-    without_lone_cr(text).replace("\r\n", "\n")
 }

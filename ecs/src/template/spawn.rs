@@ -1,6 +1,6 @@
 //! Putting instances and prototypes into a world.
 
-use super::blueprint::Link;
+use super::compiled::PrototypeLink;
 use super::{InstanceOf, Template};
 use crate::entity::Entity;
 use crate::error::Error;
@@ -68,7 +68,7 @@ impl<S: Schema> World<S> {
     fn find_or_spawn_prototype(
         &mut self,
         template: &Template<S>,
-        link: &Link<S>,
+        link: &PrototypeLink<S>,
     ) -> Result<Entity, Error> {
         if let Some(prototype) = self.find_prototype(link)? {
             return Ok(prototype);
@@ -81,7 +81,7 @@ impl<S: Schema> World<S> {
     }
 
     /// It asks who holds the key. Nothing else remembers that, so no load or rollback outdates it.
-    fn find_prototype(&mut self, link: &Link<S>) -> Result<Option<Entity>, Error> {
+    fn find_prototype(&mut self, link: &PrototypeLink<S>) -> Result<Option<Entity>, Error> {
         link.key.iter().next().map_or(Ok(None), |(key, _)| self.holder_of_key(key))
     }
 }

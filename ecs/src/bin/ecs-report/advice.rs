@@ -44,12 +44,12 @@ pub fn advice(system: &System) -> Vec<String> {
             _ => for_layout(component),
         });
     }
-    let carried = system.holds.iter().find(|hold| matches!(&*hold.cause, "ResMut" | "Local"));
-    if let Some(hold) = carried
+    let carried = system.limits.iter().find(|limit| matches!(&*limit.cause, "ResMut" | "Local"));
+    if let Some(limit) = carried
         .filter(|_| findings.scalar != 0 && system.per_entity && advice.is_empty() && !is_blocked)
     {
         advice
-            .push(format!("a system of its own for what each row writes to `{}`", hold.parameter));
+            .push(format!("a system of its own for what each row writes to `{}`", limit.parameter));
     }
     advice
 }

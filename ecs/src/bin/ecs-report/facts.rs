@@ -32,7 +32,7 @@ pub enum Layout {
 
 /// Something that keeps a system on one thread.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hold {
+pub struct ThreadLimit {
     pub cause: String,
     pub parameter: String,
 }
@@ -45,18 +45,18 @@ pub enum Threads {
 }
 
 #[derive(Debug)]
-pub struct Listed {
+pub struct SystemRecord {
     pub module: String,
     pub name: String,
     pub per_entity: bool,
     pub threads: Threads,
-    pub holds: Vec<Hold>,
+    pub limits: Vec<ThreadLimit>,
     pub components: Vec<u32>,
 }
 
 #[derive(Debug, Default)]
 pub struct Facts {
-    pub systems: Vec<Listed>,
+    pub systems: Vec<SystemRecord>,
     /// The instances of a generic component share an id.
     pub components: HashMap<u32, Vec<Component>>,
 }
@@ -111,7 +111,7 @@ fn component<'a>(fields: &mut impl Iterator<Item = &'a str>) -> Option<(u32, Com
     Some((id, Component { name: name.into(), bytes, layout }))
 }
 
-fn system<'a>(fields: &mut impl Iterator<Item = &'a str>) -> Option<Listed> {
+fn system<'a>(fields: &mut impl Iterator<Item = &'a str>) -> Option<SystemRecord> {
     // A symbol spells a raw identifier without its prefix.
     let (module, name) = (fields.next()?.replace("r#", ""), fields.next()?.into());
     let per_entity = fields.next()? == "each";
@@ -120,12 +120,12 @@ fn system<'a>(fields: &mut impl Iterator<Item = &'a str>) -> Option<Listed> {
         "ordered" => Threads::Ordered,
         _ => Threads::Pinned,
     };
-    let (mut holds, mut components) = (Vec::new(), Vec::new());
+    let (mut limits, mut components) = (Vec::new(), Vec::new());
     while let (Some(entry), Some(value)) = (fields.next(), fields.next()) {
         match entry {
             "uses" => components.extend(number(Some(value))),
-            _ => holds.push(Hold { cause: value.into(), parameter: fields.next()?.into() }),
+            _ => limits.push(ThreadLimit { cause: value.into(), parameter: fields.next()?.into() }),
         }
     }
-    Some(Listed { module, name, per_entity, threads, holds, components })
+    Some(SystemRecord { module, name, per_entity, threads, limits, components })
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::binary::{Binary, Callee, Function};
-use crate::instruction::{Flow, Instruction, Place, Table, Target, Value};
+use crate::instruction::{Flow, Instruction, JumpTable, Place, Target, Value};
 
 pub struct Call<'a> {
     pub callee: Callee<'a>,
@@ -12,7 +12,7 @@ pub struct Call<'a> {
 }
 
 /// It holds only the edges that the entry reaches without unwinding.
-pub struct Graph<'a> {
+pub struct FlowGraph<'a> {
     pub binary: &'a Binary<'a>,
     pub instructions: Vec<Instruction>,
     pub successors: Vec<Vec<usize>>,
@@ -21,7 +21,7 @@ pub struct Graph<'a> {
     pub calls: BTreeMap<usize, Call<'a>>,
 }
 
-impl<'a> Graph<'a> {
+impl<'a> FlowGraph<'a> {
     pub fn new(binary: &'a Binary<'a>, function: &Function) -> Self {
         let instructions = binary.instructions(function);
         let edges = vec![Vec::new(); instructions.len()];
@@ -120,13 +120,13 @@ impl<'a> Graph<'a> {
     }
 
     /// A table has no length, so it ends at an entry that is no instruction, or at the next table.
-    fn cases(&self, table: Table) -> Vec<usize> {
+    fn cases(&self, table: JumpTable) -> Vec<usize> {
         let targets: Box<dyn Iterator<Item = u64>> = match table {
-            Table::Absolute(start) => {
+            JumpTable::Absolute(start) => {
                 let words = self.binary.bytes_from(start).as_chunks().0;
                 Box::new(words.iter().map(|word| u64::from_le_bytes(*word)))
             }
-            Table::Relative { base, load } => {
+            JumpTable::Relative { base, load } => {
                 let Some(&Value::Address(start)) = self.definition(load, base) else {
                     return Vec::new();
                 };

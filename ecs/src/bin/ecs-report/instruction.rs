@@ -48,7 +48,7 @@ pub enum Flow {
     Branch(u64),
     Jump(Target),
     /// A jump by a table.
-    Switch(Table),
+    Switch(JumpTable),
     Call(Target),
     Return,
     Trap,
@@ -64,7 +64,7 @@ pub enum Target {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Table {
+pub enum JumpTable {
     /// Of 32-bit offsets from its own start, which `base` holds at the instruction `load`.
     Relative { base: Place, load: usize },
     /// Of addresses.

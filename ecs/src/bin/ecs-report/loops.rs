@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::flow::Graph;
+use crate::flow::FlowGraph;
 
 pub struct Loop {
     /// Its instructions in reverse postorder, so the head is first. Those of inner loops are included.
@@ -16,7 +16,7 @@ pub struct Loop {
 }
 
 /// The outermost loops.
-pub fn find(graph: &Graph<'_>) -> Vec<Loop> {
+pub fn find(graph: &FlowGraph<'_>) -> Vec<Loop> {
     match graph.instructions.is_empty() {
         true => Vec::new(),
         false => among(graph, &reverse_postorder(graph, 0, |_| true), None),
@@ -24,7 +24,7 @@ pub fn find(graph: &Graph<'_>) -> Vec<Loop> {
 }
 
 fn reverse_postorder(
-    graph: &Graph<'_>,
+    graph: &FlowGraph<'_>,
     start: usize,
     admits: impl Fn(usize) -> bool,
 ) -> Vec<usize> {
@@ -44,7 +44,7 @@ fn reverse_postorder(
 }
 
 /// Kosaraju's algorithm, on nodes in reverse postorder, leaving out `head`.
-fn among(graph: &Graph<'_>, nodes: &[usize], head: Option<usize>) -> Vec<Loop> {
+fn among(graph: &FlowGraph<'_>, nodes: &[usize], head: Option<usize>) -> Vec<Loop> {
     let mut free: BTreeSet<_> = nodes.iter().copied().filter(|&at| Some(at) != head).collect();
     let mut loops = Vec::new();
     for &first in nodes {

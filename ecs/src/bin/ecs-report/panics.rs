@@ -1,7 +1,7 @@
 //! The exits by which a loop panics, with their places in the source.
 
 use crate::binary::Binary;
-use crate::flow::{Call, Graph};
+use crate::flow::{Call, FlowGraph};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Panic {
@@ -12,7 +12,7 @@ pub struct Panic {
 
 impl Panic {
     /// The call that never returns, if control goes straight to one from this instruction.
-    pub fn after(graph: &Graph<'_>, mut at: usize) -> Option<Self> {
+    pub fn after(graph: &FlowGraph<'_>, mut at: usize) -> Option<Self> {
         let mut found = None;
         for _ in 0..graph.instructions.len() {
             let taken = graph.instructions[at].address_taken();

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::facts::{Component, Layout};
-use crate::flow::Graph;
+use crate::flow::FlowGraph;
 use crate::instruction::{Access, Operation};
 use crate::loops::Loop;
 use crate::panics::Panic;
@@ -19,7 +19,7 @@ const NARROWEST_VECTOR: u32 = 16;
 const BLOCK: u32 = 64;
 
 #[derive(Default)]
-pub struct Profile {
+pub struct LoopProfile {
     /// The width of its vectors, if they hold several rows.
     pub vector_bits: Option<u32>,
     /// It advances by exactly one row, so any loop inside it works within a row.
@@ -36,14 +36,14 @@ pub struct Profile {
     pub by_lane: bool,
     pub calls: BTreeSet<String>,
     pub panics: BTreeSet<Panic>,
-    pub inner: Vec<Profile>,
+    pub inner: Vec<LoopProfile>,
 }
 
-impl Profile {
-    pub fn of(graph: &Graph<'_>, of: &Loop, components: &[Component]) -> Self {
+impl LoopProfile {
+    pub fn of(graph: &FlowGraph<'_>, of: &Loop, components: &[Component]) -> Self {
         let strides = strides::of(graph, of);
         let whole = components.iter().filter(|it| it.layout != Layout::Split && it.bytes != 0);
-        let rows = Rows { graph, strides: &strides, whole: whole.map(|it| it.bytes).collect() };
+        let rows = RowSizes { graph, strides: &strides, whole: whole.map(|it| it.bytes).collect() };
         let mut profile = Self {
             vector_bits: rows.vector_bits(of),
             steps_by_row: rows.steps_by_row(components),
@@ -73,14 +73,14 @@ impl Profile {
     }
 }
 
-struct Rows<'a> {
-    graph: &'a Graph<'a>,
+struct RowSizes<'a> {
+    graph: &'a FlowGraph<'a>,
     strides: &'a Strides,
     /// The sizes of the system's whole components.
     whole: Vec<u32>,
 }
 
-impl Rows<'_> {
+impl RowSizes<'_> {
     /// The strided accesses, but for those that may be of a word of bits for each block.
     fn columns(&self) -> impl Iterator<Item = (&Access, &Strided)> {
         self.strides.accesses.iter().filter_map(|(&at, strided)| {

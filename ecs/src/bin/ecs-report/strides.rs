@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::flow::Graph;
+use crate::flow::FlowGraph;
 use crate::instruction::{Flow, Place, Sum, Value};
 use crate::loops::Loop;
 
@@ -38,7 +38,7 @@ pub struct Strides {
     pub steps: Vec<u32>,
 }
 
-pub fn of(graph: &Graph<'_>, of: &Loop) -> Strides {
+pub fn of(graph: &FlowGraph<'_>, of: &Loop) -> Strides {
     let run = Iteration::run(graph, of);
     let known = run.symbol_strides(graph, of);
     let magnitude =
@@ -76,7 +76,7 @@ struct Iteration {
 }
 
 impl Iteration {
-    fn run(graph: &Graph<'_>, of: &Loop) -> Self {
+    fn run(graph: &FlowGraph<'_>, of: &Loop) -> Self {
         let (mut run, head) = (Self::default(), of.body[0]);
         let mut waiting = BTreeMap::from([(head, State::new())]);
         for &at in &of.body {
@@ -98,7 +98,7 @@ impl Iteration {
         run
     }
 
-    fn step(&mut self, graph: &Graph<'_>, at: usize, state: &mut State) {
+    fn step(&mut self, graph: &FlowGraph<'_>, at: usize, state: &mut State) {
         let instruction = &graph.instructions[at];
         let evaluate = |sum: &Sum<Place>| {
             let add = |total: Sum<_>, (place, multiple): (_, &i64)| {
@@ -123,7 +123,7 @@ impl Iteration {
     }
 
     /// `None` for a symbol that advances irregularly.
-    fn symbol_strides(&self, graph: &Graph<'_>, of: &Loop) -> BTreeMap<Symbol, Option<i64>> {
+    fn symbol_strides(&self, graph: &FlowGraph<'_>, of: &Loop) -> BTreeMap<Symbol, Option<i64>> {
         let mut known: BTreeMap<_, _> =
             self.end.keys().map(|&it| (Symbol::Start(it), None)).collect();
         // The second round finds a place that trails an induction variable.

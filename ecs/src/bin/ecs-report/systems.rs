@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::binary::{Binary, Callee, Function};
 use crate::error::Unreadable;
-use crate::facts::{Component, Facts, Hold, Listed, Threads};
-use crate::flow::Graph;
+use crate::facts::{Component, Facts, SystemRecord, ThreadLimit, Threads};
+use crate::flow::FlowGraph;
 use crate::instruction::Value;
 use crate::names::{self, Kernel, Owner};
 use crate::verdict::Findings;
@@ -15,7 +15,7 @@ pub struct System {
     pub path: String,
     pub per_entity: bool,
     pub threads: Threads,
-    pub holds: Vec<Hold>,
+    pub limits: Vec<ThreadLimit>,
     pub components: Vec<Component>,
     /// False if no function has its name.
     pub has_code: bool,
@@ -28,7 +28,7 @@ pub fn judge_all(
     kernel: Kernel,
 ) -> Result<Vec<System>, Unreadable> {
     check_optimised(binary)?;
-    let mut listed: BTreeMap<_, Vec<&Listed>> = BTreeMap::new();
+    let mut listed: BTreeMap<_, Vec<&SystemRecord>> = BTreeMap::new();
     for record in &facts.systems {
         listed.entry((&*record.module, &*record.name)).or_default().push(record);
     }
@@ -56,11 +56,11 @@ fn check_optimised(binary: &Binary<'_>) -> Result<(), Unreadable> {
     let mut canaries =
         binary.functions.iter().filter(|it| it.name == "ecs::facts::canary").peekable();
     canaries.peek().ok_or(Unreadable::Stripped)?;
-    let is_simd = |canary| Findings::of_sweep(&Graph::new(binary, canary), &[]).is_simd();
+    let is_simd = |canary| Findings::of_sweep(&FlowGraph::new(binary, canary), &[]).is_simd();
     if canaries.any(is_simd) { Ok(()) } else { Err(Unreadable::NoVectoriser) }
 }
 
-fn describe(records: &[&Listed], facts: &Facts) -> System {
+fn describe(records: &[&SystemRecord], facts: &Facts) -> System {
     let ids = records.iter().flat_map(|record| &record.components);
     let mut components = distinct(ids.filter_map(|id| facts.components.get(id)).flatten());
     components.sort_by(|one, other| one.name.cmp(&other.name));
@@ -68,7 +68,7 @@ fn describe(records: &[&Listed], facts: &Facts) -> System {
         path: format!("{}::{}", records[0].module, records[0].name),
         per_entity: records.iter().all(|record| record.per_entity),
         threads: records.iter().map(|record| record.threads).fold(Threads::Spread, Ord::max),
-        holds: distinct(records.iter().flat_map(|record| &record.holds)),
+        limits: distinct(records.iter().flat_map(|record| &record.limits)),
         components,
         has_code: false,
         findings: Findings::default(),
@@ -107,17 +107,18 @@ fn choose(
 }
 
 fn examine(binary: &Binary<'_>, function: &Function, system: &System, kernel: Kernel) -> Findings {
-    let (graph, components) = (Graph::new(binary, function), &system.components);
+    let (graph, components) = (FlowGraph::new(binary, function), &system.components);
     if system.per_entity {
         return Findings::of_sweep(&graph, components);
     }
     let mut findings = Findings::of_body(&graph, components);
-    let sweep = |function: &Function| Findings::of_sweep(&Graph::new(binary, function), components);
+    let sweep =
+        |function: &Function| Findings::of_sweep(&FlowGraph::new(binary, function), components);
     let Reached { sweeps, helpers } = reached_from(&graph);
     findings.add(choose(&sweeps, kernel, sweep));
     if !findings.has_loops() {
         for helper in helpers {
-            findings.add(Findings::of_body(&Graph::new(binary, helper), components));
+            findings.add(Findings::of_body(&FlowGraph::new(binary, helper), components));
         }
     }
     if findings.has_loops() {
@@ -136,7 +137,7 @@ struct Reached<'a> {
     helpers: Vec<&'a Function>,
 }
 
-fn reached_from<'a>(system: &Graph<'a>) -> Reached<'a> {
+fn reached_from<'a>(system: &FlowGraph<'a>) -> Reached<'a> {
     let (mut reached, mut seen) = (Reached::default(), BTreeSet::new());
     let mut pending = references(system);
     while let Some(function) = pending.pop() {
@@ -150,7 +151,7 @@ fn reached_from<'a>(system: &Graph<'a>) -> Reached<'a> {
             Owner::Runtime | Owner::C if !is_shim => {}
             owner => {
                 reached.helpers.extend((owner == Owner::User).then_some(function));
-                pending.extend(references(&Graph::new(system.binary, function)));
+                pending.extend(references(&FlowGraph::new(system.binary, function)));
             }
         }
     }
@@ -158,7 +159,7 @@ fn reached_from<'a>(system: &Graph<'a>) -> Reached<'a> {
 }
 
 /// The functions that a function calls, takes the address of, or passes as a `dyn` closure.
-fn references<'a>(graph: &Graph<'a>) -> Vec<&'a Function> {
+fn references<'a>(graph: &FlowGraph<'a>) -> Vec<&'a Function> {
     let binary = graph.binary;
     let mut callees: Vec<_> = graph.calls.values().map(|call| call.callee).collect();
     for instruction in &graph.instructions {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::advice::advice;
-use crate::facts::{Component, Hold, Layout, Threads};
+use crate::facts::{Component, Layout, ThreadLimit, Threads};
 use crate::panics::Panic;
 use crate::systems::System;
 
@@ -81,18 +81,20 @@ fn threads(system: &System) -> Vec<String> {
     let once =
         (!system.per_entity).then(|| "it runs once, so only a `par_for_each` is spread".into());
     // For a system that runs once, what is left to explain is why that is the calling thread.
-    let matters = |hold: &&Hold| {
+    let matters = |limit: &&ThreadLimit| {
         system.per_entity
-            || hold.cause.starts_with("main-thread")
-            || matches!(&*hold.cause, "world" | "no-writes")
+            || limit.cause.starts_with("main-thread")
+            || matches!(&*limit.cause, "world" | "no-writes")
     };
     match system.threads {
         Threads::Spread => Vec::new(),
-        _ => once.into_iter().chain(system.holds.iter().filter(matters).map(why_held)).collect(),
+        _ => {
+            once.into_iter().chain(system.limits.iter().filter(matters).map(why_limited)).collect()
+        }
     }
 }
 
-fn why_held(Hold { cause, parameter }: &Hold) -> String {
+fn why_limited(ThreadLimit { cause, parameter }: &ThreadLimit) -> String {
     const CALLER: &str = "so it stays on the calling thread";
     const ORDER: &str = "so its rows run in order on one thread";
     match &**cause {

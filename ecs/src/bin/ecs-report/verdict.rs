@@ -7,11 +7,11 @@
 use std::collections::BTreeSet;
 
 use crate::facts::Component;
-use crate::flow::Graph;
+use crate::flow::FlowGraph;
 use crate::loops;
 use crate::names::{Owner, owner};
 use crate::panics::Panic;
-use crate::profile::Profile;
+use crate::profile::LoopProfile;
 
 /// LLVM turns a loop that only copies or fills into one of these.
 const BULK: [&str; 3] = ["memcpy", "memmove", "memset"];
@@ -41,7 +41,7 @@ impl Findings {
     }
 
     /// For a function whose loops all serve one query.
-    pub fn of_sweep(graph: &Graph<'_>, components: &[Component]) -> Self {
+    pub fn of_sweep(graph: &FlowGraph<'_>, components: &[Component]) -> Self {
         let loops = profiles(graph, components);
         let nest = Nest::of(&loops);
         let mut findings = nest.judge();
@@ -57,7 +57,7 @@ impl Findings {
     }
 
     /// For a system that runs once, in which each outermost loop is another of the user's.
-    pub fn of_body(graph: &Graph<'_>, components: &[Component]) -> Self {
+    pub fn of_body(graph: &FlowGraph<'_>, components: &[Component]) -> Self {
         // Outside any nest, a vectorised loop and the loop for its remainder stand side by side.
         let (flat, nested): (Vec<_>, Vec<_>) =
             profiles(graph, components).into_iter().partition(|it| it.inner.is_empty());
@@ -69,7 +69,7 @@ impl Findings {
     }
 
     /// Takes whatever loops the function has as one scalar nest.
-    pub fn of_any_loop(graph: &Graph<'_>, components: &[Component]) -> Self {
+    pub fn of_any_loop(graph: &FlowGraph<'_>, components: &[Component]) -> Self {
         let loops = profiles(graph, components);
         if loops.is_empty() { Self::default() } else { Nest::of(&loops).scalar_findings() }
     }
@@ -86,20 +86,20 @@ impl Findings {
     }
 }
 
-fn profiles(graph: &Graph<'_>, components: &[Component]) -> Vec<Profile> {
-    loops::find(graph).iter().map(|it| Profile::of(graph, it, components)).collect()
+fn profiles(graph: &FlowGraph<'_>, components: &[Component]) -> Vec<LoopProfile> {
+    loops::find(graph).iter().map(|it| LoopProfile::of(graph, it, components)).collect()
 }
 
 #[derive(Default)]
 struct Nest<'a> {
-    vectorised: Vec<&'a Profile>,
-    scalar: Vec<&'a Profile>,
+    vectorised: Vec<&'a LoopProfile>,
+    scalar: Vec<&'a LoopProfile>,
     /// The loops that run for each row of a scalar loop.
-    within_row: Vec<&'a Profile>,
+    within_row: Vec<&'a LoopProfile>,
 }
 
 impl<'a> Nest<'a> {
-    fn of(loops: &'a [Profile]) -> Self {
+    fn of(loops: &'a [LoopProfile]) -> Self {
         let mut nest = Self::default();
         let mut pending: Vec<_> = loops.iter().map(|it| (it, false)).collect();
         while let Some((profile, within_row)) = pending.pop() {
@@ -118,7 +118,7 @@ impl<'a> Nest<'a> {
 
     fn judge(&self) -> Findings {
         let working: Vec<_> = self.scalar.iter().filter(|it| does_work(it)).collect();
-        let does_all = |vectorised: &&&Profile| working.iter().all(|it| covers(vectorised, it));
+        let does_all = |vectorised: &&&LoopProfile| working.iter().all(|it| covers(vectorised, it));
         let main: Vec<_> = self.vectorised.iter().filter(does_all).collect();
         if !main.is_empty() {
             let bits = main.iter().filter_map(|it| it.vector_bits).max();
@@ -134,7 +134,8 @@ impl<'a> Nest<'a> {
 
     fn scalar_findings(&self) -> Findings {
         let mut findings = Findings { scalar: 1, ..Findings::default() };
-        let is_hot = |it: &&&Profile| is_over_rows(it) || (it.inner.is_empty() && does_work(it));
+        let is_hot =
+            |it: &&&LoopProfile| is_over_rows(it) || (it.inner.is_empty() && does_work(it));
         for profile in self.scalar.iter().filter(is_hot).chain(&self.within_row) {
             findings.calls.extend(profile.calls.iter().cloned());
             findings.panics.extend(profile.panics.iter().cloned());
@@ -147,15 +148,15 @@ impl<'a> Nest<'a> {
     }
 }
 
-fn is_over_rows(profile: &Profile) -> bool {
+fn is_over_rows(profile: &LoopProfile) -> bool {
     profile.steps_by_row || (profile.inner.is_empty() && (profile.loads || profile.stores))
 }
 
-fn has_vectors(profile: &Profile) -> bool {
+fn has_vectors(profile: &LoopProfile) -> bool {
     profile.packed_floats || profile.vector_bits.is_some()
 }
 
-fn calls_out(profile: &Profile) -> bool {
+fn calls_out(profile: &LoopProfile) -> bool {
     profile.calls.iter().any(|name| is_users(name))
 }
 
@@ -171,7 +172,7 @@ fn is_users(name: &str) -> bool {
 }
 
 /// Whether a scalar loop runs the system's code, and not only the library's.
-fn does_work(profile: &Profile) -> bool {
+fn does_work(profile: &LoopProfile) -> bool {
     profile.floats
         || profile.stores
         || calls_out(profile)
@@ -179,7 +180,7 @@ fn does_work(profile: &Profile) -> bool {
 }
 
 /// Whether the scalar loop could be what is left over from the vectorised one.
-fn covers(vectorised: &Profile, scalar: &Profile) -> bool {
+fn covers(vectorised: &LoopProfile, scalar: &LoopProfile) -> bool {
     let leaves = !scalar.panics.is_empty() || calls_out(scalar);
     (vectorised.floats || !scalar.floats || !scalar.inner.is_empty())
         && (vectorised.writes || !scalar.stores)

@@ -6,7 +6,7 @@ use iced_x86::{
 };
 
 use crate::instruction::{
-    Access, Flow, Instruction, Operation, Place, Sum, Table, Target, Value, Vector,
+    Access, Flow, Instruction, JumpTable, Operation, Place, Sum, Target, Value, Vector,
 };
 
 type Native = iced_x86::Instruction;
@@ -209,10 +209,10 @@ impl Lowering<'_> {
     }
 
     /// Recognises `jmp [table + index * 8]`, and `movsxd to, [base + index * 4]; add to, base; jmp to`.
-    fn table(&self, before: &[Native]) -> Option<Table> {
+    fn table(&self, before: &[Native]) -> Option<JumpTable> {
         if self.native.op0_kind() == OpKind::Memory {
             let is_table = self.native.memory_base() == Register::None;
-            return is_table.then(|| Table::Absolute(self.native.memory_displacement64()));
+            return is_table.then(|| JumpTable::Absolute(self.native.memory_displacement64()));
         }
         let mut run = before.iter().enumerate().rev();
         let (load, found) = run.find(|(_, it)| {
@@ -220,7 +220,7 @@ impl Lowering<'_> {
             is_load || it.flow_control() != FlowControl::Next
         })?;
         let base = self.register(found.memory_base())?;
-        (found.mnemonic() == Mnemonic::Movsxd).then_some(Table::Relative { base, load })
+        (found.mnemonic() == Mnemonic::Movsxd).then_some(JumpTable::Relative { base, load })
     }
 }
 

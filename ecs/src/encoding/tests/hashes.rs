@@ -105,7 +105,7 @@ fn a_digest_ignores_only_nan_payloads_and_hash_order() {
 }
 
 #[test]
-fn a_flaw_names_its_field() {
+fn an_error_names_its_field() {
     #[derive(Serialize)]
     enum Sparse {
         Item {
@@ -119,15 +119,15 @@ fn a_flaw_names_its_field() {
         rest: BTreeMap<String, u8>,
     }
     let sparse = vec![Sparse::Item { owner: Some(1) }, Sparse::Item { owner: None }];
-    let flaw = shape_of(&sparse).unwrap_err().to_string();
-    assert!(flaw.starts_with("at `[1].Item.owner`") && flaw.contains("skip_serializing_if"));
+    let error = shape_of(&sparse).unwrap_err().to_string();
+    assert!(error.starts_with("at `[1].Item.owner`") && error.contains("skip_serializing_if"));
     let flat = Form::Struct { held: Flat { rest: BTreeMap::new() } };
-    let flaw = shape_of(&flat).unwrap_err().to_string();
-    assert!(flaw.starts_with("at `Struct.held`") && flaw.contains("flatten"));
+    let error = shape_of(&flat).unwrap_err().to_string();
+    assert!(error.starts_with("at `Struct.held`") && error.contains("flatten"));
     assert!(digest_of(&(sparse, flat)).is_ok());
 
     let cell = std::cell::RefCell::new(0);
     let _borrowed = cell.borrow_mut();
-    let flaw = digest_of(&(0, &cell)).unwrap_err();
-    assert_eq!(flaw.to_string(), "at `[1]`: already mutably borrowed");
+    let error = digest_of(&(0, &cell)).unwrap_err();
+    assert_eq!(error.to_string(), "at `[1]`: already mutably borrowed");
 }

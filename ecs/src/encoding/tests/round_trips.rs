@@ -103,8 +103,8 @@ fn json_refuses_a_some_that_it_would_lose() {
 #[test]
 fn the_most_empty_items_that_are_saved_are_read() {
     survives(vec![vec![Unit; MAX_EMPTY_ITEMS]; 100]);
-    let flaw = shape_of(&[vec![((), Wrapped(Unit)); MAX_EMPTY_ITEMS + 1]]).unwrap_err();
-    assert!(flaw.to_string().starts_with("at `[0]`: a map or sequence has more than 256"));
+    let error = shape_of(&[vec![((), Wrapped(Unit)); MAX_EMPTY_ITEMS + 1]]).unwrap_err();
+    assert!(error.to_string().starts_with("at `[0]`: a map or sequence has more than 256"));
     survives(vec![None::<u8>; 10_000]);
 }
 

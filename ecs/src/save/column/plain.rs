@@ -90,7 +90,7 @@ impl<'de> Deserializer<'de> for Plain<'_, 'de> {
 
     #[inline(always)]
     fn deserialize_tuple<V: Visitor<'de>>(self, left: usize, visitor: V) -> Result<V::Value> {
-        visitor.visit_seq(Fields { of: self.deeper()?, left })
+        visitor.visit_seq(PlainFields { of: self.deeper()?, left })
     }
 
     #[inline(always)]
@@ -119,12 +119,12 @@ impl<'de> Deserializer<'de> for Plain<'_, 'de> {
     }
 }
 
-struct Fields<'a, 'de> {
+struct PlainFields<'a, 'de> {
     of: Plain<'a, 'de>,
     left: usize,
 }
 
-impl<'de> SeqAccess<'de> for Fields<'_, 'de> {
+impl<'de> SeqAccess<'de> for PlainFields<'_, 'de> {
     type Error = Error;
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::cause::raise;
-use super::values::{COMPONENT, EVENT, RESOURCE, Values};
+use super::values::{COMPONENT, EVENT, RESOURCE, ValueMap};
 use crate::entity::Entity;
 use crate::raw::Schema;
 use crate::save::binary::check_format;
@@ -21,36 +21,36 @@ use crate::save::{FORMAT, Member, MemberKind, Outline, Record, SaveError, Scene,
 pub struct Document<S> {
     #[serde(default = "first_format", deserialize_with = "read_format")]
     format: u32,
-    pub entities: Vec<Row<S>>,
+    pub entities: Vec<SavedEntity<S>>,
     #[serde(default, deserialize_with = "read_links")]
-    pub links: Links,
+    pub links: LinksByRelation,
     #[serde(default)]
-    pub resources: Values<S, RESOURCE>,
+    pub resources: ValueMap<S, RESOURCE>,
     #[serde(default)]
-    pub events: Vec<Values<S, EVENT>>,
+    pub events: Vec<ValueMap<S, EVENT>>,
     #[serde(default)]
-    pub removals: Vec<Values<S, COMPONENT>>,
+    pub removals: Vec<ValueMap<S, COMPONENT>>,
     #[serde(default)]
     pub outline: Outline,
     #[serde(default)]
     pub checksums: BTreeMap<String, String>,
 }
 
-type Links = BTreeMap<String, Vec<(Entity, Entity)>>;
+type LinksByRelation = BTreeMap<String, Vec<(Entity, Entity)>>;
 
 /// A `BTreeMap` would let a relation that is named twice lose its first links.
-fn read_links<'de, D: Deserializer<'de>>(from: D) -> Result<Links, D::Error> {
-    struct Gather;
+fn read_links<'de, D: Deserializer<'de>>(from: D) -> Result<LinksByRelation, D::Error> {
+    struct LinksVisitor;
 
-    impl<'de> Visitor<'de> for Gather {
-        type Value = Links;
+    impl<'de> Visitor<'de> for LinksVisitor {
+        type Value = LinksByRelation;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             f.write_str("a map from the name of each relation to its links")
         }
 
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Links, A::Error> {
-            let mut links = Links::new();
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<LinksByRelation, A::Error> {
+            let mut links = LinksByRelation::new();
             while let Some((relation, more)) = map.next_entry::<String, Vec<(Entity, Entity)>>()? {
                 links.entry(relation).or_default().extend(more);
             }
@@ -58,7 +58,7 @@ fn read_links<'de, D: Deserializer<'de>>(from: D) -> Result<Links, D::Error> {
         }
     }
 
-    from.deserialize_map(Gather)
+    from.deserialize_map(LinksVisitor)
 }
 
 fn first_format() -> u32 {
@@ -72,11 +72,11 @@ fn read_format<'de, D: Deserializer<'de>>(from: D) -> Result<u32, D::Error> {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Entity", bound = "S: Schema", deny_unknown_fields)]
-pub struct Row<S> {
+pub struct SavedEntity<S> {
     #[serde(default = "no_id")]
     pub id: Entity,
     #[serde(default)]
-    pub components: Values<S, COMPONENT>,
+    pub components: ValueMap<S, COMPONENT>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub disabled: Vec<String>,
 }
@@ -90,9 +90,9 @@ impl<S: Schema> Document<S> {
         let row = |(id, record): &(Entity, Record<S>)| {
             let disabled = record.iter().filter(|(_, enabled)| !enabled);
             let disabled = disabled.map(|(value, _)| value.member().name().into()).collect();
-            Ok(Row {
+            Ok(SavedEntity {
                 id: *id,
-                components: Values::new(record.iter().map(|(value, _)| value))?,
+                components: ValueMap::new(record.iter().map(|(value, _)| value))?,
                 disabled,
             })
         };
@@ -109,13 +109,13 @@ impl<S: Schema> Document<S> {
             format: FORMAT,
             entities: scene.entities.iter().map(row).collect::<Result<_, SaveError>>()?,
             links,
-            resources: Values::new(&scene.resources)?,
-            events: queued(true).map(Values::new).collect::<Result<_, _>>()?,
-            removals: queued(false).map(Values::new).collect::<Result<_, _>>()?,
+            resources: ValueMap::new(&scene.resources)?,
+            events: queued(true).map(ValueMap::new).collect::<Result<_, _>>()?,
+            removals: queued(false).map(ValueMap::new).collect::<Result<_, _>>()?,
             outline: scene.outline.clone(),
             checksums: BTreeMap::new(),
         };
-        document.seal();
+        document.write_checksums();
         Ok(document)
     }
 
@@ -125,7 +125,7 @@ impl<S: Schema> Document<S> {
         let ids = self.entities.iter().map(|row| row.id).filter(|&id| id != no_id());
         let mut next =
             ids.map(|id| u64::from(id.index()) + 1).fold(self.outline.slots.into(), u64::max);
-        for Row { mut id, components, disabled } in self.entities {
+        for SavedEntity { mut id, components, disabled } in self.entities {
             if id == no_id() {
                 let fresh = u32::try_from(next).map_err(|_| {
                     SaveError::invalid("no index is left for an entity with no `id`")

@@ -68,7 +68,7 @@ impl<'de, S: Schema> Deserialize<'de> for World<S> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let catalogue = catalogue!(S);
         if !from.is_human_readable() {
-            return from.deserialize_byte_buf(Compact(PhantomData));
+            return from.deserialize_byte_buf(CompactVisitor(PhantomData));
         }
         let scene = Document::<S>::deserialize(from)?
             .into_scene(Unknown::Refuse)
@@ -79,9 +79,9 @@ impl<'de, S: Schema> Deserialize<'de> for World<S> {
     }
 }
 
-struct Compact<S>(PhantomData<S>);
+struct CompactVisitor<S>(PhantomData<S>);
 
-impl<S: Schema> Visitor<'_> for Compact<S> {
+impl<S: Schema> Visitor<'_> for CompactVisitor<S> {
     type Value = World<S>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

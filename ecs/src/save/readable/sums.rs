@@ -4,8 +4,8 @@ use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 
-use super::document::{Document, Row};
-use super::values::Named;
+use super::document::{Document, SavedEntity};
+use super::values::NamedValue;
 use crate::encoding::{digest_of, hash_text, mix};
 use crate::save::{SaveError, SaveErrorKind};
 
@@ -13,7 +13,7 @@ use crate::save::{SaveError, SaveErrorKind};
 const STRUCTURE: &str = "(structure)";
 
 impl<S> Document<S> {
-    pub fn seal(&mut self) {
+    pub fn write_checksums(&mut self) {
         let sums = self.sums().into_iter().filter_map(|(name, sum)| Some((name.into(), hex(sum?))));
         self.checksums = sums.collect();
     }
@@ -23,9 +23,9 @@ impl<S> Document<S> {
         fn add<'a, S>(
             sums: &mut BTreeMap<&'a str, Option<u64>>,
             whose: u64,
-            values: &'a [Named<S>],
+            values: &'a [NamedValue<S>],
         ) {
-            for Named { name, value, .. } in values {
+            for NamedValue { name, value, .. } in values {
                 let sum = sums.entry(name).or_insert(Some(0));
                 *sum = sum
                     .zip(value.as_ref())
@@ -37,7 +37,7 @@ impl<S> Document<S> {
         let mut sums = BTreeMap::new();
         let mut structure =
             mix(digest_of(&self.outline).expect(PLAIN), digest_of(&self.links).expect(PLAIN));
-        for Row { id, components, disabled } in &self.entities {
+        for SavedEntity { id, components, disabled } in &self.entities {
             add(&mut sums, id.to_bits(), &components.0);
             structure =
                 disabled.iter().map(|name| hash_text(name)).fold(mix(structure, id.to_bits()), mix);

@@ -22,9 +22,9 @@ const KINDS: [MemberKind; 4] =
     [MemberKind::Component, MemberKind::Relation, MemberKind::Resource, MemberKind::Event];
 
 /// A map from the names of members of one kind to their values.
-pub struct Values<S, const KIND: usize>(pub Vec<Named<S>>);
+pub struct ValueMap<S, const KIND: usize>(pub Vec<NamedValue<S>>);
 
-pub struct Named<S> {
+pub struct NamedValue<S> {
     /// As it is written, without its version.
     pub name: String,
     /// With the digest of what is written. `None` if the schema doesn't save such a member.
@@ -33,20 +33,20 @@ pub struct Named<S> {
     pub unwritten: Vec<&'static str>,
 }
 
-impl<S, const KIND: usize> Default for Values<S, KIND> {
+impl<S, const KIND: usize> Default for ValueMap<S, KIND> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<S: Schema, const KIND: usize> Values<S, KIND> {
+impl<S: Schema, const KIND: usize> ValueMap<S, KIND> {
     pub fn new<'a>(values: impl IntoIterator<Item = &'a Value<S>>) -> Result<Self, SaveError> {
         let named = |value: &Value<S>| {
             let name = value.member().name();
             if value.member().kind() != KINDS[KIND] {
                 return Err(SaveError::invalid(format_args!("`{name}` is in the wrong list")));
             }
-            Ok(Named {
+            Ok(NamedValue {
                 name: name.into(),
                 value: Some(value.recoded(&Guard::new(value.as_bytes().len()))?),
                 unwritten: Vec::new(),
@@ -56,16 +56,16 @@ impl<S: Schema, const KIND: usize> Values<S, KIND> {
     }
 
     pub fn known(self, unknown: Unknown) -> impl Iterator<Item = Result<Value<S>, SaveError>> {
-        self.0.into_iter().filter_map(move |Named { name, value, .. }| match value {
+        self.0.into_iter().filter_map(move |NamedValue { name, value, .. }| match value {
             Some((value, _)) => Some(Ok(value)),
             None => Catalogue::of::<S>().pass_over(KINDS[KIND], &name, unknown).err().map(Err),
         })
     }
 }
 
-impl<S, const KIND: usize> Serialize for Values<S, KIND> {
+impl<S, const KIND: usize> Serialize for ValueMap<S, KIND> {
     fn serialize<T: Serializer>(&self, to: T) -> Result<T::Ok, T::Error> {
-        to.collect_map(self.0.iter().filter_map(|Named { name, value, .. }| {
+        to.collect_map(self.0.iter().filter_map(|NamedValue { name, value, .. }| {
             let (value, _) = value.as_ref()?;
             let version = value.member().version();
             Some((
@@ -80,13 +80,13 @@ impl<S, const KIND: usize> Serialize for Values<S, KIND> {
     }
 }
 
-impl<'de, S: Schema, const KIND: usize> Deserialize<'de> for Values<S, KIND> {
+impl<'de, S: Schema, const KIND: usize> Deserialize<'de> for ValueMap<S, KIND> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         from.deserialize_map(Self::default())
     }
 }
 
-impl<'de, S: Schema, const KIND: usize> Visitor<'de> for Values<S, KIND> {
+impl<'de, S: Schema, const KIND: usize> Visitor<'de> for ValueMap<S, KIND> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -100,11 +100,13 @@ impl<'de, S: Schema, const KIND: usize> Visitor<'de> for Values<S, KIND> {
                 .and_then(|(name, version)| Some((name.len(), version.parse().ok()?)));
             let (length, version) = versioned.unwrap_or((name.len(), 1));
             name.truncate(length);
-            let mut named = Named { name, value: None, unwritten: Vec::new() };
+            let mut named = NamedValue { name, value: None, unwritten: Vec::new() };
             match Catalogue::of::<S>().get(KINDS[KIND], &named.name) {
-                Some(entry) => {
-                    map.next_value_seed(ValueOf(Member::at(entry.position), version, &mut named))?
-                }
+                Some(entry) => map.next_value_seed(MemberSeed(
+                    Member::at(entry.position),
+                    version,
+                    &mut named,
+                ))?,
                 None => map.next_value().map(|IgnoredAny| ())?,
             }
             self.0.push(named);
@@ -114,9 +116,9 @@ impl<'de, S: Schema, const KIND: usize> Visitor<'de> for Values<S, KIND> {
 }
 
 /// Reads a value of a member, at a version, into its entry.
-struct ValueOf<'a, S>(Member<S>, u32, &'a mut Named<S>);
+struct MemberSeed<'a, S>(Member<S>, u32, &'a mut NamedValue<S>);
 
-impl<'de, S> DeserializeSeed<'de> for ValueOf<'_, S> {
+impl<'de, S> DeserializeSeed<'de> for MemberSeed<'_, S> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {

@@ -17,7 +17,7 @@ use crate::save::{MemberKind, SaveError, Scene, Value};
 const SPARE_SLOTS: usize = 1 << 16;
 
 /// A value's holder, if it has one; whether it is enabled; and the value.
-type Held<'a, S> = (Option<u32>, bool, &'a Value<S>);
+type SectionValue<'a, S> = (Option<u32>, bool, &'a Value<S>);
 
 impl<S: Schema> Scene<S> {
     /// The links of each relation that has any, between the nodes that `node` gives for entities.
@@ -62,7 +62,8 @@ impl<S: Schema> Scene<S> {
         let mut links =
             self.links_by_relation(&|entity| is_listed(&entity).then_some(entity.index()), Err)?;
 
-        let mut by_member: Vec<Vec<Held<'_, S>>> = alloc::vec![Vec::new(); catalogue.entries.len()];
+        let mut by_member: Vec<Vec<SectionValue<'_, S>>> =
+            alloc::vec![Vec::new(); catalogue.entries.len()];
         for (entity, record) in &self.entities {
             for (value, enabled) in record.iter() {
                 by_member[value.member().entry.position].push((

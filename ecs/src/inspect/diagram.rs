@@ -4,33 +4,33 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::grid::joined;
+use super::text_table::joined;
 use super::{Cause, StageDescription, SystemDescription};
 
 pub const OVERLAP: &str = "may overlap";
 
-pub struct Picture {
+pub struct Diagram {
     pub id: String,
     pub title: String,
     /// From top to bottom. There is at least one, and none is empty.
-    pub rows: Vec<Row>,
+    pub rows: Vec<DiagramRow>,
     pub arrows: Vec<Arrow>,
 }
 
-pub struct Row {
-    pub nodes: Vec<Node>,
+pub struct DiagramRow {
+    pub nodes: Vec<DiagramNode>,
     pub overlaps: bool,
 }
 
-pub struct Node {
+pub struct DiagramNode {
     pub id: String,
     /// The name, and then its commands.
     pub lines: Vec<String>,
-    pub shape: Shape,
+    pub shape: NodeShape,
 }
 
 #[derive(Clone, Copy)]
-pub enum Shape {
+pub enum NodeShape {
     System,
     Condition,
     Exclusive,
@@ -51,20 +51,20 @@ pub enum Stroke {
     Hidden,
 }
 
-impl Picture {
+impl Diagram {
     pub fn of((number, stage): (usize, StageDescription)) -> Self {
         let id = |place: usize| format!("s{number}_{place}");
         let systems: Vec<_> = stage.systems().collect();
         let (waves, orderings) = (stage.waves(), stage.orderings());
-        let row = |wave: &Vec<usize>| Row {
-            nodes: wave.iter().map(|&place| Node::of(id(place), systems[place])).collect(),
+        let row = |wave: &Vec<usize>| DiagramRow {
+            nodes: wave.iter().map(|&place| DiagramNode::of(id(place), systems[place])).collect(),
             overlaps: wave.len() > 1 && !wave.iter().all(|&at| systems[at].is_on_calling_thread()),
         };
         let mut rows: Vec<_> = waves.iter().map(row).collect();
         if rows.is_empty() {
             let lines = alloc::vec!["no systems".into()];
-            let nodes = alloc::vec![Node { id: id(0), lines, shape: Shape::Nothing }];
-            rows.push(Row { nodes, overlaps: false });
+            let nodes = alloc::vec![DiagramNode { id: id(0), lines, shape: NodeShape::Nothing }];
+            rows.push(DiagramRow { nodes, overlaps: false });
         }
         let mut arrows = Vec::new();
         for ordering in &orderings {
@@ -88,14 +88,14 @@ impl Picture {
     }
 }
 
-impl Node {
+impl DiagramNode {
     fn of(id: String, system: SystemDescription) -> Self {
         let mut lines = alloc::vec![system.name().into()];
         lines.extend(system.commands().iter().map(|command| format!("queues {command}")));
         let shape = match (system.is_condition(), system.is_exclusive()) {
-            (true, _) => Shape::Condition,
-            (false, true) => Shape::Exclusive,
-            (false, false) => Shape::System,
+            (true, _) => NodeShape::Condition,
+            (false, true) => NodeShape::Exclusive,
+            (false, false) => NodeShape::System,
         };
         Self { id, lines, shape }
     }

@@ -26,7 +26,7 @@ pub const LARGEST_MESSAGE: usize = Count::MAX as usize;
 /// The other rank, and the bytes.
 pub type Message = (usize, Vec<u8>);
 
-pub struct Wire {
+pub struct Transport {
     /// A copy of the world's, so that the program's own messages can't meet ours.
     communicator: SimpleCommunicator,
     /// It alternates, since a rank can be one swap ahead of another, though never two.
@@ -35,7 +35,7 @@ pub struct Wire {
     _universe: Option<Universe>,
 }
 
-impl Wire {
+impl Transport {
     pub fn open() -> Result<Self, Error> {
         static OPENED: AtomicBool = AtomicBool::new(false);
         if OPENED.swap(true, Ordering::Relaxed) || environment::is_finalized() {
@@ -69,7 +69,7 @@ impl Wire {
     /// No rank needs to know who will write to it. A synchronous send ends only once it has been
     /// received, and a rank joins the sum only when its sends have ended. So when the sum is
     /// known, nothing is on its way.
-    pub fn swap<const N: usize>(
+    pub fn send_and_sum<const N: usize>(
         &self,
         outgoing: &[Message],
         terms: [u64; N],

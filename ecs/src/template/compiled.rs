@@ -15,17 +15,17 @@ use crate::save::{Member, MemberKind, Record};
 
 /// One of [`Templates`](super::Templates), with all that it inherits. It never changes, and a
 /// clone only counts a reference, so it also serves as the template's id.
-pub struct Template<S>(Arc<Parts<S>>);
+pub struct Template<S>(Arc<TemplateData<S>>);
 
-struct Parts<S> {
+struct TemplateData<S> {
     name: Box<str>,
     own: Record<S>,
     shared: Record<S>,
-    link: Option<Link<S>>,
+    link: Option<PrototypeLink<S>>,
 }
 
 /// How an instance of a shared template comes by its prototype.
-pub struct Link<S> {
+pub struct PrototypeLink<S> {
     /// Nothing but the [`Prototype`].
     pub key: Record<S>,
     /// The index of [`InstanceOf`].
@@ -33,36 +33,40 @@ pub struct Link<S> {
 }
 
 /// An error, and the components that it is about.
-type Refusal<S> = (TemplateError, Vec<Member<S>>);
+type RuleViolation<S> = (TemplateError, Vec<Member<S>>);
 
 impl<S: Schema> Template<S> {
-    pub(super) fn new(name: &str, own: Record<S>, shared: Record<S>) -> Result<Self, Refusal<S>> {
-        let sharing = stable::<S>(MemberKind::Component, Prototype::NAME)
-            .zip(stable::<S>(MemberKind::Relation, InstanceOf::NAME));
+    pub(super) fn new(
+        name: &str,
+        own: Record<S>,
+        shared: Record<S>,
+    ) -> Result<Self, RuleViolation<S>> {
+        let sharing = member_named::<S>(MemberKind::Component, Prototype::NAME)
+            .zip(member_named::<S>(MemberKind::Relation, InstanceOf::NAME));
         if let Some((key, _)) =
             sharing.filter(|&(key, _)| own.get(key).or(shared.get(key)).is_some())
         {
-            return Err(refusal(&[key], "the library gives it to prototypes; a template can't"));
+            return Err(violation(&[key], "the library gives it to prototypes; a template can't"));
         }
         if let Some(both) = members(&own).find(|&member| shared.get(member).is_some()) {
-            return Err(refusal(&[both], "it can't be both shared and each instance's own"));
+            return Err(violation(&[both], "it can't be both shared and each instance's own"));
         }
         let link = match (members(&shared).next(), sharing) {
             (None, _) => None,
             (Some(first), None) => {
                 let why = "to share it, the schema must have `include(ecs::template::Sharing)`";
-                return Err(refusal(&[first], why));
+                return Err(violation(&[first], why));
             }
             (Some(_), Some((prototype, relation))) => {
                 let value = prototype.parse(1, StrDeserializer::<ron::Error>::new(name));
                 let mut key = Record::new();
-                key.insert(value.map_err(|why| refusal(&[prototype], &format!("{why}")))?);
-                Some(Link { key, relation: index_of(relation) })
+                key.insert(value.map_err(|why| violation(&[prototype], &format!("{why}")))?);
+                Some(PrototypeLink { key, relation: index_of(relation) })
             }
         };
         check_rules(&own, &shared, None)?;
         check_rules(&shared, &own, link.as_ref().map(|link| &link.key))?;
-        Ok(Self(Arc::new(Parts { name: name.into(), own, shared, link })))
+        Ok(Self(Arc::new(TemplateData { name: name.into(), own, shared, link })))
     }
 }
 
@@ -82,7 +86,7 @@ impl<S> Template<S> {
         &self.0.shared
     }
 
-    pub(super) fn link(&self) -> Option<&Link<S>> {
+    pub(super) fn link(&self) -> Option<&PrototypeLink<S>> {
         self.0.link.as_ref()
     }
 
@@ -97,21 +101,24 @@ fn members<S>(record: &Record<S>) -> impl Iterator<Item = Member<S>> {
     record.iter().map(|(value, _)| value.member())
 }
 
-fn stable<S: Schema>(kind: MemberKind, name: Name) -> Option<Member<S>> {
+fn member_named<S: Schema>(kind: MemberKind, name: Name) -> Option<Member<S>> {
     Member::all().find(|member| member.kind() == kind && Some(member.name()) == name.stable)
 }
 
 /// The schema's saved components and relations, each with its index.
-fn placed<S: Schema>() -> impl Iterator<Item = (Member<S>, usize)> {
+fn indexed_members<S: Schema>() -> impl Iterator<Item = (Member<S>, usize)> {
     let infos = S::MODULES.iter().flat_map(|module| module.components).enumerate();
     Member::all().zip(infos.filter(|(_, info)| !info.transient).map(|(index, _)| index))
 }
 
 fn index_of<S: Schema>(member: Member<S>) -> usize {
-    placed().find(|&(other, _)| other == member).expect("it is a component or a relation").1
+    indexed_members()
+        .find(|&(other, _)| other == member)
+        .expect("it is a component or a relation")
+        .1
 }
 
-fn refusal<S>(about: &[Member<S>], why: &str) -> Refusal<S> {
+fn violation<S>(about: &[Member<S>], why: &str) -> RuleViolation<S> {
     (TemplateError::new(TemplateErrorKind::Rule, why).in_field(about[0].name()), about.into())
 }
 
@@ -120,7 +127,7 @@ fn check_rules<S: Schema>(
     part: &Record<S>,
     apart: &Record<S>,
     key: Option<&Record<S>>,
-) -> Result<(), Refusal<S>> {
+) -> Result<(), RuleViolation<S>> {
     let enabled = part.iter().chain(key.into_iter().flat_map(Record::iter)).filter(|it| it.1);
     let enabled: Vec<_> = enabled.map(|(value, _)| index_of(value.member())).collect();
     let Some(rule) = S::RULES.iter().find(|rule| {
@@ -130,7 +137,7 @@ fn check_rules<S: Schema>(
         return Ok(());
     };
     let [subject, other] = [rule.subject, rule.other].map(|member| {
-        let found = placed().find(|&(_, index)| index == member.index());
+        let found = indexed_members().find(|&(_, index)| index == member.index());
         found.expect("what a saved component requires is saved").0
     });
     let fault = match rule.requires {
@@ -139,7 +146,7 @@ fn check_rules<S: Schema>(
         true if apart.get(other).is_some() => "requires `{}`, so both must be shared, or neither",
         true => "requires `{}`, which the template lacks",
     };
-    Err(refusal(&[subject, other], &format!("it {}", fault.replace("{}", other.name()))))
+    Err(violation(&[subject, other], &format!("it {}", fault.replace("{}", other.name()))))
 }
 
 impl<S> Clone for Template<S> {

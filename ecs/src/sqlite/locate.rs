@@ -1,16 +1,16 @@
 //! Tracing a world's refusal back to a row.
 
 use super::error::DatabaseError;
-use super::layout::Layout;
-use super::read::{Listed, Stored};
+use super::layout::DatabaseLayout;
+use super::read::{EntityRow, StoredWorld};
 use crate::save::Record;
 use crate::{Entity, Error};
 
 /// For a refusal of `record`, which holds the components of `row`.
-pub fn blame_row<S>(
+pub fn locate_in_row<S>(
     error: Error,
-    layout: &Layout<S>,
-    row: &Listed,
+    layout: &DatabaseLayout<S>,
+    row: &EntityRow,
     record: &Record<S>,
 ) -> DatabaseError {
     let member = match error {
@@ -29,7 +29,11 @@ pub fn blame_row<S>(
 }
 
 /// For a refusal of the whole scene.
-pub fn blame<S>(error: Error, layout: &Layout<S>, stored: &Stored<S>) -> DatabaseError {
+pub fn locate<S>(
+    error: Error,
+    layout: &DatabaseLayout<S>,
+    stored: &StoredWorld<S>,
+) -> DatabaseError {
     let row_of = |entity: Entity| {
         let mut rows = stored.scene.entities.iter().zip(&stored.rows);
         rows.find(|((handle, _), _)| *handle == entity)
@@ -41,7 +45,7 @@ pub fn blame<S>(error: Error, layout: &Layout<S>, stored: &Stored<S>) -> Databas
         _ => None,
     };
     if let Some(((_, record), row)) = entity.and_then(row_of) {
-        return blame_row(error, layout, row, record);
+        return locate_in_row(error, layout, row, record);
     }
     let (relation, ends) = match &error {
         Error::Cycle { relation, source, target } => (Some(*relation), Some((*source, *target))),
@@ -58,6 +62,6 @@ pub fn blame<S>(error: Error, layout: &Layout<S>, stored: &Stored<S>) -> Databas
 }
 
 /// Two members can have one display name, and it is better to blame neither than the wrong one.
-fn only<T>(mut suspects: impl Iterator<Item = T>) -> Option<T> {
-    suspects.next().filter(|_| suspects.next().is_none())
+fn only<T>(mut candidates: impl Iterator<Item = T>) -> Option<T> {
+    candidates.next().filter(|_| candidates.next().is_none())
 }

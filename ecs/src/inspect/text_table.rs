@@ -4,19 +4,21 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::{self, Display, Write};
 
+use unicode_width::UnicodeWidthStr;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Align {
     Left,
     Right,
 }
 
-pub struct Grid {
+pub struct TextTable {
     aligns: Vec<Align>,
     /// The first holds the headings.
     rows: Vec<Vec<String>>,
 }
 
-impl Grid {
+impl TextTable {
     pub fn new<'a>(columns: impl IntoIterator<Item = (&'a str, Align)>) -> Self {
         let (headings, aligns) =
             columns.into_iter().map(|(heading, align)| (one_line(heading), align)).unzip();
@@ -44,12 +46,12 @@ pub fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) ->
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
-impl Display for Grid {
+impl Display for TextTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut widths = alloc::vec![0; self.aligns.len()];
         for row in &self.rows {
             for (width, cell) in widths.iter_mut().zip(row) {
-                *width = cell.chars().count().max(*width);
+                *width = cell.width().max(*width);
             }
         }
         let rule: Vec<_> = widths.iter().map(|&width| "-".repeat(width)).collect();
@@ -58,7 +60,7 @@ impl Display for Grid {
             line.clear();
             for ((cell, width), align) in row.iter().zip(&widths).zip(&self.aligns) {
                 // A width in a format string can't exceed 65,535.
-                let padding = " ".repeat(width - cell.chars().count());
+                let padding = " ".repeat(width - cell.width());
                 match align {
                     Align::Left => write!(line, "{cell}{padding}  ")?,
                     Align::Right => write!(line, "{padding}{cell}  ")?,

@@ -6,14 +6,14 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::limits::{MAX_DEPTH, MAX_EMPTY_ITEMS};
-use super::path::{Step, spell};
+use super::path::{PathStep, path_text};
 
 /// Why a value can't be saved, and which of its fields is at fault.
 #[derive(Clone, Debug)]
-pub struct Flaw(Box<(Cause, Vec<Step>)>);
+pub struct EncodeError(Box<(EncodeErrorKind, Vec<PathStep>)>);
 
 #[derive(Clone, Debug)]
-pub(super) enum Cause {
+pub(super) enum EncodeErrorKind {
     TooDeep,
     SkippedField,
     UnknownLength,
@@ -21,25 +21,25 @@ pub(super) enum Cause {
     Custom(String),
 }
 
-impl Flaw {
+impl EncodeError {
     #[cold]
-    pub(super) fn new(cause: Cause) -> Self {
-        Self(Box::new((cause, Vec::new())))
+    pub(super) fn new(kind: EncodeErrorKind) -> Self {
+        Self(Box::new((kind, Vec::new())))
     }
 
     #[cold]
-    pub(super) fn within(mut self, step: Step) -> Self {
+    pub(super) fn within(mut self, step: PathStep) -> Self {
         self.0.1.push(step);
         self
     }
 
     /// The field at fault, as in `stats.resist[2]`. It is empty for the value as a whole.
     pub fn path(&self) -> String {
-        spell(self.0.1.iter().copied())
+        path_text(self.0.1.iter().copied())
     }
 }
 
-impl fmt::Display for Cause {
+impl fmt::Display for EncodeErrorKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TooDeep => write!(f, "the value is nested more than {MAX_DEPTH} levels deep"),
@@ -60,7 +60,7 @@ impl fmt::Display for Cause {
     }
 }
 
-impl fmt::Display for Flaw {
+impl fmt::Display for EncodeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = self.path();
         if !path.is_empty() {
@@ -70,11 +70,11 @@ impl fmt::Display for Flaw {
     }
 }
 
-impl core::error::Error for Flaw {}
+impl core::error::Error for EncodeError {}
 
-impl serde::ser::Error for Flaw {
+impl serde::ser::Error for EncodeError {
     #[cold]
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self::new(Cause::Custom(message.to_string()))
+        Self::new(EncodeErrorKind::Custom(message.to_string()))
     }
 }

@@ -48,7 +48,7 @@ impl Trace {
         }
     }
 
-    /// How many values of [`Manner::choice`] it takes to reach each variant of the enums it met.
+    /// How many values of [`TraceOptions::choice`] it takes to reach each variant of the enums it met.
     pub fn choices(&self) -> usize {
         let within = self.parts.iter().map(Self::choices).max().unwrap_or(1);
         within.saturating_mul(self.variants.max(1))
@@ -56,7 +56,7 @@ impl Trace {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Manner {
+pub struct TraceOptions {
     pub is_readable: bool,
     /// From this depth on an `Option` is `None`, which ends a recursive type.
     pub none_from: usize,
@@ -69,25 +69,29 @@ pub struct Manner {
     pub choice: usize,
 }
 
-pub struct Probe<'a> {
+pub struct Tracer<'a> {
     trace: &'a mut Trace,
-    manner: Manner,
+    options: TraceOptions,
     depth: usize,
 }
 
-impl<'a> Probe<'a> {
-    pub fn new(trace: &'a mut Trace, manner: Manner) -> Self {
-        Self { trace, manner, depth: 0 }
+impl<'a> Tracer<'a> {
+    pub fn new(trace: &'a mut Trace, options: TraceOptions) -> Self {
+        Self { trace, options, depth: 0 }
     }
 
-    fn part(&mut self) -> Probe<'_> {
-        Probe { trace: self.trace, ..*self }.into_part()
+    fn part(&mut self) -> Tracer<'_> {
+        Tracer { trace: self.trace, ..*self }.into_part()
     }
 
     fn into_part(self) -> Self {
         self.trace.parts.push(Trace::default());
         let trace = self.trace.parts.last_mut().expect("it was just pushed");
-        Probe { trace, manner: Manner { only: None, ..self.manner }, depth: self.depth + 1 }
+        Tracer {
+            trace,
+            options: TraceOptions { only: None, ..self.options },
+            depth: self.depth + 1,
+        }
     }
 
     fn noting(self, request: Request) -> Self {
@@ -95,9 +99,9 @@ impl<'a> Probe<'a> {
         self
     }
 
-    fn items(self) -> Parts<'a> {
-        let left = usize::from(self.manner.has_items && self.depth < self.manner.none_from);
-        Parts { of: self.noting(JSON), left }
+    fn items(self) -> TracedItems<'a> {
+        let left = usize::from(self.options.has_items && self.depth < self.options.none_from);
+        TracedItems { of: self.noting(JSON), left }
     }
 }
 
@@ -112,7 +116,7 @@ macro_rules! cells {
     )*)*};
 }
 
-impl<'de> Deserializer<'de> for Probe<'_> {
+impl<'de> Deserializer<'de> for Tracer<'_> {
     type Error = Error;
 
     cells! {
@@ -150,7 +154,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         self.trace.is_optional = true;
-        if self.depth >= self.manner.none_from {
+        if self.depth >= self.options.none_from {
             visitor.visit_none()
         } else {
             visitor.visit_some(self)
@@ -183,7 +187,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         left: usize,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        visitor.visit_seq(Parts { of: self.noting(JSON), left })
+        visitor.visit_seq(TracedItems { of: self.noting(JSON), left })
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(
@@ -192,7 +196,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         left: usize,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        visitor.visit_seq(Parts { of: self.noting(Request::TupleStruct(left)), left })
+        visitor.visit_seq(TracedItems { of: self.noting(Request::TupleStruct(left)), left })
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -202,9 +206,9 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         let of = self.noting(Request::Struct(fields));
-        match of.manner.only {
-            Some(_) => visitor.visit_map(Parts { of, left: 2 }),
-            None => visitor.visit_seq(Parts { of, left: fields.len() }),
+        match of.options.only {
+            Some(_) => visitor.visit_map(TracedItems { of, left: 2 }),
+            None => visitor.visit_seq(TracedItems { of, left: fields.len() }),
         }
     }
 
@@ -214,23 +218,23 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         variants: &[&str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let (mut probe, count) = (self.noting(JSON), variants.len().max(1));
-        (probe.trace.variants, probe.trace.variant) = (count, probe.manner.choice % count);
-        probe.manner.choice /= count;
-        visitor.visit_enum(probe)
+        let (mut tracer, count) = (self.noting(JSON), variants.len().max(1));
+        (tracer.trace.variants, tracer.trace.variant) = (count, tracer.options.choice % count);
+        tracer.options.choice /= count;
+        visitor.visit_enum(tracer)
     }
 
     fn is_human_readable(&self) -> bool {
-        self.manner.is_readable
+        self.options.is_readable
     }
 }
 
-struct Parts<'a> {
-    of: Probe<'a>,
+struct TracedItems<'a> {
+    of: Tracer<'a>,
     left: usize,
 }
 
-impl<'de> SeqAccess<'de> for Parts<'_> {
+impl<'de> SeqAccess<'de> for TracedItems<'_> {
     type Error = Error;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(
@@ -243,7 +247,7 @@ impl<'de> SeqAccess<'de> for Parts<'_> {
     }
 }
 
-impl<'de> MapAccess<'de> for Parts<'_> {
+impl<'de> MapAccess<'de> for TracedItems<'_> {
     type Error = Error;
 
     fn next_key_seed<T: DeserializeSeed<'de>>(
@@ -252,7 +256,7 @@ impl<'de> MapAccess<'de> for Parts<'_> {
     ) -> Result<Option<T::Value>, Error> {
         let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
         self.left = left;
-        match self.of.manner.only {
+        match self.of.options.only {
             Some(name) => seed.deserialize(name.into_deserializer()).map(Some),
             None => seed.deserialize(self.of.part()).map(Some),
         }
@@ -263,7 +267,7 @@ impl<'de> MapAccess<'de> for Parts<'_> {
     }
 }
 
-impl<'de> EnumAccess<'de> for Probe<'_> {
+impl<'de> EnumAccess<'de> for Tracer<'_> {
     type Error = Error;
     type Variant = Self;
 
@@ -273,7 +277,7 @@ impl<'de> EnumAccess<'de> for Probe<'_> {
     }
 }
 
-impl<'de> VariantAccess<'de> for Probe<'_> {
+impl<'de> VariantAccess<'de> for Tracer<'_> {
     type Error = Error;
 
     fn unit_variant(self) -> Result<(), Error> {

@@ -8,13 +8,13 @@ use core::marker::PhantomData;
 use serde::de::{DeserializeSeed, Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::syntax::Raw;
+use super::unparsed::Unparsed;
 
 const FIELDS: &[&str] = &["extends", "components", "shared", "remove", "disable", "enable"];
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(field_identifier, rename_all = "lowercase")]
-enum Field {
+enum TemplateField {
     Extends,
     Components,
     Shared,
@@ -25,7 +25,7 @@ enum Field {
 
 /// A template, as slices of its file.
 #[derive(Default)]
-pub struct Written<'a> {
+pub struct UnparsedTemplate<'a> {
     pub extends: Option<&'a str>,
     pub components: Vec<(&'a str, &'a str)>,
     pub shared: Vec<(&'a str, &'a str)>,
@@ -36,18 +36,18 @@ pub struct Written<'a> {
 
 /// What is being read, and so after an error what was at fault. Names are as they are written.
 #[derive(Default)]
-pub struct Place<'a> {
+pub struct ErrorContext<'a> {
     pub template: Cell<Option<&'a str>>,
     pub field: Cell<Option<&'static str>>,
     pub component: Cell<Option<&'a str>>,
 }
 
 /// Reads a whole file.
-pub fn file<'a, R: Raw<'a>>(
-    place: &Place<'a>,
-) -> impl DeserializeSeed<'a, Value = Vec<(&'a str, Written<'a>)>> {
-    let template = move || TemplateSeed::<R>(place, PhantomData);
-    ByName { current: &place.template, value: template, raw: PhantomData::<R> }
+pub fn file<'a, R: Unparsed<'a>>(
+    context: &ErrorContext<'a>,
+) -> impl DeserializeSeed<'a, Value = Vec<(&'a str, UnparsedTemplate<'a>)>> {
+    let template = move || TemplateSeed::<R>(context, PhantomData);
+    ByName { current: &context.template, value: template, raw: PhantomData::<R> }
 }
 
 /// Reads a map's entries in order, with any repeats.
@@ -59,7 +59,7 @@ struct ByName<'p, 'a, R, F> {
     raw: PhantomData<R>,
 }
 
-impl<'a, R: Raw<'a>, S: DeserializeSeed<'a>, F: Fn() -> S> DeserializeSeed<'a>
+impl<'a, R: Unparsed<'a>, S: DeserializeSeed<'a>, F: Fn() -> S> DeserializeSeed<'a>
     for ByName<'_, 'a, R, F>
 {
     type Value = Vec<(&'a str, S::Value)>;
@@ -69,7 +69,9 @@ impl<'a, R: Raw<'a>, S: DeserializeSeed<'a>, F: Fn() -> S> DeserializeSeed<'a>
     }
 }
 
-impl<'a, R: Raw<'a>, S: DeserializeSeed<'a>, F: Fn() -> S> Visitor<'a> for ByName<'_, 'a, R, F> {
+impl<'a, R: Unparsed<'a>, S: DeserializeSeed<'a>, F: Fn() -> S> Visitor<'a>
+    for ByName<'_, 'a, R, F>
+{
     type Value = Vec<(&'a str, S::Value)>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -88,52 +90,53 @@ impl<'a, R: Raw<'a>, S: DeserializeSeed<'a>, F: Fn() -> S> Visitor<'a> for ByNam
 }
 
 /// Reads a map whose keys and values are left as text. `current` holds the key of a bad value.
-pub fn entries<'a, R: Raw<'a>>(
+pub fn entries<'a, R: Unparsed<'a>>(
     current: &Cell<Option<&'a str>>,
 ) -> impl DeserializeSeed<'a, Value = Vec<(&'a str, R)>> {
     ByName { current, value: || PhantomData::<R>, raw: PhantomData::<R> }
 }
 
 /// A derived `Deserialize` would also take a JSON list, and read the fields from it by position.
-struct TemplateSeed<'p, 'a, R>(&'p Place<'a>, PhantomData<R>);
+struct TemplateSeed<'p, 'a, R>(&'p ErrorContext<'a>, PhantomData<R>);
 
-impl<'a, R: Raw<'a>> DeserializeSeed<'a> for TemplateSeed<'_, 'a, R> {
-    type Value = Written<'a>;
+impl<'a, R: Unparsed<'a>> DeserializeSeed<'a> for TemplateSeed<'_, 'a, R> {
+    type Value = UnparsedTemplate<'a>;
 
-    fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Written<'a>, D::Error> {
+    fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<UnparsedTemplate<'a>, D::Error> {
         from.deserialize_struct("Template", FIELDS, self)
     }
 }
 
-impl<'a, R: Raw<'a>> Visitor<'a> for TemplateSeed<'_, 'a, R> {
-    type Value = Written<'a>;
+impl<'a, R: Unparsed<'a>> Visitor<'a> for TemplateSeed<'_, 'a, R> {
+    type Value = UnparsedTemplate<'a>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a template, with fields such as `extends` and `components`")
     }
 
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Written<'a>, A::Error> {
-        let (place, mut written, mut given) = (self.0, Written::default(), [false; FIELDS.len()]);
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<UnparsedTemplate<'a>, A::Error> {
+        let (context, mut written, mut given) =
+            (self.0, UnparsedTemplate::default(), [false; FIELDS.len()]);
         let names = |map: &mut A| Ok(map.next_value::<Vec<R>>()?.iter().map(R::text).collect());
         let values = |map: &mut A| {
-            let values = map.next_value_seed(entries::<R>(&place.component))?;
+            let values = map.next_value_seed(entries::<R>(&context.component))?;
             Ok(values.into_iter().map(|(name, value)| (name, value.text())).collect())
         };
-        while let Some(field) = map.next_key::<Field>()? {
+        while let Some(field) = map.next_key::<TemplateField>()? {
             let name = FIELDS[field as usize];
             if core::mem::replace(&mut given[field as usize], true) {
                 return Err(Error::duplicate_field(name));
             }
-            place.field.set(Some(name));
+            context.field.set(Some(name));
             match field {
-                Field::Extends => written.extends = Some(map.next_value::<R>()?.text()),
-                Field::Components => written.components = values(&mut map)?,
-                Field::Shared => written.shared = values(&mut map)?,
-                Field::Remove => written.remove = names(&mut map)?,
-                Field::Disable => written.disable = names(&mut map)?,
-                Field::Enable => written.enable = names(&mut map)?,
+                TemplateField::Extends => written.extends = Some(map.next_value::<R>()?.text()),
+                TemplateField::Components => written.components = values(&mut map)?,
+                TemplateField::Shared => written.shared = values(&mut map)?,
+                TemplateField::Remove => written.remove = names(&mut map)?,
+                TemplateField::Disable => written.disable = names(&mut map)?,
+                TemplateField::Enable => written.enable = names(&mut map)?,
             }
-            place.field.set(None);
+            context.field.set(None);
         }
         Ok(written)
     }

@@ -1,0 +1,12 @@
+//! The choice of what to do about data that the schema has no member for.
+
+/// What a load does about a member that the save has and the schema lacks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unknown {
+    /// It fails, so that nothing is lost.
+    #[default]
+    Refuse,
+    /// It leaves that member's data out.
+    Drop,
+}
