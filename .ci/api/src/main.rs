@@ -1,11 +1,22 @@
 //! Prints the public API in a file of rustdoc's JSON, an item a line.
 
+mod hidden;
+
 use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::hidden::HIDDEN;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let json = std::env::args().nth(1).ok_or("usage: list-api RUSTDOC_JSON")?;
-    let api = public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build()?;
-    let (mut seen, mut in_trait_impl) = (HashSet::new(), false);
+    let json = PathBuf::from(std::env::args().nth(1).ok_or("usage: list-api RUSTDOC_JSON")?);
+    let mut krate = serde_json::from_slice(&fs::read(&json)?)?;
+    hidden::anonymise(&mut krate, read_api(&json)?.items().map(|item| item.id().0));
+    let anonymised = json.with_extension("anonymised.json");
+    fs::write(&anonymised, krate.to_string())?;
+
+    let api = read_api(&anonymised)?;
+    let (mut seen, mut in_trait_impl, mut in_hidden_impl) = (HashSet::new(), false, false);
     for line in api.items().map(|item| with_bounds_apart(&item.to_string())) {
         if let Some(name) = in_the_prelude(&line).filter(|&name| seen.insert(name.to_owned())) {
             println!("pub use ecs::prelude::{name}");
@@ -13,6 +24,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let is_method = line.starts_with("pub fn ") && !is_free_function(&line);
         if !is_method && !line.starts_with("pub type ") {
             in_trait_impl = line.starts_with("impl") && line.contains(" for ");
+            in_hidden_impl = in_trait_impl && line.contains(&format!("{HIDDEN} for "));
+        }
+        if in_hidden_impl {
+            continue;
         }
         // The methods of a trait's impl follow from the impl.
         if !(is_method && in_trait_impl) && is_informative(&line) && seen.insert(line.clone()) {
@@ -20,6 +35,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
     Ok(())
+}
+
+fn read_api(json: &Path) -> public_api::Result<public_api::PublicApi> {
+    public_api::Builder::from_rustdoc_json(json).omit_blanket_impls(true).build()
 }
 
 /// The name of the item that a line declares, if that is in the prelude.
@@ -37,7 +56,7 @@ fn is_in_a_name(character: char) -> bool {
 /// `public-api` writes `Iterator<Item: Clone>` with nothing after `Item`.
 fn with_bounds_apart(line: &str) -> String {
     let mut line = line.to_owned();
-    for root in ["core::", "ecs::"] {
+    for root in ["core::", "ecs::", HIDDEN] {
         let starts = line.rmatch_indices(root).map(|(at, _)| at);
         let joined: Vec<_> =
             starts.filter(|&at| line[..at].ends_with(char::is_alphanumeric)).collect();
