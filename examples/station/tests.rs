@@ -67,7 +67,7 @@ fn damage_touches_one_instance() {
 #[test]
 fn an_imported_template_extends_a_stored_one() {
     let shell = Shell::seeded();
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/station/salvage.ron");
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/salvage.ron");
     assert_eq!(shell.run_words(["import", file]), "imported salvaged-suit");
     assert_eq!(
         shell.run("make salvaged-suit old"),

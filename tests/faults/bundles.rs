@@ -2,10 +2,10 @@
 
 use ecs::prelude::*;
 
-use crate::fuse::{Site, trip};
-use crate::game::*;
-use crate::inject::Leaves::{AllOrNothing, AnyPart};
-use crate::inject::inject;
+use super::fuse::{Site, trip};
+use super::game::*;
+use super::inject::Leaves::{AllOrNothing, AnyPart};
+use super::inject::inject;
 
 use Site::{Drop, Eq, Hash};
 

@@ -3,10 +3,10 @@
 use ecs::prelude::*;
 use ecs::save::{Scene, Unknown};
 
-use crate::fuse::{Site, Token};
-use crate::game::*;
-use crate::inject::Leaves::{AllOrNothing, AnyPart};
-use crate::inject::{inject, inject_with};
+use super::fuse::{Site, Token};
+use super::game::*;
+use super::inject::Leaves::{AllOrNothing, AnyPart};
+use super::inject::{inject, inject_with};
 
 use Site::{Clone, Default, Deserialize, Drop, Eq, Hash, Migration, Serialize};
 

@@ -6,7 +6,7 @@ use ecs::Threading;
 use ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::fuse::{Site, Token, trip};
+use super::fuse::{Site, Token, trip};
 
 /// A component that holds a token.
 pub trait Holder: Component {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ecs::prelude::*;
 use ecs::{Has, HasRelation};
 
-use crate::game::*;
+use super::game::*;
 
 /// The world agrees with itself, and goes on doing so when it is used in every way.
 pub fn assert_healthy(world: &mut World<Game>, watch: &mut Watch) {

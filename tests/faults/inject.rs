@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::fuse::{Site, arm, assert_settled, disarm};
-use crate::game::Fixture;
-use crate::health::assert_healthy;
+use super::fuse::{Site, arm, assert_settled, disarm};
+use super::game::Fixture;
+use super::health::assert_healthy;
 
 /// What a panic may leave, besides a healthy world and every value dropped once.
 #[derive(Clone, Copy, PartialEq)]

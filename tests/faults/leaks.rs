@@ -4,9 +4,9 @@ use std::sync::Mutex;
 
 use ecs::prelude::*;
 
-use crate::fuse::{Token, assert_settled};
-use crate::game::*;
-use crate::health::assert_healthy;
+use super::fuse::{Token, assert_settled};
+use super::game::*;
+use super::health::assert_healthy;
 
 /// As `mem::forget`, but a leak checker can still reach what the value owns.
 fn leak<T>(value: T) {

@@ -9,9 +9,9 @@ use ecs::prelude::*;
 use serde::ser::SerializeSeq;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::fuse::assert_settled;
-use crate::game::*;
-use crate::health::assert_healthy;
+use super::fuse::assert_settled;
+use super::game::*;
+use super::health::assert_healthy;
 
 /// It gives `count` bundles and then `None`, after which it would go on.
 struct Liar<B> {

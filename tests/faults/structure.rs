@@ -2,10 +2,10 @@
 
 use ecs::prelude::*;
 
-use crate::fuse::{Site, Token, trip};
-use crate::game::*;
-use crate::inject::Leaves::{AllOrNothing, AnyPart};
-use crate::inject::{inject, inject_with};
+use super::fuse::{Site, Token, trip};
+use super::game::*;
+use super::inject::Leaves::{AllOrNothing, AnyPart};
+use super::inject::{inject, inject_with};
 
 use Site::{Clone, Closure, Default, Drop, Eq, Hash};
 

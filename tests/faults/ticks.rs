@@ -7,10 +7,10 @@ use ecs::Threading;
 use ecs::inspect::Stepper;
 use ecs::prelude::*;
 
-use crate::fuse::{Fuse, Site, Token, trip};
-use crate::game::*;
-use crate::inject::Leaves::AnyPart;
-use crate::inject::{inject, inject_with};
+use super::fuse::{Fuse, Site, Token, trip};
+use super::game::*;
+use super::inject::Leaves::AnyPart;
+use super::inject::{inject, inject_with};
 
 use Site::{Clock, Clone, Condition, Default, Drop, Eq, Hash, System};
 

@@ -1,7 +1,7 @@
 use ecs::inspect::{ComponentDescription, Layout, SchemaDescription};
 use ecs::prelude::*;
 
-use crate::zoo::*;
+use super::zoo::*;
 
 #[test]
 fn a_component_is_described_at_compile_time() {
@@ -51,6 +51,6 @@ fn a_modules_components_are_shown_and_told_apart() {
     let both = world.spawn((Position(7), motion::Position(1.0)));
     let view = world.inspect(both).unwrap();
     let names: Vec<_> = view.components.iter().map(|component| &component.name).collect();
-    assert_eq!(names, ["inspect::components::Position", "motion::Position"]);
+    assert_eq!(names, ["extensions::inspect::components::Position", "motion::Position"]);
     assert_eq!(view.components[0].value, Some(world.get::<Position>(both).unwrap().0.to_string()));
 }

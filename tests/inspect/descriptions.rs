@@ -2,8 +2,8 @@ use ecs::Schedule;
 use ecs::inspect::{Cause, Command, Data, ScheduleDescription, SystemDescription};
 use ecs::prelude::*;
 
-use crate::arena::*;
-use crate::zoo::{ChildOf, Knows, Notes, Spot, Zoo};
+use super::arena::*;
+use super::zoo::{ChildOf, Knows, Notes, Spot, Zoo};
 
 #[test]
 fn a_system_lists_its_reads_writes_and_commands() {

@@ -1,6 +1,6 @@
 use ecs::prelude::*;
 
-use crate::zoo::*;
+use super::zoo::*;
 
 fn spot(n: u32) -> Spot {
     Spot { x: n as f32, y: -(n as f32) }

@@ -61,7 +61,7 @@ fn dot_shows_the_same() {
 
 #[test]
 fn stages_follow_each_other_even_if_empty() {
-    let tick = crate::arena::Tick::new().describe();
+    let tick = super::arena::Tick::new().describe();
     let (mermaid, dot) = (tick.to_mermaid(), tick.to_dot());
     for stage in 0..5 {
         assert!(mermaid.contains(&format!("s{stage} ==> s{}\n", stage + 1)), "{mermaid}");

@@ -7,7 +7,7 @@ use ecs::inspect::{KernelUsed, Profile, Stepper, SystemProfile};
 use ecs::prelude::*;
 use ecs::{Kernel, Threading};
 
-use crate::arena::{self, Arena, Health, Poisoned, Position, creature, manual_clock};
+use super::arena::{self, Arena, Health, Poisoned, Position, creature, manual_clock};
 
 #[derive(Resource, Default)]
 struct Wait(Option<Box<dyn Fn(u64) + Send + Sync>>);

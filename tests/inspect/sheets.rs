@@ -1,7 +1,7 @@
 use ecs::Error;
 use ecs::prelude::*;
 
-use crate::zoo::*;
+use super::zoo::*;
 
 fn zoo() -> (World<Zoo>, [Entity; 4]) {
     let mut world = World::<Zoo>::new();

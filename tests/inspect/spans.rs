@@ -7,7 +7,7 @@ use tracing::field::Field;
 use tracing::span::{Attributes, Id, Record};
 use tracing::{Metadata, Subscriber};
 
-use crate::arena::{Arena, gust, is_even, populate, slow};
+use super::arena::{Arena, gust, is_even, populate, slow};
 
 /// Writes `kind name(` on entering a span, and `)` on leaving it.
 #[derive(Default)]

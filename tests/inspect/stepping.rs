@@ -4,7 +4,7 @@ use ecs::inspect::Stepper;
 use ecs::prelude::*;
 use ecs::{Error, Threading};
 
-use crate::arena::*;
+use super::arena::*;
 
 fn contents(world: &World<Arena>) -> String {
     let all = world.view::<(Entity, &Position, &Velocity, &Health, Option<&Poisoned>)>();

@@ -2,8 +2,8 @@
 
 use ecs::prelude::*;
 
-use crate::kinds::*;
-use crate::plain::Row;
+use super::kinds::*;
+use super::plain::Row;
 
 #[derive(Bundle)]
 pub struct Untoggled {

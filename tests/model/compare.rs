@@ -3,8 +3,8 @@
 use ecs::prelude::*;
 use ecs::{Has, HasRelation, Toggleable};
 
-use crate::kinds::*;
-use crate::plain::{Model, present};
+use super::kinds::*;
+use super::plain::{Model, present};
 
 pub fn assert_same(world: &World<Game>, model: &Model) {
     assert_eq!(world.len(), model.rows.len());

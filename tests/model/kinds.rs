@@ -4,7 +4,7 @@
 use ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::systems::{Changelog, Heard, Note, Script};
+use super::systems::{Changelog, Heard, Note, Script};
 
 /// A component that stands for a number.
 pub trait Sample: Component {

@@ -6,8 +6,8 @@ use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::kinds::{KEYS, Kind, TEAMS, Tie};
-use crate::plain::{Held, Row};
+use super::kinds::{KEYS, Kind, TEAMS, Tie};
+use super::plain::{Held, Row};
 
 /// One of the handles that are known at the time, live or dead.
 #[derive(Clone, Copy, Debug)]

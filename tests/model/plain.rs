@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ecs::Entity;
 
-use crate::kinds::{Kind, Tie};
-use crate::operations::{Edit, Resolved};
+use super::kinds::{Kind, Tie};
+use super::operations::{Edit, Resolved};
 
 /// How many dead handles stay known, to be tried again.
 const DEAD_HANDLES: usize = 4;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::bundles::{Dormant, Enabled, dormant, enabled, is_dormant};
-use crate::kinds::*;
-use crate::operations::{Edit, Resolved};
+use super::bundles::{Dormant, Enabled, dormant, enabled, is_dormant};
+use super::kinds::*;
+use super::operations::{Edit, Resolved};
 
 #[derive(Resource, Clone, Default)]
 #[resource(transient)]

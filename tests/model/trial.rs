@@ -6,12 +6,12 @@ use ecs::prelude::*;
 use ecs::save::{Member, MemberKind, Scene, Unknown};
 use ecs::{Error, Skipped, Threading};
 
-use crate::bundles::{dormant, enabled, is_dormant};
-use crate::compare::assert_same;
-use crate::kinds::*;
-use crate::operations::{Edit, Form, Operation, Parts, Resolved};
-use crate::plain::{Held, Model, Refusal, Row, Timer, Verdict, present};
-use crate::systems::{Changelog, Heard, Note, Script, Tick, obey};
+use super::bundles::{dormant, enabled, is_dormant};
+use super::compare::assert_same;
+use super::kinds::*;
+use super::operations::{Edit, Form, Operation, Parts, Resolved};
+use super::plain::{Held, Model, Refusal, Row, Timer, Verdict, present};
+use super::systems::{Changelog, Heard, Note, Script, Tick, obey};
 
 pub struct Trial {
     world: World<Game>,

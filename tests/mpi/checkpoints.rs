@@ -153,7 +153,7 @@ fn damage_is_named_and_other_files_are_left_alone() {
 #[test]
 fn a_checkpoint_in_format_1_still_opens() {
     on_ranks(&[2, 3], |cluster, _| {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/mpi/format-1");
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("mpi/format-1");
         let ((mut world, mut shard), rank) = (line(&cluster), cluster.rank());
         shard.restore(&mut world, folder).unwrap();
         assert_eq!((world.resource::<Score>().0, world.len()), (42, usize::from(rank < 2)));

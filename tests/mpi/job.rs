@@ -27,7 +27,7 @@ fn launch<F>(sizes: &[usize], body: impl Fn(&Path)) {
     let (_, test) = std::any::type_name::<F>().split_once("::").unwrap();
     let folder = tempfile::tempdir().unwrap();
     for &size in sizes {
-        let output = Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(".ci/mpiexec"))
+        let output = Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.ci/mpiexec"))
             .args([library(), "-n", &size.to_string()])
             .arg(env::current_exe().unwrap())
             .args(["--exact", test.trim_end_matches("::{{closure}}"), "--nocapture"])

@@ -1,7 +1,5 @@
 //! The feature `mpi`. Most of these tests start themselves again as the ranks of a job.
 
-#![cfg(feature = "mpi")]
-
 mod checkpoints;
 mod exchange;
 mod failures;

@@ -94,7 +94,7 @@ pub fn logged<S: Schema + HasResource<Log>>(world: &mut World<S>) -> String {
 macro_rules! step {
     ($schedule:expr, $world:expr) => {{
         $schedule.run(&mut $world).unwrap();
-        $crate::app::logged(&mut $world)
+        $crate::reactive::app::logged(&mut $world)
     }};
 }
 pub(crate) use step;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ecs::prelude::*;
 
-use crate::app::*;
+use super::app::*;
 use crate::support::Dice;
 
 /// Each entity takes a millisecond.

@@ -3,7 +3,7 @@
 use ecs::Threading;
 use ecs::prelude::*;
 
-use crate::app::*;
+use super::app::*;
 use crate::support::{Dice, in_pool};
 
 #[system]

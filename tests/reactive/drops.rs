@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use ecs::prelude::*;
 
-use crate::app::{Log, describe, step};
+use super::app::{Log, describe, step};
 use crate::support::panic_of;
 
 const IN_CLONE: u8 = 1;

@@ -3,7 +3,7 @@
 use ecs::Error;
 use ecs::prelude::*;
 
-use crate::app::*;
+use super::app::*;
 use crate::support::panic_of;
 
 #[system]

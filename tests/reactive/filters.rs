@@ -2,7 +2,7 @@
 
 use ecs::prelude::*;
 
-use crate::app::*;
+use super::app::*;
 
 #[system]
 fn added(health: &Health, _: Added<Health>, mut log: ResMut<Log>) {

@@ -6,7 +6,7 @@ use std::thread;
 use ecs::prelude::*;
 use ecs::{Error, Pacer};
 
-use crate::app::*;
+use super::app::*;
 
 schedule! { React for App {
     #[budget(items = 1)] react: [pings, changed, history],

@@ -7,7 +7,7 @@ use std::time::Duration;
 use ecs::prelude::*;
 use ecs::{Inbox, InboxError};
 
-use crate::app::*;
+use super::app::*;
 
 schedule! { Read for App { read: [pings, scarce] } }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ecs::prelude::*;
 
-use crate::app::{Health, Ping, Tag};
+use super::app::{Health, Ping, Tag};
 use crate::support::Dice;
 
 /// What one reader was given. Each value of `Health` is the number of its addition times

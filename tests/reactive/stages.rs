@@ -3,7 +3,7 @@
 use ecs::Threading;
 use ecs::prelude::*;
 
-use crate::app::*;
+use super::app::*;
 
 #[system]
 fn say<const WORD: char>(mut log: ResMut<Log>) {

@@ -3,7 +3,7 @@
 use ecs::Error;
 use ecs::prelude::*;
 
-use crate::app::*;
+use super::app::*;
 
 schedule! { Read for App { read: [pings, scarce] } }
 

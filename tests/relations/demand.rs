@@ -3,7 +3,7 @@
 use ecs::Error;
 use ecs::prelude::*;
 
-use crate::family::*;
+use super::family::*;
 use crate::support::panic_of;
 
 #[system]

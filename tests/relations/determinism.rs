@@ -3,7 +3,7 @@
 use ecs::Threading;
 use ecs::prelude::*;
 
-use crate::family::*;
+use super::family::*;
 use crate::support::in_pool;
 
 #[system]

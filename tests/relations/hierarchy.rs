@@ -3,7 +3,7 @@
 use ecs::Error;
 use ecs::prelude::*;
 
-use crate::family::*;
+use super::family::*;
 
 #[test]
 fn nothing_becomes_its_own_parent_or_its_descendants_child() {

@@ -3,7 +3,7 @@
 
 use ecs::prelude::*;
 
-use crate::family::*;
+use super::family::*;
 use crate::support::Dice;
 
 const MILLION: usize = 1_000_000;

@@ -3,7 +3,7 @@
 use ecs::Error;
 use ecs::prelude::*;
 
-use crate::family::*;
+use super::family::*;
 
 #[test]
 fn a_link_to_or_from_the_dead_names_both_ends_and_changes_nothing() {

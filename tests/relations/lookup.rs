@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use ecs::Error;
 use ecs::prelude::*;
 
-use crate::family::*;
+use super::family::*;
 
 #[test]
 fn a_duplicate_key_names_both_entities_and_changes_nothing() {

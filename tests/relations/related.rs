@@ -2,7 +2,7 @@
 
 use ecs::prelude::*;
 
-use crate::family::*;
+use super::family::*;
 use crate::support::{SIZES, sorted};
 
 #[test]

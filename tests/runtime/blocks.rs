@@ -2,7 +2,7 @@
 
 use ecs::prelude::*;
 
-use crate::kinds::*;
+use super::kinds::*;
 use crate::support::SIZES;
 
 #[test]

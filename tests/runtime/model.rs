@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ecs::prelude::*;
 use ecs::{Has, Toggleable};
 
-use crate::kinds::*;
+use super::kinds::*;
 use crate::support::Dice;
 
 /// For each kind of component: which sample the entity has, and whether it is enabled.

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use ecs::prelude::*;
 use ecs::{Error, FilterIn, Kernel, Threading};
 
-use crate::kinds::*;
+use super::kinds::*;
 use crate::support::{SIZES, in_pool, sorted};
 
 fn marked(n: u32) -> bool {

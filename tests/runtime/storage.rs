@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use ecs::prelude::*;
 use ecs::{Has, Toggleable};
 
-use crate::kinds::*;
+use super::kinds::*;
 use crate::support::{panic_of, sorted};
 
 const ROWS: u32 = 130;

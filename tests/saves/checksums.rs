@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use ecs::prelude::*;
 
-use crate::forms::{data, schema};
-use crate::game::*;
+use super::forms::{data, schema};
+use super::game::*;
 
 #[test]
 fn every_difference_shows() {

@@ -4,9 +4,9 @@ use ecs::prelude::*;
 use ecs::save::SaveErrorKind::*;
 use ecs::save::Unknown;
 
-use crate::forged::seal;
-use crate::forms::{FORMS, Form, refusal};
-use crate::game::*;
+use super::forged::seal;
+use super::forms::{FORMS, Form, refusal};
+use super::game::*;
 
 /// A small world that has something of every kind, with its schedule's progress.
 pub fn sample() -> World<Game> {

@@ -7,7 +7,7 @@ use std::{env, fs};
 use ecs::prelude::*;
 use ecs::save::write_file;
 
-use crate::game::*;
+use super::game::*;
 
 fn files_in(folder: &Path) -> usize {
     fs::read_dir(folder).unwrap().count()

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use ecs::prelude::*;
 
-use crate::forms::{FORMS, Form, data, schema};
+use super::forms::{FORMS, Form, data, schema};
 
 const CHECKSUM: u64 = 0xa105_a6ba_a9df_a4a9;
 

@@ -81,8 +81,8 @@ impl Directory {
 
 #[test]
 fn the_library_writes_what_the_specification_says() {
-    use crate::forms::schema;
-    use crate::game::Fuse;
+    use super::forms::schema;
+    use super::game::Fuse;
     schema!(Small: components(Fuse));
     let mut world = ecs::World::<Small>::new();
     world.spawn_batch([Fuse(5), Fuse(6)]);

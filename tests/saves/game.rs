@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ecs::prelude::*;
 
-use crate::forms::data;
+use super::forms::data;
 
 data! {
     #[derive(Component, Copy)]

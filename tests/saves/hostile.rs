@@ -5,11 +5,11 @@ use ecs::prelude::*;
 use ecs::save::{SaveErrorKind, Scene, Unknown};
 use serde_json::{Value, json};
 
+use super::damage::sample;
+use super::forged::{Directory, Section, seal};
+use super::forms::{Form, data, refusal, schema};
+use super::game::*;
 use crate::allocator::{leaked, peak};
-use crate::damage::sample;
-use crate::forged::{Directory, Section, seal};
-use crate::forms::{Form, data, refusal, schema};
-use crate::game::*;
 
 /// Whatever is let in must be a world like any other.
 fn exercise(mut world: World<Game>) {

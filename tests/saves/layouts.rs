@@ -3,8 +3,8 @@
 use ecs::prelude::*;
 use ecs::save::{Member, SaveErrorKind, Unknown};
 
-use crate::forms::{FORMS, Form, data, refusal, schema};
-use crate::game::{ChildOf, Dice, Fuse, Hit, Log, Name, Team};
+use super::forms::{FORMS, Form, data, refusal, schema};
+use super::game::{ChildOf, Dice, Fuse, Hit, Log, Name, Team};
 
 #[test]
 fn a_schema_can_be_reordered_and_added_to() {

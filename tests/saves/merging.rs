@@ -6,8 +6,8 @@ use ecs::TimerId;
 use ecs::prelude::*;
 use ecs::save::Unknown;
 
-use crate::forms::{FORMS, data, schema};
-use crate::game::*;
+use super::forms::{FORMS, data, schema};
+use super::game::*;
 
 #[system]
 fn meet(me: Entity, foe: &Foe, _: Added<Position>, foes: Query<&Foe>, mut log: ResMut<Log>) {

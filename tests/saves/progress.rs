@@ -3,8 +3,8 @@
 use ecs::prelude::*;
 use ecs::save::Unknown;
 
-use crate::forms::FORMS;
-use crate::game::*;
+use super::forms::FORMS;
+use super::game::*;
 
 fn count(world: &World<Game>, start: &str) -> usize {
     world.resource::<Log>().0.iter().filter(|line| line.starts_with(start)).count()
@@ -87,7 +87,7 @@ fn stages_and_systems_are_matched_by_name_and_new_ones_start_afresh() {
     schedule! { Tick for Game { other: [enrol, welcome], #[once] new: [greet], #[once] start: [greet] } }
 
     let (mut world, mut old) = played(0, 0);
-    old.set_enabled(crate::game::Tick::UPDATE, false);
+    old.set_enabled(super::game::Tick::UPDATE, false);
     world.spawn(Position { x: 0.0, y: 0.0 });
     old.run(&mut world).unwrap();
     old.record_progress(&mut world).unwrap();

@@ -8,9 +8,9 @@ use std::time::Duration;
 use ecs::prelude::*;
 use ecs::save::Unknown;
 
+use super::forms::{data, schema};
+use super::game::*;
 use crate::allocator::allocations;
-use crate::forms::{data, schema};
-use crate::game::*;
 
 #[test]
 fn a_rollback_repeats_the_future_whichever_is_cloned_first() {

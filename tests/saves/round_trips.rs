@@ -3,8 +3,8 @@
 use ecs::prelude::*;
 use ecs::save::{SaveErrorKind, Unknown};
 
-use crate::forms::{FORMS, data, refusal, schema};
-use crate::game::*;
+use super::forms::{FORMS, data, refusal, schema};
+use super::game::*;
 
 #[test]
 fn handles_order_links_indices_and_next_handles_survive_each_form() {

@@ -3,9 +3,9 @@
 use ecs::prelude::*;
 use ecs::save::SaveErrorKind;
 
-use crate::damage::sample;
-use crate::forms::{Form, data, refusal, schema};
-use crate::game::*;
+use super::damage::sample;
+use super::forms::{Form, data, refusal, schema};
+use super::game::*;
 
 #[test]
 fn a_file_loads_however_an_editor_encoded_it() {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ecs::prelude::*;
 use ecs::save::SaveErrorKind;
 
-use crate::forms::{FORMS, Form, data, refusal, schema};
+use super::forms::{FORMS, Form, data, refusal, schema};
 
 data! {
     #[derive(Component)]

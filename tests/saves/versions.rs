@@ -3,7 +3,7 @@
 use ecs::prelude::*;
 use ecs::save::SaveErrorKind;
 
-use crate::forms::{FORMS, Form, data, refusal, schema};
+use super::forms::{FORMS, Form, data, refusal, schema};
 
 data! {
     #[derive(Component)]

@@ -1,6 +1,6 @@
 use ecs::sqlite::{Database, DatabaseError, DatabaseErrorKind as Kind};
 
-use crate::game::*;
+use super::game::*;
 
 fn error_after(edit: &str) -> DatabaseError {
     let (file, mut database, mut world, _) = saved_pair();

@@ -7,7 +7,7 @@ use ecs::prelude::*;
 use ecs::sqlite::Database;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::game::{File, Outcome};
+use super::game::{File, Outcome};
 
 const CHILD: &str = "ECS_TEST_DATABASE_TO_SAVE";
 

@@ -3,7 +3,7 @@
 use ecs::prelude::*;
 use ecs::sqlite::DatabaseErrorKind;
 
-use crate::game::*;
+use super::game::*;
 
 const EVE: &str = "INSERT INTO entity (slug) VALUES ('eve');
     INSERT INTO Armour (entity, rating) VALUES (last_insert_rowid(), 5);

@@ -6,7 +6,7 @@ use ecs::prelude::*;
 use ecs::sqlite::{Database, DatabaseErrorKind as Kind};
 use rusqlite::Connection;
 
-use crate::game::*;
+use super::game::*;
 
 /// The paths are relative, so the test runs itself as a child in a folder of its own.
 #[test]

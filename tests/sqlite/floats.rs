@@ -6,7 +6,7 @@ use ecs::prelude::*;
 use ecs::sqlite::{Database, DatabaseErrorKind as Kind};
 use serde::{Deserialize, Serialize};
 
-use crate::game::{File, Outcome, place};
+use super::game::{File, Outcome, place};
 
 macro_rules! release {
     ($module:ident, $float:ty, $vector:ty) => {

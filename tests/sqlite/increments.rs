@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use ecs::prelude::*;
 use ecs::sqlite::Database;
 
-use crate::game::*;
+use super::game::*;
 
 fn crowd() -> (File, Database<Game>, World<Game>, Vec<Entity>) {
     let (file, mut world) = (File::new(), World::<Game>::new());

@@ -4,7 +4,7 @@ use ecs::prelude::*;
 use ecs::sqlite::Database;
 use serde::{Deserialize, Serialize};
 
-use crate::game::{File, Outcome, saved_pair};
+use super::game::{File, Outcome, saved_pair};
 
 #[derive(Component, Default, Serialize, Deserialize)]
 #[component(name = "order")]

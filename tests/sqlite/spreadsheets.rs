@@ -4,7 +4,7 @@ use ecs::prelude::*;
 use ecs::sqlite::Database;
 use serde::{Deserialize, Serialize};
 
-use crate::game::*;
+use super::game::*;
 
 #[derive(Component, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Wand {

@@ -2,7 +2,7 @@ use ecs::prelude::*;
 use ecs::sqlite::DatabaseErrorKind as Kind;
 use ecs::template::{InstanceOf, Templates};
 
-use crate::game::*;
+use super::game::*;
 
 fn parse(json: &str) -> Templates<Game> {
     let mut templates = Templates::new();

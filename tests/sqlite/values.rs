@@ -8,7 +8,7 @@ use ecs::prelude::*;
 use ecs::sqlite::{Database, DatabaseErrorKind};
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Element, File, Outcome, place};
+use super::game::{Element, File, Outcome, place};
 
 #[derive(Component, Serialize, Deserialize)]
 struct Numbers {

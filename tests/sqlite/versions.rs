@@ -6,7 +6,7 @@ use ecs::sqlite::{Database, DatabaseErrorKind as Kind};
 use ecs::template::InstanceOf;
 use serde::{Deserialize, Serialize};
 
-use crate::game::*;
+use super::game::*;
 
 /// The world of `format_1.sql`, short of its template.
 fn sample() -> Result<World<Game>, ecs::Error> {
@@ -244,6 +244,6 @@ fn the_rows_of_members_that_became_transient_stay_until_a_save() -> Outcome {
     database.save(&world)?;
     assert_eq!(database.load()?.len(), 1);
     let world = file.open().load()?;
-    assert_eq!((world.len(), world.resource::<crate::game::Score>().0), (1, 0));
+    assert_eq!((world.len(), world.resource::<super::game::Score>().0), (1, 0));
     Ok(())
 }

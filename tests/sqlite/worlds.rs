@@ -2,7 +2,7 @@ use ecs::prelude::*;
 use ecs::sqlite::{Database, DatabaseErrorKind};
 use proptest::prelude::*;
 
-use crate::game::*;
+use super::game::*;
 
 #[test]
 fn each_field_has_a_typed_column_and_the_view_joins_them() -> Outcome {

@@ -2,7 +2,7 @@
 
 use ecs::prelude::*;
 
-use crate::game::*;
+use super::game::*;
 
 #[test]
 fn a_child_overrides_single_fields_at_any_depth_and_replaces_enums() {

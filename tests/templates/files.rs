@@ -2,7 +2,7 @@
 
 use ecs::template::{TemplateErrorKind as Kind, Templates};
 
-use crate::game::*;
+use super::game::*;
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(bytes).collect()

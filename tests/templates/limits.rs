@@ -2,8 +2,8 @@
 
 use ecs::template::{TemplateErrorKind as Kind, Templates};
 
+use super::game::*;
 use crate::allocator::allocations;
-use crate::game::*;
 
 /// Each template extends the next, and the last is `last`.
 fn chain(length: usize, last: &str) -> String {

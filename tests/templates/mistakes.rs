@@ -4,7 +4,7 @@ use ecs::prelude::*;
 use ecs::save::Record;
 use ecs::template::{TemplateErrorKind as Kind, Templates};
 
-use crate::game::*;
+use super::game::*;
 
 /// The error for a sample with one edit.
 fn edited(file: &str, old: &str, new: &str) -> (Kind, String) {

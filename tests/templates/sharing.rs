@@ -3,7 +3,7 @@
 use ecs::prelude::*;
 use ecs::template::{InstanceOf, Prototype, Templates};
 
-use crate::game::*;
+use super::game::*;
 
 fn spawn(world: &mut World<Game>, name: &str) -> Entity {
     world.spawn_template(arms().get(name).unwrap(), ()).unwrap()

@@ -4,7 +4,7 @@ use ecs::Error;
 use ecs::prelude::*;
 use ecs::template::{SpawnTemplate, TemplateError, TemplateErrorKind};
 
-use crate::game::*;
+use super::game::*;
 
 const HERE: Position = Position { x: 1.0, y: 2.0 };
 

@@ -4,6 +4,7 @@ mod declarations;
 mod demand;
 mod determinism;
 mod family;
+mod forests;
 mod hierarchy;
 mod large;
 mod link_model;
@@ -13,6 +14,3 @@ mod lookup_model;
 mod orders;
 mod panics;
 mod related;
-#[allow(dead_code, reason = "it is shared with the runtime tests")]
-#[path = "../runtime/support.rs"]
-mod support;

@@ -1,6 +1,5 @@
 //! Snapshots, checksums, saves in each form, and merging.
 
-mod allocator;
 mod checksums;
 mod damage;
 mod files;

@@ -3,7 +3,8 @@
 //! It is seeded and quick. For a long run, or for other sequences:
 //!
 //! ```sh
-//! ECS_MODEL_OPERATIONS=1000000 ECS_MODEL_SEED=7 cargo test --release --test model -- --nocapture
+//! ECS_MODEL_OPERATIONS=1000000 ECS_MODEL_SEED=7 \
+//!     cargo test --release -p ecs-tests --test simulation model:: -- --nocapture
 //! ```
 
 mod bundles;
@@ -22,8 +23,8 @@ use ecs::Threading;
 use proptest::collection::vec;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::operations::operation;
-use crate::trial::Trial;
+use self::operations::operation;
+use self::trial::Trial;
 
 const KINDS_OF_OPERATION: usize = 17;
 const KINDS_OF_REFUSAL: usize = 7;

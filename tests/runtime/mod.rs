@@ -1,4 +1,4 @@
-//! What the library does at run time. One binary, with a module for each topic, links once.
+//! What the library does at run time.
 
 mod blocks;
 mod commands;
@@ -14,6 +14,5 @@ mod resources;
 mod schedules;
 mod splitting;
 mod storage;
-mod support;
 mod systems;
 mod threads;

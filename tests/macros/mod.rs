@@ -3,10 +3,8 @@
 #![forbid(unsafe_code)]
 #![deny(
     warnings,
-    future_incompatible,
     let_underscore,
     nonstandard_style,
-    rust_2024_compatibility,
     unused,
     missing_debug_implementations,
     missing_docs,

@@ -1,0 +1,4 @@
+//! The library stays sound when a user's code panics, leaks or lies.
+
+mod faults;
+mod soundness;
