@@ -35,7 +35,7 @@ pub fn report_on_one_of(diagnostic: TokenStream, targets: &[impl ToTokens]) -> T
     let calls = targets
         .iter()
         .enumerate()
-        .map(|(at, target)| call_at(target, "refuse_at", quote!(__diagnostic, #at)));
+        .map(|(at, target)| call_at(target, "emit_error_at", quote!(__diagnostic, #at)));
     quote! {
         let __diagnostic = &#diagnostic;
         #(let () = #calls;)*
@@ -47,7 +47,7 @@ pub fn report_on_one_of(diagnostic: TokenStream, targets: &[impl ToTokens]) -> T
 pub fn require(ty: &impl ToTokens, property: &str, message: &str) -> TokenStream {
     let (property, message) =
         (format_ident!("{property}"), message.replace("{}", &source_text(ty)));
-    let call = call_at(ty, "refuse_unless", quote!(<__ecs::Probe<#ty>>::#property, #message));
+    let call = call_at(ty, "emit_error_unless", quote!(<__ecs::Probe<#ty>>::#property, #message));
     quote!(let () = #call;)
 }
 

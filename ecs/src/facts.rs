@@ -1,11 +1,13 @@
 //! Records in a release binary of what its machine code can't show, for `ecs-report` to read.
 //!
-//! A record is text: `MAGIC`, then fields that each start with `SEPARATOR`, then a zero byte. It
-//! holds no pointer. `storage/facts.rs` and `system/facts.rs` give the fields of each kind.
+//! A record is text: `MAGIC`, then fields that each start with `SEPARATOR`, then a zero byte. A
+//! record holds no pointer. The code that writes each kind of record lists its fields.
 //!
-//! An [`Anchor`] keeps a record in the binary. The schedule's constant table points to the anchor,
-//! so no linker drops it, and nothing calls it. rustc evaluates the record only when it generates
-//! the anchor's code, which `cargo check` and debug builds never do.
+//! A [`KeepAlive`] function keeps a record in the binary. Nothing calls the function, but the
+//! schedule's constant table points to it, so no linker drops it. rustc evaluates the record only
+//! when it generates the function's code, which `cargo check` and debug builds never do.
+
+#![forbid(unsafe_code)]
 
 use core::hint::black_box;
 
@@ -18,12 +20,12 @@ const CAPACITY: usize = 4096;
 const HAS_READER: bool = cfg!(any(unix, windows)) && !cfg!(target_family = "wasm");
 
 /// A function that refers to a record, and is never called.
-pub type Anchor = fn();
+pub type KeepAlive = fn();
 
-/// The anchor, in a build that has records.
-pub const fn in_release(anchor: Anchor) -> Option<Anchor> {
+/// The function that this build keeps in place of `facts`, if the target has records.
+pub const fn in_release(facts: KeepAlive) -> Option<KeepAlive> {
     match (HAS_READER, cfg!(debug_assertions)) {
-        (true, false) => Some(anchor),
+        (true, false) => Some(facts),
         (true, true) => Some(debug_build),
         (false, _) => None,
     }
@@ -34,10 +36,11 @@ fn debug_build() {
     black_box(const { &FactRecord::new("debug").first::<32>() });
 }
 
-/// A loop that any build with the vectoriser on vectorises. It is generic so that it is compiled
+/// A loop that any build with the vectoriser on vectorises. If this one is scalar, `ecs-report`
+/// knows that the build's options are the cause. The function is generic so that it is compiled
 /// with the options of the crate that has the schedule.
 #[allow(clippy::extra_unused_type_parameters)]
-pub fn canary<S>(values: &mut [u32]) {
+pub fn reference_loop<S>(values: &mut [u32]) {
     for value in values {
         // The constant keeps LLVM from merging this function with a user's.
         *value ^= 0x0ec5_fac7;
@@ -87,7 +90,7 @@ impl FactRecord {
     }
 }
 
-/// The body of an anchor. An array's length can't depend on a type parameter, so the record
+/// The body of a [`KeepAlive`]. An array's length can't depend on a type parameter, so the record
 /// takes the first of a few sizes that leaves room for its zero byte.
 macro_rules! embed {
     ($record:expr) => {

@@ -103,7 +103,6 @@ macro_rules! clone_by_field {
 mod entity;
 mod error;
 mod facts;
-mod type_name;
 
 mod threads;
 mod time;

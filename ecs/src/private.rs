@@ -10,13 +10,13 @@ pub use crate::__kernels as kernels;
 pub use crate::__named_term as named_term;
 pub use crate::error::BoxedError;
 pub use crate::events::Event;
+pub use crate::meta::Definition;
 pub use crate::meta::{
-    Access, BundleInfo, Rule, check_signature, refuse, refuse_at, refuse_unless,
+    Access, BundleInfo, Rule, check_signature, emit_error, emit_error_at, emit_error_unless,
 };
+pub use crate::meta::{Erased, Linking, Migration, Role, Saving};
 pub use crate::meta::{Home, Name};
-pub use crate::meta::{Linking, Migration, Role, Saving};
 pub use crate::progress::{Rate, StateTrigger, every, fixed};
-pub use crate::raw::CatalogueCell;
 pub use crate::raw::Core;
 pub use crate::raw::Events;
 pub use crate::raw::World;
@@ -34,7 +34,7 @@ pub use crate::raw::{Bundle, BundleOf};
 pub use crate::raw::{BundleValues, Group, field_contents, unpack_field};
 pub use crate::raw::{Cloners, Codecs, EventUpdate, Printers, VTables};
 pub use crate::raw::{Columns, DataIn, Field, NamedTerm, Row};
-pub use crate::raw::{Component, Definition, Split, Toggleable};
+pub use crate::raw::{Component, Split, Toggleable};
 pub use crate::raw::{Has, Resource, Schema};
 pub use crate::raw::{Loop, Portable, SingleRun, Tuned};
 pub use crate::raw::{QueryData, Sliceable};
@@ -53,6 +53,32 @@ pub use crate::system::{
 };
 pub use crate::system::{Body, Failed, Job, Staged};
 pub use crate::system::{States, SystemParam, lend_whole, relabel, termless_access};
+
+#[cfg(feature = "serde")]
+pub use crate::save::glue::CatalogueCell;
+#[cfg(not(feature = "serde"))]
+pub use without_saves::CatalogueCell;
+
+/// A derive can't see this crate's features, so its output names these in every build.
+#[cfg(not(feature = "serde"))]
+mod without_saves {
+    use super::{Erased, Migration};
+
+    pub struct NoCatalogue;
+    pub use NoCatalogue as CatalogueCell;
+
+    impl NoCatalogue {
+        pub const fn empty() -> Self {
+            Self
+        }
+    }
+
+    impl<T> Migration<T> {
+        pub const fn of<Old: Into<T>>() -> Self {
+            Self(Erased(&()), core::marker::PhantomData)
+        }
+    }
+}
 
 /// Whether a component that names no layout is split, given its number of scalars.
 /// Programs can depend on this through `into_inner`, so the range must never grow.

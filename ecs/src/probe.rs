@@ -9,11 +9,11 @@ use core::hash::Hash;
 use core::marker::PhantomData;
 
 use crate::events::Event;
-use crate::meta::{Access, Rule};
+use crate::meta::{Access, Erased, Rule};
 use crate::raw::{
-    AnyWorld, Bundle, Compare, Component, ComponentCloner, ComponentCodec, Field, HasResource,
-    Listed, Printer, QueryData, QueryFilter, Relation, Resource, ResourceCloner, ResourceCodec,
-    RulesIn, Scalars, Schema, Split, clone_cell, print,
+    AnyWorld, Bundle, Compare, Component, ComponentCloner, Field, HasResource, Listed, Printer,
+    QueryData, QueryFilter, Relation, Resource, ResourceCloner, RulesIn, Scalars, Schema, Split,
+    clone_cell, print,
 };
 use crate::schedule::{Caller, DefinitionIn, Node, StateTreeIn, System, SystemIn};
 use crate::system::{Listable, ParamIn, SystemParam};
@@ -32,8 +32,8 @@ macro_rules! properties {
             const PRINTER: Option<Printer> = None;
             const COMPONENT_CLONER: Option<ComponentCloner> = None;
             const RESOURCE_CLONER: Option<ResourceCloner> = None;
-            const COMPONENT_CODEC: Option<ComponentCodec> = None;
-            const RESOURCE_CODEC: Option<ResourceCodec> = None;
+            const COMPONENT_CODEC: Option<Erased> = None;
+            const RESOURCE_CODEC: Option<Erased> = None;
             const ACCESS: &'static Access = Access::UNFIT;
             const COMPONENT: bool = false;
             const PARAMETER: bool = false;
@@ -94,12 +94,13 @@ impl<T: Component + Clone> Probe<T> {
 
 #[cfg(feature = "serde")]
 impl<T: Component + crate::save::glue::Data> Probe<T> {
-    pub const COMPONENT_CODEC: Option<ComponentCodec> = Some(ComponentCodec::of::<T>());
+    pub const COMPONENT_CODEC: Option<Erased> =
+        Some(Erased(&const { crate::save::glue::ComponentCodec::of::<T>() }));
 }
 
 #[cfg(feature = "serde")]
 impl<T: crate::save::glue::SavedResource> Probe<T> {
-    pub const RESOURCE_CODEC: Option<ResourceCodec> = Some(T::CODEC);
+    pub const RESOURCE_CODEC: Option<Erased> = Some(Erased(&T::CODEC));
 }
 
 impl<T: Hash + Eq> Probe<T> {

@@ -40,7 +40,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     }
     let capacity = options.number("capacity").map(|capacity| {
         let message = "an event's capacity must be at least 1";
-        let check = call_at(capacity, "refuse_unless", quote!(__CAPACITY != 0, #message));
+        let check = call_at(capacity, "emit_error_unless", quote!(__CAPACITY != 0, #message));
         let items = quote! {
             const __CAPACITY: ::core::primitive::usize = #capacity;
             const _: () = #check;

@@ -82,7 +82,7 @@ fn version_check(options: &Options) -> Option<TokenStream> {
     let count = u32::try_from(options.types("from").len()).unwrap_or(u32::MAX);
     let message =
         "versions start at 1, and `from` lists only those before this one; raise `version`";
-    let check = call_at(version, "refuse_unless", quote!(__version > #count, #message));
+    let check = call_at(version, "emit_error_unless", quote!(__version > #count, #message));
     Some(quote! {
         let __version: ::core::primitive::u32 = #version;
         let () = #check;

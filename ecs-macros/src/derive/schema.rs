@@ -162,9 +162,9 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             #(#vtables)*
 
             #[inline]
-            fn catalogue() -> &'static __ecs::CatalogueCell {
+            fn catalogue() -> __ecs::Erased {
                 static __CATALOGUE: __ecs::CatalogueCell = __ecs::CatalogueCell::empty();
-                &__CATALOGUE
+                __ecs::Erased(&__CATALOGUE)
             }
 
             fn fill_all(__resources: &mut __Resources) {

@@ -135,7 +135,7 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
     let checks = builder.systems.iter().enumerate().map(|(number, system)| {
         call_at(
             system,
-            "refuse",
+            "emit_error",
             quote!(&__ecs::check_entry(__ROOT, __STEPS, <__S as __ecs::Members>::RULES, #number)),
         )
     });

@@ -133,7 +133,7 @@ impl Modifiers {
             source_text(resource),
         );
         let is_in_schema = quote!(<__ecs::Probe<#resource, #schema>>::ALWAYS_IN);
-        let is_listed = call_at(resource, "refuse_unless", quote!(#is_in_schema, #message));
+        let is_listed = call_at(resource, "emit_error_unless", quote!(#is_in_schema, #message));
         Some(quote!(#is_resource let () = #is_listed;))
     }
 

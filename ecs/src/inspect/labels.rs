@@ -4,9 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::meta::Name;
 use crate::raw::{ComponentInfo, Listing};
-use crate::type_name::shortened;
 
 pub fn infos(modules: &'static [&Listing]) -> impl Iterator<Item = &'static ComponentInfo> {
     modules.iter().flat_map(|module| module.components)
@@ -14,11 +12,7 @@ pub fn infos(modules: &'static [&Listing]) -> impl Iterator<Item = &'static Comp
 
 /// A name for each, by index, with its type arguments, and with its path if another is alike.
 pub fn labels(modules: &'static [&Listing]) -> Vec<String> {
-    let short = |info: &ComponentInfo| match info.name {
-        Name { stable: Some(name), .. } => name.into(),
-        Name { key: Name::UNKNOWN, .. } => shortened((info.type_name)(), 1),
-        Name { written, .. } => written.into(),
-    };
+    let short = |info: &ComponentInfo| info.name.label(info.type_name);
     let mut uses = BTreeMap::new();
     infos(modules).for_each(|info| *uses.entry(short(info)).or_insert(0) += 1);
     let label = |info: &ComponentInfo| match short(info) {

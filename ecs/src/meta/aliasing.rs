@@ -1,33 +1,35 @@
 //! The checks on one system or query, and on two systems side by side.
 
-use super::access::{Access, DISABLED, MemberInfo, Mode};
-use super::bundle::{Rule, Spawning, check_bundle};
+use super::access::{Access, Mode};
+use super::bundle::{BundleUse, check_bundle};
 use super::diagnostic::{Diagnostic, each, propagate};
-use super::logic::{contested, satisfiable};
+use super::logic::{branching_test, satisfiable};
+use super::member::{DISABLED, MemberInfo};
+use super::rules::Rule;
 use super::uses::{Use, Uses};
 
 const THIS_QUERY: [&str; 3] = ["this query", "", ""];
 const TOO_MANY: &str = " borrows more than 128 components and resources; divide it";
 const BOTH_ENDS: &str = "one entity can be both source and target, so use `Query::propagate`, or make them disjoint with a filter in `Related`";
 
-/// Judges a system where it is defined. `complaints` has, for each parameter, what to say if
-/// its type is no parameter.
+/// Checks a system where it is defined. `messages` has the error for each parameter, in case
+/// its type is not one that a system can take.
 pub const fn check_signature(
     system: &str,
     names: &[&str],
-    complaints: &[&str],
+    messages: &[&str],
     root: &Access,
 ) -> Option<Diagnostic> {
     let mut at = 0;
     each!(parameter in root.children() => match parameter {
-        Access::Set([]) => return Some(Diagnostic::new(&[complaints[at]]).blaming(at)),
+        Access::Set([]) => return Some(Diagnostic::new(&[messages[at]]).at(at)),
         _ => at += 1,
     });
     check_system(system, names, root, &[])
 }
 
-/// Judges a system. `root` has one child for each of the parameters in `names`, and the
-/// fault blames one of them.
+/// Checks a system. `root` has one child for each of the parameters in `names`, and the
+/// diagnostic's position is that of a parameter.
 pub const fn check_system(
     system: &str,
     names: &[&str],
@@ -37,25 +39,25 @@ pub const fn check_system(
     let parameters = root.children();
     let mut at = 0;
     while at < parameters.len() {
-        let fault = match check_writes(parameters[at]) {
+        let error = match check_writes(parameters[at]) {
             None if at == 0 && matches!(parameters[at], Access::Input) => None,
             None => check_parameter(parameters[at], root, rules),
-            fault => fault,
+            error => error,
         };
-        if let Some(fault) = fault {
-            let pieces = ["in `", names[at], "` of system `", system, "`, ", fault.text()];
-            return Some(Diagnostic::new(&pieces).blaming(at));
+        if let Some(error) = error {
+            let pieces = ["in `", names[at], "` of system `", system, "`, ", error.text()];
+            return Some(Diagnostic::new(&pieces).at(at));
         }
         at += 1;
     }
     if !satisfiable(parameters, None) {
-        // Blame the parameter with which it becomes impossible.
+        // The error goes on the first parameter that contradicts those before it.
         let mut count = 1;
         while satisfiable(parameters.split_at(count).0, None) {
             count += 1;
         }
         let conditions = parameters.split_at(count).0;
-        return Some(never_matches(["system `", system, "`"], conditions).blaming(count - 1));
+        return Some(never_matches(["system `", system, "`"], conditions).at(count - 1));
     }
     let uses = Uses::of(root);
     if uses.len > Uses::CAPACITY {
@@ -82,7 +84,7 @@ pub const fn check_system(
     } else {
         "make them disjoint with `With<..>` and `Without<..>`, or take two queries in a `ParamSet<(.., ..)>`"
     };
-    let fault = if first.parameter == second.parameter {
+    let error = if first.parameter == second.parameter {
         let parameter = names[first.parameter];
         Diagnostic::new(&[
             "in system `",
@@ -111,7 +113,7 @@ pub const fn check_system(
             remedy,
         ])
     };
-    Some(fault.blaming(second.parameter))
+    Some(error.at(second.parameter))
 }
 
 const fn has_query(node: &Access) -> bool {
@@ -128,6 +130,7 @@ const fn has_related(node: &Access) -> bool {
     matches!(node, Access::Related(..))
 }
 
+/// Checks that no indexed component is borrowed mutably.
 /// An index would go stale if its component were written in place.
 pub const fn check_writes(node: &Access) -> Option<Diagnostic> {
     each!(child in node.children() => propagate!(check_writes(child)));
@@ -159,8 +162,8 @@ const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option
         Access::Query(query) | Access::Related(_, query) if !satisfiable(&[query], None) => {
             Some(never_matches(THIS_QUERY, &[query]))
         }
-        Access::Spawn(contents) => check_bundle(contents, rules, Spawning::MayFail),
-        Access::Insert(contents) => check_bundle(contents, rules, Spawning::No),
+        Access::Spawn(bundle) => check_bundle(bundle, rules, BundleUse::TrySpawn),
+        Access::Insert(bundle) => check_bundle(bundle, rules, BundleUse::Insert),
         Access::Input => Some(Diagnostic::new(&[
             "`In<..>` must be the first parameter, and the only input; pass several values as a tuple",
         ])),
@@ -181,7 +184,8 @@ const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option
 
 const fn never_matches(subject: [&str; 3], conditions: &[&Access]) -> Diagnostic {
     let [a, b, c] = subject;
-    let Some((MemberInfo { name, states, role, .. }, _)) = contested(conditions, conditions, None)
+    let Some((MemberInfo { name, states, role, .. }, _)) =
+        branching_test(conditions, conditions, None)
     else {
         return Diagnostic::new(&[a, b, c, " can never match: an `Or` needs at least one filter"]);
     };
@@ -210,7 +214,7 @@ const fn never_matches(subject: [&str; 3], conditions: &[&Access]) -> Diagnostic
     ])
 }
 
-/// Judges a query that is made directly from a world.
+/// Checks a query that is made directly from a world.
 pub const fn check_query(query: &Access) -> Option<Diagnostic> {
     propagate!(check_writes(query));
     if query.watches(true) {
@@ -253,7 +257,7 @@ const fn first_conflict<'a, 'b>(uses: &'b Uses<'a>) -> Option<(&'b Use<'a>, &'b 
     None
 }
 
-/// Something that two systems share, and whether each of them writes it.
+/// A member on which two systems conflict, and whether each of the systems writes it.
 pub const fn shared_member(one: &Access, other: &Access) -> Option<(MemberInfo, bool, bool)> {
     let (ones, others) = (Uses::of(one), Uses::of(other));
     let mut i = 0;

@@ -1,26 +1,8 @@
-//! What a bundle holds, and whether that can be spawned.
+//! What a bundle holds, and whether the bundle can be spawned.
 
-use super::access::MemberInfo;
 use super::diagnostic::{Diagnostic, each, propagate};
-use super::role::Role;
-
-/// A `requires` or an `excludes`. A disabled component counts as absent.
-#[derive(Clone, Copy)]
-pub struct Rule {
-    pub(crate) subject: MemberInfo,
-    pub(crate) other: MemberInfo,
-    /// Whether `other` must be there, or must not.
-    pub(crate) requires: bool,
-}
-
-impl Rule {
-    pub(crate) const fn any_involves(rules: &[Self], member: &MemberInfo) -> bool {
-        each!(rule in rules => if rule.subject.is(member) || rule.other.is(member) {
-            return true;
-        });
-        false
-    }
-}
+use super::member::{DISABLED, MemberInfo, Role};
+use super::rules::Rule;
 
 /// The components of a bundle.
 #[doc(hidden)]
@@ -30,19 +12,22 @@ pub enum BundleInfo {
     Optional(&'static BundleInfo),
 }
 
-/// What a bundle is for.
+/// The call that a bundle is given to.
 #[derive(Clone, Copy)]
-pub enum Spawning {
-    No,
-    MayFail,
-    MustSucceed,
+pub enum BundleUse {
+    /// The entity may have more components, so only the run-time check can apply the rules.
+    Insert,
+    /// The call can return an error, so only a certain breach of a rule fails the build.
+    TrySpawn,
+    /// The call can't return an error, so any possible breach fails the build.
+    Spawn,
 }
 
 #[derive(Clone, Copy)]
 struct BundlePart {
     member: MemberInfo,
     enabled: bool,
-    /// The parts that share its innermost `Option`: it is there whenever any of them is.
+    /// The range of parts in this part's innermost `Option`. If any of them is there, so is this one.
     scope: (usize, usize),
 }
 
@@ -82,10 +67,7 @@ impl BundleInfo {
         });
         match self {
             Self::One { member, sparse, tracked, .. } => {
-                !*sparse
-                    && !*tracked
-                    && !member.role.is_indexed()
-                    && member.states & super::DISABLED == 0
+                !*sparse && !*tracked && !member.role.is_indexed() && member.states & DISABLED == 0
             }
             Self::Group(_) => true,
             Self::Optional(_) => false,
@@ -117,7 +99,7 @@ impl BundleInfo {
     }
 
     /// Visits the components that are there, with whether each starts enabled. `choices`
-    /// has a bit for each `Option` that is reached, the first one lowest.
+    /// has a bit for each `Option` that is reached, lowest first, which is set if it is `Some`.
     pub(crate) fn for_each(&self, choices: &mut u64, visit: &mut dyn FnMut(usize, bool)) {
         match self {
             Self::One { member, enabled, .. } => visit(member.index(), *enabled),
@@ -151,33 +133,33 @@ impl BundleInfo {
     }
 }
 
-/// Judges a bundle: no component twice and, if it is spawned, no rule broken.
+/// Checks that a bundle has no component twice and, if it is spawned, breaks no rule.
 pub const fn check_bundle(
-    contents: &BundleInfo,
+    bundle: &BundleInfo,
     rules: &[Rule],
-    spawning: Spawning,
+    usage: BundleUse,
 ) -> Option<Diagnostic> {
-    let (count, options) = contents.counts();
+    let (count, options) = bundle.counts();
     if count > BundleInfo::MAX_PARTS || options > u64::BITS as usize {
         return Some(Diagnostic::new(&[
             "a bundle can have at most 256 components and 64 `Option`s",
         ]));
     }
     let mut parts = [None; BundleInfo::MAX_PARTS];
-    contents.flatten(&mut parts, &mut 0, (0, count));
+    bundle.flatten(&mut parts, &mut 0, (0, count));
     let parts = parts.split_at(count).0;
     let mut at = 0;
     each!(part in parts => if let Some(BundlePart { member, .. }) = part {
         if find(parts.split_at(at).0, member).is_some() {
             return Some(Diagnostic::new(&["this bundle has `", member.name, "` twice; an entity holds one of each component, so remove one"]));
         }
-        if matches!((member.role, spawning), (Role::Key, Spawning::MustSucceed)) {
+        if matches!((member.role, usage), (Role::Key, BundleUse::Spawn)) {
             return Some(Diagnostic::new(&["`", member.name, "` is a key, so another entity may have its value already; use `try_spawn`"]));
         }
         at += 1;
     });
-    if !matches!(spawning, Spawning::No) {
-        each!(rule in rules => propagate!(check_rule(rule, parts, spawning)));
+    if !matches!(usage, BundleUse::Insert) {
+        each!(rule in rules => propagate!(check_rule(rule, parts, usage)));
     }
     None
 }
@@ -194,7 +176,7 @@ const fn find(parts: &[Option<BundlePart>], member: &MemberInfo) -> Option<(usiz
 const fn check_rule(
     rule: &Rule,
     parts: &[Option<BundlePart>],
-    spawning: Spawning,
+    usage: BundleUse,
 ) -> Option<Diagnostic> {
     let Some((at, subject @ BundlePart { enabled: true, .. })) = find(parts, &rule.subject) else {
         return None;
@@ -237,7 +219,7 @@ const fn check_rule(
         }
         _ => return None,
     }
-    if !matches!(spawning, Spawning::MustSucceed) {
+    if !matches!(usage, BundleUse::Spawn) {
         return None;
     }
     let verb = if rule.requires { "` requires `" } else { "` excludes `" };

@@ -2,30 +2,31 @@
 
 const CAPACITY: usize = 640;
 
-/// The text of a compile error, and which of several things it is about.
+/// The text of a compile error.
 #[derive(Clone, Copy)]
 pub struct Diagnostic {
     text: [u8; CAPACITY],
     len: usize,
-    culprit: usize,
+    /// Which of the parameters, members or systems that were checked has the mistake.
+    position: usize,
 }
 
 impl Diagnostic {
     /// Joins the pieces, leaving out any that don't fit.
     pub(crate) const fn new(pieces: &[&str]) -> Self {
-        let mut fault = Self { text: [0; CAPACITY], len: 0, culprit: 0 };
+        let mut error = Self { text: [0; CAPACITY], len: 0, position: 0 };
         each!(piece in pieces => {
-            let (_, free) = fault.text.split_at_mut(fault.len);
+            let (_, free) = error.text.split_at_mut(error.len);
             if let Some((target, _)) = free.split_at_mut_checked(piece.len()) {
                 target.copy_from_slice(piece.as_bytes());
-                fault.len += piece.len();
+                error.len += piece.len();
             }
         });
-        fault
+        error
     }
 
-    pub(crate) const fn blaming(mut self, culprit: usize) -> Self {
-        self.culprit = culprit;
+    pub(crate) const fn at(mut self, position: usize) -> Self {
+        self.position = position;
         self
     }
 
@@ -37,32 +38,33 @@ impl Diagnostic {
     }
 }
 
-/// Fails the build with the fault's text. The panic is in this body, and tracks its caller,
-/// so that the error is short and lands on the span of the call.
+/// Fails the build if there is a diagnostic. The panic is in this body and tracks its caller,
+/// so that rustc's error is short and has the span of the call.
 #[track_caller]
-pub const fn refuse(verdict: &Option<Diagnostic>) {
-    if let Some(fault) = verdict {
-        panic!("{}", fault.text());
+pub const fn emit_error(result: &Option<Diagnostic>) {
+    if let Some(error) = result {
+        panic!("{}", error.text());
     }
 }
 
-/// As [`refuse`], but only for a fault that blames `culprit`.
+/// As [`emit_error`], but only for a diagnostic at `position`. A macro writes one call for each
+/// position, with that position's span.
 #[track_caller]
-pub const fn refuse_at(verdict: &Option<Diagnostic>, culprit: usize) {
-    if let Some(fault) = verdict
-        && fault.culprit == culprit
+pub const fn emit_error_at(result: &Option<Diagnostic>, position: usize) {
+    if let Some(error) = result
+        && error.position == position
     {
-        panic!("{}", fault.text());
+        panic!("{}", error.text());
     }
 }
 
-/// As [`refuse`], with a text that a macro wrote.
+/// As [`emit_error`], with a message that a macro wrote.
 #[track_caller]
-pub const fn refuse_unless(holds: bool, text: &str) {
+pub const fn emit_error_unless(holds: bool, text: &str) {
     assert!(holds, "{}", text);
 }
 
-/// `==` on text, which a `const fn` lacks.
+/// Compares text, since a `const fn` can't use `==` on it.
 pub const fn equal(one: &str, other: &str) -> bool {
     let (mut one, mut other) = (one.as_bytes(), other.as_bytes());
     while let ([a, one_rest @ ..], [b, other_rest @ ..]) = (one, other)
@@ -73,7 +75,7 @@ pub const fn equal(one: &str, other: &str) -> bool {
     matches!((one, other), ([], []))
 }
 
-/// `for` over a slice, which a `const fn` lacks.
+/// Loops over a slice, since a `const fn` can't use `for`.
 macro_rules! each {
     ($item:pat in $slice:expr => $body:expr) => {
         let mut rest: &[_] = $slice;

@@ -1,10 +1,11 @@
 //! Whether any entity could satisfy some conditions at once.
 //!
-//! The search is exact. It only splits on a component that the conditions ask for in two
-//! different ways, which is seldom more than one or two. `requires` and `excludes` play no part.
+//! The search is exact. It branches only on a component that the conditions test in two different
+//! ways, and there are seldom more than two of those. `requires` and `excludes` play no part.
 
-use super::access::{Access, MemberInfo};
+use super::access::Access;
 use super::diagnostic::{each, propagate};
+use super::member::MemberInfo;
 
 /// The states that are still possible for some components, innermost assumption first.
 #[derive(Clone, Copy)]
@@ -24,11 +25,12 @@ const fn possible(member: &MemberInfo, mut assumed: Option<&Assumption<'_>>) -> 
     member.states
 }
 
+/// Whether some entity meets all the conditions and the assumptions.
 pub const fn satisfiable(conditions: &[&Access], assumed: Option<&Assumption<'_>>) -> bool {
     each!(condition in conditions => if !may_hold(condition, assumed) {
         return false;
     });
-    let Some((member, wanted)) = contested(conditions, conditions, assumed) else {
+    let Some((member, wanted)) = branching_test(conditions, conditions, assumed) else {
         return true;
     };
     let states = possible(member, assumed);
@@ -39,7 +41,7 @@ pub const fn satisfiable(conditions: &[&Access], assumed: Option<&Assumption<'_>
         )
 }
 
-/// Whether the condition holds if every test that is still open passes.
+/// Whether the condition holds if every test that the assumptions leave undecided passes.
 const fn may_hold(condition: &Access, assumed: Option<&Assumption<'_>>) -> bool {
     if let Access::Component { member, states, .. } = condition {
         return possible(member, assumed) & *states != 0;
@@ -51,8 +53,8 @@ const fn may_hold(condition: &Access, assumed: Option<&Assumption<'_>>) -> bool 
     !any
 }
 
-/// An open test within `clauses` whose component is also tested in another way in `all`.
-pub const fn contested<'a>(
+/// An undecided test within `clauses` whose component `all` also tests in another way.
+pub const fn branching_test<'a>(
     clauses: &[&'a Access],
     all: &[&Access],
     assumed: Option<&Assumption<'_>>,
@@ -65,7 +67,7 @@ pub const fn contested<'a>(
                 return Some((member, *states));
             }
         }
-        _ => propagate!(contested(clause.clauses(), all, assumed)),
+        _ => propagate!(branching_test(clause.clauses(), all, assumed)),
     });
     None
 }
@@ -83,7 +85,7 @@ const fn tested_otherwise(clauses: &[&Access], subject: &MemberInfo, wanted: u8)
     false
 }
 
-/// Whether every component in the conditions can be told from the others.
+/// Whether every component in the conditions has an index or a key to tell it from the others.
 pub const fn decidable(clauses: &[&Access]) -> bool {
     each!(clause in clauses => {
         let known = match clause {

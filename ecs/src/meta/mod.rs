@@ -1,27 +1,31 @@
-//! Descriptions of what a system or bundle touches, and the `const fn`s that judge them.
+//! Constant descriptions of members, bundles and systems, and the `const fn`s that check them.
 //!
-//! Each check can run twice. Where a system is defined there is no world, so members are
-//! told apart by their keys, and generic ones give no verdict. Where it meets a world they
-//! are told apart by index, and that verdict is the one that soundness rests on.
+//! Each check can run twice. Where a system is defined there is no schema, so members are told
+//! apart by their keys, and generic members are passed over. Where the system meets a schema,
+//! members are told apart by index. Soundness rests on this second check alone.
 
 mod access;
 mod aliasing;
 mod bundle;
+mod definition;
 mod diagnostic;
+mod flags;
 mod logic;
+mod member;
 mod name;
-mod role;
 mod rules;
 mod saving;
 mod uses;
 
-pub use access::{ABSENT, Access, Copier, DISABLED, ENABLED, MemberInfo, Mode, Tally};
+pub use access::{Access, Copier, Mode};
 pub use aliasing::{check_query, check_signature, check_system, check_writes, shared_member};
-pub use bundle::{BundleInfo, Rule, Spawning, check_bundle};
-pub use diagnostic::{Diagnostic, equal, refuse, refuse_at, refuse_unless};
+pub use bundle::{BundleInfo, BundleUse, check_bundle};
+pub use definition::Definition;
+pub use diagnostic::{Diagnostic, emit_error, emit_error_at, emit_error_unless, equal};
 pub(crate) use diagnostic::{each, propagate};
+pub use flags::{SLOTS, SystemFlags};
+pub use member::{ABSENT, DISABLED, ENABLED, Linking, MemberInfo, Role};
 pub use name::{Home, Name};
-pub use role::{Linking, Role};
-pub use rules::Rules;
-pub use saving::{Migration, Saving};
-pub use uses::{Use, Uses};
+pub use rules::{Rule, Rules};
+pub use saving::{Erased, Migration, Saving};
+pub use uses::{BorrowCounts, Use, Uses};

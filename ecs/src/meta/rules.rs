@@ -1,10 +1,29 @@
-//! The `requires` and `excludes` of a schema, arranged for checks at run time.
+//! The `requires` and `excludes` of a schema.
 
 use alloc::vec::Vec;
 
-use super::bundle::Rule;
+use super::diagnostic::each;
+use super::member::MemberInfo;
 
-/// For each component, the rules that mention it.
+/// A `requires` or an `excludes`. A disabled component counts as absent.
+#[derive(Clone, Copy)]
+pub struct Rule {
+    pub(crate) subject: MemberInfo,
+    pub(crate) other: MemberInfo,
+    /// True if `subject` needs `other`, and false if it excludes `other`.
+    pub(crate) requires: bool,
+}
+
+impl Rule {
+    pub(crate) const fn any_involves(rules: &[Self], member: &MemberInfo) -> bool {
+        each!(rule in rules => if rule.subject.is(member) || rule.other.is(member) {
+            return true;
+        });
+        false
+    }
+}
+
+/// The rules that mention each component, for the checks at run time.
 pub struct Rules(pub(crate) Vec<Vec<Rule>>);
 
 impl Rules {

@@ -1,10 +1,25 @@
-//! What a member's attributes say about saves.
+//! What the core carries for the module `save`, without knowing that module's types.
 
-/// How the values of `T` are saved.
+use core::any::Any;
+use core::marker::PhantomData;
+
+/// A constant or a static that a derive's output makes, and that only `save` looks inside.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct Erased(pub &'static dyn Any);
+
+impl Erased {
+    #[inline(always)]
+    pub(crate) fn downcast<T: 'static>(self) -> &'static T {
+        self.0.downcast_ref().expect("a derive gives `save` the type that it asks for")
+    }
+}
+
+/// The version of `T` that is saved, and the versions that can still be loaded.
 #[doc(hidden)]
 pub struct Saving<T: 'static> {
     pub version: u32,
-    /// For each of the versions just before this one, oldest first.
+    /// One for each of the versions just before `version`, oldest first.
     pub older: &'static [Migration<T>],
 }
 
@@ -12,17 +27,6 @@ impl<T> Saving<T> {
     pub const PLAIN: Self = Self { version: 1, older: &[] };
 }
 
-#[cfg(feature = "serde")]
-pub use crate::save::glue::Migration;
-
-/// Without the feature `serde`, nothing is ever loaded.
-#[cfg(not(feature = "serde"))]
+/// The functions that read an older version of `T`.
 #[doc(hidden)]
-pub struct Migration<T>(core::marker::PhantomData<fn() -> T>);
-
-#[cfg(not(feature = "serde"))]
-impl<T> Migration<T> {
-    pub const fn of<Old: Into<T>>() -> Self {
-        Self(core::marker::PhantomData)
-    }
-}
+pub struct Migration<T>(pub(crate) Erased, pub(crate) PhantomData<fn() -> T>);

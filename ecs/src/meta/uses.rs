@@ -2,39 +2,30 @@
 
 use core::ops::Range;
 
-use super::access::{Access, MemberInfo, Mode};
+use super::access::{Access, MemberBorrow, MemberPart};
 use super::diagnostic::each;
 use super::logic::{Assumption, decidable, satisfiable};
+use super::member::MemberInfo;
 
-/// What is borrowed of a member. One system can have different parts at once; two can't.
-#[derive(Clone, Copy)]
-pub enum MemberPart {
-    Value,
-    Journal,
-    Outbox,
-    Timers,
-    /// All of them.
-    Whole,
-}
-
-/// One borrow of a component or resource.
+/// A [`MemberBorrow`], with its context in the tree.
 #[derive(Clone, Copy)]
 pub struct Use<'a> {
     pub member: &'a MemberInfo,
     pub write: bool,
     pub part: MemberPart,
-    /// The states of the component in which it is borrowed.
+    /// The states in which a component is borrowed.
     pub states: u8,
     /// The condition on the entities whose component is borrowed.
     pub scope: &'a Access,
-    /// Which of the root's children it is in.
+    /// Which of the root's children has the borrow.
     pub parameter: usize,
-    /// The nearest run of earlier uses that are never lent at the same time as this one.
+    /// The uses of the earlier members of the innermost `ParamSet` that has any. They are never
+    /// live at the same time as this use.
     alternatives: (usize, usize),
 }
 
 impl Use<'_> {
-    /// Whether the two could ever reach one value, with one of them writing.
+    /// Whether the two uses could ever reach one value, with one of them writing.
     pub const fn conflicts(&self, other: &Use<'_>) -> bool {
         if !(self.write || other.write) || !self.member.is(other.member) {
             return false;
@@ -46,9 +37,10 @@ impl Use<'_> {
     }
 }
 
+/// Every borrow in a tree, in the order of the parameters.
 pub struct Uses<'a> {
     list: [Option<Use<'a>>; Uses::CAPACITY],
-    /// It may exceed the capacity, which `check_system` and `check_query` refuse.
+    /// The count may exceed the capacity, which `check_system` and `check_query` report.
     pub len: usize,
 }
 
@@ -80,30 +72,17 @@ impl<'a> Uses<'a> {
         parameter: usize,
         alternatives: (usize, usize),
     ) {
-        let (member, write, part, states) = match node {
-            Access::Component { mode: Mode::Test, .. } => return,
-            Access::Component { member, states, mode: Mode::Watch } => {
-                (member, false, MemberPart::Journal, *states)
-            }
-            Access::Component { member, states, mode } => {
-                (member, matches!(mode, Mode::Write), MemberPart::Value, *states)
-            }
-            Access::Resource { member, write, .. } => (member, *write, MemberPart::Whole, 0),
-            Access::Event { member, send: false } => (member, false, MemberPart::Value, 0),
-            Access::Event { member, send: true } => (member, true, MemberPart::Outbox, 0),
-            Access::Timers(member) => (member, true, MemberPart::Timers, 0),
-            Access::Query(inner) | Access::Related(_, inner) => {
+        let Some(MemberBorrow { member, write, part, states }) = node.borrow() else {
+            if let Access::Query(inner) | Access::Related(_, inner) = node {
                 return self.gather(inner, inner, parameter, alternatives);
             }
-            _ => {
-                let start = self.len;
-                each!(child in node.children() => {
-                    let in_set = matches!(node, Access::Set(_)) && self.len > start;
-                    let alternatives = if in_set { (start, self.len) } else { alternatives };
-                    self.gather(child, scope, parameter, alternatives);
-                });
-                return;
-            }
+            let start = self.len;
+            each!(child in node.children() => {
+                let in_set = matches!(node, Access::Set(_)) && self.len > start;
+                let alternatives = if in_set { (start, self.len) } else { alternatives };
+                self.gather(child, scope, parameter, alternatives);
+            });
+            return;
         };
         if self.len < Uses::CAPACITY {
             self.list[self.len] =
@@ -112,8 +91,8 @@ impl<'a> Uses<'a> {
         self.len += 1;
     }
 
-    /// Whether two uses can have one part at once. The first use of a run of alternatives has
-    /// those of the enclosing set as its own, so following them covers nested sets.
+    /// Whether two uses can hold the same part of a member at the same time. The first use in a
+    /// `ParamSet` has the alternatives of the enclosing set, so the loop covers nested sets.
     pub const fn simultaneous(&self, earlier: usize, mut later: usize) -> bool {
         if let (Some(one), Some(other)) = (self.get(earlier), self.get(later))
             && one.part as u8 != other.part as u8
@@ -129,5 +108,43 @@ impl<'a> Uses<'a> {
             later = run.start;
         }
         true
+    }
+}
+
+/// Which members are borrowed once or more, as sets of [`MemberInfo::bit`].
+#[derive(Clone, Copy)]
+pub struct BorrowCounts {
+    once: u128,
+    twice: u128,
+    written: u128,
+}
+
+impl BorrowCounts {
+    pub const NONE: Self = Self { once: 0, twice: 0, written: 0 };
+
+    pub const fn add(&mut self, borrowed: u128, written: u128) {
+        self.twice |= self.once & borrowed;
+        self.once |= borrowed;
+        self.written |= written;
+    }
+
+    /// The members that may be written, and borrowed more than once.
+    pub const fn aliased(&self) -> u128 {
+        self.twice & self.written
+    }
+}
+
+impl Access {
+    /// Whether the tree may borrow a component twice, and write it. The checks allow that where
+    /// the two borrows reach different entities, but those can still be neighbours in a block.
+    pub(crate) const fn may_alias_in_a_block(&self) -> bool {
+        let (uses, mut counts, mut at) = (Uses::of(self), BorrowCounts::NONE, 0);
+        while let Some(Use { member, write, part, .. }) = uses.get(at) {
+            if matches!(part, MemberPart::Value) && !member.resource {
+                counts.add(member.bit(), if *write { member.bit() } else { 0 });
+            }
+            at += 1;
+        }
+        counts.aliased() != 0 || uses.len > Uses::CAPACITY
     }
 }

@@ -10,7 +10,7 @@ use super::schema::Schema;
 use super::storage::Storage;
 use super::world::World;
 use crate::entity::{Entity, Spawned};
-use crate::meta::{BundleInfo, Spawning, check_bundle, each, refuse};
+use crate::meta::{BundleInfo, BundleUse, check_bundle, each, emit_error};
 
 /// The most memory that a batch reserves on its iterator's word.
 const TRUSTED_BYTES: usize = 1 << 30;
@@ -22,7 +22,7 @@ impl<S: Schema> World<S> {
     where
         I: IntoIterator<Item: BundleOf<S>>,
     {
-        const { refuse(&check_bundle(I::Item::CONTENTS, S::RULES, Spawning::MustSucceed)) };
+        const { emit_error(&check_bundle(I::Item::CONTENTS, S::RULES, BundleUse::Spawn)) };
         let mut bundles = bundles.into_iter();
         if const { !I::Item::CONTENTS.is_plain() } {
             // Not `collect`, which would believe any length that the iterator claims.

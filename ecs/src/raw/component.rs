@@ -4,11 +4,10 @@ use alloc::boxed::Box;
 use core::any::TypeId;
 use core::ptr;
 
-use super::component_facts::Definition;
 use super::index::Compare;
 use super::journal::Tracker;
 use super::layout::{Layout, Whole};
-use crate::meta::{Home, Name, Role, Saving};
+use crate::meta::{Definition, Home, Name, Role, Saving};
 
 /// Data that an entity can have. Derive it: see [`macro@crate::Component`] for the options.
 ///
@@ -149,7 +148,7 @@ impl ComponentInfo {
 
     /// The name for error messages: with its type arguments, if it has any.
     pub(crate) fn display_name(&self) -> &'static str {
-        if self.name.key == Name::UNKNOWN { (self.type_name)() } else { self.name.written }
+        self.name.in_errors(self.type_name)
     }
 }
 

@@ -12,7 +12,7 @@ use super::schema::{Has, Schema};
 use super::world::World;
 use crate::collections::Dirty;
 use crate::entity::Entity;
-use crate::meta::{Access, ENABLED, Mode, check_writes, refuse};
+use crate::meta::{Access, ENABLED, Mode, check_writes, emit_error};
 
 impl<S: Schema> World<S> {
     /// An entity's component, unless it lacks it, it is disabled, or the handle is stale.
@@ -33,7 +33,7 @@ impl<S: Schema> World<S> {
     {
         const {
             let write = Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::Write };
-            refuse(&check_writes(&write));
+            emit_error(&check_writes(&write));
         };
         let (at, mut mark) = (self.address::<C>(entity)?, Mark::None);
         if const { C::TRACKED } {

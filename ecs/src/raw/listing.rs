@@ -20,7 +20,6 @@ pub struct ResourceInfo {
     pub(crate) event: bool,
     pub(crate) external: bool,
     pub(crate) transient: bool,
-    #[cfg(feature = "serde")]
     pub(crate) type_name: fn() -> &'static str,
     /// Whether a world can be made without a value for it.
     pub(crate) optional: bool,
@@ -34,7 +33,6 @@ impl ResourceInfo {
             event: R::EVENT,
             external: R::EXTERNAL,
             transient: R::TRANSIENT,
-            #[cfg(feature = "serde")]
             type_name: R::TYPE_NAME,
             optional: has_default || R::EXTERNAL,
         }
@@ -99,15 +97,15 @@ impl Listing {
     }
 }
 
-/// Judges the schema whose listing is first in `modules`. The fault blames one of its own
+/// Judges the schema whose listing is first in `modules`. The error blames one of its own
 /// members or, counting on from those, an included module.
 pub const fn check_schema(modules: &[&Listing], rules: Nested<'_>) -> Option<Diagnostic> {
     propagate!(check_listings(modules));
     propagate!(check_rules(modules, rules, false));
     propagate!(check_rules(modules, rules, true));
-    // Rules without indices must never reach a world, even if no culprit is found.
+    // Rules without indices must never reach a world, even if no position is found.
     each!(module in rules => {
-        each!(component in module => if matches!(component, [rule, ..] if !rule.other.is_placed()) {
+        each!(component in module => if matches!(component, [rule, ..] if !rule.other.has_index()) {
             return Some(Diagnostic::new(&["a `requires` or `excludes` names a component that this schema lacks"]));
         });
     });
@@ -123,13 +121,13 @@ const fn check_rules(modules: &[&Listing], rules: Nested<'_>, generic: bool) -> 
         each!(component in module => {
             each!(Rule { subject, other, requires } in component => {
                 let suspect = generic && !other.is_known();
-                if !other.is_placed() && (suspect || !Listing::any_lists(modules, other)) {
+                if !other.has_index() && (suspect || !Listing::any_lists(modules, other)) {
                     let verb = if *requires { "` requires `" } else { "` excludes `" };
-                    let fault = Diagnostic::new(&[
+                    let error = Diagnostic::new(&[
                         "`", subject.name, verb, other.name, "`, which the schema `", modules[0].name,
                         "` lacks; add it to `components(..)`, or its module to `include(..)`",
                     ]);
-                    return Some(fault.blaming(if m == 0 { at } else { modules[0].len() + m - 1 }));
+                    return Some(error.at(if m == 0 { at } else { modules[0].len() + m - 1 }));
                 }
             });
             at += 1;
@@ -147,11 +145,11 @@ pub const fn check_listings(modules: &[&Listing]) -> Option<Diagnostic> {
         let module = modules[m];
         let mut at = 0;
         while at < module.len() {
-            let culprit = if m == 0 { at } else { own + m - 1 };
+            let position = if m == 0 { at } else { own + m - 1 };
             let (name, home) = module.member(at);
             if m != 0 && home != module.key {
                 let kind = module.kind(at);
-                let fault = Diagnostic::new(&[
+                let error = Diagnostic::new(&[
                     "`",
                     module.name,
                     "` is included as a module, so its member `",
@@ -162,12 +160,12 @@ pub const fn check_listings(modules: &[&Listing]) -> Option<Diagnostic> {
                     module.name,
                     ")]`",
                 ]);
-                return Some(fault.blaming(culprit));
+                return Some(error.at(position));
             }
             if let Some(stable) = name.stable
                 && let Some(other) = namesake(modules, (m, at), stable)
             {
-                let fault = Diagnostic::new(&[
+                let error = Diagnostic::new(&[
                     "`",
                     other.written,
                     "` and `",
@@ -176,7 +174,7 @@ pub const fn check_listings(modules: &[&Listing]) -> Option<Diagnostic> {
                     stable,
                     "\"; give one of them another `name = \"..\"`",
                 ]);
-                return Some(fault.blaming(culprit));
+                return Some(error.at(position));
             }
             at += 1;
         }

@@ -11,7 +11,6 @@ mod cell;
 mod changed;
 mod column;
 mod component;
-mod component_facts;
 mod copy;
 mod despawn;
 mod erased;
@@ -68,7 +67,6 @@ pub use bundle::{
 };
 pub use cell::{CellMut, CellRef};
 pub use component::{Component, ComponentInfo, Presence, Stored, Toggleable, Tracked};
-pub use component_facts::{Definition, component_id};
 pub use copy::ComponentCloner;
 pub use evaluate::{first_missing, holds, state};
 pub use events::{Events, HasEvent};
@@ -114,6 +112,3 @@ pub use term_named::NamedTerm;
 pub use term_related::Related;
 pub use vtables::{Cloners, Codecs, Printer, Printers, ResourceCloner, VTables, clone_cell, print};
 pub use world::{Core, World};
-
-#[allow(unused_imports)]
-pub use vtables::{CatalogueCell, ComponentCodec, ResourceCodec};

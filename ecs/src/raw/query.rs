@@ -16,7 +16,7 @@ use super::term::{DataIn, QueryData, ReadOnly, Row, Viewable};
 use super::world::{Core, World};
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::meta::{check_query, refuse};
+use crate::meta::{check_query, emit_error};
 use crate::threads::{Census, spread};
 
 /// The entities that match the terms `Q` and the filter `F`.
@@ -58,7 +58,7 @@ impl<S: Schema> World<S> {
     #[inline]
     pub fn query<Q: DataIn<S>>(&mut self) -> Query<'_, Q> {
         // Each method checks for itself, so that the error shows the line that called it.
-        const { refuse(&check_query(Q::ACCESS)) };
+        const { emit_error(&check_query(Q::ACCESS)) };
         // SAFETY: the world is borrowed mutably, and the terms don't alias.
         unsafe { Query::new::<S>(&self.core, true) }
     }
@@ -66,7 +66,7 @@ impl<S: Schema> World<S> {
     /// As [`query`](Self::query), with a filter.
     #[inline]
     pub fn query_filtered<Q: DataIn<S>, F: FilterIn<S>>(&mut self) -> Query<'_, Q, F> {
-        const { refuse(&check_query(<(Q, Only<F>) as DataIn<S>>::ACCESS)) };
+        const { emit_error(&check_query(<(Q, Only<F>) as DataIn<S>>::ACCESS)) };
         // SAFETY: the world is borrowed mutably, and the terms don't alias.
         unsafe { Query::new::<S>(&self.core, true) }
     }
@@ -74,7 +74,7 @@ impl<S: Schema> World<S> {
     /// The terms of one entity, if it matches: several components at once.
     #[inline]
     pub fn query_one<Q: DataIn<S>>(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
-        const { refuse(&check_query(Q::ACCESS)) };
+        const { emit_error(&check_query(Q::ACCESS)) };
         // SAFETY: the world is borrowed mutably, and the terms don't alias.
         let (cursor, row) = unsafe { Query::<Q>::new::<S>(&self.core, true) }.find(entity)?;
         // SAFETY: the row matches, and the world is borrowed mutably for as long.
@@ -84,7 +84,7 @@ impl<S: Schema> World<S> {
     /// A query that only reads, so that several can exist at once.
     #[inline]
     pub fn view<Q: DataIn<S> + ReadOnly>(&self) -> Query<'_, Q> {
-        const { refuse(&check_query(Q::ACCESS)) };
+        const { emit_error(&check_query(Q::ACCESS)) };
         // SAFETY: the world is borrowed, and the terms only read.
         unsafe { Query::new::<S>(&self.core, true) }
     }
@@ -92,7 +92,7 @@ impl<S: Schema> World<S> {
     /// As [`view`](Self::view), with a filter.
     #[inline]
     pub fn view_filtered<Q: DataIn<S> + ReadOnly, F: FilterIn<S>>(&self) -> Query<'_, Q, F> {
-        const { refuse(&check_query(<(Q, Only<F>) as DataIn<S>>::ACCESS)) };
+        const { emit_error(&check_query(<(Q, Only<F>) as DataIn<S>>::ACCESS)) };
         // SAFETY: the world is borrowed, and the terms only read.
         unsafe { Query::new::<S>(&self.core, true) }
     }
@@ -113,7 +113,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         let matcher: fn() -> Both<Q, F> = || (Q::MATCHER, F::MATCHER);
         // SAFETY: function pointers have one size, and this one is called only as what it is.
         let matcher = unsafe { transmute::<fn() -> Both<Q, F>, fn()>(matcher) };
-        let whole_blocks = whole_blocks && const { !Q::ACCESS.has_contested_component() };
+        let whole_blocks = whole_blocks && const { !Q::ACCESS.may_alias_in_a_block() };
         Self { core, matcher, whole_blocks, is_parameter: false, terms: PhantomData }
     }
 

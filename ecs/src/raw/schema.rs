@@ -6,12 +6,13 @@
 use core::any::Any;
 
 use super::component::{Component, Presence};
-use super::component_facts::component_anchor;
+use super::layout::Layout;
 use super::listing::Listing;
 use super::relation::{Linkage, Relation};
 use super::resource::{EventUpdate, Resource, ResourceCell};
-use super::vtables::{CatalogueCell, Cloners, Codecs, Printers};
-use crate::meta::{Home, MemberInfo, Rule};
+use super::vtables::{Cloners, Codecs, Printers};
+use crate::facts::{FactRecord, embed};
+use crate::meta::{Erased, Home, MemberInfo, Rule};
 
 /// The components and resources that a [`World`](crate::World) can hold. Derive it: see
 /// [`macro@crate::Schema`].
@@ -36,9 +37,9 @@ pub unsafe trait Schema: Members<Resources: Default> + Module {
     #[doc(hidden)]
     const CODECS: &'static [Codecs];
 
-    /// A static of its own.
+    /// A static of this schema alone, in which `save` keeps the schema's catalogue.
     #[doc(hidden)]
-    fn catalogue() -> &'static CatalogueCell;
+    fn catalogue() -> Erased;
 
     /// Gives each resource that has no value its default. It panics if a listed one has neither.
     #[doc(hidden)]
@@ -132,8 +133,19 @@ unsafe impl<C: Component, S: HasIndex<C::Home, C>> Has<C> for S {
     const MEMBER: MemberInfo =
         MemberInfo::new(C::NAME, <S as Has<C>>::INDEX, false, C::Presence::TOGGLE)
             .in_role(C::ROLE)
-            .with_facts(component_anchor::<C>);
+            .with_facts(component_facts::<C>);
     const INDEX: usize = <S as HasIndex<C::Home, C>>::INDEX;
+}
+
+/// Keeps the record of `C` in a release binary.
+fn component_facts<C: Component>() {
+    embed!(C::DEFINITION.record(
+        &C::NAME,
+        size_of::<C>(),
+        C::FIELDS,
+        C::Layout::SPLIT,
+        C::Presence::SPARSE
+    ));
 }
 
 /// A schema that lists the relation `R`, or includes its module.
@@ -191,12 +203,12 @@ impl Members for AnyWorld {
 
 // SAFETY: it is not a schema.
 unsafe impl<H, C> HasIndex<H, C> for AnyWorld {
-    const INDEX: usize = MemberInfo::UNPLACED;
+    const INDEX: usize = MemberInfo::NO_INDEX;
 }
 
 // SAFETY: it is not a schema.
 unsafe impl<H, R: Resource> HasResourceIndex<H, R> for AnyWorld {
-    const INDEX: usize = MemberInfo::UNPLACED;
+    const INDEX: usize = MemberInfo::NO_INDEX;
 
     fn cell(resources: &Self) -> &ResourceCell<R> {
         match *resources {}

@@ -11,7 +11,7 @@ use super::component::Component;
 use super::copy::ComponentCloner;
 use super::idle::ColumnSlice;
 use super::listing::Listing;
-use crate::meta::each;
+use crate::meta::{Erased, each};
 
 /// For each of a module's components and resources, in the order of its listing.
 #[doc(hidden)]
@@ -91,24 +91,4 @@ pub fn clone_cell<R: Clone + 'static>(to: CellMut<'_>, from: CellRef<'_>) {
 }
 
 #[doc(hidden)]
-pub type Codecs = VTables<ComponentCodec, ResourceCodec>;
-
-#[cfg(feature = "serde")]
-pub use crate::save::glue::{CatalogueCell, ComponentCodec, ResourceCodec};
-#[cfg(not(feature = "serde"))]
-pub use unsaved::{CatalogueCell, ComponentCodec, ResourceCodec};
-
-/// What the derive's output names in their place without the feature `serde`.
-#[cfg(not(feature = "serde"))]
-mod unsaved {
-    pub enum ComponentCodec {}
-    pub enum ResourceCodec {}
-    #[doc(hidden)]
-    pub struct CatalogueCell;
-
-    impl CatalogueCell {
-        pub const fn empty() -> Self {
-            Self
-        }
-    }
-}
+pub type Codecs = VTables<Erased, Erased>;

@@ -8,10 +8,9 @@ use std::sync::OnceLock;
 use hashbrown::HashMap;
 
 use super::codec::{ComponentCodec, ResourceCodec, ValueCodec};
-use super::names::spellings;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::nearest;
-use crate::meta::{Diagnostic, Name, each};
+use crate::meta::{Diagnostic, each};
 use crate::raw::{ComponentInfo, Schema, VTables};
 
 /// Where a schema keeps its catalogue.
@@ -94,7 +93,7 @@ impl Entry {
 impl Catalogue {
     /// [`check_codecs`] must pass for the schema, or using an entry may panic.
     pub fn of<S: Schema>() -> &'static Self {
-        S::catalogue().0.get_or_init(|| {
+        S::catalogue().downcast::<CatalogueCell>().0.get_or_init(|| {
             let blank = |kind, index, is_saved| Entry {
                 kind,
                 name: String::new(),
@@ -110,19 +109,21 @@ impl Catalogue {
             let infos = S::MODULES.iter().flat_map(|module| module.components);
             for (index, (info, component)) in infos.zip(VTables::components(S::CODECS)).enumerate()
             {
+                let component = component.map(|codec| codec.downcast());
                 let kind =
                     info.role.linking().map_or(MemberKind::Component, |_| MemberKind::Relation);
                 let entry =
                     Entry { info: Some(info), component, ..blank(kind, index, !info.transient) };
-                members.push((entry, names(&info.name, (info.type_name)())));
+                members.push((entry, info.name.stable_names(info.type_name)));
             }
             let components = members.len();
             let infos = S::MODULES.iter().flat_map(|module| module.resources);
             for (index, (info, resource)) in infos.zip(VTables::resources(S::CODECS)).enumerate() {
+                let resource = resource.map(|codec| codec.downcast());
                 let kind = if info.event { MemberKind::Event } else { MemberKind::Resource };
                 let entry = blank(kind, index, !(info.transient || info.external));
                 let entry = Entry { resource, is_optional: info.optional, ..entry };
-                members.push((entry, names(&info.name, (info.type_name)())));
+                members.push((entry, info.name.stable_names(info.type_name)));
             }
             Self::new(members, components)
         })
@@ -223,10 +224,6 @@ impl Catalogue {
     }
 }
 
-fn names(name: &Name, type_name: &str) -> Vec<String> {
-    name.stable.map_or_else(|| spellings(type_name), |stable| alloc::vec![stable.into()])
-}
-
 /// Judges whether a world of this schema can be saved and loaded.
 pub const fn check_codecs<S: Schema>() -> Option<Diagnostic> {
     if let Some((name, kind)) = VTables::first_lacking(S::CODECS, S::MODULES, true) {
@@ -262,7 +259,7 @@ const fn is_transient<S: Schema>(mut component: usize) -> bool {
 /// that the error shows the line that called the function which it is in.
 macro_rules! catalogue {
     ($schema:ty) => {{
-        const { $crate::meta::refuse(&$crate::save::catalogue::check_codecs::<$schema>()) };
+        const { $crate::meta::emit_error(&$crate::save::catalogue::check_codecs::<$schema>()) };
         $crate::save::catalogue::Catalogue::of::<$schema>()
     }};
 }

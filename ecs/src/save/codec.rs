@@ -92,7 +92,6 @@ fn digest<T: Data>(value: &T) -> Outcome<u64> {
     digest_of(value).map_err(|flaw| flaw.to_string())
 }
 
-#[doc(hidden)]
 pub struct ComponentCodec {
     pub(super) values: ValueCodec,
     pub(super) encode: fn(ColumnSlice<'_>, &mut Encoder<'_>) -> Outcome,
@@ -149,7 +148,6 @@ fn decode_removals<C: Component + Data>(
     Ok(())
 }
 
-#[doc(hidden)]
 pub struct ResourceCodec {
     pub(super) values: ValueCodec,
     /// Visits the resource, or each event that is still to be read or sent, and what that is.

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 
 use self::plain::read_plain;
 use crate::encoding::{Guard, digest_of, read, shape_of};
-use crate::meta::Saving;
+use crate::meta::{Erased, Migration, Saving};
 use crate::raw::{ColumnSlice, Component};
 
 /// A type that can be saved.
@@ -214,7 +214,18 @@ impl<'a> Decoder<'a> {
     /// The next value, migrated if need be. Its member's `check_version` has passed.
     #[inline(always)]
     pub fn next<T: Data>(&mut self, saving: &Saving<T>) -> Result<T, String> {
-        match saving.migration(self.version) {
+        self.next_by(self.migration(saving))
+    }
+
+    /// How this decoder's values are migrated, for a loop to find once and pass to `next_by`.
+    #[inline(always)]
+    pub fn migration<T: Data>(&self, saving: &Saving<T>) -> Option<&'static OlderVersion<T>> {
+        saving.migration(self.version)
+    }
+
+    #[inline(always)]
+    pub fn next_by<T: Data>(&mut self, migration: Option<&OlderVersion<T>>) -> Result<T, String> {
+        match migration {
             None => self.exactly(),
             Some(migration) => self.apart(migration.decode),
         }
@@ -275,16 +286,21 @@ fn explain(error: &postcard::Error, guard: &Guard<'_>) -> String {
 type Parse<T> =
     fn(&mut dyn erased_serde::Deserializer<'_>, &Guard<'_>) -> erased_serde::Result<(T, u64)>;
 
-/// Reads an older version of `T`.
-#[doc(hidden)]
-pub struct Migration<T> {
+/// What a [`Migration`] holds.
+pub struct OlderVersion<T> {
     decode: fn(&mut Decoder<'_>) -> Result<T, String>,
     parse: Parse<T>,
 }
 
-impl<T> Migration<T> {
+impl<T: 'static> Migration<T> {
     pub const fn of<Old: Data + Into<T>>() -> Self {
-        Self { decode: |from| from.exactly::<Old>().map(Old::into), parse: parse_as::<Old, T> }
+        let functions = const {
+            &OlderVersion {
+                decode: |from| from.exactly::<Old>().map(Old::into),
+                parse: parse_as::<Old, T>,
+            }
+        };
+        Self(Erased(functions), core::marker::PhantomData)
     }
 }
 
@@ -300,8 +316,9 @@ fn parse_as<Old: Data + Into<T>, T>(
 impl<T: Data> Saving<T> {
     /// `None` for the current version.
     #[inline(always)]
-    fn migration(&self, version: u32) -> Option<&Migration<T>> {
-        self.older.iter().rev().nth(self.version.checked_sub(version)?.checked_sub(1)? as usize)
+    fn migration(&self, version: u32) -> Option<&'static OlderVersion<T>> {
+        let age = self.version.checked_sub(version)?.checked_sub(1)?;
+        Some(self.older.iter().rev().nth(age as usize)?.0.downcast())
     }
 
     pub(super) fn parser(&self, version: u32) -> Parse<T> {

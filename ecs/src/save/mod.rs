@@ -54,15 +54,14 @@ mod kind;
 mod load;
 mod member;
 mod merge;
-mod names;
 mod readable;
 mod record;
 mod scene;
 mod seating;
 mod unknown;
 
+pub use crate::error::{SaveError, SaveErrorKind};
 pub use binary::FORMAT;
-pub use error::{SaveError, SaveErrorKind};
 pub use file::write_file;
 pub use image::Outline;
 pub use kind::MemberKind;
@@ -81,6 +80,6 @@ use crate::{Schedule, World};
 /// What the derives' output refers to.
 pub(crate) mod glue {
     pub use super::catalogue::CatalogueCell;
-    pub use super::codec::{ComponentCodec, ResourceCodec, SavedResource};
-    pub use super::column::{Data, Migration};
+    pub use super::codec::{ComponentCodec, SavedResource};
+    pub use super::column::Data;
 }

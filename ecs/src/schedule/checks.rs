@@ -33,7 +33,7 @@ enum Evidence {
 const fn first_lack(node: &Node, modules: &[&Listing], evidence: Evidence) -> Option<Diagnostic> {
     each!(entry in node.entries() => if let Some(fault) = first_lack(entry.node, modules, evidence) {
         // The outermost number is that of the schedule's own entry, and is set last.
-        return Some(if let Some(number) = entry.number { fault.blaming(number) } else { fault });
+        return Some(if let Some(number) = entry.number { fault.at(number) } else { fault });
     });
     let Some((declared, access)) = node.unplaced else { return None };
     let (system, schema) = (declared.name, modules[0].name);

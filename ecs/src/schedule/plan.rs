@@ -9,7 +9,7 @@ use core::ops::Range;
 
 use super::budget::Budget;
 use super::list::{GroupKind, Node, NodeKind, Order};
-use crate::meta::{Access, MemberInfo, Mode, Tally, each};
+use crate::meta::{Access, BorrowCounts, MemberInfo, Mode, each};
 use crate::raw::{Core, Listing, Schema};
 use crate::system::{Job, Stepwise, SystemInfo};
 
@@ -343,14 +343,14 @@ impl<const MEMBERS: usize> Waves<MEMBERS> {
 /// Steps that are independent by their filters may have different rows of one block at once, so
 /// neither may touch the rows that it doesn't match.
 const fn share_blocks(steps: &mut [Step], start: usize, end: usize) {
-    let (mut tally, mut at) = (Tally::NONE, start);
+    let (mut tally, mut at) = (BorrowCounts::NONE, start);
     while at < end {
         tally.add(steps[at].system.nature.borrowed, steps[at].system.nature.written);
         at += 1;
     }
     while at > start {
         at -= 1;
-        steps[at].whole = Job::whole(steps[at].system.nature.borrowed & tally.contested() == 0);
+        steps[at].whole = Job::whole(steps[at].system.nature.borrowed & tally.aliased() == 0);
     }
 }
 

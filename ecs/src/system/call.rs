@@ -13,13 +13,13 @@ use core::mem::MaybeUninit;
 
 use super::copies::{Copied, Copies};
 use super::function::{Failed, Failure, Function};
-use super::nature::SystemFlags;
 use super::param::{FetchContext, ParamIn, lend_whole};
-use super::staging::{ROW_SHIFT, SLOTS, Staged, StagedItem, StagingBuffer, StagingSlots};
+use super::staging::{ROW_SHIFT, Staged, StagedItem, StagingBuffer, StagingSlots};
 use super::state::{ChunkState, ChunkStates};
 use crate::collections::BLOCK;
 use crate::entity::{self, Location};
 use crate::error::BoxedError;
+use crate::meta::{SLOTS, SystemFlags};
 use crate::raw::{
     BlockKernel, Claim, Core, Matcher, QueryData, Schema, Span, Visit, for_each_kernel, sweep,
     visit_alone, visit_one,
@@ -55,7 +55,7 @@ pub struct Call<S, F>(PhantomData<(S, F)>);
 impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
     #[inline(always)]
     unsafe fn run<K: BlockKernel>(state: *mut u8, core: *mut Core, job: &Job) -> Failed {
-        let whole_blocks = const { !P::ACCESS.has_contested_component() } && job.claim.whole_blocks;
+        let whole_blocks = const { !P::ACCESS.may_alias_in_a_block() } && job.claim.whole_blocks;
         // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read.
         unsafe {
             let lane = ChunkStates::get(state, job.chunk);
@@ -252,7 +252,7 @@ for_each_kernel! {
     // SAFETY: the contract, and such a system isn't spread.
     |_| unsafe {
         let ChunkState { state, issued } = ChunkStates::get(lanes, 0);
-        let from = FetchContext::new(core, issued, const { !F::Params::ACCESS.has_contested_component() });
+        let from = FetchContext::new(core, issued, const { !F::Params::ACCESS.may_alias_in_a_block() });
         F::invoke(lend_whole::<S, F::Params>(state, from))
     }
 }

@@ -7,15 +7,14 @@
 use core::hint::black_box;
 
 use super::function::{Function, SystemInfo};
-use super::nature::SystemFlags;
 use super::param::ParamIn;
-use crate::facts::{FactRecord, canary, embed};
-use crate::meta::{Access, Mode, each};
-use crate::raw::{Listing, Schema, component_id};
+use crate::facts::{FactRecord, embed, reference_loop};
+use crate::meta::{Access, Mode, SystemFlags, each};
+use crate::raw::{Listing, Schema};
 
-pub fn system_anchor<S: Schema, F: Function<Params: ParamIn<S>>>() {
+pub fn system_facts<S: Schema, F: Function<Params: ParamIn<S>>>() {
     embed!(record(&SystemInfo::of::<S, F>(), S::MODULES));
-    black_box(canary::<S> as fn(&mut [u32]));
+    black_box(reference_loop::<S> as fn(&mut [u32]));
 }
 
 const fn record(system: &SystemInfo, modules: &[&Listing]) -> FactRecord {
@@ -90,7 +89,7 @@ const fn list_components(record: &mut FactRecord, access: &Access, modules: &[&L
     each!(module in modules => {
         if index < module.components.len() {
             record.text("uses");
-            return record.number(component_id(&module.components[index].name));
+            return record.number(module.components[index].name.report_id());
         }
         index -= module.components.len();
     });

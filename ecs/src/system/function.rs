@@ -5,15 +5,14 @@
 use alloc::boxed::Box;
 
 use super::call::{Body, Call, Job, run_one, test};
-use super::facts::system_anchor;
-use super::nature::SystemFlags;
+use super::facts::system_facts;
 use super::param::{ParamIn, SystemParam};
 use super::state::{ChunkStates, apply};
 use super::turn::{Phase, Report};
 use crate::entity::{Entity, Location};
 use crate::error::BoxedError;
-use crate::facts::{Anchor, in_release};
-use crate::meta::Access;
+use crate::facts::{KeepAlive, in_release};
+use crate::meta::{Access, SystemFlags};
 use crate::raw::{
     Candidates, Core, Matcher, QueryData, Schema, Storage, for_each_match, gains_from_tuning,
 };
@@ -130,7 +129,7 @@ pub struct SystemInfo {
     /// For a condition.
     pub(crate) test: Option<unsafe fn(*mut u8, *mut Core) -> bool>,
     pub(crate) per_entity: bool,
-    _facts: Option<Anchor>,
+    _facts: Option<KeepAlive>,
 }
 
 /// Takes a system's parameters through one phase. The caller has as much of the world as that
@@ -211,7 +210,7 @@ impl SystemInfo {
             apply: if nature.defers || nature.follows { Some(apply::<S, F::Params>) } else { None },
             test: if declaration.condition { Some(test::<S, F::Params, F>) } else { None },
             per_entity,
-            _facts: in_release(system_anchor::<S, F>),
+            _facts: in_release(system_facts::<S, F>),
         }
     }
 }

@@ -8,7 +8,6 @@ mod events;
 mod facts;
 mod finders;
 mod function;
-mod nature;
 mod outcome;
 mod param;
 mod restored;

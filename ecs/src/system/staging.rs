@@ -18,9 +18,8 @@ use core::cell::Cell;
 use core::mem::MaybeUninit;
 
 use crate::collections::BLOCK;
+use crate::meta::SLOTS;
 
-/// How many of a system's parameters can be staged. Any more push to their queues at once.
-pub const SLOTS: usize = 4;
 /// The size of the largest item that is staged.
 const WORDS: usize = 8;
 /// The commands of the `n`th row of a block are numbered from `n << ROW_SHIFT`.

@@ -5,9 +5,9 @@
 use alloc::vec::Vec;
 use core::cell::{Cell, UnsafeCell};
 
-use super::nature::SystemFlags;
 use super::param::{ParamIn, SystemParam};
 use super::turn::{Phase, Report, Turn};
+use crate::meta::SystemFlags;
 use crate::raw::{Core, Schema};
 
 /// The state of the parameters `P`.

@@ -4,13 +4,13 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::error::shown;
 use super::source::Source;
 use super::structure::{ErrorContext, UnparsedTemplate, file};
 use super::syntax::{Checked, SyntaxError, parse};
 use super::unparsed::UnparsedRon;
 use super::{TemplateError, TemplateErrorKind};
 use crate::encoding::Syntax;
+use crate::error::shown;
 
 /// The advice for an `extends` that is meant to name nothing.
 pub const NO_PARENT: &str = "to extend nothing, leave `extends` out";

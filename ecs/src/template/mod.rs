@@ -44,9 +44,9 @@ mod structure;
 mod syntax;
 mod unparsed;
 
+pub use crate::error::{TemplateError, TemplateErrorKind};
 pub use crate::system::SpawnTemplate;
 pub use compiled::Template;
-pub use error::{TemplateError, TemplateErrorKind};
 pub use set::Templates;
 pub use sharing::{InstanceOf, Prototype, Sharing};
 

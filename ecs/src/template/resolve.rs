@@ -8,8 +8,9 @@ use hashbrown::HashMap;
 
 use super::compose::compose;
 use super::definition::{NO_PARENT, ParsedTemplate, SpannedName};
-use super::error::{KnownNames, shown};
+use super::error::KnownNames;
 use super::{Template, TemplateError, TemplateErrorKind, Templates};
+use crate::error::shown;
 use crate::raw::Schema;
 
 /// How many members of a cycle its error lists.

@@ -4,7 +4,7 @@ use super::compiled::PrototypeLink;
 use super::{InstanceOf, Template};
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::meta::{Spawning, check_bundle, refuse};
+use crate::meta::{BundleUse, check_bundle, emit_error};
 use crate::raw::{BundleOf, Relation, Schema, World};
 use crate::save::DynamicBundle;
 
@@ -32,7 +32,7 @@ impl<S: Schema> World<S> {
         template: &Template<S>,
         bundle: B,
     ) -> Result<Entity, Error> {
-        const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::No)) };
+        const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::Insert)) };
         let entity = template.draft(bundle)?.spawn(self)?;
         self.link_to_prototype(entity, template).map(|()| entity)
     }

@@ -1,5 +1,7 @@
 //! A world's clock, and what is measured by it.
 
+#![forbid(unsafe_code)]
+
 mod allowance;
 mod clock;
 

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use crate::meta::{Access, Diagnostic, each, refuse};
+use crate::meta::{Access, Diagnostic, each, emit_error};
 use crate::raw::{
     Core, EventUpdate, External, HasResource, Listed, Listing, Resource, Schema, World,
 };
@@ -14,14 +14,14 @@ impl<S: Schema> World<S> {
     /// isn't external has none: see [`with_resources`](Self::with_resources).
     pub fn new() -> Self {
         // Each constructor checks for itself, so that the error shows the line that called it.
-        const { refuse(&check_values(S::MODULES, Access::NOTHING)) };
+        const { emit_error(&check_values(S::MODULES, Access::NOTHING)) };
         Self::assemble(Core::new::<S>(), |_| {})
     }
 
     /// An empty world with these resources: one, or a tuple in any order. The others have
     /// their defaults, and it doesn't compile if one that isn't external has none.
     pub fn with_resources<V: ResourceValues<S>>(values: V) -> Self {
-        const { refuse(&check_values(S::MODULES, V::GIVEN)) };
+        const { emit_error(&check_values(S::MODULES, V::GIVEN)) };
         Self::assemble(Core::new::<S>(), |world| values.give(&mut Unfinished(world)))
     }
 

@@ -1,6 +1,6 @@
 //! Cloning a world.
 
-use crate::meta::{Diagnostic, equal, refuse};
+use crate::meta::{Diagnostic, emit_error, equal};
 use crate::progress::WorldState;
 use crate::raw::{Cloners, Core, Listing, Schema, VTables, World};
 
@@ -41,7 +41,7 @@ use crate::raw::{Cloners, Core, Listing, Schema, VTables, World};
 /// ```
 impl<S: Schema> Clone for World<S> {
     fn clone(&self) -> Self {
-        const { refuse(&check_cloners(S::MODULES, S::CLONERS)) };
+        const { emit_error(&check_cloners(S::MODULES, S::CLONERS)) };
         let timeline = self.core.state.timeline.sharing_clock();
         let core = Core {
             settings: self.core.settings,
@@ -55,7 +55,7 @@ impl<S: Schema> Clone for World<S> {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        const { refuse(&check_cloners(S::MODULES, S::CLONERS)) };
+        const { emit_error(&check_cloners(S::MODULES, S::CLONERS)) };
         self.copy_from(source);
     }
 }

@@ -4,7 +4,7 @@
 
 use crate::entity::{Entity, Location};
 use crate::error::Error;
-use crate::meta::{BundleInfo, Diagnostic, Rule, Spawning, check_bundle, refuse};
+use crate::meta::{BundleInfo, BundleUse, Diagnostic, Rule, check_bundle, emit_error};
 use crate::raw::{
     BundleOf, BundleSink, BundleValues, Component, Core, FEW, Has, Presence, Schema, Storage,
     TableEdge, Toggleable, World, append,
@@ -17,7 +17,7 @@ impl<S: Schema> World<S> {
     /// `excludes`, doesn't compile.
     #[inline]
     pub fn spawn<B: BundleOf<S>>(&mut self, bundle: B) -> Entity {
-        const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::MustSucceed)) };
+        const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::Spawn)) };
         // SAFETY: just checked.
         unsafe { self.spawn_checked(bundle) }
     }
@@ -42,7 +42,7 @@ impl<S: Schema> World<S> {
     ///
     /// [`Error::DuplicateKey`], [`Error::Requires`] or [`Error::Excludes`].
     pub fn try_spawn<B: BundleOf<S>>(&mut self, bundle: B) -> Result<Entity, Error> {
-        const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::MayFail)) };
+        const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::TrySpawn)) };
         // SAFETY: the bundle was just checked, and these are its values.
         unsafe { self.try_spawn_unpacked::<B>(bundle.unpack()) }
     }
@@ -131,7 +131,7 @@ impl<S: Schema> World<S> {
     /// [`Error::Excludes`].
     #[inline]
     pub fn insert<B: BundleOf<S>>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
-        const { refuse(&check_bundle(B::CONTENTS, S::RULES, Spawning::No)) };
+        const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::Insert)) };
         // SAFETY: just checked.
         unsafe { self.insert_checked(entity, bundle) }
     }
@@ -179,7 +179,7 @@ impl<S: Schema> World<S> {
     where
         S: Has<C>,
     {
-        const { refuse(&check_removal::<C>()) };
+        const { emit_error(&check_removal::<C>()) };
         let value = self.take::<C>(entity)?;
         Ok(self.note_removal(entity, value, C::CLONE).expect("it can be cloned, if it is tracked"))
     }

@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::meta::{Diagnostic, Linking, Spawning, check_bundle, each, propagate, refuse};
+use crate::meta::{BundleUse, Diagnostic, Linking, check_bundle, each, emit_error, propagate};
 use crate::raw::{BundleOf, BundleValues, Claims, HasRelation, Relation, Schema, World};
 
 impl<S: Schema> World<S> {
@@ -59,7 +59,11 @@ impl<T> TreeCheck<T> {
         T: Children<S>,
     {
         let complaint = "a `one_to_one` relation makes no tree; call `spawn` and `link`";
-        refuse(&if linking.many_sources { T::FAULT } else { Some(Diagnostic::new(&[complaint])) });
+        emit_error(&if linking.many_sources {
+            T::FAULT
+        } else {
+            Some(Diagnostic::new(&[complaint]))
+        });
         Self(PhantomData)
     }
 
@@ -169,7 +173,7 @@ impl<S: Schema, B: BundleOf<S>, V: BundleValues<S>, C: Subtrees<S>> Subtrees<S>
 }
 
 impl<S: Schema, B: BundleOf<S>> Child<S> for B {
-    const FAULT: Option<Diagnostic> = check_bundle(B::CONTENTS, S::RULES, Spawning::MayFail);
+    const FAULT: Option<Diagnostic> = check_bundle(B::CONTENTS, S::RULES, BundleUse::TrySpawn);
 
     fn unpack(self) -> impl Subtrees<S> {
         unpack_node(self, ())

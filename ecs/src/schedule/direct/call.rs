@@ -2,7 +2,7 @@
 
 use crate::entity::{Entity, Location};
 use crate::error::Error;
-use crate::meta::{Diagnostic, Rule, check_system, propagate, refuse};
+use crate::meta::{Diagnostic, Rule, check_system, emit_error, propagate};
 use crate::raw::{Schema, World, first_missing};
 use crate::schedule::plan::Step;
 use crate::schedule::progress::Progress;
@@ -29,7 +29,7 @@ impl<S: Schema> World<S> {
     /// assert_eq!(world.run_with::<count_weaker>(5), 1);
     /// ```
     pub fn run_with<T: CallableIn<S>>(&mut self, input: T::Input) -> T::Output {
-        const { refuse(&check_call(T::SYSTEM, S::RULES, false)) };
+        const { emit_error(&check_call(T::SYSTEM, S::RULES, false)) };
         // SAFETY: just checked.
         unsafe { call::<S, T, _>(self, input, |subject| T::once(subject)) }
     }
@@ -43,7 +43,7 @@ impl<S: Schema> World<S> {
         &mut self,
         entity: Entity,
     ) -> Result<T::Output, Error> {
-        const { refuse(&check_call(T::SYSTEM, S::RULES, true)) };
+        const { emit_error(&check_call(T::SYSTEM, S::RULES, true)) };
         // SAFETY: just checked.
         unsafe { call_on::<S, T>(self, entity, ()) }
     }
@@ -58,7 +58,7 @@ impl<S: Schema> World<S> {
         entity: Entity,
         input: T::Input,
     ) -> Result<T::Output, Error> {
-        const { refuse(&check_call(T::SYSTEM, S::RULES, true)) };
+        const { emit_error(&check_call(T::SYSTEM, S::RULES, true)) };
         // SAFETY: just checked.
         unsafe { call_on::<S, T>(self, entity, input) }
     }

@@ -7,7 +7,7 @@ mod call;
 pub use call::{Callable, CallableIn};
 
 use crate::error::{Error, Skipped};
-use crate::meta::refuse;
+use crate::meta::emit_error;
 use crate::raw::{Schema, World};
 use crate::schedule::checks::check_systems;
 use crate::schedule::executor::Executor;
@@ -26,7 +26,7 @@ impl<S: Schema> World<S> {
     /// The first that it returns. For commands that can't be carried out, see
     /// [`skipped`](Self::skipped).
     pub fn run<T: SystemIn<S>>(&mut self) -> Result<(), Error> {
-        const { refuse(&check_systems(T::NODE, S::RULES)) };
+        const { emit_error(&check_systems(T::NODE, S::RULES)) };
         let mut state = StateOf::<T>::default();
         // SAFETY: `SystemIn` vouches for the node, which was just checked.
         unsafe { run_in_order(T::NODE, Subject::new(self, &mut state)) }

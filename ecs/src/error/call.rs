@@ -1,10 +1,12 @@
-//! What can go wrong at run time.
+//! The error of a call on a world or a schedule.
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use core::fmt;
 use core::ops::Deref;
 
+use super::save::SaveError;
+use super::template::TemplateError;
 use crate::entity::Entity;
 
 /// An error that a system returned, with its type erased.
@@ -134,10 +136,10 @@ pub enum Error {
     InvalidRate,
     /// Data could not be saved or loaded.
     #[cfg(feature = "serde")]
-    Save(crate::save::SaveError),
+    Save(SaveError),
     /// A template could not be loaded or found.
     #[cfg(feature = "serde")]
-    Template(crate::template::TemplateError),
+    Template(TemplateError),
     /// A system returned `Err`.
     #[non_exhaustive]
     System {

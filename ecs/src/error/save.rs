@@ -1,0 +1,76 @@
+//! Why data could not be saved or loaded. `save/error.rs` makes these errors.
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use core::fmt::{self, Display};
+
+use crate::entity::Entity;
+
+/// Why data could not be saved or loaded: what [`Error::Save`](crate::Error::Save) holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SaveError(pub(crate) Box<SaveErrorData>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SaveErrorData {
+    pub kind: SaveErrorKind,
+    pub member: Option<String>,
+    pub field: Option<String>,
+    pub link: Option<(Entity, Entity)>,
+    pub message: String,
+}
+
+/// The kinds of [`SaveError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SaveErrorKind {
+    /// It is something other than a save, or text that doesn't parse.
+    NotASave,
+    /// Its end is missing.
+    Truncated,
+    /// It doesn't match its checksum.
+    Corrupt,
+    /// It contradicts itself, as by listing an entity twice. No release writes such a save.
+    Invalid,
+    /// Its format, or the version of a member, is newer than this program's.
+    Newer,
+    /// It names a member that the schema lacks.
+    UnknownMember,
+    /// A member's type has changed since, and has no migration for that.
+    ChangedShape,
+    /// A value doesn't fit its member's type.
+    BadValue,
+    /// It lacks a resource that has no default.
+    MissingResource,
+    /// A value can't be written in a way that could be read back.
+    Unsaveable,
+}
+
+impl SaveError {
+    /// What went wrong.
+    pub fn kind(&self) -> SaveErrorKind {
+        self.0.kind
+    }
+
+    /// The stable name of the member at fault, if one is.
+    pub fn member(&self) -> Option<&str> {
+        self.0.member.as_deref()
+    }
+
+    /// The field at fault within a value, such as `resist[2]`, if that is known.
+    pub fn field(&self) -> Option<&str> {
+        self.0.field.as_deref()
+    }
+
+    /// The source and the target of the link at fault, if one is.
+    pub fn link(&self) -> Option<(Entity, Entity)> {
+        self.0.link
+    }
+}
+
+impl Display for SaveError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl core::error::Error for SaveError {}

@@ -1,0 +1,119 @@
+//! Why a template could not be loaded or found. `template/error.rs` makes these errors.
+
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
+use alloc::sync::Arc;
+use core::fmt::{self, Display};
+use core::panic::RefUnwindSafe;
+
+/// Why a template could not be loaded or found. `?` turns it into an [`Error::Template`](crate::Error::Template).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TemplateError(pub(crate) Box<TemplateErrorData>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TemplateErrorData {
+    pub kind: TemplateErrorKind,
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    pub template: Option<String>,
+    pub field: Option<String>,
+    pub message: LazyMessage,
+}
+
+/// A message whose text is made only when it is shown or compared.
+#[derive(Clone)]
+pub struct LazyMessage(pub Arc<dyn Display + Send + Sync + RefUnwindSafe>);
+
+impl fmt::Debug for LazyMessage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.0.to_string(), f)
+    }
+}
+
+impl PartialEq for LazyMessage {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_string() == other.0.to_string()
+    }
+}
+
+impl Eq for LazyMessage {}
+
+/// The kinds of [`TemplateError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TemplateErrorKind {
+    /// The file can't be read, or its name ends in neither `.json` nor `.ron`.
+    File,
+    /// The file is not text in UTF-8 or UTF-16.
+    Encoding,
+    /// The text doesn't parse, or isn't a map of templates.
+    Syntax,
+    /// A template, a component of one or a map's key is given twice.
+    Duplicate,
+    /// No template has the name.
+    UnknownTemplate,
+    /// The schema has no such component, or the template has none to remove or to toggle.
+    UnknownComponent,
+    /// A value doesn't fit its component's type.
+    BadValue,
+    /// Templates extend each other.
+    Cycle,
+    /// A template breaks a `requires` or an `excludes`, or shares or disables what it can't.
+    Rule,
+    /// A file, or all that its templates inherit, is over the limit.
+    TooLarge,
+}
+
+impl TemplateError {
+    /// What went wrong.
+    pub fn kind(&self) -> TemplateErrorKind {
+        self.0.kind
+    }
+
+    /// The name of the file at fault, if one is.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The line at fault, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.line
+    }
+
+    /// The template at fault.
+    pub fn template(&self) -> Option<&str> {
+        self.0.template.as_deref()
+    }
+
+    /// The component at fault and the way into it, such as `Armour.resist[2]`; or else the
+    /// template's own field, such as `extends`.
+    pub fn field(&self) -> Option<&str> {
+        self.0.field.as_deref()
+    }
+}
+
+/// The most bytes of a name that a message repeats.
+pub const SHOWN: usize = 200;
+
+/// As much of a name as suits a message.
+pub fn shown(name: &str) -> String {
+    name[..name.floor_char_boundary(SHOWN)].replace(char::is_control, "\u{fffd}")
+}
+
+impl Display for TemplateError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.file(), self.line()) {
+            (Some(file), Some(line)) => write!(f, "{file}:{line}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, _) => {}
+        }
+        match (self.template().map(shown), self.field()) {
+            (Some(template), Some(field)) => write!(f, "in `{template}`, at `{field}`: ")?,
+            (Some(template), None) => write!(f, "in `{template}`: ")?,
+            (None, _) => {}
+        }
+        self.0.message.0.fmt(f)
+    }
+}
+
+impl core::error::Error for TemplateError {}
