@@ -4,13 +4,15 @@
 mod probe;
 
 pub use ecs_macros::{component, schedule, schema, systems};
-pub use probe::{Fallback, Probe, UnplacedRules, UnplacedSystem};
+pub use probe::{Fallback, FallbackNode, FallbackRules, Probe};
 
 pub use crate::__kernels as kernels;
 pub use crate::__named_term as named_term;
 pub use crate::error::BoxedError;
 pub use crate::events::Event;
 pub use crate::meta::Definition;
+pub use crate::meta::ResourceInfo;
+pub use crate::meta::VTables;
 pub use crate::meta::{
     Access, BundleInfo, Rule, check_signature, emit_error, emit_error_at, emit_error_unless,
 };
@@ -27,12 +29,11 @@ pub use crate::raw::{
 };
 pub use crate::raw::{
     AnyThread, AnyWorld, External, HasField, HasIndex, HasResourceIndex, Listed, Listing,
-    MainThread, Members, Module, ResourceCell, ResourceInfo, RulesIn, check_schema, count_rules,
-    join_rules, rule,
+    MainThread, Members, Module, ResourceCell, RulesIn, rule,
 };
 pub use crate::raw::{Bundle, BundleOf};
 pub use crate::raw::{BundleValues, Group, field_contents, unpack_field};
-pub use crate::raw::{Cloners, Codecs, EventUpdate, Printers, VTables};
+pub use crate::raw::{Cloners, Codecs, EventUpdate, Printers};
 pub use crate::raw::{Columns, DataIn, Field, NamedTerm, Row};
 pub use crate::raw::{Component, Split, Toggleable};
 pub use crate::raw::{Has, Resource, Schema};
@@ -53,6 +54,7 @@ pub use crate::system::{
 };
 pub use crate::system::{Body, Failed, Job, Staged};
 pub use crate::system::{States, SystemParam, lend_whole, relabel, termless_access};
+pub use crate::world::{check_schema, count_rules, join_rules};
 
 #[cfg(feature = "serde")]
 pub use crate::save::glue::CatalogueCell;

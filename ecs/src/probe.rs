@@ -13,7 +13,6 @@ use crate::meta::{Access, Erased, Rule};
 use crate::raw::{
     AnyWorld, Bundle, Compare, Component, ComponentCloner, Field, HasResource, Listed, Printer,
     QueryData, QueryFilter, Relation, Resource, ResourceCloner, RulesIn, Scalars, Schema, Split,
-    clone_cell, print,
 };
 use crate::schedule::{Caller, DefinitionIn, Node, StateTreeIn, System, SystemIn};
 use crate::system::{Listable, ParamIn, SystemParam};
@@ -85,7 +84,7 @@ impl<T: Clone> Probe<T> {
 }
 
 impl<T: Clone + 'static> Probe<T> {
-    pub const RESOURCE_CLONER: Option<ResourceCloner> = Some(clone_cell::<T>);
+    pub const RESOURCE_CLONER: Option<ResourceCloner> = Some(|to, from| to.copy_from::<T>(from));
 }
 
 impl<T: Component + Clone> Probe<T> {
@@ -108,7 +107,8 @@ impl<T: Hash + Eq> Probe<T> {
 }
 
 impl<T: Component + Debug> Probe<T> {
-    pub const PRINTER: Option<Printer> = Some(print::<T>);
+    pub const PRINTER: Option<Printer> =
+        Some(|values, f| values.try_for_each(|value: &T| value.fmt(f)));
 }
 
 impl<T: Component> Probe<T> {
@@ -130,11 +130,11 @@ impl<T: System<Definition: DefinitionIn<S>>, S> Probe<T, S> {
 }
 
 /// The fallback for a system that the schema can't run, which `check_members` then reports.
-pub trait UnplacedSystem {
+pub trait FallbackNode {
     const NODE: &'static Node;
 }
 
-impl<T: SystemIn<AnyWorld>, S> UnplacedSystem for Probe<T, S> {
+impl<T: SystemIn<AnyWorld>, S> FallbackNode for Probe<T, S> {
     const NODE: &'static Node = T::NODE;
 }
 
@@ -148,10 +148,10 @@ impl<M: RulesIn<S>, S> Probe<M, S> {
 
 /// The fallback for rules that name a component which the schema lacks. `check_schema` reports
 /// them.
-pub trait UnplacedRules {
+pub trait FallbackRules {
     const NESTED: &'static [&'static [Rule]];
 }
 
-impl<M: RulesIn<AnyWorld>, S> UnplacedRules for Probe<M, S> {
+impl<M: RulesIn<AnyWorld>, S> FallbackRules for Probe<M, S> {
     const NESTED: &'static [&'static [Rule]] = M::NESTED;
 }

@@ -136,7 +136,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         quote!(const #all: &'static [#ty] = &[<Self as __ecs::Module>::#own, #(<#modules as __ecs::Module>::#own,)*];)
     });
     let glue = quote! {
-        use __ecs::UnplacedRules as _;
+        use __ecs::FallbackRules as _;
 
         #(#aliases)*
         #gate

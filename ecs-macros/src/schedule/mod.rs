@@ -154,7 +154,7 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
     ]));
     let schema = gated(schema);
     let glue = quote! {
-        use __ecs::UnplacedSystem as _;
+        use __ecs::FallbackNode as _;
 
         #gate
         type __S = #schema;

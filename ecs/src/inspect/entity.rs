@@ -11,7 +11,8 @@ use super::text_table::{TextTable, joined};
 use crate::collections::End;
 use crate::entity::{Entity, Location};
 use crate::error::Error;
-use crate::raw::{ComponentInfo, IdleStorage, Printer, Schema, VTables, World};
+use crate::meta::VTables;
+use crate::raw::{ComponentInfo, IdleStorage, Printer, Schema, World};
 
 /// All that one entity has. It displays as a table.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -136,3 +136,16 @@ impl MemberInfo {
         None
     }
 }
+
+/// A resource or an event, as its schema lists it.
+#[doc(hidden)]
+pub struct ResourceInfo {
+    pub(crate) name: Name,
+    pub(crate) home: u64,
+    pub(crate) event: bool,
+    pub(crate) external: bool,
+    pub(crate) transient: bool,
+    pub(crate) type_name: fn() -> &'static str,
+    /// Whether a world can be made without a value for the resource.
+    pub(crate) optional: bool,
+}

@@ -16,6 +16,7 @@ mod name;
 mod rules;
 mod saving;
 mod uses;
+mod vtables;
 
 pub use access::{Access, Copier, Mode};
 pub use aliasing::{check_query, check_signature, check_system, check_writes, shared_member};
@@ -24,8 +25,9 @@ pub use definition::Definition;
 pub use diagnostic::{Diagnostic, emit_error, emit_error_at, emit_error_unless, equal};
 pub(crate) use diagnostic::{each, propagate};
 pub use flags::{SLOTS, SystemFlags};
-pub use member::{ABSENT, DISABLED, ENABLED, Linking, MemberInfo, Role};
+pub use member::{ABSENT, DISABLED, ENABLED, Linking, MemberInfo, ResourceInfo, Role};
 pub use name::{Home, Name};
 pub use rules::{Rule, Rules};
 pub use saving::{Erased, Migration, Saving};
 pub use uses::{BorrowCounts, Use, Uses};
+pub use vtables::VTables;

@@ -44,12 +44,12 @@ impl<'a> CellMut<'a> {
     }
 
     #[cfg(feature = "serde")]
-    pub(crate) fn replace<R: 'static>(self, value: R) -> Option<R> {
+    pub(crate) fn replace_value<R: 'static>(self, value: R) -> Option<R> {
         self.contents().replace(value)
     }
 
     #[cfg(feature = "serde")]
-    pub(crate) fn or_default<R: Default + 'static>(self) -> &'a mut R {
+    pub(crate) fn value_or_default<R: Default + 'static>(self) -> &'a mut R {
         self.contents().get_or_insert_default()
     }
 }

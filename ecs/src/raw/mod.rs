@@ -27,7 +27,6 @@ mod journal;
 mod kernel;
 mod layout;
 mod linked;
-mod listing;
 mod matcher;
 mod memory;
 mod opaque;
@@ -55,7 +54,6 @@ mod term_component;
 mod term_composite;
 mod term_named;
 mod term_related;
-mod vtables;
 mod world;
 
 pub use admission::Claims;
@@ -84,7 +82,6 @@ pub(crate) use kernel::for_each_kernel;
 pub use kernel::{BlockKernel, Portable, Tuned, Visit, gains_from_tuning};
 pub(crate) use layout::by_block;
 pub use layout::{Choose, Fieldwise, If, InPlace, Layout, Mixer, Whole};
-pub use listing::{Listing, ResourceInfo, check_listings, check_schema, count_rules, join_rules};
 pub use matcher::Matcher;
 pub use opaque::{FieldAs, FieldLayout, FieldValues, Words};
 pub use query::Query;
@@ -97,8 +94,8 @@ pub use restore::BadLink;
 pub use runs::{Loop, SingleRun};
 pub use scalars::{Borrow, Declared, Guessed, Scalars, Slicer, Split};
 pub use schema::{
-    AnyWorld, Has, HasField, HasIndex, HasRelation, HasResource, HasResourceIndex, Members, Module,
-    RulesIn, Schema, rule,
+    AnyWorld, Cloners, Codecs, Has, HasField, HasIndex, HasRelation, HasResource, HasResourceIndex,
+    Listing, Members, Module, Printer, Printers, ResourceCloner, RulesIn, Schema, rule,
 };
 pub use settings::Kernel;
 pub use span::{Candidates, Extent, Span};
@@ -110,5 +107,4 @@ pub use term::{Columns, DataIn, Field, QueryData, ReadOnly, Row, Viewable};
 pub use term_any_state::AnyState;
 pub use term_named::NamedTerm;
 pub use term_related::Related;
-pub use vtables::{Cloners, Codecs, Printer, Printers, ResourceCloner, VTables, clone_cell, print};
 pub use world::{Core, World};

@@ -5,14 +5,15 @@
 
 use core::any::Any;
 
-use super::component::{Component, Presence};
+use super::cell::{CellMut, CellRef};
+use super::component::{Component, ComponentInfo, Presence};
+use super::copy::ComponentCloner;
+use super::idle::ColumnSlice;
 use super::layout::Layout;
-use super::listing::Listing;
 use super::relation::{Linkage, Relation};
 use super::resource::{EventUpdate, Resource, ResourceCell};
-use super::vtables::{Cloners, Codecs, Printers};
 use crate::facts::{FactRecord, embed};
-use crate::meta::{Erased, Home, MemberInfo, Rule};
+use crate::meta::{Erased, Home, MemberInfo, ResourceInfo, Rule, VTables, each};
 
 /// The components and resources that a [`World`](crate::World) can hold. Derive it: see
 /// [`macro@crate::Schema`].
@@ -29,7 +30,7 @@ pub unsafe trait Schema: Members<Resources: Default> + Module {
     #[doc(hidden)]
     const MODULES: &'static [&'static Listing];
 
-    /// The abilities of each of `MODULES`.
+    /// The tables of each of `MODULES`.
     #[doc(hidden)]
     const PRINTERS: &'static [Printers];
     #[doc(hidden)]
@@ -53,6 +54,63 @@ pub unsafe trait Schema: Members<Resources: Default> + Module {
     #[doc(hidden)]
     fn pump_all(resources: &mut Self::Resources, visit: &mut dyn FnMut(&mut dyn EventUpdate));
 }
+
+/// The members that one schema lists itself.
+#[doc(hidden)]
+pub struct Listing {
+    pub name: &'static str,
+    pub key: u64,
+    pub components: &'static [ComponentInfo],
+    pub resources: &'static [ResourceInfo],
+}
+
+impl Listing {
+    /// How many components, and how many resources, come before the `n`th of `modules`.
+    pub const fn base(modules: &[&Self], n: usize) -> (usize, usize) {
+        let mut base = (0, 0);
+        each!(module in modules.split_at(n).0 => {
+            base = (base.0 + module.components.len(), base.1 + module.resources.len());
+        });
+        base
+    }
+
+    pub(crate) const fn any_has_events(modules: &[&Self]) -> bool {
+        each!(module in modules => {
+            each!(resource in module.resources => if resource.event {
+                return true;
+            });
+        });
+        false
+    }
+}
+
+impl ResourceInfo {
+    pub const fn of<R: Resource>(has_default: bool) -> Self {
+        Self {
+            name: R::NAME,
+            home: R::Home::KEY,
+            event: R::EVENT,
+            external: R::EXTERNAL,
+            transient: R::TRANSIENT,
+            type_name: R::TYPE_NAME,
+            optional: has_default || R::EXTERNAL,
+        }
+    }
+}
+
+#[doc(hidden)]
+pub type Printers = VTables<Printer>;
+#[doc(hidden)]
+pub type Cloners = VTables<ComponentCloner, ResourceCloner>;
+#[doc(hidden)]
+pub type Codecs = VTables<Erased, Erased>;
+
+#[doc(hidden)]
+pub type Printer = fn(ColumnSlice<'_>, &mut core::fmt::Formatter<'_>) -> core::fmt::Result;
+
+/// Makes a resource's cell a clone of another.
+#[doc(hidden)]
+pub type ResourceCloner = fn(CellMut<'_>, CellRef<'_>);
 
 /// What a schema has in common with [`AnyWorld`].
 #[doc(hidden)]

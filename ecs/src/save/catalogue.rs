@@ -1,4 +1,4 @@
-//! A schema's members by their stable names, made once when it is first needed.
+//! A schema's members by their stable names, listed once, when first needed.
 
 use alloc::format;
 use alloc::string::String;
@@ -10,10 +10,10 @@ use hashbrown::HashMap;
 use super::codec::{ComponentCodec, ResourceCodec, ValueCodec};
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::nearest;
-use crate::meta::{Diagnostic, each};
-use crate::raw::{ComponentInfo, Schema, VTables};
+use crate::meta::{Diagnostic, VTables, each};
+use crate::raw::{ComponentInfo, Schema};
 
-/// Where a schema keeps its catalogue.
+/// The static in which a schema keeps its catalogue.
 #[doc(hidden)]
 pub struct CatalogueCell(OnceLock<Catalogue>);
 
@@ -27,22 +27,22 @@ pub struct Catalogue {
     /// The components and relations by index, and then the resources and events.
     pub entries: Vec<Entry>,
     components: usize,
-    /// For each kind, the entries that answer to a name.
+    /// For each kind, the positions of the entries that each name can mean.
     by_name: [HashMap<String, Vec<usize>>; 4],
-    /// A saved member that only its place in the schema tells from another.
-    namesake: Option<usize>,
+    /// The first saved member that differs from another only by its position in the schema.
+    ambiguous: Option<usize>,
 }
 
 pub struct Entry {
     pub kind: MemberKind,
     pub name: String,
-    /// Among the entries.
+    /// The entry's position in [`Catalogue::entries`].
     pub position: usize,
-    /// Among the world's components, or among its resources.
+    /// The member's index among the schema's components, or among its resources.
     pub index: usize,
-    /// False if it is transient or external.
+    /// False if the member is transient or external.
     pub is_saved: bool,
-    /// Whether a world can be made with no value for it.
+    /// Whether a world can be made with no value for the member.
     pub is_optional: bool,
     pub info: Option<&'static ComponentInfo>,
     pub component: Option<&'static ComponentCodec>,
@@ -50,18 +50,18 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// For one that is saved, and isn't a relation.
+    /// The codec of a member that is saved, and isn't a relation.
     pub fn codec(&self) -> &'static ValueCodec {
         let codec = self.component.map(|codec| &codec.values);
         codec.or(self.resource.map(|codec| &codec.values)).expect("`check_codecs` has passed")
     }
 
-    /// For a component that is saved.
+    /// The codec of a component that is saved.
     pub fn component_codec(&self) -> &'static ComponentCodec {
         self.component.expect("`check_codecs` has passed")
     }
 
-    /// For a resource or an event that is saved.
+    /// The codec of a resource or an event that is saved.
     pub fn resource_codec(&self) -> &'static ResourceCodec {
         self.resource.expect("`check_codecs` has passed")
     }
@@ -70,7 +70,7 @@ impl Entry {
         if self.is_saved && self.kind != MemberKind::Relation { self.codec().version } else { 1 }
     }
 
-    /// Whether its values of this version can be read.
+    /// Checks that the member's values can be read from this version.
     pub fn check_version(&self, version: u32) -> Result<(), SaveError> {
         let (name, current) = (&self.name, self.version());
         let error = if version > current {
@@ -136,13 +136,13 @@ impl Catalogue {
                 by_name[entry.kind as usize].entry_ref(name).or_default().push(position);
             }
         }
-        let (mut entries, mut namesake) = (Vec::new(), None);
+        let (mut entries, mut ambiguous) = (Vec::new(), None);
         for (position, (entry, names)) in members.into_iter().enumerate() {
             let by_name = &mut by_name[entry.kind as usize];
             let own = names.iter().find(|name| by_name[*name] == [position]).cloned();
             // Types in two blocks of one function, or from two versions of a crate, have one path.
             let name = own.unwrap_or_else(|| {
-                namesake = namesake.or(entry.is_saved.then_some(position));
+                ambiguous = ambiguous.or(entry.is_saved.then_some(position));
                 let whole = &names[names.len() - 1];
                 let earlier = by_name[whole].iter().take_while(|&&other| other < position).count();
                 format!("{whole}#{}", earlier + 1)
@@ -150,12 +150,12 @@ impl Catalogue {
             by_name.insert(name.clone(), alloc::vec![position]);
             entries.push(Entry { name, position, ..entry });
         }
-        Self { entries, components, by_name, namesake }
+        Self { entries, components, by_name, ambiguous }
     }
 
     /// Refuses to write names that would swap their data if the schema were reordered.
     pub fn check_names(&self) -> Result<(), SaveError> {
-        let Some(position) = self.namesake else { return Ok(()) };
+        let Some(position) = self.ambiguous else { return Ok(()) };
         let Entry { kind, name, .. } = &self.entries[position];
         let name = name.rsplit_once('#').map_or(&**name, |(path, _)| path);
         let message = format_args!(
@@ -186,8 +186,8 @@ impl Catalogue {
         found.is_some_and(|all| all.iter().all(|&position| !self.entries[position].is_saved))
     }
 
-    /// Whether a load may go on without the data for a name that [`get`](Self::get) doesn't
-    /// find. One that several members answer to isn't unknown, so it is never dropped.
+    /// Checks that a load may skip the data for a name that [`get`](Self::get) doesn't find. A
+    /// name that can mean several members isn't unknown, so its data is never dropped.
     pub fn pass_over(
         &self,
         kind: MemberKind,
@@ -224,7 +224,7 @@ impl Catalogue {
     }
 }
 
-/// Judges whether a world of this schema can be saved and loaded.
+/// Checks that a world of this schema can be saved and loaded.
 pub const fn check_codecs<S: Schema>() -> Option<Diagnostic> {
     if let Some((name, kind)) = VTables::first_lacking(S::CODECS, S::MODULES, true) {
         return Some(Diagnostic::new(&[
@@ -255,8 +255,8 @@ const fn is_transient<S: Schema>(mut component: usize) -> bool {
     false
 }
 
-/// The catalogue of a schema. It doesn't compile unless that can be saved, and it is a macro so
-/// that the error shows the line that called the function which it is in.
+/// Gives the catalogue of a schema, and fails the build if the schema can't be saved. As a macro
+/// it is part of the public function that uses it, so the error shows the user's call.
 macro_rules! catalogue {
     ($schema:ty) => {{
         const { $crate::meta::emit_error(&$crate::save::catalogue::check_codecs::<$schema>()) };

@@ -23,7 +23,7 @@ use crate::raw::{
 
 pub type Outcome<T = ()> = Result<T, String>;
 
-/// A member, as the source of a type and of its options.
+/// The type and the versions of a member, whatever kind of member it is.
 trait Saved {
     type Value: Data;
     const SAVING: Saving<Self::Value>;
@@ -46,18 +46,19 @@ members! {
     AsEvent<Event>;
 }
 
-/// Gets a value in three forms: for a binary format, for RON, and for any other.
+/// Receives a value in three forms: for a binary format, for RON, and for any other.
 type Show<'a> = &'a mut dyn FnMut([&dyn erased_serde::Serialize; 3]);
 
-/// What all members have.
+/// The part of a codec that components, resources and events all have.
 pub struct ValueCodec {
     pub version: u32,
     /// The first version that can be read.
     pub oldest: u32,
-    /// Reads a value and writes it again, at the current version. It returns its digest.
+    /// Reads a value and writes it again at the current version. Returns the value's digest.
     pub recode: fn(&mut Decoder<'_>, &mut Encoder<'_>) -> Outcome<u64>,
     pub show: fn(&mut Decoder<'_>, Show<'_>) -> Outcome,
-    /// Reads a value of some version from any format, writes it, and returns the digest of what was read.
+    /// Reads a value of some version from any format, and writes it. Returns the digest of what
+    /// was read.
     pub parse: fn(
         u32,
         &mut dyn erased_serde::Deserializer<'_>,
@@ -106,7 +107,7 @@ pub struct ComponentCodec {
 /// [`Storage::enrol`], for an indexed component.
 type Enrol = fn(&mut Storage, usize, Entity) -> Option<u32>;
 
-/// For the removals of a tracked component that some reader has yet to see.
+/// Saves and loads the removed values of a tracked component that some reader has yet to see.
 pub struct RemovalCodec {
     pub encode: fn(&Journal, &mut Encoder<'_>) -> Outcome<Vec<Queued>>,
     pub decode: fn(&mut Decoder<'_>, &mut Journal, &[Queued]) -> Outcome,
@@ -150,9 +151,10 @@ fn decode_removals<C: Component + Data>(
 
 pub struct ResourceCodec {
     pub(super) values: ValueCodec,
-    /// Visits the resource, or each event that is still to be read or sent, and what that is.
+    /// Visits the resource, or else each event that is still to be read or sent, with the queue
+    /// or the timer that holds the event.
     pub(super) visit: fn(CellRef<'_>, Visitor<'_>) -> Outcome,
-    /// Reads the resource, or these events and this count of timers ever set.
+    /// Reads the resource, or else the queued events. The number counts the timers ever set.
     pub(super) decode: DecodeResource,
     pub(super) events: Option<EventCodec>,
 }
@@ -182,7 +184,7 @@ pub struct EventCodec {
     pub timers_set: fn(CellRef<'_>) -> u64,
 }
 
-/// A resource that can be saved, or the library's own for such an event.
+/// A resource that can be saved, or the hidden resource of an event that can be saved.
 #[doc(hidden)]
 pub trait SavedResource {
     const CODEC: ResourceCodec;
@@ -217,7 +219,7 @@ impl<E: Event + Data> SavedResource for Events<E> {
         },
         events: Some(EventCodec {
             readers: |cell| &cell.value::<Self>().channel,
-            readers_mut: |cell| &mut cell.or_default::<Self>().channel,
+            readers_mut: |cell| &mut cell.value_or_default::<Self>().channel,
             timers_set: |cell| cell.value::<Self>().timers_set(),
         }),
     };

@@ -22,13 +22,13 @@ pub trait Install {
 
 impl<R: Resource> Install for Option<R> {
     fn swap(&mut self, cell: CellMut<'_>) {
-        *self = self.take().and_then(|value| cell.replace(value));
+        *self = self.take().and_then(|value| cell.replace_value(value));
     }
 }
 
 impl<E: Event> Install for Restocking<E> {
     fn swap(&mut self, cell: CellMut<'_>) {
-        self.swap_with(cell.or_default::<Events<E>>());
+        self.swap_with(cell.value_or_default::<Events<E>>());
     }
 }
 

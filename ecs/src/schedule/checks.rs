@@ -3,8 +3,9 @@
 use super::list::{Entry, GroupKind, Node, NodeKind, Order, Target};
 use super::plan::Step;
 use crate::meta::{Access, Diagnostic, Rule, check_system, each, equal, propagate, shared_member};
-use crate::raw::{Listing, check_listings};
+use crate::raw::Listing;
 use crate::system::SystemInfo;
+use crate::world::check_listings;
 
 /// Refuses a schedule with any system that its schema can't run, and blames that entry. The
 /// traits have decided that already; this finds the reason, which they can't put briefly.

@@ -2,6 +2,7 @@
 
 mod events;
 mod links;
+mod listing;
 mod lookup;
 mod resources;
 mod rules;
@@ -14,6 +15,7 @@ use core::fmt;
 use core::time::Duration;
 pub use events::{EventCursor, Unread};
 pub use links::Links;
+pub use listing::{check_listings, check_schema, count_rules, join_rules};
 pub use lookup::Lookup;
 pub use resources::ResourceValues;
 pub use tree::{Children, WithChildren};

@@ -1,8 +1,8 @@
 //! Cloning a world.
 
-use crate::meta::{Diagnostic, emit_error, equal};
+use crate::meta::{Diagnostic, VTables, emit_error, equal};
 use crate::progress::WorldState;
-use crate::raw::{Cloners, Core, Listing, Schema, VTables, World};
+use crate::raw::{Cloners, Core, Listing, Schema, World};
 
 /// A snapshot. It doesn't compile unless every component, event and resource that isn't
 /// external is `Clone`.

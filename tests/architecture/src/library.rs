@@ -38,7 +38,7 @@ const ABOVE: &[&[&str]] = &[
 
 /// The structs of `raw` whose fields a user's crate names, by hand or in a macro's output, and
 /// the `unsafe fn`s that a macro's output calls.
-const OPEN_IN_RAW: &[&str] = &["Listing", "Off", "VTables"];
+const OPEN_IN_RAW: &[&str] = &["Listing", "Off"];
 
 /// Released names that two public types have.
 const DEFINED_TWICE: &[&str] = &[];
@@ -47,6 +47,7 @@ const ERASURE: Erasure = Erasure {
     core: CORE,
     erased: &[
         // Saves, snapshots and printers know a member only by its index.
+        "meta/saving.rs",
         "raw/cell.rs",
         "raw/component.rs",
         "raw/copy.rs",
@@ -56,7 +57,7 @@ const ERASURE: Erasure = Erasure {
         "threads/fork.rs",
     ],
     hot: &["raw", "query", "system", "schedule"],
-    cold: &["raw/erased.rs", "raw/idle.rs", "raw/vtables.rs"],
+    cold: &["raw/erased.rs", "raw/idle.rs"],
 };
 
 fn library() -> Crate {

@@ -1,56 +1,11 @@
-//! What a schema lists, and the checks on that.
+//! The compile-time checks on what a schema lists.
 
-use super::component::ComponentInfo;
-use super::resource::Resource;
-use crate::meta::{Diagnostic, Home, MemberInfo, Name, Rule, each, equal, propagate};
-
-/// The members that one schema lists itself.
-#[doc(hidden)]
-pub struct Listing {
-    pub name: &'static str,
-    pub key: u64,
-    pub components: &'static [ComponentInfo],
-    pub resources: &'static [ResourceInfo],
-}
-
-#[doc(hidden)]
-pub struct ResourceInfo {
-    pub(crate) name: Name,
-    home: u64,
-    pub(crate) event: bool,
-    pub(crate) external: bool,
-    pub(crate) transient: bool,
-    pub(crate) type_name: fn() -> &'static str,
-    /// Whether a world can be made without a value for it.
-    pub(crate) optional: bool,
-}
-
-impl ResourceInfo {
-    pub const fn of<R: Resource>(has_default: bool) -> Self {
-        Self {
-            name: R::NAME,
-            home: R::Home::KEY,
-            event: R::EVENT,
-            external: R::EXTERNAL,
-            transient: R::TRANSIENT,
-            type_name: R::TYPE_NAME,
-            optional: has_default || R::EXTERNAL,
-        }
-    }
-}
+use crate::meta::{Diagnostic, MemberInfo, Name, Rule, VTables, each, equal, propagate};
+use crate::raw::Listing;
 
 impl Listing {
-    /// How many components, and how many resources, come before the `n`th of `modules`.
-    pub const fn base(modules: &[&Self], n: usize) -> (usize, usize) {
-        let mut base = (0, 0);
-        each!(module in modules.split_at(n).0 => {
-            base = (base.0 + module.components.len(), base.1 + module.resources.len());
-        });
-        base
-    }
-
-    /// Whether any of `modules` lists a member that isn't placed. Of a generic one, it can only
-    /// tell whether some instance is listed.
+    /// Whether any of `modules` lists `member`, which has no index. For a generic member, any
+    /// instance of the type counts.
     pub(crate) const fn any_lists(modules: &[&Self], member: &MemberInfo) -> bool {
         each!(module in modules => if member.resource {
             each!(resource in module.resources => if resource.event == member.event && member.is_named(&resource.name) {
@@ -58,15 +13,6 @@ impl Listing {
             });
         } else {
             each!(component in module.components => if member.is_named(&component.name) {
-                return true;
-            });
-        });
-        false
-    }
-
-    pub(crate) const fn any_has_events(modules: &[&Self]) -> bool {
-        each!(module in modules => {
-            each!(resource in module.resources => if resource.event {
                 return true;
             });
         });
@@ -86,7 +32,7 @@ impl Listing {
         self.components.len() + self.resources.len()
     }
 
-    /// The name and home of a member: components first, then resources.
+    /// The name and the home of a member. `at` counts the components, and then the resources.
     const fn member(&self, at: usize) -> (&Name, u64) {
         if at < self.components.len() {
             (&self.components[at].name, self.components[at].home)
@@ -97,13 +43,44 @@ impl Listing {
     }
 }
 
-/// Judges the schema whose listing is first in `modules`. The error blames one of its own
-/// members or, counting on from those, an included module.
-pub const fn check_schema(modules: &[&Listing], rules: Nested<'_>) -> Option<Diagnostic> {
+impl<C, R> VTables<C, R> {
+    /// The name and the kind of a schema's first member that needs an entry and has none.
+    /// Relations and external resources never need one.
+    pub(crate) const fn first_lacking(
+        tables: &[Self],
+        mut modules: &[&Listing],
+        exempt_transient: bool,
+    ) -> Option<(&'static str, &'static str)> {
+        each!(table in tables => {
+            let (module, mut at) = (modules[0], 0);
+            modules = modules.split_at(1).1;
+            each!(info in module.components => {
+                let is_exempt = info.role.linking().is_some() || exempt_transient && info.transient;
+                if table.components[at].is_none() && !is_exempt {
+                    return Some((info.name.written, "component"));
+                }
+                at += 1;
+            });
+            at = 0;
+            each!(info in module.resources => {
+                let is_exempt = info.external || exempt_transient && info.transient;
+                if table.resources[at].is_none() && !is_exempt {
+                    return Some((info.name.written, if info.event { "event" } else { "resource" }));
+                }
+                at += 1;
+            });
+        });
+        None
+    }
+}
+
+/// Checks the schema whose listing is first in `modules`. The diagnostic's position counts through
+/// the schema's own members, and then through the modules that it includes.
+pub const fn check_schema(modules: &[&Listing], rules: NestedRules<'_>) -> Option<Diagnostic> {
     propagate!(check_listings(modules));
     propagate!(check_rules(modules, rules, false));
     propagate!(check_rules(modules, rules, true));
-    // Rules without indices must never reach a world, even if no position is found.
+    // Rules without indices must never reach a world, even if the member at fault wasn't found.
     each!(module in rules => {
         each!(component in module => if matches!(component, [rule, ..] if !rule.other.has_index()) {
             return Some(Diagnostic::new(&["a `requires` or `excludes` names a component that this schema lacks"]));
@@ -112,9 +89,14 @@ pub const fn check_schema(modules: &[&Listing], rules: Nested<'_>) -> Option<Dia
     None
 }
 
-/// A module's rules aren't placed if one names a component that the schema lacks. Where that
-/// can't be told by name, it is a `generic` one.
-const fn check_rules(modules: &[&Listing], rules: Nested<'_>, generic: bool) -> Option<Diagnostic> {
+/// Finds the rule that names a component which the schema lacks. All the rules of its module then
+/// have no indices. With `generic`, any generic component is taken to be the missing one, since
+/// its instances can't be told apart by name.
+const fn check_rules(
+    modules: &[&Listing],
+    rules: NestedRules<'_>,
+    generic: bool,
+) -> Option<Diagnostic> {
     let mut m = 0;
     each!(module in rules => {
         let mut at = 0;
@@ -163,7 +145,7 @@ pub const fn check_listings(modules: &[&Listing]) -> Option<Diagnostic> {
                 return Some(error.at(position));
             }
             if let Some(stable) = name.stable
-                && let Some(other) = namesake(modules, (m, at), stable)
+                && let Some(other) = name_clash(modules, (m, at), stable)
             {
                 let error = Diagnostic::new(&[
                     "`",
@@ -183,9 +165,9 @@ pub const fn check_listings(modules: &[&Listing]) -> Option<Diagnostic> {
     None
 }
 
-/// A member that clashes with the explicit name of the one at `position`. Two default
-/// names never clash, since they are told apart by module and type arguments.
-const fn namesake<'a>(
+/// A member whose name clashes with `stable`, the explicit name of the member at `position`. Two
+/// default names never clash, since they are told apart by module and type arguments.
+const fn name_clash<'a>(
     modules: &[&'a Listing],
     position: (usize, usize),
     stable: &str,
@@ -211,17 +193,17 @@ const fn namesake<'a>(
 }
 
 /// The rules of each component of each module.
-type Nested<'a> = &'a [&'a [&'a [Rule]]];
+type NestedRules<'a> = &'a [&'a [&'a [Rule]]];
 
 #[doc(hidden)]
-pub const fn count_rules(modules: Nested<'_>) -> usize {
+pub const fn count_rules(modules: NestedRules<'_>) -> usize {
     let mut count = 0;
     each!(module in modules => { each!(rules in module => count += rules.len()); });
     count
 }
 
 #[doc(hidden)]
-pub const fn join_rules<const N: usize>(modules: Nested<'_>) -> [Rule; N] {
+pub const fn join_rules<const N: usize>(modules: NestedRules<'_>) -> [Rule; N] {
     let nothing = MemberInfo::new(Name { written: "", stable: None, key: 0 }, 0, false, false);
     let mut joined = [Rule { subject: nothing, other: nothing, requires: false }; N];
     let mut at = 0;
