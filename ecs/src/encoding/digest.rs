@@ -1,5 +1,5 @@
-//! Hashes of a value's shape and of its contents. Saves store them, so they can never change:
-//! `docs/format.md` specifies them.
+//! Hashes of a value's shape and of its contents. Saves store these hashes, so they can never
+//! change: `docs/format.md` specifies them.
 
 use core::any::type_name;
 use core::fmt::{self, Write};
@@ -26,7 +26,7 @@ pub fn digest_of<T: Serialize + ?Sized>(value: &T) -> Result<u64, EncodeError> {
     value.serialize(ValueHasher::<false>::ROOT).map(|hashed| hashed.hash)
 }
 
-/// Hashes two numbers, in order. A change to just one of them always changes the result.
+/// Hashes two numbers, in order. A change to just one of the numbers always changes the result.
 #[inline(always)]
 pub const fn mix(a: u64, b: u64) -> u64 {
     let x = a.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(b);
@@ -55,15 +55,16 @@ enum HashTag {
     Entity, Unit, None, Some, Sequence, Tuple, Struct, Map, Variant, Set, Key, Value, Skipped,
 }
 
-/// What was found in a value.
+/// The result of hashing a value.
 #[derive(Clone, Copy)]
 struct Hashed {
     hash: u64,
-    /// Whether it takes no bytes in a binary save.
+    /// Whether the value takes no bytes in a binary save.
     empty: bool,
 }
 
-/// A place in a value, at which to take the shape or else the digest.
+/// A serializer that hashes one part of a value: the part's shape if `SHAPE` is true, and otherwise
+/// its contents.
 #[derive(Clone, Copy)]
 struct ValueHasher<const SHAPE: bool> {
     path: u64,
@@ -327,7 +328,7 @@ impl<const SHAPE: bool> Serializer for ValueHasher<SHAPE> {
     }
 }
 
-/// A value with several parts, of which `count` have been seen.
+/// Hashes a value with several parts, of which `count` have been hashed.
 struct CompoundHasher<const SHAPE: bool> {
     hasher: ValueHasher<SHAPE>,
     tag: HashTag,

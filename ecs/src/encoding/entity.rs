@@ -10,18 +10,21 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Entity;
 
-/// The newtype's name, by which the adapters know a handle. RON needs it to be an identifier.
+/// The name of the newtype, by which the adapters recognise a handle. RON needs the name to be an
+/// identifier.
 pub const MARKER: &str = "__EcsEntity";
 
 const EXPECTED: &str = "an entity such as \"3v1\", with a generation of 1 or more";
 
 std::thread_local! {
-    /// What the handles that serde has buffered are to become. It reads `flatten` and untagged or
-    /// internally tagged enums from a buffer of its own, where no adapter can reach them.
+    /// The remapped handle for each handle that serde has buffered. serde reads `flatten` and
+    /// untagged or internally tagged enums from a buffer of its own, where no adapter can reach the
+    /// handles.
     static BUFFERED: RefCell<Option<BTreeMap<Entity, Entity>>> = const { RefCell::new(None) };
 }
 
-/// While this lives, handles read from serde's buffers are remapped as [`note_buffered`] was told.
+/// While this scope lives, a handle that is read from serde's buffers is remapped as
+/// [`note_buffered`] has recorded.
 pub struct BufferScope(Option<BTreeMap<Entity, Entity>>);
 
 impl BufferScope {
@@ -36,7 +39,8 @@ impl Drop for BufferScope {
     }
 }
 
-/// Notes what a text that is being buffered becomes, should it turn out to be a handle.
+/// Records the remapped handle for a string that serde is buffering, in case the string turns out
+/// to be a handle.
 pub fn note_buffered(text: &str, remap: &dyn Fn(Entity) -> Entity) {
     if let Some(old) = parse(text) {
         let new = remap(old);
@@ -90,7 +94,7 @@ impl<'de> Visitor<'de> for BareEntityVisitor {
         parse(text).map(BareEntity).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
     }
 
-    // Where RON isn't told the type, it takes the newtype's brackets for a tuple.
+    // RON takes the newtype's brackets for a tuple when it isn't told the type.
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<BareEntity, A::Error> {
         match items.next_element::<alloc::string::String>()? {
             Some(text) => self.visit_str(&text),
@@ -134,7 +138,7 @@ impl<'de> Visitor<'de> for EntityVisitor {
             .unwrap_or(entity))
     }
 
-    // How a guard hands over a handle that it has read and remapped.
+    // A guard passes a handle that it has read and remapped as a `u64`.
     #[inline]
     fn visit_u64<E: Error>(self, bits: u64) -> Result<Entity, E> {
         Entity::from_bits(bits).ok_or_else(|| E::invalid_value(Unexpected::Unsigned(bits), &self))

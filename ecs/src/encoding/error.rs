@@ -8,7 +8,7 @@ use core::fmt;
 use super::limits::{MAX_DEPTH, MAX_EMPTY_ITEMS};
 use super::path::{PathStep, path_text};
 
-/// Why a value can't be saved, and which of its fields is at fault.
+/// Why a value can't be saved, and which of the value's fields is at fault.
 #[derive(Clone, Debug)]
 pub struct EncodeError(Box<(EncodeErrorKind, Vec<PathStep>)>);
 
@@ -33,7 +33,7 @@ impl EncodeError {
         self
     }
 
-    /// The field at fault, as in `stats.resist[2]`. It is empty for the value as a whole.
+    /// The field at fault, as in `stats.resist[2]`. The path is empty for the value as a whole.
     pub fn path(&self) -> String {
         path_text(self.0.1.iter().copied())
     }

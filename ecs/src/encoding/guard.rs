@@ -1,4 +1,4 @@
-//! Reading values from an input that can't be trusted.
+//! The limits on reading an input that can't be trusted, and the record of why a read failed.
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -15,16 +15,16 @@ use crate::Entity;
 /// How many items any input may have, however short.
 const FREE_ITEMS: usize = 4096;
 
-/// What one input may cost, shared by all the values that are read from it.
+/// The limits on what one input may cost, shared by all the values that are read from that input.
 pub struct Guard<'a> {
     pub(super) remap: Option<&'a dyn Fn(Entity) -> Entity>,
-    /// Whether a text may spell no handle but the placeholder.
+    /// Whether the placeholder is the only handle that a text may hold.
     pub(super) refuses_handles: bool,
     /// The most items in one sequence or map.
     longest: usize,
     /// How many more items may be read in all.
     items_left: Cell<u64>,
-    /// How many more items may have room made for them before they are read.
+    /// How many more items the size hints may promise, for which a collection allocates in advance.
     capacity_left: Cell<usize>,
     failure: RefCell<FailedRead>,
     unwritten: RefCell<Vec<&'static str>>,
@@ -32,10 +32,10 @@ pub struct Guard<'a> {
 
 #[derive(Default)]
 struct FailedRead {
-    /// Innermost first, each with the depth that it leads to.
+    /// The path to the failure, innermost step first. Each step has the depth that it leads to.
     steps: Vec<(u32, PathStep)>,
     reason: Option<String>,
-    /// Whether it has ended a read.
+    /// Whether the failure has reached the root of the value, and so has ended a read.
     has_ended: bool,
 }
 
@@ -54,8 +54,8 @@ impl<'a> Guard<'a> {
         }
     }
 
-    /// Passes every handle through `remap`. Where serde buffers a value, it is also asked about
-    /// strings that only look like handles; those stay as they are.
+    /// Passes every handle through `remap`. Where serde buffers a value, `remap` is also called for
+    /// strings that only look like handles, but those strings stay as they are.
     #[must_use]
     pub fn remapping(self, remap: &'a dyn Fn(Entity) -> Entity) -> Self {
         Self { remap: Some(remap), ..self }
@@ -67,8 +67,8 @@ impl<'a> Guard<'a> {
         Self { refuses_handles: true, ..self }
     }
 
-    /// The names that a struct takes and the input didn't give: fields that got their defaults,
-    /// and any aliases.
+    /// The names of fields that a struct accepts and the input left out: fields that got their
+    /// defaults, and any aliases.
     pub fn take_unwritten(&self) -> Vec<&'static str> {
         self.unwritten.take()
     }
@@ -84,18 +84,20 @@ impl<'a> Guard<'a> {
         }
     }
 
-    /// The field at which the last read failed, as in `stats.resist[2]`, or nothing for the value
-    /// as a whole. A map's entry is given by its position.
+    /// The field at which the last read failed, as in `stats.resist[2]`, or an empty path for the
+    /// value as a whole. A map's entry is given by its position.
     pub fn take_path(&self) -> String {
         path_text(self.failure.borrow_mut().steps.drain(..).map(|(_, step)| step))
     }
 
-    /// Which limit the last failed read broke, if any. postcard's errors drop their messages.
+    /// The limit that the last failed read broke, if any. The guard keeps the reason because
+    /// postcard's errors drop their messages.
     pub fn take_reason(&self) -> Option<String> {
         self.failure.borrow_mut().reason.take()
     }
 
-    /// Pays for the item at this position of a sequence or map.
+    /// Counts the item at this position of a sequence or map, and fails if the input is too short
+    /// to hold so many items.
     #[inline(always)]
     pub(super) fn count_item<E: Error>(&self, position: usize) -> Result<(), E> {
         match self.items_left.get().checked_sub(1) {
@@ -107,7 +109,7 @@ impl<'a> Guard<'a> {
         }
     }
 
-    /// Cuts a size hint down, so that all of them together don't exceed the input.
+    /// Lowers a size hint, so that all the hints together don't exceed the size of the input.
     #[inline(always)]
     pub(super) fn limit_hint(&self, hint: usize) -> usize {
         let allowed = hint.min(self.capacity_left.get());
@@ -122,11 +124,12 @@ impl<'a> Guard<'a> {
         E::custom(reason)
     }
 
-    /// Notes that a failure has come out of the part at `depth`.
+    /// Adds a step to the path of the failure that has come out of the part at `depth`.
     #[cold]
     pub(super) fn note_failure(&self, depth: u32, step: PathStep) {
         let mut failure = self.failure.borrow_mut();
-        // A failure only travels outwards, so these steps are an earlier one's.
+        // A failure only travels outwards, so steps that are no deeper belong to an earlier
+        // failure.
         if failure.has_ended || failure.steps.last().is_some_and(|&(last, _)| last <= depth) {
             *failure = FailedRead::default();
         }

@@ -1,4 +1,5 @@
-//! The wrappers that carry a [`Guard`] to every part of a value.
+//! Reading a value under a [`Guard`], through wrappers that carry the guard to every part of the
+//! value.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -21,9 +22,9 @@ use crate::Entity;
 
 /// Reads a value within the guard's limits, and remaps its handles.
 ///
-/// In a human-readable format it also refuses unknown fields and an `f32` that is out of range,
-/// takes `1` and `1.0` for each other, and takes `"NaN"`, `"inf"` and `"-inf"` for floats. Those
-/// rules don't reach what serde buffers: `flatten`, and untagged or internally tagged enums.
+/// In a human-readable format the read also refuses unknown fields and an `f32` that is out of
+/// range, takes `1` and `1.0` for each other, and takes `"NaN"`, `"inf"` and `"-inf"` for floats.
+/// These rules don't reach what serde buffers: `flatten`, and untagged or internally tagged enums.
 #[inline]
 pub fn read<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     from: D,
@@ -49,12 +50,12 @@ pub fn read_seed<'de, S: DeserializeSeed<'de>, D: Deserializer<'de>>(
     value.inspect_err(|_| guard.end_failure())
 }
 
-/// A place in the value that is being read.
+/// The guard, and how deep the reader is in the value.
 #[derive(Clone, Copy)]
 struct Level<'g> {
     guard: &'g Guard<'g>,
     depth: u32,
-    /// Whether this is in a map's key, where JSON puts numbers in quotes.
+    /// Whether the reader is in a map's key, where JSON puts numbers in quotes.
     in_key: bool,
 }
 
@@ -82,7 +83,7 @@ impl<'g> Level<'g> {
         Ok(self)
     }
 
-    /// Notes the step that led here, if reading what is here failed.
+    /// If `result` is an error, adds the step that led to this level to the error's path.
     #[inline(always)]
     fn trace<T, E>(self, result: Result<T, E>, step: impl FnOnce() -> PathStep) -> Result<T, E> {
         if result.is_err() {
@@ -97,17 +98,17 @@ impl<'g> Level<'g> {
     }
 }
 
-/// What a visitor has asked for.
+/// The kind of value that a type has asked the deserializer for.
 #[derive(Clone, Copy)]
 enum Expected {
-    /// Anything whose length, if it has one, is up to the input.
+    /// Any value whose length, if it has one, is chosen by the input.
     Open,
     Tuple,
     Struct(DeclaredNames),
     Enum(DeclaredNames),
 }
 
-/// A deserializer or a seed, at a level.
+/// A deserializer or a seed that reads under the guard.
 struct Guarded<'g, T> {
     inner: T,
     level: Level<'g>,
@@ -122,8 +123,8 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Guarded<'_, S> {
     }
 }
 
-/// Defines methods of a `Deserializer` that share a body, in which `$forward` is the same
-/// method of the inner one.
+/// Defines methods of a `Deserializer` that share a body. In the body, `$forward` is the same
+/// method of the inner deserializer.
 macro_rules! requests {
     ($($method:ident)* => |$this:ident, $visitor:ident, $forward:ident| $body:expr) => {$(
         #[inline(always)]
@@ -237,7 +238,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guarded<'_, D> {
     }
 }
 
-/// A visitor whose value may have parts.
+/// A visitor that passes the guard on to the parts of its value.
 struct GuardedVisitor<'g, V> {
     inner: V,
     level: Level<'g>,
@@ -330,7 +331,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for GuardedVisitor<'_, V> {
 /// The items, entries or fields of a value, of which `count` have been read.
 struct GuardedItems<'g, A> {
     inner: A,
-    /// The level of the parts.
+    /// The level of the items, which is one deeper than the value's.
     level: Level<'g>,
     expected: Expected,
     hint: Option<usize>,
@@ -418,7 +419,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for GuardedItems<'_, A> {
 /// An enum whose variant is still to be read.
 struct GuardedEnum<'g, A> {
     inner: A,
-    /// The level of what the variant holds.
+    /// The level of the variant's contents.
     level: Level<'g>,
     variants: DeclaredNames,
 }

@@ -1,10 +1,10 @@
-//! What to write, where RON says only which token it expected.
+//! Advice on what to write, for the errors in which RON says only which token it expected.
 
 use alloc::format;
 use alloc::string::{String, ToString};
 
-/// Adds advice to a complaint, if that is one of RON's terse ones. It goes by the text, since
-/// `erased_serde` keeps nothing else of an error.
+/// Adds advice to an error message, if the message is one of RON's terse ones. Messages are matched
+/// by their text, since `erased_serde` keeps nothing else of an error.
 #[cold]
 pub fn with_ron_hint(why: String) -> String {
     let hints = [

@@ -1,4 +1,5 @@
-//! What stands between a user's serde impls and a format.
+//! The adapters between a user's serde impls and a format: limits, hashes, handles, and the reader
+//! of JSON and RON.
 
 mod digest;
 mod entity;

@@ -14,7 +14,7 @@ pub type StaticStr = &'static str;
 /// The names that a type has declared for its fields or variants, aliases included.
 pub type DeclaredNames = &'static [&'static str];
 
-/// A seed for an identifier that also tells the position of its name among the names.
+/// A seed for an identifier, which also gives the identifier's position among the declared names.
 pub struct NameSeed<S> {
     seed: S,
     names: DeclaredNames,
@@ -27,7 +27,7 @@ impl<S> NameSeed<S> {
         Self { seed, names, refuses_unknown: true }
     }
 
-    /// An unknown variant is for the enum to judge, since it may have `#[serde(other)]`.
+    /// An unknown variant is left for the enum to judge, since the enum may have `#[serde(other)]`.
     #[inline(always)]
     pub fn variant(seed: S, names: DeclaredNames) -> Self {
         Self { seed, names, refuses_unknown: false }

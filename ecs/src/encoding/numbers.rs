@@ -6,7 +6,7 @@ use core::fmt;
 
 use serde::de::{Error, MapAccess, Unexpected, Visitor};
 
-/// How a float that isn't finite is written, or `None` for one that is.
+/// The string that stands for a float that isn't finite, or `None` for a finite float.
 #[inline]
 pub fn spelling(value: f64) -> Option<&'static str> {
     match value {
@@ -42,7 +42,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for IntegerVisitor<V> {
     }
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<V::Value, E> {
-        // From here on, the parser may have rounded one whole number to another.
+        // From this magnitude on, the parser may have rounded one whole number to another.
         const INEXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
         if value.fract() != 0.0 || value.abs() >= INEXACT {
             Err(E::invalid_type(Unexpected::Float(value), &self))
@@ -68,7 +68,7 @@ pub enum FloatWidth {
 pub struct FloatVisitor<V> {
     pub visitor: V,
     pub width: FloatWidth,
-    /// Whether any number may be in quotes.
+    /// Whether a finite number may be in quotes too, as in the key of a JSON map.
     pub quoted: bool,
 }
 
@@ -130,8 +130,8 @@ fn visit_number_in_map<'de, A: MapAccess<'de>, V: Visitor<'de>>(
 #[inline]
 fn narrow(value: f64) -> f32 {
     let single = value as f32;
-    // A decimal such as 7.038531e-26 rounds to the very middle between two `f32`s, and from there
-    // a cast can go the wrong way.
+    // A decimal such as 7.038531e-26 rounds to an `f64` that is midway between two `f32`s, and a
+    // cast of that `f64` can round the wrong way.
     let maybe_midway = value.to_bits().trailing_zeros() >= 28 && f64::from(single) != value;
     if maybe_midway && value.is_finite() {
         format!("{value:e}").parse().unwrap_or(single)

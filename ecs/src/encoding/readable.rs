@@ -8,7 +8,7 @@ use serde::ser::{self, Error, Serialize, Serializer};
 use super::names::StaticStr;
 use super::numbers::spelling;
 
-/// Writes a value so that [`read`](super::read) gets it back from JSON or RON.
+/// Writes a value so that [`read`](super::read) gets the same value back from JSON or RON.
 ///
 /// Floats that aren't finite become `"NaN"`, `"inf"` and `"-inf"`. `Some(None)` and `Some(())`,
 /// which JSON would turn into `None`, are refused unless the serializer is RON's own, not erased.
@@ -25,21 +25,21 @@ impl<T: Serialize + ?Sized> Serialize for Readable<'_, T> {
     }
 }
 
-/// Whether a format is known to write a `Some` as more than what it holds.
+/// Whether a format is known to write `Some(x)` differently from `x`. Only RON is.
 pub fn keeps_some<S: Serializer>() -> bool {
     type_name::<S::Error>() == type_name::<ron::Error>()
 }
 
-/// As [`Readable`], for such a format behind `erased_serde`.
+/// As [`Readable`], for RON behind `erased_serde`, where [`keeps_some`] can't recognise the format.
 pub fn keeping_some<T: Serialize>(value: &T) -> impl Serialize {
     Lossless { inner: value, keeps_some: true, in_some: false }
 }
 
-/// A value, or a serializer or one of its compounds.
+/// A value, a serializer or a compound serializer that follows the rules of [`Readable`].
 struct Lossless<T> {
     inner: T,
     keeps_some: bool,
-    /// Whether nothing but newtypes lies between this and a `Some`.
+    /// Whether only newtypes lie between the current value and a `Some` around it.
     in_some: bool,
 }
 

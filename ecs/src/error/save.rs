@@ -23,23 +23,23 @@ pub struct SaveErrorData {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SaveErrorKind {
-    /// It is something other than a save, or text that doesn't parse.
+    /// The input is something other than a save, or is text that doesn't parse.
     NotASave,
-    /// Its end is missing.
+    /// The save's end is missing.
     Truncated,
-    /// It doesn't match its checksum.
+    /// The save doesn't match its checksum.
     Corrupt,
-    /// It contradicts itself, as by listing an entity twice. No release writes such a save.
+    /// The save contradicts itself, as by listing an entity twice. No release writes such a save.
     Invalid,
-    /// Its format, or the version of a member, is newer than this program's.
+    /// The save's format, or the version of a member, is newer than this program's.
     Newer,
-    /// It names a member that the schema lacks.
+    /// The save names a member that the schema lacks.
     UnknownMember,
-    /// A member's type has changed since, and has no migration for that.
+    /// A member's type has changed since the save, and has no migration for the change.
     ChangedShape,
     /// A value doesn't fit its member's type.
     BadValue,
-    /// It lacks a resource that has no default.
+    /// The save lacks a resource that has no default.
     MissingResource,
     /// A value can't be written in a way that could be read back.
     Unsaveable,

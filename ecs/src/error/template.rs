@@ -48,7 +48,7 @@ pub enum TemplateErrorKind {
     Encoding,
     /// The text doesn't parse, or isn't a map of templates.
     Syntax,
-    /// A template, a component of one or a map's key is given twice.
+    /// A template, a template's component or a map's key is given twice.
     Duplicate,
     /// No template has the name.
     UnknownTemplate,
@@ -85,8 +85,8 @@ impl TemplateError {
         self.0.template.as_deref()
     }
 
-    /// The component at fault and the way into it, such as `Armour.resist[2]`; or else the
-    /// template's own field, such as `extends`.
+    /// The component at fault and the path into the component, such as `Armour.resist[2]`; or else
+    /// the template's own field, such as `extends`.
     pub fn field(&self) -> Option<&str> {
         self.0.field.as_deref()
     }
@@ -95,7 +95,7 @@ impl TemplateError {
 /// The most bytes of a name that a message repeats.
 pub const SHOWN: usize = 200;
 
-/// As much of a name as suits a message.
+/// A name for a message: cut to [`SHOWN`] bytes, and with no control characters.
 pub fn shown(name: &str) -> String {
     name[..name.floor_char_boundary(SHOWN)].replace(char::is_control, "\u{fffd}")
 }

@@ -1,4 +1,4 @@
-//! Views of what the derives say about a schema's components. None of them needs a world.
+//! Views of what the derives say about a schema's components. No view needs a world.
 
 use alloc::format;
 use alloc::string::ToString;
@@ -33,9 +33,9 @@ pub struct ComponentDescription(&'static ComponentInfo);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Field {
-    /// Its name, or its number in a tuple struct.
+    /// The field's name, or its number in a tuple struct.
     pub name: &'static str,
-    /// Its type.
+    /// The field's type.
     pub type_name: &'static str,
 }
 
@@ -67,12 +67,12 @@ impl SchemaDescription {
         self.0[0].name
     }
 
-    /// Its own components, and then those of each module.
+    /// The schema's own components, and then the components of each module.
     pub fn components(&self) -> impl Iterator<Item = ComponentDescription> + use<> {
         infos(self.0).filter(|info| info.role.linking().is_none()).map(ComponentDescription)
     }
 
-    /// The names of its relations, in the same order.
+    /// The names of the schema's relations, in the same order as the components.
     pub fn relation_names(&self) -> impl Iterator<Item = &'static str> + use<> {
         let relations = infos(self.0).filter(|info| info.role.linking().is_some());
         relations.map(|info| ComponentDescription(info).name())
@@ -85,12 +85,13 @@ impl ComponentDescription {
         Self(const { &ComponentInfo::of::<C>() })
     }
 
-    /// Its `name = ".."`, or else its name as it is declared: `Cooldown<T>`.
+    /// The component's `name = ".."`, or else its name as it is declared: `Cooldown<T>`.
     pub const fn name(&self) -> &'static str {
         if let Some(name) = self.0.name.stable { name } else { self.0.name.written }
     }
 
-    /// Its [`type_name`](core::any::type_name), which has its path and its type arguments.
+    /// The component's [`type_name`](core::any::type_name), which has its path and its type
+    /// arguments.
     pub fn type_name(&self) -> &'static str {
         (self.0.type_name)()
     }
@@ -100,7 +101,7 @@ impl ComponentDescription {
         self.0.fields.iter().map(|&(name, type_name)| Field { name, type_name })
     }
 
-    /// The layout that it asked for, or that the library chose.
+    /// The layout that the component asked for, or that the library chose.
     pub const fn layout(&self) -> Layout {
         match (self.0.sparse, self.0.split) {
             (true, _) => Layout::Sparse,
@@ -114,22 +115,22 @@ impl ComponentDescription {
         self.0.row_bytes
     }
 
-    /// Whether it has the option `toggle`.
+    /// Whether the component has the option `toggle`.
     pub const fn is_toggled(&self) -> bool {
         self.0.toggle
     }
 
-    /// Whether it has the option `track`.
+    /// Whether the component has the option `track`.
     pub const fn is_tracked(&self) -> bool {
         self.0.tracker.is_some()
     }
 
-    /// Whether it has the option `index` or `key`.
+    /// Whether the component has the option `index` or `key`.
     pub const fn is_indexed(&self) -> bool {
         self.0.role.is_indexed()
     }
 
-    /// Whether it has the option `key`.
+    /// Whether the component has the option `key`.
     pub const fn is_key(&self) -> bool {
         matches!(self.0.role, Role::Key)
     }

@@ -5,7 +5,7 @@ use alloc::string::{String, ToString};
 
 use super::text_table::joined;
 
-/// The integers that a spreadsheet keeps every digit of are below this.
+/// A spreadsheet keeps every digit of an integer that is below this value.
 const EXACT: u64 = 1_000_000_000_000_000;
 
 pub fn push_record(text: &mut String, cells: impl Iterator<Item = String>) {
@@ -17,7 +17,8 @@ pub fn cell(text: &str) -> String {
     if text.is_empty() || is_number(text) {
         return text.into();
     }
-    // Formulas, dates and times start in too many ways to list, so this lists the safe ones.
+    // Formulas, dates and times start in too many ways to list, so this lists the safe first
+    // characters.
     let is_plainly_text = text.starts_with(|c: char| c.is_alphabetic() || "\"[{_".contains(c));
     // Some spreadsheets also split at semicolons, tabs or spaces.
     if is_plainly_text && text.chars().all(|c| c.is_alphanumeric() || c == '_') {
@@ -26,7 +27,7 @@ pub fn cell(text: &str) -> String {
     format!("\"{}{}\"", if is_plainly_text { "" } else { "'" }, text.replace('"', "\"\""))
 }
 
-/// Whether it is a number as Rust prints one, and would survive being read as one.
+/// Whether the text is a number as Rust prints one, which a spreadsheet would read with no loss.
 fn is_number(text: &str) -> bool {
     match text.parse::<i64>() {
         Ok(integer) => integer.unsigned_abs() < EXACT && integer.to_string() == text,

@@ -12,7 +12,7 @@ pub const OVERLAP: &str = "may overlap";
 pub struct Diagram {
     pub id: String,
     pub title: String,
-    /// From top to bottom. There is at least one, and none is empty.
+    /// The rows from top to bottom. There is at least one row, and no row is empty.
     pub rows: Vec<DiagramRow>,
     pub arrows: Vec<Arrow>,
 }
@@ -24,7 +24,7 @@ pub struct DiagramRow {
 
 pub struct DiagramNode {
     pub id: String,
-    /// The name, and then its commands.
+    /// The system's name, and then a line for each of its commands.
     pub lines: Vec<String>,
     pub shape: NodeShape,
 }
@@ -44,10 +44,10 @@ pub struct Arrow {
 }
 
 pub enum Stroke {
-    /// The two share data.
+    /// The two systems share data.
     Solid(String),
     Dashed(String),
-    /// It only keeps a row below the one before.
+    /// An invisible arrow, which only keeps a row below the row before.
     Hidden,
 }
 

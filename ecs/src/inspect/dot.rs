@@ -23,7 +23,7 @@ impl ScheduleDescription {
 fn write_graph(f: &mut fmt::Formatter<'_>, name: &str, stages: &[Diagram]) -> fmt::Result {
     writeln!(f, "digraph \"{}\" {{\n{STYLE}", escaped(name))?;
     stages.iter().try_for_each(|stage| write_stage(f, stage))?;
-    // An arrow joins two nodes, so one between stages is cut off at their boxes.
+    // An arrow can only join two nodes, so an arrow between stages is clipped at the stages' boxes.
     for [one, next] in stages.array_windows() {
         let last = one.rows.last().and_then(|row| row.nodes.last());
         let (Some(last), [first, rest @ ..]) = (last, &*next.rows[0].nodes) else { continue };

@@ -14,15 +14,15 @@ use crate::error::Error;
 use crate::meta::VTables;
 use crate::raw::{ComponentInfo, IdleStorage, Printer, Schema, World};
 
-/// All that one entity has. It displays as a table.
+/// The components and links of one entity. The view displays as a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EntityView {
-    /// Its handle.
+    /// The entity's handle.
     pub entity: Entity,
-    /// In the order of the schema, disabled ones too.
+    /// The entity's components in the order of the schema, disabled ones too.
     pub components: Vec<ComponentView>,
-    /// For each relation that it takes part in.
+    /// The links of each relation that the entity takes part in.
     pub links: Vec<LinksView>,
 }
 
@@ -32,10 +32,10 @@ pub struct EntityView {
 pub struct ComponentView {
     /// The component's name.
     pub name: String,
-    /// What its `Debug` prints, less a struct's own name and brackets: `x: 1.0, y: 2.0`.
-    /// `None` if it has no `Debug`.
+    /// What the component's `Debug` prints, less a struct's own name and brackets: `x: 1.0, y:
+    /// 2.0`. `None` if the component has no `Debug`.
     pub value: Option<String>,
-    /// False if it is toggled off.
+    /// False if the component is toggled off.
     pub enabled: bool,
 }
 
@@ -91,7 +91,8 @@ impl<'w> Viewer<'w> {
         }
     }
 
-    /// The entities that are linked with one at this end. A component has none.
+    /// The entities at the other end of the links that have the entity at `at` as their `end`.
+    /// There are none if `index` is a component's.
     pub fn across(&self, index: usize, end: End, at: Location) -> impl Iterator<Item = Entity> {
         let links = self.storage.stores[index].links.iter();
         let others = links.flat_map(move |links| links.across(end, at.index));

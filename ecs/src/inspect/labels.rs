@@ -10,7 +10,8 @@ pub fn infos(modules: &'static [&Listing]) -> impl Iterator<Item = &'static Comp
     modules.iter().flat_map(|module| module.components)
 }
 
-/// A name for each, by index, with its type arguments, and with its path if another is alike.
+/// A name for each component and relation, by index. A name has its type arguments, and also its
+/// path if another name would be the same.
 pub fn labels(modules: &'static [&Listing]) -> Vec<String> {
     let short = |info: &ComponentInfo| info.name.label(info.type_name);
     let mut uses = BTreeMap::new();

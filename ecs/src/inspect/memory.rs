@@ -12,19 +12,20 @@ use crate::raw::{IdleStorage, Schema, Table, World};
 
 /// The bytes that a world has allocated for its entities. It displays as two tables.
 ///
-/// It leaves out what values own on the heap, resources, timers, queued events and removals,
-/// and a little for each component.
+/// The figures leave out what values own on the heap, resources, timers, queued events and
+/// removals, and a few bytes for each component.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Memory {
     /// Each component and relation, in the order of the schema.
     pub components: Vec<ComponentMemory>,
-    /// The same columns by table, but for those of sparse components. A table that has no room
-    /// for a row is left out.
+    /// The same columns by table, except for the columns of sparse components. A table that has no
+    /// room for a row is left out.
     pub tables: Vec<TableMemory>,
-    /// What says where each entity is, and which handles are free.
+    /// The bytes that record where each entity is, and which handles are free.
     pub entities: usize,
-    /// What describes the tables and leads to them, whether or not they have rows.
+    /// The bytes that describe the tables and the edges between them, whether or not the tables
+    /// have rows.
     pub table_bookkeeping: usize,
     /// How many tables have no rows: see [`World::remove_empty_tables`].
     pub empty_tables: usize,
@@ -34,7 +35,7 @@ pub struct Memory {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ComponentMemory {
-    /// Its name.
+    /// The name of the component or relation.
     pub name: String,
     /// How many values or links there are.
     pub count: usize,
@@ -42,7 +43,8 @@ pub struct ComponentMemory {
     pub used: usize,
     /// The bytes of its columns, spare room included.
     pub allocated: usize,
-    /// The bytes of its sparse set, enabled bits, journal, index or links.
+    /// The bytes of the component's sparse set, enabled bits, journal and index, or of the
+    /// relation's links.
     pub bookkeeping: usize,
 }
 
@@ -50,11 +52,11 @@ pub struct ComponentMemory {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TableMemory {
-    /// The names of its components.
+    /// The names of the table's components.
     pub components: Vec<String>,
-    /// How many entities it has.
+    /// How many entities the table has.
     pub rows: usize,
-    /// How many it has room for.
+    /// How many entities the table has room for.
     pub capacity: usize,
     /// The bytes that hold values.
     pub used: usize,

@@ -11,7 +11,7 @@
 //! | what each system costs | [`Schedule::set_profiling`](crate::Schedule::set_profiling) |
 //! | the world after each system | [`Stepper`] |
 //!
-//! Each view is data, and displays as text. That text is for people, and may change.
+//! Each view is data, and displays as text. The text is for people, and may change.
 
 mod components;
 mod csv;

@@ -13,11 +13,12 @@ use crate::collections::End;
 use crate::entity::{Entity, Location};
 use crate::raw::{FilterIn, Schema, World};
 
-/// The characters of a cell in the text, so that one long value doesn't hide the other columns.
+/// The most characters that a cell has in the text, so that one long value doesn't hide the other
+/// columns.
 const WIDEST_CELL: usize = 40;
 
 /// Entities as rows, in the order of their handles, and a column for each component or relation
-/// that any of them has. It displays as a table, with long values cut short.
+/// that any of the entities has. A sheet displays as a table, with long values cut short.
 ///
 /// ```
 /// # use ecs::prelude::*;
@@ -36,7 +37,7 @@ const WIDEST_CELL: usize = 40;
 /// ```
 pub struct Sheet<'w> {
     viewer: Viewer<'w>,
-    /// All that pass the filters, whatever the limit.
+    /// All the entities that pass the filters, whatever the limit.
     entities: Vec<Entity>,
     limit: usize,
 }
@@ -63,7 +64,7 @@ impl Sheet<'_> {
         self
     }
 
-    /// Shows only the first rows of those that pass the filters.
+    /// Shows only the first `rows` of the entities that pass the filters.
     #[must_use]
     pub fn limit(self, rows: usize) -> Self {
         Self { limit: rows, ..self }

@@ -14,7 +14,7 @@ pub enum Align {
 
 pub struct TextTable {
     aligns: Vec<Align>,
-    /// The first holds the headings.
+    /// The first row holds the headings.
     rows: Vec<Vec<String>>,
 }
 
@@ -30,7 +30,7 @@ impl TextTable {
     }
 }
 
-/// Escapes what would break a row, or command a terminal.
+/// Escapes control characters, which would break a row or command a terminal.
 pub fn one_line(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for character in text.chars() {

@@ -36,7 +36,8 @@ pub struct ShardBuilder<'c, S: Schema, P> {
     mirrors: Vec<Box<dyn Mirror<S>>>,
     routes: Vec<OpenRoute<S>>,
     relations: Vec<ErasedRelation<S>>,
-    /// Each call, and the type that tells it from a repeat.
+    /// Each call on the builder: a type that is the same for calls that conflict, and the call as
+    /// text.
     calls: Vec<(TypeId, String)>,
 }
 
@@ -83,7 +84,8 @@ where
         self.noting::<To<E>, E>("route")
     }
 
-    /// Keeps each tree of the relation on one rank, with its links: its root decides which.
+    /// Keeps each tree of the relation on one rank, with its links. The tree's root decides the
+    /// rank.
     pub fn carry<R: Acyclic + SingleTarget>(mut self) -> Self
     where
         S: HasRelation<R>,
@@ -92,7 +94,7 @@ where
         self.noting::<R, R>("carry")
     }
 
-    /// Cuts a link of the relation when its ends part. Nothing is despawned by that.
+    /// Cuts a link of the relation when its ends go to different ranks. Cutting despawns nothing.
     pub fn cut<R: Relation>(mut self) -> Self
     where
         S: HasRelation<R>,
@@ -102,8 +104,8 @@ where
     }
 
     /// Makes a [`step`](Shard::step) look only at the entities that have `M`, which should be
-    /// sparse, so that it need not visit every place. The systems must keep `M` on each entity
-    /// that is to move or be seen: any other stays where it is, unseen.
+    /// sparse, so that the step need not visit every entity. The systems must keep `M` on each
+    /// entity that is to move or be seen: any other entity stays on its rank, unseen.
     pub fn border<M: Component>(mut self) -> Self
     where
         S: Has<M>,
@@ -120,7 +122,7 @@ where
         self
     }
 
-    /// The shard for this world, and no other. Collective.
+    /// Builds the shard, which must be used with this world only. Collective.
     ///
     /// # Errors
     ///

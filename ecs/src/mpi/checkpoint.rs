@@ -1,4 +1,4 @@
-//! Saving every rank at one moment, and restoring that on any number of ranks.
+//! Saving every rank at one moment, and restoring such a checkpoint on any number of ranks.
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -16,12 +16,13 @@ use super::{Error, ErrorKind, GlobalId, Partition, Shard};
 use crate::save::{MemberKind, Scene, Unknown};
 use crate::{Has, Schema, World};
 
-/// What a part has besides entities. There is no way to divide that among other ranks, so it must
-/// be the same in every part.
+/// What a part has besides entities: resources, events and timers. These can't be divided among
+/// another number of ranks, so they must be the same in every part.
 #[derive(Serialize, Deserialize)]
 struct SharedState {
     checksum: u64,
-    /// Only to name the culprit, since equal values can have different bytes.
+    /// A hash of each member's bytes. It only serves to name the member that differs, since equal
+    /// values can have different bytes.
     hashes: BTreeMap<String, u64>,
 }
 
@@ -31,10 +32,11 @@ where
     P: Partition,
 {
     /// Saves every rank's world in a folder that all ranks share, in place of the checkpoint that
-    /// was there. Whenever the job dies, the folder holds one of the two, whole. Collective.
+    /// was there. Whenever the job dies, the folder holds either the old checkpoint or the new one,
+    /// whole. Collective.
     ///
     /// As for any save, call [`record_progress`](crate::Schedule::record_progress) first to keep a
-    /// schedule's.
+    /// schedule's progress.
     ///
     /// # Errors
     ///
@@ -62,12 +64,12 @@ where
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::NoCheckpoint`], which changes nothing. [`ErrorKind::Checkpoint`], if it can't
-    /// be read, or if it is from another number of ranks whose saved resources, events or timers
-    /// differed. Or as for [`exchange`](Self::exchange).
+    /// [`ErrorKind::NoCheckpoint`], which changes nothing. [`ErrorKind::Checkpoint`], if the
+    /// checkpoint can't be read, or if it is from another number of ranks whose saved resources,
+    /// events or timers differed. Or as for [`exchange`](Self::exchange).
     pub fn restore(&mut self, world: &mut World<S>, folder: impl AsRef<Path>) -> Result<(), Error> {
         let (cluster, folder) = (self.cluster, Folder(folder.as_ref()));
-        // One rank reads it, so that all are sure to have the same.
+        // One rank reads the manifest, so that all ranks are sure to have the same one.
         let manifest = (cluster.rank() == 0).then(|| folder.manifest()).transpose();
         let mut manifests =
             cluster.all_gather(Collective::Restore, manifest.as_ref().map_err(Error::clone))?;
@@ -85,8 +87,9 @@ where
         self.run_exchange(world, scan_border::<S, P, ()>, Ok(events)).map(drop)
     }
 
-    /// Opens this rank's share of the parts, in `world`. It keeps the entities and the mail of all
-    /// but the first, which `load` takes whole.
+    /// Loads each of this rank's parts into `world` in turn, and returns each part's shared state.
+    /// The entities and the mail of every part but the first go into `extras` and `events`; `load`
+    /// takes the first part whole.
     fn take_apart(
         &self,
         world: &mut World<S>,

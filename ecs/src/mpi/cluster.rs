@@ -13,11 +13,12 @@ use super::transport::{LARGEST_MESSAGE, Message, Transport};
 use super::{Error, ErrorKind};
 use crate::{Schema, Threading, World};
 
-/// The ranks of a job, as one of them sees it. It stays on the thread that made it.
+/// The ranks of a job, as one rank sees them. A cluster stays on the thread that made it.
 ///
-/// A *collective* call must be made by every rank, in the same order. If it fails on one rank it
-/// fails on all, with the same [`Error`]. So it does if the ranks make different calls, or if one
-/// has dropped its cluster, as by returning early or panicking. The drop waits for the others'.
+/// A *collective* call must be made by every rank, in the same order. If the call fails on one rank
+/// it fails on all, with the same [`Error`]. It also fails if the ranks make different calls, or if
+/// a rank has dropped its cluster, as by returning early or panicking. Dropping a cluster waits
+/// until the other ranks drop theirs.
 pub struct Cluster {
     transport: Option<Transport>,
     rank: usize,
@@ -25,7 +26,7 @@ pub struct Cluster {
     one_thread: PhantomData<*const ()>,
 }
 
-/// What a rank is doing, by which the ranks tell that they are in step.
+/// The collective call that a rank is in, by which the ranks tell that they are in step.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Collective {
     Leave,
@@ -54,8 +55,8 @@ impl Collective {
 impl Cluster {
     /// Joins the job that `mpiexec` started, or else is a job of one rank. Collective.
     ///
-    /// It starts MPI, and ends it when it is dropped. If the program has started MPI itself, call
-    /// this on a thread that may use MPI, and drop it before MPI ends.
+    /// Joining starts MPI, and dropping the cluster ends MPI. If the program has started MPI
+    /// itself, call this on a thread that may use MPI, and drop the cluster before MPI ends.
     ///
     /// Where MPI's thread level is `MPI_THREAD_SINGLE`, a [`Shard`](super::Shard) sets its world
     /// to [`Threading::Single`].
@@ -69,7 +70,8 @@ impl Cluster {
         Ok(Self { transport: Some(transport), rank, size, one_thread: PhantomData })
     }
 
-    /// A job of one rank that never starts MPI, as for a test. A process can have any number.
+    /// A job of one rank that never starts MPI, as for a test. A process can have any number of
+    /// such jobs.
     pub fn alone() -> Self {
         Self { transport: None, rank: 0, size: 1, one_thread: PhantomData }
     }
@@ -96,12 +98,12 @@ impl Cluster {
         )
     }
 
-    /// Gives every rank the values of all, in the order of the ranks. Collective.
+    /// Gives every rank the values of all ranks, in the order of the ranks. Collective.
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::Data`], if a value holds an [`Entity`](crate::Entity), if its serde impls
-    /// fail, or if together they take 2 GiB.
+    /// [`ErrorKind::Data`], if a value holds an [`Entity`](crate::Entity), if a value's serde impls
+    /// fail, or if the values together take 2 GiB.
     pub fn gather<T: Serialize + DeserializeOwned>(&self, value: &T) -> Result<Vec<T>, Error> {
         self.all_gather(Collective::Gather, Ok(value))
     }
@@ -109,8 +111,8 @@ impl Cluster {
     /// Combines a value of every rank, such as a resource, from rank 0 up. Every rank gets the
     /// result. Collective.
     ///
-    /// It is the same on any number of ranks only if `combine` is associative and commutative.
-    /// A sum of floats is not, so sum integers.
+    /// The result is the same on any number of ranks only if `combine` is associative and
+    /// commutative. Adding floats is not associative, so sum integers.
     ///
     /// ```
     /// # use ecs::{mpi::Cluster, prelude::*};
@@ -134,14 +136,15 @@ impl Cluster {
         Ok(self.gather(value)?.into_iter().reduce(combine).expect("there is a rank"))
     }
 
-    /// Keeps a world's systems on this thread, if MPI allows the process no other.
+    /// Keeps a world's systems on this thread, if MPI allows the process no other thread.
     pub(super) fn limit_threads<S: Schema>(&self, world: &mut World<S>) {
         if self.transport.as_ref().is_some_and(|transport| !transport.allows_threads()) {
             world.set_threading(Threading::Single);
         }
     }
 
-    /// `Ok` only if every rank's outcome is.
+    /// Returns `outcome` if every rank's outcome is `Ok`, and otherwise the same error on every
+    /// rank.
     pub(super) fn all_succeed<T>(
         &self,
         call: Collective,
@@ -151,7 +154,7 @@ impl Cluster {
         outcome
     }
 
-    /// Every rank's value, unless one has failed.
+    /// Returns every rank's value, unless a rank comes with an error.
     pub(super) fn all_gather<T: Serialize + DeserializeOwned>(
         &self,
         call: Collective,
@@ -162,10 +165,11 @@ impl Cluster {
         self.all_succeed(call, all.iter().map(|bytes| decode(bytes)).collect())
     }
 
-    /// Sends messages to other ranks. It returns those for this one, in the order of their
+    /// Sends messages to other ranks. It returns the messages for this rank, in the order of their
     /// senders, and the sum of every rank's count.
     ///
-    /// Every collective call starts with this, so any two of them can meet without a hang.
+    /// Every collective call starts with this function, so ranks that are in different calls get an
+    /// error and don't hang.
     pub(super) fn send_and_sum(
         &self,
         call: Collective,
@@ -185,7 +189,7 @@ impl Cluster {
         Err(self.explain(call, offer.err())?)
     }
 
-    /// What went wrong, once every rank knows that something did.
+    /// Finds out what went wrong, once every rank knows that something did.
     #[cold]
     fn explain(&self, call: Collective, own: Option<Error>) -> Result<Error, Error> {
         let all = self.gather_bytes(encode(&(call, own), Vec::new())?)?;

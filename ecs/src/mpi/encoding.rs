@@ -1,4 +1,4 @@
-//! Values as bytes for another rank, where a handle would name a stranger.
+//! Values as bytes for another rank, where a handle would name an unrelated entity.
 
 use alloc::vec::Vec;
 use core::any::type_name;

@@ -5,7 +5,7 @@ use core::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-/// Why a call failed. A collective call gives every rank the same one, wherever it arose.
+/// Why a call failed. A collective call gives every rank the same error, wherever the error arose.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
     kind: ErrorKind,
@@ -56,7 +56,7 @@ impl Error {
         self.kind
     }
 
-    /// The lowest rank on which it arose, unless it is no one rank's.
+    /// The lowest rank on which the error arose, or `None` if no single rank is at fault.
     pub fn rank(&self) -> Option<usize> {
         self.rank
     }

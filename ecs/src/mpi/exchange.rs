@@ -20,17 +20,17 @@ use crate::{Entity, Has, Schema, World};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Exchanged {
-    /// The messages that it sent.
+    /// How many messages this rank sent.
     pub messages: usize,
-    /// Their bytes.
+    /// How many bytes those messages had.
     pub bytes: usize,
-    /// The entities that it gave up.
+    /// How many entities this rank gave up.
     pub departed: usize,
-    /// The entities that it took in.
+    /// How many entities this rank took in.
     pub arrived: usize,
-    /// The links that it cut, because their ends parted.
+    /// How many links this rank cut, because their ends went to different ranks.
     pub links_cut: usize,
-    /// The events of all ranks that were dropped, because no entity has their id.
+    /// How many events of all ranks were dropped, because no entity has their id.
     pub undelivered: usize,
 }
 
@@ -46,7 +46,8 @@ where
     S: Schema + Has<GlobalId> + Has<P::Place>,
     P: Partition,
 {
-    /// Runs a tick, discards the [`Mail`](super::Mail) that it had, and exchanges. Collective.
+    /// Runs a tick, discards the [`Mail`](super::Mail) that the tick could read, and exchanges.
+    /// Collective.
     ///
     /// # Errors
     ///
@@ -82,7 +83,8 @@ where
         )
     }
 
-    /// An exchange, unless a rank comes with an error. `events` are delivered with the world's.
+    /// Runs an exchange, unless a rank comes with an error. `events` are delivered along with the
+    /// events that the world has sent.
     pub(super) fn run_exchange(
         &mut self,
         world: &mut World<S>,
@@ -129,7 +131,8 @@ where
         Ok((outgoing, messages))
     }
 
-    /// Changes the world, now that every rank has sent its part. It returns the letters.
+    /// Changes the world, now that every rank has sent its packets. It returns the routed events of
+    /// all the packets.
     fn unpack(
         &mut self,
         world: &mut World<S>,
@@ -152,7 +155,7 @@ where
 
     fn release(&self, world: &mut World<S>, migrants: &[Entity]) -> Result<(), crate::Error> {
         for &entity in migrants {
-            // Or a `cascade` would despawn the sources.
+            // The links go first, or a `cascade` would despawn the sources.
             for relation in &self.relations {
                 for source in (relation.sources)(world, entity) {
                     (relation.unlink)(world, source, entity)?;
@@ -212,7 +215,7 @@ where
         Ok(())
     }
 
-    /// Puts in the mail the letters for this rank's entities, and returns the others.
+    /// Puts the events for this rank's entities in the mail, and returns the other events.
     fn deliver(
         &self,
         world: &mut World<S>,
@@ -226,8 +229,8 @@ where
         Ok(unclaimed)
     }
 
-    /// Sends on the letters whose entity has just left, and offers to every rank those whose owner
-    /// is unknown. It returns how many of all ranks' were delivered.
+    /// Forwards each event whose entity has just left, and sends to every rank each event whose
+    /// entity's owner is unknown. It returns how many forwarded events were delivered on all ranks.
     fn forward(
         &self,
         world: &mut World<S>,
@@ -251,7 +254,7 @@ where
         Ok(cluster.send_and_sum(Collective::Exchange, found)?.1)
     }
 
-    /// Returns how many of the letters were for this rank.
+    /// Delivers forwarded events, and returns how many were for this rank.
     fn deliver_late(&self, world: &mut World<S>, incoming: &[Message]) -> Result<usize, Error> {
         let mut events = Vec::new();
         for (_, bytes) in incoming {
@@ -260,7 +263,7 @@ where
         events.retain(|routed| world.lookup::<GlobalId>().get(&routed.to).is_some());
         let found = events.len();
         if found != 0 {
-            // They are sorted in among those that came on time.
+            // The late events are sorted in among the events that came on time.
             self.routes.iter().try_for_each(|route| route.take_back(world, &mut events))?;
             self.deliver(world, events)?;
         }

@@ -1,4 +1,5 @@
-//! The files of a checkpoint. `docs/mpi.md` specifies them, and every later release must read them.
+//! The files of a checkpoint. `docs/mpi.md` specifies the files, and every later release must read
+//! them.
 
 use alloc::format;
 use alloc::string::String;
@@ -23,7 +24,7 @@ pub struct Manifest {
     pub parts: Vec<PartDigest>,
 }
 
-/// What tells a part from any other file.
+/// The length and the hash of a part, which tell the part from any other file.
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct PartDigest {
     bytes: u64,
@@ -63,7 +64,7 @@ impl Folder<'_> {
         Ok(parts)
     }
 
-    /// Makes the folder, and returns a generation that none of its files has.
+    /// Makes the folder, and returns a generation that no file in the folder has.
     pub fn begin(self) -> Result<u64, Error> {
         let parts = fs::create_dir_all(self.0).and_then(|()| self.parts());
         let parts = parts.map_err(|why| problem(self.0, why))?;
@@ -82,7 +83,8 @@ impl Folder<'_> {
         self.sync().map(|()| PartDigest::of(bytes)).map_err(|why| problem(self.0, why))
     }
 
-    /// Puts the names of the folder's files on the disk. [`write_file`] tries to, but doesn't tell.
+    /// Syncs the folder, which puts the names of its files on the disk. [`write_file`] tries to do
+    /// so too, but reports no failure.
     fn sync(self) -> io::Result<()> {
         use io::ErrorKind::{InvalidInput, Unsupported};
         // Other systems, and some file systems, have no such call.
@@ -95,7 +97,8 @@ impl Folder<'_> {
         }
     }
 
-    /// Makes these parts the checkpoint, in one step, and then removes the older ones.
+    /// Makes these parts the checkpoint, in one step, and then removes the parts of older
+    /// generations.
     pub fn commit(self, generation: u64, parts: Vec<PartDigest>) -> Result<(), Error> {
         for rank in 0..parts.len() {
             let path = self.part(generation, rank);
@@ -112,7 +115,8 @@ impl Folder<'_> {
             let outcome = "the new checkpoint is in place, but may not be on the disk";
             problem(self.0, format_args!("{why}; {outcome}, so the old parts are kept"))
         })?;
-        // The checkpoint is whole either way, and the next one tries again.
+        // A failure is ignored: the checkpoint is whole either way, and the next checkpoint tries
+        // again.
         for (_, path) in self.parts().into_iter().flatten().filter(|part| part.0 < generation) {
             let _ = fs::remove_file(path);
         }

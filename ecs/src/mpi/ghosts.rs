@@ -11,11 +11,11 @@ use super::encoding::{decode_next, encode, encode_portable};
 use super::{Error, GlobalId};
 use crate::{Component, Entity, Has, HasResource, Resource, Schema, World};
 
-/// A resource with the `C` of each entity that this rank sees but doesn't own, as it was at the
-/// last exchange. List it in the schema, and [`mirror`](super::ShardBuilder::mirror) `C`.
+/// A resource with the `C` of each entity that this rank sees but doesn't own, as of the last
+/// exchange. List the resource in the schema, and [`mirror`](super::ShardBuilder::mirror) `C`.
 ///
-/// Ghosts are not entities, so no query matches them and nothing can change them. On one rank
-/// there are none.
+/// Ghosts are not entities, so no query matches them and nothing can change them. A job of one rank
+/// has no ghosts.
 ///
 /// ```
 /// # use ecs::{mpi::Ghosts, prelude::*};
@@ -32,22 +32,22 @@ use crate::{Component, Entity, Has, HasResource, Resource, Schema, World};
 pub struct Ghosts<C>(Vec<(GlobalId, C)>);
 
 impl<C> Ghosts<C> {
-    /// All of them, in the order of their ids.
+    /// All the ghosts, in the order of their ids.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (GlobalId, &C)> + Clone {
         self.0.iter().map(|(id, value)| (*id, value))
     }
 
-    /// The one with this id.
+    /// The ghost with this id.
     pub fn get(&self, id: GlobalId) -> Option<&C> {
         Some(&self.0[self.0.binary_search_by_key(&id, |ghost| ghost.0).ok()?].1)
     }
 
-    /// How many there are.
+    /// How many ghosts there are.
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    /// Whether there are none.
+    /// Whether there are no ghosts.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -64,10 +64,10 @@ pub type GhostBatch<'a> = (usize, &'a [u8]);
 
 /// What an exchange does with one mirrored component.
 pub trait Mirror<S: Schema> {
-    /// Appends the entity's ghost, if it has the component.
+    /// Appends the entity's ghost to `bytes`, if the entity has the component.
     fn write(&self, world: &World<S>, entity: Entity, bytes: &mut Vec<u8>) -> Result<(), Error>;
 
-    /// Replaces the ghosts, and tells `seen` of each and its sender.
+    /// Replaces the world's ghosts, and calls `seen` with the id and the sender of each.
     fn read(
         &self,
         world: &mut World<S>,

@@ -9,15 +9,15 @@ use crate::Component;
 
 /// A component that is a point in `D` dimensions, for a [`Grid`].
 pub trait Located<const D: usize>: Component {
-    /// Its coordinates.
+    /// The point's coordinates.
     fn location(&self) -> [f64; D];
 }
 
 /// Cuts a box of `D` dimensions into equal cells, one for each rank.
 ///
-/// A rank owns the entities whose `C` is in its cell, and sees those within the halo of it along
-/// every axis. The outer cells go on for ever, unless the grid [wraps](Self::wrapping). A
-/// coordinate that isn't finite has no owner.
+/// A rank owns the entities whose `C` is in the rank's cell, and sees the entities that are within
+/// the halo of that cell along every axis. The outer cells go on for ever, unless the grid
+/// [wraps](Self::wrapping). A coordinate that isn't finite has no owner.
 ///
 /// ```
 /// # use ecs::{mpi::{Grid, Located, Partition}, prelude::*};
@@ -47,14 +47,14 @@ impl Axis {
         self.length / self.cells as f64
     }
 
-    /// The cell of a coordinate, as if the cells went on both ways.
+    /// The cell of a coordinate, as if the cells went on for ever in both directions.
     fn cell(&self, at: f64) -> i64 {
         ((at - self.start) / self.width()).floor() as i64
     }
 }
 
 impl<C, const D: usize> Grid<C, D> {
-    /// A grid between two corners, for this many ranks, with cells as near to cubes as it finds.
+    /// A grid between two corners, for this many ranks, with cells that are close to cubes.
     ///
     /// # Errors
     ///
@@ -102,7 +102,8 @@ impl<C, const D: usize> Grid<C, D> {
         (first..=last).take(axis.cells).map(move |cell| cell.rem_euclid(count) as usize)
     }
 
-    /// Visits the ranks within `reach` of a point. `rank` counts the axes that `at` leaves out.
+    /// Calls `found` with each rank within `reach` of a point. `rank` is the part of the rank's
+    /// number that comes from the later axes, which `at` leaves out.
     fn visit(&self, at: &[f64], reach: f64, rank: usize, found: &mut impl FnMut(usize)) {
         let Some((&last, rest)) = at.split_last() else { return found(rank) };
         let axis = self.axes[rest.len()];
@@ -112,7 +113,7 @@ impl<C, const D: usize> Grid<C, D> {
     }
 }
 
-/// In ascending order.
+/// The prime factors of a number, in ascending order.
 fn prime_factors(mut number: usize) -> Vec<usize> {
     let (mut factors, mut factor) = (Vec::new(), 2);
     while factor <= number / factor {
@@ -146,7 +147,8 @@ impl<C: Located<D>, const D: usize> Partition for Grid<C, D> {
         let bounds = self.axes.map(|axis| {
             let cell = rank % axis.cells;
             rank /= axis.cells;
-            // Wider than any rounding in `Axis::cell`, so that the two can't disagree.
+            // The margin is wider than any rounding in `Axis::cell`, so that this test and `owner`
+            // can't disagree.
             let margin = self.halo + (axis.start.abs() + axis.length + self.halo) * 1e-12;
             let edge = |cell: usize| axis.start + axis.width() * cell as f64;
             let has_open_ends = !self.wraps || axis.cells == 1;

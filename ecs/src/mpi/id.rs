@@ -1,4 +1,4 @@
-//! Names for entities that hold on every rank.
+//! Ids that name an entity on every rank.
 
 use core::fmt;
 
@@ -7,11 +7,11 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::Component;
 
-/// A name for an entity that holds on every rank, through moves and checkpoints.
+/// An id that names one entity on every rank, through moves and checkpoints.
 ///
-/// It is a key component: list it in the schema, and find its entity with a
-/// [`Lookup`](crate::Lookup). No rank plays a part in making one, so it is the same on any number
-/// of ranks.
+/// The id is a key component: list it in the schema, and find its entity with a
+/// [`Lookup`](crate::Lookup). No rank plays a part in making an id, so an entity's id is the same
+/// on any number of ranks.
 ///
 /// ```
 /// # use ecs::{mpi::GlobalId, prelude::*};
@@ -26,20 +26,21 @@ use crate::Component;
 #[component(crate = crate, key, name = "GlobalId")]
 pub struct GlobalId(u128);
 
-/// Set in every child's id, so that none equals a numbered one.
+/// This bit is set in every child's id, so that no child's id equals a numbered id.
 const CHILD: u128 = 1 << 127;
 
 impl GlobalId {
-    /// The id with this number. Give no two entities the same.
+    /// The id with this number. Give no two entities the same number.
     pub const fn new(number: u64) -> Self {
         Self(number as u128)
     }
 
-    /// The id for an entity that this one spawns. `number` tells its children apart: a counter
-    /// that it keeps, or the tick if it spawns at most one in each.
+    /// The id for an entity that this id's entity spawns. `number` tells the children apart: a
+    /// counter that the parent keeps, or the tick if the parent spawns at most one child in each
+    /// tick.
     ///
-    /// It is a hash of 127 bits, the same in every release. Among a trillion children, the odds
-    /// that any two collide are below 1 in 10¹⁴.
+    /// A child's id is a hash of 127 bits, the same in every release. Among a trillion children,
+    /// the odds that any two collide are below 1 in 10¹⁴.
     pub fn child(self, number: u64) -> Self {
         let mut bytes = [0; 24];
         bytes[..16].copy_from_slice(&self.0.to_le_bytes());
@@ -47,7 +48,7 @@ impl GlobalId {
         Self(xxh3_128(&bytes) | CHILD)
     }
 
-    /// The id as a number, as for a seed. That of `GlobalId::new(n)` is `n`.
+    /// The id as a number, as for a seed. `GlobalId::new(n)` gives `n`.
     pub const fn to_bits(self) -> u128 {
         self.0
     }

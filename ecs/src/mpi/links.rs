@@ -1,4 +1,4 @@
-//! A relation's links, with its type erased.
+//! A relation's links, with the relation's type erased.
 
 use alloc::vec::Vec;
 
@@ -31,7 +31,7 @@ impl<S: Schema> ErasedRelation<S> {
     }
 }
 
-/// Whether another entity decides where this one goes.
+/// Whether the entity follows the target of a carried link, and so ignores the partition.
 pub fn is_carried<S: Schema>(
     relations: &[ErasedRelation<S>],
     world: &World<S>,

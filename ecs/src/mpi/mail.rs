@@ -1,4 +1,4 @@
-//! Events for an entity, on whichever rank it is.
+//! Events that are addressed to an entity, on whichever rank the entity is.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -10,8 +10,9 @@ use super::encoding::{decode, encode_portable};
 use super::{Error, GlobalId};
 use crate::{Event, EventCursor, HasEvent, HasResource, Resource, Schema, World};
 
-/// An event for the entity with this id, on whichever rank it is. The next exchange puts it in
-/// that rank's [`Mail`]. List both in the schema, and [`route`](super::ShardBuilder::route) `E`.
+/// An event for the entity with this id, on whichever rank the entity is. The next exchange puts
+/// the event in that rank's [`Mail`]. List `To<E>` and `Mail<E>` in the schema, and
+/// [`route`](super::ShardBuilder::route) `E`.
 ///
 /// ```
 /// # use ecs::{mpi::{GlobalId, Mail, To}, prelude::*};
@@ -34,22 +35,22 @@ use crate::{Event, EventCursor, HasEvent, HasResource, Resource, Schema, World};
 #[event(crate = crate)]
 pub struct To<E>(pub GlobalId, pub E);
 
-/// A resource with the events that were sent [`To`] this rank's entities before this tick. They
-/// last for this tick only, since after it their entity may be elsewhere.
+/// A resource with the events that were sent [`To`] this rank's entities before this tick. The
+/// events last for this tick only, since their entity may then move to another rank.
 ///
-/// They are in the order of their ids, and then of their encoded bytes. So the order owes nothing
-/// to the ranks that sent them, nor to the order of sending.
+/// The events are in the order of their ids, and then of their encoded bytes. So the order owes
+/// nothing to the ranks that sent the events, nor to the order of sending.
 #[derive(Resource, Clone, Debug, Serialize, Deserialize)]
 #[resource(crate = crate)]
 pub struct Mail<E>(Vec<(GlobalId, E)>);
 
 impl<E> Mail<E> {
-    /// All of them, each with the id that it is for.
+    /// All the events, each with the id that it is for.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (GlobalId, &E)> + Clone {
         self.0.iter().map(|(id, event)| (*id, event))
     }
 
-    /// Those for one entity.
+    /// The events for one entity.
     pub fn to(&self, id: GlobalId) -> impl Iterator<Item = &E> + Clone {
         let from = &self.0[self.0.partition_point(|(to, _)| *to < id)..];
         from.iter().take_while(move |(to, _)| *to == id).map(|(_, event)| event)
@@ -62,7 +63,8 @@ impl<E> Default for Mail<E> {
     }
 }
 
-/// An event on its way. The order of the fields is that of delivery.
+/// An encoded event on its way to an entity. Events are delivered in sorted order, so the order of
+/// these fields matters.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct RoutedEvent {
     pub route: usize,
@@ -81,7 +83,7 @@ pub trait Route<S: Schema> {
     /// Adds the events that have been sent since the last call.
     fn take_sent(&mut self, world: &World<S>, events: &mut Vec<RoutedEvent>) -> Result<(), Error>;
 
-    /// Empties the mail into `events`, to be delivered again.
+    /// Moves the delivered events from the world's [`Mail`] into `events`, to be delivered again.
     fn take_back(&self, world: &mut World<S>, events: &mut Vec<RoutedEvent>) -> Result<(), Error>;
 
     fn discard_mail(&self, world: &mut World<S>);

@@ -10,16 +10,16 @@ use super::{Error, GlobalId};
 use crate::save::{Member, Record};
 use crate::{Entity, Schema};
 
-/// Handles are the sender's. Members, relations and routes go by number, since the ranks have
-/// compared their lists.
+/// One rank's message to another. The handles are the sender's. Members, relations and routes go by
+/// number, since the ranks have compared their lists.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Packet {
     pub entities: Vec<(Entity, Vec<PackedComponent>)>,
-    /// The relation, source and target of each link among those.
+    /// The relation, source and target of each link among the moving entities.
     pub links: Vec<(usize, Entity, Entity)>,
     /// For each mirrored component, ids and values in turn.
     pub ghosts: Vec<Vec<u8>>,
-    /// The new owners of those that the sender has just given up.
+    /// The new owner of each entity that the sender has just given up.
     pub forwarding: Vec<(GlobalId, usize)>,
     pub events: Vec<RoutedEvent>,
 }

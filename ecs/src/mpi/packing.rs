@@ -1,5 +1,5 @@
-//! The first half of an exchange: what leaves this rank, and what others are to see. It only reads
-//! the world.
+//! The first half of an exchange: packing the entities that leave this rank, and the ghosts that
+//! other ranks are to see. Packing only reads the world.
 
 use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};
@@ -15,7 +15,8 @@ use crate::{Entity, Has, Schema, World};
 
 #[derive(Default)]
 pub struct Outgoing {
-    /// By rank. This rank's own has what it would otherwise send to itself.
+    /// The packet for each rank. This rank's own packet has what the rank would otherwise send to
+    /// itself.
     pub packets: BTreeMap<usize, Packet>,
     pub migrants: Vec<Entity>,
     destinations: HashMap<Entity, usize>,
@@ -91,7 +92,8 @@ where
         Ok(())
     }
 
-    /// The rank that the partition gives an entity, if it has a place.
+    /// The rank that the partition gives an entity, or `None` if the entity lacks the partition's
+    /// component.
     pub(super) fn owner(&self, world: &World<S>, entity: Entity) -> Result<Option<usize>, Error> {
         let Some(place) = world.get::<P::Place>(entity) else { return Ok(None) };
         let owner = self.partition.owner(&place).ok_or_else(|| {
@@ -119,7 +121,8 @@ where
         Err(Error::new(ErrorKind::Partition, message))
     }
 
-    /// The old owner writes a leaver's ghosts, so that they need no second message.
+    /// Packs an entity's ghosts. A migrant's old owner packs them, so that they need no second
+    /// message.
     fn pack_ghosts(
         &self,
         world: &World<S>,
@@ -130,7 +133,8 @@ where
         let Some(place) = world.get::<P::Place>(entity) else { return Ok(()) };
         let destination = outgoing.destinations.get(&entity).copied();
         ranks.clear();
-        // A carried entity can lie in the part of a rank that doesn't own it.
+        // A carried entity can lie in the part of a rank that doesn't own it, and that rank must
+        // see it.
         ranks.extend(self.owner(world, entity)?);
         self.partition.watchers(&place, ranks);
         ranks.retain(|&rank| rank != destination.unwrap_or(self.cluster.rank()));
@@ -173,7 +177,7 @@ where
                     outgoing.links_cut += 1;
                 }
             }
-            // A link to another leaver is counted with that one's sources.
+            // A link to another migrant is counted with that migrant's sources.
             let stays = |target: &Entity| !outgoing.destinations.contains_key(target);
             outgoing.links_cut +=
                 (relation.targets)(world, entity).into_iter().filter(stays).count();

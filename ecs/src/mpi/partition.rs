@@ -1,11 +1,11 @@
-//! Who owns an entity, and who else sees it.
+//! Which rank owns an entity, and which other ranks see it.
 
 use alloc::vec::Vec;
 
 use crate::{Component, Entity, FilterIn, Has, Schema, World};
 
-/// Says which rank owns an entity and which others see it, from one of its components. Every rank
-/// must give the same answers. [`Grid`](super::Grid) is ready-made.
+/// Says which rank owns an entity and which other ranks see it, from one of the entity's
+/// components. Every rank must give the same answers. [`Grid`](super::Grid) is ready-made.
 ///
 /// ```
 /// # use ecs::{mpi::Partition, prelude::*};
@@ -27,17 +27,19 @@ use crate::{Component, Entity, FilterIn, Has, Schema, World};
 /// }
 /// ```
 pub trait Partition {
-    /// The component that decides. An entity that lacks it stays where it is, unseen.
+    /// The component that decides the owner. An entity that lacks the component stays on its rank,
+    /// and no other rank sees it.
     type Place: Component;
 
     /// The rank that owns an entity in this place. `None` makes the exchange fail.
     fn owner(&self, place: &Self::Place) -> Option<usize>;
 
-    /// Adds the ranks that need a ghost of it. It may name the owner, and may name a rank twice.
+    /// Adds the ranks that need a ghost of an entity in this place. The list may include the owner,
+    /// and may have a rank twice.
     fn watchers(&self, place: &Self::Place, ranks: &mut Vec<usize>);
 
-    /// A quick test, which spares most entities the other two calls. It may be true only of a
-    /// place that `rank` owns and no other watches.
+    /// A quick test, which spares most entities the calls of `owner` and `watchers`. The test may
+    /// be true only of a place that `rank` owns and no other rank watches.
     fn interior(&self, rank: usize) -> impl Fn(&Self::Place) -> bool {
         let _ = rank;
         |_| false
@@ -46,8 +48,8 @@ pub trait Partition {
 
 pub type BorderScan<S, P> = fn(&World<S>, &P, usize) -> Vec<Entity>;
 
-/// The entities that aren't deep inside a rank's own part. This is the only work of an exchange
-/// that can follow the size of the world.
+/// The entities that aren't in the interior of a rank's own part. This scan is the only work of an
+/// exchange that can grow with the size of the world.
 pub fn scan_border<S, P, F>(world: &World<S>, partition: &P, rank: usize) -> Vec<Entity>
 where
     S: Schema + Has<P::Place>,

@@ -14,7 +14,8 @@ use super::partition::BorderScan;
 use super::{Cluster, Error, ErrorKind, GlobalId, Partition};
 use crate::{Has, Schema};
 
-/// Keeps one rank's world in step with the others'. See [the module](super) for an example.
+/// Keeps one rank's world in step with the other ranks' worlds. See [the module](super) for an
+/// example.
 pub struct Shard<'c, S: Schema, P> {
     pub(super) cluster: &'c Cluster,
     pub(super) partition: P,
@@ -23,7 +24,8 @@ pub struct Shard<'c, S: Schema, P> {
     pub(super) routes: Vec<Box<dyn Route<S>>>,
     pub(super) relations: Vec<ErasedRelation<S>>,
     pub(super) members: MemberNumbers<S>,
-    /// Of the ghosts, and of those that have just left. It is kept only if there are routes.
+    /// The owner of each ghost, and of each entity that has just left. The map is filled only if
+    /// there are routes.
     pub(super) owners: HashMap<GlobalId, usize>,
     pub(super) is_interrupted: bool,
 }
@@ -33,8 +35,8 @@ where
     S: Schema + Has<GlobalId> + Has<P::Place>,
     P: Partition,
 {
-    /// Whether an entity in this place is this rank's, as for spawning each on one rank only.
-    /// A place with no owner counts as rank 0's, so that the next exchange reports it.
+    /// Whether this rank owns an entity in this place, as for spawning each entity on one rank
+    /// only. A place with no owner counts as rank 0's, so that the next exchange reports the place.
     pub fn owns(&self, place: &P::Place) -> bool {
         let owner = self.partition.owner(place).filter(|&owner| owner < self.cluster.size());
         owner.unwrap_or(0) == self.cluster.rank()

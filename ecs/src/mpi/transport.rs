@@ -23,15 +23,16 @@ use super::{Error, ErrorKind};
 /// MPI counts bytes in an `int`.
 pub const LARGEST_MESSAGE: usize = Count::MAX as usize;
 
-/// The other rank, and the bytes.
+/// The rank that a message goes to or comes from, and the message's bytes.
 pub type Message = (usize, Vec<u8>);
 
 pub struct Transport {
-    /// A copy of the world's, so that the program's own messages can't meet ours.
+    /// A copy of `MPI_COMM_WORLD`, so that the program's own messages can't meet ours.
     communicator: SimpleCommunicator,
-    /// It alternates, since a rank can be one swap ahead of another, though never two.
+    /// The tag of the next round of messages. It alternates, since a rank can be one round ahead of
+    /// another rank, though never two.
     tag: Cell<i32>,
-    /// Dropped last, which ends MPI. `None` if the program started MPI itself.
+    /// This field is dropped last, which ends MPI. It is `None` if the program started MPI itself.
     _universe: Option<Universe>,
 }
 
@@ -50,8 +51,8 @@ impl Transport {
         })
     }
 
-    /// Whether MPI lets this process run threads besides the one that calls it. It may grant less
-    /// than it was asked for, or the program may have started it with less.
+    /// Whether MPI lets this process run threads besides the thread that calls MPI. MPI may grant a
+    /// lower level than we asked for, or the program may have started MPI with a lower level.
     pub fn allows_threads(&self) -> bool {
         environment::threading_support() >= Threading::Funneled
     }
@@ -64,11 +65,11 @@ impl Transport {
         self.communicator.size() as usize
     }
 
-    /// Sends messages, takes in those for this rank, and sums `terms` over all ranks.
+    /// Sends messages, receives the messages for this rank, and sums `terms` over all ranks.
     ///
-    /// No rank needs to know who will write to it. A synchronous send ends only once it has been
-    /// received, and a rank joins the sum only when its sends have ended. So when the sum is
-    /// known, nothing is on its way.
+    /// No rank needs to know which ranks will write to it. A synchronous send ends only once it has
+    /// been received, and a rank joins the sum only when its sends have ended. So when the sum is
+    /// known, no message is on its way.
     pub fn send_and_sum<const N: usize>(
         &self,
         outgoing: &[Message],
@@ -98,7 +99,7 @@ impl Transport {
         (incoming, sums)
     }
 
-    /// Each rank's bytes, or `None` on every rank if together they are too long.
+    /// Each rank's bytes, or `None` on every rank if all the bytes together are too long.
     pub fn gather(&self, bytes: &[u8]) -> Option<Vec<Vec<u8>>> {
         let (communicator, length) = (&self.communicator, bytes.len() as u64);
         let mut lengths = vec![0_u64; self.size()];

@@ -11,12 +11,14 @@ use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::error::Error;
 use crate::raw::{Schema, Storage, World};
 
-/// The version of the format that this release writes. It reads this one and all earlier ones.
+/// The version of the format that this release writes. A release reads its own version and all
+/// earlier ones.
 pub const FORMAT: u32 = 1;
 
-/// The last three show a transfer that changed line ends or stopped at a control-Z.
+/// The last three bytes reveal a transfer that changed line ends or stopped at a control-Z.
 const MAGIC: [u8; 8] = *b"\x89ECSW\r\n\x1a";
-/// The magic, the format, the length of the whole, and that of the values.
+/// The header holds the magic bytes, the format, the length of the whole save, and the length of
+/// the values.
 const HEADER: usize = 8 + 4 + 8 + 8;
 const CHECKSUM: usize = 8;
 
@@ -46,8 +48,8 @@ impl<S: Schema> World<S> {
         Ok(bytes)
     }
 
-    /// The world in a save. It has the handles, the order of iteration and the next handles of
-    /// the one that was saved. A resource that the save lacks has its default.
+    /// The world in a save. It has the handles, the order of iteration and the next handles of the
+    /// world that was saved. A resource that the save lacks has its default.
     ///
     /// # Errors
     ///
@@ -56,8 +58,9 @@ impl<S: Schema> World<S> {
         Self::from_image(&parse(bytes)?, catalogue!(S))
     }
 
-    /// Replaces the world's contents with those of a save. Its external and transient resources,
-    /// any that the save lacks, its inboxes, its clock and its settings stay.
+    /// Replaces the world's contents with those of a save. The world keeps its external and
+    /// transient resources, any resource that the save lacks, its inboxes, its clock and its
+    /// settings.
     ///
     /// # Errors
     ///
@@ -67,7 +70,7 @@ impl<S: Schema> World<S> {
     }
 }
 
-/// Enough for most saves of plain values, so that the buffer never moves.
+/// A capacity that is enough for most saves of plain values, so that the buffer never moves.
 fn estimate_size(storage: &Storage, catalogue: &Catalogue) -> usize {
     const NAMES: usize = 1024;
     let values = catalogue.saved(MemberKind::Component).map(|entry| {
@@ -78,13 +81,13 @@ fn estimate_size(storage: &Storage, catalogue: &Catalogue) -> usize {
     least + least / 8
 }
 
-/// How many generations are converted at once, where each of them takes one byte.
+/// How many generations are converted at once, if each generation of the batch takes one byte.
 const BATCH: usize = 64;
 /// Numbers below this take one byte in postcard.
 const ONE_BYTE: u32 = 0x80;
 
-/// Writes what postcard would, if the directory had the generations that `read` gives from an
-/// index on. They go in batches, as there is one for each entity.
+/// Writes the directory as postcard would, but takes the generations from `read`, which fills a
+/// slice from a given index on. They are converted in batches, as there is one for each entity.
 fn write_directory(
     bytes: &mut Vec<u8>,
     directory: &Directory,
@@ -105,7 +108,7 @@ fn write_directory(
     append(bytes, &(rows, sections))
 }
 
-/// The reverse of [`write_directory`]. It must take all the bytes.
+/// The reverse of [`write_directory`]. It gives `None` unless the directory takes all the bytes.
 fn read_directory(bytes: &[u8]) -> Option<Directory> {
     let ((outline, count), mut rest) = postcard::take_from_bytes::<(_, usize)>(bytes).ok()?;
     let mut generations = (count <= rest.len()).then(|| Storage::bulk_vec(count))?;
@@ -199,7 +202,8 @@ pub fn parse(bytes: &[u8]) -> Result<Image<'_>, SaveError> {
     Ok(Image { directory, values, has_shapes: true })
 }
 
-/// Whether the checksum matches once the format and the length are this release's and the true one.
+/// Whether the checksum matches once the header has this release's format and the save's true
+/// length.
 #[cold]
 fn only_header_is_damaged(checked: &[u8], checksum: [u8; CHECKSUM]) -> bool {
     let whole = (checked.len() + CHECKSUM) as u64;

@@ -1,4 +1,4 @@
-//! A number for the state of a world.
+//! A hash of the state of a world.
 
 use super::capture::unsaveable;
 use super::catalogue::{Entry, catalogue};
@@ -12,9 +12,9 @@ impl<S: Schema> World<S> {
     /// A hash of what a save would hold: entities by handle, their components and links, the
     /// resources, and the events and timers that are waiting. Compare it to detect a desync.
     ///
-    /// It is the same on any platform, and for any order or layouts of the schema. All NaNs count
-    /// as one, and a `HashMap` or a `HashSet` has no order. The time, the order of iteration and
-    /// of links, and the next handles are left out. It is no defence against forgery.
+    /// The hash is the same on any platform, and for any order or layouts of the schema. All NaNs
+    /// count as one, and a `HashMap` or a `HashSet` has no order. The time, the order of iteration
+    /// and of links, and the next handles are left out. The hash is no defence against forgery.
     ///
     /// # Errors
     ///
@@ -73,7 +73,7 @@ fn add_resource(cell: CellRef<'_>, entry: &Entry, add: &mut dyn FnMut(u64, u64))
         position += 1;
         let whose = match queued {
             Some(Queued::Timer { id, in_ticks, due, length, owner, repeats }) => {
-                // When a span of time ends depends on the clock.
+                // The end of a timer in real time depends on the clock, so it is left out.
                 let due = if in_ticks { due as u64 } else { 0 };
                 let owner = owner.map_or(0, |owner| owner.to_bits());
                 [due, length as u64, owner, repeats.into()].into_iter().fold(!id, mix)

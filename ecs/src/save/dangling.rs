@@ -1,8 +1,8 @@
-//! What becomes of a merged scene's *outsiders*: handles in its values that name none of its
-//! entities.
+//! The *dangling* handles of a scene that is merged: handles in its values that name none of the
+//! scene's entities.
 //!
-//! An outsider becomes the placeholder, unless it would then equal another in the same value, or
-//! in the same index. Such an outsider gets a dead handle of its own, throughout the scene.
+//! A dangling handle becomes the placeholder, unless it would then equal another handle in the same
+//! value or in the same index. In that case it gets a dead handle of its own, throughout the scene.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 
@@ -10,12 +10,13 @@ use super::Record;
 use crate::encoding::for_each_handle;
 use crate::entity::Entity;
 
-/// The outsiders of a scene, in order, so that every merge of it gives the same handles.
+/// The dangling handles of a scene. The sets are ordered, so that every merge of the scene gives
+/// the same handles.
 #[derive(Default)]
 pub struct DanglingHandles {
-    /// Those that share a value with another.
+    /// The dangling handles that are in one value with another dangling handle.
     sharing_a_value: BTreeSet<Entity>,
-    /// Those in each key or indexed component, by the component's index.
+    /// The dangling handles in each key or indexed component, by the component's index.
     indexed: BTreeMap<usize, BTreeSet<Entity>>,
 }
 
@@ -33,8 +34,8 @@ impl DanglingHandles {
         }
     }
 
-    /// Those that need handles of their own. `world_has_key` says that the placeholder won't do
-    /// even for a key that is alone in the scene.
+    /// The dangling handles that need dead handles of their own. `world_has_key` says that the
+    /// placeholder would clash with a key in the world, even for a key that is alone in the scene.
     pub fn to_keep_apart(&self, world_has_key: bool) -> BTreeSet<Entity> {
         let crowded = self.indexed.values().filter(|found| world_has_key || found.len() > 1);
         let all = self.sharing_a_value.iter().chain(crowded.flatten()).copied();

@@ -5,21 +5,22 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-/// The most bytes of a file's name that go into its temporary file's, which must be legal too.
+/// The most bytes of a file's name that go into the temporary file's name, which must not be too
+/// long either.
 const NAME_KEPT: usize = 64;
-/// More links in a row than a system follows.
+/// More symbolic links in a row than an operating system follows.
 const MAX_LINKS: usize = 64;
 
 /// Writes a file so that a crash or a power cut leaves either its old contents or its new ones.
 ///
-/// The bytes go to a temporary file beside it, named `NAME.*.tmp`, which is flushed to the disk
-/// and then renamed. A killed process may leave that file behind. A symbolic link is followed,
-/// even if its target is yet to be made, and the old file's permissions are kept.
+/// The bytes go to a temporary file in the same folder, named `NAME.*.tmp`, which is flushed to the
+/// disk and then renamed. A killed process may leave the temporary file behind. A symbolic link is
+/// followed, even if its target is yet to be made, and the old file's permissions are kept.
 ///
 /// # Errors
 ///
-/// The system's, with the path in the message, or one for a file that is read-only or isn't a
-/// regular one.
+/// The operating system's error, with the path in the message, or an error for a file that is
+/// read-only or isn't a regular file.
 pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> io::Result<()> {
     let path = path.as_ref();
     replace(path, contents.as_ref()).map_err(|error| {
@@ -33,7 +34,7 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    // `tempfile_in` would let only its owner read a new file, whatever the umask.
+    // `tempfile_in` would let only the owner read a new file, whatever the umask.
     let mut temporary = tempfile::Builder::new()
         .prefix(&format!("{}.", &name[..name.floor_char_boundary(NAME_KEPT)]))
         .suffix(".tmp")
@@ -45,13 +46,15 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     file.write_all(contents)?;
     file.sync_all()?;
     temporary.into_temp_path().persist(&path)?;
-    // This makes the rename last. Not every system can, and the file is whole either way.
+    // Syncing the folder makes the rename durable. Not every system can do so, and the file is
+    // whole either way.
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())
 }
 
-/// The permissions of the file at `path`, if there is one. A rename asks only the folder for
-/// permission, and would also put a file in the place of a device or a pipe.
+/// The permissions of the file at `path`, if there is one, or an error if the file must not be
+/// replaced. A rename checks only the folder's permissions, and would also replace a device or a
+/// pipe.
 fn check_replaceable(path: &Path) -> io::Result<Option<Permissions>> {
     let old = match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -63,7 +66,7 @@ fn check_replaceable(path: &Path) -> io::Result<Option<Permissions>> {
     if old.permissions().readonly() {
         return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
     }
-    // It may be writable for other users only.
+    // The file may be writable for other users only.
     match File::options().write(true).open(path) {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(error),
         _ => Ok(Some(old.permissions())),

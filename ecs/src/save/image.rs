@@ -12,14 +12,15 @@ use super::{Bookmark, MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::Guard;
 use crate::entity::Entity;
 
-/// Counts that only grow are refused above this, so that they can go on growing.
+/// A count that only grows is refused above this value, so that it has room to go on growing.
 pub const LARGEST_COUNT: u64 = 1 << 62;
 
 /// All that a [`Scene`](super::Scene) needs besides its values for a world to go on exactly: the
 /// order of iteration, the next handles, the time, timers, and the progress of schedules.
 ///
-/// It is opaque, and is stored through serde. Where it doesn't fit the scene's entities, as after
-/// an edit, they win. With the default, the entities are iterated as if spawned in their order.
+/// An outline is opaque, and is stored through serde. Where it doesn't fit the scene's entities, as
+/// after an edit, the entities win. With the default outline, the entities are iterated as if they
+/// were spawned in the scene's order.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Outline {
@@ -35,7 +36,7 @@ pub struct Outline {
     pub(super) progress: Vec<Bookmark>,
 }
 
-/// What there is to say of one member besides its values. Entities are given by index.
+/// What a save holds of one member besides its values. Entities are given by index.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Notes {
@@ -47,9 +48,10 @@ pub struct Notes {
     pub index_order: Vec<u32>,
     /// A journal's latest stamp, or how many timers were ever set.
     pub count: u64,
-    /// Each holder, and the stamps of its addition and of its last change.
+    /// Each entity that has the component, with the stamps of the component's addition and last
+    /// change.
     pub stamps: Vec<(u32, u64, u64)>,
-    /// What each of the values after the holders' is.
+    /// What each queued value is. The queued values follow the values that entities hold.
     pub queue: Vec<Queued>,
 }
 
@@ -92,9 +94,10 @@ pub enum Queued {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Directory {
     pub outline: Outline,
-    /// For each index, or zero if no entity has it.
+    /// The generation of each index, or zero if no entity has the index.
     pub generations: Vec<u32>,
-    /// For each table, its entities in runs: the first index, and the number.
+    /// The entities of each table, in runs of consecutive indices: a run's first index, and its
+    /// length.
     pub rows: Vec<Vec<(u32, u32)>>,
     pub sections: Vec<Section>,
 }
@@ -105,13 +108,14 @@ pub struct Section {
     pub kind: MemberKind,
     pub name: String,
     pub version: u32,
-    /// The sum of its values' shapes.
+    /// The sum of the shapes of the section's values.
     pub shape: u64,
-    /// Who has each value. With `None`, the rows of the tables that list it.
+    /// The entity that holds each value. With `None`, the holders are the rows of the tables that
+    /// list the component.
     pub holders: Option<Vec<u32>>,
     pub disabled: Vec<u32>,
     pub links: Vec<[u32; 2]>,
-    /// The length of its values, which follow those of the section before.
+    /// The length of the section's values, which follow the values of the section before.
     pub bytes: u64,
 }
 
@@ -130,28 +134,29 @@ impl Section {
     }
 }
 
-/// A save that has been parsed, but not yet judged.
+/// A save that has been parsed, but not yet validated.
 pub struct Image<'a> {
     pub directory: Directory,
     pub values: &'a [u8],
-    /// False for one that was put together from values of the current types.
+    /// False for an image that was built from values of the current types, whose shapes need no
+    /// check.
     pub has_shapes: bool,
 }
 
-/// A section, and the member that it is for.
+/// A section, and the schema's member that the section is for.
 pub struct Part<'a> {
     pub entry: &'a Entry,
     pub section: &'a Section,
     pub notes: &'a Notes,
-    /// The tables that give it its holders.
+    /// The tables whose rows hold the section's values.
     pub tables: Vec<usize>,
     values: &'a [u8],
     shape: Option<u64>,
 }
 
 impl Image<'_> {
-    /// Matches the sections with the schema's members. Afterwards each entity is known to be in
-    /// one table, and each holder to be an entity, once in its section.
+    /// Matches the sections with the schema's members. On success, each entity is in exactly one
+    /// table, and each holder is a live entity that its section lists once.
     pub fn parts<'a>(
         &'a self,
         catalogue: &'a Catalogue,
@@ -303,7 +308,7 @@ impl Notes {
 }
 
 impl Part<'_> {
-    /// The entities that hold its values, by index.
+    /// The entities that hold the section's values, by index.
     pub fn holders(&self, directory: &Directory) -> Vec<u32> {
         let in_tables = || self.tables.iter().flat_map(|&table| directory.indices(table)).collect();
         self.section.holders.clone().unwrap_or_else(in_tables)
@@ -314,7 +319,7 @@ impl Part<'_> {
         self.section.holders.as_ref().map_or_else(|| runs.map(|run| run.1 as usize).sum(), Vec::len)
     }
 
-    /// Reads its values, all of which `read` must take.
+    /// Calls `read` on the section's values, and fails unless `read` takes all of them.
     pub fn decode<T>(
         &self,
         read: impl FnOnce(&mut Decoder<'_>) -> Result<T, String>,

@@ -38,23 +38,23 @@ use crate::raw::Schema;
 /// ```
 pub struct Member<S> {
     pub(super) entry: &'static Entry,
-    /// The entry's index and codecs fit only a `World<S>`, so `S` can't vary.
+    /// The entry's index and codecs fit only a `World<S>`, so a member is invariant in `S`.
     schema: PhantomData<fn(S) -> S>,
 }
 
 impl<S: Schema> Member<S> {
-    /// `position` is that of a saved entry.
+    /// The member at `position` in the catalogue, which must be the position of a saved entry.
     pub(super) fn at(position: usize) -> Self {
         Self { entry: &Catalogue::of::<S>().entries[position], schema: PhantomData }
     }
 
-    /// All that are neither transient nor external, in the order of the schema.
+    /// All the members that are neither transient nor external, in the order of the schema.
     pub fn all() -> impl Iterator<Item = Self> {
         let saved = catalogue!(S).entries.iter().filter(|entry| entry.is_saved);
         saved.map(|entry| Self::at(entry.position))
     }
 
-    /// The one with this stable name.
+    /// The member with this stable name.
     ///
     /// # Errors
     ///
@@ -85,28 +85,28 @@ impl<S: Schema> Member<S> {
 }
 
 impl<S> Member<S> {
-    /// Its stable name.
+    /// The member's stable name.
     pub fn name(self) -> &'static str {
         &self.entry.name
     }
 
-    /// For a component or a relation, the name that an [`Error`](crate::Error) calls it by. Two
-    /// members may have the same.
+    /// For a component or a relation, the name that an [`Error`](crate::Error) calls the member by.
+    /// Two members may have the same display name.
     pub fn display_name(self) -> Option<&'static str> {
         self.entry.info.map(|info| info.display_name())
     }
 
-    /// What it is.
+    /// The member's kind.
     pub fn kind(self) -> MemberKind {
         self.entry.kind
     }
 
-    /// Its `version`, which is 1 unless it declares one.
+    /// The member's `version`, which is 1 unless the member declares one.
     pub fn version(self) -> u32 {
         self.entry.version()
     }
 
-    /// Reads one value from any serde format, and migrates it if `version` is an older one.
+    /// Reads one value from any serde format, and migrates the value if `version` is an older one.
     ///
     /// An unknown field is an error. `1` will do for `1.0`, and `"NaN"`, `"inf"` and `"-inf"` for
     /// those floats.
@@ -123,7 +123,7 @@ impl<S> Member<S> {
         Ok(self.parse_with_digest(version, from, &guard)?.0)
     }
 
-    /// As [`parse`](Self::parse), for text that is meant for any world, and so can name no entity
+    /// As [`parse`](Self::parse), for text that is meant for any world, and so must name no entity
     /// or timer.
     pub(crate) fn parse_portable<'de>(
         self,
@@ -172,7 +172,8 @@ impl<S> Member<S> {
     }
 }
 
-/// The size of a deserializer's input isn't known, but in text each item takes some of it.
+/// A guard for an input of unknown size. In text each item takes some bytes, so the input itself
+/// bounds the number of items.
 pub(super) fn guard_for<'de>(from: &impl Deserializer<'de>) -> Guard<'static> {
     Guard::new(if from.is_human_readable() { u32::MAX as usize } else { 1 << 20 })
 }
@@ -185,17 +186,17 @@ pub struct Value<S> {
 }
 
 impl<S> Value<S> {
-    /// The bytes are one value, at the member's current version.
+    /// `bytes` must be one value, at the member's current version.
     pub(super) fn new(member: Member<S>, bytes: Vec<u8>) -> Self {
         Self { member, bytes: bytes.into() }
     }
 
-    /// What it is a value of.
+    /// The member that this is a value of.
     pub fn member(&self) -> Member<S> {
         self.member
     }
 
-    /// The value in postcard, with nothing to say what it is: see [`Member::decode`].
+    /// The value in postcard, with nothing to say which member it is of: see [`Member::decode`].
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -209,7 +210,8 @@ impl<S> Value<S> {
         self.recoded(&Guard::new(self.bytes.len()).remapping(&remap)).map(|(value, _)| value)
     }
 
-    /// With its digest.
+    /// Decodes the value under `guard` and encodes it again. It returns the new value and its
+    /// digest.
     pub(super) fn recoded(&self, guard: &Guard<'_>) -> Result<(Self, u64), SaveError> {
         let (mut bytes, recode) = (Vec::new(), self.member.entry.codec().recode);
         let digest = self.read(guard, |decoder| recode(decoder, &mut Encoder::new(&mut bytes)))?;
@@ -279,7 +281,7 @@ impl<S> Clone for Value<S> {
     }
 }
 
-/// By their bytes, so two equal `HashMap`s may differ.
+/// Values are compared by their bytes, so two equal `HashMap`s may differ.
 impl<S> PartialEq for Value<S> {
     fn eq(&self, other: &Self) -> bool {
         self.member == other.member && self.bytes == other.bytes

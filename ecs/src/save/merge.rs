@@ -21,9 +21,9 @@ use crate::raw::{Schema, World};
 /// The stable name of the component `template::Prototype`. Saves store it, so it never changes.
 const PROTOTYPE: &str = "ecs.Prototype";
 
-/// The world's next handles, which the merged values may name already. Those that aren't spawned
-/// are used up, so that they never become a stranger's: the outsiders' handles, and all the rest
-/// if a key's `Hash` or `Eq` panics part of the way through.
+/// The world's next handles, which the merged values may name already. On drop, the handles that
+/// weren't spawned are used up, so that no unrelated entity ever gets one. They are the stand-ins
+/// for dangling handles, and all the rest if a key's `Hash` or `Eq` panics midway.
 struct ReservedHandles<'w, S: Schema> {
     world: &'w mut World<S>,
     unused: usize,
@@ -40,7 +40,7 @@ impl<S: Schema> World<S> {
     /// Spawns a scene's entities with new handles, and links them as they were. It returns the new
     /// handle for each of the scene's. The scene's resources, events and outline play no part.
     ///
-    /// Nothing that is merged can point at a stranger:
+    /// Nothing that is merged can point at an unrelated entity of the world:
     ///
     /// - Each [`Entity`] within a component is remapped. One that isn't among the scene's entities
     ///   becomes [`Entity::PLACEHOLDER`]. If it would then equal another in the same value, key or
@@ -117,14 +117,15 @@ impl<'a, S: Schema> Merger<'a, S> {
         self.positions.get(&entity).map(|&at| self.handles[at as usize])
     }
 
-    /// The links to make, checked. The world has none of the newcomers yet.
+    /// The links to make, checked. None of the scene's entities has been spawned yet.
     fn links(&self, world: &World<S>) -> Result<Vec<PendingLink>, Error> {
         let (scene, storage, mut kept) = (self.scene, &world.core.storage, Vec::new());
         let node = |entity| self.positions.get(&entity).copied();
         for (relation, links) in scene.links_by_relation(&node, |_| Ok(()))? {
             build_graph(storage, relation, &links, &|at| scene.entities[at as usize].0)?;
             let linking = storage.stores[relation].info.role.linking().expect("it is a relation");
-            // They have no cycle, and searching for one at each link could take quadratic time.
+            // The links have no cycle, and searching for one at each link could take quadratic
+            // time.
             let linking = Linking { acyclic: false, ..linking };
             let is_full = |target: Entity| {
                 !linking.many_sources
@@ -141,7 +142,8 @@ impl<'a, S: Schema> Merger<'a, S> {
         Ok(kept)
     }
 
-    /// A draft of each newcomer, and how many handles after theirs the outsiders have taken.
+    /// A checked bundle for each entity to spawn, and how many further handles are reserved as
+    /// stand-ins for dangling handles.
     fn admitted_drafts(
         &self,
         world: &mut World<S>,

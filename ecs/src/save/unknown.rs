@@ -4,9 +4,9 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Unknown {
-    /// It fails, so that nothing is lost.
+    /// The load fails, so that nothing is lost.
     #[default]
     Refuse,
-    /// It leaves that member's data out.
+    /// The load leaves that member's data out.
     Drop,
 }

@@ -1,4 +1,5 @@
-//! What a connection last loaded or saved. A save writes only what differs from it.
+//! The baseline: the world that a connection last loaded or saved. A save writes only what differs
+//! from the baseline.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -12,31 +13,33 @@ use crate::save::{Member, Record, Value};
 
 pub type StoredLink<S> = (Member<S>, Entity, Entity);
 
-/// Where an entity is stored.
+/// The `id` and the `position` of an entity's row.
 #[derive(Clone, Copy)]
 pub struct RowRef {
     pub id: i64,
-    /// `None` until the row has both this and its handle.
+    /// `None` until the row has both a position and a handle.
     pub position: Option<i64>,
 }
 
 pub struct Baseline<S> {
     pub entities: HashMap<Entity, (RowRef, Record<S>)>,
-    /// The handle for each `id` of the entities. It is made when it is first needed.
+    /// The handle of the entity with each `id`. The map is built when it is first needed.
     pub handles: OnceCell<HashMap<i64, Entity>>,
-    /// With their positions.
+    /// Each link, with the `position` of its row.
     pub links: HashMap<StoredLink<S>, Option<i64>>,
     pub resources: HashMap<Member<S>, Value<S>>,
     pub queued: Vec<Value<S>>,
     pub outline: String,
     /// How many saves the database had been through.
     pub saves: i64,
-    /// SQLite's count of other connections' commits, while the rows are just what is listed here.
+    /// SQLite's count of other connections' commits, as of when the rows last equalled this
+    /// baseline. `None` if the rows may hold edits that the baseline lacks.
     pub data_version: Option<i64>,
 }
 
 impl<S> Baseline<S> {
-    /// The entity that is stored under an `id`. `hint` is what its row gives as its handle.
+    /// The entity that is stored under an `id`. `hint` is the handle in that row, which spares
+    /// building the map if it is right.
     pub fn entity(&self, id: i64, hint: Option<Entity>) -> Option<Entity> {
         let is_right = |hint: &Entity| self.entities.get(hint).is_some_and(|it| it.0.id == id);
         let by_id = || self.entities.iter().map(|(entity, it)| (it.0.id, *entity)).collect();

@@ -1,4 +1,4 @@
-//! One field, between its JSON and what SQLite stores.
+//! Converting one field between its JSON and the cell that SQLite stores.
 
 use alloc::format;
 use alloc::string::String;
@@ -15,7 +15,8 @@ pub enum CellType {
     Integer,
     Real,
     Text,
-    /// Anything else. A string goes without its quotes, unless it could be mistaken.
+    /// Any other value, as JSON. A string is stored without its quotes, unless it could then be
+    /// mistaken for JSON.
     Json,
 }
 
@@ -30,7 +31,7 @@ impl CellType {
         }
     }
 
-    /// `None` if the JSON is of another type.
+    /// The cell for a JSON value, or `None` if the value is of another type than the column.
     pub fn encode(self, json: &str) -> Option<Cell> {
         let string = || serde_json::from_str::<String>(json).ok();
         // A number's column would round text that looks like a number, but leaves a blob alone.
@@ -50,7 +51,7 @@ impl CellType {
         }
     }
 
-    /// Appends exactly one JSON value, whatever the cell holds.
+    /// Appends exactly one JSON value to `json`, whatever the cell holds.
     pub fn decode(self, cell: ValueRef<'_>, json: &mut String) -> Result<(), String> {
         let mut push =
             |value: &dyn core::fmt::Display| write!(json, "{value}").map_err(|_| String::new());
@@ -92,7 +93,7 @@ fn flag(cell: ValueRef<'_>) -> Result<bool, String> {
     }
 }
 
-/// For a column that has a default, which an empty cell stands for.
+/// Reads a boolean column that has a default. An empty cell stands for the default.
 pub fn flag_or(default: bool, cell: ValueRef<'_>) -> Result<bool, String> {
     if cell == EMPTY { Ok(default) } else { flag(cell) }
 }
@@ -106,7 +107,7 @@ fn is_number(text: &str) -> bool {
         && check_json(text).is_ok()
 }
 
-/// Whether this text in a JSON column stands for itself.
+/// Whether this text in a JSON column is a string without its quotes.
 fn is_bare(text: &str) -> bool {
     !text.trim_start().starts_with(['{', '[', '"']) && check_json(text).is_err()
 }

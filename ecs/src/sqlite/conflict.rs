@@ -17,7 +17,8 @@ pub fn conflict(what: impl core::fmt::Display) -> DatabaseError {
     DatabaseError::new(DatabaseErrorKind::Conflict, message)
 }
 
-/// A row may go from `old` to `new` if it holds either.
+/// Fails unless the stored row holds either `old` or `new`, since any other value is someone's
+/// edit.
 pub fn check_row<S>(
     connection: &Connection,
     table: &MemberTable<S>,
@@ -42,7 +43,7 @@ pub fn check_exists(connection: &Connection, id: i64) -> Result {
     Err(conflict(what).in_table("entity").in_row(id))
 }
 
-/// An entity must have no rows but those of `old`, and no links.
+/// Fails unless the stored entity has no links, and no rows but those of `old`.
 pub fn check_unchanged<S>(
     connection: &Connection,
     layout: &DatabaseLayout<S>,

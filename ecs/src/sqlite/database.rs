@@ -17,8 +17,9 @@ use crate::{Entity, Schema, World};
 /// A SQLite database that holds one world of the schema `S`, and any number of templates. See the
 /// [module](super) for an example.
 ///
-/// Each call is one transaction. It keeps a copy of the world that it last loaded or saved, and a
-/// save writes only the rows that differ from that. So what others have written meanwhile stays.
+/// Each call is one transaction. A `Database` keeps a copy of the world that it last loaded or
+/// saved, and a save writes only the rows that differ from the copy. So what others have written
+/// meanwhile stays.
 pub struct Database<S> {
     file: DatabaseFile<S>,
     baseline: Baseline<S>,
@@ -28,7 +29,7 @@ impl<S: Schema> Database<S> {
     /// Opens a database, or creates it. `":memory:"` gives one that has no file. Any other path
     /// names a file, and is never taken for a URI.
     ///
-    /// It adds a table for each member that has none, and migrates the rows of older versions.
+    /// Opening adds a table for each member that has none, and migrates the rows of older versions.
     ///
     /// # Errors
     ///
@@ -53,7 +54,7 @@ impl<S: Schema> Database<S> {
     ///
     /// # Errors
     ///
-    /// For a bad row, or one that breaks a rule, a key or a relation. They say where it is.
+    /// For a bad row, or a row that breaks a rule, a key or a relation. The error names the row.
     pub fn load(&mut self) -> Result<World<S>, DatabaseError> {
         self.load_by(World::from_scene)
     }
@@ -80,13 +81,13 @@ impl<S: Schema> Database<S> {
         Ok(built)
     }
 
-    /// Writes what differs from the last load or save, and returns how many rows that inserted,
+    /// Writes what differs from the last load or save, and returns how many rows were inserted,
     /// updated or deleted.
     ///
     /// # Errors
     ///
-    /// [`DatabaseErrorKind::Conflict`] if it would undo someone else's edit, or the database has a
-    /// save that this connection hasn't loaded; or if a value can't be saved.
+    /// [`DatabaseErrorKind::Conflict`] if saving would undo someone else's edit, or the database
+    /// has a save that this connection hasn't loaded; or if a value can't be saved.
     pub fn save(&mut self, world: &World<S>) -> Result<u64, DatabaseError> {
         self.save_with_slugs(world, &[])
     }
@@ -160,7 +161,7 @@ impl<S: Schema> Database<S> {
     ///
     /// # Errors
     ///
-    /// As for [`record`](Self::record), or if it breaks a rule or a key.
+    /// As for [`record`](Self::record), or if the new entity would break a rule or a key.
     pub fn spawn(&mut self, slug: &str, world: &mut World<S>) -> Result<Entity, DatabaseError> {
         let (records, row) = self.file.read(|connection, layout| {
             let row = read::by_slug(connection, slug)?;
@@ -180,7 +181,8 @@ impl<S: Schema> Database<S> {
     ///
     /// # Errors
     ///
-    /// As for [`record`](Self::record), or if it is an entity, or breaks a rule.
+    /// As for [`record`](Self::record), or if the slug is an entity's, or the template breaks a
+    /// rule.
     pub fn template(&mut self, slug: &str) -> Result<Template<S>, DatabaseError> {
         self.file.read(|connection, layout| templates::read_one(connection, layout, slug))
     }
@@ -194,8 +196,8 @@ impl<S: Schema> Database<S> {
         self.file.read(templates::read_all)
     }
 
-    /// Stores each template, with all that it inherits, under its name as the slug. It replaces
-    /// the template of that name, and leaves the others.
+    /// Stores each template, with all that it inherits, under its name as the slug. A stored
+    /// template of that name is replaced, and the other stored templates stay.
     ///
     /// # Errors
     ///

@@ -1,7 +1,8 @@
 //! Noticing that an `f64` has become an `f32`, which a column's type doesn't show.
 //!
-//! A cell doesn't show it either, since people type numbers that an `f32` must round. So a table's
-//! shape records where its type has an `f64`, and its rows are checked when one of those has gone.
+//! A cell doesn't show the change either, since people type numbers that an `f32` must round. So a
+//! table's shape records where the type has an `f64`, and the rows are checked when such an `f64`
+//! has gone.
 
 use alloc::format;
 use alloc::string::String;
@@ -17,7 +18,8 @@ use super::sql::execute;
 use super::table::{MemberTable, ValueRow};
 use crate::save::MemberKind;
 
-/// Makes a table stand for the `current` shape, which it matches, unless that would round a number.
+/// Gives a table the `f64`s of the `current` shape, which matches the table's. It fails if loading
+/// the rows would then round a number.
 pub fn adopt<S>(
     connection: &Connection,
     table: &mut MemberTable<S>,
@@ -47,7 +49,7 @@ pub fn adopt<S>(
     record(connection, table)
 }
 
-/// Records the `f64`s that are new, before rows are written with them.
+/// Records each table's new `f64`s, before rows are written with them.
 pub fn record_all<S>(connection: &Connection, layout: &DatabaseLayout<S>) -> Result {
     let tables = layout.tables(MemberKind::Component).chain(layout.tables(MemberKind::Resource));
     tables
@@ -60,14 +62,15 @@ fn record<S>(connection: &Connection, table: &MemberTable<S>) -> Result {
     execute(connection, sql, (to_json(&table.shape)?, &table.name))
 }
 
-/// The row has loaded, so a cell that gives no JSON is an empty one.
+/// A cell as JSON. The cell's row has loaded, so only an empty cell can fail to convert.
 fn as_json(column: &FieldColumn, cell: ValueRef<'_>) -> Json {
     let mut text = String::new();
     let decoded = column.holds.decode(cell, &mut text);
     decoded.ok().and_then(|()| serde_json::from_str(&text).ok()).unwrap_or_default()
 }
 
-/// A number of `stored` that `loaded` has neither with the same digits nor as the same value.
+/// The first number of `stored` that `loaded` has neither with the same digits nor as the same
+/// value.
 fn first_rounded(stored: &Json, loaded: &Json) -> Option<f64> {
     match (stored, loaded) {
         (Json::Array(stored), Json::Array(loaded)) => {

@@ -33,9 +33,9 @@ pub enum DatabaseErrorKind {
     NotADatabase,
     /// The file is damaged or cut short.
     Corrupt,
-    /// Its format, or the version of a member, is newer than this program's.
+    /// The database's format, or the version of a member, is newer than this program's.
     Newer,
-    /// It has rows of a member that the schema lacks.
+    /// The database has rows of a member that the schema lacks.
     UnknownMember,
     /// A member's type has changed with no migration, or its table was altered, renamed or dropped.
     ChangedShape,
@@ -91,7 +91,7 @@ impl DatabaseError {
         self
     }
 
-    /// Names the file, if the fault is with that as a whole.
+    /// Names the file in the message, if the fault is with the file as a whole.
     pub(super) fn in_file(self, verb: &str, path: &Path) -> Self {
         use DatabaseErrorKind::{Busy, Corrupt, NotADatabase, Sqlite};
         let kind = self.kind();
@@ -151,7 +151,7 @@ impl Display for DatabaseError {
 
 impl core::error::Error for DatabaseError {}
 
-// As a `From`, this would make rusqlite's version a part of the public API.
+// Converts rusqlite's errors. A `From` impl would make rusqlite's version a part of the public API.
 pub trait OrFail<T> {
     fn or_fail(self) -> Result<T>;
 }

@@ -22,7 +22,8 @@ pub struct DatabaseFile<S> {
     path: PathBuf,
     pub connection: Connection,
     pub layout: DatabaseLayout<S>,
-    /// SQLite's count of changes to the tables' definitions, when they last fitted the layout.
+    /// SQLite's count of changes to the tables' definitions, as of when the tables last fitted the
+    /// layout.
     schema_version: Option<i64>,
 }
 
@@ -33,9 +34,10 @@ impl<S: Schema> DatabaseFile<S> {
         for (option, is_on) in [
             (DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true),
             (DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false),
-            // Else a missing column reads as its own name.
+            // With this option on, the quoted name of a missing column would read as a string.
             (DbConfig::SQLITE_DBCONFIG_DQS_DML, false),
-            // A trigger deletes an entity's rows, and a load checks what they refer to.
+            // Foreign keys aren't needed: a trigger deletes an entity's rows, and a load checks
+            // what rows refer to.
             (DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, false),
         ] {
             connection.set_db_config(option, is_on).or_fail()?;
@@ -43,7 +45,8 @@ impl<S: Schema> DatabaseFile<S> {
         let layout = DatabaseLayout::new([].into(), [].into());
         let mut file = Self { path: path.into(), connection, layout, schema_version: None };
         let mut timeout = LOCK_TIMEOUT;
-        // Most databases need no write. One that does can wait for its lock only from the start.
+        // Most databases need no write. A transaction can wait for the write lock only if it asks
+        // for the lock at its start, hence the second try.
         let mut prepare = |behavior| file.transact(behavior, unknown, &mut timeout, |_, _| Ok(()));
         let prepared = prepare(TransactionBehavior::Deferred).or_else(|error| match error.kind() {
             DatabaseErrorKind::Busy => prepare(TransactionBehavior::Immediate),
@@ -64,7 +67,8 @@ impl<S: Schema> DatabaseFile<S> {
         &mut self,
         call: impl FnOnce(&Connection, &DatabaseLayout<S>) -> Result<T>,
     ) -> Result<T> {
-        // An older database gains these only now, so that one which is read-only still opens.
+        // An older database gains the trigger and the `f64`s only on a write, so that a read-only
+        // database still opens.
         let call = |connection: &Connection, layout: &DatabaseLayout<S>| {
             triggers::add_insert(connection)?;
             doubles::record_all(connection, layout)?;
@@ -89,7 +93,8 @@ impl<S: Schema> DatabaseFile<S> {
         })?;
         if self.schema_version != Some(found) {
             self.layout = upgrade(&transaction, unknown)?;
-            // An upgrade is undone if the call fails, so only a database that needed none is known.
+            // An upgrade is undone if the call fails, so the version is kept only if the database
+            // needed no upgrade.
             self.schema_version =
                 Some(found).filter(|_| pragma(&transaction, "schema_version") == Ok(found));
         }
@@ -98,8 +103,9 @@ impl<S: Schema> DatabaseFile<S> {
     }
 }
 
-/// Lets `lock` wait for what is left of `timeout`. No other statement waits: else each one that
-/// overflows SQLite's cache would wait anew for a reader, before it gives up and grows the cache.
+/// Lets `lock` wait for what is left of `timeout`. No other statement may wait, or each statement
+/// that overflows SQLite's cache would wait anew for a reader before it gives up and grows the
+/// cache.
 fn waiting<T>(
     connection: &Connection,
     timeout: &mut Duration,
@@ -112,7 +118,7 @@ fn waiting<T>(
     connection.busy_timeout(Duration::ZERO).or_fail().and(outcome)
 }
 
-/// The path in a form that SQLite takes for that of a file.
+/// The path in a form that SQLite takes for a file's, and not for a URI or a temporary database.
 fn literal(path: &Path) -> Result<PathBuf> {
     // SQLite would make a temporary file, and every save would be lost.
     if path.as_os_str().is_empty() {
@@ -121,7 +127,8 @@ fn literal(path: &Path) -> Result<PathBuf> {
     // The bundled SQLite reads URIs whatever the flags say.
     let text = path.to_string_lossy();
     let Some(uri) = text.strip_prefix("file:") else { return Ok(path.into()) };
-    // A new, empty database would pass for the one that was meant.
+    // Opening this path would make a new, empty database, which would pass for the one that was
+    // meant.
     let meant = uri.split_once('?').map_or(uri, |(file, _)| file);
     if !path.exists() && Path::new(meant).is_file() {
         let message = format_args!("`{text}` is a URI; give the path `{meant}`, or `./{text}`");

@@ -14,17 +14,17 @@ use super::table::MemberTable;
 use crate::save::{Member, MemberKind};
 
 pub struct DatabaseLayout<S> {
-    /// In the order of the schema.
+    /// The members' tables, in the order of the schema.
     tables: Vec<MemberTable<S>>,
     indices: HashMap<Member<S>, usize>,
     pub left_out: Vec<LeftOut>,
 }
 
-/// A member that has become transient or external. Its rows stay until the next save.
+/// A member that has become transient or external. The member's rows stay until the next save.
 pub struct LeftOut {
     pub kind: MemberKind,
     pub name: String,
-    /// `None` stands for its rows in `ecs_queue`.
+    /// The member's table. `None` stands for the member's rows in `ecs_queue`.
     pub table: Option<String>,
 }
 
@@ -34,7 +34,7 @@ impl<S> DatabaseLayout<S> {
         Self { tables, indices, left_out }
     }
 
-    /// Every member but an event has one.
+    /// The table of a member. It panics for an event, which has no table.
     pub fn table(&self, member: Member<S>) -> &MemberTable<S> {
         &self.tables[self.indices[&member]]
     }
@@ -52,7 +52,7 @@ pub fn set_meta(connection: &Connection, key: &str, value: impl rusqlite::ToSql)
     execute(connection, "INSERT OR REPLACE INTO ecs_meta (key, value) VALUES (?, ?)", (key, value))
 }
 
-/// Reads the JSON of the outline, or of a part of it.
+/// Reads the JSON of the outline, or of a part of the outline.
 pub fn parse_outline<T: DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(|why| {
         let message = format_args!("the `outline` is damaged: {why}");

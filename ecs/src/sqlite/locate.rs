@@ -1,4 +1,4 @@
-//! Tracing a world's refusal back to a row.
+//! Finding the row that caused a world's error.
 
 use super::error::DatabaseError;
 use super::layout::DatabaseLayout;
@@ -6,7 +6,7 @@ use super::read::{EntityRow, StoredWorld};
 use crate::save::Record;
 use crate::{Entity, Error};
 
-/// For a refusal of `record`, which holds the components of `row`.
+/// Locates a world's error about `record`, which holds the components of `row`.
 pub fn locate_in_row<S>(
     error: Error,
     layout: &DatabaseLayout<S>,
@@ -28,7 +28,7 @@ pub fn locate_in_row<S>(
     error.clone().reworded(error.kind(), format_args!("in `{slug}`: {}", error.message()))
 }
 
-/// For a refusal of the whole scene.
+/// Locates a world's error about the whole scene.
 pub fn locate<S>(
     error: Error,
     layout: &DatabaseLayout<S>,
@@ -61,7 +61,8 @@ pub fn locate<S>(
     error.in_table(&layout.table(*member).name).in_row(*row).in_column("target")
 }
 
-/// Two members can have one display name, and it is better to blame neither than the wrong one.
+/// The only candidate, if there is exactly one. Two members can have one display name, and it is
+/// better to name neither than the wrong one.
 fn only<T>(mut candidates: impl Iterator<Item = T>) -> Option<T> {
     candidates.next().filter(|_| candidates.next().is_none())
 }

@@ -5,7 +5,7 @@ use alloc::string::String;
 
 use hashbrown::HashSet;
 
-/// The one way in which a name gets into the text of a statement.
+/// Quotes an identifier. Every name goes through this function on its way into a statement.
 pub fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
@@ -18,7 +18,7 @@ impl Identifiers {
         Self(taken.into_iter().map(|name| name.as_ref().to_ascii_lowercase()).collect())
     }
 
-    /// Takes `wanted`, or else the first that is free of `wanted_2`, `wanted_3` and so on.
+    /// Takes the name `wanted`, or else the first free name of `wanted_2`, `wanted_3` and so on.
     pub fn claim(&mut self, wanted: &str) -> String {
         // A NUL would end the statement, even within quotes.
         let wanted = wanted.replace('\0', "_");
@@ -30,7 +30,7 @@ impl Identifiers {
         name
     }
 
-    /// As [`claim`](Self::claim), and clear of the prefixes that SQLite and this module keep.
+    /// As [`claim`](Self::claim), but avoids the prefixes that SQLite and this module reserve.
     pub fn claim_table(&mut self, wanted: &str) -> String {
         let stem = format!("{}_", wanted.to_ascii_lowercase().replace('\0', "_"));
         let is_kept = ["sqlite_", "ecs_", "entity_view_"].iter().any(|kept| stem.starts_with(kept));

@@ -1,15 +1,17 @@
-//! Numbers that keep rows in order, of which few change when the order does.
+//! The numbers in the column `position`, which keep rows in order. Few of the numbers change when
+//! the order does.
 
 use alloc::vec::Vec;
 
-/// Between rows that are numbered together at the end.
+/// The distance between new rows at the end.
 const SPACING: i64 = 1 << 32;
-/// The most between rows that go into a gap, so that the gap lasts for many more.
+/// The greatest distance between new rows in a gap, so that the gap lasts for many more rows.
 const STEP: i64 = 1 << 16;
-/// A number beyond this is not kept, so that there is always room after the last.
+/// A position beyond this value is replaced, so that there is always room after the last row.
 const HIGHEST: i64 = 1 << 62;
 
-/// Rising numbers for rows that had these.
+/// Rising positions for rows that had the `old` ones. As many rows as possible keep their
+/// positions.
 pub fn renumber(old: &[Option<i64>]) -> Vec<i64> {
     let (mut new, mut last) = (Vec::with_capacity(old.len()), 0);
     for (at, position) in longest_rise(old) {
@@ -27,9 +29,9 @@ pub fn renumber(old: &[Option<i64>]) -> Vec<i64> {
     new
 }
 
-/// The most rows whose numbers are in order already, each with its number.
+/// The longest increasing subsequence of the positions, as the index and the position of each row.
 fn longest_rise(old: &[Option<i64>]) -> Vec<(usize, i64)> {
-    // For each length, the lowest end of a rise that long.
+    // For each length, the lowest end of an increasing subsequence of that length.
     let mut ends: Vec<(usize, i64)> = Vec::new();
     let mut before = alloc::vec![None; old.len()];
     for (at, position) in old.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Rows into records and scenes.
+//! Reading rows into records and scenes.
 
 use alloc::format;
 use alloc::string::String;
@@ -31,9 +31,9 @@ pub struct EntityRow {
 /// The world that a database holds.
 pub struct StoredWorld<S> {
     pub scene: Scene<S>,
-    /// For each of the scene's entities.
+    /// The row of each of the scene's entities.
     pub rows: Vec<EntityRow>,
-    /// For each of its links, the `rowid` and the position.
+    /// The `rowid` and the position of each of the scene's links.
     pub links: Vec<(i64, Option<i64>)>,
     outline: String,
     saves: i64,
@@ -94,7 +94,7 @@ pub fn by_slug(connection: &Connection, slug: &str) -> Result<EntityRow> {
     })
 }
 
-/// The components of one row of `entity`: its own, and those that it shares.
+/// The components of one row of `entity`: the row's own, and then the shared ones.
 pub fn records<S>(
     connection: &Connection,
     layout: &DatabaseLayout<S>,
@@ -187,8 +187,8 @@ impl<S: Schema> StoredWorld<S> {
         Ok(stored)
     }
 
-    /// Fills the scene's outline, and its entities with no components. A row with no handle gets
-    /// an index that was never used, so that no stale handle finds it.
+    /// Fills in the scene's outline, and adds the entities with empty records. A row with no handle
+    /// gets an index that was never used, so that no stale handle finds the row.
     fn give_handles(&mut self, connection: &Connection) -> Result {
         #[derive(Deserialize)]
         struct Used {

@@ -1,5 +1,5 @@
-//! What one transaction does to save a world. Each way gives the next baseline, and the number of
-//! rows that it wrote.
+//! Saving a world in one transaction. [`save`] and [`overwrite`] each return the next baseline, and
+//! the number of rows that they wrote.
 
 use alloc::format;
 use alloc::string::String;
@@ -101,7 +101,7 @@ fn check_loads<S: Schema>(connection: &Connection, layout: &DatabaseLayout<S>) -
     World::from_scene(&stored.scene).map(drop).map_err(|error| locate(error, layout, &stored))
 }
 
-/// Leaves only the templates.
+/// Deletes the stored world, and leaves the templates.
 fn clear<S>(connection: &Connection, layout: &DatabaseLayout<S>) -> Result {
     for table in layout.tables(MemberKind::Relation).chain(layout.tables(MemberKind::Resource)) {
         execute(connection, &format!("DELETE FROM {}", table.quoted()), [])?;

@@ -1,4 +1,4 @@
-//! The columns that a member's type gets, and its values as rows of them.
+//! The columns that a member's type gets, and the member's values as rows of those columns.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
@@ -16,15 +16,16 @@ use super::names::Identifiers;
 use super::trace::{Request, Trace, TraceOptions, Tracer};
 use crate::save::{Member, SaveError, Value};
 
-/// SQLite allows 2,000 columns, and a table or a view has a few of its own.
+/// SQLite allows 2,000 columns, and a table or a view needs a few besides the fields.
 const MOST_FIELDS: usize = 1990;
 
-/// How deep in a type its `f64`s are looked for within collections and `Option`s.
+/// How deep the search for a type's `f64`s goes within collections and `Option`s.
 const DEEPEST_DOUBLE: usize = 5;
-/// How many choices of variants are tried for them.
+/// How many choices of variants the search for `f64`s tries.
 const MOST_CHOICES: usize = 1024;
 
-/// It is stored with each table, so that its rows can be read after the type has changed.
+/// The columns of a member's fields. The shape is stored with each table, so that the rows can be
+/// read after the type has changed.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct TableShape {
     form: RowForm,
@@ -48,7 +49,7 @@ pub struct FieldColumn {
     #[serde(rename = "type")]
     pub holds: CellType,
     optional: bool,
-    /// The path to each `f64` that it is known to hold.
+    /// The path to each `f64` that the column is known to hold.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub doubles: BTreeSet<String>,
 }
@@ -56,9 +57,11 @@ pub struct FieldColumn {
 type JsonFields<'a> = BTreeMap<String, &'a RawValue>;
 
 impl TableShape {
-    /// `own` are the table's other columns.
+    /// The shape of a member's current type. `own` has the names of the table's other columns,
+    /// which no field may take.
     pub fn of<S>(member: Member<S>, own: &[&str]) -> Self {
-        // The readable form is what is stored, but only the compact one tells numbers apart.
+        // The readable form is what is stored, but only the compact form tells the types of numbers
+        // apart.
         let traces = |only| {
             let options = TraceOptions { none_from: 2, only, ..TraceOptions::default() };
             [true, false]
@@ -103,7 +106,7 @@ impl TableShape {
         Self { form, columns }
     }
 
-    /// Whether they differ at most in the order of named fields.
+    /// Whether the two shapes differ at most in the order of named fields.
     pub fn matches(&self, other: &Self) -> bool {
         self.form == other.form && self.fields() == other.fields()
     }
@@ -112,8 +115,8 @@ impl TableShape {
         self.columns.iter().map(|it| (&*it.field, (it.holds, it.optional))).collect()
     }
 
-    /// Takes the `doubles` of a shape that it matches. It returns the place of each column in which
-    /// something was an `f64` and no longer is.
+    /// Takes the `doubles` of `current`, which must match this shape. It returns the index of each
+    /// column in which something was an `f64` and no longer is.
     pub fn adopt_doubles(&mut self, current: &Self) -> Vec<usize> {
         let mut by_field: BTreeMap<_, _> =
             current.columns.iter().map(|it| (&*it.field, it.doubles.clone())).collect();
@@ -125,7 +128,7 @@ impl TableShape {
         narrowed.collect()
     }
 
-    /// As in ``(rating INTEGER, note TEXT or NULL)``.
+    /// The columns as text for an error, as in `(rating INTEGER, note TEXT or NULL)`.
     pub fn describe(&self) -> String {
         let describe = |it: &FieldColumn| {
             format!(
@@ -138,7 +141,7 @@ impl TableShape {
         format!("({})", self.columns.iter().map(describe).collect::<Vec<_>>().join(", "))
     }
 
-    /// A cell for each column.
+    /// The value as a cell for each column.
     pub fn encode<S>(&self, value: &Value<S>) -> Result<Vec<Cell>> {
         let json = to_json(value)?;
         let misfit = || {
@@ -175,8 +178,8 @@ impl TableShape {
         self.columns.iter().zip(parts).map(encode).collect()
     }
 
-    /// Reads a row that starts with its columns. An empty cell counts as `NULL`, unless its field
-    /// takes the empty string.
+    /// Reads a value from a row that starts with this shape's columns. An empty cell counts as
+    /// `NULL`, unless the cell's field takes the empty string.
     pub fn decode<S>(&self, member: Member<S>, version: u32, row: &Row<'_>) -> Result<Value<S>> {
         let cell = |(at, column): (usize, &FieldColumn)| {
             let (cell, has_text) =
@@ -211,7 +214,7 @@ impl TableShape {
         };
         let (mut json, mut left_out) = (String::from(open), Vec::new());
         for (column, &cell) in self.columns.iter().zip(cells) {
-            // The field may have a default.
+            // The field is left out, since it may have a default.
             if cell == ValueRef::Null && self.form == RowForm::Struct && !column.optional {
                 left_out.push(column);
                 continue;
@@ -234,7 +237,7 @@ impl TableShape {
     #[cold]
     fn explain(&self, error: SaveError, left_out: &[&FieldColumn]) -> DatabaseError {
         let (path, message) = (error.field().unwrap_or_default(), error.to_string());
-        // A place in the JSON that was made from the row would mean nothing to the reader.
+        // A position in the JSON that was made from the row would mean nothing to the reader.
         let message = message.rsplit_once(" at line ").map_or(&*message, |(start, _)| start);
         let starts_path = |column: &&FieldColumn| match self.form {
             RowForm::Struct => path
@@ -258,7 +261,7 @@ pub fn to_json(value: &impl Serialize) -> Result<String> {
         .map_err(|why| DatabaseError::new(DatabaseErrorKind::Unsaveable, why))
 }
 
-/// With the type's complaint, if it has one.
+/// Traces a member's type, and also gives the type's error if it refused the made-up value.
 fn trace_type<S>(member: Member<S>, options: TraceOptions) -> (Trace, Option<SaveError>) {
     let mut trace = Trace::default();
     let error = member.parse(member.version(), Tracer::new(&mut trace, options)).err();
@@ -289,14 +292,16 @@ fn doubles<S>(
     found
 }
 
-/// If the field takes no value that is made up, its alias gets a column that stays `NULL`.
+/// Whether `field` is only an alias of another field. The alias of a field that refuses every
+/// made-up value isn't recognised, so that alias gets a column that stays `NULL`.
 fn is_alias<S>(member: Member<S>, field: &'static str) -> bool {
     let options = TraceOptions { only: Some(field), ..TraceOptions::default() };
     let error = trace_type(member, options).1.map(|it| it.to_string()).unwrap_or_default();
     error.split_once("duplicate field ").is_some_and(|(_, own)| own != format!("`{field}`"))
 }
 
-/// From what a field asked for in the readable form, and in the compact one.
+/// The type of a field's column, from the field's traces in the readable form and in the compact
+/// form.
 fn cell_type(traces: [Option<&Trace>; 2]) -> CellType {
     match traces.map(|trace| trace.map_or(Request::Unknown, |trace| trace.request)) {
         [Request::Cell(holds), _] | [Request::Unknown, Request::Cell(holds)] => holds,

@@ -1,4 +1,4 @@
-//! The table of one member, and the statements on it.
+//! The table of one member, and the statements on that table.
 
 use alloc::format;
 use alloc::string::String;
@@ -25,7 +25,7 @@ pub struct ValueRow<S> {
     pub key: i64,
     pub value: Value<S>,
     pub enabled: bool,
-    /// Whether it is among a template's shared components.
+    /// Whether the value is among a template's shared components.
     pub shared: bool,
 }
 
@@ -33,9 +33,10 @@ pub struct MemberTable<S> {
     pub member: Member<S>,
     pub name: String,
     pub shape: TableShape,
-    /// That of its rows.
+    /// The version of the member in which the rows are written.
     pub version: u32,
-    /// For a component or a resource.
+    /// The statements that read and write a component's or a resource's rows. A relation uses
+    /// neither.
     select: String,
     upsert: String,
 }
@@ -71,7 +72,7 @@ impl<S> MemberTable<S> {
         quoted(&self.name)
     }
 
-    /// The fields' columns, and then its own.
+    /// The names of the fields' columns, and then of the table's [own columns](own_columns).
     pub fn columns(&self) -> impl Iterator<Item = &str> {
         let own = own_columns(self.member.kind()).iter().copied();
         self.shape.columns.iter().map(|column| &*column.name).chain(own)

@@ -30,7 +30,7 @@ pub fn read_all<S: Schema>(
     layout: &DatabaseLayout<S>,
 ) -> Result<Templates<S>> {
     let mut templates = Templates::new();
-    // This also picks a row whose flag is bad, so that the row is reported.
+    // The clause also picks a row whose flag is bad, so that the row is reported.
     let clause = "WHERE lower(template) NOT IN ('0', 'false', '') ORDER BY id";
     for row in entity_rows(connection, clause, [])? {
         add(&mut templates, layout, &row, records(connection, layout, &row)?)?;

@@ -1,4 +1,7 @@
-//! Finding out what a type asks for when it is deserialized, by making a value up for it.
+//! Finding out what a type asks for when it is deserialized, by making up a value for the type.
+//! `serde-reflection` doesn't fit: it gives up at an untagged enum, at a field that refuses a
+//! made-up value, and at two instances of one generic struct, and it takes an alias for the next
+//! field.
 
 use alloc::collections::BTreeSet;
 use alloc::format;
@@ -16,13 +19,13 @@ use super::cell::CellType;
 /// What a type asked for, within any newtypes and `Option`s.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Request {
-    /// Nothing, or whatever the input has.
+    /// The type asked for nothing, or for whatever the input has.
     #[default]
     Unknown,
     Unit,
     Cell(CellType),
     TupleStruct(usize),
-    /// The names include aliases.
+    /// A struct, with the names of its fields and their aliases.
     Struct(&'static [&'static str]),
 }
 
@@ -30,17 +33,17 @@ pub enum Request {
 pub struct Trace {
     pub request: Request,
     pub is_optional: bool,
-    /// Those of its fields, as far as it got.
+    /// The traces of the type's fields or items, up to the first that failed.
     pub parts: Vec<Trace>,
     is_double: bool,
-    /// For an enum, how many variants it has, and the one that it was given.
+    /// For an enum, how many variants it has, and the variant that the tracer chose.
     variants: usize,
     variant: usize,
 }
 
 impl Trace {
-    /// Adds the path to each `f64` in it, where its own path is `path`. A step of a path is the
-    /// number of a field or of a variant.
+    /// Adds to `found` the path of each `f64` in the traced type, whose own path is `path`. A step
+    /// of a path is the number of a field or of a variant.
     pub fn find_doubles(&self, path: &str, found: &mut BTreeSet<String>) {
         found.extend(self.is_double.then(|| path.into()));
         for (step, part) in (self.variant..).zip(&self.parts) {
@@ -48,7 +51,8 @@ impl Trace {
         }
     }
 
-    /// How many values of [`TraceOptions::choice`] it takes to reach each variant of the enums it met.
+    /// How many values of [`TraceOptions::choice`] it takes to reach each variant of the enums in
+    /// this trace.
     pub fn choices(&self) -> usize {
         let within = self.parts.iter().map(Self::choices).max().unwrap_or(1);
         within.saturating_mul(self.variants.max(1))
@@ -60,12 +64,14 @@ pub struct TraceOptions {
     pub is_readable: bool,
     /// From this depth on an `Option` is `None`, which ends a recursive type.
     pub none_from: usize,
-    /// Gives a struct just this field, so that a fussy one before it can't hide it. It is given
-    /// twice, since the complaint about that has the field's own name in place of an alias.
+    /// Gives a struct only this field, so that an earlier field that refuses a made-up value can't
+    /// hide it. The field is given twice, since serde's error for a duplicate has the field's own
+    /// name in place of an alias.
     pub only: Option<&'static str>,
     /// Gives a sequence or a map one item, at the depths where an `Option` is `Some`.
     pub has_items: bool,
-    /// An enum takes the remainder by its number of variants, and leaves the quotient to its fields.
+    /// Chooses the variants. An enum divides this number by its count of variants, takes the
+    /// remainder as its variant, and leaves the quotient to its fields.
     pub choice: usize,
 }
 

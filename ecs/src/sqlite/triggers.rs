@@ -1,4 +1,4 @@
-//! The triggers on `entity`, which keep edits by hand in order.
+//! The triggers on `entity`, which keep the database consistent when it is edited by hand.
 
 use alloc::format;
 use alloc::string::String;
@@ -13,7 +13,8 @@ use super::sql::{execute, first};
 use crate::save::MemberKind;
 
 /// Makes `ecs_delete` delete an entity's rows from each table of the layout, and writes nothing if
-/// it does. The shell leaves foreign keys off, so `ON DELETE CASCADE` alone wouldn't do.
+/// the trigger does so already. The `sqlite3` shell leaves foreign keys off, so `ON DELETE CASCADE`
+/// alone wouldn't do.
 pub fn refresh_delete<S>(
     connection: &Connection,
     layout: &DatabaseLayout<S>,
@@ -48,7 +49,8 @@ pub fn refresh_delete<S>(
     if let (Some(table), Some(stored)) = (hiding, stored)
         && stored.contains(&deletion(table, "entity", "old.id"))
     {
-        // That trigger left the rows of deleted entities behind, and no load would take them.
+        // The stored trigger left the rows of deleted entities behind, and no load would take those
+        // rows.
         let sql = format!(
             "DELETE FROM {} WHERE entity NOT IN (SELECT id FROM entity) \
              AND entity <= (SELECT seq FROM sqlite_sequence WHERE name = 'entity')",
@@ -70,8 +72,8 @@ fn hides_old_id(connection: &Connection, table: &str) -> Result<bool> {
     Ok(table.eq_ignore_ascii_case("old") && first::<i64>(connection, sql, [table])?.is_some())
 }
 
-/// Adds `ecs_insert` if it is missing. Slugs and handles are unique, so without it SQLite would
-/// refuse the second row of a spreadsheet that leaves them empty.
+/// Adds the trigger `ecs_insert` if it is missing. Slugs and handles are unique, so without the
+/// trigger SQLite would refuse the second row of a spreadsheet that leaves both empty.
 pub fn add_insert(connection: &Connection) -> Result {
     let sql = "CREATE TRIGGER IF NOT EXISTS ecs_insert AFTER INSERT ON entity \
                WHEN '' IN (new.slug, new.handle) BEGIN\n  \

@@ -1,4 +1,5 @@
-//! Making a database fit the schema: creating its tables, and migrating those that are older.
+//! Making a database fit the schema: creating missing tables, and migrating tables of older
+//! versions.
 
 use alloc::collections::BTreeSet;
 use alloc::format;
@@ -18,10 +19,12 @@ use super::{doubles, triggers, views};
 use crate::Schema;
 use crate::save::{Member, MemberKind, Unknown};
 
-/// The version of the layout that this release writes. It opens this one and all earlier ones.
+/// The version of the layout that this release writes. A release opens its own version and all
+/// earlier ones.
 pub const FORMAT: u32 = 1;
 
-/// With `AUTOINCREMENT` no id is used twice, so one that is remembered never finds a stranger.
+/// The tables that every database has. With `AUTOINCREMENT` no id is used twice, so a remembered id
+/// never finds an unrelated entity.
 const OWN_TABLES: [(&str, &str); 4] = [
     ("ecs_meta", "key TEXT PRIMARY KEY, value"),
     (
@@ -41,7 +44,8 @@ const OWN_TABLES: [(&str, &str); 4] = [
     ),
 ];
 
-/// It writes nothing to a database that fits.
+/// Makes the database fit the schema, and returns its layout. It writes nothing to a database that
+/// fits already.
 pub fn upgrade<S: Schema>(connection: &Connection, unknown: Unknown) -> Result<DatabaseLayout<S>> {
     check_format(connection)?;
     let mut left_out = Vec::new();
@@ -85,7 +89,7 @@ fn remove_rows(connection: &Connection, member: &LeftOut) -> Result {
     }
 }
 
-/// A view in a table's place doesn't count, since reading one can take forever.
+/// Whether a table has this name. A view doesn't count, since reading a view can take forever.
 fn is_table(connection: &Connection, name: &str) -> Result<bool> {
     let sql = "SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ? COLLATE NOCASE";
     Ok(first::<i64>(connection, sql, [name])?.is_some())
@@ -126,7 +130,8 @@ fn check_format(connection: &Connection) -> Result {
     Ok(())
 }
 
-/// The tables of the schema's saved members. It adds the others to `left_out`, or refuses them.
+/// The stored tables of the schema's saved members. Any other table is added to `left_out`, or is
+/// refused.
 fn stored_tables<S: Schema>(
     connection: &Connection,
     unknown: Unknown,
@@ -230,7 +235,8 @@ fn migrate<S>(
     Ok(table)
 }
 
-/// What is in a column that was added by hand would never load, and would be lost with its row.
+/// Fails if a column is missing or was added by hand. An added column's data would never load, and
+/// would be lost with its row.
 fn check_columns<S>(connection: &Connection, table: &MemberTable<S>) -> Result {
     let found: Vec<(String,)> =
         all(connection, "SELECT name FROM pragma_table_xinfo(?)", [&table.name])?;

@@ -1,7 +1,7 @@
 //! The indices of entities that were deleted by hand.
 //!
-//! Their generations went with their rows, so a load leaves those indices retired. But a scene may
-//! retire only so many, and a bulk `DELETE` goes past that.
+//! The generations of those entities were deleted with their rows, so a load leaves the indices
+//! retired. But a scene may retire only so many indices, and a bulk `DELETE` goes past that limit.
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
@@ -22,11 +22,13 @@ use crate::Entity;
 const SPARE_SLOTS: u64 = 1 << 16;
 const SLOTS_EACH: u64 = 16;
 
-/// Slots take memory, so a file gets one for each of its bytes, or this many after a `VACUUM`.
+/// Slots take memory, so a file may have one slot for each of its bytes, or else this many, since a
+/// `VACUUM` can shrink the file.
 const TRUSTED_SLOTS: u64 = 1 << 24;
 
-/// The outline with as many more free handles as a scene of `slots` indices needs, or `None` if it
-/// needs none, or if deleted rows can't explain the gaps. The keys of `live` are the indices in use.
+/// The outline, with as many more free handles as a scene of `slots` indices needs. `None` if the
+/// scene needs no more, or if deleted rows can't explain the gaps. The keys of `live` are the
+/// indices in use.
 pub fn free_excess(
     connection: &Connection,
     outline: &str,
@@ -53,14 +55,14 @@ pub fn free_excess(
     let listed: HashSet<_> = free.iter().map(|entity| entity.index()).collect();
     let retired = (0..slots).filter(|index| !live.contains_key(index) && !listed.contains(index));
     let freed = retired.filter_map(|index| Entity::from_bits(u64::from(index) << 32 | generation));
-    // The list is used from its end, so the handles that were next still are.
+    // The free list is used from its end, so the handles that were next stay next.
     let free: Vec<_> = freed.take(lacking).chain(free).collect();
     fields.insert("free".into(), parse_outline(&to_json(&free)?)?);
     to_json(&fields).map(Some)
 }
 
-/// A generation far from that of any stale handle, also of one that was freed here in an earlier
-/// load and has been saved and deleted since.
+/// A generation that is far from any stale handle's, even a handle that an earlier load freed here
+/// and that has been saved and deleted since.
 fn far_generation(saves: i64) -> u64 {
     (1 << 31) + ((saves as u64 % (1 << 15)) << 16)
 }

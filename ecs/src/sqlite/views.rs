@@ -19,7 +19,7 @@ const MOST_COLUMNS: usize = 2000;
 
 const ENTITY_COLUMNS: [&str; 4] = ["id", "slug", "template", "handle"];
 
-/// Makes the views fit the layout. It writes nothing if they do.
+/// Makes the views fit the layout. It writes nothing if the views fit already.
 pub fn refresh<S>(connection: &Connection, layout: &DatabaseLayout<S>) -> Result {
     let sql = "SELECT name, sql FROM sqlite_schema \
                WHERE type = 'view' AND (name = 'entity_view' OR name GLOB 'entity_view_[0-9]*')";
@@ -32,7 +32,7 @@ pub fn refresh<S>(connection: &Connection, layout: &DatabaseLayout<S>) -> Result
 }
 
 fn views<S>(layout: &DatabaseLayout<S>) -> Vec<String> {
-    // By name, so that reordering the schema moves no column.
+    // The tables are sorted by name, so that reordering the schema moves no column.
     let mut tables: Vec<_> = layout.tables(MemberKind::Component).collect();
     tables.sort_by_key(|table| &table.name);
     let (mut views, mut group, mut columns) = (Vec::new(), Vec::new(), ENTITY_COLUMNS.len());

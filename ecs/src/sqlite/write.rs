@@ -24,12 +24,14 @@ pub struct Writer<'a, S> {
     pub connection: &'a Connection,
     pub layout: &'a DatabaseLayout<S>,
     pub old: &'a Baseline<S>,
-    /// Whether the rows may differ from the baseline, so that each is checked before it is written.
+    /// Whether the rows may differ from the baseline. If so, each row is checked before it is
+    /// written.
     pub is_edited: bool,
 }
 
 impl<S> Writer<'_, S> {
-    /// Returns the next baseline, with the old one's counts.
+    /// Writes the scene, and returns the next baseline, which still has the old baseline's `saves`
+    /// and `data_version`.
     pub fn write(&self, scene: Scene<S>) -> Result<Baseline<S>> {
         self.unlink(&scene.links)?;
         self.despawn(&scene.entities)?;
@@ -102,7 +104,7 @@ impl<S> Writer<'_, S> {
         Ok(written)
     }
 
-    /// Returns the id of the entity's row.
+    /// Inserts or updates the entity's row in `entity`, and returns the row's id.
     fn put_entity(&self, entity: Entity, old: Option<RowRef>, position: i64) -> Result<i64> {
         match old {
             Some(old) if old.position == Some(position) => Ok(old.id),
@@ -111,7 +113,7 @@ impl<S> Writer<'_, S> {
                 execute(self.connection, sql, (entity.to_string(), position, id)).map(|()| id)
             }
             None => {
-                // It may be that of an entity which someone has made into a template.
+                // The handle may be on a row that someone has made into a template.
                 let (sql, handle) = ("SELECT id FROM entity WHERE handle = ?", entity.to_string());
                 if self.is_edited
                     && let Some(row) = first(self.connection, sql, [&handle])?
@@ -221,14 +223,14 @@ impl<S> Writer<'_, S> {
         })
     }
 
-    /// `entities` are those that were just written.
+    /// Gives entities their slugs. `entities` are the entities that were just written.
     pub fn write_slugs(&self, slugs: &[(Entity, &str)], entities: &StoredEntities<S>) -> Result {
         let mut rows = Vec::new();
         for &(entity, slug) in slugs {
             let dead = crate::Error::NoSuchEntity { entity, component: None };
             let id = entities.get(&entity).ok_or(dead)?.0.id;
             check_exists(self.connection, id)?;
-            // All the old ones go first, so that two entities can swap theirs.
+            // All the old slugs are cleared first, so that two entities can swap slugs.
             execute(
                 self.connection,
                 "UPDATE entity SET slug = NULL WHERE id = ? AND slug != ?",

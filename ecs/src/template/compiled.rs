@@ -13,8 +13,8 @@ use crate::meta::Name;
 use crate::raw::{Component, Relation, Schema};
 use crate::save::{Member, MemberKind, Record};
 
-/// One of [`Templates`](super::Templates), with all that it inherits. It never changes, and a
-/// clone only counts a reference, so it also serves as the template's id.
+/// One template of a [`Templates`](super::Templates), with all that it inherits. A template never
+/// changes, and a clone only counts a reference, so a clone also serves as the template's id.
 pub struct Template<S>(Arc<TemplateData<S>>);
 
 struct TemplateData<S> {
@@ -24,15 +24,15 @@ struct TemplateData<S> {
     link: Option<PrototypeLink<S>>,
 }
 
-/// How an instance of a shared template comes by its prototype.
+/// What an instance of a shared template needs to find its prototype and link to it.
 pub struct PrototypeLink<S> {
-    /// Nothing but the [`Prototype`].
+    /// A record that holds only the [`Prototype`] key.
     pub key: Record<S>,
-    /// The index of [`InstanceOf`].
+    /// The index of the relation [`InstanceOf`] in the schema.
     pub relation: usize,
 }
 
-/// An error, and the components that it is about.
+/// An error, and the components that the error is about.
 type RuleViolation<S> = (TemplateError, Vec<Member<S>>);
 
 impl<S: Schema> Template<S> {
@@ -71,7 +71,7 @@ impl<S: Schema> Template<S> {
 }
 
 impl<S> Template<S> {
-    /// Its name.
+    /// The template's name.
     pub fn name(&self) -> &str {
         &self.0.name
     }
@@ -81,7 +81,8 @@ impl<S> Template<S> {
         &self.0.own
     }
 
-    /// The components that are stored once, on its [`Prototype`]. With none, it has no prototype.
+    /// The components that are stored once, on the template's [`Prototype`]. A template with no
+    /// shared components has no prototype.
     pub fn shared(&self) -> &Record<S> {
         &self.0.shared
     }
@@ -90,7 +91,7 @@ impl<S> Template<S> {
         self.0.link.as_ref()
     }
 
-    /// The bytes in a copy of its records.
+    /// The bytes in a copy of the template's records.
     pub(super) fn size(&self) -> usize {
         let parts = self.own().iter().chain(self.shared().iter());
         parts.map(|(value, _)| size_of_val(value) + value.as_bytes().len()).sum()
@@ -122,7 +123,8 @@ fn violation<S>(about: &[Member<S>], why: &str) -> RuleViolation<S> {
     (TemplateError::new(TemplateErrorKind::Rule, why).in_field(about[0].name()), about.into())
 }
 
-/// Judges the entity that is made of `part` and `key`. The template's other part is `apart`.
+/// Checks the schema's rules on the entity that is made of `part` and `key`. `apart` is the
+/// template's other record, which only serves to explain an error.
 fn check_rules<S: Schema>(
     part: &Record<S>,
     apart: &Record<S>,
@@ -155,7 +157,7 @@ impl<S> Clone for Template<S> {
     }
 }
 
-/// By name and records.
+/// Templates are equal if their names and their records are.
 impl<S> PartialEq for Template<S> {
     fn eq(&self, other: &Self) -> bool {
         (self.name(), self.own(), self.shared()) == (other.name(), other.own(), other.shared())

@@ -1,4 +1,4 @@
-//! One template, from its definition and its parent.
+//! Building one template from its definition and its parent.
 
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -52,7 +52,7 @@ struct Composer<'a, S> {
     definition: &'a ParsedTemplate<'a>,
     /// Each instance's own components, and the shared ones.
     records: [Record<S>; 2],
-    /// Those that this definition has given a value.
+    /// The components that this definition has given a value.
     given: Vec<Member<S>>,
 }
 
@@ -70,7 +70,8 @@ impl<S: Schema> Composer<'_, S> {
         self.records.iter().position(|record| record.get(member).is_some())
     }
 
-    /// A component that the template has by now, and the part that it is in.
+    /// Finds a component that the template has so far, and the index of the record that holds the
+    /// component.
     fn find_present(
         &self,
         name: &SpannedName<'_>,
@@ -112,7 +113,7 @@ impl<S: Schema> Composer<'_, S> {
             return Err(self.definition.locate(key, error));
         }
         self.records[record].insert(value);
-        // It was disabled, so it can be again.
+        // The inherited component was disabled, so it has `toggle` and `disable` can't fail.
         let _ = is_enabled || self.records[record].disable(member);
         Ok(())
     }
@@ -169,7 +170,7 @@ impl<S: Schema> Composer<'_, S> {
 struct ComponentSeed<'a, S> {
     member: Member<S>,
     inherited: &'a Inherited,
-    /// Gets the field at which it failed.
+    /// Receives the path of the field at which reading failed.
     path: &'a Cell<String>,
 }
 
@@ -179,7 +180,8 @@ impl<'a, S> DeserializeSeed<'a> for ComponentSeed<'a, S> {
     fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Value<S>, D::Error> {
         self.member.parse_portable(Overlay(from, self.inherited)).map_err(|error| {
             self.path.set(error.field().unwrap_or_default().into());
-            // The message starts with the component and the field, which ours has already.
+            // The message starts with the component and the field, which a `TemplateError` shows
+            // anyway.
             let message = error.to_string();
             Error::custom(message.split_once("`: ").map_or(&*message, |(_, why)| why))
         })

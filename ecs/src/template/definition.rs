@@ -15,7 +15,7 @@ use crate::error::shown;
 /// The advice for an `extends` that is meant to name nothing.
 pub const NO_PARENT: &str = "to extend nothing, leave `extends` out";
 
-/// The name of a template or a component, and where it is written.
+/// The name of a template or a component, and the slice of the file that spells the name.
 pub struct SpannedName<'a> {
     pub text: String,
     pub at: &'a str,
@@ -102,7 +102,7 @@ fn name(syntax: Syntax, at: &str) -> Result<SpannedName<'_>, SyntaxError<'_>> {
     Ok(SpannedName { text, at })
 }
 
-/// Words the usual mistakes in an `extends` that is no name.
+/// Explains the usual mistakes in an `extends` whose value is not a name.
 fn explain_parent<'a>(written: &'a str, error: SyntaxError<'a>) -> SyntaxError<'a> {
     let why = match written {
         "null" => alloc::format!("expected a template's name, but found `null`; {NO_PARENT}"),

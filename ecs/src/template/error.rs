@@ -10,13 +10,13 @@ use crate::error::{
     Error, LazyMessage, SHOWN, TemplateError, TemplateErrorData, TemplateErrorKind, shown,
 };
 
-/// The names that an error may suggest, one a line. A clone only counts a reference.
+/// The names that an error may suggest, one on each line. A clone shares the text.
 #[derive(Clone, Default)]
 pub(super) struct KnownNames(Arc<String>);
 
 impl KnownNames {
     pub fn push(&mut self, name: &str) {
-        // The search takes the product of two names' lengths, so it keeps to short ones.
+        // Comparing two names takes the product of their lengths, so long names are left out.
         if name.len() <= SHOWN {
             Arc::make_mut(&mut self.0).extend([&shown(name), "\n"]);
         }

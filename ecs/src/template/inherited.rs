@@ -1,6 +1,6 @@
 //! A parent's value, taken apart into the fields that a child can override.
 //!
-//! The parts are in postcard, so they come through exactly, whichever format the child is in.
+//! The fields are kept in postcard, so their values stay exact whichever format the child is in.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -12,7 +12,7 @@ use serde::{Serialize, Serializer};
 use crate::encoding::StaticStr;
 
 pub enum Inherited {
-    /// Anything that is replaced as a whole.
+    /// A value that a child can only replace as a whole.
     Opaque,
     /// A newtype or a `Some`.
     Wrapped(Box<Self>),
@@ -31,7 +31,8 @@ impl Inherited {
     }
 }
 
-/// It fails for what is opaque.
+/// A serializer that collects a struct's fields. It fails for a value that is
+/// [`Inherited::Opaque`].
 struct FieldSplitter(Vec<InheritedField>);
 
 macro_rules! opaque {

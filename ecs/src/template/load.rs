@@ -10,8 +10,8 @@ use super::{TemplateError, Templates};
 use crate::raw::Schema;
 
 impl<S: Schema> Templates<S> {
-    /// Adds the templates of some `.json` and `.ron` files. Each can extend one in any of these
-    /// files, or one that the set has already.
+    /// Adds the templates of some `.json` and `.ron` files. A template can extend one in any of
+    /// these files, or one that the set has already.
     ///
     /// # Errors
     ///
@@ -24,7 +24,7 @@ impl<S: Schema> Templates<S> {
         self.load(&sources.collect::<Result<Vec<_>, _>>()?)
     }
 
-    /// As [`load_files`](Self::load_files), for the contents of one file. Its name gives the
+    /// As [`load_files`](Self::load_files), for the contents of one file. The file's name gives the
     /// format, and is shown in errors.
     ///
     /// # Errors

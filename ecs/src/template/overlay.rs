@@ -11,7 +11,7 @@ use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visi
 
 use super::inherited::{Inherited, InheritedField};
 
-/// A deserializer, a seed or a visitor that takes the fields which its input lacks from a parent.
+/// A deserializer, a seed or a visitor that fills in from a parent the fields that the input lacks.
 pub struct Overlay<'de, T>(pub T, pub &'de Inherited);
 
 macro_rules! forward {
@@ -111,7 +111,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Overlay<'de, V> {
 
 /// The fields that the child has written, and then the rest of the parent's.
 struct OverlaidFields<'de, A> {
-    /// Until it runs out.
+    /// The child's fields, or `None` once all of them have been read.
     written: Option<A>,
     unwritten: Vec<&'de InheritedField>,
     /// The parent's field with the name that was read last.

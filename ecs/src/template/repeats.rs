@@ -1,4 +1,5 @@
-//! Finding a key that a map within a value has twice. serde's maps keep the last, with no word.
+//! Finding a key that is given twice in a map within a value. serde's maps silently keep the last
+//! entry.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -14,7 +15,8 @@ use super::syntax::Checked;
 use super::unparsed::{Unparsed, UnparsedRon};
 use crate::encoding::Syntax;
 
-/// The second mention of a key, in the text of a value that has been read as its type.
+/// The second mention of a key in the text of a value. The text must have parsed as the value's
+/// type.
 pub fn repeated_key(syntax: Syntax, value: &str) -> Option<&str> {
     match syntax {
         Syntax::Json => search::<&serde_json::value::RawValue>(syntax, value),
@@ -39,7 +41,7 @@ fn search<'a, R: Unparsed<'a>>(syntax: Syntax, value: &'a str) -> Option<&'a str
         }
         entries.into_iter().map(|(_, value)| value).collect()
     } else {
-        // It fails for what has no parts, such as a string.
+        // Parsing fails for a value with nothing nested in it, such as a string.
         syntax.parse(value, NestedValues(PhantomData)).ok()?
     };
     nested.iter().find_map(|inner| search::<R>(syntax, inner.text()))

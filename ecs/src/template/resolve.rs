@@ -16,7 +16,8 @@ use crate::raw::Schema;
 /// How many members of a cycle its error lists.
 const LISTED: usize = 20;
 
-/// Gives a template for each definition. What they inherit is paid for from `allowance`.
+/// Gives a template for each definition. The bytes that the templates inherit are subtracted from
+/// `allowance`.
 pub fn resolve<S: Schema>(
     definitions: &[ParsedTemplate<'_>],
     earlier: &Templates<S>,
@@ -27,7 +28,7 @@ pub fn resolve<S: Schema>(
     let mut done: Vec<Option<Template<S>>> = vec![None; definitions.len()];
     let mut is_reached = vec![false; definitions.len()];
     for first in 0..definitions.len() {
-        // A loop and a list, since a chain can be as long as the file.
+        // This doesn't recurse, since a chain of parents can be as long as the file.
         let (mut chain, mut next) = (Vec::new(), Some(first));
         while let Some(at) = next.filter(|&at| done[at].is_none()) {
             if core::mem::replace(&mut is_reached[at], true) {
@@ -87,7 +88,7 @@ fn unknown_parent<'a>(
     known: impl Iterator<Item = &'a str>,
 ) -> TemplateError {
     let error = match &*extends.text {
-        // With no quotes, RON takes these for names.
+        // RON takes these words for names when they have no quotes.
         word @ ("None" | "null") if extends.at.starts_with(word) => {
             let why = format_args!("there is no template `{word}`; {NO_PARENT}");
             TemplateError::new(TemplateErrorKind::UnknownTemplate, why).in_field("extends")
@@ -101,7 +102,8 @@ fn unknown_parent<'a>(
     definition.locate(extends.at, error)
 }
 
-/// Each member extends the next, and the last the first.
+/// The error for a cycle in which each member extends the next, and the last member extends the
+/// first.
 fn cycle(members: &[&ParsedTemplate<'_>]) -> TemplateError {
     let quoted = |member: &&ParsedTemplate<'_>| format!("`{}`", shown(&member.name.text));
     let mut names: Vec<String> = members.iter().take(LISTED).map(quoted).collect();

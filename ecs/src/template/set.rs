@@ -12,21 +12,21 @@ use super::{Template, TemplateError, TemplateErrorKind};
 use crate::raw::Schema;
 use crate::save::Record;
 
-/// Each template has a copy of what it inherits. Those copies may take this many bytes in all,
+/// Each template has a copy of what it inherits. The copies may take this many bytes in all.
 const INHERITED: usize = 16 << 20;
-/// and this many more for each byte that the set was given.
+/// The copies may take this many more bytes for each byte that the set was given.
 const INHERITED_PER_BYTE: usize = 128;
 
 /// A set of templates for the schema `S`. See [the module](super) for an example.
 ///
-/// A call that fails changes nothing. To give systems the set, keep it in an `external` resource,
-/// which is in no save and outlasts a rollback.
+/// A call that fails changes nothing. To give systems the set, keep the set in an `external`
+/// resource, which is in no save and outlasts a rollback.
 pub struct Templates<S> {
-    /// Each with the name of its file.
+    /// Each template, with the name of its file if it came from one.
     list: Vec<(Template<S>, Option<String>)>,
     by_name: HashMap<Box<str>, usize>,
     names: KnownNames,
-    /// How many more bytes its templates may inherit.
+    /// How many more bytes the set's templates may inherit.
     pub(super) allowance: usize,
 }
 
@@ -59,12 +59,12 @@ impl<S> Templates<S> {
         Self { list, by_name, names, allowance: INHERITED }
     }
 
-    /// The template with this name. Keep a clone of it to spawn with no further search.
+    /// The template with this name. Keep a clone of the template to spawn with no further search.
     ///
     /// # Errors
     ///
-    /// [`TemplateErrorKind::UnknownTemplate`], which suggests the nearest name when it is shown.
-    /// Until then, a miss costs the same in a set of any size.
+    /// [`TemplateErrorKind::UnknownTemplate`], which suggests the nearest name when the error is
+    /// shown. Until then, a miss costs the same in a set of any size.
     pub fn get(&self, name: &str) -> Result<&Template<S>, TemplateError> {
         self.find(name).ok_or_else(|| TemplateError::unknown_template(name, self.names.clone()))
     }

@@ -22,7 +22,7 @@ pub struct Sharing;
 pub struct Prototype(String);
 
 impl Prototype {
-    /// The name of its template.
+    /// The name of the prototype's template.
     pub fn name(&self) -> &str {
         &self.0
     }

@@ -14,7 +14,7 @@ const MAX_FILE: usize = 64 << 20;
 pub struct Source {
     pub name: String,
     pub syntax: Syntax,
-    /// With no byte-order mark, and each line ended by `\n`.
+    /// The decoded text, with no byte-order mark, and with each line ended by `\n`.
     pub text: String,
 }
 
@@ -55,7 +55,7 @@ impl Source {
         self.text[..part.as_ptr().addr() - self.text.as_ptr().addr()].matches('\n').count() + 1
     }
 
-    /// Places an error at the start of a slice of the text.
+    /// Gives an error this file's name, and the line on which a slice of the text starts.
     pub fn locate(&self, part: &str, error: TemplateError) -> TemplateError {
         error.in_file(&self.name, Some(self.line_of(part)))
     }

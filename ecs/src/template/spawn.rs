@@ -19,7 +19,7 @@ impl<S: Schema> Template<S> {
 
 impl<S: Schema> World<S> {
     /// Makes an instance of a template. The bundle, which may be `()`, adds to the template's own
-    /// components and replaces them, so it can give the instance a position or a key.
+    /// components and replaces them, so the bundle can give the instance a position or a key.
     ///
     /// An instance of a shared template is linked to its [`Prototype`](super::Prototype), which
     /// is spawned too if the world has none of that name.
@@ -51,14 +51,15 @@ impl<S: Schema> World<S> {
         self.insert_record(prototype, template.shared())
     }
 
-    /// Links a new instance to its prototype, if its template is shared, or failing that despawns it.
+    /// Links a new instance to its prototype, if the template has shared components. If linking
+    /// fails, the instance is despawned.
     pub(crate) fn link_to_prototype(
         &mut self,
         entity: Entity,
         template: &Template<S>,
     ) -> Result<(), Error> {
         let Some(link) = template.link() else { return Ok(()) };
-        // This fails only for a new prototype with a shared key that is taken.
+        // Linking fails only if a new prototype has a shared key that another entity holds.
         let linked = self.find_or_spawn_prototype(template, link).and_then(|prototype| {
             self.core.storage.link((link.relation, InstanceOf::LINKING), entity, prototype)
         });
@@ -80,7 +81,8 @@ impl<S: Schema> World<S> {
         self.spawn_record(&record)
     }
 
-    /// It asks who holds the key. Nothing else remembers that, so no load or rollback outdates it.
+    /// Looks the prototype up by its key. The handle isn't cached, so no load or rollback can leave
+    /// a stale one.
     fn find_prototype(&mut self, link: &PrototypeLink<S>) -> Result<Option<Entity>, Error> {
         link.key.iter().next().map_or(Ok(None), |(key, _)| self.holder_of_key(key))
     }

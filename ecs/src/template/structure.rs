@@ -1,4 +1,4 @@
-//! The maps and lists of a template file, around names and values that are left as text.
+//! Reading the maps and lists of a template file. The names and values in them are left as text.
 
 use alloc::vec::Vec;
 use core::cell::Cell;
@@ -34,7 +34,8 @@ pub struct UnparsedTemplate<'a> {
     pub enable: Vec<&'a str>,
 }
 
-/// What is being read, and so after an error what was at fault. Names are as they are written.
+/// The template, field and component that are being read, which after an error are the ones at
+/// fault. Each name is its slice of the file, with any quotes.
 #[derive(Default)]
 pub struct ErrorContext<'a> {
     pub template: Cell<Option<&'a str>>,
@@ -42,7 +43,7 @@ pub struct ErrorContext<'a> {
     pub component: Cell<Option<&'a str>>,
 }
 
-/// Reads a whole file.
+/// A seed that reads a whole file, and gives each template with its name.
 pub fn file<'a, R: Unparsed<'a>>(
     context: &ErrorContext<'a>,
 ) -> impl DeserializeSeed<'a, Value = Vec<(&'a str, UnparsedTemplate<'a>)>> {
@@ -50,7 +51,7 @@ pub fn file<'a, R: Unparsed<'a>>(
     ByName { current: &context.template, value: template, raw: PhantomData::<R> }
 }
 
-/// Reads a map's entries in order, with any repeats.
+/// Reads a map's entries in order, and keeps any repeated keys.
 struct ByName<'p, 'a, R, F> {
     /// Holds the name whose value is being read.
     current: &'p Cell<Option<&'a str>>,
@@ -89,14 +90,16 @@ impl<'a, R: Unparsed<'a>, S: DeserializeSeed<'a>, F: Fn() -> S> Visitor<'a>
     }
 }
 
-/// Reads a map whose keys and values are left as text. `current` holds the key of a bad value.
+/// A seed that reads a map whose keys and values are left as text. After an error, `current` holds
+/// the key of the bad value.
 pub fn entries<'a, R: Unparsed<'a>>(
     current: &Cell<Option<&'a str>>,
 ) -> impl DeserializeSeed<'a, Value = Vec<(&'a str, R)>> {
     ByName { current, value: || PhantomData::<R>, raw: PhantomData::<R> }
 }
 
-/// A derived `Deserialize` would also take a JSON list, and read the fields from it by position.
+/// Reads one template. A derived `Deserialize` would also take a JSON list, and read the fields
+/// from the list by position.
 struct TemplateSeed<'p, 'a, R>(&'p ErrorContext<'a>, PhantomData<R>);
 
 impl<'a, R: Unparsed<'a>> DeserializeSeed<'a> for TemplateSeed<'_, 'a, R> {

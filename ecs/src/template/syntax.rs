@@ -77,7 +77,7 @@ impl<'a> SyntaxError<'a> {
     }
 }
 
-/// `rest` is the text from where the parser stopped.
+/// The likely cause of a syntax error. `rest` is the text from where the parser stopped.
 fn hint(is_json: bool, rest: &str) -> Option<String> {
     let starts_with = |starts: &[&str]| starts.iter().any(|start| rest.starts_with(start));
     let hint = match rest.chars().next()? {
@@ -95,8 +95,9 @@ fn hint(is_json: bool, rest: &str) -> Option<String> {
     Some(hint.into())
 }
 
-/// The text from a comma, if only space lies between that and a closing bracket at `rest`. Within
-/// a value that is left as text, serde_json says only that it expected a key or a value.
+/// The text from a comma on, if only space lies between the comma and a closing bracket at the
+/// start of `rest`. Within an unparsed value, serde_json says only that it expected a key or a
+/// value.
 fn trailing_comma<'a>(text: &'a str, rest: &str) -> Option<&'a str> {
     let before = text[..text.len() - rest.len()].trim_end().strip_suffix(',')?;
     rest.starts_with(['}', ']']).then(|| &text[before.len()..])

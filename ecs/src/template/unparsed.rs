@@ -5,9 +5,9 @@ use core::fmt;
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 
-/// A value that is left as text until its type is known.
+/// A value that is left as text until the value's type is known.
 pub trait Unparsed<'a>: Deserialize<'a> {
-    /// Its slice of the file.
+    /// The value's slice of the file.
     fn text(&self) -> &'a str;
 }
 
@@ -17,12 +17,13 @@ impl<'a> Unparsed<'a> for &'a serde_json::value::RawValue {
     }
 }
 
-/// Stands in for RON's `RawValue`, which parses its text again with too low a limit on depth.
+/// Stands in for RON's `RawValue`, which parses the value's text again with too low a limit on
+/// depth.
 pub struct UnparsedRon<'a>(&'a str);
 
 impl<'a> Unparsed<'a> for UnparsedRon<'a> {
     fn text(&self) -> &'a str {
-        // A new deserializer has passed any leading space and comments.
+        // A new deserializer has skipped any leading space and comments.
         let length = ron::Deserializer::from_str(self.0).map_or(0, |from| from.remainder().len());
         &self.0[self.0.len() - length..]
     }

@@ -27,7 +27,7 @@ pub fn advice(system: &System) -> Vec<String> {
         return advice;
     }
     advice.extend(findings.calls.iter().filter_map(|name| for_call(name)));
-    // One with no location may be the library's, or a failed allocation.
+    // A panic with no location may be the library's, or a failed allocation.
     let panics = findings.panics.iter().filter(|it| it.location.is_some() && !it.is_in_library());
     advice.extend(panics.map(|panic| for_panic(&panic.function).into()));
     let calls_helper =

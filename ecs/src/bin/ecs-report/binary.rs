@@ -17,7 +17,7 @@ pub struct Function {
     size: u64,
 }
 
-/// What a call reaches.
+/// The function that a call reaches.
 #[derive(Clone, Copy)]
 pub enum Callee<'a> {
     Defined(&'a Function),
@@ -45,7 +45,7 @@ enum Pointer {
 }
 
 pub struct Binary<'a> {
-    /// Sorted by address. Functions that were merged share one.
+    /// The functions, sorted by address. Functions that were merged share an address.
     pub functions: Vec<Function>,
     segments: Vec<(u64, &'a [u8])>,
     relocated: HashMap<u64, Pointer>,
@@ -83,7 +83,7 @@ impl<'a> Binary<'a> {
         (self.decode)(code.get(..function.size as usize).unwrap_or(code), function.address)
     }
 
-    /// The rest of the segment that holds the address.
+    /// The bytes from an address to the end of the segment that holds the address.
     pub fn bytes_from(&self, address: u64) -> &'a [u8] {
         let rest = |&(start, bytes): &(u64, &'a [u8])| {
             bytes.get(address.checked_sub(start)? as usize..).filter(|rest| !rest.is_empty())
@@ -105,7 +105,7 @@ impl<'a> Binary<'a> {
         found.ok().map(|index| &self.functions[index])
     }
 
-    /// What a direct call reaches, also through a stub of the PLT.
+    /// The function that a direct call reaches, also through a stub of the PLT.
     pub fn callee_at(&self, address: u64) -> Callee<'_> {
         const STUB_BYTES: usize = 16;
         if let Some(function) = self.function_at(address) {
@@ -119,7 +119,7 @@ impl<'a> Binary<'a> {
         }
     }
 
-    /// What a slot of the GOT, or of a vtable, points to.
+    /// The function that a slot of the GOT, or of a vtable, points to.
     pub fn callee_in(&self, slot: u64) -> Callee<'_> {
         if let Some(Pointer::Import(name)) = self.relocated.get(&slot) {
             return Callee::Imported(name);

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::io;
 
-/// It displays as what follows the file's name in a sentence.
+/// Why a file can't be judged. It displays as the words that follow the file's name in a sentence.
 #[derive(Debug)]
 pub enum Unreadable {
     Io(io::Error),

@@ -15,7 +15,7 @@ pub struct Component {
     pub layout: Layout,
 }
 
-/// Split, or the reason for being whole.
+/// Whether a component is split, and if not, the reason why it is whole.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Layout {
     Split,
@@ -30,7 +30,7 @@ pub enum Layout {
     Field { name: String, ty: String },
 }
 
-/// Something that keeps a system on one thread.
+/// A parameter or an option that keeps a system on one thread.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ThreadLimit {
     pub cause: String,
@@ -57,7 +57,7 @@ pub struct SystemRecord {
 #[derive(Debug, Default)]
 pub struct Facts {
     pub systems: Vec<SystemRecord>,
-    /// The instances of a generic component share an id.
+    /// The components by id. The instances of a generic component share an id.
     pub components: HashMap<u32, Vec<Component>>,
 }
 

@@ -11,13 +11,14 @@ pub struct Call<'a> {
     pub returns: bool,
 }
 
-/// It holds only the edges that the entry reaches without unwinding.
+/// A function's control-flow graph. It holds only the edges that the entry reaches without
+/// unwinding.
 pub struct FlowGraph<'a> {
     pub binary: &'a Binary<'a>,
     pub instructions: Vec<Instruction>,
     pub successors: Vec<Vec<usize>>,
     pub predecessors: Vec<Vec<usize>>,
-    /// Tail calls too.
+    /// The call that each calling instruction makes, tail calls too.
     pub calls: BTreeMap<usize, Call<'a>>,
 }
 
@@ -112,14 +113,16 @@ impl<'a> FlowGraph<'a> {
         false
     }
 
-    /// It follows one path back: a first predecessor was explored earlier, so that ends at the entry.
+    /// The last instruction before `at` that writes a place. The search follows first predecessors,
+    /// each of which was explored earlier, so it ends at the entry.
     fn last_write(&self, at: usize, place: Place) -> Option<usize> {
         let earlier = |&at: &usize| self.predecessors[at].first().copied().filter(|_| at != 0);
         let mut path = std::iter::successors(earlier(&at), earlier);
         path.find(|&at| self.instructions[at].writes.contains(&place))
     }
 
-    /// A table has no length, so it ends at an entry that is no instruction, or at the next table.
+    /// The targets of a jump table. A table has no length, so it ends at an entry that is no
+    /// instruction, or at the next table.
     fn cases(&self, table: JumpTable) -> Vec<usize> {
         let targets: Box<dyn Iterator<Item = u64>> = match table {
             JumpTable::Absolute(start) => {

@@ -1,4 +1,4 @@
-//! Machine code, reduced to what the analysis needs. A processor's module decodes into this.
+//! Machine code, reduced to what the analysis needs. Each processor's decoder produces these types.
 
 use std::collections::BTreeMap;
 
@@ -9,18 +9,19 @@ pub type Decode = fn(&[u8], u64) -> Vec<Instruction>;
 pub struct Instruction {
     pub address: u64,
     pub flow: Flow,
-    /// The places that it reads, apart from those in an address, and those that it writes.
+    /// The places that the instruction reads, apart from the places in an address, and the places
+    /// that it writes.
     pub reads: Vec<Place>,
     pub writes: Vec<Place>,
-    /// What it writes to its one place, where that is simple.
+    /// The value that the instruction writes, if it writes one place and the value is simple.
     pub value: Option<Value>,
     pub access: Option<Access>,
     pub vector: Option<Vector>,
 }
 
 impl Instruction {
-    /// What may be an address in the binary, which it puts in a register. That is a plain number
-    /// in a program that isn't position-independent.
+    /// A value that the instruction puts in a register, and that may be an address in the binary.
+    /// In a program that isn't position-independent, an address is a plain number.
     pub fn address_taken(&self) -> Option<u64> {
         match self.value.as_ref()? {
             Value::Address(address) => Some(*address),
@@ -44,7 +45,7 @@ pub enum Place {
 pub enum Flow {
     #[default]
     Next,
-    /// To the address, or to the next instruction.
+    /// A conditional jump: to the address, or else to the next instruction.
     Branch(u64),
     Jump(Target),
     /// A jump by a table.
@@ -57,7 +58,7 @@ pub enum Flow {
 #[derive(Clone, Copy, Debug)]
 pub enum Target {
     Address(u64),
-    /// Through the pointer at this address.
+    /// The target is in the pointer at this address.
     Slot(u64),
     Place(Place),
     Unknown,
@@ -65,16 +66,17 @@ pub enum Target {
 
 #[derive(Clone, Copy, Debug)]
 pub enum JumpTable {
-    /// Of 32-bit offsets from its own start, which `base` holds at the instruction `load`.
+    /// A table of 32-bit offsets from the table's start, which `base` holds at the instruction
+    /// `load`.
     Relative { base: Place, load: usize },
-    /// Of addresses.
+    /// A table of addresses, which starts at this address.
     Absolute(u64),
 }
 
 #[derive(Debug)]
 pub enum Value {
     Sum(Sum<Place>),
-    /// `(x >> shift) * scale`, where `x` is the place that it reads.
+    /// `(x >> shift) * scale`, where `x` is the place that the instruction reads.
     Quotient {
         shift: u32,
         scale: i64,
@@ -143,7 +145,7 @@ impl<T: Ord + Copy> Sum<T> {
         self
     }
 
-    /// The variable, if that is all there is.
+    /// The sum's variable, if the sum is just one variable.
     pub fn as_variable(&self) -> Option<T> {
         self.terms.keys().next().copied().filter(|&variable| *self == Self::of(variable))
     }

@@ -1,14 +1,16 @@
 //! The loops of a control-flow graph, and how they nest.
 //!
-//! A loop is a strongly connected part of the graph. Cutting the back edges to its head leaves the
-//! loops inside it. Unlike a search by dominators, that also finds a loop with several entries.
+//! A loop is a strongly connected part of the graph. Cutting the back edges to a loop's head leaves
+//! its inner loops. Unlike a search by dominators, this method also finds a loop with several
+//! entries.
 
 use std::collections::BTreeSet;
 
 use crate::flow::FlowGraph;
 
 pub struct Loop {
-    /// Its instructions in reverse postorder, so the head is first. Those of inner loops are included.
+    /// The loop's instructions in reverse postorder, so the head is first. The instructions of
+    /// inner loops are included.
     pub body: Vec<usize>,
     /// The instructions that are in no inner loop, in the same order.
     pub own: Vec<usize>,
@@ -43,7 +45,8 @@ fn reverse_postorder(
     order
 }
 
-/// Kosaraju's algorithm, on nodes in reverse postorder, leaving out `head`.
+/// The loops among `nodes`, which are in reverse postorder, leaving out `head`. This is Kosaraju's
+/// algorithm.
 fn among(graph: &FlowGraph<'_>, nodes: &[usize], head: Option<usize>) -> Vec<Loop> {
     let mut free: BTreeSet<_> = nodes.iter().copied().filter(|&at| Some(at) != head).collect();
     let mut loops = Vec::new();

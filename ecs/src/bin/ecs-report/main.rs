@@ -37,7 +37,7 @@ use crate::names::Kernel;
 use crate::systems::System;
 
 const NOT_SIMD: u8 = 1;
-/// As clap's own.
+/// The status that clap uses for a wrong argument.
 const BAD_ARGUMENT: u8 = 2;
 const UNREADABLE: u8 = 3;
 
@@ -92,7 +92,7 @@ fn read(path: &Path, kernel: Kernel) -> Result<Vec<System>, Unreadable> {
     systems::judge_all(&binary, &Facts::read(&bytes)?, kernel)
 }
 
-/// Prints what fails the requirement, and returns the exit status.
+/// Prints each named system that isn't SIMD, and returns the exit status.
 fn require_simd(systems: &[System], name: &str) -> u8 {
     let named: Vec<_> = systems.iter().filter(|it| names::selects(name, &it.path)).collect();
     if named.is_empty() {

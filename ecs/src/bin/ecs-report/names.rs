@@ -1,4 +1,4 @@
-//! What a function's name says about it.
+//! What a function's name says about the function.
 
 /// One of the two builds of a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,8 @@ pub enum Owner {
     User,
 }
 
-/// The path without its hash and type arguments, which is the same in both of Rust's manglings.
+/// A symbol's path without its hash and type arguments. The result is the same in both of Rust's
+/// manglings.
 pub fn demangle(symbol: &str) -> String {
     let full = format!("{:#}", rustc_demangle::demangle(symbol));
     let (mut name, mut depth, mut previous) = (String::new(), 0, ' ');
@@ -72,7 +73,7 @@ pub fn system(name: &str) -> Option<(&str, &str)> {
     Some((scope.trim_end_matches("::_"), after.split([' ', '>', ':']).next()?))
 }
 
-/// Whether `path` is `module`, or something in it.
+/// Whether `path` is `module`, or an item within `module`.
 pub fn is_within(path: &str, module: &str) -> bool {
     path.strip_prefix(module).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
 }

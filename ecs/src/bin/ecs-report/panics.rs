@@ -1,4 +1,4 @@
-//! The exits by which a loop panics, with their places in the source.
+//! The exits by which a loop panics, with their locations in the source.
 
 use crate::binary::Binary;
 use crate::flow::{Call, FlowGraph};
@@ -11,7 +11,8 @@ pub struct Panic {
 }
 
 impl Panic {
-    /// The call that never returns, if control goes straight to one from this instruction.
+    /// The panic that follows an instruction, if control goes from there straight to a call that
+    /// never returns.
     pub fn after(graph: &FlowGraph<'_>, mut at: usize) -> Option<Self> {
         let mut found = None;
         for _ in 0..graph.instructions.len() {
@@ -28,7 +29,7 @@ impl Panic {
         None
     }
 
-    /// Whether it is one of the library's own checks, which a user can't remove.
+    /// Whether the panic is one of the library's own checks, which a user can't remove.
     pub fn is_in_library(&self) -> bool {
         let folders = ["/ecs/src/", concat!("/ecs-", env!("CARGO_PKG_VERSION"), "/src/")];
         let is_ours = |file| folders.iter().any(|folder| format!("/{file}").contains(folder));

@@ -2,7 +2,8 @@
 //!
 //! A packed instruction proves nothing: LLVM also packs two fields of one row, and copies or zeroes
 //! a struct with vectors. A loop is vectorised across rows only if one vector holds several rows.
-//! The loop's strides and the components' sizes give the length of a row, to compare with that.
+//! The loop's strides and the components' sizes give the length of a row, to compare with a
+//! vector's.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,19 +21,19 @@ const BLOCK: u32 = 64;
 
 #[derive(Default)]
 pub struct LoopProfile {
-    /// The width of its vectors, if they hold several rows.
+    /// The width of the loop's vectors, if they hold several rows.
     pub vector_bits: Option<u32>,
-    /// It advances by exactly one row, so any loop inside it works within a row.
+    /// Whether the loop advances by exactly one row, so that any inner loop works within a row.
     pub steps_by_row: bool,
-    /// It loads from, or stores to, an array that it walks along.
+    /// Whether the loop loads from, or stores to, an array that it walks along.
     pub loads: bool,
     pub stores: bool,
-    /// It stores outside the stack, along an array or not.
+    /// Whether the loop stores outside the stack, along an array or not.
     pub writes: bool,
     pub floats: bool,
     pub packed_floats: bool,
     pub masked_stores: bool,
-    /// It takes fields of whole values one at a time.
+    /// Whether the loop takes the fields of whole values one at a time.
     pub by_lane: bool,
     pub calls: BTreeSet<String>,
     pub panics: BTreeSet<Panic>,
@@ -81,7 +82,8 @@ struct RowSizes<'a> {
 }
 
 impl RowSizes<'_> {
-    /// The strided accesses, but for those that may be of a word of bits for each block.
+    /// The strided accesses, except any that may be of a mask, which is a word of bits for each
+    /// block.
     fn columns(&self) -> impl Iterator<Item = (&Access, &Strided)> {
         self.strides.accesses.iter().filter_map(|(&at, strided)| {
             let instruction = &self.graph.instructions[at];
@@ -111,7 +113,8 @@ impl RowSizes<'_> {
     }
 
     fn vector_bits(&self, of: &Loop) -> Option<u32> {
-        // Where the lanes of each register were loaded from, until something is computed from them.
+        // The array that each register's lanes were loaded from, until something is computed from
+        // the lanes.
         let mut origins: BTreeMap<usize, &Strided> = BTreeMap::new();
         let (mut across_rows, mut bits) = (false, 0);
         for at in &of.own {

@@ -1,7 +1,7 @@
 //! How far each address and counter of a loop advances in one iteration.
 //!
 //! One iteration is run symbolically. A place that ends as its starting value plus a constant is an
-//! induction variable, and the stride of any sum follows from those of its terms.
+//! induction variable, and the stride of any sum follows from the strides of its terms.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -30,7 +30,8 @@ pub struct Strided {
 
 #[derive(Default)]
 pub struct Strides {
-    /// By instruction. The stack and inner loops are left out.
+    /// The strided access of each instruction. Accesses to the stack and accesses in inner loops
+    /// are left out.
     pub accesses: BTreeMap<usize, Strided>,
     /// The instructions that access an array on the stack.
     pub on_stack: BTreeSet<usize>,
@@ -67,7 +68,8 @@ fn stride(sum: &Sum<Symbol>, known: &BTreeMap<Symbol, Option<i64>>) -> Option<i6
 
 #[derive(Default)]
 struct Iteration {
-    /// By instruction: the address that it accesses, the sum that it writes, or else its inputs.
+    /// For each instruction: the address that it accesses, the sum that it writes, and its inputs
+    /// if it writes no sum.
     addresses: BTreeMap<usize, Sum<Symbol>>,
     values: BTreeMap<usize, Sum<Symbol>>,
     inputs: BTreeMap<usize, Vec<Sum<Symbol>>>,
@@ -81,7 +83,7 @@ impl Iteration {
         let mut waiting = BTreeMap::from([(head, State::new())]);
         for &at in &of.body {
             let Some(mut state) = waiting.remove(&at) else { continue };
-            // An inner loop leaves what it writes unknown.
+            // The places that an inner loop writes have unknown values.
             for inner in of.inner.iter().filter(|inner| inner.body[0] == at) {
                 let written = inner.body.iter().flat_map(|&it| &graph.instructions[it].writes);
                 state.extend(written.map(|&place| (place, Sum::of(Symbol::Merged(at, place)))));
@@ -122,7 +124,7 @@ impl Iteration {
         self.values.insert(at, value);
     }
 
-    /// `None` for a symbol that advances irregularly.
+    /// The stride of each symbol, or `None` for a symbol that advances irregularly.
     fn symbol_strides(&self, graph: &FlowGraph<'_>, of: &Loop) -> BTreeMap<Symbol, Option<i64>> {
         let mut known: BTreeMap<_, _> =
             self.end.keys().map(|&it| (Symbol::Start(it), None)).collect();
@@ -145,7 +147,7 @@ impl Iteration {
                 Some(Value::Quotient { shift, scale }) => {
                     strides.next().flatten().map(|it| (it >> shift).wrapping_mul(scale))
                 }
-                // This takes a pointer that is loaded again from one address to be unchanged.
+                // A pointer that is loaded again from one address is assumed to be unchanged.
                 _ => strides.all(|stride| stride == Some(0)).then_some(0),
             };
             known.insert(Symbol::Result(*at), found);

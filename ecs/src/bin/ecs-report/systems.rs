@@ -17,7 +17,7 @@ pub struct System {
     pub threads: Threads,
     pub limits: Vec<ThreadLimit>,
     pub components: Vec<Component>,
-    /// False if no function has its name.
+    /// False if no function in the binary has the system's name.
     pub has_code: bool,
     pub findings: Findings,
 }
@@ -95,7 +95,8 @@ fn choose(
     let (tuned, portable): (Vec<&Function>, Vec<_>) = functions.iter().partition(is_tuned);
     let tuned = if kernel == Kernel::Tuned { &tuned[..] } else { &[] };
     let mut chosen: Vec<_> = tuned.iter().map(|function| examine(function)).collect();
-    // Some loops have no tuned build. Names don't say which, so take the worst.
+    // Some loops have no tuned build. Names don't say which loops those are, so the worst portable
+    // builds are counted.
     if let unpaired @ 1.. = portable.len().saturating_sub(tuned.len()) {
         let mut portable: Vec<_> = portable.iter().map(|function| examine(function)).collect();
         portable.sort_by_key(Findings::is_simd);
@@ -124,11 +125,12 @@ fn examine(binary: &Binary<'_>, function: &Function, system: &System, kernel: Ke
     if findings.has_loops() {
         return findings;
     }
-    // Its loops are over no column, but perhaps over events.
+    // The system's loops are over no column, but perhaps over events.
     Findings::of_any_loop(&graph, components)
 }
 
-/// What a system reaches through any calls and closures, short of another listed system.
+/// The functions that a system reaches through any calls and closures, stopping at any other
+/// system.
 #[derive(Default)]
 struct Reached<'a> {
     /// The library's loops, such as that of a `for_each`.

@@ -1,4 +1,4 @@
-//! The report: a line for each system, with indented lines for what there is to say about it.
+//! The report: a line for each system, with indented lines for the system's details.
 
 use std::collections::BTreeSet;
 
@@ -76,11 +76,12 @@ fn why_whole(component: &Component) -> Option<String> {
     Some(format!("{}: {reason}", component.name))
 }
 
-/// Nothing for a system that is spread over threads.
+/// The lines that say why a system stays on one thread. There are none for a system that is spread
+/// over threads.
 fn threads(system: &System) -> Vec<String> {
     let once =
         (!system.per_entity).then(|| "it runs once, so only a `par_for_each` is spread".into());
-    // For a system that runs once, what is left to explain is why that is the calling thread.
+    // For a system that runs once, only the reasons for staying on the calling thread matter.
     let matters = |limit: &&ThreadLimit| {
         system.per_entity
             || limit.cause.starts_with("main-thread")

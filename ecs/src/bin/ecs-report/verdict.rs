@@ -1,8 +1,8 @@
 //! What the loops of a function amount to.
 //!
-//! Around a vectorised loop there are others: over tables and blocks, over the rows that don't fill
-//! a vector, and perhaps over masks. So a nest of loops is SIMD if a vectorised loop in it does all
-//! the kinds of work that its scalar loops do.
+//! Around a vectorised loop there are other loops: over tables and blocks, over the rows that don't
+//! fill a vector, and perhaps over masks. So a nest of loops is SIMD if a vectorised loop in the
+//! nest does all the kinds of work that the nest's scalar loops do.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +13,7 @@ use crate::names::{Owner, owner};
 use crate::panics::Panic;
 use crate::profile::LoopProfile;
 
-/// LLVM turns a loop that only copies or fills into one of these.
+/// LLVM turns a loop that only copies or fills into a call of one of these functions.
 const BULK: [&str; 3] = ["memcpy", "memmove", "memset"];
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub struct Findings {
     pub bits: Option<u32>,
     pub masked_stores: bool,
     pub by_lane: bool,
-    /// The rest is about the scalar nests.
+    /// This field and the following ones are about the scalar nests.
     pub packed_within_row: bool,
     pub calls: BTreeSet<String>,
     pub panics: BTreeSet<Panic>,
@@ -40,7 +40,7 @@ impl Findings {
         self.simd > 0 && self.scalar == 0
     }
 
-    /// For a function whose loops all serve one query.
+    /// The findings for a function whose loops all serve one query.
     pub fn of_sweep(graph: &FlowGraph<'_>, components: &[Component]) -> Self {
         let loops = profiles(graph, components);
         let nest = Nest::of(&loops);
@@ -56,7 +56,8 @@ impl Findings {
         findings
     }
 
-    /// For a system that runs once, in which each outermost loop is another of the user's.
+    /// The findings for a system that runs once, in which each outermost loop is a separate loop of
+    /// the user's.
     pub fn of_body(graph: &FlowGraph<'_>, components: &[Component]) -> Self {
         // Outside any nest, a vectorised loop and the loop for its remainder stand side by side.
         let (flat, nested): (Vec<_>, Vec<_>) =

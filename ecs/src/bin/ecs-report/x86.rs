@@ -127,8 +127,8 @@ impl Lowering<'_> {
                 return Some(Value::Quotient { shift, scale: 1 });
             }
             (And, _) => {
-                // A run of ones rounds down, or takes the lane within a block, which then advances
-                // as the row does.
+                // A mask that is a run of ones rounds down, or takes the lane within a block, and
+                // the lane then advances as the row does.
                 let mask = self.immediate(1)?.cast_unsigned();
                 let shift = mask.trailing_zeros() & 63;
                 let is_run = (mask >> shift).wrapping_add(1) & (mask >> shift) == 0;
@@ -167,7 +167,7 @@ impl Lowering<'_> {
         (bits != 0).then(|| Vector { to, from, bits, operation: self.operation() })
     }
 
-    /// Goes by the mnemonic, since iced has no classes of operations.
+    /// Classifies the instruction by its mnemonic, since iced has no classes of operations.
     fn operation(&self) -> Operation {
         let name = format!("{:?}", self.native.mnemonic()).to_lowercase();
         let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));

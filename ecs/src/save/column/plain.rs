@@ -1,13 +1,13 @@
 //! Reading a value that is only numbers, in structs and tuples.
 //!
-//! The input chooses no length in such a value, so it needs no guard. Without one its
-//! `deserialize` is small enough to be inlined into the loop over a column. Anything else is
-//! refused here, and read again under the guard, which also explains errors.
+//! The input chooses no length in such a value, so the value needs no guard. Without the guard, the
+//! value's `deserialize` is small enough to be inlined into the loop over a column. Any other value
+//! is refused here, and is read again under the guard, which also explains errors.
 
 use postcard::{Error, Result};
 use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, SeqAccess, Visitor};
 
-/// Far below the guard's limit.
+/// How deeply a plain value may nest, which is far below the guard's limit.
 const LEVELS: u32 = 8;
 
 /// A plain value from the start of `bytes`, and the bytes after it.
@@ -41,7 +41,8 @@ macro_rules! scalars {
     )*};
 }
 
-/// Without postcard's cursor, whose checks would make three floats too much to inline.
+/// Floats are read without postcard's cursor, whose checks would make three floats too much to
+/// inline.
 macro_rules! floats {
     ($($method:ident => $visit:ident($float:ty),)*) => {$(
         #[inline(always)]
@@ -81,7 +82,7 @@ impl<'de> Deserializer<'de> for Plain<'_, 'de> {
         name: &str,
         visitor: V,
     ) -> Result<V::Value> {
-        // Such a name marks an `Entity`, which the guard may have to remap.
+        // This name marks an `Entity`, which the guard may have to remap.
         if name == crate::encoding::ENTITY_MARKER {
             return Err(Error::WontImplement);
         }

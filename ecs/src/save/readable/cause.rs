@@ -1,4 +1,4 @@
-//! Getting a [`SaveError`] through a format, which keeps only its text.
+//! Carrying a [`SaveError`] out through a serde format, which keeps only an error's text.
 
 use core::cell::Cell;
 use core::fmt::Display;
@@ -6,7 +6,7 @@ use core::fmt::Display;
 use crate::save::{SaveError, SaveErrorKind};
 
 std::thread_local! {
-    /// The cause of the error that is on its way out.
+    /// The `SaveError` behind the format's error that is being returned.
     static CAUSE: Cell<Option<SaveError>> = const { Cell::new(None) };
 }
 
@@ -16,7 +16,8 @@ pub fn raise<E: serde::de::Error>(error: SaveError) -> E {
     raised
 }
 
-/// Gives the error of `read` the kind of what was raised within it, if anything was.
+/// Calls `read`. If that fails with an error from [`raise`], the result has the raised error's kind
+/// and details, with the format's text.
 pub fn catch<T, E: Display>(read: impl FnOnce() -> Result<T, E>) -> Result<T, SaveError> {
     CAUSE.take();
     read().map_err(|error| match CAUSE.take() {

@@ -38,7 +38,8 @@ pub struct Document<S> {
 
 type LinksByRelation = BTreeMap<String, Vec<(Entity, Entity)>>;
 
-/// A `BTreeMap` would let a relation that is named twice lose its first links.
+/// Reads the links. A `BTreeMap`'s own `Deserialize` would drop the first links of a relation that
+/// is named twice.
 fn read_links<'de, D: Deserializer<'de>>(from: D) -> Result<LinksByRelation, D::Error> {
     struct LinksVisitor;
 

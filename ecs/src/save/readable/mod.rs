@@ -21,7 +21,8 @@ use super::{SaveError, Scene, Unknown};
 use crate::raw::{Schema, World};
 
 impl<S: Schema> Scene<S> {
-    /// As its `Deserialize`, with a choice about unknown members, and an error that has a kind.
+    /// As the scene's `Deserialize`, with a choice about unknown members, and an error that has a
+    /// kind.
     ///
     /// # Errors
     ///
@@ -33,7 +34,7 @@ impl<S: Schema> Scene<S> {
     }
 }
 
-/// It needs a format that describes itself.
+/// A scene needs a format that describes itself.
 impl<S: Schema> Serialize for Scene<S> {
     fn serialize<T: Serializer>(&self, to: T) -> Result<T::Ok, T::Error> {
         if !to.is_human_readable() {
@@ -52,7 +53,8 @@ impl<'de, S: Schema> Deserialize<'de> for Scene<S> {
     }
 }
 
-/// In a human-readable format it is its [`Scene`], and in any other its [bytes](World::to_bytes).
+/// A world is written as its [`Scene`] in a human-readable format, and as its
+/// [bytes](World::to_bytes) in any other.
 impl<S: Schema> Serialize for World<S> {
     fn serialize<T: Serializer>(&self, to: T) -> Result<T::Ok, T::Error> {
         let catalogue = catalogue!(S);

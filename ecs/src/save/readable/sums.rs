@@ -1,4 +1,5 @@
-//! The checksums of the readable form. They are of values, so the text may be reformatted.
+//! The checksums of the readable form. They cover the values and not the text, so the text may be
+//! reformatted.
 
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -9,7 +10,7 @@ use super::values::NamedValue;
 use crate::encoding::{digest_of, hash_text, mix};
 use crate::save::{SaveError, SaveErrorKind};
 
-/// Among the checksums, that of the handles and the outline.
+/// The key of the checksum that covers the handles, the links and the outline.
 const STRUCTURE: &str = "(structure)";
 
 impl<S> Document<S> {
@@ -18,7 +19,8 @@ impl<S> Document<S> {
         self.checksums = sums.collect();
     }
 
-    /// For each name, so that an error can give it. `None` if its values were passed over.
+    /// A checksum for each member's name, so that an error can name the member. It is `None` for a
+    /// member whose values were skipped.
     fn sums(&self) -> BTreeMap<&str, Option<u64>> {
         fn add<'a, S>(
             sums: &mut BTreeMap<&'a str, Option<u64>>,
@@ -86,13 +88,14 @@ impl<S> Document<S> {
         }
     }
 
-    /// A field that a member's type has now, and that one of its values was written without.
+    /// A field that a member's type has now, and that one of the member's saved values lacks.
     fn field_added_to(&self, member: &str) -> Option<&'static str> {
         let components = self.entities.iter().map(|row| &row.components).chain(&self.removals);
         let events = self.events.iter().flat_map(|values| &values.0);
         let all = components.flat_map(|values| &values.0).chain(&self.resources.0).chain(events);
         all.filter(|named| named.name == member && !named.unwritten.is_empty()).find_map(|named| {
-            // An alias is unwritten too, but the value doesn't write it now either.
+            // The input lacks an alias too, but an alias isn't among the fields that the value
+            // writes now.
             let (value, _) = named.value.as_ref()?;
             let text = serde_json::to_string(value).or_else(|_| ron::to_string(value)).ok()?;
             let is_written = |field: &&str| {

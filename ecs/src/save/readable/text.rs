@@ -26,8 +26,8 @@ impl<S: Schema> Scene<S> {
         Self::from_text(&without_lone_cr(&text_of(file.as_ref())?), Syntax::Json, unknown)
     }
 
-    /// As [`from_json`](Self::from_json), for RON. Its recursion limit allows any value that can
-    /// be saved.
+    /// As [`from_json`](Self::from_json), for RON. The parser's recursion limit allows any value
+    /// that can be saved.
     ///
     /// # Errors
     ///
@@ -37,7 +37,7 @@ impl<S: Schema> Scene<S> {
         let text = text_of(file.as_ref())?;
         let read = |text: &str| Self::from_text(text, Syntax::ron(text, RON_OUTER_LEVELS), unknown);
         match read(&without_lone_cr(&text)) {
-            // RON can be told to write strings unescaped, and a CR in one is then no line end.
+            // RON can be told to write strings unescaped, and a CR in such a string is no line end.
             Err(error) if error.kind() == SaveErrorKind::Corrupt && text.contains('\r') => {
                 read(&text).or(Err(error))
             }

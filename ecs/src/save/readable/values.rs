@@ -25,11 +25,11 @@ const KINDS: [MemberKind; 4] =
 pub struct ValueMap<S, const KIND: usize>(pub Vec<NamedValue<S>>);
 
 pub struct NamedValue<S> {
-    /// As it is written, without its version.
+    /// The member's name as the save spells it, without the version.
     pub name: String,
-    /// With the digest of what is written. `None` if the schema doesn't save such a member.
+    /// The value, and its digest before any migration. `None` if the schema saves no such member.
     pub value: Option<(Value<S>, u64)>,
-    /// See [`Guard::take_unwritten`].
+    /// The fields that the save left out: see [`Guard::take_unwritten`].
     pub unwritten: Vec<&'static str>,
 }
 
@@ -115,7 +115,7 @@ impl<'de, S: Schema, const KIND: usize> Visitor<'de> for ValueMap<S, KIND> {
     }
 }
 
-/// Reads a value of a member, at a version, into its entry.
+/// Reads a member's value of some version into a [`NamedValue`].
 struct MemberSeed<'a, S>(Member<S>, u32, &'a mut NamedValue<S>);
 
 impl<'de, S> DeserializeSeed<'de> for MemberSeed<'_, S> {

@@ -15,10 +15,10 @@ use crate::error::Error;
 use crate::raw::{Schema, World};
 
 /// The contents of a world of the schema `S`, or some of them, as data that can be edited,
-/// [merged](World::merge) or stored in a form of your own. Through serde it is the readable form
-/// of a save.
+/// [merged](World::merge) or stored in a form of your own. Through serde, a scene is the readable
+/// form of a save.
 ///
-/// Nothing is checked until it goes into a world.
+/// Nothing is checked until the scene goes into a world.
 #[non_exhaustive]
 pub struct Scene<S> {
     /// Each entity's handle and components.
@@ -28,9 +28,10 @@ pub struct Scene<S> {
     /// The resources.
     pub resources: Vec<Value<S>>,
     /// The events that are yet to be read or sent, and the removed components that a recorded
-    /// schedule is yet to see. Keep them in order, and with their outline.
+    /// schedule is yet to see. Keep these values in order, and with the outline that describes
+    /// them.
     pub queued: Vec<Value<S>>,
-    /// The rest.
+    /// Everything else that a world needs to go on exactly.
     pub outline: Outline,
 }
 
@@ -56,7 +57,7 @@ impl<S: Schema> World<S> {
         )
     }
 
-    /// As [`from_bytes`](Self::from_bytes), for a scene. Its entities keep their handles.
+    /// As [`from_bytes`](Self::from_bytes), for a scene. The scene's entities keep their handles.
     ///
     /// # Errors
     ///
@@ -82,7 +83,7 @@ impl<S: Schema> Scene<S> {
     ///
     /// # Errors
     ///
-    /// As for [`World::from_bytes`], short of the rules, keys and cycles.
+    /// As for [`World::from_bytes`], except that rules, keys and cycles aren't checked.
     pub fn from_bytes(bytes: &[u8], unknown: Unknown) -> Result<Self, SaveError> {
         Self::from_image(parse(bytes)?, catalogue!(S), unknown)
     }

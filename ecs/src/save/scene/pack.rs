@@ -12,16 +12,17 @@ use crate::save::catalogue::Catalogue;
 use crate::save::image::{Directory, Image, Notes, Section};
 use crate::save::{MemberKind, SaveError, Scene, Value};
 
-/// A scene may leave this many indices unused, and sixteen more for each that it uses. Slots take
-/// memory whether they are used or not.
+/// A scene may leave this many indices unused, and sixteen more for each index that it uses. Slots
+/// take memory whether they are used or not.
 const SPARE_SLOTS: usize = 1 << 16;
 
-/// A value's holder, if it has one; whether it is enabled; and the value.
+/// The index of the entity that holds a value, if any; whether the value is enabled; and the value.
 type SectionValue<'a, S> = (Option<u32>, bool, &'a Value<S>);
 
 impl<S: Schema> Scene<S> {
     /// The links of each relation that has any, between the nodes that `node` gives for entities.
-    /// A link with an end that has no node is left out, if `pass_over` lets its error go.
+    /// For a link with an end that has no node, `pass_over` gets the error, and returns `Ok` to
+    /// leave the link out.
     pub(in crate::save) fn links_by_relation(
         &self,
         node: &dyn Fn(Entity) -> Option<u32>,
@@ -51,7 +52,8 @@ impl<S: Schema> Scene<S> {
         Ok(by_relation)
     }
 
-    /// Every entity is in one last table with no components, and each section lists its holders.
+    /// The scene as an image. Every entity is put in one last table with no components, and each
+    /// section lists the entities that hold its values.
     pub(in crate::save) fn to_image<'a>(
         &self,
         catalogue: &Catalogue,
