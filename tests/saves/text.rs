@@ -58,6 +58,18 @@ fn a_mistake_is_named_with_its_place() {
 }
 
 #[test]
+fn a_syntax_error_is_given_its_likely_cause() {
+    for (form, file, advice) in [
+        (Form::Json, "// Two\n{\"entities\": []}", "line 1 column 1; JSON has no comments"),
+        (Form::Json, "```json\n{\"entities\": []}\n```", "remove the Markdown fence"),
+        (Form::Ron, "(entities: [“orc”])", "straight double quotes"),
+    ] {
+        let error = refusal(form.open::<Game>(file.as_bytes()));
+        assert!(error.to_string().contains(advice), "{error}");
+    }
+}
+
+#[test]
 fn an_edited_save_loads_once_its_checksums_are_deleted() {
     let mut world = World::<Game>::new();
     let entity = world.spawn(Fuse(1));

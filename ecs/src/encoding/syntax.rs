@@ -1,25 +1,16 @@
 //! The one reader of JSON and RON text, for saves and for templates.
 
-use alloc::string::ToString;
-use core::fmt;
-
 use ron::extensions::Extensions;
 use serde::de::{Deserialize, DeserializeSeed, IgnoredAny};
 
-use super::hints::with_ron_hint;
 use super::limits::MAX_DEPTH;
+use super::parse_error::ParseError;
 
 /// The language of a file, with the parser's settings.
 #[derive(Clone, Copy)]
 pub enum Syntax {
     Json,
     Ron { extensions: Extensions, recursion_limit: usize },
-}
-
-/// A parser's error. It displays with its line and column.
-pub enum ParseError {
-    Json(serde_json::Error),
-    Ron(ron::error::SpannedError),
 }
 
 impl Syntax {
@@ -40,13 +31,17 @@ impl Syntax {
         self,
         text: &'a str,
         seed: S,
-    ) -> Result<S::Value, ParseError> {
+    ) -> Result<S::Value, ParseError<'a>> {
         if let Some(options) = self.ron_options() {
-            return options.from_str_seed(text, seed).map_err(ParseError::Ron);
+            return options
+                .from_str_seed(text, seed)
+                .map_err(|error| ParseError::from_ron(text, &error));
         }
         let mut from = serde_json::Deserializer::from_str(text);
         let value = seed.deserialize(&mut from);
-        value.and_then(|value| from.end().map(|()| value)).map_err(ParseError::Json)
+        value
+            .and_then(|value| from.end().map(|()| value))
+            .map_err(|error| ParseError::from_json(text, &error))
     }
 
     /// Whether `text` is the start of a value whose end is missing.
@@ -72,16 +67,5 @@ impl Syntax {
         let Self::Ron { extensions, recursion_limit } = self else { return None };
         let options = ron::Options::default().with_default_extension(extensions);
         Some(options.with_recursion_limit(recursion_limit))
-    }
-}
-
-impl fmt::Display for ParseError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Json(error) => error.fmt(f),
-            Self::Ron(error) => {
-                write!(f, "{}: {}", error.span, with_ron_hint(error.code.to_string()))
-            }
-        }
     }
 }

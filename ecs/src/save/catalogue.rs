@@ -1,5 +1,6 @@
 //! A schema's members by their stable names, listed once, when first needed.
 
+use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -213,12 +214,14 @@ impl Catalogue {
             Some(_) => {
                 format!("the {kind} `{shown}` is transient or external, so it is no part of data")
             }
-            None => match nearest(&shown, self.saved(kind).map(|entry| &*entry.name)) {
-                Some(other) => {
-                    format!("the schema has no {kind} `{shown}`; did you mean `{other}`?")
+            None => {
+                match nearest(&shown, BTreeSet::from_iter(self.saved(kind).map(|it| &*it.name))) {
+                    Some(other) => {
+                        format!("the schema has no {kind} `{shown}`; did you mean `{other}`?")
+                    }
+                    None => format!("the schema has no {kind} `{shown}`"),
                 }
-                None => format!("the schema has no {kind} `{shown}`"),
-            },
+            }
         };
         SaveError::new(SaveErrorKind::UnknownMember, message).about(&shown)
     }

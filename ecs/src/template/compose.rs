@@ -12,8 +12,8 @@ use super::definition::{ParsedTemplate, SpannedName};
 use super::inherited::Inherited;
 use super::overlay::Overlay;
 use super::repeats::repeated_key;
-use super::syntax::{SyntaxError, parse};
 use super::{Template, TemplateError, TemplateErrorKind as Kind};
+use crate::encoding::ParseError;
 use crate::error::shown;
 use crate::raw::Schema;
 use crate::save::{Member, MemberKind, Record, Value};
@@ -132,12 +132,12 @@ impl<S: Schema> Composer<'_, S> {
             return Ok(unit);
         }
         let path = Cell::new(String::new());
-        let read = parse(
-            self.definition.source.syntax,
-            text,
-            ComponentSeed { member, inherited, path: &path },
-        );
-        read.map_err(|SyntaxError { at, why }| {
+        let read = self
+            .definition
+            .source
+            .syntax
+            .parse(text, ComponentSeed { member, inherited, path: &path });
+        read.map_err(|ParseError { at, why, .. }| {
             let path = path.take();
             let dot = if path.is_empty() || path.starts_with('[') { "" } else { "." };
             let error = TemplateError::new(Kind::BadValue, why);

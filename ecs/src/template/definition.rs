@@ -6,10 +6,9 @@ use core::marker::PhantomData;
 
 use super::source::Source;
 use super::structure::{ErrorContext, UnparsedTemplate, file};
-use super::syntax::{Checked, SyntaxError, parse};
-use super::unparsed::UnparsedRon;
+use super::unparsed::{GuardedSeed, UnparsedRon};
 use super::{TemplateError, TemplateErrorKind};
-use crate::encoding::Syntax;
+use crate::encoding::{ParseError, Syntax};
 use crate::error::shown;
 
 /// The advice for an `extends` that is meant to name nothing.
@@ -43,16 +42,16 @@ pub fn definitions(source: &Source) -> Result<Vec<ParsedTemplate<'_>>, TemplateE
     let templates = match syntax {
         _ if text.trim().is_empty() => {
             let why = "the file is empty; one with no templates holds `{}`".into();
-            Err(SyntaxError { at: text, why })
+            Err(ParseError::new(text, why))
         }
         Syntax::Json => {
-            parse(syntax, text, Checked(file::<&serde_json::value::RawValue>(&context)))
+            syntax.parse(text, GuardedSeed(file::<&serde_json::value::RawValue>(&context)))
         }
-        Syntax::Ron { .. } => parse(syntax, text, Checked(file::<UnparsedRon<'_>>(&context))),
+        Syntax::Ron { .. } => syntax.parse(text, GuardedSeed(file::<UnparsedRon<'_>>(&context))),
     };
     let define = |template| define(source, template, &context);
     let definitions = templates.and_then(|templates| templates.into_iter().map(define).collect());
-    definitions.map_err(|SyntaxError { at, why }| {
+    definitions.map_err(|ParseError { at, why, .. }| {
         let mut error = TemplateError::new(TemplateErrorKind::Syntax, why);
         let name = |written: Option<_>| Some(name(syntax, written?).ok()?.text);
         if let Some(template) = name(context.template.get()) {
@@ -69,7 +68,7 @@ fn define<'a>(
     source: &'a Source,
     (key, written): (&'a str, UnparsedTemplate<'a>),
     context: &ErrorContext<'a>,
-) -> Result<ParsedTemplate<'a>, SyntaxError<'a>> {
+) -> Result<ParsedTemplate<'a>, ParseError<'a>> {
     let syntax = source.syntax;
     context.template.set(Some(key));
     let name_in = |field, at| name(syntax, at).inspect_err(|_| context.field.set(Some(field)));
@@ -93,17 +92,17 @@ fn define<'a>(
     })
 }
 
-fn name(syntax: Syntax, at: &str) -> Result<SpannedName<'_>, SyntaxError<'_>> {
+fn name(syntax: Syntax, at: &str) -> Result<SpannedName<'_>, ParseError<'_>> {
     // RON can leave out the quotes, and a comment may follow.
     let word = at.split('/').next().unwrap_or(at).trim_end();
     let is_bare = matches!(syntax, Syntax::Ron { .. })
         && word.chars().all(|character| character.is_alphanumeric() || character == '_');
-    let text = if is_bare { word.into() } else { parse(syntax, at, Checked(PhantomData))? };
+    let text = if is_bare { word.into() } else { syntax.parse(at, GuardedSeed(PhantomData))? };
     Ok(SpannedName { text, at })
 }
 
 /// Explains the usual mistakes in an `extends` whose value is not a name.
-fn explain_parent<'a>(written: &'a str, error: SyntaxError<'a>) -> SyntaxError<'a> {
+fn explain_parent<'a>(written: &'a str, error: ParseError<'a>) -> ParseError<'a> {
     let why = match written {
         "null" => alloc::format!("expected a template's name, but found `null`; {NO_PARENT}"),
         _ if written.starts_with('[') => {
@@ -112,5 +111,5 @@ fn explain_parent<'a>(written: &'a str, error: SyntaxError<'a>) -> SyntaxError<'
         _ if written.starts_with("Some") => "write the template's name without `Some(..)`".into(),
         _ => return error,
     };
-    SyntaxError { at: written, why }
+    ParseError::new(written, why)
 }

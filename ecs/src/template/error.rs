@@ -1,6 +1,7 @@
 //! Making the errors of templates.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeSet;
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 use core::fmt::{self, Display};
@@ -36,7 +37,8 @@ impl TemplateError {
         // nearest name waits until the message is shown.
         let message = LazyMessage(Arc::new(fmt::from_fn(move |f| {
             write!(f, "there is no template `{name}`")?;
-            let near = nearest(&name, known.0.lines());
+            // The names are sorted, so that a tie doesn't depend on how they were gathered.
+            let near = nearest(&name, BTreeSet::from_iter(known.0.lines()));
             near.map_or(Ok(()), |near| write!(f, "; did you mean `{near}`?"))
         })));
         Self::with_message(TemplateErrorKind::UnknownTemplate, message)

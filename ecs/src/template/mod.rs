@@ -41,7 +41,6 @@ mod sharing;
 mod source;
 mod spawn;
 mod structure;
-mod syntax;
 mod unparsed;
 
 pub use crate::error::{TemplateError, TemplateErrorKind};

@@ -11,8 +11,7 @@ use hashbrown::HashSet;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::structure::entries;
-use super::syntax::Checked;
-use super::unparsed::{Unparsed, UnparsedRon};
+use super::unparsed::{GuardedSeed, Unparsed, UnparsedRon};
 use crate::encoding::Syntax;
 
 /// The second mention of a key in the text of a value. The text must have parsed as the value's
@@ -29,11 +28,11 @@ fn search<'a, R: Unparsed<'a>>(syntax: Syntax, value: &'a str) -> Option<&'a str
         return None;
     }
     let nested: Vec<R> = if value.starts_with('{') {
-        let entries = syntax.parse(value, Checked(entries::<R>(&Cell::new(None)))).ok()?;
+        let entries = syntax.parse(value, GuardedSeed(entries::<R>(&Cell::new(None)))).ok()?;
         let mut seen = HashSet::new();
         let is_repeat = |&key: &&'a str| {
             !seen.insert(
-                syntax.parse(key, Checked(PhantomData::<String>)).map_err(|_| key.trim_end()),
+                syntax.parse(key, GuardedSeed(PhantomData::<String>)).map_err(|_| key.trim_end()),
             )
         };
         if let Some(key) = entries.iter().map(|&(key, _)| key).find(is_repeat) {

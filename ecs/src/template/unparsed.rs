@@ -1,9 +1,12 @@
-//! Values that are left as slices of a template file until their types are known.
+//! Values that are left as slices of a template file until their types are known, and reading the
+//! structure around them.
 
 use core::fmt;
 
-use serde::de::Visitor;
+use serde::de::{DeserializeSeed, Visitor};
 use serde::{Deserialize, Deserializer};
+
+use crate::encoding::{Guard, read_seed};
 
 /// A value that is left as text until the value's type is known.
 pub trait Unparsed<'a>: Deserialize<'a> {
@@ -44,5 +47,16 @@ impl<'a> Visitor<'a> for UnparsedRon<'a> {
 
     fn visit_borrowed_str<E>(self, text: &'a str) -> Result<Self, E> {
         Ok(Self(text))
+    }
+}
+
+/// A seed that reads under a [`Guard`], which refuses an unknown field with the nearest name.
+pub struct GuardedSeed<S>(pub S);
+
+impl<'a, S: DeserializeSeed<'a>> DeserializeSeed<'a> for GuardedSeed<S> {
+    type Value = S::Value;
+
+    fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<S::Value, D::Error> {
+        read_seed(self.0, from, &Guard::new(u32::MAX as usize))
     }
 }

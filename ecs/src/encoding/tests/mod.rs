@@ -14,6 +14,7 @@ use std::{format, vec};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::limits::MAX_DEPTH;
 use super::*;
 use crate::Entity;
 
