@@ -6,7 +6,6 @@ use core::fmt::Display;
 
 use super::cluster::Collective;
 use super::encoding::{decode, encode};
-use super::links::is_carried;
 use super::mail::RoutedEvent;
 use super::packet::Packet;
 use super::packing::{Outgoing, name};
@@ -182,8 +181,7 @@ where
             link(world, handles[source], handles[target]).map_err(|why| refused(&why))?;
         }
         for &entity in handles.values() {
-            let owner = self.owner(world, entity)?.filter(|&owner| owner != self.cluster.rank());
-            if let Some(owner) = owner.filter(|_| !is_carried(&self.relations, world, entity)) {
+            if let Some(owner) = self.other_owner(world, entity)? {
                 let message = format_args!(
                     "the ranks' partitions disagree: rank {sender} sent {}, which this one gives to rank {owner}",
                     name(world, entity)

@@ -75,8 +75,7 @@ where
         outgoing: &mut Outgoing,
     ) -> Result<(), Error> {
         for &entity in border {
-            let owner = self.owner(world, entity)?.filter(|&owner| owner != self.cluster.rank());
-            if let Some(owner) = owner.filter(|_| !is_carried(&self.relations, world, entity)) {
+            if let Some(owner) = self.other_owner(world, entity)? {
                 outgoing.add_migrant(entity, owner);
             }
         }
@@ -92,9 +91,19 @@ where
         Ok(())
     }
 
+    /// The rank that an entity must move to, unless the entity belongs here or is carried.
+    pub(super) fn other_owner(
+        &self,
+        world: &World<S>,
+        entity: Entity,
+    ) -> Result<Option<usize>, Error> {
+        let owner = self.owner(world, entity)?.filter(|&owner| owner != self.cluster.rank());
+        Ok(owner.filter(|_| !is_carried(&self.relations, world, entity)))
+    }
+
     /// The rank that the partition gives an entity, or `None` if the entity lacks the partition's
     /// component.
-    pub(super) fn owner(&self, world: &World<S>, entity: Entity) -> Result<Option<usize>, Error> {
+    fn owner(&self, world: &World<S>, entity: Entity) -> Result<Option<usize>, Error> {
         let Some(place) = world.get::<P::Place>(entity) else { return Ok(None) };
         let owner = self.partition.owner(&place).ok_or_else(|| {
             let message = format_args!("the partition gives {} no owner", name(world, entity));
