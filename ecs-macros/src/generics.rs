@@ -92,6 +92,9 @@ impl GenericParams {
     /// As [`of`](Self::of), with the derived type in place of `Self`.
     pub fn of_type(input: &DeriveInput) -> Self {
         let parameters = Self::of(&input.generics);
+        if parameters.is_empty() && parameters.bounds.is_empty() {
+            return parameters;
+        }
         Self {
             bounds: replace_self(&parameters.bounds, input),
             declared: replace_self(&parameters.declared, input),

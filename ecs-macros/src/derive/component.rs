@@ -51,10 +51,10 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
     let options = Options::of_attributes(&input.attrs, "component", OPTIONS, &mut errors);
     let attributes = input.attrs.iter().filter(|attribute| attribute.path().is_ident("component"));
-    let (krate, without_attributes) =
-        (&options.krate, DeriveInput { attrs: Vec::new(), ..input.clone() });
-    let expand_again =
-        |attributes| quote!(#krate::__private::component! { #attributes #without_attributes });
+    let expand_again = |attributes| {
+        let (krate, item) = (&options.krate, DeriveInput { attrs: Vec::new(), ..input.clone() });
+        quote!(#krate::__private::component! { #attributes #item })
+    };
     if let Some(calls) = split_on_cfg(&quote!(#(#attributes)*), expand_again) {
         return Ok(calls);
     }

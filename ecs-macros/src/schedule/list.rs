@@ -163,17 +163,22 @@ impl<'a> ListBuilder<'a> {
         let systems = self.systems.iter().enumerate();
         let aliases =
             systems.map(|(number, system)| repeatable(system, number, &GenericParams::none()).0);
-        let count = self.systems.len();
+        let (count, list) = (self.systems.len(), list_impl(name, tree));
         quote! {
             #(#aliases)*
-
-            impl<__T> __ecs::List for #name where #tree: __ecs::Same<Type = __T> {
-                type Tree = __T;
-            }
-
+            #list
             type __Tree = <#name as __ecs::List>::Tree;
             type __State = __ecs::ListState<#name>;
             const __OFFSETS: [::core::primitive::usize; #count] = __ecs::leaf_offsets::<__Tree, #count>();
+        }
+    }
+}
+
+/// The impl that makes `tree` the type of the states of `list`, even if the tree is more private.
+pub fn list_impl(list: &impl ToTokens, tree: &TokenStream) -> TokenStream {
+    quote! {
+        impl<__T> __ecs::List for #list where #tree: __ecs::Same<Type = __T> {
+            type Tree = __T;
         }
     }
 }

@@ -8,7 +8,7 @@ use quote::{format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Token, Type, Visibility};
 
-use self::list::{List, ListBuilder, path_in_tree, tree};
+use self::list::{List, ListBuilder, list_impl, path_in_tree, tree};
 use self::modifiers::Modifiers;
 use crate::cfg::{is_cfg_false, split_on_cfg};
 use crate::errors::Errors;
@@ -116,29 +116,28 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
     let Schedule { attributes, visibility, name, schema, stages } = schedule;
     let mut errors = Errors::default();
     let mut builder = ListBuilder::new(|system| quote!(<__ecs::Probe<#system, __S>>));
-    let (mut nodes, mut trees) = (Vec::new(), Vec::new());
-    for stage in stages {
+    let (mut nodes, mut stage_lists) = (Vec::new(), TokenStream::new());
+    for (position, stage) in stages.iter().enumerate() {
         let first = builder.systems.len();
         nodes.push(builder.list(&stage.modifiers, &stage.list));
-        trees.push(builder.state_tree(first..builder.systems.len()));
+        let tree = builder.state_tree(first..builder.systems.len());
+        stage_lists.extend(list_impl(&quote!(__Stage<#position>), &tree));
     }
-    let calls = trees.iter().enumerate().map(|(position, tree)| {
-        let path = path_in_tree(position, stages.len());
-        quote!(#position => <__ecs::Probe<#tree, __S>>::CALL(
+    // A stage's tree has a short name, since rustc goes through a type wherever it is written.
+    let stage_state = |position: usize| quote!(__ecs::ListState<__Stage<#position>>);
+    let calls = (0..stages.len()).map(|position| {
+        let (state, path) = (stage_state(position), path_in_tree(position, stages.len()));
+        quote!(#position => <__ecs::Probe<#state, __S>>::CALL(
             &raw mut (*__state).0 #path,
             &mut __ecs::Caller::new::<Self, #position>(__run),
         ),)
     });
     let constants = stage_constants(stages, &mut errors);
-    let (state, text) = (builder.state(name, &tree(trees.clone())), name_text(name));
+    let state = builder.state(name, &tree((0..stages.len()).map(stage_state).collect()));
+    let text = name_text(name);
     // Each entry has its own constant, so that each mistake is reported, and on its own entry.
-    let checks = builder.systems.iter().enumerate().map(|(number, system)| {
-        call_at(
-            system,
-            "emit_error",
-            quote!(&__ecs::check_entry(__ROOT, __STEPS, <__S as __ecs::Members>::RULES, #number)),
-        )
-    });
+    let checks = (builder.systems.iter().enumerate())
+        .map(|(number, system)| call_at(system, "emit_error", quote!(&__check_entry(#number))));
     let timings = stages.iter().enumerate().map(|(position, stage)| {
         let timing = stage.modifiers.timing();
         quote!(__ecs::StageInfo::nth(__ROOT, #position, #timing))
@@ -158,6 +157,8 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
 
         #gate
         type __S = #schema;
+        struct __Stage<const __POSITION: ::core::primitive::usize>;
+        #stage_lists
         #state
 
         const __ROOT: &__ecs::Node = &__ecs::Node::list(0, __ecs::GroupKind::InOrder, &[#(#nodes),*]);
@@ -165,6 +166,10 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
             &__ecs::plan::<{ __ecs::count_steps(__ROOT) }, { __ecs::count_members::<__S>() }>(__ROOT);
         const __STAGES: &[__ecs::StageInfo<__S>] = &[#(#timings),*];
         const _: () = { #members };
+
+        const fn __check_entry(__number: ::core::primitive::usize) -> ::core::option::Option<__ecs::Diagnostic> {
+            __ecs::check_entry(__ROOT, __STEPS, <__S as __ecs::Members>::RULES, __number)
+        }
         #(const _: () = #checks;)*
 
         unsafe impl __ecs::Plan for #name {

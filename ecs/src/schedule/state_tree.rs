@@ -33,7 +33,7 @@ impl<T: System<Definition: SystemDefinition<State: Clone>>> Clone for StateOf<T>
     }
 }
 
-/// A schedule or a group.
+/// A schedule, a stage or a group.
 #[doc(hidden)]
 pub trait List {
     type Tree;
@@ -68,7 +68,7 @@ pub enum TreeLayout {
     Branch(&'static [(usize, TreeLayout)]),
 }
 
-/// A [`StateOf`], or the [`States`] of several trees.
+/// A [`StateOf`], a [`ListState`], or the [`States`] of several trees.
 ///
 /// # Safety
 ///
@@ -102,6 +102,20 @@ unsafe impl<S, T: SystemIn<S>> StateTreeIn<S> for StateOf<T> {
     unsafe fn call(tree: *mut Self, caller: &mut Caller<'_>) {
         // SAFETY: the next steps are those of `T`, and `StateOf` is transparent over its state.
         unsafe { T::call(tree.cast(), caller) }
+    }
+}
+
+// SAFETY: `ListState` is transparent over the tree.
+unsafe impl<L: List<Tree: StateTree>> StateTree for ListState<L> {
+    const LAYOUT: TreeLayout = L::Tree::LAYOUT;
+}
+
+// SAFETY: its leaves are those of the tree.
+unsafe impl<S, L: List<Tree: StateTreeIn<S>>> StateTreeIn<S> for ListState<L> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn call(state: *mut Self, caller: &mut Caller<'_>) {
+        // SAFETY: the next steps are those of the tree's leaves, and the field is their state.
+        unsafe { L::Tree::call(&raw mut (*state).0, caller) }
     }
 }
 
