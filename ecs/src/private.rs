@@ -13,17 +13,25 @@ pub use crate::events::Event;
 pub use crate::meta::Definition;
 pub use crate::meta::ResourceInfo;
 pub use crate::meta::VTables;
-pub use crate::meta::{Access, BundleInfo, Rule, check_signature, emit_error, emit_error_at, emit_error_unless};
+pub use crate::meta::{
+    Access, BundleInfo, Diagnostic, Rule, check_signature, emit_error, emit_error_at,
+    emit_error_unless,
+};
 pub use crate::meta::{Erased, Linking, Migration, Role, Saving};
-pub use crate::meta::{Access, BundleInfo, Diagnostic, Rule, check_signature, refuse, refuse_at, refuse_unless};
 pub use crate::meta::{Home, Name};
 pub use crate::progress::{Rate, StateTrigger, every, fixed};
 pub use crate::raw::Core;
 pub use crate::raw::Events;
 pub use crate::raw::World;
 pub use crate::raw::{Acyclic, Compare, Indexed, Key, Linkage, Relation, SingleTarget, Tracked};
-pub use crate::raw::{Address, Borrow, Choose, ComponentInfo, Declared, FieldAs, FieldLayout, Fieldwise, Guessed, If, Mixer, Scalars, Shape, Slicer, Storage, Stored, Whole, Words};
-pub use crate::raw::{AnyThread, AnyWorld, External, HasField, HasIndex, HasResourceIndex, Listed, Listing, MainThread, Members, Module, ResourceCell, RulesIn, rule};
+pub use crate::raw::{
+    Address, Borrow, Choose, ComponentInfo, Declared, FieldAs, FieldLayout, Fieldwise, Guessed, If,
+    Mixer, Scalars, Shape, Slicer, Storage, Stored, Whole, Words,
+};
+pub use crate::raw::{
+    AnyThread, AnyWorld, External, HasField, HasIndex, HasResourceIndex, Listed, Listing,
+    MainThread, Members, Module, ResourceCell, RulesIn, rule,
+};
 pub use crate::raw::{Bundle, BundleOf};
 pub use crate::raw::{BundleValues, Group, field_contents, unpack_field};
 pub use crate::raw::{Cloners, Codecs, EventUpdate, Printers};
@@ -35,10 +43,16 @@ pub use crate::raw::{QueryData, Sliceable};
 pub use crate::schedule::{Budget, GroupKind, StageInfo, budget};
 pub use crate::schedule::{Caller, StageRun};
 pub use crate::schedule::{DefinitionIn, FunctionSystem, OrdersIn, SystemDefinition};
-pub use crate::schedule::{Entry, Instance, Node, Order, Plan, Step, Target, check_entry, check_members, count_members, count_steps, plan};
-pub use crate::schedule::{List, ListState, StateOf, StateTreeIn, leaf_offsets};
+pub use crate::schedule::{
+    Entry, Instance, Node, Order, Plan, Step, Target, check_entry, check_members, count_members,
+    count_steps, plan,
+};
+pub use crate::schedule::{List, ListState, StateOf, StateTree, leaf_offsets};
 pub use crate::schedule::{Schedule, Stage, System, SystemIn};
-pub use crate::system::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Declaration, FetchContext, Function, Outcome, ParamIn, Returned, Turn};
+pub use crate::system::{
+    AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Declaration, FetchContext, Function, Outcome,
+    ParamIn, Returned, Turn,
+};
 pub use crate::system::{Body, Failed, Job, Staged};
 pub use crate::system::{States, SystemParam, lend_whole, relabel, termless_access};
 pub use crate::world::{check_schema, count_rules, join_rules};

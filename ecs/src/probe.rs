@@ -14,12 +14,10 @@ use crate::raw::{
     AnyWorld, Bundle, Compare, Component, ComponentCloner, Field, HasResource, Listed, Printer,
     QueryData, QueryFilter, Relation, Resource, ResourceCloner, RulesIn, Scalars, Schema, Split,
 };
-use crate::schedule::{Caller, DefinitionIn, Node, StateTreeIn, System, SystemIn};
+use crate::schedule::{DefinitionIn, Node, System, SystemIn};
 use crate::system::{Listable, ParamIn, SystemParam};
 
 pub struct Probe<T: ?Sized, By = ()>(PhantomData<fn(&T, By)>);
-
-type StageCall<T> = unsafe fn(*mut T, &mut Caller<'_>);
 
 macro_rules! properties {
     ($($name:ident: [$($bound:tt)*])*) => {
@@ -38,8 +36,6 @@ macro_rules! properties {
             const PARAMETER: bool = false;
             const SPLITS: bool = false;
             const ALWAYS_IN: bool = false;
-            /// For a stage with a system that the schema can't run, which `check_members` refuses.
-            const CALL: StageCall<T> = |_, _| {};
             $(const $name: bool = false;)*
         }
 
@@ -136,10 +132,6 @@ pub trait FallbackNode {
 
 impl<T: SystemIn<AnyWorld>, S> FallbackNode for Probe<T, S> {
     const NODE: &'static Node = T::NODE;
-}
-
-impl<T: StateTreeIn<S>, S> Probe<T, S> {
-    pub const CALL: StageCall<T> = T::call;
 }
 
 impl<M: RulesIn<S>, S> Probe<M, S> {

@@ -21,6 +21,8 @@ const SIZES: [Size; 2] =
 const MOST_CLEAN_SHARE: f64 = 1.0 / 3.0;
 /// The most that checking the large program may take, as a multiple of the small one.
 const MOST_CHECK_GROWTH: f64 = 12.0;
+/// The most that the large program may take in each of [`Mode::ALL`], as a multiple of bevy_ecs's time.
+const MOST_LARGE_RATIOS: [f64; 3] = [1.8, 0.8, 0.8];
 
 struct Times {
     clean_cpu_seconds: f64,
@@ -89,8 +91,15 @@ fn table(ours: &Times, bevy: &Times) -> String {
     )];
     for (index, size) in SIZES.iter().enumerate() {
         rows.extend(Mode::ALL.map(|mode| {
-            let cell = |times: &Times| format!("{:.2} s", times.seconds[index][mode as usize]);
-            row(&format!("{size}, {}", mode.name()), "–".into(), &cell)
+            let seconds = |times: &Times| times.seconds[index][mode as usize];
+            let target = if index == SIZES.len() - 1 {
+                let most = MOST_LARGE_RATIOS[mode as usize];
+                judge(&format!("at most {most}x bevy_ecs's"), seconds(ours) <= most * seconds(bevy))
+            } else {
+                "–".into()
+            };
+            let cell = |times: &Times| format!("{:.2} s", seconds(times));
+            row(&format!("{size}, {}", mode.name()), target, &cell)
         }));
     }
     rows.push(row(

@@ -126,8 +126,8 @@ fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
     // A stage's tree has a short name, since rustc goes through a type wherever it is written.
     let stage_state = |position: usize| quote!(__ecs::ListState<__Stage<#position>>);
     let calls = (0..stages.len()).map(|position| {
-        let (state, path) = (stage_state(position), path_in_tree(position, stages.len()));
-        quote!(#position => <__ecs::Probe<#state, __S>>::CALL(
+        let path = path_in_tree(position, stages.len());
+        quote!(#position => __ecs::StateTree::call(
             &raw mut (*__state).0 #path,
             &mut __ecs::Caller::new::<Self, #position>(__run),
         ),)
@@ -300,20 +300,20 @@ fn group(
             type Definition = Self;
         }
 
-        impl __ecs::SystemDefinition for #name {
+        unsafe impl __ecs::SystemDefinition for #name {
             type State = __State;
             const NAME: &'static ::core::primitive::str = #text;
             const KEY: ::core::primitive::u64 = #key;
+
+            #[inline(always)]
+            unsafe fn call(__state: *mut __State, __caller: &mut __ecs::Caller<'_>) {
+                unsafe { __ecs::StateTree::call(__state, __caller) }
+            }
         }
 
         unsafe impl<__S> __ecs::DefinitionIn<__S> for #name where #(#systems: __ecs::SystemIn<__S>,)* {
             const NODE: &'static __ecs::Node =
                 &__ecs::Node::list(<Self as __ecs::SystemDefinition>::KEY, __ecs::GroupKind::InOrder, &[#entry]);
-
-            #[inline(always)]
-            unsafe fn call(__state: *mut __State, __caller: &mut __ecs::Caller<'_>) {
-                unsafe { <__Tree as __ecs::StateTreeIn<__S>>::call(&raw mut (*__state).0, __caller) }
-            }
         }
     };
     let (allowed, glue) = (allowed(attributes), scoped(krate, glue));

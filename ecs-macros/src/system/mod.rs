@@ -18,7 +18,7 @@ use self::messages::{not_a_parameter, query_parts};
 use self::returns::{ReturnGlue, return_glue};
 use crate::cfg::{is_cfg_false, split_on_cfg};
 use crate::errors::Errors;
-use crate::gate::{NOT_A_SYSTEM, gate, gated, report_on_one_of, require};
+use crate::gate::{NOT_A_SYSTEM, gate, gate_bound, gated, report_on_one_of, require};
 use crate::generics::{GenericParams, is_generic, with_lifetime};
 use crate::glue::{key, scoped};
 use crate::lints::allowed;
@@ -247,7 +247,9 @@ fn glue(
     let types: Vec<_> =
         parameters.iter().map(|p| with_lifetime(&p.ty, &signature.generics, "'static")).collect();
     let gate = gate(checks(signature, &parameters, &types));
-    let params = gated(&quote!(<fn(&'static ()) -> (#(#types,)*) as __ecs::Elided>::Type));
+    let gate_bound = gate_bound();
+    // The gate is innermost, so that rustc never looks into a type that has failed its check.
+    let params = gated(&quote!((#(#types,)*)));
 
     let locals: Vec<_> = (parameters.iter().enumerate())
         .map(|(at, parameter)| {
@@ -270,8 +272,8 @@ fn glue(
         #gate
         struct #marker<#declared>(#phantom) where #bounds;
 
-        impl<#declared> __ecs::Function for #marker<#arguments> where #bounds {
-            type Params = #params;
+        impl<#declared> __ecs::Function for #marker<#arguments> where #gate_bound #bounds {
+            type Params = <fn(&'static ()) -> #params as __ecs::Elided>::Type;
             type Output = #output;
             const DECLARATION: __ecs::Declaration = __ecs::Declaration {
                 name: #text,

@@ -1,7 +1,7 @@
 //! Running a stage on one thread, as direct calls on typed state.
 //!
-//! `schedule!` writes each stage as a function that names its systems in order. Inlined there, the
-//! [`Caller`]'s tests of the constant plan fold away, and leave one call for each system. A segment
+//! A stage's tree of states calls the [`Caller`] for each of its systems in order. Once that is
+//! inlined, the tests of the constant plan fold away, and leave one call for each system. A segment
 //! that needs threads, a fused pass or a profile goes to the executor's table instead.
 
 #![allow(unsafe_code)]
@@ -10,7 +10,6 @@ use super::executor::{Executor, FirstFailure};
 use super::plan::Step;
 use super::runner::Plan;
 use super::subject::Subject;
-use crate::system::SystemInfo;
 
 /// One run of a stage. Its schedule has both the world and the state to itself.
 #[doc(hidden)]
@@ -42,12 +41,13 @@ impl<'a> Caller<'a> {
     ///
     /// # Safety
     ///
-    /// That step is of this system, and has this state.
+    /// `state` is the state of the next step's system.
     // An unoptimised build would fold nothing, and only grow.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) unsafe fn call(&mut self, system: &'static SystemInfo, state: *mut u8) {
+    pub(super) unsafe fn call(&mut self, state: *mut u8) {
         let (at, step) = (self.next, &self.steps[self.next]);
         let (executor, subject) = (&mut *self.run.executor, self.run.subject);
+        let system = step.system;
         self.next += 1;
         // SAFETY: the caller's promise and that of the run, which are the executor's contract.
         unsafe {

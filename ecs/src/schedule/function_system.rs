@@ -31,10 +31,19 @@ impl<S> OrdersIn<S> for () {
     const ORDERS: &'static [Order] = &[];
 }
 
-impl<F: Function, O, const CALLABLE: bool> SystemDefinition for FunctionSystem<F, O, CALLABLE> {
+// SAFETY: it has one system, and `call` passes the whole state as that of one system.
+unsafe impl<F: Function, O, const CALLABLE: bool> SystemDefinition
+    for FunctionSystem<F, O, CALLABLE>
+{
     type State = FunctionState<F::Params>;
     const NAME: &'static str = F::DECLARATION.name;
     const KEY: u64 = F::DECLARATION.key;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn call(state: *mut Self::State, caller: &mut Caller<'_>) {
+        // SAFETY: by this method's contract, the next step is of this system and has this state.
+        unsafe { caller.call(state.cast()) }
+    }
 }
 
 // SAFETY: the node has one system, `F` made for `S`, and `State` is the state of `F`.
@@ -50,21 +59,9 @@ where
         kind: NodeKind::System(&SystemInfo::of::<S, F>(), O::ORDERS, Stepwise::of::<S, F>()),
         unplaced: None,
     };
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn call(state: *mut Self::State, caller: &mut Caller<'_>) {
-        let system = const {
-            let NodeKind::System(system, ..) = <Self as DefinitionIn<S>>::NODE.kind else {
-                unreachable!()
-            };
-            system
-        };
-        // SAFETY: by this method's contract, the next step is of this system and has this state.
-        unsafe { caller.call(system, state.cast()) }
-    }
 }
 
-// SAFETY: the node has no system, and `call` passes none.
+// SAFETY: the node has no system.
 unsafe impl<F, O, const CALLABLE: bool> DefinitionIn<AnyWorld> for FunctionSystem<F, O, CALLABLE>
 where
     F: Function<Params: ParamIn<AnyWorld>>,
@@ -73,8 +70,6 @@ where
         unplaced: Some(&(F::DECLARATION, F::Params::ACCESS)),
         ..Node::list(F::DECLARATION.key, GroupKind::InOrder, &[])
     };
-
-    unsafe fn call(_: *mut Self::State, _: &mut Caller<'_>) {}
 }
 
 impl<S: Members, T, F, O, const CALLABLE: bool> Instance<S> for T

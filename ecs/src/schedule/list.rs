@@ -33,39 +33,30 @@ pub unsafe trait SystemIn<S>: System {
     /// As [`DefinitionIn::NODE`].
     #[doc(hidden)]
     const NODE: &'static Node;
-
-    /// # Safety
-    ///
-    /// As for [`DefinitionIn::call`].
-    #[doc(hidden)]
-    unsafe fn call(
-        state: *mut <Self::Definition as SystemDefinition>::State,
-        caller: &mut Caller<'_>,
-    );
 }
 
-// SAFETY: the node, the state and the call all come from one definition, which vouches for them.
+// SAFETY: the node and the state come from one definition, which vouches for them.
 #[doc(hidden)]
 unsafe impl<S, T: System<Definition: DefinitionIn<S>>> SystemIn<S> for T {
     const NODE: &'static Node = T::Definition::NODE;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn call(
-        state: *mut <T::Definition as SystemDefinition>::State,
-        caller: &mut Caller<'_>,
-    ) {
-        // SAFETY: the two methods have one contract.
-        unsafe { T::Definition::call(state, caller) }
-    }
 }
 
 /// The part of a system or a group that depends on no schema.
+///
+/// # Safety
+///
+/// `call` passes the state of each of its systems to the caller, in the order of its nodes.
 #[doc(hidden)]
-pub trait SystemDefinition {
+pub unsafe trait SystemDefinition {
     type State: Default + Send;
     const NAME: &'static str;
     /// Equal for the same function or group, whatever its type arguments.
     const KEY: u64;
+
+    /// # Safety
+    ///
+    /// The caller's next steps are this definition's systems, and `state` is their state.
+    unsafe fn call(state: *mut Self::State, caller: &mut Caller<'_>);
 }
 
 /// A [`SystemDefinition`] whose members are all in the schema `S`.
@@ -73,15 +64,9 @@ pub trait SystemDefinition {
 /// # Safety
 ///
 /// The systems of `NODE` are made for `S`, and their states are at their offsets in `State`.
-/// `call` passes each of those systems to the caller in order, with its own state.
 #[doc(hidden)]
 pub unsafe trait DefinitionIn<S>: SystemDefinition {
     const NODE: &'static Node;
-
-    /// # Safety
-    ///
-    /// The caller's next steps are those of `NODE`, and `state` is their state.
-    unsafe fn call(state: *mut Self::State, caller: &mut Caller<'_>);
 }
 
 #[doc(hidden)]

@@ -46,5 +46,5 @@ pub use plan::{Step, count_members, count_steps, plan};
 pub use profile::{KernelUsed, Profile, SystemProfile};
 pub use runner::{Plan, Schedule, Stage, StageInfo};
 pub use signature::{Command, Data};
-pub use state_tree::{List, ListState, StateOf, StateTreeIn, leaf_offsets};
+pub use state_tree::{List, ListState, StateOf, StateTree, leaf_offsets};
 pub use stepper::{Stepped, Stepper};

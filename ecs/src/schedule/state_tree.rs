@@ -7,7 +7,7 @@
 use core::mem::offset_of;
 
 use super::caller::Caller;
-use super::list::{System, SystemDefinition, SystemIn};
+use super::list::{System, SystemDefinition};
 use crate::meta::each;
 use crate::system::States;
 
@@ -72,67 +72,51 @@ pub enum TreeLayout {
 ///
 /// # Safety
 ///
-/// `LAYOUT` gives the offset of each `StateOf` in the type, from left to right.
+/// `LAYOUT` gives the offset of each `StateOf` in the type, from left to right. `call` passes the
+/// states of their systems to the caller in the same order.
 #[doc(hidden)]
 pub unsafe trait StateTree {
     const LAYOUT: TreeLayout;
-}
 
-/// A tree whose systems can all run on a `World<S>`.
-///
-/// # Safety
-///
-/// `call` passes each leaf's systems to the caller from left to right, with that leaf's state.
-#[doc(hidden)]
-pub unsafe trait StateTreeIn<S> {
     /// # Safety
     ///
-    /// The caller's next steps are those of the leaves, and `tree` is their state.
+    /// The caller's next steps are the systems of the leaves, and `tree` is their state.
     unsafe fn call(tree: *mut Self, caller: &mut Caller<'_>);
 }
 
-// SAFETY: the type is its own only leaf.
+// SAFETY: the type is its own only leaf, and `SystemDefinition` vouches for the calls.
 unsafe impl<T: System> StateTree for StateOf<T> {
     const LAYOUT: TreeLayout = TreeLayout::Leaf;
-}
 
-// SAFETY: the only leaf is `T`, and `SystemIn` vouches for its calls.
-unsafe impl<S, T: SystemIn<S>> StateTreeIn<S> for StateOf<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn call(tree: *mut Self, caller: &mut Caller<'_>) {
-        // SAFETY: the next steps are those of `T`, and `StateOf` is transparent over its state.
-        unsafe { T::call(tree.cast(), caller) }
+        // SAFETY: the next steps are the systems of `T`, and the field is their state.
+        unsafe { T::Definition::call(&raw mut (*tree).0, caller) }
     }
 }
 
-// SAFETY: `ListState` is transparent over the tree.
+// SAFETY: `ListState` is transparent over the tree, so it has the same leaves at the same offsets.
 unsafe impl<L: List<Tree: StateTree>> StateTree for ListState<L> {
     const LAYOUT: TreeLayout = L::Tree::LAYOUT;
-}
 
-// SAFETY: its leaves are those of the tree.
-unsafe impl<S, L: List<Tree: StateTreeIn<S>>> StateTreeIn<S> for ListState<L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn call(state: *mut Self, caller: &mut Caller<'_>) {
-        // SAFETY: the next steps are those of the tree's leaves, and the field is their state.
+        // SAFETY: the next steps are the systems of the tree, and the field is their state.
         unsafe { L::Tree::call(&raw mut (*state).0, caller) }
     }
 }
 
 macro_rules! branches {
     ($($tree:ident $at:tt)*) => {
-        // SAFETY: it lists each field in order, at its offset.
+        // SAFETY: both items take the fields in order.
+        #[allow(unused_variables, unused_unsafe)]
         unsafe impl<$($tree: StateTree),*> StateTree for States<($($tree,)*)> {
             const LAYOUT: TreeLayout =
                 TreeLayout::Branch(&[$((offset_of!(Self, 0.$at), $tree::LAYOUT)),*]);
-        }
 
-        // SAFETY: it calls each field in order.
-        #[allow(unused_variables, unused_unsafe)]
-        unsafe impl<S, $($tree: StateTreeIn<S>),*> StateTreeIn<S> for States<($($tree,)*)> {
             #[cfg_attr(not(debug_assertions), inline(always))]
             unsafe fn call(tree: *mut Self, caller: &mut Caller<'_>) {
-                // SAFETY: each subtree takes its own steps, which leaves the next one's first.
+                // SAFETY: each subtree takes its own steps, so the next subtree's steps come next.
                 unsafe { $($tree::call(&raw mut (*tree).0.$at, caller);)* }
             }
         }
