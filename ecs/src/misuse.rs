@@ -153,6 +153,11 @@ cases! {
 cases! {
     listed_resource_claims_to_be_external: "E0200",
         "" ["impl ecs::External for Score {}" | "impl Score {}"] "";
+    system_is_defined_by_hand: "E0277",
+        "#[system] fn heal(_: &mut Health) {}
+        struct Mine;
+        impl ecs::System for Mine { type Definition = " ["Mine" | "<heal as ecs::System>::Definition"] "; }
+        world.run::<Mine>().unwrap();";
     filter_by_hand_is_used: "E0277",
         "struct Mine;
         impl ecs::QueryFilter for Mine { type Matcher = (); }

@@ -28,6 +28,7 @@ mod conditional;
 mod generic;
 mod including;
 mod lints;
+mod long_lists;
 mod names;
 pub mod privacy;
 mod spelled_by_macros;
