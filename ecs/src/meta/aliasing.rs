@@ -133,7 +133,6 @@ const fn has_related(node: &Access) -> bool {
 /// Checks that no indexed component is borrowed mutably.
 /// An index would go stale if its component were written in place.
 pub const fn check_writes(node: &Access) -> Option<Diagnostic> {
-    each!(child in node.children() => propagate!(check_writes(child)));
     match node {
         Access::Component { member, mode: Mode::Write, .. } if member.role.is_indexed() => {
             Some(Diagnostic::new(&[
@@ -142,7 +141,11 @@ pub const fn check_writes(node: &Access) -> Option<Diagnostic> {
                 "` is indexed, so it can't be written in place; replace it with `insert`",
             ]))
         }
-        _ => None,
+        Access::Component { .. } | Access::Resource { .. } => None,
+        _ => {
+            each!(child in node.children() => propagate!(check_writes(child)));
+            None
+        }
     }
 }
 
@@ -174,7 +177,7 @@ const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option
                 "`&mut World` must be the only parameter; reach the rest through the world",
             ]))
         }
-        Access::Component { .. } => None,
+        Access::Component { .. } | Access::Resource { .. } => None,
         _ => {
             each!(child in node.children() => propagate!(check_parameter(child, root, rules)));
             None

@@ -41,7 +41,7 @@ const ABOVE: &[&[&str]] = &[
 const OPEN_IN_RAW: &[&str] = &["Listing", "Off"];
 
 /// Released names that two public types have.
-const DEFINED_TWICE: &[&str] = &[];
+const DEFINED_TWICE: &[&str] = &["Error"];
 
 const ERASURE: Erasure = Erasure {
     core: CORE,
