@@ -1,7 +1,7 @@
 use alloc::vec::Vec;
 use core::num::NonZeroU32;
+use core::ops::Range;
 
-use super::allocator::Spawned;
 use super::handle::Entity;
 
 /// Where a live entity is.
@@ -18,6 +18,15 @@ pub(crate) struct Slot {
     generation: u32,
     table: u32,
     row: u32,
+}
+
+impl Slot {
+    /// The storage's soundness rests on this check, and so not on the allocator.
+    #[inline]
+    fn fill(&mut self, new: Self) {
+        assert!(self.generation == 0, "the handle's slot is in use");
+        *self = new;
+    }
 }
 
 const VACANT: Slot = Slot { generation: 0, table: 0, row: 0 };
@@ -50,6 +59,17 @@ impl Slots {
         (slot.generation == entity.generation()).then(|| self.place(entity.index()))
     }
 
+    /// How many slots there are, occupied or not.
+    pub fn count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The location of the entity in slot `index`, unless that is vacant.
+    #[inline]
+    pub fn find_index(&self, index: u32) -> Option<Location> {
+        (self.slots.get(index as usize)?.generation != 0).then(|| self.place(index))
+    }
+
     /// The place of the live entity in slot `index`.
     #[inline]
     pub fn place(&self, index: u32) -> Location {
@@ -65,14 +85,14 @@ impl Slots {
         Entity::new(index, NonZeroU32::new(generation).unwrap_or(NonZeroU32::MAX))
     }
 
-    /// Brings a reserved handle to life.
+    /// Brings a reserved handle to life. If its slot is occupied, this panics and changes nothing.
     #[inline]
     pub fn occupy(&mut self, entity: Entity, table: usize, row: usize) {
-        let slot = Slot { generation: entity.generation(), table: table as u32, row: row as u32 };
+        let new = Slot { generation: entity.generation(), table: table as u32, row: row as u32 };
         let index = entity.index() as usize;
         match self.slots.get_mut(index) {
-            Some(vacant) => *vacant = slot,
-            None => self.append(index, slot),
+            Some(slot) => slot.fill(new),
+            None => self.append(index, new),
         }
         self.births = self.births.wrapping_add(1);
     }
@@ -87,16 +107,17 @@ impl Slots {
         self.slots.push(slot);
     }
 
-    /// Brings handles that were just reserved to life, in consecutive rows.
-    pub fn occupy_many(&mut self, batch: &Spawned, table: usize, first_row: usize) {
-        for (row, &entity) in (first_row..).zip(batch.recycled.iter().rev()) {
-            self.occupy(entity, table, row);
+    /// Brings the first generation of these indices to life, in consecutive rows. If any of them
+    /// has a slot already, it changes nothing and returns false.
+    pub fn occupy_unused(&mut self, indices: Range<u32>, table: usize, first_row: usize) -> bool {
+        if self.slots.len() > indices.start as usize {
+            return false;
         }
-        let row = (first_row + batch.recycled.len()) as u32;
-        let rows = row..row + batch.fresh.len() as u32;
-        self.slots.resize(batch.fresh.start as usize, VACANT);
+        let rows = first_row as u32..(first_row + indices.len()) as u32;
+        self.slots.resize(indices.start as usize, VACANT);
         self.slots.extend(rows.map(|row| Slot { generation: 1, table: table as u32, row }));
-        self.births = self.births.wrapping_add(batch.fresh.len());
+        self.births = self.births.wrapping_add(indices.len());
+        true
     }
 
     #[inline]
@@ -105,14 +126,11 @@ impl Slots {
         (slot.table, slot.row) = (table as u32, row as u32);
     }
 
-    /// # Safety
-    ///
-    /// Slot `index` has been occupied.
     #[inline]
-    #[allow(unsafe_code)]
-    pub unsafe fn set_row(&mut self, index: u32, row: usize) {
-        // SAFETY: the caller's promise; slots are never taken away.
-        unsafe { self.slots.get_unchecked_mut(index as usize) }.row = row as u32;
+    pub fn set_row(&mut self, index: u32, row: usize) {
+        if let Some(slot) = self.slots.get_mut(index as usize) {
+            slot.row = row as u32;
+        }
     }
 
     /// Ends an entity's life, if it is alive, and returns where it was.

@@ -1,17 +1,21 @@
 //! Borrows of one component that look the same whatever its layout.
 
 use core::fmt;
+use core::hash::{BuildHasher, Hash};
 use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 use core::ops::{Deref, DerefMut};
 
 use super::block::Address;
 use super::component::{Component, Presence};
+use super::journal::{Journal, Removal};
 use super::layout::{InPlace, Layout, Never};
 use super::schema::{Has, Schema};
+use super::storage::Storage;
+use super::store::Store;
 use super::world::World;
-use crate::collections::Dirty;
-use crate::entity::Entity;
+use crate::collections::{Channel, Dirty};
+use crate::entity::{Entity, Slots};
 use crate::meta::{Access, ENABLED, Mode, check_writes, emit_error};
 
 impl<S: Schema> World<S> {
@@ -41,6 +45,34 @@ impl<S: Schema> World<S> {
         }
         // SAFETY: the address holds a `C`, and the world is borrowed mutably for as long.
         Some(unsafe { Mut::new(at, mark, Never::PLAINLY) })
+    }
+
+    #[inline(always)]
+    pub(crate) fn store<C: Component>(&self) -> StoreRef<'_, C>
+    where
+        S: Has<C>,
+    {
+        // SAFETY: the storage is this world's, and no system runs while that is borrowed.
+        unsafe { StoreRef::new::<S>(&self.core.storage) }
+    }
+
+    /// The removed values of a tracked component, which wait for their readers.
+    pub(crate) fn removals_mut<C: Component>(&mut self) -> &mut Channel<Removal<C>>
+    where
+        S: Has<C>,
+    {
+        let tracker = self.core.storage.stores[S::INDEX].tracker.as_mut();
+        // SAFETY: `Has` gives the index of `C`, so the journal is that of `C`.
+        unsafe { tracker.expect("it is tracked").journal.get_mut().removals_of_mut() }
+    }
+
+    /// Drops the removed values of a tracked component that have been read.
+    pub(crate) fn trim_removals<C: Component>(&mut self)
+    where
+        S: Has<C>,
+    {
+        let tracker = self.core.storage.stores[S::INDEX].tracker.as_mut();
+        tracker.expect("it is tracked").journal.get_mut().trim_removals();
     }
 
     #[inline(always)]
@@ -254,4 +286,84 @@ macro_rules! guards {
 guards! {
     Ref |guard| guard.whole.cast();
     Mut |guard| guard.at.whole();
+}
+
+/// The store of the component `C`, whose values and journal nothing writes during `'w`.
+pub struct StoreRef<'w, C> {
+    storage: &'w Storage,
+    store: &'w Store,
+    component: PhantomData<fn(C) -> C>,
+}
+
+impl<C> Clone for StoreRef<'_, C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C> Copy for StoreRef<'_, C> {}
+
+impl<'w, C: Component> StoreRef<'w, C> {
+    /// # Safety
+    ///
+    /// The storage is that of a `World<S>`, and nothing writes the values or the journal of `C`
+    /// during `'w`.
+    #[inline(always)]
+    pub(crate) unsafe fn new<S: Has<C>>(storage: &'w Storage) -> Self {
+        // SAFETY: `Has` gives the index of `C` among the stores of a `World<S>`.
+        let store = unsafe { storage.stores.get_unchecked(S::INDEX) };
+        Self { storage, store, component: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(crate) fn slots(self) -> &'w Slots {
+        &self.storage.slots
+    }
+
+    /// The value of the live entity with this index, enabled or not.
+    #[inline]
+    pub(crate) fn get(self, index: u32) -> Option<Ref<'w, C>> {
+        let (table, row) = self.store.find(C::Presence::SPARSE, self.slots().find_index(index)?)?;
+        // SAFETY: the row of a live entity holds a `C`, which nothing writes during `'w`.
+        Some(unsafe { Ref::new(self.store.address::<C>(table, row)) })
+    }
+
+    /// The entities whose enabled value has this borrowed form. It panics unless `C` is indexed.
+    pub(crate) fn find_by_value<K: Hash + Eq + ?Sized>(
+        self,
+        value: &K,
+    ) -> impl DoubleEndedIterator<Item = Entity> + Clone + use<'w, C, K>
+    where
+        C: core::borrow::Borrow<K>,
+    {
+        let (index, slots) = (self.store.index.as_ref().expect("it is indexed"), self.slots());
+        let hash = index.hasher.hash_one(value);
+        let is_it = |&group: &u32| {
+            let first = || self.get(index.members(Some(group)).next()?);
+            index.hashes[group as usize] == hash && first().is_some_and(|c| C::borrow(&c) == value)
+        };
+        let is_enabled = move |&member: &u32| {
+            !C::Presence::TOGGLE || self.store.state(slots.place(member)) == Some(true)
+        };
+        let group = index.groups.find(hash, is_it).copied();
+        index.members(group).filter(is_enabled).map(|member| slots.handle(member))
+    }
+
+    /// This and the next two panic unless `C` is tracked.
+    #[inline]
+    pub(crate) fn journal(self) -> &'w Journal {
+        // SAFETY: nothing writes the journal during `'w`.
+        unsafe { &*self.store.tracker().journal.get() }
+    }
+
+    #[inline]
+    pub(crate) fn dirty(self) -> &'w Dirty {
+        &self.store.tracker().dirty
+    }
+
+    #[inline]
+    pub(crate) fn removals(self) -> &'w Channel<Removal<C>> {
+        // SAFETY: this is the store of `C`, and so is its journal.
+        unsafe { self.journal().removals_of() }
+    }
 }

@@ -187,6 +187,12 @@ impl Journal {
         self.stamps.get(index)
     }
 
+    /// The entities with a change that the running watcher has yet to see, in ascending order.
+    #[inline]
+    pub fn changed(&self) -> &[u32] {
+        &self.changed
+    }
+
     /// The latest stamp.
     pub fn now(&self) -> u64 {
         self.now

@@ -73,7 +73,7 @@ pub use filter::{
 };
 #[cfg(feature = "glam")]
 pub use glam::{Xy, Xyz, Xyzw};
-pub use guard::{Mut, Ref};
+pub use guard::{Mut, Ref, StoreRef};
 pub use idle::{ColumnSlice, IdleStorage};
 pub use index::{Compare, Indexed, Key};
 pub use iter::{Iter, IterMut};

@@ -64,6 +64,21 @@ impl Storage {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn slots(&self) -> &Slots {
+        &self.slots
+    }
+
+    #[inline(always)]
+    pub(crate) fn stores(&self) -> &[Store] {
+        &self.stores
+    }
+
+    #[inline(always)]
+    pub(crate) fn store(&self, component: usize) -> &Store {
+        &self.stores[component]
+    }
+
     #[inline]
     pub(crate) fn tables(&self) -> &[Table] {
         &self.tables.list
@@ -179,9 +194,17 @@ impl Storage {
     pub(crate) unsafe fn adopt(&mut self, table: usize, count: usize) -> Spawned {
         let batch = self.allocator.get_mut().reserve_many(count);
         let entities = &mut self.tables.list[table].entities;
-        self.slots.occupy_many(&batch, table, entities.len());
-        entities.extend(batch.recycled.iter().rev().map(|entity| entity.index()));
-        entities.extend(batch.fresh.clone());
+        let occupy = |slots: &mut Slots, entities: &mut Vec<u32>, entity: Entity| {
+            slots.occupy(entity, table, entities.len());
+            entities.push(entity.index());
+        };
+        batch.recycled.iter().rev().for_each(|&entity| occupy(&mut self.slots, entities, entity));
+        if self.slots.occupy_unused(batch.fresh.clone(), table, entities.len()) {
+            entities.extend(batch.fresh.clone());
+        } else {
+            let fresh = batch.clone().skip(batch.recycled.len());
+            fresh.for_each(|entity| occupy(&mut self.slots, entities, entity));
+        }
         batch
     }
 
@@ -247,8 +270,7 @@ impl Storage {
             entities.set_len(last);
             moved
         };
-        // SAFETY: the entities of a table have slots (1).
-        unsafe { self.slots.set_row(moved, gap.row) };
+        self.slots.set_row(moved, gap.row);
         // SAFETY: the caller's promise.
         let generations = unsafe { &mut self.tables.list.get_unchecked_mut(gap.table).generations };
         if gap.row < generations.len() {

@@ -112,6 +112,23 @@ impl Store {
         grow(&self.info, &mut self.columns[table], self.enabled.get_mut(table), rows);
     }
 
+    #[inline(always)]
+    pub fn info(&self) -> &ComponentInfo {
+        &self.info
+    }
+
+    /// The entities that have a sparse component, in the order of its rows.
+    #[inline(always)]
+    pub fn members(&self) -> &[u32] {
+        self.sparse.members()
+    }
+
+    /// The links, if this is the store of a relation.
+    #[inline(always)]
+    pub fn links(&self) -> Option<&Graph> {
+        self.links.as_deref()
+    }
+
     #[inline]
     pub fn tracker(&self) -> &Tracker {
         self.tracker.as_ref().expect("the component is tracked")

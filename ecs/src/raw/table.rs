@@ -32,6 +32,17 @@ pub struct Table {
     pub(super) last_move: (TableEdge, usize),
 }
 
+impl Table {
+    #[inline(always)]
+    pub fn entities(&self) -> &[u32] {
+        &self.entities
+    }
+
+    pub fn components(&self) -> &[usize] {
+        &self.components
+    }
+}
+
 /// What it takes to move a row of one column, copied from its store to be near at hand.
 pub(super) struct TableColumn {
     pub component: usize,

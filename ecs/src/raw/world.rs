@@ -3,6 +3,7 @@
 use super::schema::Schema;
 use super::settings::Settings;
 use super::storage::Storage;
+use crate::entity::Allocator;
 use crate::meta::Rules;
 use crate::progress::WorldState;
 use crate::time::Timeline;
@@ -60,6 +61,12 @@ impl<S: Schema> World<S> {
     #[inline(always)]
     pub(crate) fn storage(&self) -> &Storage {
         &self.core.storage
+    }
+
+    /// No invariant depends on the allocator, as occupying a slot checks that it is vacant.
+    #[inline(always)]
+    pub(crate) fn allocator_mut(&mut self) -> &mut Allocator {
+        self.core.storage.allocator.get_mut()
     }
 
     #[inline(always)]

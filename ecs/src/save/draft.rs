@@ -140,18 +140,10 @@ impl<S: Schema> DynamicBundle<S> {
 
     /// Spawns it with the next handle, if it is admitted.
     pub fn spawn(self, world: &mut World<S>) -> Result<Entity, Error> {
-        // SAFETY: there is no reserved handle.
-        unsafe { self.spawn_as(world, None) }
+        self.spawn_as(world, None)
     }
 
-    /// # Safety
-    ///
-    /// Any handle was reserved from this world and is unused. An error leaves it so.
-    pub unsafe fn spawn_as(
-        self,
-        world: &mut World<S>,
-        reserved: Option<Entity>,
-    ) -> Result<Entity, Error> {
+    fn spawn_as(self, world: &mut World<S>, reserved: Option<Entity>) -> Result<Entity, Error> {
         self.admit(world, None)?;
         let storage = &mut world.core.storage;
         let entity = reserved.unwrap_or_else(|| storage.allocator.get_mut().reserve());
@@ -187,5 +179,17 @@ impl<S: Schema> DynamicBundle<S> {
             // SAFETY: the caller's promise. Admitting it checked each value's type.
             unsafe { value.put(storage, *component, to, *enabled) };
         }
+    }
+}
+
+impl<S: Schema> World<S> {
+    /// Spawns what `make` gives with a reserved handle, which is released if either step fails.
+    pub(crate) fn spawn_reserved_with(
+        &mut self,
+        entity: Entity,
+        make: impl FnOnce() -> Result<DynamicBundle<S>, Error>,
+    ) -> Result<(), Error> {
+        let spawned = make().and_then(|bundle| bundle.spawn_as(self, Some(entity)));
+        spawned.map(drop).inspect_err(|_| self.allocator_mut().release(entity))
     }
 }

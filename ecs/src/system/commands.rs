@@ -275,15 +275,13 @@ commands! {
         access: Access::Spawn(B::CONTENTS),
         // SAFETY: the core is valid while parameters are lent.
         extra: |from: FetchContext<'_>| unsafe { (*from.core).storage.allocator.get() },
-        // SAFETY: a turn is for the world that reserved the handle, and the system was checked.
-        apply: |world, entity, bundle| unsafe { world.spawn_reserved(entity, bundle) },
+        apply: |world, entity, bundle| world.spawn_reserved(entity, bundle),
     }
     Insert<B: Bundle> where [B: BundleOf<S>] {
         payload: B,
         access: Access::Insert(B::CONTENTS),
         extra: |_| (),
-        // SAFETY: `check_system` has checked the bundle.
-        apply: |world, entity, bundle| unsafe { world.insert_checked(entity, bundle) },
+        apply: |world, entity, bundle| world.insert_bundle(entity, bundle),
     }
     Remove<C: Component> where [S: Has<C>] {
         payload: (),

@@ -4,7 +4,7 @@
 
 use super::param::{FetchContext, ParamIn, SystemParam};
 use crate::meta::{Access, DISABLED, ENABLED, Mode};
-use crate::raw::{Has, HasRelation, Indexed, Relation};
+use crate::raw::{Has, HasRelation, Indexed, Relation, StoreRef};
 use crate::world::{Links, Lookup};
 
 impl<R: Relation> SystemParam for Links<'_, R> {
@@ -46,6 +46,6 @@ unsafe impl<C: Indexed, S: Has<C>> ParamIn<S> for Lookup<'_, C> {
     #[inline(always)]
     unsafe fn lend<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> Lookup<'a, C> {
         // SAFETY: the caller's promise, and `Has` vouches for the index.
-        unsafe { Lookup::new(&(*from.core).storage, S::INDEX) }
+        Lookup::new(unsafe { StoreRef::new::<S>(&(*from.core).storage) })
     }
 }

@@ -79,11 +79,7 @@ unsafe impl<S: Schema, B: BundleOf<S>> ParamIn<S> for SpawnTemplate<'_, S, B> {
     fn apply(queue: &mut Self::State, turn: &mut Turn<'_, S>) {
         match turn.phase {
             Phase::Apply => queue.apply(turn, |world, entity, (template, bundle)| {
-                let spawned = template.draft(bundle).and_then(|draft| {
-                    // SAFETY: a turn is for the world that reserved the handle.
-                    unsafe { draft.spawn_as(world, Some(entity)) }
-                });
-                spawned.inspect_err(|_| world.core.storage.allocator.get_mut().release(entity))?;
+                world.spawn_reserved_with(entity, || template.draft(bundle))?;
                 world.link_to_prototype(entity, &template)
             }),
             Phase::Discard => queue.discard(turn, true),

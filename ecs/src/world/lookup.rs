@@ -1,14 +1,11 @@
 //! Entities by the value of an indexed component.
 
-#![allow(unsafe_code)]
-
 use core::borrow::Borrow;
 use core::fmt;
-use core::hash::{BuildHasher, Hash};
-use core::marker::PhantomData;
+use core::hash::Hash;
 
 use crate::entity::Entity;
-use crate::raw::{Has, Indexed, Key, Presence, Schema, Storage, World};
+use crate::raw::{Has, Indexed, Key, Schema, StoreRef, World};
 
 impl<S: Schema> World<S> {
     /// The index of a component, to find entities by its value.
@@ -16,8 +13,7 @@ impl<S: Schema> World<S> {
     where
         S: Has<C>,
     {
-        // SAFETY: `Has` vouches for the index.
-        unsafe { Lookup::new(&self.core.storage, S::INDEX) }
+        Lookup::new(self.store())
     }
 }
 
@@ -38,17 +34,13 @@ impl<S: Schema> World<S> {
 /// # Ok::<(), ecs::Error>(())
 /// ```
 pub struct Lookup<'a, C> {
-    storage: &'a Storage,
-    component: usize,
-    invariant: PhantomData<fn(C) -> C>,
+    store: StoreRef<'a, C>,
 }
 
 impl<'a, C: Indexed> Lookup<'a, C> {
-    /// # Safety
-    ///
-    /// `component` is the index of `C`.
-    pub(crate) unsafe fn new(storage: &'a Storage, component: usize) -> Self {
-        Self { storage, component, invariant: PhantomData }
+    #[inline]
+    pub(crate) fn new(store: StoreRef<'a, C>) -> Self {
+        Self { store }
     }
 
     /// The entity with this key. As with a `HashMap`, that can be any borrowed form of `C`.
@@ -67,16 +59,7 @@ impl<'a, C: Indexed> Lookup<'a, C> {
     where
         C: Borrow<K>,
     {
-        let Self { storage, component, .. } = self;
-        let (index, slots) = (storage.index(component), &storage.slots);
-        let hash = index.hasher.hash_one(value);
-        // SAFETY: the promise of `new`.
-        let group = unsafe { storage.find_group(component, hash, |c: &C| c.borrow() == value) };
-        let is_enabled = move |&member: &u32| {
-            !C::Presence::TOGGLE
-                || storage.stores[component].state(slots.place(member)) == Some(true)
-        };
-        index.members(group).filter(is_enabled).map(|member| slots.handle(member))
+        self.store.find_by_value(value)
     }
 }
 

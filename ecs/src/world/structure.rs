@@ -61,13 +61,10 @@ impl<S: Schema> World<S> {
         Ok(entity)
     }
 
-    /// Carries out a `Spawn` command.
-    ///
-    /// # Safety
-    ///
-    /// The handle was reserved from this world and is unused. `check_bundle` passes.
+    /// Spawns a bundle with a reserved handle, which is released if that fails. It panics if the
+    /// handle's slot is in use, or the bundle has a component twice.
     #[inline]
-    pub(crate) unsafe fn spawn_reserved<B: BundleOf<S>>(
+    pub(crate) fn spawn_reserved<B: BundleOf<S>>(
         &mut self,
         entity: Entity,
         bundle: B,
@@ -82,6 +79,7 @@ impl<S: Schema> World<S> {
         }
 
         let unused = Unused(self, entity);
+        assert!(const { check_bundle(B::CONTENTS, &[], BundleUse::Insert).is_none() });
         let values = bundle.unpack();
         let choices = unused.0.admit::<B>(None, &values, None)?;
         core::mem::forget(unused);
@@ -132,19 +130,17 @@ impl<S: Schema> World<S> {
     #[inline]
     pub fn insert<B: BundleOf<S>>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
         const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::Insert)) };
-        // SAFETY: just checked.
-        unsafe { self.insert_checked(entity, bundle) }
+        self.insert_bundle(entity, bundle)
     }
 
-    /// # Safety
-    ///
-    /// `check_bundle` passes.
+    /// It panics if the bundle has a component twice.
     #[inline]
-    pub(crate) unsafe fn insert_checked<B: BundleOf<S>>(
+    pub(crate) fn insert_bundle<B: BundleOf<S>>(
         &mut self,
         entity: Entity,
         bundle: B,
     ) -> Result<(), Error> {
+        assert!(const { check_bundle(B::CONTENTS, &[], BundleUse::Insert).is_none() });
         let values = bundle.unpack();
         let Some(from) = self.core.storage.slots.find(entity) else {
             let mut first = None;
