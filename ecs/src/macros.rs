@@ -1,5 +1,7 @@
 //! The macros, and their reference documentation.
 
+#![forbid(unsafe_code)]
+
 /// Makes a struct or an enum a component. It must be `Send + Sync + 'static`.
 ///
 /// | `#[component(..)]` | Meaning |

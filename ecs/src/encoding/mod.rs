@@ -1,6 +1,8 @@
 //! The adapters between a user's serde impls and a format: limits, hashes, handles, and the reader
 //! of JSON and RON.
 
+#![forbid(unsafe_code)]
+
 mod digest;
 mod entity;
 mod error;

@@ -13,6 +13,8 @@
 //!
 //! Each view is data, and displays as text. The text is for people, and may change.
 
+#![forbid(unsafe_code)]
+
 mod components;
 mod csv;
 mod diagram;

@@ -25,6 +25,8 @@
 //! # Ok::<(), ecs::sqlite::DatabaseError>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod baseline;
 mod cell;
 mod conflict;

@@ -27,6 +27,8 @@
 //! # Ok::<(), ecs::Error>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod compiled;
 mod compose;
 mod definition;
