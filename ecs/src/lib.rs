@@ -99,6 +99,45 @@ macro_rules! clone_by_field {
     };
 }
 
+/// Gives newtypes around a reference their constructor, `Deref` and `Debug`.
+macro_rules! reference_wrappers {
+    ($($name:ident($($mutable:tt)?))*) => {$(
+        impl<'a, T> $name<'a, T> {
+            /// A value to pass when a test calls a system as a plain function.
+            pub const fn new(value: &'a $($mutable)? T) -> Self {
+                Self(value)
+            }
+
+            /// A plain reference with the parameter's full lifetime.
+            pub fn into_inner(self) -> &'a $($mutable)? T {
+                self.0
+            }
+        }
+
+        impl<T> core::ops::Deref for $name<'_, T> {
+            type Target = T;
+
+            #[inline(always)]
+            fn deref(&self) -> &T {
+                self.0
+            }
+        }
+
+        $(impl<T> core::ops::DerefMut for $name<'_, T> {
+            #[inline(always)]
+            fn deref_mut(&mut self) -> &$mutable T {
+                self.0
+            }
+        })?
+
+        impl<T: core::fmt::Debug> core::fmt::Debug for $name<'_, T> {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    )*};
+}
+
 // Each layer uses only those above it.
 mod entity;
 mod error;
@@ -168,15 +207,17 @@ pub use raw::{
     Unlinked, Viewable, With, Without,
 };
 pub use raw::{Bundle, BundleOf, Kernel, Mut, Off, Ref, World};
+pub use raw::{CallableIn, Plan, System, SystemIn};
 pub use raw::{External, Has, HasRelation, HasResource, Listed, Resource, Schema};
+pub use raw::{ParamSet, Res, ResMut, SystemParam};
 #[cfg(feature = "glam")]
 pub use raw::{Xy, Xyz, Xyzw};
 #[cfg(feature = "std")]
 pub use schedule::Pacer;
-pub use schedule::{CallableIn, Plan, Schedule, Stage, System, SystemIn};
+pub use schedule::{Schedule, Stage};
 pub use system::{
-    Change, Changes, Despawn, EventReader, EventWriter, In, Insert, Link, Local, ParamSet, Remove,
-    Res, ResMut, Restored, Spawn, SystemParam, Toggle,
+    Change, Changes, Despawn, EventReader, EventWriter, In, Insert, Link, Local, Remove, Restored,
+    Spawn, Toggle,
 };
 pub use threads::Threading;
 pub use time::Time;

@@ -19,8 +19,8 @@ pub use crate::meta::{
 };
 pub use crate::meta::{Erased, Linking, Migration, Role, Saving};
 pub use crate::meta::{Home, Name};
+pub use crate::progress::{Budget, budget};
 pub use crate::progress::{Rate, StateTrigger, every, fixed};
-pub use crate::raw::Core;
 pub use crate::raw::Events;
 pub use crate::raw::World;
 pub use crate::raw::{Acyclic, Compare, Indexed, Key, Linkage, Relation, SingleTarget, Tracked};
@@ -32,29 +32,29 @@ pub use crate::raw::{
     AnyThread, AnyWorld, External, HasField, HasIndex, HasResourceIndex, Listed, Listing,
     MainThread, Members, Module, ResourceCell, RulesIn, rule,
 };
+pub use crate::raw::{Body, Failed, Job, Staged};
 pub use crate::raw::{Bundle, BundleOf};
 pub use crate::raw::{BundleValues, Group, field_contents, unpack_field};
+pub use crate::raw::{Caller, StageRun};
 pub use crate::raw::{Cloners, Codecs, EventUpdate, Printers};
 pub use crate::raw::{Columns, DataIn, Field, NamedTerm, Row};
 pub use crate::raw::{Component, Split, Toggleable};
+pub use crate::raw::{Declaration, FetchContext, Function, Lifecycle, ParamIn};
+pub use crate::raw::{DefinitionIn, FunctionSystem, OrdersIn, SystemDefinition};
+pub use crate::raw::{Direct, WorldCell};
+pub use crate::raw::{
+    Entry, Instance, Node, Order, Plan, Step, Target, count_members, count_steps, plan,
+};
+pub use crate::raw::{GroupKind, StageInfo};
 pub use crate::raw::{Has, Resource, Schema};
+pub use crate::raw::{List, ListState, StateOf, StateTree, leaf_offsets};
 pub use crate::raw::{Loop, Portable, SingleRun, Tuned};
 pub use crate::raw::{QueryData, Sliceable};
-pub use crate::schedule::{Budget, GroupKind, StageInfo, budget};
-pub use crate::schedule::{Caller, StageRun};
-pub use crate::schedule::{DefinitionIn, FunctionSystem, OrdersIn, SystemDefinition};
-pub use crate::schedule::{
-    Entry, Instance, Node, Order, Plan, Step, Target, check_entry, check_members, count_members,
-    count_steps, plan,
-};
-pub use crate::schedule::{List, ListState, StateOf, StateTree, leaf_offsets};
-pub use crate::schedule::{Schedule, Stage, System, SystemIn};
-pub use crate::system::{
-    AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Declaration, FetchContext, Function, Outcome,
-    ParamIn, Returned, Turn,
-};
-pub use crate::system::{Body, Failed, Job, Staged};
-pub use crate::system::{States, SystemParam, lend_whole, relabel, termless_access};
+pub use crate::raw::{States, SystemParam, fetch_termless, relabel, termless_access};
+pub use crate::raw::{System, SystemIn};
+pub use crate::schedule::{Schedule, Stage};
+pub use crate::schedule::{check_entry, check_members};
+pub use crate::system::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Outcome, Returned};
 pub use crate::world::{check_schema, count_rules, join_rules};
 
 #[cfg(feature = "serde")]

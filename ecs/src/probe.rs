@@ -11,11 +11,11 @@ use core::marker::PhantomData;
 use crate::events::Event;
 use crate::meta::{Access, Erased, Rule};
 use crate::raw::{
-    AnyWorld, Bundle, Compare, Component, ComponentCloner, Field, HasResource, Listed, Printer,
-    QueryData, QueryFilter, Relation, Resource, ResourceCloner, RulesIn, Scalars, Schema, Split,
+    AnyWorld, Bundle, Compare, Component, ComponentCloner, DefinitionIn, Field, HasResource,
+    Listed, Node, ParamIn, Printer, QueryData, QueryFilter, Relation, Resource, ResourceCloner,
+    RulesIn, Scalars, Schema, Split, System, SystemIn, SystemParam,
 };
-use crate::schedule::{DefinitionIn, Node, System, SystemIn};
-use crate::system::{Listable, ParamIn, SystemParam};
+use crate::system::Listable;
 
 pub struct Probe<T: ?Sized, By = ()>(PhantomData<fn(&T, By)>);
 

@@ -60,10 +60,11 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 type Item<'__a> = #item_type;
                 type Data = ();
                 type Input = ();
+                type Kind = __ecs::Direct;
                 type State = #state;
             }
 
-            unsafe impl<'__x, #declared __S: __ecs::Members> __ecs::ParamIn<__S> for #this
+            unsafe impl<'__x, #declared __S: __ecs::Members> __ecs::ParamIn<__S, __ecs::Direct> for #this
             where
                 #fields: __ecs::ParamIn<__S>,
                 #bounds
@@ -72,8 +73,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 const MATCHER: () = ();
 
                 #[inline(always)]
-                unsafe fn lend<'__a>(__state: &'__a mut Self::State, __from: __ecs::FetchContext<'__a>, (): ()) -> Self::Item<'__a> {
-                    unsafe { <__Assembler<#arguments>>::assemble(__ecs::lend_whole::<__S, #fields>(#unwrapped, __from), &()) }
+                unsafe fn fetch<'__a>(__state: &'__a mut Self::State, __from: __ecs::FetchContext<'__a>, (): ()) -> Self::Item<'__a> {
+                    unsafe { <__Assembler<#arguments>>::assemble(__ecs::fetch_termless::<__S, #fields>(#unwrapped, __from), &()) }
                 }
 
                 #[inline(always)]
@@ -81,11 +82,11 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                     unsafe { <#fields as __ecs::ParamIn<__S>>::drain(#unwrapped, __staged) }
                 }
 
-                fn apply(__state: &mut Self::State, __turn: &mut __ecs::Turn<'_, __S>)
+                fn apply(__state: &mut Self::State, __lifecycle: &mut __ecs::Lifecycle<'_, __S>)
                 where
                     __S: __ecs::Schema,
                 {
-                    <#fields as __ecs::ParamIn<__S>>::apply(#unwrapped, __turn);
+                    <#fields as __ecs::ParamIn<__S>>::apply(#unwrapped, __lifecycle);
                 }
             }
         }

@@ -220,7 +220,6 @@ impl Position {
 
 /// The readers of a channel, for saves. A save holds the items that are still *wanted*: those
 /// that [`Channel::trim`] would keep.
-#[cfg(feature = "serde")]
 pub trait Readers {
     /// How many of the wanted items a reader has read.
     fn read_of_wanted(&self, reader: &Subscription) -> Option<usize>;
@@ -228,7 +227,6 @@ pub trait Readers {
     fn subscribe_after(&mut self, read: u64) -> Subscription;
 }
 
-#[cfg(feature = "serde")]
 impl<T> Readers for Channel<T> {
     fn read_of_wanted(&self, reader: &Subscription) -> Option<usize> {
         Some(self.position(reader)?.read.load(Relaxed).saturating_sub(self.first_wanted()))
@@ -242,7 +240,6 @@ impl<T> Readers for Channel<T> {
     }
 }
 
-#[cfg(feature = "serde")]
 impl<T> Channel<T> {
     pub fn wanted(&self) -> impl Iterator<Item = &T> {
         self.items.range(self.first_wanted()..)

@@ -36,7 +36,6 @@ impl Dirty {
         }
     }
 
-    #[cfg(feature = "serde")]
     pub fn contains(&self, index: u32) -> bool {
         let word = self.words.get(index as usize / BITS);
         word.is_some_and(|word| word.load(Relaxed) >> (index as usize % BITS) & 1 != 0)

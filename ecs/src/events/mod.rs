@@ -7,13 +7,11 @@ mod event;
 #[cfg(feature = "std")]
 mod inbox;
 mod owners;
-#[cfg(feature = "serde")]
-mod saving;
 mod timers;
 
 pub use event::Event;
+pub use timers::{Delay, TimerId, TimerQueue, Timers};
+pub(crate) use timers::{Timer, Unit};
+
 #[cfg(feature = "std")]
 pub use inbox::{Bell, Inbox, InboxError, Inboxes};
-#[cfg(feature = "serde")]
-pub use saving::{Restocking, disowning_timer_ids};
-pub use timers::{Delay, TimerId, TimerQueue, Timers};

@@ -16,14 +16,14 @@ use crate::time::Time;
 /// How long a timer waits. It fires at the start of a tick, never of the one that set it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Delay {
-    pub(super) unit: Unit,
+    pub(crate) unit: Unit,
     /// In ticks or nanoseconds.
-    pub(super) length: u128,
-    pub(super) owner: Option<Entity>,
+    pub(crate) length: u128,
+    pub(crate) owner: Option<Entity>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Unit {
+pub(crate) enum Unit {
     Ticks,
     Nanos,
 }
@@ -57,7 +57,7 @@ impl Delay {
 }
 
 /// Names a timer, to cancel it.
-pub struct TimerId<E>(pub(super) u64, pub(super) PhantomData<fn() -> E>);
+pub struct TimerId<E>(pub(crate) u64, pub(crate) PhantomData<fn() -> E>);
 
 /// A parameter that sets and cancels timers for the event `E`. Outside a system, use
 /// [`World::timers`](crate::World::timers). In one, a span of time counts from the tick's start.
@@ -140,7 +140,7 @@ impl<'a, E: Event> Timers<'a, E> {
 }
 
 #[derive(Clone)]
-pub(super) struct Timer<E> {
+pub(crate) struct Timer<E> {
     pub delay: Delay,
     pub event: E,
     pub repeat: Option<fn(&E) -> E>,
@@ -155,10 +155,10 @@ impl<E> Timer<E> {
 /// The timers of one event type that have yet to fire.
 #[derive(Clone)]
 pub struct TimerQueue<E> {
-    pub(super) by_due: BTreeMap<(Unit, u128, u64), Timer<E>>,
-    pub(super) by_id: BTreeMap<u64, (Unit, u128)>,
+    pub(crate) by_due: BTreeMap<(Unit, u128, u64), Timer<E>>,
+    pub(crate) by_id: BTreeMap<u64, (Unit, u128)>,
     pub(crate) owners: Owners,
-    pub(super) issued: u64,
+    pub(crate) issued: u64,
 }
 
 impl<E> Default for TimerQueue<E> {
@@ -173,7 +173,7 @@ impl<E> Default for TimerQueue<E> {
 }
 
 impl<E: Event> TimerQueue<E> {
-    pub(super) fn insert(&mut self, id: u64, due: u128, timer: Timer<E>) {
+    pub(crate) fn insert(&mut self, id: u64, due: u128, timer: Timer<E>) {
         if let Some(owner) = timer.delay.owner {
             self.owners.insert(id, owner);
         }

@@ -17,14 +17,19 @@
 
 mod components;
 mod csv;
+mod description;
 mod diagram;
 mod dot;
 mod entity;
 mod labels;
 mod memory;
 mod mermaid;
+mod orderings;
+mod profile;
 mod schedule_text;
 mod sheet;
+mod signature;
+mod stepper;
 mod text_table;
 
 pub use components::{ComponentDescription, Field, Layout, SchemaDescription};
@@ -32,7 +37,8 @@ pub use entity::{ComponentView, EntityView, LinksView};
 pub use memory::{ComponentMemory, Memory, TableMemory};
 pub use sheet::Sheet;
 
-pub use crate::schedule::{
-    Cause, Command, Data, KernelUsed, Ordering, Profile, ScheduleDescription, StageDescription,
-    Stepped, Stepper, SystemDescription, SystemProfile,
-};
+pub use description::{ScheduleDescription, StageDescription, SystemDescription};
+pub use orderings::{Cause, Ordering};
+pub use profile::{KernelUsed, Profile, SystemProfile};
+pub use signature::{Command, Data};
+pub use stepper::{Stepped, Stepper};

@@ -183,3 +183,9 @@ impl Access {
         }
     }
 }
+
+/// Calls `visit` for each node of a tree, in the order of the parameters.
+pub fn walk<'a>(access: &'a Access, visit: &mut impl FnMut(&'a Access)) {
+    visit(access);
+    access.children().iter().for_each(|child| walk(child, visit));
+}

@@ -18,7 +18,7 @@ mod saving;
 mod uses;
 mod vtables;
 
-pub use access::{Access, Copier, Mode};
+pub use access::{Access, Copier, Mode, walk};
 pub use aliasing::{check_query, check_signature, check_system, check_writes, shared_member};
 pub use bundle::{BundleInfo, BundleUse, check_bundle};
 pub use definition::Definition;

@@ -52,36 +52,31 @@ pub enum StateTrigger {
     Exit,
 }
 
-/// What a stage remembers from tick to tick. It is part of the format of saves.
+/// What a stage remembers from tick to tick.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
-)]
 pub struct StageTimer {
     pub switched_off: bool,
     /// Whether its state held at the start of the last tick.
-    in_state: bool,
-    /// Whether its state lets it run. An edge stays open until the stage has had its turn.
-    open: bool,
+    pub in_state: bool,
+    /// Whether its state lets it run. An trigger stays open until the stage has had its turn.
+    pub open: bool,
     /// The ticks that it has been open for, or for `Once`, whether it has run.
-    ticks: u64,
+    pub ticks: u64,
     /// The age of the world at its last turn, or at the last tick that it was closed for.
-    last: Option<Duration>,
+    pub last: Option<Duration>,
     /// The time that a fixed stage has yet to simulate.
-    owed: Duration,
+    pub owed: Duration,
 }
 
 impl StageTimer {
     /// Takes note of whether the stage's state holds, at the start of a tick.
-    pub fn observe(&mut self, edge: StateTrigger, holds: bool) {
-        self.open = self.would_open(edge, holds);
+    pub fn observe(&mut self, trigger: StateTrigger, holds: bool) {
+        self.open = self.would_open(trigger, holds);
         self.in_state = holds;
     }
 
-    fn would_open(&self, edge: StateTrigger, holds: bool) -> bool {
-        match edge {
+    fn would_open(&self, trigger: StateTrigger, holds: bool) -> bool {
+        match trigger {
             StateTrigger::While => holds,
             StateTrigger::Enter => holds && (self.open || !self.in_state),
             StateTrigger::Exit => !holds && (self.open || self.in_state),
@@ -89,9 +84,9 @@ impl StageTimer {
     }
 
     /// How many times the stage runs in this tick. It sets the `delta` that those runs see.
-    pub fn take_turn(&mut self, rate: Rate, edge: Option<StateTrigger>, time: &mut Time) -> u32 {
-        let is_open = !self.switched_off && (edge.is_none() || self.open);
-        self.open &= edge == Some(StateTrigger::While);
+    pub fn runs_due(&mut self, rate: Rate, trigger: Option<StateTrigger>, time: &mut Time) -> u32 {
+        let is_open = !self.switched_off && (trigger.is_none() || self.open);
+        self.open &= trigger == Some(StateTrigger::While);
         if let Rate::Every(period) = rate
             && is_open
         {
@@ -120,8 +115,8 @@ impl StageTimer {
         }
     }
 
-    /// Lets a stage that runs once, or on an edge, try again, as its condition held it back.
-    pub fn give_turn_back(&mut self, rate: Rate) {
+    /// Lets a stage that runs once, or on an trigger, try again, as its condition held it back.
+    pub fn reopen(&mut self, rate: Rate) {
         self.open = true;
         if matches!(rate, Rate::Once) {
             self.ticks = 0;
@@ -129,7 +124,7 @@ impl StageTimer {
     }
 
     /// Sets the `delta` for a run of the stage by itself.
-    pub fn force_turn(&mut self, rate: Rate, time: &mut Time) {
+    pub fn start_forced_run(&mut self, rate: Rate, time: &mut Time) {
         time.delta = match rate {
             Rate::Fixed { step, .. } => step,
             _ => {
@@ -147,13 +142,13 @@ impl StageTimer {
     pub fn is_live(&self, rate: Rate, state: Option<(StateTrigger, bool)>) -> bool {
         !self.switched_off
             && !self.is_spent(rate)
-            && state.is_none_or(|(edge, holds)| self.would_open(edge, holds))
+            && state.is_none_or(|(trigger, holds)| self.would_open(trigger, holds))
     }
 
     /// For a live stage, the age of the world at which it needs a tick for its own sake.
     pub fn next_due(&self, rate: Rate, state: Option<(StateTrigger, bool)>) -> Option<Duration> {
         match (rate, self.last) {
-            _ if state.is_some_and(|(edge, _)| edge != StateTrigger::While || !self.open) => {
+            _ if state.is_some_and(|(trigger, _)| trigger != StateTrigger::While || !self.open) => {
                 Some(Duration::ZERO)
             }
             (Rate::Once, _) | (Rate::Fixed { .. }, None) => Some(Duration::ZERO),

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::bookmark::ScheduleProgress;
 use super::epoch::WorldEpoch;
 use crate::error::Skipped;
 use crate::time::Timeline;
@@ -11,8 +12,7 @@ pub struct WorldState {
     pub timeline: Timeline,
     pub epoch: WorldEpoch,
     /// The progress of schedules, recorded for a save or loaded from one.
-    #[cfg(feature = "serde")]
-    pub bookmarks: Vec<crate::save::Bookmark>,
+    pub bookmarks: Vec<ScheduleProgress>,
     /// Made with the world's first inbox.
     #[cfg(feature = "std")]
     pub bell: Option<alloc::sync::Arc<crate::events::Bell>>,
@@ -25,7 +25,6 @@ impl WorldState {
         Self {
             timeline,
             epoch: WorldEpoch::default(),
-            #[cfg(feature = "serde")]
             bookmarks: Vec::new(),
             #[cfg(feature = "std")]
             bell: None,

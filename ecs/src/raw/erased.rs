@@ -6,11 +6,17 @@ use super::cell::{CellMut, CellRef};
 use super::idle::IdleStorage;
 use super::schema::Schema;
 use super::world::World;
+use crate::collections::Readers;
 
 impl<S: Schema> World<S> {
     pub(crate) fn idle(&self) -> IdleStorage<'_> {
         // SAFETY: the world is borrowed for as long.
         unsafe { IdleStorage::new(&self.core.storage) }
+    }
+
+    /// The readers of a component's removals, if it is tracked.
+    pub(crate) fn removal_readers_mut(&mut self, component: usize) -> Option<&mut dyn Readers> {
+        Some(self.core.storage.stores[component].tracker.as_mut()?.journal.get_mut().readers_mut())
     }
 
     /// The cell of a resource or an event.

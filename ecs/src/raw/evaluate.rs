@@ -39,3 +39,12 @@ pub fn first_missing(condition: &Access, storage: &Storage, at: Location) -> Opt
         _ => None,
     }
 }
+
+/// Whether a condition can hold for some rows of a table and not for others.
+pub fn varies_by_row(condition: &Access, storage: &Storage) -> bool {
+    let Access::Component { member, .. } = condition else {
+        return condition.clauses().iter().any(|clause| varies_by_row(clause, storage));
+    };
+    let info = &storage.stores[member.index()].info;
+    info.sparse || info.toggle || info.role.linking().is_some()
+}

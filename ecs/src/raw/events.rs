@@ -26,11 +26,11 @@ impl<E: Event, S: HasResource<Events<E>>> HasEvent<E> for S {}
 /// The resource that holds the events of one type.
 #[doc(hidden)]
 pub struct Events<E> {
-    pub(crate) channel: Channel<E>,
+    channel: Channel<E>,
     /// In a cell, as one system can have both `Timers` and an `EventReader`.
-    pub(crate) timers: UnsafeCell<TimerQueue<E>>,
+    pub(super) timers: UnsafeCell<TimerQueue<E>>,
     #[cfg(feature = "std")]
-    pub(crate) inboxes: crate::events::Inboxes<E>,
+    inboxes: crate::events::Inboxes<E>,
 }
 
 // SAFETY: events are `Send + Sync`, and the timers are written only by whoever declares them.
@@ -68,15 +68,34 @@ impl<E: Clone> Clone for Events<E> {
 
     fn clone_from(&mut self, source: &Self) {
         self.channel.clone_from(&source.channel);
-        self.timers.get_mut().clone_from(source.pending());
+        self.timers.get_mut().clone_from(source.timers());
     }
 }
 
 impl<E> Events<E> {
-    pub(crate) fn pending(&self) -> &TimerQueue<E> {
-        // SAFETY: only `Timers` writes them through a shared borrow. The checks keep it apart from
-        // whatever declares this whole resource, and readers and writers never call this.
+    #[inline(always)]
+    pub(crate) fn channel(&self) -> &Channel<E> {
+        &self.channel
+    }
+
+    #[inline(always)]
+    pub(crate) fn channel_mut(&mut self) -> &mut Channel<E> {
+        &mut self.channel
+    }
+
+    pub(crate) fn timers(&self) -> &TimerQueue<E> {
+        // SAFETY: only `Permit::timers` writes the cell through a shared borrow. Meanwhile no
+        // `&Events` is to be had: the checks refuse a `Res` of it, and readers get only the channel.
         unsafe { &*self.timers.get() }
+    }
+
+    pub(crate) fn timers_mut(&mut self) -> &mut TimerQueue<E> {
+        self.timers.get_mut()
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn inboxes_mut(&mut self) -> &mut crate::events::Inboxes<E> {
+        &mut self.inboxes
     }
 }
 

@@ -32,6 +32,11 @@ impl<'a> IdleStorage<'a> {
         unsafe { &*self.0.stores[component].tracker().journal.get() }
     }
 
+    /// Whether a tracked component has been written since this stamp.
+    pub fn has_changes_after(self, component: usize, stamp: u64) -> bool {
+        self.journal(component).has_changes_after(&self.0.stores[component].tracker().dirty, stamp)
+    }
+
     /// All of a component's values in a table, or in table 0 if it is sparse.
     pub fn values(self, component: usize, table: usize) -> ColumnSlice<'a> {
         let store = &self.0.stores[component];

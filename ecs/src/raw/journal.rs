@@ -67,9 +67,7 @@ pub trait Removals: Any + Send + Sync {
     unsafe fn take(&mut self, entity: Entity, added: u64, column: *mut u8, row: usize);
     fn trim(&mut self, capacity: usize);
     fn shrink_to_fit(&mut self);
-    #[cfg(feature = "serde")]
     fn readers(&self) -> &dyn crate::collections::Readers;
-    #[cfg(feature = "serde")]
     fn readers_mut(&mut self) -> &mut dyn crate::collections::Readers;
 }
 
@@ -90,12 +88,10 @@ impl<C: Component> Removals for Channel<Removal<C>> {
         Channel::shrink_to_fit(self);
     }
 
-    #[cfg(feature = "serde")]
     fn readers(&self) -> &dyn crate::collections::Readers {
         self
     }
 
-    #[cfg(feature = "serde")]
     fn readers_mut(&mut self) -> &mut dyn crate::collections::Readers {
         self
     }
@@ -292,7 +288,6 @@ impl Journal {
     }
 }
 
-#[cfg(feature = "serde")]
 impl Journal {
     pub fn readers(&self) -> &dyn crate::collections::Readers {
         self.removals.readers()
@@ -313,7 +308,6 @@ impl Journal {
     }
 }
 
-#[cfg(feature = "serde")]
 impl Tracker {
     /// Fills a new tracker. A holder whose saved stamps are missing or impossible is newly added.
     pub(crate) fn restore(&mut self, holders: &[u32], now: u64, saved: &[(u32, u64, u64)]) {

@@ -10,14 +10,14 @@ use super::iter::{Both, Iter, IterMut, Rows};
 use super::kernel::Each;
 use super::matcher::{Matcher, count};
 use super::schema::Schema;
-use super::span::{Candidates, Extent, Span};
+use super::span::{Candidates, Extent, Span, spread};
 use super::sweep::{Claim, sweep_world};
 use super::term::{DataIn, QueryData, ReadOnly, Row, Viewable};
 use super::world::{Core, World};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::meta::{check_query, emit_error};
-use crate::threads::{Census, spread};
+use crate::threads::Census;
 
 /// The entities that match the terms `Q` and the filter `F`.
 ///
@@ -259,11 +259,17 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     pub fn par_for_each(&mut self, f: impl Fn(Q::Arg<'_>) + Sync) {
         let (storage, matcher, census) = (&self.core.storage, self.matcher(), Census::start());
         let extent = Extent { storage, candidates: &|word| Candidates::of(matcher, storage, word) };
-        spread(self.core.settings.threading, extent.blocks(), None, &mut |_| {}, &|_, blocks| {
-            census.count_this_thread();
-            // SAFETY: the query is borrowed mutably, and each block is given out once.
-            extent.cut(blocks, usize::MAX, &mut |span| unsafe { self.sweep(span, &f) });
-        });
+        spread(
+            self.core.settings.threading,
+            extent.blocks(),
+            None,
+            &mut |_| {},
+            &|_: usize, blocks: core::ops::Range<usize>| {
+                census.count_this_thread();
+                // SAFETY: the query is borrowed mutably, and each block is given out once.
+                extent.cut(blocks, usize::MAX, &mut |span| unsafe { self.sweep(span, &f) });
+            },
+        );
         census.finish();
     }
 

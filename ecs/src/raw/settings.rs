@@ -26,6 +26,11 @@ impl Settings {
         Self { threading: Threading::Auto, avx2: has_avx2() }
     }
 
+    #[inline(always)]
+    pub fn threading(&self) -> Threading {
+        self.threading
+    }
+
     pub fn set_kernel(&mut self, kernel: Kernel) {
         self.avx2 = kernel == Kernel::Auto && has_avx2();
     }

@@ -8,6 +8,9 @@ use core::ops::Range;
 use super::matcher::Matcher;
 use super::storage::Storage;
 use crate::collections::{BLOCK, set_bits};
+use crate::threads::{
+    AVAILABLE, Exclusive, Nanos, Shareable, Threading, WORTH_A_THREAD, thread_count, timed,
+};
 
 /// Some whole tables, or some rows of one. A list counts as table 0.
 #[derive(Clone, Copy)]
@@ -112,5 +115,69 @@ impl Extent<'_> {
             }
         }
         gathered.into_iter().for_each(|(span, _)| visit(span));
+    }
+}
+
+/// Enough chunks to even out threads that start late or meet slower rows.
+const CHUNKS_PER_THREAD: usize = 16;
+/// Work of unknown cost is judged by this fraction of it.
+const SAMPLE: usize = 32;
+
+/// Does the work of a chunk, given the chunk's number and a range of blocks.
+pub(super) trait ChunkWork: Fn(usize, Range<usize>) + Shareable {}
+
+impl<F: Fn(usize, Range<usize>) + Shareable> ChunkWork for F {}
+
+/// Does the work of `blocks` blocks, on several threads if that pays, and returns the
+/// time spent on all of them. `prepare` learns the number of chunks before a second starts.
+///
+/// Each block is passed to `work` once. The blocks of a lower chunk come earlier, and the calls for
+/// one chunk are in order and never overlap.
+pub(super) fn spread(
+    threading: Threading,
+    blocks: usize,
+    expected: Option<Nanos>,
+    prepare: &mut dyn FnMut(usize),
+    work: &dyn ChunkWork,
+) -> Nanos {
+    let (mut start, mut spent) = (0, 0.0);
+    let worthwhile = AVAILABLE
+        && blocks > 1
+        && match threading {
+            Threading::Single => false,
+            Threading::Always => true,
+            Threading::Auto => {
+                let expected = expected.unwrap_or_else(|| {
+                    start = blocks.div_ceil(SAMPLE);
+                    spent = timed(|| work(0, 0..start));
+                    spent / start as f32 * (blocks - start) as f32
+                });
+                // Asking for the threads starts the global pool, so that comes last.
+                expected >= WORTH_A_THREAD && thread_count() > 1
+            }
+        };
+    if !worthwhile {
+        return spent + timed(|| work(0, start..blocks));
+    }
+    let rest = blocks - start;
+    let chunks = rest.min(thread_count() * CHUNKS_PER_THREAD);
+    let boundary = |chunk: usize| start + (rest as u64 * chunk as u64 / chunks as u64) as usize;
+    prepare(chunks);
+    let spent = Exclusive::new(spent);
+    fork_join(chunks, &mut || {}, &|chunk| {
+        let took = timed(|| work(chunk, boundary(chunk)..boundary(chunk + 1)));
+        spent.with(|spent| *spent += took);
+    });
+    spent.with(|spent| *spent)
+}
+
+/// Runs each of `jobs` jobs once, on the pool if there is one. This thread does `here` first.
+pub(super) fn fork_join(jobs: usize, here: &mut dyn FnMut(), job: &(impl Fn(usize) + Shareable)) {
+    cfg_select! {
+        all(feature = "parallel", not(target_family = "wasm")) => super::fork::share(jobs, here, job),
+        _ => {
+            here();
+            (0..jobs).for_each(job);
+        }
     }
 }

@@ -79,3 +79,20 @@ impl<S: Schema> World<S> {
         &mut self.core.state
     }
 }
+
+impl Core {
+    #[inline(always)]
+    pub(crate) fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    #[inline(always)]
+    pub(crate) fn state(&self) -> &WorldState {
+        &self.state
+    }
+
+    #[inline(always)]
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+}

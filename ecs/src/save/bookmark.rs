@@ -1,85 +1,101 @@
-//! How far a schedule had got, kept in its world so that a save carries it.
+//! The stored form of a schedule's progress.
 //!
 //! In a world a member is known by its index, and a reader by its subscription. In a save they
-//! are a name and a count.
+//! are a name and a count. The names of these types and of their fields are part of the format.
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::MemberKind;
-use super::catalogue::{Catalogue, Entry};
-use crate::collections::Subscription;
+use super::catalogue::Catalogue;
 use crate::entity::Entity;
-use crate::progress::StageTimer;
-use crate::raw::{Schema, World};
+use crate::error::Error;
+use crate::progress::{
+    PendingChanges, ReaderProgress, ReaderSource, ScheduleProgress, StageTimer, StepProgress,
+};
+use crate::raw::{Plan, Schema, World};
+use crate::schedule::Schedule;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Bookmark {
-    pub schedule: String,
-    pub stages: Vec<(String, StageTimer)>,
-    /// Of the systems that keep a place, in the order of the list.
-    pub steps: Vec<StepMark>,
-    /// Whether it came from a save, and so is news to the schedule.
-    #[serde(skip)]
-    pub is_loaded: bool,
+    schedule: String,
+    stages: Vec<(String, StoredStageTimer)>,
+    steps: Vec<StepMark>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct StepMark {
-    pub system: String,
-    /// The last stamp that it saw of each component that it watches.
-    pub watched: Vec<(MemberRef, u64)>,
-    /// The entities that its budget has yet to reach.
-    pub backlog: Vec<Entity>,
-    pub readers: Vec<ReaderMark>,
+/// The fields of a [`StageTimer`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename = "Clockwork", deny_unknown_fields)]
+struct StoredStageTimer {
+    switched_off: bool,
+    in_state: bool,
+    open: bool,
+    ticks: u64,
+    last: Option<Duration>,
+    owed: Duration,
 }
 
-/// The state of an `EventReader` or a `Changes`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// A [`StepProgress`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ReaderMark {
-    pub of: MemberRef,
-    /// How many of the saved events or removals it has read.
-    pub read: u64,
-    #[serde(skip)]
-    pub subscription: Option<Subscription>,
-    pub queued_until: u64,
-    /// The writes that it has yet to be given, by index and stamp of addition; `None` is a removal.
-    pub queue: Vec<Option<(u32, u64)>>,
-    /// The additions that it has been given.
-    pub told: Vec<(u32, u64)>,
+struct StepMark {
+    system: String,
+    watched: Vec<(MemberRef, u64)>,
+    backlog: Vec<Entity>,
+    readers: Vec<ReaderMark>,
 }
 
-/// A tracked component, or an event.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// A [`ReaderProgress`], with the fields of its [`PendingChanges`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct MemberRef {
+struct ReaderMark {
+    of: MemberRef,
+    /// How many of the saved events or removals the reader has read.
+    read: u64,
+    queued_until: u64,
+    queue: Vec<Option<(u32, u64)>>,
+    told: Vec<(u32, u64)>,
+}
+
+/// A tracked component or an event, by its stable name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MemberRef {
     is_event: bool,
     name: String,
-    #[serde(skip)]
-    pub index: usize,
 }
 
 impl MemberRef {
-    pub fn new(is_event: bool, index: usize) -> Self {
-        Self { is_event, name: String::new(), index }
+    /// `None` for a member that isn't saved.
+    fn new(is_event: bool, index: usize, catalogue: &Catalogue) -> Option<Self> {
+        let entry = catalogue.entry(is_event, index);
+        entry.is_saved.then(|| Self { is_event, name: entry.name.clone() })
     }
 
-    fn give_name<'c>(&mut self, catalogue: &'c Catalogue) -> Option<&'c Entry> {
-        let entry = catalogue.entry(self.is_event, self.index);
-        self.name.clone_from(&entry.name);
-        entry.is_saved.then_some(entry)
-    }
-
-    fn resolve<'c>(&mut self, catalogue: &'c Catalogue) -> Option<&'c Entry> {
+    fn index(&self, catalogue: &Catalogue) -> Option<usize> {
         let kind = if self.is_event { MemberKind::Event } else { MemberKind::Component };
-        let entry = catalogue.get(kind, &self.name)?;
-        *self = Self::new(self.is_event, entry.index);
-        Some(entry)
+        Some(catalogue.get(kind, &self.name)?.index)
+    }
+}
+
+impl<P: Plan> Schedule<P> {
+    /// Notes in the world how far this schedule has got, so that a save of it in any form carries
+    /// that. Call it before each save: the note lasts until the schedule next runs.
+    ///
+    /// A schedule of this name then goes on from there in its first run on the loaded world. Its
+    /// once-only stages and `Added` don't fire again, and its readers and budgets keep their
+    /// places. Stages and systems are matched by name, and new ones start afresh. `Local`s are
+    /// not saved; keep what must last in a resource.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OtherWorld`], if the schedule belongs to another world.
+    pub fn record_progress(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
+        self.leave_bookmark(world)
     }
 }
 
@@ -88,49 +104,79 @@ impl<S: Schema> World<S> {
     /// up. Until then the world keeps events for it, and puts it in each save. So after loading a
     /// save from a schedule that has since been renamed or removed, call this once the rest have run.
     pub fn forget_progress(&mut self) {
-        self.core.state.bookmarks.clear();
+        self.state_mut().bookmarks.clear();
     }
 
-    /// Its bookmarks as a save has them, less what concerns a member that isn't saved.
+    /// The world's recorded progress, leaving out what concerns a member that isn't saved.
     pub(super) fn saved_bookmarks(&self, catalogue: &Catalogue) -> Vec<Bookmark> {
-        let mut bookmarks = self.core.state.bookmarks.clone();
-        let read = |mark: &mut ReaderMark| {
-            let entry = mark.of.give_name(catalogue)?;
-            let readers = match entry.resource {
-                Some(codec) => (codec.events.as_ref()?.readers)(self.cell_at(entry.index)),
-                None => self.idle().journal(entry.index).readers(),
-            };
-            readers.read_of_wanted(&mark.subscription.take()?)
-        };
-        for step in bookmarks.iter_mut().flat_map(|bookmark| &mut bookmark.steps) {
-            step.watched.retain_mut(|(member, _)| member.give_name(catalogue).is_some());
-            step.readers
-                .retain_mut(|mark| read(mark).map(|read| mark.read = read as u64).is_some());
-        }
-        bookmarks
-    }
-
-    /// Takes the bookmarks of the save that has just been loaded, and gives their readers places.
-    pub(super) fn keep_bookmarks(&mut self, mut bookmarks: Vec<Bookmark>, catalogue: &Catalogue) {
-        let mut subscribe = |mark: &mut ReaderMark| {
-            let entry = mark.of.resolve(catalogue)?;
-            let readers = match entry.resource {
-                Some(codec) => (codec.events.as_ref()?.readers_mut)(self.cell_at_mut(entry.index)),
-                None => {
-                    let tracker = self.core.storage.stores[entry.index].tracker.as_mut()?;
-                    tracker.journal.get_mut().readers_mut()
+        let reader = |ReaderProgress { source, subscription, changes }| {
+            let (of, readers) = match source {
+                ReaderSource::Event(index) => {
+                    let of = MemberRef::new(true, index, catalogue)?;
+                    let codec = catalogue.entry(true, index).resource?.events.as_ref()?;
+                    (of, (codec.readers)(self.cell_at(index)))
+                }
+                ReaderSource::Component(index) => {
+                    (MemberRef::new(false, index, catalogue)?, self.idle().journal(index).readers())
                 }
             };
-            mark.subscription = Some(readers.subscribe_after(mark.read));
-            Some(())
+            let PendingChanges { queued_until, queue, delivered } = changes;
+            let read = readers.read_of_wanted(&subscription?)? as u64;
+            Some(ReaderMark { of, read, queued_until, queue, told: delivered })
         };
-        for bookmark in &mut bookmarks {
-            bookmark.is_loaded = true;
-            for step in &mut bookmark.steps {
-                step.watched.retain_mut(|(member, _)| member.resolve(catalogue).is_some());
-                step.readers.retain_mut(|mark| subscribe(mark).is_some());
-            }
-        }
-        self.core.state.bookmarks = bookmarks;
+        let watch = |(index, seen)| Some((MemberRef::new(false, index, catalogue)?, seen));
+        let step = |StepProgress { system, watched, backlog, readers }| StepMark {
+            system,
+            watched: watched.into_iter().filter_map(watch).collect(),
+            backlog,
+            readers: readers.into_iter().filter_map(reader).collect(),
+        };
+        let stage = |(name, StageTimer { switched_off, in_state, open, ticks, last, owed })| {
+            (name, StoredStageTimer { switched_off, in_state, open, ticks, last, owed })
+        };
+        let bookmark = |ScheduleProgress { schedule, stages, steps, .. }| Bookmark {
+            schedule,
+            stages: stages.into_iter().map(stage).collect(),
+            steps: steps.into_iter().map(step).collect(),
+        };
+        self.state().bookmarks.iter().cloned().map(bookmark).collect()
+    }
+
+    /// Keeps the bookmarks of the save that has just been loaded, and subscribes their readers.
+    pub(super) fn keep_bookmarks(&mut self, bookmarks: Vec<Bookmark>, catalogue: &Catalogue) {
+        let mut reader = |ReaderMark { of, read, queued_until, queue, told }| {
+            let index = of.index(catalogue)?;
+            let (source, readers) = if of.is_event {
+                let codec = catalogue.entry(true, index).resource?.events.as_ref()?;
+                (ReaderSource::Event(index), (codec.readers_mut)(self.cell_at_mut(index)))
+            } else {
+                (ReaderSource::Component(index), self.removal_readers_mut(index)?)
+            };
+            let changes = PendingChanges { queued_until, queue, delivered: told };
+            Some(ReaderProgress {
+                source,
+                subscription: Some(readers.subscribe_after(read)),
+                changes,
+            })
+        };
+        let watch = |(of, seen): (MemberRef, u64)| Some((of.index(catalogue)?, seen));
+        let mut step = |StepMark { system, watched, backlog, readers }| StepProgress {
+            system,
+            watched: watched.into_iter().filter_map(watch).collect(),
+            backlog,
+            readers: readers.into_iter().filter_map(&mut reader).collect(),
+        };
+        let stage =
+            |(name, StoredStageTimer { switched_off, in_state, open, ticks, last, owed })| {
+                (name, StageTimer { switched_off, in_state, open, ticks, last, owed })
+            };
+        let bookmark = |Bookmark { schedule, stages, steps }| ScheduleProgress {
+            schedule,
+            stages: stages.into_iter().map(stage).collect(),
+            steps: steps.into_iter().map(&mut step).collect(),
+            is_loaded: true,
+        };
+        let bookmarks = bookmarks.into_iter().map(bookmark).collect();
+        self.state_mut().bookmarks = bookmarks;
     }
 }

@@ -10,12 +10,13 @@ use core::marker::PhantomData;
 use super::Queued;
 use super::column::{Data, Decoder, Encoder};
 use super::draft::ErasedComponent;
+use super::events::LoadedEvents;
 use super::install::Install;
 use super::load::{DecodeRows, decode_rows};
 use crate::collections::Readers;
 use crate::encoding::{Guard, Readable, digest_of, keeping_some};
 use crate::entity::Entity;
-use crate::events::{Event, Restocking};
+use crate::events::Event;
 use crate::meta::Saving;
 use crate::raw::{
     CellMut, CellRef, ColumnSlice, Component, Events, Journal, Removal, Resource, Storage,
@@ -206,20 +207,20 @@ impl<E: Event + Data> SavedResource for Events<E> {
             cell.value::<Self>().queued().try_for_each(|(event, queued)| visit(event, Some(queued)))
         },
         decode: |from, queue, timers_set| {
-            let mut restocking = Restocking::new(timers_set);
+            let mut loaded = LoadedEvents::new(timers_set);
             for &queued in queue {
                 let event = from.next(&E::SAVING)?;
                 if let Queued::Timer { repeats: true, .. } = queued {
                     copy(&event)
                         .map_err(|why| alloc::format!("its timer can't repeat it: {why}"))?;
                 }
-                restocking.push(event, queued, |event| copy(event).expect("it has been tried"));
+                loaded.push(event, queued, |event| copy(event).expect("it has been tried"));
             }
-            Ok(Box::new(restocking))
+            Ok(Box::new(loaded))
         },
         events: Some(EventCodec {
-            readers: |cell| &cell.value::<Self>().channel,
-            readers_mut: |cell| &mut cell.value_or_default::<Self>().channel,
+            readers: |cell| cell.value::<Self>().channel(),
+            readers_mut: |cell| cell.value_or_default::<Self>().channel_mut(),
             timers_set: |cell| cell.value::<Self>().timers_set(),
         }),
     };

@@ -5,12 +5,13 @@ use alloc::vec::Vec;
 
 use super::catalogue::Catalogue;
 use super::column::Decoder;
+use super::events::LoadedEvents;
 use super::image::{Image, Outline};
 use super::load::read_core;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::Guard;
 use crate::error::Error;
-use crate::events::{Event, Restocking};
+use crate::events::Event;
 use crate::raw::{CellMut, Core, Events, Resource, Schema, World};
 use crate::time::Time;
 
@@ -26,7 +27,7 @@ impl<R: Resource> Install for Option<R> {
     }
 }
 
-impl<E: Event> Install for Restocking<E> {
+impl<E: Event> Install for LoadedEvents<E> {
     fn swap(&mut self, cell: CellMut<'_>) {
         self.swap_with(cell.value_or_default::<Events<E>>());
     }

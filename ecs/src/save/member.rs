@@ -12,10 +12,10 @@ use serde::{Deserializer, Serialize, Serializer, ser};
 use super::catalogue::{Catalogue, Entry, catalogue};
 use super::codec::Outcome;
 use super::column::{Decoder, Encoder};
+use super::events::disowning_timer_ids;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::{Guard, keeps_some, with_ron_hint};
 use crate::entity::Entity;
-use crate::events::disowning_timer_ids;
 use crate::raw::Schema;
 
 /// A member of the schema `S` that is saved, for code that knows it only by name.

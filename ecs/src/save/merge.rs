@@ -9,12 +9,12 @@ use hashbrown::HashMap;
 use super::catalogue::Catalogue;
 use super::dangling::DanglingHandles;
 use super::draft::{Claims, DynamicBundle};
+use super::events::disowning_timer_ids;
 use super::load::build_graph;
 use super::{Member, MemberKind, Record, SaveError, Scene};
 use crate::collections::End;
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::events::disowning_timer_ids;
 use crate::meta::Linking;
 use crate::raw::{Schema, World};
 

@@ -47,6 +47,7 @@ mod column;
 mod dangling;
 mod draft;
 mod error;
+mod events;
 mod file;
 mod image;
 mod install;
@@ -70,7 +71,7 @@ pub use record::Record;
 pub use scene::Scene;
 pub use unknown::Unknown;
 
-pub(crate) use bookmark::{Bookmark, MemberRef, ReaderMark, StepMark};
+pub(crate) use bookmark::Bookmark;
 pub(crate) use draft::DynamicBundle;
 pub(crate) use image::Queued;
 

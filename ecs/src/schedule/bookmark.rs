@@ -1,81 +1,61 @@
-//! A schedule's progress, to and from a save.
-
-#![allow(unsafe_code)]
+//! Recording a schedule's progress in its world, and going on from such a record.
 
 use alloc::vec::Vec;
+use core::mem;
 
-use super::runner::{Plan, Schedule};
-use super::subject::Subject;
+use super::tick::Schedule;
 use crate::error::Error;
-use crate::raw::World;
-use crate::save::{Bookmark, StepMark};
-use crate::system::{Phase, Report};
+use crate::progress::{Report, ScheduleProgress, StepProgress, WorldPhase};
+use crate::raw::{Plan, World};
 
 impl<P: Plan> Schedule<P> {
-    /// Notes in the world how far this schedule has got, so that a save of it in any form carries
-    /// that. Call it before each save: the note lasts until the schedule next runs.
-    ///
-    /// A schedule of this name then goes on from there in its first run on the loaded world. Its
-    /// once-only stages and `Added` don't fire again, and its readers and budgets keep their
-    /// places. Stages and systems are matched by name, and new ones start afresh. `Local`s are
-    /// not saved; keep what must last in a resource.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::OtherWorld`], if the schedule belongs to another world.
-    pub fn record_progress(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
+    /// Leaves a record of how far the schedule has got in the world, in place of any earlier one.
+    pub(crate) fn leave_bookmark(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
         self.take_bookmark(world);
         self.attach(world)?;
-        let (subject, mut steps) = (Subject::new(world, &mut self.state), Vec::new());
-        for (at, step) in P::STEPS.iter().enumerate().filter(|(_, step)| step.keeps_a_place()) {
+        let ((executor, mut plan), mut steps) = (self.bind(world), Vec::new());
+        for (at, system) in Self::tied_steps() {
             let mut report = Report::default();
-            // SAFETY: `Plan` vouches for the step, and both borrows are mutable.
-            unsafe { subject.take_turn(step, Phase::Record, &mut report) };
-            let mark = self.executor.with_progress(at, |progress| progress.mark());
-            steps.push(StepMark {
-                system: step.system.declaration.name.into(),
-                readers: report.marks,
-                ..mark
-            });
+            plan.run_phase(at..at + 1, WorldPhase::Record, &mut report);
+            let progress = executor.step_state(at).with(|state| state.record());
+            steps.push(StepProgress { system: system.into(), readers: report.readers, ..progress });
         }
         let stages =
             P::STAGE_NAMES.iter().map(|&name| name.into()).zip(self.stages.clone()).collect();
-        world.core.state.bookmarks.push(Bookmark {
-            schedule: P::NAME.into(),
-            stages,
-            steps,
-            is_loaded: false,
-        });
+        let bookmark =
+            ScheduleProgress { schedule: P::NAME.into(), stages, steps, is_loaded: false };
+        world.state_mut().bookmarks.push(bookmark);
         Ok(())
     }
 
-    /// Takes this schedule's bookmark out of the world, and goes on from it if it was loaded.
+    /// Takes this schedule's record out of the world, and goes on from it if it came from a save.
     #[cold]
     pub(super) fn take_bookmark(&mut self, world: &mut World<P::Schema>) {
-        let own =
-            world.core.state.bookmarks.extract_if(.., |bookmark| bookmark.schedule == P::NAME);
+        let own = world.state_mut().bookmarks.extract_if(.., |it| it.schedule == P::NAME);
         let Some(mut bookmark) = own.last().filter(|bookmark| bookmark.is_loaded) else { return };
-        for (name, clockwork) in P::STAGE_NAMES.iter().zip(&mut self.stages) {
+        for (name, timer) in P::STAGE_NAMES.iter().zip(&mut self.stages) {
             let saved = bookmark.stages.iter().find(|(saved, _)| saved == name);
-            *clockwork = saved.map(|(_, saved)| saved.clone()).unwrap_or_default();
+            *timer = saved.map(|(_, saved)| saved.clone()).unwrap_or_default();
         }
-        if !P::STEPS.iter().any(super::Step::keeps_a_place) {
+        if Self::tied_steps().next().is_none() {
             return;
         }
-        // SAFETY: `Plan` vouches for the steps, and both borrows are mutable.
-        unsafe { self.executor.start_afresh(Subject::new(world, &mut self.state)) };
-        for (at, step) in P::STEPS.iter().enumerate().filter(|(_, step)| step.keeps_a_place()) {
-            let name = step.system.declaration.name;
-            let Some(saved) = bookmark.steps.iter().position(|saved| saved.system == name) else {
+        let (executor, mut plan) = self.bind(world);
+        executor.start_afresh(plan.reborrow());
+        for (at, system) in Self::tied_steps() {
+            let Some(saved) = bookmark.steps.iter().position(|saved| saved.system == system) else {
                 continue;
             };
-            let mut mark = bookmark.steps.remove(saved);
-            let mut report =
-                Report { marks: core::mem::take(&mut mark.readers), ..Report::default() };
-            let subject = Subject::new(world, &mut self.state);
-            // SAFETY: as above.
-            unsafe { subject.take_turn(step, Phase::Resume, &mut report) };
-            self.executor.with_progress(at, |progress| progress.resume(&mark, world.idle()));
+            let mut saved = bookmark.steps.remove(saved);
+            let mut report = Report { readers: mem::take(&mut saved.readers), ..Report::default() };
+            plan.run_phase(at..at + 1, WorldPhase::Resume, &mut report);
+            executor.step_state(at).with(|state| state.resume(&saved, plan.idle()));
         }
+    }
+
+    /// The position and the name of each step that has progress to record.
+    fn tied_steps() -> impl Iterator<Item = (usize, &'static str)> {
+        let steps = P::STEPS.iter().enumerate().filter(|(_, step)| step.is_tied_to_world());
+        steps.map(|(at, step)| (at, step.system.declaration.name))
     }
 }

@@ -1,10 +1,7 @@
 //! The checks on a system in its place in a list.
 
-use super::list::{Entry, GroupKind, Node, NodeKind, Order, Target};
-use super::plan::Step;
 use crate::meta::{Access, Diagnostic, Rule, check_system, each, equal, propagate, shared_member};
-use crate::raw::Listing;
-use crate::system::SystemInfo;
+use crate::raw::{Entry, GroupKind, Listing, Node, NodeKind, Order, Step, SystemInfo, Target};
 use crate::world::check_listings;
 
 /// Refuses a schedule with any system that its schema can't run, and blames that entry. The
@@ -125,9 +122,8 @@ pub const fn check_entry(
 /// Judges each system in a tree by itself.
 pub(super) const fn check_systems(node: &Node, rules: &[Rule]) -> Option<Diagnostic> {
     if let NodeKind::System(system, ..) = &node.kind {
-        let declared = &system.declaration;
         propagate!(check_listable(system));
-        return check_system(declared.name, declared.parameters, system.access, rules);
+        return system.check(rules);
     }
     let mut guards = matches!(node.kind, NodeKind::List(_, GroupKind::If(_)));
     each!(entry in node.entries() => {

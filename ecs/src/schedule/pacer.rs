@@ -4,10 +4,10 @@ use core::time::Duration;
 use std::thread::sleep;
 use std::time::Instant;
 
-use super::runner::{Plan, Schedule};
+use super::tick::Schedule;
 use crate::error::Error;
 use crate::progress::period;
-use crate::raw::World;
+use crate::raw::{Plan, World};
 
 /// Holds a loop to a tick rate, and can sleep for longer while there is nothing to do.
 ///

@@ -8,10 +8,8 @@ use core::ops::Range;
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
 
-use super::plan::Step;
-use super::signature::walk;
-use crate::meta::{Access, Mode};
-use crate::raw::{Span, Storage};
+use crate::meta::{Access, Mode, walk};
+use crate::raw::{Span, Step, Storage};
 use crate::threads::timed;
 
 /// A world with no more entities than this is taken to be in the last-level cache.
@@ -22,8 +20,7 @@ const TRIALS: usize = 6;
 /// Components past this many aren't prefetched.
 const MOST_COMPONENTS: usize = 16;
 
-pub struct Prefetcher<'a> {
-    storage: &'a Storage,
+pub struct Prefetcher {
     components: [usize; MOST_COMPONENTS],
     len: usize,
     /// How many tiles have been timed, on all threads.
@@ -32,10 +29,10 @@ pub struct Prefetcher<'a> {
     spent: [AtomicUsize; 2],
 }
 
-impl<'a> Prefetcher<'a> {
+impl Prefetcher {
     /// One for a pass of these steps, if it could pay.
-    pub fn new(storage: &'a Storage, steps: &[Step]) -> Option<Self> {
-        if !cfg!(target_arch = "x86_64") || steps.len() < 2 || storage.slots.live() <= CACHED {
+    pub fn new(storage: &Storage, steps: &[Step]) -> Option<Self> {
+        if !cfg!(target_arch = "x86_64") || steps.len() < 2 || storage.slots().live() <= CACHED {
             return None;
         }
         let (mut components, mut len) = ([0; MOST_COMPONENTS], 0);
@@ -49,26 +46,26 @@ impl<'a> Prefetcher<'a> {
                 }
             });
         }
-        Some(Self {
-            storage,
-            components,
-            len,
-            timed: AtomicUsize::new(0),
-            spent: Default::default(),
-        })
+        Some(Self { components, len, timed: AtomicUsize::new(0), spent: Default::default() })
     }
 
     /// Has `run` run each of `steps` steps on a tile. A share of the next tile is asked for
     /// before each, so that the loads overlap their work.
-    pub fn tile(&self, span: Span, steps: usize, run: &dyn Fn(usize)) {
+    pub fn run_tile(
+        &self,
+        storage: &Storage,
+        span: Span,
+        steps: usize,
+        run: &mut dyn FnMut(usize),
+    ) {
         let trial = self.timed.load(Relaxed) / TRIAL;
         let [without, with] = self.spent.each_ref().map(|spent| spent.load(Relaxed));
         let is_on = if trial < TRIALS { trial % 2 == 1 } else { with < without };
         let next = span.following().filter(|_| is_on);
-        let work = || {
+        let mut work = || {
             for nth in 0..steps {
                 if let Some((table, rows)) = &next {
-                    self.ask(*table, rows.clone(), (nth, steps));
+                    self.prefetch(storage, *table, rows.clone(), (nth, steps));
                 }
                 run(nth);
             }
@@ -81,9 +78,9 @@ impl<'a> Prefetcher<'a> {
         }
     }
 
-    fn ask(&self, table: usize, rows: Range<usize>, share: (usize, usize)) {
+    fn prefetch(&self, storage: &Storage, table: usize, rows: Range<usize>, share: (usize, usize)) {
         for &component in &self.components[..self.len] {
-            self.storage.stores[component].prefetch(table, rows.clone(), share);
+            storage.stores()[component].prefetch(table, rows.clone(), share);
         }
     }
 }

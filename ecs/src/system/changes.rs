@@ -1,19 +1,20 @@
 //! The parameter that tells of each addition, update and removal of a tracked component.
 
-#![allow(unsafe_code)]
-
 use alloc::collections::VecDeque;
 use core::fmt;
 
-use super::events::Reading;
-use super::param::{FetchContext, ParamIn, SystemParam};
-use super::turn::{Phase, Turn};
+use super::events::ReaderState;
 use crate::collections::{Channel, Paged, is_oversized};
 use crate::entity::Entity;
 use crate::meta::{Access, DISABLED, ENABLED, Mode};
-use crate::raw::{Core, Has, Journal, Presence, Ref, Removal, Schema, Stamps, Store, Tracked};
-#[cfg(feature = "serde")]
-use crate::save::{MemberRef, ReaderMark};
+use crate::progress::{
+    HAS_BOOKMARKS, PendingChanges, ReaderProgress, ReaderSource, Report, WorldPhase,
+};
+use crate::raw::{
+    Core, Custom, CustomParam, Has, Journal, Permit, Ref, Removal, Schema, Stamps, StoreRef,
+    SystemParam, Tracked, World,
+};
+use crate::time::Allowance;
 
 /// What became of an entity's component `C`. These three are the whole life of a value, so
 /// there will never be a fourth, and a `match` needs no wildcard.
@@ -74,40 +75,40 @@ pub enum Change<'a, C: Tracked> {
 /// # Ok::<(), ecs::Error>(())
 /// ```
 pub struct Changes<'a, C> {
-    state: &'a mut Unseen<C>,
+    state: &'a mut ChangesState<C>,
     core: &'a Core,
-    store: &'a Store,
+    store: StoreRef<'a, C>,
     journal: &'a Journal,
     removals: &'a Channel<Removal<C>>,
 }
 
 /// The changes that one reader has yet to be given.
-pub struct Unseen<C> {
-    reading: Reading,
-    queue: VecDeque<Due>,
+pub struct ChangesState<C> {
+    reader: ReaderState,
+    queue: VecDeque<QueuedChange>,
     /// How many of `queue` are removals.
     removals: usize,
     /// The stamp up to which writes have been queued, even by a run that then panicked.
     queued_until: u64,
-    marks: Paged<Marks>,
+    additions: Paged<AdditionStamps>,
     previous: Paged<Option<C>>,
     /// The most holders and queued changes that it has had at once, since it last shrank.
     peak: usize,
 }
 
 #[derive(Clone, Copy)]
-enum Due {
+enum QueuedChange {
     /// The next one in the channel.
     Removal,
     /// A write to the value that was added with this stamp.
     Write { index: u32, added: u64 },
 }
 
-/// The stamps of the additions that are in the queue, and that the reader has been told of.
+/// The stamps of the additions that are in the queue, and that the reader has been delivered of.
 #[derive(Clone, Copy, Default)]
-struct Marks {
+struct AdditionStamps {
     queued: u64,
-    told: u64,
+    delivered: u64,
 }
 
 impl<'a, C: Tracked> Changes<'a, C> {
@@ -116,9 +117,9 @@ impl<'a, C: Tracked> Changes<'a, C> {
     pub fn read(&mut self) -> impl Iterator<Item = Change<'a, C>> {
         core::iter::from_fn(|| {
             while let Some(&due) = self.state.queue.front() {
-                if !self.is_void(due) {
-                    let may_go_on = self.state.reading.allowance.spend(&self.core.state.timeline);
-                    return may_go_on.then(|| self.tell(due));
+                if !self.is_obsolete(due) {
+                    let may_go_on = self.state.reader.allowance.spend(&self.core.state().timeline);
+                    return may_go_on.then(|| self.deliver(due));
                 }
                 self.pop();
             }
@@ -127,37 +128,33 @@ impl<'a, C: Tracked> Changes<'a, C> {
     }
 
     /// Whether a removal was missed, or a value has gone since it was written.
-    fn is_void(&self, due: Due) -> bool {
+    fn is_obsolete(&self, due: QueuedChange) -> bool {
         match due {
-            Due::Removal => {
+            QueuedChange::Removal => {
                 self.state.removals
-                    > self.removals.unread(self.state.reading.position(self.removals))
+                    > self.removals.unread(self.state.reader.position(self.removals))
             }
-            Due::Write { index, added } => self.journal.stamps(index).added != added,
+            QueuedChange::Write { index, added } => self.journal.stamps(index).added != added,
         }
     }
 
     fn pop(&mut self) {
-        if let Some(Due::Removal) = self.state.queue.pop_front() {
+        if let Some(QueuedChange::Removal) = self.state.queue.pop_front() {
             self.state.removals -= 1;
         }
     }
 
-    fn tell(&mut self, due: Due) -> Change<'a, C> {
-        let Due::Write { index, added } = due else { return self.tell_removal() };
-        let slots = &self.core.storage.slots;
-        let found = self.store.find(C::Presence::SPARSE, slots.place(index));
-        let (table, row) = found.expect("a stamp is cleared with its value");
-        // SAFETY: this is the store of `C`, which the parameter declares that it reads.
-        let (entity, value) =
-            (slots.handle(index), unsafe { Ref::new(self.store.address::<C>(table, row)) });
-        let is_known = self.state.marks.get(index).told == added;
+    fn deliver(&mut self, due: QueuedChange) -> Change<'a, C> {
+        let QueuedChange::Write { index, added } = due else { return self.deliver_removal() };
+        let value = self.store.get(index).expect("a stamp is cleared with its value");
+        let entity = self.core.storage().slots().handle(index);
+        let is_known = self.state.additions.get(index).delivered == added;
         // A `Clone` or a `Drop` may panic, so the change counts as read only after them.
         let previous = C::CLONE
             .filter(|_| C::KEEPS_PREVIOUS)
             .and_then(|clone| self.state.previous.get_mut(index).replace(clone(&value)))
             .filter(|_| is_known);
-        *self.state.marks.get_mut(index) = Marks { queued: 0, told: added };
+        *self.state.additions.get_mut(index) = AdditionStamps { queued: 0, delivered: added };
         self.pop();
         if is_known {
             Change::Updated { entity, previous, current: value }
@@ -166,49 +163,49 @@ impl<'a, C: Tracked> Changes<'a, C> {
         }
     }
 
-    fn tell_removal(&mut self) -> Change<'a, C> {
-        let position = self.state.reading.position(self.removals);
+    fn deliver_removal(&mut self) -> Change<'a, C> {
+        let position = self.state.reader.position(self.removals);
         let removal = self.removals.peek(position).expect("it isn't void");
         let (entity, value) = (removal.entity, Ref::of(&removal.value));
-        let marks = self.state.marks.get_mut(entity.index());
+        let additions = self.state.additions.get_mut(entity.index());
         // A queued write to a value that has gone is void, and would keep its page in use.
-        if marks.queued != self.journal.stamps(entity.index()).added {
-            marks.queued = 0;
+        if additions.queued != self.journal.stamps(entity.index()).added {
+            additions.queued = 0;
         }
-        if marks.told != removal.added {
-            marks.told = removal.added;
+        if additions.delivered != removal.added {
+            additions.delivered = removal.added;
             return Change::Added { entity, value };
         }
         if C::KEEPS_PREVIOUS {
             *self.state.previous.get_mut(entity.index()) = None;
         }
-        marks.told = 0;
+        additions.delivered = 0;
         self.removals.next(position);
         self.pop();
         Change::Removed { entity, value }
     }
 }
 
-impl<C> Unseen<C> {
+impl<C> ChangesState<C> {
     /// Queues what is new. Removals go first, since a slot may have been used again.
     fn catch_up(&mut self, journal: &Journal, unread_removals: usize) {
         let new = unread_removals.saturating_sub(self.removals);
-        self.queue.extend(core::iter::repeat_n(Due::Removal, new));
+        self.queue.extend(core::iter::repeat_n(QueuedChange::Removal, new));
         self.removals += new;
         for &index in &journal.changed {
             let Stamps { added, changed } = journal.stamps(index);
             if changed > self.queued_until
-                && core::mem::replace(&mut self.marks.get_mut(index).queued, added) != added
+                && core::mem::replace(&mut self.additions.get_mut(index).queued, added) != added
             {
-                self.queue.push_back(Due::Write { index, added });
+                self.queue.push_back(QueuedChange::Write { index, added });
             }
         }
         self.queued_until = journal.now();
         // A reader that lags would otherwise keep a write for every value that ever was.
         if self.queue.len() > self.removals + self.removals / 8 + 2 * journal.holders() + 64 {
             self.queue.retain(|&due| match due {
-                Due::Removal => true,
-                Due::Write { index, added } => journal.stamps(index).added == added,
+                QueuedChange::Removal => true,
+                QueuedChange::Write { index, added } => journal.stamps(index).added == added,
             });
         }
         self.fit(journal.holders() + self.queue.len());
@@ -220,82 +217,70 @@ impl<C> Unseen<C> {
         if is_oversized(self.peak, need) {
             self.peak = need;
             self.queue.shrink_to_fit();
-            self.marks.shrink(|marks| (marks.queued, marks.told) == (0, 0));
+            self.additions.shrink(|additions| (additions.queued, additions.delivered) == (0, 0));
             self.previous.shrink(Option::is_none);
         }
     }
 }
 
-#[cfg(feature = "serde")]
-impl<C: Tracked> Unseen<C> {
-    fn mark(&self, component: usize) -> ReaderMark {
-        let write = |due: &Due| match *due {
-            Due::Removal => None,
-            Due::Write { index, added } => Some((index, added)),
+impl<C: Tracked> ChangesState<C> {
+    fn pending(&self) -> PendingChanges {
+        let write = |change: &QueuedChange| match *change {
+            QueuedChange::Removal => None,
+            QueuedChange::Write { index, added } => Some((index, added)),
         };
-        let told = self.marks.iter().map(|(index, marks)| (index, marks.told));
-        ReaderMark {
-            of: MemberRef::new(false, component),
-            read: 0,
-            subscription: self.reading.subscription.clone(),
+        let delivered = self.additions.iter().map(|(index, stamps)| (index, stamps.delivered));
+        PendingChanges {
             queued_until: self.queued_until,
             queue: self.queue.iter().map(write).collect(),
-            told: told.filter(|&(_, added)| added != 0).collect(),
+            delivered: delivered.filter(|&(_, added)| added != 0).collect(),
         }
     }
 
-    /// Takes on a mark from a save, less whatever doesn't fit the world. Previous values aren't
-    /// saved, so they are known only where nothing has been written since.
-    ///
-    /// # Safety
-    ///
-    /// `component` is the index of `C`, and no system is running.
-    unsafe fn resume(&mut self, mark: ReaderMark, storage: &crate::raw::Storage, component: usize) {
-        let store = &storage.stores[component];
-        // SAFETY: the caller's promise.
-        let (tracker, journal) = (store.tracker(), unsafe { &*store.tracker().journal.get() });
+    /// Goes on from a save, leaving out whatever doesn't fit a world of this many slots. Previous
+    /// values aren't saved, so they are known only where nothing has been written since.
+    fn resume(&mut self, saved: PendingChanges, store: StoreRef<'_, C>, slots: usize) {
+        let journal = store.journal();
         let is_current = |index, added| added != 0 && journal.stamps(index).added == added;
-        self.queued_until = mark.queued_until.min(journal.now());
-        for due in mark.queue {
+        self.queued_until = saved.queued_until.min(journal.now());
+        for due in saved.queue {
             match due {
                 None => self.removals += 1,
                 Some((index, added)) if is_current(index, added) => {
-                    self.marks.get_mut(index).queued = added
+                    self.additions.get_mut(index).queued = added
                 }
                 Some(_) => continue,
             }
-            self.queue
-                .push_back(due.map_or(Due::Removal, |(index, added)| Due::Write { index, added }));
+            self.queue.push_back(due.map_or(QueuedChange::Removal, |(index, added)| {
+                QueuedChange::Write { index, added }
+            }));
         }
         for (index, added) in
-            mark.told.into_iter().filter(|told| (told.0 as usize) < storage.slots.slots.len())
+            saved.delivered.into_iter().filter(|delivered| (delivered.0 as usize) < slots)
         {
-            let marks = self.marks.get_mut(index);
-            marks.told = added;
-            let is_as_told = is_current(index, added)
-                && marks.queued == 0
+            let additions = self.additions.get_mut(index);
+            additions.delivered = added;
+            let is_as_delivered = is_current(index, added)
+                && additions.queued == 0
                 && journal.stamps(index).changed <= self.queued_until
-                && !tracker.dirty.contains(index);
-            if let Some(clone) = C::CLONE.filter(|_| C::KEEPS_PREVIOUS && is_as_told)
-                && let Some((table, row)) =
-                    store.find(C::Presence::SPARSE, storage.slots.place(index))
+                && !store.dirty().contains(index);
+            if let Some(clone) = C::CLONE.filter(|_| C::KEEPS_PREVIOUS && is_as_delivered)
+                && let Some(value) = store.get(index)
             {
-                // SAFETY: the caller's promise, and the row was found in this store.
-                let value = unsafe { Ref::<C>::new(store.address::<C>(table, row)) };
                 *self.previous.get_mut(index) = Some(clone(&value));
             }
         }
     }
 }
 
-impl<C> Default for Unseen<C> {
+impl<C> Default for ChangesState<C> {
     fn default() -> Self {
-        let (reading, queue, marks, previous) = Default::default();
-        Self { reading, queue, removals: 0, queued_until: 0, marks, previous, peak: 0 }
+        let (reader, queue, additions, previous) = Default::default();
+        Self { reader, queue, removals: 0, queued_until: 0, additions, previous, peak: 0 }
     }
 }
 
-impl<C: Tracked> Clone for Unseen<C> {
+impl<C: Tracked> Clone for ChangesState<C> {
     fn clone(&self) -> Self {
         let mut unseen = Self::default();
         unseen.clone_from(self);
@@ -303,9 +288,9 @@ impl<C: Tracked> Clone for Unseen<C> {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.reading.clone_from(&source.reading);
+        self.reader.clone_from(&source.reader);
         self.queue.clone_from(&source.queue);
-        self.marks.clone_from(&source.marks);
+        self.additions.clone_from(&source.additions);
         (self.removals, self.queued_until) = (source.removals, source.queued_until);
         self.peak = self.peak.max(source.peak);
         let Some(clone) = C::CLONE.filter(|_| C::KEEPS_PREVIOUS) else { return };
@@ -319,12 +304,12 @@ impl<C: Tracked> Clone for Unseen<C> {
 impl<C: Tracked> SystemParam for Changes<'_, C> {
     type Item<'a> = Changes<'a, C>;
     type Data = ();
+    type Kind = Custom;
     type Input = ();
-    type State = Unseen<C>;
+    type State = ChangesState<C>;
 }
 
-// SAFETY: it declares that it watches `C`, and reads it on any entity.
-unsafe impl<C: Tracked, S: Has<C>> ParamIn<S> for Changes<'_, C> {
+impl<C: Tracked, S: Has<C>> CustomParam<S> for Changes<'_, C> {
     const ACCESS: &'static Access = &Access::Changes(&[
         &Access::Query(&Access::Component {
             member: S::MEMBER,
@@ -337,64 +322,70 @@ unsafe impl<C: Tracked, S: Has<C>> ParamIn<S> for Changes<'_, C> {
             mode: Mode::Watch,
         }),
     ]);
-    const MATCHER: () = ();
 
     #[inline]
-    unsafe fn lend<'a>(state: &'a mut Unseen<C>, from: FetchContext<'a>, (): ()) -> Changes<'a, C> {
-        // SAFETY: the caller's promise. The journal is that of `C`, and is written only before
-        // and after a watcher runs.
-        unsafe {
-            let core = &*from.core;
-            let store = &core.storage.stores[S::INDEX];
-            let journal = &*store.tracker().journal.get();
-            Changes { state, core, store, journal, removals: journal.removals_of() }
+    fn fetch<'a>(state: &'a mut ChangesState<C>, permit: Permit<'a, S, Self>) -> Changes<'a, C> {
+        let store = permit.watched_store();
+        Changes {
+            state,
+            core: permit.world(),
+            store,
+            journal: store.journal(),
+            removals: store.removals(),
         }
     }
 
-    fn apply(state: &mut Unseen<C>, turn: &mut Turn<'_, S>)
-    where
+    fn before_run(
+        state: &mut ChangesState<C>,
+        permit: Permit<'_, S, Self>,
+        allowance: Allowance,
+        report: &mut Report,
+    ) {
+        let store = permit.watched_store::<C>();
+        let removals = store.removals();
+        state.reader.begin(removals, C::NAME.written, allowance, report);
+        state.catch_up(store.journal(), removals.unread(state.reader.position(removals)));
+    }
+
+    fn between_runs(
+        state: &mut ChangesState<C>,
+        phase: WorldPhase,
+        world: &mut World<S>,
+        report: &mut Report,
+    ) where
         S: Schema,
     {
-        let journal = turn.core().storage.stores[S::INDEX].tracker().journal.get();
-        // SAFETY: the journal is that of `C`, and no parameter is lent. In each phase here, the
-        // turn has the whole world or is that of the one watcher that is running.
-        unsafe {
-            match turn.phase {
-                Phase::Attach => {
-                    let reading = core::mem::take(&mut state.reading);
-                    *state = Unseen { reading, ..Unseen::default() };
-                    let removals = (*journal).removals_of_mut::<C>();
-                    if removals.rejoin(&mut state.reading.subscription) {
-                        removals.skip_all(state.reading.position(removals));
-                    }
+        let (removals, source) = (world.removals_mut::<C>(), ReaderSource::Component(S::INDEX));
+        match phase {
+            WorldPhase::Attach => {
+                let reader = core::mem::take(&mut state.reader);
+                *state = ChangesState { reader, ..ChangesState::default() };
+                if removals.rejoin(&mut state.reader.subscription) {
+                    removals.skip_all(state.reader.position(removals));
                 }
-                Phase::Begin(_) => {
-                    let removals = (*journal).removals_of::<C>();
-                    state.reading.begin(removals, C::NAME.written, turn);
-                    state.catch_up(&*journal, removals.unread(state.reading.position(removals)));
-                }
-                Phase::End => (*journal).trim_removals(),
-                Phase::Retire => {
-                    (*journal).removals_of_mut::<C>().retire(&state.reading.subscription);
-                    (*journal).trim_removals();
-                }
-                Phase::Poll => {
-                    let removals = (*journal).removals_of::<C>();
-                    let unread = removals.unread(state.reading.position(removals));
-                    turn.report.has_work |= unread != 0 || !state.queue.is_empty();
-                }
-                #[cfg(feature = "serde")]
-                Phase::Record => turn.report.marks.push(state.mark(S::INDEX)),
-                #[cfg(feature = "serde")]
-                Phase::Resume => {
-                    if let Some(mark) = turn.take_mark(&MemberRef::new(false, S::INDEX)) {
-                        let removals = (*journal).removals_of_mut::<C>();
-                        removals.move_reader(&state.reading.subscription, &mark.subscription);
-                        state.resume(mark, &turn.core().storage, S::INDEX);
-                    }
-                }
-                Phase::Apply | Phase::Discard => {}
             }
+            WorldPhase::Retire => {
+                removals.retire(&state.reader.subscription);
+                world.trim_removals::<C>();
+            }
+            WorldPhase::Poll => {
+                let unread = removals.unread(state.reader.position(removals));
+                report.has_work |= unread != 0 || !state.queue.is_empty();
+            }
+            WorldPhase::Record if HAS_BOOKMARKS => {
+                let subscription = state.reader.subscription.clone();
+                report.readers.push(ReaderProgress {
+                    source,
+                    subscription,
+                    changes: state.pending(),
+                });
+            }
+            WorldPhase::Resume if HAS_BOOKMARKS => {
+                let Some(saved) = report.take_reader(source) else { return };
+                removals.move_reader(&state.reader.subscription, &saved.subscription);
+                state.resume(saved.changes, world.store(), world.storage().slots().count());
+            }
+            _ => {}
         }
     }
 }

@@ -3,34 +3,31 @@
 //! Each parameter has a typed queue. The commands are numbered across all of a system's
 //! parameters, so that the queues can be merged back into the order of the calls.
 
-#![allow(unsafe_code)]
-
 use alloc::collections::VecDeque;
 use core::cell::Cell;
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::param::{FetchContext, ParamIn, SystemParam};
-use super::staging::{ItemQueue, Outlet, Staged};
-use super::turn::{Phase, Turn};
-use crate::entity::{Allocator, Entity};
+use crate::entity::Entity;
 use crate::error::{Error, Skipped};
 use crate::meta::Access;
+use crate::progress::{Report, WorldPhase};
 use crate::raw::{
-    Bundle, BundleOf, Component, Has, HasRelation, Members, Relation, Schema, Toggleable, World,
+    AllocatorRef, Bundle, BundleOf, Component, Custom, CustomParam, Has, HasRelation, ItemQueue,
+    Members, Outlet, Permit, Relation, Schema, StagedItems, SystemParam, Toggleable, World,
 };
 
 /// Commands of one kind: the number, the target and the payload of each.
-pub struct Queue<T>(pub(super) VecDeque<(u64, Entity, T)>);
+pub struct CommandQueue<T>(pub(crate) VecDeque<(u64, Entity, T)>);
 
-impl<T> Default for Queue<T> {
+impl<T> Default for CommandQueue<T> {
     fn default() -> Self {
         Self(VecDeque::new())
     }
 }
 
 /// Between ticks there is nothing in it.
-impl<T> Clone for Queue<T> {
+impl<T> Clone for CommandQueue<T> {
     fn clone(&self) -> Self {
         Self::default()
     }
@@ -38,38 +35,37 @@ impl<T> Clone for Queue<T> {
     fn clone_from(&mut self, _: &Self) {}
 }
 
-impl<T> Queue<T> {
-    pub(super) fn discard<S: Schema>(
-        &mut self,
-        turn: &mut Turn<'_, S>,
-        holds_reserved_handles: bool,
-    ) {
+impl<T> CommandQueue<T> {
+    /// Drops the commands. Those of a parameter that `spawns` give their handles back.
+    pub(crate) fn discard<S: Schema>(&mut self, world: &mut World<S>, spawns: bool) {
         for (_, entity, _) in self.0.drain(..) {
-            if holds_reserved_handles {
-                turn.world().core.storage.allocator.get_mut().release(entity);
+            if spawns {
+                world.allocator_mut().release(entity);
             }
         }
     }
 
+    /// Carries out the commands that come before those of the system's other queues.
     #[inline]
-    pub(super) fn apply<S: Schema>(
+    pub(crate) fn apply<S: Schema>(
         &mut self,
-        turn: &mut Turn<'_, S>,
+        world: &mut World<S>,
+        report: &mut Report,
         carry_out: impl Fn(&mut World<S>, Entity, T) -> Result<(), Error>,
     ) {
-        let limit = self.0.front().map_or(0, |first| turn.merge.limit_for(first.0));
+        let limit = self.0.front().map_or(0, |first| report.order.limit_for(first.0));
         while let Some((_, entity, payload)) = self.0.pop_front_if(|next| next.0 < limit) {
-            if let Err(reason) = carry_out(turn.world(), entity, payload) {
-                turn.report.skipped.push(Skipped { system: turn.system, entity, reason });
+            if let Err(reason) = carry_out(world, entity, payload) {
+                report.skipped.push(Skipped { system: report.system, entity, reason });
             }
         }
         if let Some(first) = self.0.front() {
-            turn.merge.offer(first.0);
+            report.order.offer(first.0);
         }
     }
 }
 
-impl<T> ItemQueue for Queue<T> {
+impl<T> ItemQueue for CommandQueue<T> {
     type Item = (Entity, T);
 
     #[inline]
@@ -79,30 +75,30 @@ impl<T> ItemQueue for Queue<T> {
 }
 
 /// The lent end of a queue. The shared counter keeps it on the system's thread.
-pub(super) struct Sender<'a, T> {
-    outlet: Outlet<'a, Queue<T>>,
+pub(crate) struct CommandSender<'a, T> {
+    outlet: Outlet<'a, CommandQueue<T>>,
     row: u64,
     calls: &'a Cell<u64>,
 }
 
-impl<'a, T> Sender<'a, T> {
-    /// # Safety
-    ///
-    /// The lender has no slots, or the parameter's `drain` passes this queue to `drain_into`.
+impl<'a, T> CommandSender<'a, T> {
     #[inline(always)]
-    pub(super) unsafe fn new(queue: &'a mut Queue<T>, from: FetchContext<'a>) -> Self {
-        // SAFETY: the caller's promise.
-        Self { outlet: unsafe { from.slots.outlet(queue) }, row: from.row, calls: from.calls }
+    pub(crate) fn new<S: Members, P: CustomParam<S, State = CommandQueue<T>>>(
+        queue: &'a mut CommandQueue<T>,
+        permit: Permit<'a, S, P>,
+    ) -> Self {
+        let (row, calls) = permit.command_counter();
+        Self { outlet: permit.outlet(queue), row, calls }
     }
 
     #[inline(always)]
-    pub(super) fn send(&mut self, entity: Entity, payload: T) {
+    pub(crate) fn send(&mut self, entity: Entity, payload: T) {
         self.calls.set(self.calls.get() + 1);
         self.outlet.send(self.row, self.calls.get(), (entity, payload));
     }
 
-    pub(super) fn queued(&self) -> usize {
-        self.outlet.sink().0.len()
+    pub(crate) fn queued(&self) -> usize {
+        self.outlet.queue().0.len()
     }
 }
 
@@ -125,25 +121,25 @@ impl<'a, T> Sender<'a, T> {
 /// # Ok::<(), ecs::Error>(())
 /// ```
 #[doc(alias = "Commands", alias = "CommandBuffer")]
-pub struct Spawn<'a, B>(Sender<'a, B>, *mut Allocator);
+pub struct Spawn<'a, B>(CommandSender<'a, B>, AllocatorRef<'a>);
 
 /// A parameter that inserts the bundle `B` into entities.
-pub struct Insert<'a, B>(Sender<'a, B>, ());
+pub struct Insert<'a, B>(CommandSender<'a, B>, ());
 
 /// A parameter that removes the component `C` from entities.
-pub struct Remove<'a, C>(Sender<'a, ()>, PhantomData<fn(C)>);
+pub struct Remove<'a, C>(CommandSender<'a, ()>, PhantomData<fn(C)>);
 
 /// A parameter that despawns entities.
-pub struct Despawn<'a>(Sender<'a, ()>, ());
+pub struct Despawn<'a>(CommandSender<'a, ()>, ());
 
 /// A parameter that enables and disables the component `C`.
-pub struct Toggle<'a, C>(Sender<'a, bool>, PhantomData<fn(C)>);
+pub struct Toggle<'a, C>(CommandSender<'a, bool>, PhantomData<fn(C)>);
 
 /// A parameter that makes and cuts links of the relation `R`.
-pub struct Link<'a, R>(Sender<'a, Relink>, PhantomData<fn(R)>);
+pub struct Link<'a, R>(CommandSender<'a, LinkCommand>, PhantomData<fn(R)>);
 
 /// What to do with the links of a source.
-pub enum Relink {
+pub enum LinkCommand {
     To(Entity),
     NotTo(Entity),
     ToNone,
@@ -153,19 +149,19 @@ impl<R: Relation> Link<'_, R> {
     /// Queues a [`World::link`].
     #[inline(always)]
     pub fn link(&mut self, source: Entity, target: Entity) {
-        self.0.send(source, Relink::To(target));
+        self.0.send(source, LinkCommand::To(target));
     }
 
     /// Queues a [`World::unlink`].
     #[inline(always)]
     pub fn unlink(&mut self, source: Entity, target: Entity) {
-        self.0.send(source, Relink::NotTo(target));
+        self.0.send(source, LinkCommand::NotTo(target));
     }
 
     /// Queues a [`World::unlink_all`].
     #[inline(always)]
     pub fn unlink_all(&mut self, source: Entity) {
-        self.0.send(source, Relink::ToNone);
+        self.0.send(source, LinkCommand::ToNone);
     }
 }
 
@@ -174,8 +170,7 @@ impl<B: Bundle> Spawn<'_, B> {
     /// alive from the end of the stage.
     #[inline(always)]
     pub fn spawn(&mut self, bundle: B) -> Entity {
-        // SAFETY: the plan runs one spawning system at a time, and this can't leave its thread.
-        let entity = unsafe { (*self.1).reserve() };
+        let entity = self.1.reserve();
         self.0.send(entity, bundle);
         entity
     }
@@ -225,37 +220,35 @@ macro_rules! commands {
         impl<$($generic: $bound)?> SystemParam for $name<'_, $($generic)?> {
             type Item<'a> = $name<'a, $($generic)?>;
             type Data = ();
+            type Kind = Custom;
             type Input = ();
-            type State = Queue<$payload>;
+            type State = CommandQueue<$payload>;
         }
 
-        // SAFETY: it lends its own queue and, for `Spawn`, the allocator that it declares.
-        unsafe impl<S: Members, $($generic: $bound)?> ParamIn<S> for $name<'_, $($generic)?>
+        impl<S: Members, $($generic: $bound)?> CustomParam<S> for $name<'_, $($generic)?>
         where
             $($in_schema)*
         {
             const ACCESS: &'static Access = &$access;
-            const MATCHER: () = ();
 
             #[inline(always)]
-            unsafe fn lend<'a>(queue: &'a mut Self::State, from: FetchContext<'a>, (): ()) -> Self::Item<'a> {
-                // SAFETY: `drain` takes this queue's slot.
-                $name(unsafe { Sender::new(queue, from) }, ($extra)(from))
+            fn fetch<'a>(queue: &'a mut Self::State, permit: Permit<'a, S, Self>) -> Self::Item<'a> {
+                let extra = ($extra)(&permit);
+                $name(CommandSender::new(queue, permit), extra)
             }
 
             #[inline(always)]
-            unsafe fn drain(queue: &mut Self::State, staged: &mut Staged<'_>) {
-                // SAFETY: `lend` takes this queue's slot.
-                unsafe { staged.drain_into(queue) }
+            fn drain(queue: &mut Self::State, staged: StagedItems<'_, Self::State>) {
+                staged.drain_into(queue);
             }
 
-            fn apply(queue: &mut Self::State, turn: &mut Turn<'_, S>)
+            fn between_runs(queue: &mut Self::State, phase: WorldPhase, world: &mut World<S>, report: &mut Report)
             where
                 S: Schema,
             {
-                match turn.phase {
-                    Phase::Apply => queue.apply(turn, $apply),
-                    Phase::Discard => queue.discard(turn, matches!(<Self as ParamIn<S>>::ACCESS, Access::Spawn(_))),
+                match phase {
+                    WorldPhase::Apply => queue.apply(world, report, $apply),
+                    WorldPhase::Discard => queue.discard(world, matches!(<Self as CustomParam<S>>::ACCESS, Access::Spawn(_))),
                     _ => {}
                 }
             }
@@ -273,8 +266,7 @@ commands! {
     Spawn<B: Bundle> where [B: BundleOf<S>] {
         payload: B,
         access: Access::Spawn(B::CONTENTS),
-        // SAFETY: the core is valid while parameters are lent.
-        extra: |from: FetchContext<'_>| unsafe { (*from.core).storage.allocator.get() },
+        extra: Permit::allocator,
         apply: |world, entity, bundle| world.spawn_reserved(entity, bundle),
     }
     Insert<B: Bundle> where [B: BundleOf<S>] {
@@ -302,13 +294,13 @@ commands! {
         apply: |world, entity, on| world.set_enabled::<C>(entity, on),
     }
     Link<R: Relation> where [S: HasRelation<R>] {
-        payload: Relink,
+        payload: LinkCommand,
         access: Access::Link(S::MEMBER),
         extra: |_| PhantomData,
         apply: |world, source, change| match change {
-            Relink::To(target) => world.link::<R>(source, target),
-            Relink::NotTo(target) => world.unlink::<R>(source, target),
-            Relink::ToNone => world.unlink_all::<R>(source),
+            LinkCommand::To(target) => world.link::<R>(source, target),
+            LinkCommand::NotTo(target) => world.unlink::<R>(source, target),
+            LinkCommand::ToNone => world.unlink_all::<R>(source),
         },
     }
 }

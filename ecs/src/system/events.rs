@@ -1,25 +1,22 @@
 //! The parameters for events, timers and the time.
 
-#![allow(unsafe_code)]
-
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::param::{FetchContext, ParamIn, SystemParam};
-use super::staging::{Outlet, Staged};
-use super::turn::{Phase, Turn, listed};
 use crate::collections::{Channel, Position, Subscription};
 use crate::error::Error;
 use crate::events::{Event, Timers};
 use crate::meta::Access;
-use crate::raw::{Events, HasEvent, HasResource, Members, Schema};
-#[cfg(feature = "serde")]
-use crate::save::{MemberRef, ReaderMark};
+use crate::progress::{HAS_BOOKMARKS, ReaderProgress, ReaderSource, Report, WorldPhase};
+use crate::raw::{
+    Custom, CustomParam, Events, HasEvent, HasResource, ItemQueue, Members, Outlet, Permit, Schema,
+    SendPermit, StagedItems, SystemParam, World,
+};
 use crate::time::{Allowance, Time, Timeline};
 use crate::world::Unread;
 
 /// A parameter that sends the event `E`.
-pub struct EventWriter<'a, E>(Outlet<'a, Vec<E>>);
+pub struct EventWriter<'a, E>(Outlet<'a, Outbox<E>>);
 
 impl<E: Event> EventWriter<'_, E> {
     /// Sends an event when this system ends, so that the next one in the list can read it.
@@ -54,52 +51,57 @@ impl<E> Clone for Outbox<E> {
 impl<E: Event> SystemParam for EventWriter<'_, E> {
     type Item<'a> = EventWriter<'a, E>;
     type Data = ();
+    type Kind = Custom;
     type Input = ();
     type State = Outbox<E>;
 }
 
-// SAFETY: it lends its own outbox, and declares the queue that it empties that into.
-unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for EventWriter<'_, E> {
+impl<E: Event, S: HasEvent<E>> CustomParam<S> for EventWriter<'_, E> {
     const ACCESS: &'static Access =
         &Access::Event { member: <S as HasResource<Events<E>>>::MEMBER, send: true };
-    const MATCHER: () = ();
 
     #[inline(always)]
-    unsafe fn lend<'a>(
-        outbox: &'a mut Outbox<E>,
-        from: FetchContext<'a>,
-        (): (),
-    ) -> EventWriter<'a, E> {
-        // SAFETY: `drain` takes this outbox's slot.
-        EventWriter(unsafe { from.slots.outlet(&mut outbox.events) })
+    fn fetch<'a>(outbox: &'a mut Outbox<E>, permit: Permit<'a, S, Self>) -> EventWriter<'a, E> {
+        EventWriter(permit.outlet(outbox))
     }
 
     #[inline(always)]
-    unsafe fn drain(outbox: &mut Outbox<E>, staged: &mut Staged<'_>) {
-        // SAFETY: `lend` takes this outbox's slot.
-        unsafe { staged.drain_into(&mut outbox.events) }
+    fn drain(outbox: &mut Outbox<E>, staged: StagedItems<'_, Outbox<E>>) {
+        staged.drain_into(outbox);
     }
 
-    fn apply(outbox: &mut Outbox<E>, turn: &mut Turn<'_, S>)
-    where
+    fn after_run(outbox: &mut Outbox<E>, permit: SendPermit<'_, S, Self>) {
+        let events = permit.events::<E>();
+        for event in outbox.events.drain(..) {
+            outbox.refused += usize::from(!events.send(event));
+        }
+    }
+
+    fn between_runs(
+        outbox: &mut Outbox<E>,
+        phase: WorldPhase,
+        _: &mut World<S>,
+        report: &mut Report,
+    ) where
         S: Schema,
     {
-        let phase = turn.phase;
         match phase {
-            Phase::End if turn.is_next_writers() => {
-                // SAFETY: it declares that it writes them, and no parameter is lent any more.
-                let events = unsafe { &mut *turn.resource::<Events<E>>() };
-                for event in outbox.events.drain(..) {
-                    outbox.refused += usize::from(!events.send(event));
-                }
-            }
-            Phase::Apply if outbox.refused != 0 => {
-                *turn.report.refused.entry(E::NAME.written).or_default() +=
+            WorldPhase::Apply if outbox.refused != 0 => {
+                *report.refused.entry(E::NAME.written).or_default() +=
                     core::mem::take(&mut outbox.refused);
             }
-            Phase::Discard => *outbox = Outbox::default(),
+            WorldPhase::Discard => *outbox = Outbox::default(),
             _ => {}
         }
+    }
+}
+
+impl<E> ItemQueue for Outbox<E> {
+    type Item = E;
+
+    #[inline]
+    fn accept(&mut self, _: u64, event: E) {
+        self.events.push(event);
     }
 }
 
@@ -148,29 +150,28 @@ impl<'a, E: Event> EventReader<'a, E> {
 
 /// A system's place in a channel, and its budget for this run.
 #[derive(Clone, Default)]
-pub struct Reading {
+pub struct ReaderState {
     pub(super) subscription: Option<Subscription>,
     pub(super) allowance: Allowance,
 }
 
-impl Reading {
+impl ReaderState {
     pub(super) fn position<'a, T>(&self, channel: &'a Channel<T>) -> &'a Position {
         let position = self.subscription.as_ref().and_then(|place| channel.position(place));
         position.expect("a schedule runs only on the world that it is attached to")
     }
 
-    /// Starts a run, and reports what was dropped before it could be read.
-    pub(super) fn begin<T, S>(
+    /// Starts a run with this budget, and reports the items that were dropped unread.
+    pub(super) fn begin<T>(
         &mut self,
         channel: &Channel<T>,
         what: &'static str,
-        turn: &mut Turn<'_, S>,
+        allowance: Allowance,
+        report: &mut Report,
     ) {
-        if let Phase::Begin(allowance) = turn.phase {
-            self.allowance = allowance;
-        }
+        self.allowance = allowance;
         if let count @ 1.. = self.position(channel).take_missed() {
-            turn.report.missed.get_or_insert(Error::Missed { what, count });
+            report.missed.get_or_insert(Error::Missed { what, count });
         }
     }
 }
@@ -178,26 +179,18 @@ impl Reading {
 impl<E: Event> SystemParam for EventReader<'_, E> {
     type Item<'a> = EventReader<'a, E>;
     type Data = ();
+    type Kind = Custom;
     type Input = ();
-    type State = Reading;
+    type State = ReaderState;
 }
 
-// SAFETY: it declares the queue, of which it writes only its own atomic position.
-unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for EventReader<'_, E> {
+impl<E: Event, S: HasEvent<E>> CustomParam<S> for EventReader<'_, E> {
     const ACCESS: &'static Access =
         &Access::Event { member: <S as HasResource<Events<E>>>::MEMBER, send: false };
-    const MATCHER: () = ();
 
     #[inline]
-    unsafe fn lend<'a>(
-        state: &'a mut Reading,
-        from: FetchContext<'a>,
-        (): (),
-    ) -> EventReader<'a, E> {
-        // SAFETY: the caller's promise.
-        let (channel, timeline) = unsafe {
-            (&(*listed::<S, Events<E>>(from.core)).channel, &(*from.core).state.timeline)
-        };
+    fn fetch<'a>(state: &'a mut ReaderState, permit: Permit<'a, S, Self>) -> EventReader<'a, E> {
+        let (channel, timeline) = (permit.events(), &permit.world().state().timeline);
         EventReader {
             channel,
             position: state.position(channel),
@@ -206,38 +199,37 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for EventReader<'_, E> {
         }
     }
 
-    fn apply(state: &mut Reading, turn: &mut Turn<'_, S>)
-    where
+    fn before_run(
+        state: &mut ReaderState,
+        permit: Permit<'_, S, Self>,
+        allowance: Allowance,
+        report: &mut Report,
+    ) {
+        state.begin(permit.events::<E>(), E::NAME.written, allowance, report);
+    }
+
+    fn between_runs(
+        state: &mut ReaderState,
+        phase: WorldPhase,
+        world: &mut World<S>,
+        report: &mut Report,
+    ) where
         S: Schema,
     {
-        match turn.phase {
-            Phase::Attach => {
-                turn.world().resource_mut::<Events<E>>().channel.rejoin(&mut state.subscription);
+        let channel = world.resource_mut::<Events<E>>().channel_mut();
+        let source = ReaderSource::Event(S::MEMBER.index());
+        match phase {
+            WorldPhase::Attach => {
+                channel.rejoin(&mut state.subscription);
             }
-            Phase::Begin(_) => {
-                // SAFETY: it declares that it reads them.
-                let channel = unsafe { &(*turn.resource::<Events<E>>()).channel };
-                state.begin(channel, E::NAME.written, turn);
+            WorldPhase::Retire => channel.retire(&state.subscription),
+            WorldPhase::Poll => report.has_work |= channel.unread(state.position(channel)) != 0,
+            WorldPhase::Record if HAS_BOOKMARKS => {
+                let (subscription, changes) = (state.subscription.clone(), Default::default());
+                report.readers.push(ReaderProgress { source, subscription, changes });
             }
-            Phase::Retire => {
-                turn.world().resource_mut::<Events<E>>().channel.retire(&state.subscription);
-            }
-            Phase::Poll => {
-                let channel = &turn.world().resource::<Events<E>>().channel;
-                let unread = channel.unread(state.position(channel));
-                turn.report.has_work |= unread != 0;
-            }
-            #[cfg(feature = "serde")]
-            Phase::Record => {
-                let of = MemberRef::new(true, <S as HasResource<Events<E>>>::MEMBER.index());
-                let subscription = state.subscription.clone();
-                turn.report.marks.push(ReaderMark { of, subscription, ..ReaderMark::default() });
-            }
-            #[cfg(feature = "serde")]
-            Phase::Resume => {
-                let of = MemberRef::new(true, <S as HasResource<Events<E>>>::MEMBER.index());
-                let saved = turn.take_mark(&of).and_then(|mark| mark.subscription);
-                let channel = &mut turn.world().resource_mut::<Events<E>>().channel;
+            WorldPhase::Resume if HAS_BOOKMARKS => {
+                let saved = report.take_reader(source).and_then(|saved| saved.subscription);
                 channel.move_reader(&state.subscription, &saved);
             }
             _ => {}
@@ -248,54 +240,41 @@ unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for EventReader<'_, E> {
 impl<E: Event> SystemParam for Timers<'_, E> {
     type Item<'a> = Timers<'a, E>;
     type Data = ();
+    type Kind = Custom;
     type Input = ();
     type State = ();
 }
 
-// SAFETY: it declares the resource that the timers are in.
-unsafe impl<E: Event, S: HasEvent<E>> ParamIn<S> for Timers<'_, E> {
+impl<E: Event, S: HasEvent<E>> CustomParam<S> for Timers<'_, E> {
     const ACCESS: &'static Access = &Access::Timers(<S as HasResource<Events<E>>>::MEMBER);
-    const MATCHER: () = ();
 
     #[inline]
-    unsafe fn lend<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> Timers<'a, E> {
-        // SAFETY: the caller's promise. It borrows the timers alone, which have their own cell.
-        unsafe {
-            Timers::new(
-                &mut *(*listed::<S, Events<E>>(from.core)).timers.get(),
-                &(*from.core).storage.slots,
-                (*from.core).state.timeline.time,
-            )
-        }
+    fn fetch<'a>((): &'a mut (), permit: Permit<'a, S, Self>) -> Timers<'a, E> {
+        let (slots, time) = (permit.world().storage().slots(), permit.time());
+        Timers::new(permit.timers(), slots, time)
     }
 }
 
 impl SystemParam for Time {
     type Item<'a> = Self;
     type Data = ();
+    type Kind = Custom;
     type Input = ();
     type State = ();
 }
 
-// SAFETY: the time is written only between stages.
-unsafe impl<S: Members> ParamIn<S> for Time {
+impl<S: Members> CustomParam<S> for Time {
     const ACCESS: &'static Access = &Access::Time;
-    const MATCHER: () = ();
 
     #[inline(always)]
-    unsafe fn lend<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> Self::Item<'a> {
-        if let Some(copies) = from.copies {
-            copies.time
-        } else {
-            // SAFETY: the caller's promise.
-            unsafe { (*from.core).state.timeline.time }
-        }
+    fn fetch<'a>((): &'a mut (), permit: Permit<'a, S, Self>) -> Self::Item<'a> {
+        permit.time()
     }
 }
 
 impl<E> fmt::Debug for EventWriter<'_, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("EventWriter").field("queued", &self.0.sink().len()).finish()
+        f.debug_struct("EventWriter").field("queued", &self.0.queue().events.len()).finish()
     }
 }
 

@@ -1,11 +1,9 @@
 //! The parameter that tells of a rollback or a load.
 
-#![allow(unsafe_code)]
-
-use super::param::{FetchContext, ParamIn, SystemParam};
-use super::turn::{Phase, Turn};
 use crate::meta::Access;
-use crate::raw::{Members, Schema};
+use crate::progress::{Report, WorldPhase};
+use crate::raw::{Custom, CustomParam, Members, Permit, Schema, SystemParam, World};
+use crate::time::Allowance;
 
 /// A parameter that tells whether the world was replaced by a snapshot or a save since the
 /// system last ran, so that what it keeps outside the world can be rebuilt.
@@ -30,30 +28,40 @@ impl Restored {
 impl SystemParam for Restored {
     type Item<'a> = Self;
     type Data = ();
+    type Kind = Custom;
     type Input = ();
     /// The answer, and the restoration that it was for.
     type State = (Self, usize);
 }
 
-// SAFETY: it lends only its own state.
-unsafe impl<S: Members> ParamIn<S> for Restored {
+impl<S: Members> CustomParam<S> for Restored {
     const ACCESS: &'static Access = &Access::Restored;
-    const MATCHER: () = ();
 
     #[inline(always)]
-    unsafe fn lend<'a>(state: &'a mut Self::State, _: FetchContext<'a>, (): ()) -> Self::Item<'a> {
+    fn fetch<'a>(state: &'a mut Self::State, _: Permit<'a, S, Self>) -> Self::Item<'a> {
         state.0
     }
 
-    fn apply(state: &mut Self::State, turn: &mut Turn<'_, S>)
-    where
+    fn before_run(
+        state: &mut Self::State,
+        permit: Permit<'_, S, Self>,
+        _: Allowance,
+        _: &mut Report,
+    ) {
+        let latest = permit.world().state().epoch.restoration();
+        *state = (Self(latest != state.1), latest);
+    }
+
+    fn between_runs(
+        state: &mut Self::State,
+        phase: WorldPhase,
+        world: &mut World<S>,
+        report: &mut Report,
+    ) where
         S: Schema,
     {
-        let latest = turn.core().state.epoch.restoration();
-        match turn.phase {
-            Phase::Begin(_) => *state = (Self(latest != state.1), latest),
-            Phase::Poll => turn.report.has_work |= latest != state.1,
-            _ => {}
+        if let WorldPhase::Poll = phase {
+            report.has_work |= world.state().epoch.restoration() != state.1;
         }
     }
 }

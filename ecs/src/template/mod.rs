@@ -29,6 +29,7 @@
 
 #![forbid(unsafe_code)]
 
+mod command;
 mod compiled;
 mod compose;
 mod definition;
@@ -46,7 +47,7 @@ mod structure;
 mod unparsed;
 
 pub use crate::error::{TemplateError, TemplateErrorKind};
-pub use crate::system::SpawnTemplate;
+pub use command::SpawnTemplate;
 pub use compiled::Template;
 pub use set::Templates;
 pub use sharing::{InstanceOf, Prototype, Sharing};

@@ -1,9 +1,8 @@
 //! The stand-in for the pool where there are no threads, and perhaps no clock.
 
 use core::cell::RefCell;
-use core::ops::Range;
 
-use super::{Nanos, Threading};
+use super::cost::Nanos;
 
 pub const AVAILABLE: bool = false;
 
@@ -13,6 +12,10 @@ pub struct Exclusive<T>(RefCell<T>);
 impl<T> Exclusive<T> {
     pub fn new(value: T) -> Self {
         Self(RefCell::new(value))
+    }
+
+    pub fn into_inner(self) -> T {
+        self.0.into_inner()
     }
 
     pub fn with<R>(&self, use_it: impl FnOnce(&mut T) -> R) -> R {
@@ -29,17 +32,11 @@ pub fn timed(work: impl FnOnce()) -> Nanos {
     0.0
 }
 
-pub fn spread(
-    _: Threading,
-    blocks: usize,
-    _: Option<Nanos>,
-    _: &mut dyn FnMut(usize),
-    work: &dyn Fn(usize, Range<usize>),
-) -> Nanos {
-    timed(|| work(0, 0..blocks))
+pub fn thread_count() -> usize {
+    1
 }
 
-pub fn share(jobs: usize, here: &mut dyn FnMut(), job: &dyn Fn(usize)) {
-    here();
-    (0..jobs).for_each(job);
-}
+/// With one thread, a closure needn't be `Sync`.
+pub trait Shareable {}
+
+impl<T> Shareable for T {}

@@ -1,4 +1,4 @@
-//! Handing work to the current rayon pool, when there is enough of it.
+//! The current rayon pool, and the measures by which work is handed to it.
 //!
 //! What is decided here rests on clocks, and so varies from run to run. It only ever
 //! chooses among ways of running that all give the same world.
@@ -17,17 +17,11 @@ pub enum Threading {
     Always,
 }
 
-/// Time spent working, in nanoseconds.
-pub type Nanos = f32;
-
-/// The least work that gains from a second thread, given what waking one costs.
-pub const WORTH_A_THREAD: Nanos = 150_000.0;
-
 mod census;
-#[cfg(all(feature = "parallel", not(target_family = "wasm")))]
-mod fork;
+mod cost;
 #[cfg_attr(not(all(feature = "parallel", not(target_family = "wasm"))), path = "alone.rs")]
 mod pool;
 
 pub use census::Census;
-pub use pool::{AVAILABLE, Exclusive, current, share, spread, timed};
+pub use cost::{Nanos, WORTH_A_THREAD};
+pub use pool::{AVAILABLE, Exclusive, Shareable, current, thread_count, timed};

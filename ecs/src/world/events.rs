@@ -38,7 +38,7 @@ impl<S: Schema> World<S> {
     where
         S: HasEvent<E>,
     {
-        EventCursor(self.resource_mut::<Events<E>>().channel.subscribe_cursor(), PhantomData)
+        EventCursor(self.resource_mut::<Events<E>>().channel_mut().subscribe_cursor(), PhantomData)
     }
 
     /// The events that the cursor has yet to see, in order.
@@ -54,7 +54,7 @@ impl<S: Schema> World<S> {
     where
         S: HasEvent<E>,
     {
-        let channel = &self.resource::<Events<E>>().channel;
+        let channel = self.resource::<Events<E>>().channel();
         let position = channel.position(&cursor.0).ok_or(Error::OtherWorld)?;
         match position.take_missed() {
             0 => Ok(Unread { channel, position, budget: None }),
@@ -67,11 +67,10 @@ impl<S: Schema> World<S> {
     where
         S: HasEvent<E>,
     {
-        self.core.state.timeline.start();
-        let time =
-            Time { elapsed: self.core.state.timeline.now(), ..self.core.state.timeline.time };
+        self.state_mut().timeline.start();
+        let time = Time { elapsed: self.state().timeline.now(), ..self.state().timeline.time };
         let (events, core) = self.resource_and_core::<Events<E>>();
-        let pending = events.timers.get_mut();
+        let pending = events.timers_mut();
         pending.owners.settle();
         Timers::new(pending, &core.storage.slots, time)
     }
@@ -117,7 +116,7 @@ impl<S: Schema> World<S> {
     where
         S: HasEvent<E>,
     {
-        let bell = alloc::sync::Arc::clone(self.core.state.bell.get_or_insert_default());
-        self.resource_mut::<Events<E>>().inboxes.open(capacity, bell)
+        let bell = alloc::sync::Arc::clone(self.state_mut().bell.get_or_insert_default());
+        self.resource_mut::<Events<E>>().inboxes_mut().open(capacity, bell)
     }
 }

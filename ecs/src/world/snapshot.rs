@@ -64,7 +64,6 @@ impl<S: Schema> World<S> {
     fn copy_from(&mut self, source: &Self) {
         const CHECKED: &str = "every member can be cloned";
         self.core.state.epoch.restore();
-        #[cfg(feature = "serde")]
         self.core.state.bookmarks.clear();
         let cloner = |component| VTables::component(S::CLONERS, component).expect(CHECKED);
         self.core.storage.copy_from(source.idle(), &cloner);
@@ -76,7 +75,6 @@ impl<S: Schema> World<S> {
         }
         self.core.state.timeline.rewind_to(&source.core.state.timeline);
         self.core.state.epoch.copy_stamps(&source.core.state.epoch);
-        #[cfg(feature = "serde")]
         self.core.state.bookmarks.clone_from(&source.core.state.bookmarks);
     }
 }

@@ -1,0 +1,99 @@
+//! What a system's parameters report to their schedule, outside the system's calls.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use super::bookmark::{ReaderProgress, ReaderSource};
+use crate::entity::Entity;
+use crate::error::{Error, Skipped};
+
+/// A moment between runs at which a system's parameters are given the whole world.
+#[derive(Clone, Copy)]
+pub enum WorldPhase {
+    /// The schedule meets its world, or starts afresh in it: subscribe each reader.
+    Attach,
+    /// The stage is over: carry out the queued commands.
+    Apply,
+    /// The stage panicked: drop the queued commands and events.
+    Discard,
+    /// A `#[once]` stage has run: stop keeping items for its readers.
+    Retire,
+    /// Between ticks: report whether a reader has anything to read.
+    Poll,
+    /// Between ticks: report how far each reader has read, for a save.
+    Record,
+    /// Just after `Attach`: move each reader to where a save says it was.
+    Resume,
+}
+
+/// What the parameters of one system report in one phase.
+#[derive(Default)]
+pub struct Report {
+    /// The name of the system, for the commands that it skips.
+    pub system: &'static str,
+    pub order: CommandOrder,
+    pub skipped: Vec<Skipped>,
+    /// How many of each event didn't fit, summed over the system's chunks.
+    pub refused: BTreeMap<&'static str, usize>,
+    /// Set before a run, if a reader has fallen too far behind.
+    pub missed: Option<Error>,
+    /// The answer to `Poll`.
+    pub has_work: bool,
+    /// Filled by `Record`, and taken from by `Resume`.
+    pub readers: Vec<ReaderProgress>,
+}
+
+impl Report {
+    /// Takes the first saved position of a reader of `source`.
+    pub fn take_reader(&mut self, source: ReaderSource) -> Option<ReaderProgress> {
+        let at = self.readers.iter().position(|reader| reader.source == source)?;
+        Some(self.readers.remove(at))
+    }
+
+    /// Lists the events that didn't fit after the system's commands, and each type once, so
+    /// that the list is the same however the system's rows were spread over threads.
+    pub fn list_refused_events(&mut self) {
+        while let Some((event, refused)) = self.refused.pop_first() {
+            let reason = Error::EventsFull { event, refused, timer: false };
+            self.skipped.push(Skipped { system: self.system, entity: Entity::PLACEHOLDER, reason });
+        }
+    }
+}
+
+/// Merges a system's command queues back into the order of its calls. In each pass over them, the
+/// queue with the lowest number carries out its commands up to the next lowest of any other.
+pub struct CommandOrder {
+    /// The two lowest numbers that the last pass left at the fronts of the queues, and this one has.
+    last: [u64; 2],
+    next: [u64; 2],
+}
+
+impl CommandOrder {
+    const NONE: [u64; 2] = [u64::MAX; 2];
+
+    /// The number below which a queue with this first number may carry out its commands.
+    #[inline]
+    pub fn limit_for(&self, first: u64) -> u64 {
+        if first == self.last[0] { self.last[1] } else { 0 }
+    }
+
+    /// Notes the first number that a queue has left.
+    #[inline]
+    pub fn offer(&mut self, first: u64) {
+        let [lowest, second] = self.next;
+        self.next = [lowest.min(first), second.min(lowest.max(first))];
+    }
+
+    /// Ends a pass, and says whether any command is left for another.
+    #[inline]
+    pub fn advance(&mut self) -> bool {
+        self.last = core::mem::replace(&mut self.next, Self::NONE);
+        self.last != Self::NONE
+    }
+}
+
+impl Default for CommandOrder {
+    fn default() -> Self {
+        Self { last: Self::NONE, next: Self::NONE }
+    }
+}

@@ -1,0 +1,412 @@
+//! Calling a system's function: once, for one entity, or for each row of a sweep.
+//!
+//! Every `unsafe fn` here has one contract. The state is the system's `FunctionState`, and the lane
+//! that the call uses is the caller's. The core is that of a `World<S>`, from which the caller may
+//! borrow what the system declares. `check_system` has passed.
+
+use alloc::boxed::Box;
+use core::cell::Cell;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+
+use super::context::{Copied, Copies, FetchContext, WorldCell};
+use super::kernel::{BlockKernel, Visit, for_each_kernel};
+use super::matcher::Matcher;
+use super::param::{ParamIn, SystemParam, fetch_termless};
+use super::schema::Schema;
+use super::span::Span;
+use super::staging::{ROW_SHIFT, Staged, StagedItem, StagingBuffer, StagingSlots};
+use super::state::{ChunkState, ChunkStates};
+use super::sweep::{Claim, sweep, visit_alone, visit_one};
+use super::term::QueryData;
+use crate::collections::BLOCK;
+use crate::entity::{Entity, Location, Slots};
+use crate::error::{BoxedError, Error, SystemError};
+use crate::meta::{SLOTS, SystemFlags};
+
+/// One call of a system. A system that runs once reads only `claim.whole_blocks`.
+#[derive(Clone, Copy)]
+pub struct Job {
+    /// Which lane of its state to use.
+    pub(super) chunk: usize,
+    pub(super) claim: Claim,
+}
+
+impl Job {
+    pub(crate) const fn whole(whole_blocks: bool) -> Self {
+        Self { chunk: 0, claim: Claim { span: Span::ALL, whole_blocks } }
+    }
+}
+
+/// The code of a system's kernels.
+#[doc(hidden)]
+pub trait Body {
+    /// # Safety
+    ///
+    /// The contract at the top of the file, within the job's claim. The processor has the kernel's
+    /// instructions.
+    unsafe fn run<K: BlockKernel>(state: *mut u8, world: WorldCell<'_>, job: &Job) -> Failed;
+}
+
+/// The glue that `#[system]` puts around a function.
+#[doc(hidden)]
+pub trait Function {
+    /// A tuple, with one member for each parameter.
+    type Params: SystemParam;
+    type Output;
+    const DECLARATION: Declaration;
+    fn invoke(arguments: <Self::Params as SystemParam>::Item<'_>) -> Self::Output;
+
+    /// What a schedule makes of that.
+    #[inline(always)]
+    fn outcome(_: Self::Output) -> Result<(), BoxedError> {
+        Ok(())
+    }
+
+    /// What a condition has in place of `invoke`.
+    fn test(_: <Self::Params as SystemParam>::Item<'_>) -> bool {
+        true
+    }
+
+    /// Runs `B` on the portable kernel. This and `tuned` are written in each system's own impl, by
+    /// `kernels!`, so that its machine code has its name.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Body::run`].
+    unsafe fn portable<B: Body>(
+        state: *mut u8,
+        world: WorldCell<'_>,
+        job: &Job,
+    ) -> Option<Box<Failure>>;
+
+    /// # Safety
+    ///
+    /// As for `portable`, and the world's settings choose the tuned kernel.
+    unsafe fn tuned<B: Body>(
+        state: *mut u8,
+        world: WorldCell<'_>,
+        job: &Job,
+    ) -> Option<Box<Failure>>;
+}
+
+/// The methods `portable` and `tuned` of a [`Function`]. They are never inlined, so that a row meets
+/// the same instructions however the system is called.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __kernels {
+    () => {
+        $crate::__kernels!(portable Portable);
+        $crate::__kernels!(tuned Tuned #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]);
+    };
+    ($name:ident $kernel:ident $(#[$features:meta])?) => {
+        $(#[$features])?
+        #[inline(never)]
+        unsafe fn $name<__B: $crate::__private::Body>(
+            __state: *mut ::core::primitive::u8,
+            __world: $crate::__private::WorldCell<'_>,
+            __job: &$crate::__private::Job,
+        ) -> $crate::__private::Failed {
+            // SAFETY: the caller's promise.
+            unsafe { __B::run::<$crate::__private::$kernel>(__state, __world, __job) }
+        }
+    };
+}
+
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct Declaration {
+    pub name: &'static str,
+    pub module: &'static str,
+    /// Equal for the same function, whatever its type arguments.
+    pub key: u64,
+    pub parameters: &'static [&'static str],
+    pub serial: bool,
+    pub main_thread: bool,
+    pub condition: bool,
+    /// Whether its body has a `for` loop over a query.
+    pub loops: bool,
+    /// Its return type, if a schedule has no use for that.
+    pub returns: Option<&'static str>,
+}
+
+/// The first error that a system returned.
+pub struct Failure {
+    error: BoxedError,
+    entity: Option<Entity>,
+}
+
+impl Failure {
+    /// A failure that the schedule found on a system's behalf.
+    #[cold]
+    pub(crate) fn of(error: Error) -> Box<Self> {
+        Box::new(Self { error: Box::new(error), entity: None })
+    }
+
+    #[cold]
+    pub(crate) fn into_error(self, system: &'static str) -> Error {
+        Error::System { system, entity: self.entity, error: SystemError(self.error.into()) }
+    }
+}
+
+/// What a call of a system gives.
+pub type Failed = Option<Box<Failure>>;
+
+/// The function `F`, in a world of the schema `S`.
+pub struct Call<S, F>(PhantomData<(S, F)>);
+
+impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
+    #[inline(always)]
+    unsafe fn run<K: BlockKernel>(state: *mut u8, world: WorldCell<'_>, job: &Job) -> Failed {
+        let whole_blocks = const { !P::ACCESS.may_alias_in_a_block() } && job.claim.whole_blocks;
+        // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read.
+        unsafe {
+            let chunk = ChunkStates::get(state, job.chunk);
+            let mut place = MaybeUninit::uninit();
+            // Copies would only slow a debug build down.
+            let copies = if const {
+                (P::Data::PER_ENTITY || F::DECLARATION.loops) && !cfg!(debug_assertions)
+            } {
+                Some(Copies::fill(&mut place, const { Copied::of(P::ACCESS) }, world))
+            } else {
+                None
+            };
+            if const { !P::Data::PER_ENTITY } {
+                let from = FetchContext {
+                    copies,
+                    ..FetchContext::new(world, &chunk.issued, whole_blocks)
+                };
+                let result = F::outcome(F::invoke(fetch_termless::<S, P>(&mut chunk.state, from)));
+                return result.err().map(|error| Box::new(Failure { error, entity: None }));
+            }
+            let mut failure = None;
+            let mut visitor =
+                SystemVisitor::<S, P, F>::new(chunk, world, whole_blocks, &mut failure);
+            visitor.copies = copies;
+            let claim = Claim { whole_blocks, ..job.claim };
+            sweep(K::new(), &world.core().storage, P::MATCHER, &claim, &mut visitor);
+            failure
+        }
+    }
+}
+
+/// Whether a system that stages this many parameters reads handles from its tables' generations.
+/// A lookup in the slots for each row would keep its loop from being vectorised.
+pub(super) const fn needs_generations<S: Schema, P: ParamIn<S>>(staged: usize) -> bool {
+    staged != 0 && P::Data::HANDLE && !<P::Data as QueryData>::Matcher::DRIVEN
+}
+
+/// Calls the system for each row that it is shown.
+struct SystemVisitor<'a, S: Schema, P: ParamIn<S>, F> {
+    state: &'a mut P::State,
+    issued: &'a Cell<u64>,
+    world: WorldCell<'a>,
+    whole_blocks: bool,
+    copies: Option<&'a Copies>,
+    failure: &'a mut Failed,
+    /// The number that the current block's commands start from.
+    first: u64,
+    /// Nonzero once a row of the current block has staged an item.
+    any_staged: u32,
+    function: PhantomData<(S, F)>,
+}
+
+impl<'a, S: Schema, P: ParamIn<S>, F: Function<Params = P>> SystemVisitor<'a, S, P, F> {
+    const STAGED: usize = SystemFlags::of(P::ACCESS).staged;
+
+    #[inline(always)]
+    unsafe fn new(
+        ChunkState { state, issued }: &'a mut ChunkState<P::State>,
+        world: WorldCell<'a>,
+        whole_blocks: bool,
+        failure: &'a mut Failed,
+    ) -> Self {
+        let function = PhantomData;
+        Self {
+            state,
+            issued,
+            world,
+            whole_blocks,
+            copies: None,
+            failure,
+            first: 0,
+            any_staged: 0,
+            function,
+        }
+    }
+}
+
+impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
+    for SystemVisitor<'_, S, P, F>
+{
+    type Outcome = F::Output;
+    type Scratch = [StagingBuffer; SLOTS];
+    const HAS_GENERATIONS: bool = needs_generations::<S, P>(Self::STAGED);
+    const STAGES: bool = Self::STAGED != 0;
+    /// An error is boxed, and a spawn reserves its handle.
+    const IS_SCALAR: bool = size_of::<F::Output>() != 0 || SystemFlags::of(P::ACCESS).spawns;
+
+    #[inline(always)]
+    fn one(&mut self, arg: <P::Data as QueryData>::Arg<'_>) -> F::Output {
+        let from = FetchContext {
+            copies: self.copies,
+            ..FetchContext::new(self.world, self.issued, self.whole_blocks)
+        };
+        // SAFETY: the promise of `new`. `invoke` takes any lifetime, so nothing outlives the row.
+        F::invoke(unsafe { P::fetch(self.state, from, shorten::<P::Data>(arg)) })
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, output: F::Output, index: &u32) {
+        if let Err(error) = F::outcome(output) {
+            // SAFETY: the promise of `new`.
+            keep_first(self.failure, error, unsafe { &self.world.core().storage.slots }, *index);
+        }
+    }
+
+    #[inline(always)]
+    fn start_block(&mut self, scratch: &mut MaybeUninit<Self::Scratch>) {
+        StagingBuffer::all(scratch)[..Self::STAGED].iter_mut().for_each(StagingBuffer::reset);
+        (self.first, self.any_staged) = (self.issued.get(), 0);
+        self.issued.set(self.first + ((BLOCK as u64) << ROW_SHIFT));
+    }
+
+    #[inline(always)]
+    unsafe fn lane(
+        &mut self,
+        scratch: &mut MaybeUninit<Self::Scratch>,
+        arg: Option<<P::Data as QueryData>::Arg<'_>>,
+        lane: usize,
+    ) -> Option<F::Output> {
+        let (buffers, mut output) = (StagingBuffer::all(scratch), None);
+        let mut pending =
+            [StagedItem::none(), StagedItem::none(), StagedItem::none(), StagedItem::none()];
+        if let Some(arg) = arg {
+            let (calls, taken) = (Cell::new(0), Cell::new(0));
+            // SAFETY: as in `one`. The slots are fresh, and the caller has shown each earlier lane.
+            unsafe {
+                let from = FetchContext {
+                    row: self.first + ((lane as u64) << ROW_SHIFT),
+                    slots: StagingSlots::new(
+                        &mut pending,
+                        buffers,
+                        &taken,
+                        Self::STAGED,
+                        (self.first, lane),
+                    ),
+                    copies: self.copies,
+                    ..FetchContext::new(self.world, &calls, self.whole_blocks)
+                };
+                output = Some(F::invoke(P::fetch(self.state, from, shorten::<P::Data>(arg))));
+            }
+        }
+        macro_rules! store {
+            ($($slot:literal)*) => {$(
+                if const { $slot < Self::STAGED } {
+                    self.any_staged |= pending[$slot].store(&mut buffers[$slot], lane);
+                }
+            )*};
+        }
+        store!(0 1 2 3);
+        output
+    }
+
+    #[inline(always)]
+    unsafe fn end_block(&mut self, scratch: &mut MaybeUninit<Self::Scratch>, rows: usize) {
+        if self.any_staged != 0 {
+            // SAFETY: `lane` has stored each row, from the slots that these parameters took.
+            unsafe {
+                let buffers = &mut StagingBuffer::all(scratch)[..Self::STAGED];
+                P::drain(self.state, &mut Staged::new(buffers, self.first, rows));
+            }
+        }
+    }
+}
+
+/// A row's terms, for no longer than the parameters that are lent beside them.
+#[inline(always)]
+unsafe fn shorten<'short, Q: QueryData>(arg: Q::Arg<'_>) -> Q::Arg<'short> {
+    // SAFETY: the two types differ only in their lifetime, and the result is used for one call.
+    unsafe { core::mem::transmute(arg) }
+}
+
+#[cold]
+fn keep_first(first: &mut Failed, error: BoxedError, slots: &Slots, index: u32) {
+    first.get_or_insert_with(|| Box::new(Failure { error, entity: Some(slots.handle(index)) }));
+}
+
+/// Calls a system that has no terms, while no other runs.
+pub(super) unsafe fn invoke_once<S: Schema, F: Function<Params: ParamIn<S>>>(
+    state: *mut u8,
+    world: WorldCell<'_>,
+) -> F::Output {
+    // SAFETY: the contract, and the settings vouch for the processor.
+    unsafe {
+        if const { F::DECLARATION.loops } && world.core().settings.tuned() {
+            invoke_with::tuned::<S, F>(state, world)
+        } else {
+            invoke_with::portable::<S, F>(state, world)
+        }
+    }
+}
+
+for_each_kernel! {
+    unsafe fn invoke_with[S: Schema, F: Function<Params: ParamIn<S>>](
+        state: *mut u8,
+        world: WorldCell<'_>,
+    ) -> F::Output,
+    // SAFETY: the contract, and such a system isn't spread.
+    |_| unsafe {
+        let ChunkState { state, issued } = ChunkStates::get(state, 0);
+        let from = FetchContext::new(world, issued, const { !F::Params::ACCESS.may_alias_in_a_block() });
+        F::invoke(fetch_termless::<S, F::Params>(state, from))
+    }
+}
+
+/// Calls a for-each system for the entity at a current place, if that matches.
+pub(super) unsafe fn invoke_on<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+    state: *mut u8,
+    world: WorldCell<'_>,
+    at: Location,
+) -> Option<F::Output> {
+    // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read, and
+    // `invoke` takes any lifetime, so nothing outlives the row.
+    unsafe {
+        let (chunk, storage) = (ChunkStates::<P::State>::get(state, 0), &world.core().storage);
+        P::MATCHER.matches(storage, at).then(|| {
+            visit_one::<P::Data, _>(storage, P::MATCHER, at, |arg| {
+                let from = FetchContext::new(world, &chunk.issued, false);
+                F::invoke(P::fetch(&mut chunk.state, from, shorten::<P::Data>(arg)))
+            })
+        })
+    }
+}
+
+/// Asks a condition.
+pub(super) unsafe fn test<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+    state: *mut u8,
+    world: WorldCell<'_>,
+) -> bool {
+    // SAFETY: the contract, and a condition isn't spread.
+    unsafe {
+        let ChunkState { state, issued } = ChunkStates::get(state, 0);
+        F::test(fetch_termless::<S, P>(state, FetchContext::new(world, issued, false)))
+    }
+}
+
+/// Calls a for-each system for an entity that has what its terms need.
+pub(super) unsafe fn run_one<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
+    state: *mut u8,
+    world: WorldCell<'_>,
+    at: Location,
+) -> Failed {
+    let mut failure = None;
+    // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read.
+    unsafe {
+        let mut visitor =
+            SystemVisitor::<S, P, F>::new(ChunkStates::get(state, 0), world, false, &mut failure);
+        let storage = &world.core().storage;
+        visit_alone(storage, P::Data::cursor(P::MATCHER, storage, at.table), at, &mut visitor);
+    }
+    failure
+}

@@ -1,0 +1,237 @@
+//! What a running system's parameters are fetched from.
+
+use core::cell::Cell;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+use core::ptr;
+
+use super::resource::{Listed, Resource};
+use super::schema::{HasResource, Schema};
+use super::staging::StagingSlots;
+use super::world::{Core, World};
+use crate::meta::{Access, Copier, each};
+use crate::progress::{Report, WorldPhase};
+use crate::time::{Allowance, Time};
+
+/// A world that several running systems share. Each may reach only what it declares.
+///
+/// The pointer is valid for a whole `World`, which is borrowed mutably for `'w`.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct WorldCell<'w>(*mut Core, PhantomData<&'w mut Core>);
+
+impl<'w> WorldCell<'w> {
+    #[inline(always)]
+    pub(super) fn new<S: Schema>(world: &'w mut World<S>) -> Self {
+        Self(ptr::from_mut(world).cast(), PhantomData)
+    }
+
+    /// # Safety
+    ///
+    /// Nothing borrows the world or its core mutably while the result is in use.
+    #[inline(always)]
+    pub(super) unsafe fn core(self) -> &'w Core {
+        // SAFETY: the pointer is valid for `'w`, and the caller rules out a mutable borrow.
+        unsafe { &*self.0 }
+    }
+
+    /// # Safety
+    ///
+    /// Nothing else reaches the core while the result is in use.
+    #[inline(always)]
+    pub(super) unsafe fn core_mut(self) -> &'w mut Core {
+        // SAFETY: the pointer is valid for `'w`, and the caller rules out any other borrow.
+        unsafe { &mut *self.0 }
+    }
+
+    /// # Safety
+    ///
+    /// The world's schema is `S`, and nothing else reaches the world while the result is in use.
+    #[inline(always)]
+    pub(super) unsafe fn world_mut<S: Schema>(self) -> &'w mut World<S> {
+        // SAFETY: `new` took the pointer from a whole world, which starts with its core.
+        unsafe { &mut *self.0.cast() }
+    }
+
+    /// The contents of a resource's cell, not borrowed.
+    ///
+    /// # Safety
+    ///
+    /// The world's schema is `S`, and nothing borrows the whole world mutably.
+    #[inline(always)]
+    pub(super) unsafe fn resource_cell<S: HasResource<R>, R: Resource>(self) -> *mut Option<R> {
+        // SAFETY: a world of `S` has these resources, and each is behind its own `UnsafeCell`.
+        S::cell(unsafe { &*Core::resources(self.0) }).get()
+    }
+
+    /// The value of a resource that always exists, not borrowed.
+    ///
+    /// # Safety
+    ///
+    /// As for [`resource_cell`](Self::resource_cell), and nothing is writing the resource.
+    #[inline(always)]
+    pub(super) unsafe fn resource<S: HasResource<R>, R: Listed>(self) -> *mut R {
+        // SAFETY: the caller rules out a writer. The result is derived from the cell's pointer
+        // and not from the shared borrow, so that it can be written through.
+        unsafe {
+            let cell = self.resource_cell::<S, R>();
+            let value: *const R = (*cell).as_ref().expect("a listed resource has a value");
+            cell.with_addr(value.addr()).cast()
+        }
+    }
+}
+
+/// What the parameters of one call of a system are fetched from.
+#[derive(Clone, Copy)]
+pub struct FetchContext<'a> {
+    pub(super) world: WorldCell<'a>,
+    /// A command's number is `row` plus the count in `calls`, which all the parameters share.
+    pub(super) row: u64,
+    pub(super) calls: &'a Cell<u64>,
+    pub(super) slots: StagingSlots<'a>,
+    pub(super) copies: Option<&'a Copies>,
+    /// Whether a query may load and store the rows that it doesn't match. See `Claim`.
+    pub(super) whole_blocks: bool,
+}
+
+impl<'a> FetchContext<'a> {
+    /// A context that stages nothing, and has no copies.
+    #[inline(always)]
+    pub(super) fn new(world: WorldCell<'a>, calls: &'a Cell<u64>, whole_blocks: bool) -> Self {
+        Self { world, row: 0, calls, slots: StagingSlots::NONE, copies: None, whole_blocks }
+    }
+}
+
+/// A moment outside a system's calls at which its parameters have work to do.
+#[derive(Clone, Copy)]
+pub(super) enum Phase {
+    /// The system is about to run with this budget, and may borrow what it declares.
+    BeforeRun(Allowance),
+    /// The system has run, and may still borrow what it declares.
+    AfterRun,
+    /// No system is running, so the parameters may borrow the whole world.
+    World(WorldPhase),
+}
+
+/// Takes the parameters of one system through one [`Phase`], one after another.
+///
+/// Invariant: the world's schema is `S`, no parameter of the system is fetched, and the holder may
+/// borrow as much of the world as the phase says.
+pub struct Lifecycle<'a, S> {
+    pub(super) world: WorldCell<'a>,
+    pub(super) phase: Phase,
+    /// How many event writers have been passed, and which of them alone is to send.
+    pub(super) writers: usize,
+    pub(super) only_writer: Option<usize>,
+    pub(super) report: &'a mut Report,
+    pub(super) schema: PhantomData<fn(S) -> S>,
+}
+
+/// How many of a system's resources are copied.
+const COPIES: usize = 4;
+
+/// Room for one resource.
+#[repr(align(16))]
+struct Room(#[expect(dead_code)] MaybeUninit<[u8; 128]>);
+
+/// For a resource that fits, and has nothing in it that changes behind a shared reference.
+pub(super) const fn copier<S: HasResource<R>, R: Listed>() -> Option<Copier> {
+    #[inline(always)]
+    unsafe fn copy<S: HasResource<R>, R: Listed>(core: *mut u8, to: *mut u8) {
+        // SAFETY: the promise of `fill`, which passes a room that fits an `R`.
+        unsafe {
+            to.cast::<R>()
+                .copy_from_nonoverlapping(WorldCell(core.cast(), PhantomData).resource::<S, R>(), 1)
+        }
+    }
+
+    let fits = size_of::<R>() <= size_of::<Room>() && align_of::<R>() <= align_of::<Room>();
+    if R::PLAIN && fits { Some(copy::<S, R>) } else { None }
+}
+
+/// The resources that a system has copied: the index and the copier of each.
+#[derive(Clone, Copy)]
+pub struct Copied([Option<(usize, Copier)>; COPIES]);
+
+impl Copied {
+    /// It leaves out those in a `ParamSet`, which another member may write.
+    pub const fn of(access: &Access) -> Self {
+        let mut copied = Self([None; COPIES]);
+        copied.gather(access, &mut 0);
+        copied
+    }
+
+    const fn gather(&mut self, access: &Access, len: &mut usize) {
+        match access {
+            Access::Resource { member, copier: Some(copier), .. } if *len < COPIES => {
+                self.0[*len] = Some((member.index(), *copier));
+                *len += 1;
+            }
+            Access::All(parameters) => {
+                each!(parameter in parameters => self.gather(parameter, len));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Copies of the time and of small resources, on the stack of a system's loop.
+///
+/// LLVM won't move a load from the world out of a branch, as it can't tell that the address is
+/// valid, and then won't vectorise the loop. So `if grounded { pos.y += dt.0 }` would be scalar,
+/// and so would every masked block. A copy on the stack is always valid.
+pub struct Copies {
+    pub(super) time: Time,
+    copied: Copied,
+    rooms: [MaybeUninit<Room>; COPIES],
+}
+
+impl Copies {
+    /// Makes the copies in place, so that the rooms are never moved.
+    ///
+    /// # Safety
+    ///
+    /// `copied` is of a system that may now borrow from this core's world, of its own schema. The
+    /// copies last no longer than that borrow.
+    #[inline(always)]
+    pub(super) unsafe fn fill<'a>(
+        place: &'a mut MaybeUninit<Self>,
+        copied: Copied,
+        world: WorldCell<'_>,
+    ) -> &'a Self {
+        let this = place.as_mut_ptr();
+        // SAFETY: the caller's promise, and the time is written only between stages. The rooms
+        // need no values.
+        let this = unsafe {
+            (&raw mut (*this).time).write(world.core().state.timeline.time);
+            (&raw mut (*this).copied).write(copied);
+            &mut *this
+        };
+        macro_rules! fill {
+            ($($nth:literal)*) => {$(
+                if let Some((_, copier)) = copied.0[$nth] {
+                    // SAFETY: the caller's promise.
+                    unsafe { copier(world.0.cast(), this.rooms[$nth].as_mut_ptr().cast()) };
+                }
+            )*};
+        }
+        fill!(0 1 2 3);
+        this
+    }
+
+    /// The copy of the resource `R`, if there is one.
+    #[inline(always)]
+    pub(super) fn get<S: HasResource<R>, R: Listed>(&self) -> Option<*const R> {
+        macro_rules! find {
+            ($($nth:literal)*) => {$(
+                if matches!(self.copied.0[$nth], Some((index, _)) if index == const { S::MEMBER.index() }) {
+                    return Some(self.rooms[$nth].as_ptr().cast());
+                }
+            )*};
+        }
+        if const { copier::<S, R>().is_some() } {
+            find!(0 1 2 3);
+        }
+        None
+    }
+}

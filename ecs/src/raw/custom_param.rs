@@ -1,0 +1,266 @@
+//! Parameters that are written in safe code.
+//!
+//! A [`CustomParam`] declares its access as any parameter does, and reaches the world only through a
+//! [`Permit`]. Each method of a permit checks at compile time that the parameter declares what the
+//! method gives, so a wrong declaration fails the build and can't alias.
+
+use core::cell::Cell;
+use core::marker::PhantomData;
+
+use super::component::Tracked;
+use super::context::{FetchContext, Lifecycle, Phase, WorldCell};
+use super::events::{Events, HasEvent};
+use super::guard::StoreRef;
+use super::index::Indexed;
+use super::param::{ParamIn, SystemParam};
+use super::schema::{Has, Members, Schema};
+use super::staging::{Outlet, Staged, StagedItems, StagingSlot};
+use super::world::{Core, World};
+use crate::collections::Channel;
+use crate::entity::{Allocator, Entity};
+use crate::events::{Event, TimerQueue};
+use crate::meta::{Access, DISABLED, ENABLED, MemberInfo, Mode, SystemFlags, each};
+use crate::progress::{Report, WorldPhase};
+use crate::time::{Allowance, Time};
+use crate::world::Lookup;
+
+/// The [`SystemParam::Kind`] of a [`CustomParam`].
+pub struct Custom;
+
+/// A parameter with no terms, in a world of the schema `S`. The callbacks after `fetch` run only
+/// for a system that queues commands or events, or that has a reader.
+pub trait CustomParam<S: Members>: SystemParam<Data = (), Kind = Custom> + Sized {
+    const ACCESS: &'static Access;
+
+    fn fetch<'a>(state: &'a mut Self::State, permit: Permit<'a, S, Self>) -> Self::Item<'a>;
+
+    /// Takes the items that the parameter's [`Outlet`] staged during a block.
+    #[inline(always)]
+    fn drain(_: &mut Self::State, _: StagedItems<'_, Self::State>) {}
+
+    /// Called before each run of the system, with the budget that its readers have.
+    fn before_run(_: &mut Self::State, _: Permit<'_, S, Self>, _: Allowance, _: &mut Report) {}
+
+    /// Called after each run, for a parameter that sends events.
+    fn after_run(_: &mut Self::State, _: SendPermit<'_, S, Self>) {}
+
+    /// Called while no system is running.
+    fn between_runs(_: &mut Self::State, _: WorldPhase, _: &mut World<S>, _: &mut Report)
+    where
+        S: Schema,
+    {
+    }
+}
+
+/// Whether the parameter takes a staging slot.
+const fn takes_slot(access: &Access) -> bool {
+    SystemFlags::of(access).staged != 0
+}
+
+/// Whether `access` says which entities a system runs for. The checks would rely on that, although
+/// a custom parameter has no matcher to enforce it.
+const fn is_condition(access: &Access) -> bool {
+    each!(clause in access.clauses() => if is_condition(clause) {
+        return true;
+    });
+    matches!(access, Access::Component { .. } | Access::Related(..) | Access::Any(_))
+}
+
+// SAFETY: the parameter gets nothing but its state and permits, which give only what `ACCESS`
+// declares. `ACCESS` has no condition, as the matcher has none.
+unsafe impl<S: Members, P: CustomParam<S>> ParamIn<S, Custom> for P {
+    const ACCESS: &'static Access = <P as CustomParam<S>>::ACCESS;
+    const MATCHER: () = ();
+
+    #[inline(always)]
+    unsafe fn fetch<'a>(state: &'a mut P::State, from: FetchContext<'a>, (): ()) -> P::Item<'a> {
+        const { assert!(!is_condition(<P as CustomParam<S>>::ACCESS)) };
+        let has_slot = const { takes_slot(<P as CustomParam<S>>::ACCESS) };
+        let slot = if has_slot { from.slots.take() } else { None };
+        <P as CustomParam<S>>::fetch(state, Permit { from, slot, parameter: PhantomData })
+    }
+
+    #[inline(always)]
+    unsafe fn drain(state: &mut P::State, staged: &mut Staged<'_>) {
+        if const { takes_slot(<P as CustomParam<S>>::ACCESS) }
+            // SAFETY: `fetch` took this slot by the same test, and `Permit::outlet` pairs the slot
+            // only with a `P::State`.
+            && let Some(items) = unsafe { staged.take() }
+        {
+            <P as CustomParam<S>>::drain(state, items);
+        }
+    }
+
+    fn apply(state: &mut P::State, lifecycle: &mut Lifecycle<'_, S>)
+    where
+        S: Schema,
+    {
+        let Lifecycle { world, phase, writers, only_writer, report, .. } = lifecycle;
+        match *phase {
+            Phase::BeforeRun(allowance) => {
+                let calls = Cell::new(0);
+                let from = FetchContext::new(*world, &calls, false);
+                let permit = Permit { from, slot: None, parameter: PhantomData };
+                P::before_run(state, permit, allowance, report);
+            }
+            Phase::AfterRun if const { SystemFlags::of(<P as CustomParam<S>>::ACCESS).sends } => {
+                *writers += 1;
+                if only_writer.is_none_or(|writer| writer + 1 == *writers) {
+                    P::after_run(state, SendPermit(*world, PhantomData));
+                }
+            }
+            Phase::AfterRun => {}
+            // SAFETY: by the invariant of `Lifecycle`, this phase has a whole world of `S`.
+            Phase::World(phase) => {
+                P::between_runs(state, phase, unsafe { world.world_mut() }, report)
+            }
+        }
+    }
+}
+
+/// The right of the parameter `P` to borrow what it declares from a world of `S`, during `'a`.
+pub struct Permit<'a, S, P> {
+    from: FetchContext<'a>,
+    slot: Option<StagingSlot<'a>>,
+    parameter: PhantomData<fn(S, P) -> (S, P)>,
+}
+
+/// Whether `access` reads `component` on every entity that has it, enabled or not.
+const fn reads_everywhere(access: &Access, component: &MemberInfo) -> bool {
+    matches!(
+        access,
+        Access::Query(Access::Component { member, states, mode: Mode::Read })
+            if member.is(component) && *states == ENABLED | DISABLED
+    )
+}
+
+impl<'a, S: Members, P: CustomParam<S>> Permit<'a, S, P> {
+    const ACCESS: &'static Access = <P as CustomParam<S>>::ACCESS;
+
+    /// What no running system changes: the entities, the tables, the links and the clock.
+    #[inline(always)]
+    pub fn world(&self) -> &'a Core {
+        const { assert!(!matches!(Self::ACCESS, Access::Input), "`In` can be beside `&mut World`") };
+        // SAFETY: only `&mut World` borrows the core mutably. Its system runs alone, and
+        // `check_system` allows no other parameter but an `In`.
+        unsafe { self.from.world.core() }
+    }
+
+    #[inline(always)]
+    pub fn time(&self) -> Time {
+        if let Some(copies) = self.from.copies {
+            copies.time
+        } else {
+            self.world().state.timeline.time
+        }
+    }
+
+    /// The index of a component that the parameter reads on every entity.
+    #[inline(always)]
+    pub fn lookup<C: Indexed>(&self) -> Lookup<'a, C>
+    where
+        S: Has<C>,
+    {
+        const { assert!(reads_everywhere(Self::ACCESS, &S::MEMBER)) };
+        // SAFETY: the declared read keeps every writer of `C` away, and a lookup reads no journal.
+        Lookup::new(unsafe { StoreRef::new::<S>(&self.world().storage) })
+    }
+
+    /// The store of a component that the parameter reads and watches on every entity.
+    #[inline(always)]
+    pub fn watched_store<C: Tracked>(&self) -> StoreRef<'a, C>
+    where
+        S: Has<C>,
+    {
+        const {
+            assert!(matches!(
+                Self::ACCESS,
+                Access::Changes([read, Access::Query(Access::Component { member, mode: Mode::Watch, .. })])
+                    if reads_everywhere(read, &S::MEMBER) && member.is(&S::MEMBER)
+            ));
+        };
+        // SAFETY: the declared read keeps every writer of `C` away. The plan runs no other watcher
+        // of `C` meanwhile, and this system's journals change only between its calls.
+        unsafe { StoreRef::new::<S>(&self.world().storage) }
+    }
+
+    /// The queue of an event that the parameter reads.
+    #[inline(always)]
+    pub fn events<E: Event>(&self) -> &'a Channel<E>
+    where
+        S: HasEvent<E>,
+    {
+        const {
+            assert!(
+                matches!(Self::ACCESS, Access::Event { member, send: false } if member.is(&S::MEMBER))
+            );
+        };
+        // SAFETY: the declared read keeps other systems from sending, and this one sends only
+        // after its run. `Timers` writes only within its own `UnsafeCell`.
+        unsafe { &*self.from.world.resource::<S, Events<E>>() }.channel()
+    }
+
+    /// The timers of an event, which the parameter declares.
+    #[inline(always)]
+    pub fn timers<E: Event>(self) -> &'a mut TimerQueue<E>
+    where
+        S: HasEvent<E>,
+    {
+        const { assert!(matches!(Self::ACCESS, Access::Timers(member) if member.is(&S::MEMBER))) };
+        // SAFETY: the checks and the plan allow one parameter at a time to declare these timers,
+        // and its permit is used up here.
+        unsafe { &mut *(*self.from.world.resource::<S, Events<E>>()).timers.get() }
+    }
+
+    /// The world's handles, for a parameter that spawns.
+    #[inline(always)]
+    pub fn allocator(&self) -> AllocatorRef<'a> {
+        const { assert!(SystemFlags::of(Self::ACCESS).spawns) };
+        AllocatorRef(self.world().storage.allocator.get(), PhantomData)
+    }
+
+    /// The number that this row's commands start from, and the count of its commands so far.
+    #[inline(always)]
+    pub fn command_counter(&self) -> (u64, &'a Cell<u64>) {
+        (self.from.row, self.from.calls)
+    }
+
+    /// Sends to the parameter's queue, by way of its staging slot if it has one.
+    #[inline(always)]
+    pub fn outlet(self, queue: &'a mut P::State) -> Outlet<'a, P::State> {
+        // SAFETY: the blanket impl of `ParamIn` drains the slot of `P` into a `P::State`.
+        unsafe { Outlet::new(queue, self.slot) }
+    }
+}
+
+/// The right of the parameter `P` to add to the queue of its event, once its system has run.
+pub struct SendPermit<'a, S, P>(WorldCell<'a>, PhantomData<fn(S, P) -> (S, P)>);
+
+impl<'a, S: Members, P: CustomParam<S>> SendPermit<'a, S, P> {
+    pub fn events<E: Event>(self) -> &'a mut Events<E>
+    where
+        S: HasEvent<E>,
+    {
+        const {
+            let access = <P as CustomParam<S>>::ACCESS;
+            assert!(
+                matches!(access, Access::Event { member, send: true } if member.is(&S::MEMBER))
+            );
+        };
+        // SAFETY: the plan runs no other user of the event beside a sender. By the invariant of
+        // `Lifecycle`, no parameter of this system is fetched, and they are called one by one.
+        unsafe { &mut *self.0.resource::<S, Events<E>>() }
+    }
+}
+
+/// Reserves handles for a running system. It can't leave that system's thread.
+pub struct AllocatorRef<'a>(*mut Allocator, PhantomData<&'a ()>);
+
+impl AllocatorRef<'_> {
+    #[inline(always)]
+    pub fn reserve(&mut self) -> Entity {
+        // SAFETY: the plan runs one spawning system at a time, on one thread, and `reserve` calls
+        // nothing that could reach another of that system's parameters.
+        unsafe { (*self.0).reserve() }
+    }
+}

@@ -1,0 +1,441 @@
+//! Running the steps of a plan on a world. Which steps run, and when, is for `schedule` to say;
+//! these types make any such choice safe.
+//!
+//! Invariants:
+//! 1. The steps of a [`BoundPlan`] are made for its world's schema, each has its state at its
+//!    offset, and each has passed its checks. Steps with one wave number have no conflict.
+//! 2. A `BoundPlan` borrows the world and the state mutably, and stays on the world's thread.
+//! 3. A [`BoundStep`] may borrow what its systems declare, and their states. It comes from a
+//!    mutable borrow of its plan, and the only other steps alive are others of its wave. If it is
+//!    pinned, it is on the world's thread.
+//! 4. A system that watches components is called only while its step has their journals open, as
+//!    its filters trust the lists of entities in them.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+use core::ptr;
+
+use super::call::{Failed, Job};
+use super::context::{Phase, WorldCell};
+use super::evaluate::holds;
+use super::idle::IdleStorage;
+use super::journal::Journal;
+use super::plan::Step;
+use super::schema::Schema;
+use super::span::{Candidates, Extent, Span, fork_join, spread};
+use super::storage::Storage;
+use super::sweep::Claim;
+use super::world::{Core, World};
+use crate::collections::Dirty;
+use crate::entity::{Entity, Location};
+use crate::meta::{Access, Mode};
+use crate::progress::{Report, WorldPhase, WorldState};
+use crate::threads::{Nanos, Shareable, Threading};
+use crate::time::Allowance;
+
+/// The steps of a plan, with the world and the state that they run on.
+pub struct BoundPlan<'w> {
+    pub(super) world: WorldCell<'w>,
+    pub(super) state: *mut u8,
+    steps: &'w [Step],
+}
+
+impl<'w> BoundPlan<'w> {
+    /// # Safety
+    ///
+    /// Invariant 1 holds for these steps, the schema `S` and this state.
+    #[inline(always)]
+    pub(super) unsafe fn from_parts<S: Schema, T>(
+        world: &'w mut World<S>,
+        state: &'w mut T,
+        steps: &'w [Step],
+    ) -> Self {
+        Self { world: WorldCell::new(world), state: ptr::from_mut(state).cast(), steps }
+    }
+
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> BoundPlan<'_> {
+        BoundPlan { ..*self }
+    }
+
+    #[inline(always)]
+    pub fn steps(&self) -> &'w [Step] {
+        self.steps
+    }
+
+    #[inline(always)]
+    pub fn world(&self) -> &Core {
+        // SAFETY: only the plan reaches the world (2), and the plan is borrowed for as long.
+        unsafe { self.world.core() }
+    }
+
+    #[inline(always)]
+    fn core_mut(&mut self) -> &mut Core {
+        // SAFETY: only the plan reaches the world (2), and the plan is borrowed mutably for as long.
+        unsafe { self.world.core_mut() }
+    }
+
+    pub fn world_state_mut(&mut self) -> &mut WorldState {
+        &mut self.core_mut().state
+    }
+
+    pub fn idle(&self) -> IdleStorage<'_> {
+        // SAFETY: a system runs only while its plan is borrowed mutably (3).
+        unsafe { IdleStorage::new(&self.world().storage) }
+    }
+
+    /// Takes the parameters of each of these steps through a phase that has the whole world.
+    #[inline]
+    pub fn run_phase(&mut self, steps: Range<usize>, phase: WorldPhase, report: &mut Report) {
+        for step in &self.steps[steps] {
+            // SAFETY: the plan has the world and the state to itself (2), and they fit the step (1).
+            unsafe { run_step_phase(step, self.state, self.world, Phase::World(phase), report) };
+        }
+    }
+
+    /// Caches the generations of the tables whose handles these steps read in a vector loop. Such
+    /// a step panics if it meets a table whose cache is short.
+    pub fn cache_generations(&mut self, steps: Range<usize>) {
+        for step in self.steps[steps].iter().filter(|step| step.system.needs_generations) {
+            let tables = |storage: &Storage, word| (step.system.candidates)(storage, word).tables();
+            self.core_mut().storage.cache_generations(&tables);
+        }
+    }
+
+    /// One step, to run on this thread.
+    #[inline]
+    pub fn step(&mut self, at: usize) -> BoundStep<'_> {
+        self.bind(at..at + 1)
+    }
+
+    /// The steps that the plan has fused from `at` on, or else that step alone.
+    pub fn fused_steps(&mut self, at: usize) -> BoundStep<'_> {
+        self.bind(at..self.steps[at].fused_end.unwrap_or(at + 1))
+    }
+
+    /// The caller upholds invariant 3.
+    #[inline(always)]
+    fn bind(&self, steps: Range<usize>) -> BoundStep<'_> {
+        let (position, steps) = (steps.start, &self.steps[steps]);
+        BoundStep {
+            world: self.world,
+            state: self.state,
+            steps,
+            position,
+            has_open_journals: false,
+        }
+    }
+
+    /// Passes each step of a wave to `run`, on the pool's threads, or on this one if the step is
+    /// pinned. `places` is the wave's range in the order of [`Step::by_wave`].
+    pub fn run_wave(&mut self, places: Range<usize>, run: &(impl Fn(BoundStep<'_>) + Shareable)) {
+        let (steps, plan) = (self.steps, AcrossThreads(self.reborrow()));
+        let members = steps[places].iter().map(|place| place.by_wave);
+        assert!(members.clone().is_sorted_by(|&one, &next| steps[one].wave == steps[next].wave));
+        #[cfg(debug_assertions)]
+        for (nth, one) in members.clone().enumerate() {
+            for other in members.clone().take(nth) {
+                let storage = &plan.get().world().storage;
+                super::borrow_tracker::check_overlap(
+                    steps[one].system,
+                    steps[other].system,
+                    storage,
+                );
+            }
+        }
+        // `by_wave` names each step once and `fork_join` runs each job once, so no step is bound twice.
+        let run_if = |pinned: bool, at: usize| {
+            if steps[at].system.pinned == pinned {
+                run(plan.get().bind(at..at + 1));
+            }
+        };
+        let mut here = || members.clone().for_each(|at| run_if(true, at));
+        let job = |nth| members.clone().skip(nth).take(1).for_each(|at| run_if(false, at));
+        fork_join(members.len(), &mut here, &job);
+    }
+}
+
+/// A plan or a step that this file shows to other threads, each of which binds its own part.
+struct AcrossThreads<T>(T);
+
+impl<T> AcrossThreads<T> {
+    /// A closure that named the field would capture only the field.
+    fn get(&self) -> &T {
+        &self.0
+    }
+}
+
+// SAFETY: states and components are `Send`, as are the resources of a step that isn't pinned, and
+// only such steps are bound on other threads. Steps of one wave have no conflict (1).
+unsafe impl Sync for AcrossThreads<BoundPlan<'_>> {}
+// SAFETY: a system that can be spread isn't pinned, and writes only its own rows and the state of
+// its own chunk. Each tile has rows that no other has, and one chunk is on one thread at a time.
+unsafe impl Sync for AcrossThreads<&BoundStep<'_>> {}
+
+/// # Safety
+///
+/// The step fits the world and the plan's `state` (1). The caller has the step's state to itself,
+/// and as much of the world as the phase says.
+#[inline(always)]
+unsafe fn run_step_phase(
+    step: &Step,
+    state: *mut u8,
+    world: WorldCell<'_>,
+    phase: Phase,
+    report: &mut Report,
+) {
+    if let Some(run_phase) = step.system.apply {
+        report.system = step.system.declaration.name;
+        // SAFETY: the step's state is at its offset, and the caller has the rights that this asks for.
+        unsafe { run_phase(state.add(step.offset), world, phase, report) };
+    }
+}
+
+/// A step that may run now, with any others that are fused to it.
+pub struct BoundStep<'a> {
+    world: WorldCell<'a>,
+    /// The state of the whole plan.
+    state: *mut u8,
+    steps: &'a [Step],
+    position: usize,
+    has_open_journals: bool,
+}
+
+impl<'a> BoundStep<'a> {
+    /// The first step, which is the only one unless they are fused.
+    #[inline(always)]
+    pub fn step(&self) -> &'a Step {
+        &self.steps[0]
+    }
+
+    pub fn steps(&self) -> &'a [Step] {
+        self.steps
+    }
+
+    /// The position of the first step in its plan.
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    #[inline(always)]
+    pub fn world(&self) -> &Core {
+        // SAFETY: only an exclusive system borrows the core mutably. It has a wave to itself (1),
+        // and is called only while its step is borrowed mutably.
+        unsafe { self.world.core() }
+    }
+
+    /// The first step's state and its world, for a call of its system.
+    #[inline]
+    pub(super) fn ready(&mut self) -> (*mut u8, WorldCell<'_>) {
+        self.assert_ready();
+        #[cfg(debug_assertions)]
+        for step in self.steps {
+            super::borrow_tracker::check_borrows(step.system, &self.world().storage);
+        }
+        (self.state.wrapping_add(self.step().offset), self.world)
+    }
+
+    /// Upholds invariant 4. A system that watches is never fused.
+    #[inline(always)]
+    fn assert_ready(&self) {
+        assert!(self.has_open_journals || !self.step().system.nature.watches);
+    }
+
+    /// Calls the system once, or for all of its entities.
+    #[inline]
+    pub fn call(&mut self) -> Failed {
+        let step = self.step();
+        let run = step.system.run[usize::from(self.world().settings.tuned())];
+        let (state, world) = self.ready();
+        // SAFETY: the step may borrow its state and what it declares (3, 4), and the settings
+        // choose the tuned kernel only on a processor that has its instructions.
+        unsafe { run(state, world, &step.whole) }
+    }
+
+    /// The answer of a condition, or `None` for any other system.
+    pub fn test(&mut self) -> Option<bool> {
+        let test = self.step().system.test?;
+        let (state, world) = self.ready();
+        // SAFETY: the step may borrow its state and what it declares (3, 4).
+        Some(unsafe { test(state, world) })
+    }
+
+    /// Gives `found` the index of each entity that the `nth` step matches. It returns `None` unless
+    /// that step is a for-each system.
+    pub fn for_each_match(&self, nth: usize, found: &mut dyn FnMut(u32)) -> Option<()> {
+        self.assert_ready();
+        self.steps[nth].for_each_match.map(|for_each_match| for_each_match(self.world(), found))
+    }
+
+    /// For a step with a backlog: the entity, if it is alive and meets the system's condition.
+    /// `Added` and `Changed` count as `With`.
+    pub fn find(&mut self, entity: Entity) -> Option<MatchedEntity<'_, 'a>> {
+        let (storage, access) = (&self.world().storage, self.step().system.access);
+        let at = storage.slots.find(entity).filter(|&at| holds(access, storage, at))?;
+        Some(MatchedEntity { step: self, at })
+    }
+
+    /// Lists the changes that the system has yet to see, and readies its parameters for a run.
+    /// `seen` has each component that the system watches, with the last stamp that it saw.
+    /// `scratch` is memory to reuse.
+    pub fn begin(
+        &mut self,
+        seen: &[(usize, u64)],
+        scratch: &mut Vec<u32>,
+        allowance: Allowance,
+        report: &mut Report,
+    ) {
+        let system = self.step().system;
+        if system.nature.watches {
+            for_each_watched(system.access, &mut |component| {
+                assert!(seen.iter().any(|&(other, _)| other == component));
+            });
+            scratch.clear();
+            for &(component, stamp) in seen {
+                let (journal, dirty) = self.journal(component);
+                journal.open(dirty, stamp);
+                scratch.extend(&journal.changed);
+            }
+            if seen.len() > 1 {
+                scratch.sort_unstable();
+                scratch.dedup();
+            }
+            for &(component, _) in seen {
+                self.journal(component).0.all_watched.clone_from(scratch);
+            }
+            self.has_open_journals = true;
+        }
+        self.run_phase(Phase::BeforeRun(allowance), report);
+    }
+
+    /// Sends the events of a run, and moves `seen` on past the system's own writes.
+    pub fn end(&mut self, seen: &mut [(usize, u64)]) {
+        self.run_phase(Phase::AfterRun, &mut Report::default());
+        self.has_open_journals = false;
+        for (component, stamp) in seen {
+            let (journal, dirty) = self.journal(*component);
+            journal.trim_removals();
+            *stamp = journal.catch_up(dirty);
+        }
+    }
+
+    fn run_phase(&mut self, phase: Phase, report: &mut Report) {
+        for step in self.steps {
+            // SAFETY: both phases of a run need only what the step declares, which it may borrow (3).
+            unsafe { run_step_phase(step, self.state, self.world, phase, report) };
+        }
+    }
+
+    /// The journal of a component that the system watches, and its marks of writes.
+    fn journal(&mut self, component: usize) -> (&mut Journal, &Dirty) {
+        let mut is_watched = false;
+        for_each_watched(self.step().system.access, &mut |other| is_watched |= other == component);
+        assert!(is_watched);
+        let tracker = self.world().storage.stores[component].tracker();
+        // SAFETY: the plan counts a watcher as a writer of the component, so no other step of the
+        // wave reaches the journal (1). This step is borrowed mutably, so its system isn't running.
+        (unsafe { &mut *tracker.journal.get() }, &tracker.dirty)
+    }
+
+    /// Cuts the steps' rows into tiles of at most `tile_blocks` blocks, and passes each tile to
+    /// `visit`. It uses other threads if `threading` and the `expected` cost call for them, and
+    /// returns the time spent on all threads. It panics unless every step can be spread.
+    pub fn for_each_tile(
+        &mut self,
+        tile_blocks: usize,
+        threading: Threading,
+        expected: Option<Nanos>,
+        visit: &(impl Fn(Tile<'_>) + Shareable),
+    ) -> Nanos {
+        self.ready();
+        let (steps, storage) = (self.steps, &self.world().storage);
+        assert!(steps.iter().all(|step| step.system.spreads()));
+        let candidates =
+            |word| match steps {
+                [step] => (step.system.candidates)(storage, word),
+                _ => Candidates::Tables(steps.iter().fold(0, |tables, step| {
+                    tables | (step.system.candidates)(storage, word).tables()
+                })),
+            };
+        let extent = Extent { storage, candidates: &candidates };
+        let mut prepare = |chunks| {
+            for (step, prepare) in steps.iter().filter_map(|it| Some((it, it.system.spreading?))) {
+                // SAFETY: the step has its state to itself (3), and `spread` calls this while no
+                // chunk is running.
+                unsafe { prepare(self.state.add(step.offset), chunks) };
+            }
+        };
+        let bound = AcrossThreads(&*self);
+        let run_chunk = |chunk: usize, blocks: Range<usize>| {
+            extent.cut(blocks, tile_blocks, &mut |span| {
+                visit(Tile { bound: bound.get(), chunk, span })
+            });
+        };
+        spread(threading, extent.blocks(), expected, &mut prepare, &run_chunk)
+    }
+}
+
+/// Visits the index of each component whose changes `access` asks for.
+pub fn for_each_watched(access: &Access, visit: &mut impl FnMut(usize)) {
+    access.children().iter().for_each(|child| for_each_watched(child, visit));
+    if let Access::Component { member, mode: Mode::Watch, .. } = access {
+        visit(member.index());
+    }
+}
+
+/// A live entity that meets the condition of a step.
+pub struct MatchedEntity<'s, 'a> {
+    step: &'s mut BoundStep<'a>,
+    at: Location,
+}
+
+impl MatchedEntity<'_, '_> {
+    pub fn world(&self) -> &Core {
+        self.step.world()
+    }
+
+    /// Calls the system for this entity. It panics unless the step has a backlog.
+    pub fn call(self) -> Failed {
+        let run = self.step.step().stepwise.expect("the step has a backlog").run;
+        self.step.assert_ready();
+        let state = self.step.state.wrapping_add(self.step.step().offset);
+        // SAFETY: the step may borrow its state and what it declares (3, 4). The step has been
+        // borrowed since `find`, so the entity is still at this location and meets the condition.
+        unsafe { run(state, self.step.world, self.at) }
+    }
+}
+
+/// Rows that no other tile has, of one step or of several fused ones.
+pub struct Tile<'a> {
+    bound: &'a BoundStep<'a>,
+    chunk: usize,
+    span: Span,
+}
+
+impl<'a> Tile<'a> {
+    /// The systems of a tile aren't exclusive, so the world can be read while they run.
+    pub fn world(&self) -> &'a Core {
+        self.bound.world()
+    }
+
+    /// The number of the tile's chunk. The rows of a lower chunk come earlier.
+    pub fn chunk(&self) -> usize {
+        self.chunk
+    }
+
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// Calls the system of the `nth` step for the tile's rows.
+    pub fn call(&mut self, nth: usize) -> Failed {
+        let BoundStep { world, state, steps, .. } = *self.bound;
+        let step = &steps[nth];
+        let run = step.system.run[usize::from(self.world().settings.tuned())];
+        let job = Job { chunk: self.chunk, claim: Claim { span: self.span, ..step.whole.claim } };
+        // SAFETY: the step may borrow what it declares (3, 4). Other tiles have other rows, and
+        // those that run meanwhile have other chunks, whose states `for_each_tile` has prepared.
+        // Fused systems reach only the entity in hand, and take this tile one at a time.
+        unsafe { run(state.add(step.offset), world, &job) }
+    }
+}

@@ -1,0 +1,486 @@
+//! What a system can take as a parameter.
+
+use core::fmt;
+
+use super::component::{Component, Toggleable};
+use super::context::{FetchContext, Lifecycle, copier};
+use super::filter::{
+    Added, Changed, Disabled, FilterIn, Linked, Only, Or, QueryFilter, Unlinked, With, Without,
+};
+use super::guard::{Mut, Ref};
+use super::query::Query;
+use super::relation::SingleTarget;
+use super::resource::{Affinity, Listed, Resource};
+use super::schema::{AnyWorld, HasResource, Members, Schema};
+use super::staging::{Staged, StagingSlots};
+use super::term::{DataIn, QueryData, ReadOnly};
+use super::term_any_state::AnyState;
+use super::term_related::Related;
+use super::world::World;
+use crate::entity::Entity;
+use crate::meta::Access;
+
+/// A type that a [`#[system]`](macro@crate::system) can take: a query term, a filter,
+/// [`Res`](crate::Res), [`ResMut`](crate::ResMut), [`Local`](crate::Local), [`Query`], a
+/// command, an event's writer, reader or timers, [`Changes`](crate::Changes),
+/// [`Time`](crate::Time), [`Links`](crate::Links), [`Lookup`](crate::Lookup), [`In`](crate::In), a [`ParamSet`](crate::ParamSet), a tuple of these, a struct that
+/// [derives](macro@crate::SystemParam) it, or `&mut World`.
+///
+/// Only the derive makes a new one; an impl of your own gives no usable parameter.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be a system's parameter",
+    label = "not a system parameter",
+    note = "take a component as `&C` or `&mut C`, a resource as `Res<R>` or `ResMut<R>`, \
+            and the system's own state as `Local<T>`"
+)]
+pub trait SystemParam {
+    /// The same type, borrowed for one call.
+    #[doc(hidden)]
+    type Item<'a>;
+    /// What it takes from the entity in hand, or `()`.
+    #[doc(hidden)]
+    type Data: QueryData;
+    /// What its caller must pass, or `()`.
+    #[doc(hidden)]
+    type Input;
+    /// What it keeps between calls.
+    #[doc(hidden)]
+    type State: Default + Send + 'static;
+    /// Selects the impl of [`ParamIn`], since a blanket impl would overlap those for references.
+    #[doc(hidden)]
+    type Kind;
+
+    #[doc(hidden)]
+    fn give(_: &mut Self::State, _: Self::Input) {}
+}
+
+/// A [`SystemParam`] whose members are all in the schema `S`.
+///
+/// # Safety
+///
+/// `ACCESS` declares all that `fetch` gives access to, and `MATCHER` is that of `Data`. `Item`
+/// borrows for its own lifetime alone.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be a system's parameter here",
+    label = "not a system parameter",
+    note = "take a component as `&C` or `&mut C`, a resource as `Res<R>` or `ResMut<R>`, \
+            and the system's own state as `Local<T>`; `&mut World` must be the world that runs it"
+)]
+#[doc(hidden)]
+pub unsafe trait ParamIn<S: Members, Kind = <Self as SystemParam>::Kind>:
+    SystemParam
+{
+    const ACCESS: &'static Access;
+    const MATCHER: <Self::Data as QueryData>::Matcher;
+
+    /// # Safety
+    ///
+    /// The lender's world is a `World<S>`, from which the caller may borrow what `ACCESS`
+    /// says for `'a`. `check_system` passes.
+    unsafe fn fetch<'a>(
+        state: &'a mut Self::State,
+        from: FetchContext<'a>,
+        row: <Self::Data as QueryData>::Arg<'a>,
+    ) -> Self::Item<'a>;
+
+    /// Moves what it staged in a block to its queue.
+    ///
+    /// # Safety
+    ///
+    /// The parameters before it have had their turn, as they had in `fetch` for the block's rows.
+    #[inline(always)]
+    unsafe fn drain(_: &mut Self::State, _: &mut Staged<'_>) {}
+
+    /// Does its part in one phase, such as carrying out the commands whose turn it is.
+    #[inline]
+    fn apply(_: &mut Self::State, _: &mut Lifecycle<'_, S>)
+    where
+        S: Schema,
+    {
+    }
+}
+
+/// The [`SystemParam::Kind`] of a parameter that has its own impl of [`ParamIn`].
+#[doc(hidden)]
+pub struct Direct;
+
+/// The access of a custom parameter's fields. Its matcher is `()`, so a term or a filter among
+/// them would promise the checks a condition that no row is held to.
+pub const fn termless_access<S: Members, P: ParamIn<S>>() -> &'static Access {
+    assert!(
+        !P::Data::PER_ENTITY,
+        "a term or a filter can't be a field of a custom parameter; put it in a `Query`, or derive `QueryData`"
+    );
+    P::ACCESS
+}
+
+/// Lends a parameter that has no terms or filters.
+///
+/// # Safety
+///
+/// As for [`ParamIn::fetch`].
+#[inline(always)]
+pub unsafe fn fetch_termless<'a, S: Members, P: ParamIn<S>>(
+    state: &'a mut P::State,
+    from: FetchContext<'a>,
+) -> P::Item<'a> {
+    assert!(
+        !P::Data::PER_ENTITY,
+        "a term or a filter can only be a parameter of the system itself"
+    );
+    // SAFETY: the caller's promise. With no terms, the row is made of `()`.
+    unsafe { P::fetch(state, from, core::mem::zeroed()) }
+}
+
+/// # Safety
+///
+/// `A` and `B` differ only in their lifetimes.
+#[inline(always)]
+pub unsafe fn relabel<'a, A: SystemParam, B: SystemParam>(item: A::Item<'a>) -> B::Item<'a> {
+    // SAFETY: an item borrows for `'a` alone; its other lifetimes only name terms.
+    unsafe { core::mem::transmute_copy(&core::mem::ManuallyDrop::new(item)) }
+}
+
+/// Makes a query term a parameter.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __term_as_parameter {
+    ([$($generics:tt)*] $term:ty where [$($bounds:tt)*]) => {
+        impl<$($generics)*> $crate::SystemParam for $term where $($bounds)* {
+            type Item<'__a> = <Self as $crate::QueryData>::Arg<'__a>;
+            type Data = Self;
+            type Kind = $crate::__private::Direct;
+            type Input = ();
+            type State = ();
+        }
+
+        // SAFETY: it is the term's own description.
+        unsafe impl<$($generics)* __S: $crate::__private::Members> $crate::__private::ParamIn<__S, $crate::__private::Direct> for $term
+        where
+            Self: $crate::__private::DataIn<__S>
+                + for<'__a> $crate::SystemParam<Data = Self, Item<'__a> = <Self as $crate::QueryData>::Arg<'__a>>,
+            $($bounds)*
+        {
+            const ACCESS: &'static $crate::__private::Access = <Self as $crate::__private::DataIn<__S>>::ACCESS;
+            const MATCHER: <Self as $crate::QueryData>::Matcher = <Self as $crate::__private::DataIn<__S>>::MATCHER;
+
+            #[inline(always)]
+            unsafe fn fetch<'__a>(
+                _: &'__a mut Self::State,
+                _: $crate::__private::FetchContext<'__a>,
+                row: <Self::Data as $crate::QueryData>::Arg<'__a>,
+            ) -> <Self as $crate::SystemParam>::Item<'__a> {
+                row
+            }
+        }
+    };
+}
+
+__term_as_parameter!([] Entity where []);
+__term_as_parameter!(['x, C: Component,] &'x C where []);
+__term_as_parameter!(['x, C: Component,] &'x mut C where []);
+__term_as_parameter!(['x, C: Component,] Ref<'x, C> where []);
+__term_as_parameter!(['x, C: Component,] Mut<'x, C> where []);
+__term_as_parameter!(['x, C: Toggleable,] AnyState<'x, C> where []);
+__term_as_parameter!(['x, R: SingleTarget, Q: ReadOnly, F: QueryFilter,] Related<'x, R, Q, F> where []);
+__term_as_parameter!([Q: QueryData,] Option<Q> where []);
+
+macro_rules! filters {
+    ($($filter:ident)*) => {$(
+        impl<T> SystemParam for $filter<T> where Self: QueryFilter {
+            type Item<'a> = Self;
+            type Data = Only<Self>;
+            type Kind = Direct;
+            type Input = ();
+            type State = ();
+        }
+
+        // SAFETY: it is the filter's own description.
+        unsafe impl<T, S: Members> ParamIn<S, Direct> for $filter<T> where Self: FilterIn<S> {
+            const ACCESS: &'static Access = <Self as FilterIn<S>>::ACCESS;
+            const MATCHER: <Self as QueryFilter>::Matcher = <Self as FilterIn<S>>::MATCHER;
+
+            #[inline(always)]
+            unsafe fn fetch<'a>((): &'a mut (), _: FetchContext<'a>, (): ()) -> Self::Item<'a> {
+                Self::new()
+            }
+        }
+    )*};
+}
+
+filters!(With Without Disabled Or Added Changed Linked Unlinked);
+
+impl<Q: QueryData, F: QueryFilter> SystemParam for Query<'_, Q, F> {
+    type Item<'a> = Query<'a, Q, F>;
+    type Data = ();
+    type Kind = Direct;
+    type Input = ();
+    type State = ();
+}
+
+// SAFETY: it declares its terms and filters.
+unsafe impl<Q: DataIn<S>, F: FilterIn<S>, S: Members> ParamIn<S, Direct> for Query<'_, Q, F> {
+    const ACCESS: &'static Access = &Access::Query(&Access::All(&[Q::ACCESS, F::ACCESS]));
+    const MATCHER: () = ();
+
+    #[inline(always)]
+    unsafe fn fetch<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> Query<'a, Q, F> {
+        // SAFETY: the caller's promise. A system that has the whole world has no query beside it.
+        unsafe { Query::new::<S>(from.world.core(), from.whole_blocks).into_parameter() }
+    }
+}
+
+impl<S: Schema> SystemParam for &mut World<S> {
+    type Item<'a> = &'a mut World<S>;
+    type Data = ();
+    type Kind = Direct;
+    type Input = ();
+    type State = ();
+}
+
+// SAFETY: it declares the whole world.
+unsafe impl<S: Schema> ParamIn<S, Direct> for &mut World<S> {
+    const ACCESS: &'static Access = &Access::World;
+    const MATCHER: () = ();
+
+    unsafe fn fetch<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> &'a mut World<S> {
+        // SAFETY: the caller's promise.
+        unsafe { from.world.world_mut() }
+    }
+}
+
+// SAFETY: there is no such world to lend from.
+unsafe impl<S: Schema> ParamIn<AnyWorld, Direct> for &mut World<S> {
+    const ACCESS: &'static Access = &Access::World;
+    const MATCHER: () = ();
+
+    unsafe fn fetch<'a>((): &'a mut (), _: FetchContext<'a>, (): ()) -> &'a mut World<S> {
+        unreachable!("no system runs on `AnyWorld`")
+    }
+}
+
+/// The states of several parameters or systems. A plain tuple of more than 12 has no `Default`,
+/// and none reuses memory in `clone_from`.
+#[doc(hidden)]
+pub struct States<T>(pub T);
+
+macro_rules! first_takes_the_input {
+    () => {
+        type Input = ();
+    };
+    ($first:ident $($rest:ident)*) => {
+        type Input = $first::Input;
+
+        fn give(state: &mut Self::State, input: Self::Input) {
+            $first::give(&mut state.0.0, input);
+        }
+    };
+}
+
+macro_rules! tuples {
+    ($($param:ident $at:tt)*) => {
+        #[allow(clippy::derivable_impls)]
+        impl<$($param: Default),*> Default for States<($($param,)*)> {
+            fn default() -> Self {
+                Self(($($param::default(),)*))
+            }
+        }
+
+        #[allow(unused_variables)]
+        impl<$($param: Clone),*> Clone for States<($($param,)*)> {
+            fn clone(&self) -> Self {
+                Self(($(self.0.$at.clone(),)*))
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                $(self.0.$at.clone_from(&source.0.$at);)*
+            }
+        }
+
+        #[allow(unused_variables)]
+        #[diagnostic::do_not_recommend]
+        impl<$($param: SystemParam),*> SystemParam for ($($param,)*) {
+            type Item<'a> = ($($param::Item<'a>,)*);
+            type Data = ($($param::Data,)*);
+            type Kind = Direct;
+            type State = States<($($param::State,)*)>;
+            first_takes_the_input!($($param)*);
+        }
+
+        // SAFETY: it declares all of its parameters.
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
+        unsafe impl<S: Members, $($param: ParamIn<S>),*> ParamIn<S, Direct> for ($($param,)*) {
+            const ACCESS: &'static Access = &Access::All(&[$($param::ACCESS),*]);
+            const MATCHER: <Self::Data as QueryData>::Matcher = ($($param::MATCHER,)*);
+
+            #[inline(always)]
+            unsafe fn fetch<'a>(
+                state: &'a mut Self::State,
+                from: FetchContext<'a>,
+                row: <Self::Data as QueryData>::Arg<'a>,
+            ) -> Self::Item<'a> {
+                // SAFETY: the caller's promise; `check_system` shows that they don't alias.
+                unsafe { ($($param::fetch(&mut state.0.$at, from, row.$at),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn drain(state: &mut Self::State, staged: &mut Staged<'_>) {
+                // SAFETY: the caller's promise, in the order of `fetch`.
+                unsafe { $($param::drain(&mut state.0.$at, staged);)* }
+            }
+
+            #[inline]
+            fn apply(state: &mut Self::State, lifecycle: &mut Lifecycle<'_, S>)
+            where
+                S: Schema,
+            {
+                $($param::apply(&mut state.0.$at, lifecycle);)*
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuples);
+
+/// A parameter that reads the resource `R`. For an external one, take `Option<Res<R>>`.
+pub struct Res<'a, R>(&'a R);
+
+/// A parameter that writes the resource `R`. For an external one, take `Option<ResMut<R>>`.
+pub struct ResMut<'a, R>(&'a mut R);
+
+reference_wrappers!(Res() ResMut(mut));
+
+macro_rules! resources {
+    ($($param:ty: $bound:ident, $item:ty, $write:literal, $copier:expr, |$cell:ident, $from:ident| $lent:expr;)*) => {$(
+        impl<R: $bound> SystemParam for $param {
+            type Item<'a> = $item;
+            type Data = ();
+            type Kind = Direct;
+            type Input = ();
+            type State = ();
+        }
+
+        // SAFETY: it declares the resource, and the thread that it needs.
+        unsafe impl<R: $bound, S: HasResource<R>> ParamIn<S, Direct> for $param {
+            const ACCESS: &'static Access =
+                &Access::Resource { member: S::MEMBER, write: $write, main_thread: R::Thread::MAIN, copier: $copier };
+            const MATCHER: () = ();
+
+            #[inline(always)]
+            unsafe fn fetch<'a>((): &'a mut (), $from: FetchContext<'a>, (): ()) -> $item {
+                // SAFETY: the caller's promise. A `Listed` resource always has a value.
+                unsafe {
+                    let $cell = $from.world.resource_cell::<S, R>();
+                    $lent
+                }
+            }
+        }
+    )*};
+}
+
+resources! {
+    Res<'_, R>: Listed, Res<'a, R>, false, copier::<S, R>(), |cell, from| {
+        match if let Some(copies) = from.copies { copies.get::<S, R>() } else { None } {
+            Some(copy) => Res(&*copy),
+            None => Res((*cell).as_ref().unwrap_unchecked()),
+        }
+    };
+    ResMut<'_, R>: Listed, ResMut<'a, R>, true, None, |cell, from| ResMut((*cell).as_mut().unwrap_unchecked());
+    Option<Res<'_, R>>: Resource, Option<Res<'a, R>>, false, None, |cell, from| (*cell).as_ref().map(Res);
+    Option<ResMut<'_, R>>: Resource, Option<ResMut<'a, R>>, true, None, |cell, from| (*cell).as_mut().map(ResMut);
+}
+
+/// A parameter that holds up to eight others which may alias, and lends one at a time
+/// through `p0()`, `p1()` and so on.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// # #[derive(Component)] struct Health(i32);
+/// # #[derive(Component)] struct Healer;
+/// #[system]
+/// fn heal(mut set: ParamSet<(Query<&Health, With<Healer>>, Query<&mut Health>)>) {
+///     let healers = set.p0().iter().filter(|health| health.0 > 0).count();
+///     set.p1().for_each(|health| health.0 += healers as i32);
+/// }
+/// ```
+pub struct ParamSet<'a, T: Alternatives> {
+    state: &'a mut T::State,
+    from: FetchContext<'a>,
+    /// Each member's `fetch` for the world at hand, which this type doesn't name.
+    lend: T::Lend,
+}
+
+/// A tuple of parameters that can be in a [`ParamSet`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be the members of a `ParamSet`",
+    note = "it takes a tuple of two to eight parameters, such as queries, and no terms or filters"
+)]
+pub trait Alternatives: SystemParam {
+    type Lend;
+}
+
+type Lend<P> = for<'a> unsafe fn(
+    &'a mut <P as SystemParam>::State,
+    FetchContext<'a>,
+) -> <P as SystemParam>::Item<'a>;
+
+macro_rules! sets {
+    ($(($($param:ident $at:tt $method:ident),*))*) => {$(
+        impl<$($param: SystemParam<Data = ()>),*> Alternatives for ($($param,)*) {
+            type Lend = ($(Lend<$param>,)*);
+        }
+
+        impl<$($param: SystemParam<Data = ()>),*> ParamSet<'_, ($($param,)*)> {$(
+            #[doc = concat!("Lends member ", stringify!($at), ".")]
+            #[inline]
+            pub fn $method(&mut self) -> $param::Item<'_> {
+                // SAFETY: the set may borrow what each member does, and `&mut self` lends one.
+                unsafe { (self.lend.$at)(&mut self.state.0.$at, self.from) }
+            }
+        )*}
+
+        impl<$($param: SystemParam<Data = ()>),*> SystemParam for ParamSet<'_, ($($param,)*)> {
+            type Item<'a> = ParamSet<'a, ($($param,)*)>;
+            type Data = ();
+            type Kind = Direct;
+            type Input = ();
+            type State = <($($param,)*) as SystemParam>::State;
+        }
+
+        // SAFETY: it declares all of its members.
+        unsafe impl<S: Members, $($param: ParamIn<S, Data = ()>),*> ParamIn<S, Direct> for ParamSet<'_, ($($param,)*)> {
+            const ACCESS: &'static Access = &Access::Set(&[$($param::ACCESS),*]);
+            const MATCHER: () = ();
+
+            #[inline(always)]
+            unsafe fn fetch<'a>(state: &'a mut Self::State, from: FetchContext<'a>, (): ()) -> Self::Item<'a> {
+                // A member is lent any number of times, so it has no slot of its own.
+                let from = FetchContext { slots: StagingSlots::NONE, ..from };
+                ParamSet { state, from, lend: ($(fetch_termless::<S, $param> as Lend<$param>,)*) }
+            }
+
+            fn apply(state: &mut Self::State, lifecycle: &mut Lifecycle<'_, S>)
+            where
+                S: Schema,
+            {
+                <($($param,)*)>::apply(state, lifecycle);
+            }
+        }
+    )*};
+}
+
+sets! {
+    (A 0 p0, B 1 p1)
+    (A 0 p0, B 1 p1, C 2 p2)
+    (A 0 p0, B 1 p1, C 2 p2, D 3 p3)
+    (A 0 p0, B 1 p1, C 2 p2, D 3 p3, E 4 p4)
+    (A 0 p0, B 1 p1, C 2 p2, D 3 p3, E 4 p4, F 5 p5)
+    (A 0 p0, B 1 p1, C 2 p2, D 3 p3, E 4 p4, F 5 p5, G 6 p6)
+    (A 0 p0, B 1 p1, C 2 p2, D 3 p3, E 4 p4, F 5 p5, G 6 p6, H 7 p7)
+}
+
+impl<T: Alternatives> fmt::Debug for ParamSet<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ParamSet").finish_non_exhaustive()
+    }
+}

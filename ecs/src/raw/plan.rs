@@ -1,0 +1,401 @@
+//! Turning a list into the table that is run, in time proportional to its length.
+//!
+//! A stage is cut into *segments* at its exclusive systems; commands are applied after each.
+//! Within a segment each system is given a *wave*: one more than that of the last system
+//! that it conflicts with. The systems of one wave can run at the same time. Neighbours
+//! that reach only the entity in hand are also marked as *fused*: they can share one pass.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::call::Job;
+use super::list::{GroupKind, Node, NodeKind, Order};
+use super::schema::{Listing, Schema};
+use super::system::{Stepwise, SystemInfo};
+use super::world::Core;
+use crate::meta::{Access, BorrowCounts, MemberInfo, Mode, each};
+use crate::progress::Budget;
+
+type ForEachMatch = fn(&Core, &mut dyn FnMut(u32));
+
+/// One system in its place in a schedule.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub(crate) system: &'static SystemInfo,
+    pub(crate) order: &'static [Order],
+    /// Where its state is within the schedule's.
+    pub(super) offset: usize,
+    /// The entry of the macro call that it came from.
+    pub(crate) entry: usize,
+    /// The nearest run of earlier steps that a `parallel[..]` declares it independent of.
+    /// The first step of that run has those of the enclosing `parallel[..]` as its own.
+    pub(crate) peers: (usize, usize),
+    /// The step of the innermost condition that must hold for this one to run.
+    pub(crate) guard: Option<usize>,
+    /// For a condition: the answer on which the steps that it guards run.
+    pub(crate) opens_on: Option<bool>,
+    pub(crate) budget: Option<Budget>,
+    /// For a for-each system with a budget.
+    pub(super) stepwise: Option<Stepwise>,
+    /// For a for-each system: lists its entities, for the profile to count.
+    pub(super) for_each_match: Option<ForEachMatch>,
+    pub(crate) wave: usize,
+    /// The step that is at this position when the segment is sorted by wave.
+    pub(crate) by_wave: usize,
+    /// For the first step of a segment: where that ends, and whether it has commands or is exclusive.
+    pub(crate) segment_end: usize,
+    pub(crate) segment_defers: bool,
+    /// And whether any of them are fused, and whether any needs its tables' generations.
+    pub(crate) segment_fuses: bool,
+    pub(crate) segment_needs_generations: bool,
+    /// For the last step of a segment that has commands or is exclusive: where that starts.
+    pub(crate) applies_from: Option<usize>,
+    /// For the first of several steps that can share a pass over the entities: where those end.
+    pub(crate) fused_end: Option<usize>,
+    /// Its call for all of its rows.
+    pub(super) whole: Job,
+}
+
+#[doc(hidden)]
+pub const fn count_steps(root: &Node) -> usize {
+    root.len
+}
+
+#[doc(hidden)]
+pub const fn count_members<S: Schema>() -> usize {
+    let (components, resources) = Listing::base(S::MODULES, S::MODULES.len());
+    components + resources
+}
+
+/// The steps of the `n`th stage.
+pub(crate) const fn stage_steps(root: &Node, n: usize) -> Range<usize> {
+    let mut start = 0;
+    each!(stage in root.entries().split_at(n).0 => start += stage.node.len);
+    start..start + root.entries()[n].node.len
+}
+
+/// Plans a list of stages, with `STEPS` systems in all, for a schema of `MEMBERS` members.
+pub const fn plan<const STEPS: usize, const MEMBERS: usize>(root: &'static Node) -> [Step; STEPS] {
+    let mut steps = [Step::BLANK; STEPS];
+    let mut waves = Waves {
+        written: [0; MEMBERS],
+        borrowed: [0; MEMBERS],
+        floor: 0,
+        top: 0,
+        pinned: 0,
+        spawned: 0,
+    };
+    let mut counts = [0; STEPS];
+    let mut len = 0;
+    each!(stage in root.entries() => {
+        let mut start = len;
+        flatten(stage.node, stage.offset, Scope::OUTERMOST, &mut steps, &mut len);
+        while start < len {
+            let end = close_segment(steps.split_at_mut(len).0, start);
+            waves.assign(&mut steps, start, end);
+            sort_by_wave(&mut steps, start, end, &mut counts);
+            start = end;
+        }
+    });
+    steps
+}
+
+/// Plans a list whose systems run one at a time, in order.
+pub(super) fn plan_in_order(root: &'static Node) -> Vec<Step> {
+    let mut steps = alloc::vec![Step::BLANK; root.len];
+    flatten(root, 0, Scope::OUTERMOST, &mut steps, &mut 0);
+    let mut start = 0;
+    while start < steps.len() {
+        start = close_segment(&mut steps, start);
+    }
+    steps
+}
+
+impl Step {
+    pub(super) const BLANK: Self = Self {
+        system: &SystemInfo::IDLE,
+        order: &[],
+        offset: 0,
+        entry: 0,
+        peers: (0, 0),
+        guard: None,
+        opens_on: None,
+        budget: None,
+        stepwise: None,
+        for_each_match: None,
+        wave: 0,
+        by_wave: 0,
+        segment_end: 0,
+        segment_defers: false,
+        segment_fuses: false,
+        segment_needs_generations: false,
+        applies_from: None,
+        fused_end: None,
+        whole: Job::whole(true),
+    };
+
+    /// Whether running it is just a call.
+    #[inline(always)]
+    pub(crate) const fn is_simple(&self) -> bool {
+        let has_condition = self.guard.is_some() || self.opens_on.is_some();
+        !(has_condition || self.system.nature.sends || self.is_tied_to_world())
+    }
+
+    /// Whether it has readers or a backlog, which tie its schedule to one world.
+    #[inline(always)]
+    pub(crate) const fn is_tied_to_world(&self) -> bool {
+        self.system.nature.follows || self.stepwise.is_some()
+    }
+
+    /// Whether it is a for-each system with a budget, which visits its entities one by one.
+    #[inline(always)]
+    pub(crate) const fn has_backlog(&self) -> bool {
+        self.stepwise.is_some()
+    }
+
+    const fn fuses(&self) -> bool {
+        self.system.fuses && self.budget.is_none() && self.opens_on.is_none()
+    }
+
+    const fn fuses_with(&self, other: &Self) -> bool {
+        let same_guard = match (self.guard, other.guard) {
+            (Some(one), Some(other)) => one == other,
+            (one, other) => one.is_none() && other.is_none(),
+        };
+        same_guard && self.fuses() && other.fuses()
+    }
+
+    pub(crate) const fn is_timed(&self) -> bool {
+        self.system.nature.timed || matches!(&self.budget, Some(budget) if budget.is_timed())
+    }
+}
+
+/// What a step inherits from the lists around it.
+#[derive(Clone, Copy)]
+struct Scope {
+    entry: Option<usize>,
+    peers: (usize, usize),
+    guard: Option<usize>,
+    budget: Option<Budget>,
+}
+
+impl Scope {
+    const OUTERMOST: Self = Self { entry: None, peers: (0, 0), guard: None, budget: None };
+}
+
+/// Appends a step for each system in `node`. Until waves are assigned, each has its own.
+const fn flatten(
+    node: &'static Node,
+    offset: usize,
+    outer: Scope,
+    steps: &mut [Step],
+    len: &mut usize,
+) {
+    match &node.kind {
+        NodeKind::System(system, order, stepwise) => {
+            let Scope { entry, peers, guard, budget } = outer;
+            let entry = if let Some(entry) = entry { entry } else { 0 };
+            let budget = if system.declaration.condition { None } else { budget };
+            let for_each_match =
+                if system.per_entity { Some(stepwise.for_each_match) } else { None };
+            let stepwise =
+                if budget.is_some() && system.per_entity { Some(*stepwise) } else { None };
+            let (wave, by_wave) = (*len, *len);
+            steps[*len] = Step {
+                system,
+                order,
+                offset,
+                entry,
+                peers,
+                guard,
+                budget,
+                stepwise,
+                for_each_match,
+                wave,
+                by_wave,
+                ..Step::BLANK
+            };
+            *len += 1;
+        }
+        NodeKind::List(entries, manner) => {
+            let start = *len;
+            each!(child in entries => {
+                let mut scope = outer;
+                if outer.entry.is_none() {
+                    scope.entry = child.number;
+                }
+                match *manner {
+                    GroupKind::Parallel if *len > start => scope.peers = (start, *len),
+                    GroupKind::If(answer) if *len > start => {
+                        (scope.guard, steps[start].opens_on) = (Some(start), Some(answer));
+                    }
+                    GroupKind::Within(budget) => scope.budget = Some(budget),
+                    _ => {}
+                }
+                flatten(child.node, offset + child.offset, scope, steps, len);
+            });
+        }
+    }
+}
+
+/// Finds the end of the segment from `start`, in a stage that ends where `steps` does.
+const fn close_segment(steps: &mut [Step], start: usize) -> usize {
+    let mut defers = steps[start].system.nature.defers || steps[start].system.nature.exclusive;
+    let mut needs_generations = steps[start].system.needs_generations;
+    let (mut end, mut first_fused) = (start + 1, start);
+    // Two systems that could reach each other through a resource must not take turns.
+    let mut fused_resources = steps[start].system.access.opaque_resources();
+    while end < steps.len()
+        && !steps[start].system.nature.exclusive
+        && !steps[end].system.nature.exclusive
+    {
+        defers |= steps[end].system.nature.defers;
+        needs_generations |= steps[end].system.needs_generations;
+        let resources = steps[end].system.access.opaque_resources();
+        if steps[first_fused].fuses_with(&steps[end]) && fused_resources & resources == 0 {
+            fused_resources |= resources;
+            (steps[first_fused].fused_end, steps[start].segment_fuses) = (Some(end + 1), true);
+        } else {
+            (first_fused, fused_resources) = (end, resources);
+        }
+        end += 1;
+    }
+    steps[start].segment_needs_generations = needs_generations;
+    steps[end - 1].applies_from = if defers { Some(start) } else { None };
+    (steps[start].segment_end, steps[start].segment_defers) = (end, defers);
+    end
+}
+
+/// Whether the step `at` is declared independent of all those from `first` up to itself.
+pub(crate) const fn is_independent_of(steps: &[Step], first: usize, at: usize) -> bool {
+    let (first_peer, after_peers) = steps[at].peers;
+    // A watcher needs the journal to itself, even beside a system that it is disjoint from.
+    let watches = steps[at].system.nature.watches || steps[first].system.nature.watches;
+    first_peer <= first && after_peers == at && !watches
+}
+
+/// The member that a leaf borrows, and whether the plan takes it for a writer.
+pub(crate) const fn borrowed(access: &Access) -> Option<(&MemberInfo, bool)> {
+    match access {
+        Access::Component { member, mode: Mode::Read, .. } => Some((member, false)),
+        Access::Component { member, mode: Mode::Write | Mode::Watch, .. }
+        | Access::Timers(member) => Some((member, true)),
+        Access::Event { member, send } => Some((member, *send)),
+        Access::Resource { member, write, .. } => Some((member, *write)),
+        _ => None,
+    }
+}
+
+/// For each member, the first wave that may read it, and the first that may write it.
+struct Waves<const MEMBERS: usize> {
+    written: [usize; MEMBERS],
+    borrowed: [usize; MEMBERS],
+    /// The first wave of this segment, and of the next.
+    floor: usize,
+    top: usize,
+    /// The first wave for a system on the calling thread, and for one that spawns.
+    pinned: usize,
+    spawned: usize,
+}
+
+impl<const MEMBERS: usize> Waves<MEMBERS> {
+    const fn assign(&mut self, steps: &mut [Step], start: usize, end: usize) {
+        self.floor = self.top;
+        // Members of one `parallel[..]` are proved independent, perhaps by their filters. So
+        // their borrows are recorded only once all of them have their waves.
+        let mut unrecorded = start;
+        let mut at = start;
+        while at < end {
+            if !is_independent_of(steps, unrecorded, at) {
+                share_blocks(steps, unrecorded, at);
+                while unrecorded < at {
+                    self.record(steps[unrecorded].system.access, steps[unrecorded].wave);
+                    unrecorded += 1;
+                }
+            }
+            let system = steps[at].system;
+            let mut wave = max(self.floor, self.earliest(system.access));
+            wave = max(wave, if system.pinned { self.pinned } else { 0 });
+            wave = max(wave, if system.nature.spawns { self.spawned } else { 0 });
+            if let Some(guard) = steps[at].guard {
+                wave = max(wave, steps[guard].wave + 1);
+            }
+            if system.pinned {
+                self.pinned = wave;
+            }
+            if system.nature.spawns {
+                self.spawned = wave + 1;
+            }
+            steps[at].wave = wave;
+            self.top = max(self.top, wave + 1);
+            at += 1;
+        }
+        share_blocks(steps, unrecorded, end);
+    }
+
+    /// The member that a leaf borrows, counting resources from the end, and whether it writes.
+    const fn borrow(access: &Access) -> Option<(usize, bool)> {
+        let Some((member, write)) = borrowed(access) else { return None };
+        Some((if member.resource { MEMBERS - 1 - member.index() } else { member.index() }, write))
+    }
+
+    const fn earliest(&self, access: &Access) -> usize {
+        if let Some((member, write)) = Self::borrow(access) {
+            return if write { self.borrowed[member] } else { self.written[member] };
+        }
+        let mut wave = 0;
+        each!(child in access.children() => wave = max(wave, self.earliest(child)));
+        wave
+    }
+
+    const fn record(&mut self, access: &Access, wave: usize) {
+        let Some((member, write)) = Self::borrow(access) else {
+            each!(child in access.children() => self.record(child, wave));
+            return;
+        };
+        self.borrowed[member] = max(self.borrowed[member], wave + 1);
+        if write {
+            self.written[member] = max(self.written[member], wave + 1);
+        }
+    }
+}
+
+/// Steps that are independent by their filters may have different rows of one block at once, so
+/// neither may touch the rows that it doesn't match.
+const fn share_blocks(steps: &mut [Step], start: usize, end: usize) {
+    let (mut tally, mut at) = (BorrowCounts::NONE, start);
+    while at < end {
+        tally.add(steps[at].system.nature.borrowed, steps[at].system.nature.written);
+        at += 1;
+    }
+    while at > start {
+        at -= 1;
+        steps[at].whole = Job::whole(steps[at].system.nature.borrowed & tally.aliased() == 0);
+    }
+}
+
+/// A stable counting sort. No wave is skipped or shared between segments, so `counts` has an
+/// untouched place for each.
+const fn sort_by_wave(steps: &mut [Step], start: usize, end: usize, counts: &mut [usize]) {
+    let mut at = start;
+    while at < end {
+        counts[steps[at].wave] += 1;
+        at += 1;
+    }
+    let (mut wave, mut position) = (steps[start].wave, start);
+    while position < end {
+        (counts[wave], position) = (position, position + counts[wave]);
+        wave += 1;
+    }
+    at = start;
+    while at < end {
+        let wave = steps[at].wave;
+        steps[counts[wave]].by_wave = at;
+        counts[wave] += 1;
+        at += 1;
+    }
+}
+
+const fn max(a: usize, b: usize) -> usize {
+    if a > b { a } else { b }
+}

@@ -1,0 +1,133 @@
+//! What a system keeps between its runs, and the phases that its parameters go through.
+
+use alloc::vec::Vec;
+use core::cell::{Cell, UnsafeCell};
+use core::marker::PhantomData;
+
+use super::context::{Lifecycle, Phase, WorldCell};
+use super::param::{ParamIn, SystemParam};
+use super::schema::Schema;
+use crate::meta::SystemFlags;
+use crate::progress::{CommandOrder, Report, WorldPhase};
+
+/// The state of the parameters `P`.
+#[repr(transparent)]
+pub struct FunctionState<P: SystemParam>(ChunkStates<P::State>);
+
+impl<P: SystemParam> Default for FunctionState<P> {
+    fn default() -> Self {
+        Self(ChunkStates { first: UnsafeCell::default(), more: Vec::new() })
+    }
+}
+
+/// Only the first chunk has anything that lasts.
+impl<P: SystemParam<State: Clone>> Clone for FunctionState<P> {
+    fn clone(&self) -> Self {
+        let chunk = ChunkState { state: self.lasting().clone(), issued: Cell::new(0) };
+        Self(ChunkStates { first: UnsafeCell::new(chunk), more: Vec::new() })
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.first.get_mut().state.clone_from(source.lasting());
+    }
+}
+
+impl<P: SystemParam> FunctionState<P> {
+    fn lasting(&self) -> &P::State {
+        // SAFETY: a chunk is written only while its schedule is borrowed mutably.
+        unsafe { &(*self.0.first.get()).state }
+    }
+
+    pub(crate) fn with_input(input: P::Input) -> Self {
+        let mut state = Self::default();
+        P::give(&mut state.0.first.get_mut().state, input);
+        state
+    }
+}
+
+/// A system that is spread over threads has no `Local`, only queues. Each chunk of its rows
+/// gets a chunk of its own, and the chunks are applied in order.
+pub(super) struct ChunkStates<T> {
+    first: UnsafeCell<ChunkState<T>>,
+    more: Vec<UnsafeCell<ChunkState<T>>>,
+}
+
+#[derive(Default)]
+pub(super) struct ChunkState<T> {
+    pub(super) state: T,
+    /// The number of its latest command.
+    pub(super) issued: Cell<u64>,
+}
+
+impl<T: Default> ChunkStates<T> {
+    /// # Safety
+    ///
+    /// `chunks` points at a `Self` that nothing else is using.
+    pub(super) unsafe fn prepare(chunks: *mut u8, count: usize) {
+        // SAFETY: the caller's promise.
+        let more = unsafe { &mut (*chunks.cast::<Self>()).more };
+        more.resize_with(more.len().max(count.saturating_sub(1)), UnsafeCell::default);
+    }
+
+    /// # Safety
+    ///
+    /// `chunks` points at a `Self` that was prepared for this chunk, whose chunk is the caller's.
+    #[inline(always)]
+    pub(super) unsafe fn get<'a>(chunks: *mut u8, chunk: usize) -> &'a mut ChunkState<T> {
+        // SAFETY: the caller's promise. With no bounds check, a chunk that is unused costs nothing.
+        unsafe {
+            let chunks = &*chunks.cast::<Self>();
+            &mut *if chunk == 0 { &chunks.first } else { chunks.more.get_unchecked(chunk - 1) }
+                .get()
+        }
+    }
+
+    fn iter_mut(&mut self) -> impl Iterator<Item = &mut ChunkState<T>> {
+        core::iter::once(&mut self.first).chain(&mut self.more).map(UnsafeCell::get_mut)
+    }
+}
+
+/// Takes a system's parameters through one phase.
+///
+/// # Safety
+///
+/// `state` is a `FunctionState<P>` that nothing else is using. The world's schema is `S`, and the
+/// caller may borrow as much of the world as the phase says.
+pub(super) unsafe fn run_phase<S: Schema, P: ParamIn<S>>(
+    state: *mut u8,
+    world: WorldCell<'_>,
+    phase: Phase,
+    report: &mut Report,
+) {
+    // SAFETY: `FunctionState` is transparent over `ChunkStates`, and the caller lends it whole.
+    let chunks = unsafe { &mut *state.cast::<ChunkStates<P::State>>() };
+    // Events go writer by writer, as they would from a single chunk.
+    let by_writer = matches!(phase, Phase::AfterRun) && !chunks.more.is_empty();
+    let (only_writer, schema) = (by_writer.then_some(0), PhantomData);
+    // A panic may have cut the last merge short.
+    report.order = CommandOrder::default();
+    let mut lifecycle = Lifecycle { world, phase, writers: 0, only_writer, report, schema };
+    loop {
+        for chunk in chunks.iter_mut() {
+            if matches!(phase, Phase::World(WorldPhase::Apply | WorldPhase::Discard)) {
+                chunk.issued.set(0);
+            }
+            lifecycle.writers = 0;
+            loop {
+                P::apply(&mut chunk.state, &mut lifecycle);
+                if !lifecycle.report.order.advance() {
+                    break;
+                }
+            }
+        }
+        match &mut lifecycle.only_writer {
+            Some(writer) if *writer + 1 < lifecycle.writers => *writer += 1,
+            _ => break,
+        }
+    }
+    if const { SystemFlags::of(P::ACCESS).sends }
+        && matches!(phase, Phase::World(WorldPhase::Apply))
+    {
+        report.list_refused_events();
+    }
+}

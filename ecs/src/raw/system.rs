@@ -1,0 +1,244 @@
+//! A `#[system]` function, monomorphised for one schema.
+
+use alloc::boxed::Box;
+use core::ptr;
+
+use super::call::{
+    Call, Declaration, Failed, Failure, Function, Job, needs_generations, run_one, test,
+};
+use super::context::{Phase, WorldCell};
+use super::kernel::gains_from_tuning;
+use super::matcher::Matcher;
+use super::param::{ParamIn, SystemParam};
+use super::schema::{Listing, Schema};
+use super::span::Candidates;
+use super::state::{ChunkStates, run_phase};
+use super::storage::Storage;
+use super::sweep::for_each_match;
+use super::term::QueryData;
+use super::world::Core;
+use crate::entity::Location;
+use crate::facts::{FactRecord, KeepAlive, embed, in_release, reference_loop};
+use crate::meta::{Access, Diagnostic, Mode, Rule, SystemFlags, check_system, each};
+use crate::progress::Report;
+
+type Run = unsafe fn(*mut u8, WorldCell<'_>, &Job) -> Failed;
+
+/// What a schedule's constant table holds for one system.
+///
+/// The functions take its [`FunctionState`], and the core of a world of the schema that it
+/// was made for. `check_system` must have passed.
+pub struct SystemInfo {
+    pub(crate) declaration: Declaration,
+    pub(crate) access: &'static Access,
+    pub(crate) nature: SystemFlags,
+    /// Whether it must run on the calling thread, in order with the others that must.
+    pub(crate) pinned: bool,
+    /// Runs one job. The caller may borrow what `access` says.
+    /// It is indexed by whether the world's settings choose the tuned kernel.
+    pub(super) run: [Run; 2],
+    /// Where its rows are, for 64 tables at a time.
+    pub(super) candidates: fn(&Storage, usize) -> Candidates,
+    /// For a system whose rows can be spread over threads: makes room for this many chunks.
+    pub(super) spreading: Option<unsafe fn(*mut u8, usize)>,
+    /// Whether it can share a pass over the entities with the systems next to it.
+    pub(crate) fuses: bool,
+    /// Whether its tables must [cache their generations](Storage::cache_generations) before it runs.
+    pub(crate) needs_generations: bool,
+    /// For a system with commands, events or changes.
+    pub(super) apply: Option<RunPhase>,
+    /// For a condition.
+    pub(super) test: Option<unsafe fn(*mut u8, WorldCell<'_>) -> bool>,
+    pub(crate) per_entity: bool,
+    _facts: Option<KeepAlive>,
+}
+
+/// Takes a system's parameters through one phase. The caller has as much of the world as that
+/// says, and it is the world that they last ran on.
+type RunPhase = unsafe fn(*mut u8, WorldCell<'_>, Phase, &mut Report);
+
+/// A for-each system, an entity at a time. It is apart from [`SystemInfo`] so that its code is
+/// built only for a system that has a budget.
+#[derive(Clone, Copy)]
+pub struct Stepwise {
+    pub(super) for_each_match: fn(&Core, &mut dyn FnMut(u32)),
+    /// The entity must have what the system's terms need.
+    pub(super) run: unsafe fn(*mut u8, WorldCell<'_>, Location) -> Option<Box<Failure>>,
+}
+
+impl Stepwise {
+    pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
+        Self {
+            for_each_match: |core, found| for_each_match(&core.storage, F::Params::MATCHER, found),
+            run: run_one::<S, F::Params, F>,
+        }
+    }
+}
+
+impl SystemInfo {
+    /// The first mistake in the system's signature, for a schema with these rules.
+    pub(crate) const fn check(&self, rules: &[Rule]) -> Option<Diagnostic> {
+        check_system(self.declaration.name, self.declaration.parameters, self.access, rules)
+    }
+
+    /// Whether the system's rows can be spread over threads.
+    pub(crate) const fn spreads(&self) -> bool {
+        self.spreading.is_some()
+    }
+
+    /// Whether the system's loop is built a second time, for the tuned kernel.
+    pub(crate) fn has_tuned_build(&self) -> bool {
+        !ptr::fn_addr_eq(self.run[0], self.run[1])
+    }
+
+    /// Fills a constant table until its real entries are known.
+    pub(crate) const IDLE: Self = Self {
+        declaration: Declaration {
+            name: "",
+            module: "",
+            key: 0,
+            parameters: &[],
+            serial: true,
+            main_thread: true,
+            condition: false,
+            loops: false,
+            returns: None,
+        },
+        access: Access::NOTHING,
+        nature: SystemFlags::of(Access::NOTHING),
+        pinned: true,
+        run: [|_, _, _| None; 2],
+        candidates: |_, _| Candidates::Tables(0),
+        spreading: None,
+        fuses: false,
+        needs_generations: false,
+        apply: None,
+        test: None,
+        per_entity: false,
+        _facts: None,
+    };
+
+    pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
+        let declaration = F::DECLARATION;
+        let nature = SystemFlags::of(F::Params::ACCESS);
+        // One that writes nothing is there for its side effects.
+        let pinned = declaration.main_thread || nature.main_thread || !nature.writes;
+        let per_entity = <F::Params as SystemParam>::Data::PER_ENTITY;
+        let spreads = per_entity && !(pinned || declaration.serial || nature.ordered);
+        let is_driven = <<F::Params as SystemParam>::Data as QueryData>::Matcher::DRIVEN;
+        let prepare = ChunkStates::<<F::Params as SystemParam>::State>::prepare;
+        let portable: Run = F::portable::<Call<S, F>>;
+        let is_tuned = gains_from_tuning::<<F::Params as SystemParam>::Data>()
+            && (per_entity || declaration.loops);
+        Self {
+            declaration,
+            access: F::Params::ACCESS,
+            nature,
+            pinned,
+            run: [portable, if is_tuned { F::tuned::<Call<S, F>> } else { portable }],
+            candidates: match per_entity {
+                true => |storage, word| Candidates::of(F::Params::MATCHER, storage, word),
+                false => Self::IDLE.candidates,
+            },
+            spreading: if spreads { Some(prepare) } else { None },
+            fuses: spreads && !(is_driven || nature.reaches_others || nature.follows),
+            needs_generations: needs_generations::<S, F::Params>(nature.staged),
+            apply: if nature.defers || nature.follows {
+                Some(run_phase::<S, F::Params>)
+            } else {
+                None
+            },
+            test: if declaration.condition { Some(test::<S, F::Params, F>) } else { None },
+            per_entity,
+            _facts: in_release(system_facts::<S, F>),
+        }
+    }
+}
+
+/// The record that says what a system borrows, and what keeps it on one thread.
+///
+/// Its fields are the module, the name, `each` or `once`, and `spread`, `ordered` or `pinned`.
+/// Any number of entries follow: `uses` and a component's id, or `held`, a word for the cause,
+/// and the parameter that it lies in, if any.
+fn system_facts<S: Schema, F: Function<Params: ParamIn<S>>>() {
+    embed!(record(&SystemInfo::of::<S, F>(), S::MODULES));
+    core::hint::black_box(reference_loop::<S> as fn(&mut [u32]));
+}
+
+const fn record(system: &SystemInfo, modules: &[&Listing]) -> FactRecord {
+    let mut record = FactRecord::new("system");
+    record.text(system.declaration.module);
+    record.text(system.declaration.name);
+    record.text(if system.per_entity { "each" } else { "once" });
+    record.text(match (system.spreading.is_some(), system.pinned) {
+        (true, _) => "spread",
+        (false, false) => "ordered",
+        (false, true) => "pinned",
+    });
+    list_causes(&mut record, system);
+    list_components(&mut record, system.access, modules);
+    record
+}
+
+const fn list_causes(record: &mut FactRecord, system: &SystemInfo) {
+    let SystemInfo { declaration, nature, .. } = system;
+    let of_the_system = [
+        (declaration.serial, "serial"),
+        (declaration.main_thread, "main-thread"),
+        (!nature.writes && !nature.exclusive, "no-writes"),
+    ];
+    each!((applies, cause) in &of_the_system => if *applies {
+        record.text("held");
+        record.text(cause);
+        record.text("");
+    });
+    let mut names = declaration.parameters;
+    each!(parameter in system.access.children() => if let [name, rest @ ..] = names {
+        names = rest;
+        if let Some(cause) = cause(parameter) {
+            record.text("held");
+            record.text(cause);
+            record.text(name);
+        }
+    });
+}
+
+/// The first part of a parameter that keeps a system's rows on one thread.
+const fn cause(access: &Access) -> Option<&'static str> {
+    let nature = SystemFlags::of(access);
+    if !nature.ordered && !nature.main_thread {
+        return None;
+    }
+    Some(match access {
+        Access::World => "world",
+        Access::Resource { main_thread: true, .. } => "main-thread-resource",
+        Access::Resource { .. } => "ResMut",
+        Access::Query(_) | Access::Related(..) => "query",
+        Access::Spawn(_) => "Spawn",
+        Access::Event { .. } => "EventReader",
+        Access::Timers(_) => "Timers",
+        Access::Changes(_) => "Changes",
+        Access::Local => "Local",
+        Access::Input => "In",
+        Access::Restored => "Restored",
+        _ => {
+            each!(part in access.children() => if let Some(cause) = cause(part) {
+                return Some(cause);
+            });
+            "other"
+        }
+    })
+}
+
+const fn list_components(record: &mut FactRecord, access: &Access, modules: &[&Listing]) {
+    each!(child in access.children() => list_components(record, child, modules));
+    let Access::Component { member, mode: Mode::Read | Mode::Write, .. } = access else { return };
+    let mut index = member.index();
+    each!(module in modules => {
+        if index < module.components.len() {
+            record.text("uses");
+            return record.number(module.components[index].name.report_id());
+        }
+        index -= module.components.len();
+    });
+}

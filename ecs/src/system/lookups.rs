@@ -1,0 +1,44 @@
+//! The parameters that find entities by their links, or by a value.
+
+use crate::meta::{Access, DISABLED, ENABLED, Mode};
+use crate::raw::{Custom, CustomParam, Has, HasRelation, Indexed, Permit, Relation, SystemParam};
+use crate::world::{Links, Lookup};
+
+impl<R: Relation> SystemParam for Links<'_, R> {
+    type Item<'a> = Links<'a, R>;
+    type Data = ();
+    type Kind = Custom;
+    type Input = ();
+    type State = ();
+}
+
+impl<R: Relation, S: HasRelation<R>> CustomParam<S> for Links<'_, R> {
+    const ACCESS: &'static Access =
+        &Access::Query(&Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::Read });
+
+    #[inline(always)]
+    fn fetch<'a>((): &'a mut (), permit: Permit<'a, S, Self>) -> Links<'a, R> {
+        Links::new(permit.world().storage(), S::INDEX)
+    }
+}
+
+impl<C: Indexed> SystemParam for Lookup<'_, C> {
+    type Item<'a> = Lookup<'a, C>;
+    type Data = ();
+    type Kind = Custom;
+    type Input = ();
+    type State = ();
+}
+
+impl<C: Indexed, S: Has<C>> CustomParam<S> for Lookup<'_, C> {
+    const ACCESS: &'static Access = &Access::Query(&Access::Component {
+        member: S::MEMBER,
+        states: ENABLED | DISABLED,
+        mode: Mode::Read,
+    });
+
+    #[inline(always)]
+    fn fetch<'a>((): &'a mut (), permit: Permit<'a, S, Self>) -> Lookup<'a, C> {
+        permit.lookup()
+    }
+}
