@@ -2,7 +2,7 @@
 
 mod hidden;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -16,24 +16,23 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::write(&anonymised, krate.to_string())?;
 
     let api = read_api(&anonymised)?;
-    let (mut seen, mut in_trait_impl, mut in_hidden_impl) = (HashSet::new(), false, false);
+    // Sorted, since the order of `items` depends on where in the source each is.
+    let mut lines = BTreeSet::new();
+    let (mut in_trait_impl, mut in_hidden_impl) = (false, false);
     for line in api.items().map(|item| with_bounds_apart(&item.to_string())) {
-        if let Some(name) = in_the_prelude(&line).filter(|&name| seen.insert(name.to_owned())) {
-            println!("pub use ecs::prelude::{name}");
-        }
+        lines.extend(in_the_prelude(&line).map(|name| format!("pub use ecs::prelude::{name}")));
         let is_method = line.starts_with("pub fn ") && !is_free_function(&line);
         if !is_method && !line.starts_with("pub type ") {
             in_trait_impl = line.starts_with("impl") && line.contains(" for ");
             in_hidden_impl = in_trait_impl && line.contains(&format!("{HIDDEN} for "));
         }
-        if in_hidden_impl {
-            continue;
-        }
         // The methods of a trait's impl follow from the impl.
-        if !(is_method && in_trait_impl) && is_informative(&line) && seen.insert(line.clone()) {
-            println!("{}", shortened(&line));
+        let is_implied = is_method && in_trait_impl;
+        if !is_implied && !in_hidden_impl && is_informative(&line) {
+            lines.insert(shortened(&line));
         }
     }
+    lines.iter().for_each(|line| println!("{line}"));
     Ok(())
 }
 
