@@ -9,7 +9,7 @@ use super::plain::Row;
 pub struct Untoggled {
     tabled: (Option<Scalars>, Option<Boxed>, Option<Marker>, Option<Aligned>),
     sparse: (Option<Sparse>, Option<SparseTracked>, Option<Team>),
-    others: (Option<Transient>, Option<Pointer>),
+    others: (Option<Guessed>, Option<Transient>, Option<Pointer>),
 }
 
 pub type Enabled = (
@@ -31,7 +31,7 @@ fn untoggled(row: &Row) -> Untoggled {
     Untoggled {
         tabled: (part(row), part(row), part(row), part(row)),
         sparse: (part(row), part(row), part(row)),
-        others: (part(row), part(row)),
+        others: (part(row), part(row), part(row)),
     }
 }
 

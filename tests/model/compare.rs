@@ -1,34 +1,54 @@
 //! Looking at a world in every way, beside the model.
 
+use std::collections::BTreeMap;
+use std::hash::Hash;
+
 use ecs::prelude::*;
-use ecs::{Has, HasRelation, Toggleable};
+use ecs::{Has, HasRelation, Indexed, Toggleable};
 
+use super::focus::Focus;
 use super::kinds::*;
-use super::plain::{Model, present};
+use super::plain::{Model, present, reach};
+use crate::support::sorted;
 
-pub fn assert_same(world: &World<Game>, model: &Model) {
+pub fn assert_same(world: &World<Game>, model: &Model, focus: Focus) {
     assert_eq!(world.len(), model.rows.len());
     assert_eq!(sorted(world.view::<Entity>().iter()), model.matching(|_| true));
     for entity in &model.handles {
         assert_eq!(world.contains(*entity), model.rows.contains_key(entity), "{entity}");
     }
-    for &kind in Kind::ALL {
+    for kind in focus.kinds() {
         with_type!(any C = kind => values::<C>(world, model));
+        if kind.is_toggled() {
+            with_type!(toggled C = kind => disabled_values::<C>(world, model));
+        }
+        if let Some(count) = kind.indexed_values() {
+            with_type!(indexed C = kind => lookups::<C>(world, model, count));
+        }
     }
-    for &kind in Kind::TOGGLED {
-        with_type!(toggled C = kind => disabled_values::<C>(world, model));
-    }
-    for &tie in Tie::ALL {
+    for tie in focus.ties() {
         with_type!(relation R = tie => links::<R>(world, model, tie));
     }
-    lookups(world, model);
-    joins(world, model);
+    if focus == Focus::Everything {
+        keys(world, model);
+        joins(world, model);
+    }
 }
 
-fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut items: Vec<_> = items.into_iter().collect();
-    items.sort_unstable();
-    items
+/// What would take too long for every pair of entities, so is compared for the pair of an edit.
+pub fn assert_same_around(world: &World<Game>, model: &Model, link: (Tie, Entity, Entity)) {
+    let (tie, source, target) = link;
+    let is_linked = with_type!(relation R = tie => world.links::<R>().contains(source, target));
+    assert_eq!(is_linked, model.links.contains(&link), "{link:?}");
+    if tie.is("acyclic") && world.contains(source) {
+        let found = with_type!(acyclic R = tie => {
+            let links = world.links::<R>();
+            [sorted(links.ancestors(source)), sorted(links.descendants(source))]
+        });
+        let ancestors = reach(source, |from| model.targets(tie, from));
+        let descendants = reach(source, |to| model.sources(tie, to));
+        assert_eq!(found, [ancestors, descendants].map(sorted), "{tie:?} around {source}");
+    }
 }
 
 fn values<C: Sample>(world: &World<Game>, model: &Model)
@@ -42,12 +62,13 @@ where
     assert!(iterated.eq(looped.iter().copied()), "`iter` and `for_each` differ on {:?}", C::KIND);
 
     let mut expected = Vec::new();
-    for (&entity, row) in &model.rows {
-        let (number, found) = (present(row, C::KIND), world.get::<C>(entity));
+    for &entity in &model.handles {
+        let number = model.rows.get(&entity).and_then(|row| present(row, C::KIND));
+        let found = world.get::<C>(entity);
         assert_eq!(found.map(|value| value.number()), number, "{:?} of {entity}", C::KIND);
         expected.extend(number.map(|number| (entity, number)));
     }
-    assert_eq!(sorted(looped), expected, "{:?}", C::KIND);
+    assert_eq!(sorted(looped), sorted(expected), "{:?}", C::KIND);
 }
 
 fn disabled_values<C: Sample + Toggleable>(world: &World<Game>, model: &Model)
@@ -67,20 +88,42 @@ where
     Game: HasRelation<R>,
 {
     let links = world.links::<R>();
-    let expected: Vec<_> = model.links.iter().filter(|link| link.0 == tie).collect();
-    // With the count right, no other entity can have a link.
-    assert_eq!(links.len(), expected.len(), "{tie:?}");
-    for &&(_, source, target) in &expected {
-        assert!(links.targets(source).eq(model.targets(tie, source)), "{tie:?} from {source}");
-        assert!(links.sources(target).eq(model.sources(tie, target)), "{tie:?} to {target}");
+    let [mut targets, mut sources] = [(); 2].map(|()| BTreeMap::<_, Vec<_>>::new());
+    for &(_, source, target) in model.links.iter().filter(|link| link.0 == tie) {
+        targets.entry(source).or_default().push(target);
+        sources.entry(target).or_default().push(source);
     }
-    let mut sources = sorted(expected.iter().map(|link| link.1));
-    sources.dedup();
-    assert_eq!(sorted(world.view_filtered::<Entity, Linked<R>>().iter()), sources, "{tie:?}");
+    assert_eq!(links.len(), targets.values().map(Vec::len).sum::<usize>(), "{tie:?}");
+    for &entity in model.rows.keys() {
+        let [targets, sources] = [&targets, &sources]
+            .map(|lists| lists.get(&entity).map_or(&[][..], Vec::as_slice).iter().copied());
+        assert!(links.targets(entity).eq(targets), "{tie:?} from {entity}");
+        assert!(links.sources(entity).eq(sources.clone()), "{tie:?} to {entity}");
+        assert!(links.sources(entity).rev().eq(sources.rev()), "{tie:?} to {entity}, backwards");
+    }
+    let (linked, unlinked): (Vec<Entity>, Vec<Entity>) =
+        model.rows.keys().partition(|entity| targets.contains_key(entity));
+    assert_eq!(sorted(world.view_filtered::<Entity, Linked<R>>()), linked, "{tie:?}");
+    assert_eq!(sorted(world.view_filtered::<Entity, Unlinked<R>>()), unlinked, "{tie:?}");
 }
 
-fn lookups(world: &World<Game>, model: &Model) {
-    let mut holders = [None; KEYS as usize];
+fn lookups<C: Sample + Indexed + Hash + Eq>(world: &World<Game>, model: &Model, count: u64)
+where
+    Game: Has<C>,
+{
+    let mut holders = vec![Vec::new(); count as usize];
+    for &(_, entity) in model.index_order.iter().filter(|holder| holder.0 == C::KIND) {
+        if let Some(number) = present(&model.rows[&entity], C::KIND) {
+            holders[number as usize].push(entity);
+        }
+    }
+    for (number, holders) in (0..).zip(holders) {
+        assert!(world.lookup::<C>().all(&C::of(number)).eq(holders), "{:?} {number}", C::KIND);
+    }
+}
+
+fn keys(world: &World<Game>, model: &Model) {
+    let mut holders = vec![None; Kind::Key.indexed_values().unwrap() as usize];
     for (&entity, row) in &model.rows {
         if let Some(key) = present(row, Kind::Key) {
             holders[key as usize] = Some(entity);
@@ -88,11 +131,6 @@ fn lookups(world: &World<Game>, model: &Model) {
     }
     for (key, holder) in (0..).zip(holders) {
         assert_eq!(world.lookup::<Key>().get(&Key::of(key)), holder, "key {key}");
-    }
-    for team in 0..TEAMS {
-        let is_in = |member: &Entity| present(&model.rows[member], Kind::Team) == Some(team);
-        let expected = model.team_order.iter().copied().filter(is_in);
-        assert!(world.lookup::<Team>().all(&Team(team)).eq(expected), "team {team}");
     }
 }
 

@@ -9,25 +9,24 @@
 
 mod bundles;
 mod compare;
+mod focus;
 mod kinds;
 mod operations;
 mod plain;
+mod readers;
 mod systems;
+mod ties;
 mod trial;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeSet, HashSet};
-use std::mem::discriminant;
 
 use ecs::Threading;
 use proptest::collection::vec;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
+use self::focus::Focus;
 use self::operations::operation;
-use self::trial::Trial;
-
-const KINDS_OF_OPERATION: usize = 17;
-const KINDS_OF_REFUSAL: usize = 7;
+use self::trial::{Trial, Tried};
 
 fn setting(name: &str, default: u64) -> u64 {
     let parse = |text: String| text.parse().unwrap_or_else(|_| panic!("{name} must be a number"));
@@ -36,12 +35,17 @@ fn setting(name: &str, default: u64) -> u64 {
 
 #[test]
 fn the_world_agrees_with_the_model_after_every_operation() {
-    let (wanted, first_seed) =
-        (setting("ECS_MODEL_OPERATIONS", 5000), setting("ECS_MODEL_SEED", 0));
-    let (done, mut sequences) = (Cell::new(0), 0);
-    let seen = RefCell::new((HashSet::new(), BTreeSet::new()));
     let pools = [2, 8, 1]
         .map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    Focus::all().for_each(|focus| run_sequences(focus, &pools));
+}
+
+fn run_sequences(focus: Focus, pools: &[rayon::ThreadPool]) {
+    let (wanted, first_seed) =
+        (setting("ECS_MODEL_OPERATIONS", 5000), setting("ECS_MODEL_SEED", 0));
+    let wanted = if focus == Focus::Everything { wanted } else { wanted * 3 / 4 };
+    let (done, mut sequences) = (Cell::new(0), 0);
+    let tried = RefCell::new(Tried::default());
     while done.get() < wanted {
         let config = Config {
             cases: 1,
@@ -52,23 +56,22 @@ fn the_world_agrees_with_the_model_after_every_operation() {
         };
         let threading = if sequences % 2 == 1 { Threading::Always } else { Threading::Single };
         let pool = &pools[sequences as usize / 2 % pools.len()];
-        let outcome = TestRunner::new(config).run(&vec(operation(), 0..500), |operations| {
-            let trial = pool.install(|| {
-                let mut trial = Trial::new(threading);
+        let sequence = vec(operation(focus), focus.length());
+        let outcome = TestRunner::new(config).run(&sequence, |operations| {
+            let tried = &mut *tried.borrow_mut();
+            pool.install(|| {
+                let mut trial = Trial::new(focus, threading, tried);
                 operations.iter().for_each(|operation| trial.step(operation));
-                trial
+                trial.finish();
             });
             done.set(done.get() + operations.len() as u64);
-            let (kinds, refusals) = &mut *seen.borrow_mut();
-            kinds.extend(operations.iter().map(discriminant));
-            refusals.extend(trial.refusals);
             Ok(())
         });
-        outcome.unwrap_or_else(|failure| panic!("sequence {sequences}, {threading:?}: {failure}"));
+        outcome.unwrap_or_else(|failure| {
+            panic!("{focus:?}, sequence {sequences}, {threading:?}: {failure}")
+        });
         sequences += 1;
     }
-    println!("{} operations in {sequences} sequences", done.get());
-    let (kinds, refusals) = seen.into_inner();
-    let tried = (kinds.len(), refusals.len());
-    assert_eq!(tried, (KINDS_OF_OPERATION, KINDS_OF_REFUSAL), "too few to try everything");
+    println!("{focus:?}: {} operations in {sequences} sequences", done.get());
+    focus.assert_covered(&tried.into_inner());
 }

@@ -6,7 +6,8 @@ use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::kinds::{KEYS, Kind, TEAMS, Tie};
+use super::focus::Focus;
+use super::kinds::{Kind, Tie};
 use super::plain::{Held, Row};
 
 /// One of the handles that are known at the time, live or dead.
@@ -34,10 +35,8 @@ impl Parts {
         let held = |&(kind, raw): &(Kind, u16)| {
             let number = match kind {
                 Kind::Marker | Kind::Ruled => 0,
-                Kind::Key => u64::from(raw) % KEYS,
-                Kind::Team => u64::from(raw) % TEAMS,
                 Kind::Pointer => Pick(raw).among(handles).to_bits(),
-                _ => raw.into(),
+                _ => u64::from(raw) % kind.indexed_values().unwrap_or(u64::MAX),
             };
             let is_off = self.is_dormant && Kind::TOGGLED.contains(&kind);
             (kind, Held { number, enabled: !is_off })
@@ -91,6 +90,11 @@ pub enum Operation {
     Edit(Edit),
     /// A spawn of a bundle with no choices, which has a path of its own.
     SpawnPlain(u16),
+    /// An insertion of such a bundle, in which one component is disabled.
+    InsertPlain(Pick, u16),
+    /// Spawns an empty entity, if there are fewer than this many.
+    TopUp(usize),
+    Discard(Pick, Kind),
     SpawnBatch {
         count: u64,
         is_plain: bool,
@@ -124,6 +128,15 @@ pub enum Operation {
         with_keys: bool,
     },
     ShrinkToFit,
+    /// Adds one to `Journaled`. An insertion also adds the component, if it is absent.
+    Raise {
+        who: Pick,
+        by_insertion: bool,
+    },
+    /// One of the readers of changes and events catches up.
+    Read(usize),
+    /// The reader that has a budget reads what the budget allows.
+    ReadOnBudget,
 }
 
 fn pick() -> impl Strategy<Value = Pick> {
@@ -131,17 +144,17 @@ fn pick() -> impl Strategy<Value = Pick> {
 }
 
 fn parts(most: usize) -> impl Strategy<Value = Parts> {
-    (vec((select(Kind::ALL), any::<u16>()), 0..=most), prop::bool::weighted(0.2))
+    (vec((select(Kind::BUNDLED), any::<u16>()), 0..=most), prop::bool::weighted(0.2))
         .prop_map(|(values, is_dormant)| Parts { values, is_dormant })
 }
 
 fn edit() -> impl Strategy<Value = Edit> {
-    let tie = || select(Tie::ALL);
+    let tie = || select(Tie::COMMANDED);
     prop_oneof![
         4 => parts(12).prop_map(Edit::Spawn),
         3 => pick().prop_map(Edit::Despawn),
         6 => (pick(), parts(4)).prop_map(|(who, parts)| Edit::Insert(who, parts)),
-        5 => (pick(), select(Kind::ALL)).prop_map(|(who, kind)| Edit::Remove(who, kind)),
+        5 => (pick(), select(Kind::BUNDLED)).prop_map(|(who, kind)| Edit::Remove(who, kind)),
         4 => (pick(), select(Kind::TOGGLED), any::<bool>())
             .prop_map(|(who, kind, on)| Edit::Toggle(who, kind, on)),
         6 => (tie(), pick(), pick()).prop_map(|(tie, from, to)| Edit::Link(tie, from, to)),
@@ -150,7 +163,79 @@ fn edit() -> impl Strategy<Value = Edit> {
     ]
 }
 
-pub fn operation() -> impl Strategy<Value = Operation> {
+pub fn operation(focus: Focus) -> BoxedStrategy<Operation> {
+    match focus {
+        Focus::Everything => any_operation().boxed(),
+        Focus::Links(tie) => on_links(tie).boxed(),
+        Focus::Lookups(kind) => on_indexed(kind).boxed(),
+        Focus::Readers { budget_odds } => with_readers(budget_odds).boxed(),
+    }
+}
+
+fn only(kind: Kind) -> impl Strategy<Value = Parts> {
+    any::<u16>().prop_map(move |raw| Parts { values: vec![(kind, raw)], is_dormant: false })
+}
+
+fn despawn() -> impl Strategy<Value = Operation> {
+    pick().prop_map(|who| Operation::Edit(Edit::Despawn(who)))
+}
+
+/// An insertion or a removal of this component, which moves the entity to another table.
+fn insert_or_discard(kind: Kind) -> impl Strategy<Value = Operation> {
+    prop_oneof![
+        2 => (pick(), only(kind)).prop_map(|(who, part)| Operation::Edit(Edit::Insert(who, part))),
+        1 => pick().prop_map(move |who| Operation::Discard(who, kind)),
+    ]
+}
+
+fn on_links(tie: Tie) -> impl Strategy<Value = Operation> {
+    let edit = prop_oneof![
+        14 => (pick(), pick()).prop_map(move |(from, to)| Edit::Link(tie, from, to)),
+        2 => (pick(), pick()).prop_map(move |(from, to)| Edit::Unlink(tie, from, to)),
+        1 => pick().prop_map(move |from| Edit::UnlinkAll(tie, from)),
+    ];
+    prop_oneof![
+        17 => edit.prop_map(Operation::Edit),
+        3 => Just(Operation::TopUp(14)),
+        1 => despawn(),
+        2 => insert_or_discard(Kind::Boxed),
+    ]
+}
+
+fn on_indexed(kind: Kind) -> impl Strategy<Value = Operation> {
+    let toggle = (pick(), any::<bool>()).prop_map(move |(who, on)| Edit::Toggle(who, kind, on));
+    prop_oneof![
+        1 => only(kind).prop_map(|part| Operation::Edit(Edit::Spawn(part))),
+        1 => Just(Operation::TopUp(16)),
+        2 => despawn(),
+        10 => insert_or_discard(kind),
+        4 * u32::from(kind.is_toggled()) => toggle.prop_map(Operation::Edit),
+        4 => insert_or_discard(Kind::Marker),
+    ]
+}
+
+/// The reader that has a budget runs once in `budget_odds` changes, and the others once in 2, 10
+/// and 150.
+fn with_readers(budget_odds: u32) -> impl Strategy<Value = Operation> {
+    let change = prop_oneof![
+        2 => Just(Operation::TopUp(40)),
+        1 => despawn(),
+        1 => pick().prop_map(|who| Operation::Edit(Edit::Remove(who, Kind::Journaled))),
+        1 => insert_or_discard(Kind::Marker),
+        1 => any::<u16>().prop_map(Operation::Send),
+        5 => (pick(), prop::bool::weighted(0.6))
+            .prop_map(|(who, by_insertion)| Operation::Raise { who, by_insertion }),
+    ];
+    prop_oneof![
+        300 => change,
+        150 => Just(Operation::Read(0)),
+        30 => Just(Operation::Read(1)),
+        2 => Just(Operation::Read(2)),
+        300 / budget_odds => Just(Operation::ReadOnBudget),
+    ]
+}
+
+fn any_operation() -> impl Strategy<Value = Operation> {
     use Operation as Op;
     let (number, flag) = (any::<u16>, any::<bool>);
     // Now and then a batch crosses the edge of a block of 64.
@@ -159,6 +244,8 @@ pub fn operation() -> impl Strategy<Value = Operation> {
     prop_oneof![
         200 => edit().prop_map(Op::Edit),
         6 => number().prop_map(Op::SpawnPlain),
+        6 => (pick(), number()).prop_map(|(who, number)| Op::InsertPlain(who, number)),
+        4 => (pick(), select(Kind::BUNDLED)).prop_map(|(who, kind)| Op::Discard(who, kind)),
         4 => (batch, flag()).prop_map(|(count, is_plain)| Op::SpawnBatch { count, is_plain }),
         4 => (parts(5), vec(parts(5), 0..4)).prop_map(|(root, rest)| Op::SpawnTree(root, rest)),
         1 => Just(Op::Clear),

@@ -35,6 +35,10 @@ pub enum Refusal {
     NotLinked,
 }
 
+impl Refusal {
+    pub const COUNT: usize = 7;
+}
+
 /// A refusal has every reason that holds, of which the world may give any.
 pub type Verdict = Result<(), Vec<Refusal>>;
 
@@ -56,8 +60,10 @@ pub struct Model {
     pub rows: BTreeMap<Entity, Row>,
     /// In the order in which they were made.
     pub links: Vec<(Tie, Entity, Entity)>,
-    /// The holders of `Team`, in the order in which they came to have their values.
-    pub team_order: Vec<Entity>,
+    /// The holders of keys and indices, in the order in which they came to have their values.
+    pub index_order: Vec<(Kind, Entity)>,
+    /// Each value of `Journaled` that has gone, oldest first.
+    pub removed: Vec<(Entity, u64)>,
     /// The values that were put, written or enabled since the last tick.
     pub changed: BTreeSet<(Kind, Entity)>,
     pub unread: Vec<u16>,
@@ -96,7 +102,7 @@ impl Model {
                 let mut row = self.row(entity)?.clone();
                 row.remove(&kind).ok_or(vec![Refusal::Missing])?;
                 self.admit(Some(entity), &row)?;
-                self.team_order.retain(|&member| (member, Kind::Team) != (entity, kind));
+                self.forget(entity, kind);
                 self.rows.insert(entity, row);
             }
             Edit::Toggle(entity, kind, on) => {
@@ -180,6 +186,21 @@ impl Model {
         });
     }
 
+    /// Another entity that holds the key in this row, enabled or not.
+    pub fn rival(&self, entity: Option<Entity>, row: &Row) -> Option<Entity> {
+        let (kind, key) = row.iter().find(|(kind, _)| kind.is_key())?;
+        let holds = |row: &Row| row.get(kind).is_some_and(|held| held.number == key.number);
+        self.matching(holds).into_iter().find(|&other| Some(other) != entity)
+    }
+
+    /// Notes that a component is about to go.
+    fn forget(&mut self, entity: Entity, kind: Kind) {
+        self.index_order.retain(|&holder| holder != (kind, entity));
+        if kind == Kind::Journaled {
+            self.removed.push((entity, self.rows[&entity][&kind].number));
+        }
+    }
+
     fn learn(&mut self, new: Entity) {
         assert!(self.given_out.insert(new), "{new} was given out before");
         self.handles.push(new);
@@ -191,13 +212,10 @@ impl Model {
 
     fn admit(&self, entity: Option<Entity>, row: &Row) -> Verdict {
         let has = |kind| present(row, kind).is_some();
-        let key = |row: &Row| row.get(&Kind::Key).map(|held| held.number);
-        let mut others = self.rows.iter().filter(|(other, _)| Some(**other) != entity);
-        let is_taken = key(row).is_some() && others.any(|(_, other)| key(other) == key(row));
         unless(&[
             (has(Kind::Ruled) && !has(Kind::Toggled), Refusal::Requires),
             (has(Kind::Ruled) && has(Kind::Marker), Refusal::Excludes),
-            (is_taken, Refusal::DuplicateKey),
+            (self.rival(entity, row).is_some(), Refusal::DuplicateKey),
         ])
     }
 
@@ -205,19 +223,21 @@ impl Model {
         self.has_transient_tables |= parts.contains_key(&Kind::Transient);
         let row = self.rows.entry(entity).or_default();
         for (&kind, &held) in parts {
-            if row.insert(kind, held) != Some(held) && kind == Kind::Team {
-                self.team_order.retain(|&member| member != entity);
-                self.team_order.push(entity);
+            let is_new = row.insert(kind, held).is_none_or(|old| old.number != held.number);
+            if is_new && kind.indexed_values().is_some() {
+                self.index_order.retain(|&holder| holder != (kind, entity));
+                self.index_order.push((kind, entity));
             }
             self.changed.insert((kind, entity));
         }
     }
 
     pub fn despawn(&mut self, entity: Entity) {
-        let cascading = [Tie::ChildOf, Tie::Weds].map(|tie| self.sources(tie, entity));
-        let doomed: Vec<_> = cascading.into_iter().flatten().collect();
+        let Some(row) = self.rows.get(&entity).cloned() else { return };
+        let cascading = self.links.iter().filter(|link| link.2 == entity && link.0.is("cascade"));
+        let doomed: Vec<_> = cascading.map(|link| link.1).collect();
+        row.into_keys().for_each(|kind| self.forget(entity, kind));
         self.rows.remove(&entity);
-        self.team_order.retain(|&member| member != entity);
         self.links.retain(|&(_, source, target)| source != entity && target != entity);
         doomed.into_iter().for_each(|source| self.despawn(source));
     }
@@ -227,19 +247,27 @@ impl Model {
         if self.links.contains(&(tie, source, target)) {
             return Ok(());
         }
-        let is_acyclic = matches!(tie, Tie::ChildOf | Tie::Needs);
-        unless(&[(is_acyclic && self.leads(tie, target, source), Refusal::Cycle)])?;
-        self.links.retain(|&(other, from, to)| match tie {
-            _ if other != tie => true,
-            Tie::ChildOf => from != source,
-            Tie::Weds => from != source && to != target,
-            Tie::Likes | Tie::Needs => true,
+        let is_cycle = tie.is("acyclic")
+            && (source == target
+                || reach(target, |from| self.targets(tie, from)).contains(&source));
+        unless(&[(is_cycle, Refusal::Cycle)])?;
+        let (has_one_target, has_one_source) = (!tie.is("many_to_many"), tie.is("one_to_one"));
+        self.links.retain(|&(other, from, to)| {
+            other != tie || !(has_one_target && from == source || has_one_source && to == target)
         });
         self.links.push((tie, source, target));
         Ok(())
     }
+}
 
-    fn leads(&self, tie: Tie, from: Entity, to: Entity) -> bool {
-        from == to || self.targets(tie, from).any(|next| self.leads(tie, next, to))
+/// The entities that are one or more steps from `start`.
+pub fn reach<I: Iterator<Item = Entity>>(
+    start: Entity,
+    step: impl Fn(Entity) -> I,
+) -> BTreeSet<Entity> {
+    let (mut found, mut due) = (BTreeSet::new(), vec![start]);
+    while let Some(next) = due.pop() {
+        due.extend(step(next).filter(|&other| found.insert(other)));
     }
+    found
 }

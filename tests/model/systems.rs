@@ -62,7 +62,7 @@ macro_rules! parameters {
 parameters! {
     Removers: Remove by Kind [
         a Scalars, b Boxed, c Marker, d Aligned, e Sparse, f Toggled, g SparseToggled, h Tracked,
-        i SparseTracked, j Key, k Team, l Ruled, m Transient, n Pointer
+        i SparseTracked, j Key, k Team, l Ruled, m Transient, n Pointer, o Guessed
     ] { |queue, entity: Entity| queue.remove(entity) }
 
     Togglers: Toggle by Kind [a Toggled, b SparseToggled, c Tracked, d Key, e Ruled] {

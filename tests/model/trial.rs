@@ -1,43 +1,66 @@
 //! Carrying out each operation on both a world and the model.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::mem::{Discriminant, discriminant};
 
 use ecs::prelude::*;
 use ecs::save::{Member, MemberKind, Scene, Unknown};
 use ecs::{Error, Skipped, Threading};
 
 use super::bundles::{dormant, enabled, is_dormant};
-use super::compare::assert_same;
+use super::compare::{assert_same, assert_same_around};
+use super::focus::Focus;
 use super::kinds::*;
 use super::operations::{Edit, Form, Operation, Parts, Resolved};
 use super::plain::{Held, Model, Refusal, Row, Timer, Verdict, present};
+use super::readers::Readers;
 use super::systems::{Changelog, Heard, Note, Script, Tick, obey};
 
-pub struct Trial {
+/// What the sequences have met so far.
+#[derive(Default)]
+pub struct Tried {
+    pub operations: HashSet<Discriminant<Operation>>,
+    /// The reasons that the world has given.
+    pub refusals: BTreeSet<Refusal>,
+    /// How the direct calls of `link` have ended.
+    pub links: BTreeSet<Option<Refusal>>,
+}
+
+pub struct Trial<'a> {
+    focus: Focus,
     world: World<Game>,
     tick: Tick,
     model: Model,
     snapshot: Option<(World<Game>, Tick, Model)>,
     threading: Threading,
-    /// The reasons that the world has given so far.
-    pub refusals: BTreeSet<Refusal>,
+    readers: Option<Readers>,
+    tried: &'a mut Tried,
 }
 
-impl Trial {
-    pub fn new(threading: Threading) -> Self {
+impl<'a> Trial<'a> {
+    pub fn new(focus: Focus, threading: Threading, tried: &'a mut Tried) -> Self {
         let (mut world, tick, model) = (World::new(), Tick::new(), Model::default());
         world.set_threading(threading);
-        Self { world, tick, model, snapshot: None, threading, refusals: BTreeSet::new() }
+        let readers =
+            matches!(focus, Focus::Readers { .. }).then(|| Readers::attached_to(&mut world));
+        Self { focus, world, tick, model, snapshot: None, threading, readers, tried }
     }
 
     pub fn step(&mut self, operation: &Operation) {
+        self.tried.operations.insert(discriminant(operation));
         self.carry_out(operation);
-        assert_same(&self.world, &self.model);
+        assert_same(&self.world, &self.model, self.focus);
         self.model.forget_old_handles();
     }
 
+    pub fn finish(mut self) {
+        if let Some(readers) = self.readers {
+            readers.finish(&mut self.world, &self.model);
+        }
+    }
+
     fn carry_out(&mut self, operation: &Operation) {
-        let Self { world, model, .. } = self;
+        let Self { world, model, readers, .. } = self;
         match *operation {
             Operation::Edit(ref edit) => {
                 let edit = edit.resolve(&model.handles);
@@ -48,6 +71,21 @@ impl Trial {
                 let entity = world.spawn((Scalars::of(n), Aligned::of(n)));
                 model.spawn(entity, row_of(&[Kind::Scalars, Kind::Aligned], n));
             }
+            Operation::InsertPlain(who, number) => {
+                let (entity, n) = (who.among(&model.handles), number.into());
+                let result =
+                    world.insert(entity, (Sparse::of(n), Off(Toggled::of(n)), Boxed::of(n)));
+                let mut row = row_of(&[Kind::Sparse, Kind::Boxed], n);
+                row.insert(Kind::Toggled, Held { number: n, enabled: false });
+                self.settle(&Edit::Insert(entity, row), None, result);
+            }
+            Operation::TopUp(count) if model.rows.len() >= count => {}
+            Operation::TopUp(_) => model.spawn(world.spawn(()), Row::new()),
+            Operation::Discard(who, kind) => {
+                let entity = who.among(&model.handles);
+                let result = with_type!(any C = kind => world.discard::<C>(entity));
+                self.settle(&Edit::Remove(entity, kind), None, result);
+            }
             Operation::SpawnBatch { count, is_plain } => self.spawn_batch(count, is_plain),
             Operation::SpawnTree(ref root, ref children) => self.spawn_tree(root, children),
             Operation::Clear => {
@@ -55,11 +93,8 @@ impl Trial {
                 model.matching(|_| true).into_iter().for_each(|entity| model.despawn(entity));
             }
             Operation::Write(who, kind, number) => {
-                let (entity, number) = (who.among(&model.handles), number.into());
-                let written = with_type!(writable C = kind => {
-                    world.get_mut::<C>(entity).map(|mut value| *value = C::of(number))
-                });
-                assert_eq!(written.is_some(), model.write(entity, kind, |_| number));
+                let entity = who.among(&model.handles);
+                self.write(entity, kind, number.into());
             }
             Operation::WriteAll(kind) => {
                 with_type!(writable C = kind => {
@@ -102,6 +137,18 @@ impl Trial {
                 world.shrink_to_fit();
                 assert_eq!(order(world), before);
             }
+            Operation::Raise { who, by_insertion } => {
+                let entity = who.among(&model.handles);
+                let old = model.rows.get(&entity).and_then(|row| present(row, Kind::Journaled));
+                let number = readers.as_mut().unwrap().value_after(old);
+                if by_insertion {
+                    self.edit(&Edit::Insert(entity, row_of(&[Kind::Journaled], number)));
+                } else {
+                    self.write(entity, Kind::Journaled, number);
+                }
+            }
+            Operation::Read(which) => readers.as_mut().unwrap().read(which, world, model),
+            Operation::ReadOnBudget => readers.as_mut().unwrap().read_on_budget(world),
         }
     }
 
@@ -121,7 +168,7 @@ impl Trial {
         match (reason, &verdict) {
             (None, Ok(())) => {}
             (Some(reason), Err(reasons)) if reasons.contains(&reason) => {
-                _ = self.refusals.insert(reason)
+                _ = self.tried.refusals.insert(reason)
             }
             _ => panic!("the world says {error:?}, and the model {verdict:?}"),
         }
@@ -132,7 +179,13 @@ impl Trial {
         let mut note = |entity| new = Some(entity);
         let result = match *edit {
             Edit::Spawn(ref row) if is_dormant(row) => world.try_spawn(dormant(row)).map(&mut note),
-            Edit::Spawn(ref row) => world.try_spawn(enabled(row)).map(&mut note),
+            Edit::Spawn(ref row) => match Vec::from_iter(row)[..] {
+                [(&kind, held)] if kind.indexed_values().is_some() => {
+                    with_type!(indexed C = kind => world.try_spawn(C::of(held.number)))
+                        .map(&mut note)
+                }
+                _ => world.try_spawn(enabled(row)).map(&mut note),
+            },
             Edit::Despawn(who) => world.despawn(who),
             Edit::Insert(who, ref row) if is_dormant(row) => world.insert(who, dormant(row)),
             Edit::Insert(who, ref row) => match Vec::from_iter(row)[..] {
@@ -157,8 +210,43 @@ impl Trial {
                 with_type!(relation R = tie => world.unlink_all::<R>(from))
             }
         };
-        let verdict = self.model.apply(edit, new);
-        self.agree(result.err().as_ref(), verdict);
+        self.settle(edit, new, result);
+    }
+
+    /// Gives the model an edit that a direct call has made or refused, with this result.
+    fn settle(&mut self, edit: &Resolved, new: Option<Entity>, result: Result<(), Error>) {
+        let (verdict, error) = (self.model.apply(edit, new), result.err());
+        match (edit, &error) {
+            (Edit::Spawn(row), Some(Error::DuplicateKey { entity, holder, .. })) => {
+                assert_eq!((*entity, *holder), (None, self.model.rival(None, row)));
+            }
+            (&Edit::Insert(who, ref row), Some(Error::DuplicateKey { entity, holder, .. })) => {
+                assert_eq!((*entity, *holder), (Some(who), self.model.rival(Some(who), row)));
+            }
+            (&Edit::Link(tie, from, to), _) => {
+                assert!(
+                    matches!(error, None | Some(Error::DeadLink { .. } | Error::Cycle { .. })),
+                    "{error:?}"
+                );
+                self.tried.links.insert(verdict.as_ref().err().map(|reasons| reasons[0]));
+                assert_same_around(&self.world, &self.model, (tie, from, to));
+            }
+            (&Edit::Unlink(tie, from, to), _) => {
+                assert_same_around(&self.world, &self.model, (tie, from, to))
+            }
+            (&Edit::UnlinkAll(tie, from), _) => {
+                assert_same_around(&self.world, &self.model, (tie, from, from))
+            }
+            _ => {}
+        }
+        self.agree(error.as_ref(), verdict);
+    }
+
+    fn write(&mut self, entity: Entity, kind: Kind, number: u64) {
+        let written = with_type!(writable C = kind => {
+            self.world.get_mut::<C>(entity).map(|mut value| *value = C::of(number))
+        });
+        assert_eq!(written.is_some(), self.model.write(entity, kind, |_| number));
     }
 
     fn spawn_batch(&mut self, count: u64, is_plain: bool) {
@@ -251,7 +339,7 @@ impl Trial {
             }
             none => none.insert((self.world.clone(), self.tick.clone(), self.model.clone())),
         };
-        assert_same(world, &self.model);
+        assert_same(world, &self.model, self.focus);
         assert_eq!(order(world), order(&self.world));
     }
 

@@ -9,7 +9,6 @@ mod events;
 mod filters;
 mod idle;
 mod inbox;
-mod model;
 mod stages;
 mod timers;
 mod unwanted;

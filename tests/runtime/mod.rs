@@ -8,7 +8,6 @@ mod errors;
 mod fusion;
 mod kinds;
 mod loops;
-mod model;
 mod queries;
 mod resources;
 mod schedules;
