@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicUsize};
 
+use super::capacity::allocated;
 use super::lanes::{first_if_consecutive, set_bits};
 
 const BITS: usize = usize::BITS as usize;
@@ -12,9 +13,9 @@ const BITS: usize = usize::BITS as usize;
 /// order of the writes, and is emptied in time that follows its members.
 #[derive(Default)]
 pub struct Dirty {
-    pub(crate) words: Vec<AtomicUsize>,
+    words: Vec<AtomicUsize>,
     /// A bit for each word that has any.
-    pub(crate) summary: Vec<AtomicUsize>,
+    summary: Vec<AtomicUsize>,
     any: AtomicBool,
 }
 
@@ -25,6 +26,15 @@ impl Dirty {
             to.extend(from.iter().map(|word| AtomicUsize::new(word.load(Relaxed))));
         }
         self.any = source.any.load(Relaxed).into();
+    }
+
+    pub fn bytes(&self) -> usize {
+        allocated(&self.words) + allocated(&self.summary)
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.words.shrink_to_fit();
+        self.summary.shrink_to_fit();
     }
 
     /// An index can be marked only once there is room for it.

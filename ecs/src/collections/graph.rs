@@ -8,6 +8,7 @@ use core::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::capacity::allocated;
 use super::lanes::{first_if_consecutive, lanes_where};
 
 /// One end of a link.
@@ -20,7 +21,7 @@ pub enum End {
 use End::{Source, Target};
 
 #[derive(Clone, Copy)]
-pub(crate) struct GraphLink {
+struct GraphLink {
     ends: [u32; 2],
     next: [u32; 2],
     previous: [u32; 2],
@@ -46,17 +47,17 @@ impl Ring {
 }
 
 pub struct Graph {
-    pub(crate) rings: [Vec<Ring>; 2],
-    pub(crate) links: Vec<GraphLink>,
-    pub(crate) vacant: Vec<u32>,
+    rings: [Vec<Ring>; 2],
+    links: Vec<GraphLink>,
+    vacant: Vec<u32>,
     /// Every link by its ends, if a source can have several targets.
-    pub(crate) by_ends: Option<ByEnds>,
+    by_ends: Option<ByEnds>,
 }
 
 #[derive(Default)]
-pub(crate) struct ByEnds {
-    pub table: HashTable<u32>,
-    pub hasher: DefaultHashBuilder,
+struct ByEnds {
+    table: HashTable<u32>,
+    hasher: DefaultHashBuilder,
 }
 
 clone_by_field!(ByEnds { table, hasher });
@@ -225,6 +226,26 @@ impl Graph {
             }
         }
         order
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.rings.iter().map(allocated).sum::<usize>()
+            + allocated(&self.links)
+            + allocated(&self.vacant)
+            + self.by_ends.as_ref().map_or(0, |by_ends| by_ends.table.allocation_size())
+    }
+
+    /// Makes the same rings again, with no vacant links among them.
+    pub fn shrink(&mut self) {
+        let mut packed = Self::new(self.has_many_targets());
+        self.in_order().into_iter().for_each(|[source, target]| packed.insert(source, target));
+        packed.trim();
+        *self = packed;
+    }
+
+    pub(super) fn trim(&mut self) {
+        self.rings.iter_mut().for_each(Vec::shrink_to_fit);
+        self.links.shrink_to_fit();
     }
 }
 

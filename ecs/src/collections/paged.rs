@@ -1,66 +1,109 @@
 //! A value for each entity index, with memory only near the indices that are used.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::mem;
+
+use super::capacity::allocated;
 
 const PAGE: usize = 128;
+/// A page that lies past the end of any `cells`, so that one bounds check also finds it absent.
+const NO_PAGE: u32 = u32::MAX;
 
 /// Every index has a value, which is the default until it is set.
-pub struct Paged<T>(pub(crate) Vec<Option<Box<[T]>>>);
+pub struct Paged<T> {
+    /// The page of each run of `PAGE` indices.
+    directory: Vec<u32>,
+    cells: Vec<T>,
+}
 
 impl<T> Default for Paged<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self { directory: Vec::new(), cells: Vec::new() }
     }
 }
 
-clone_by_field!(Paged<T> { 0 });
+clone_by_field!(Paged<T> { cells, directory });
 
 impl<T: Default> Paged<T> {
+    #[inline]
+    fn position(&self, index: u32) -> Option<usize> {
+        let page = *self.directory.get(index as usize / PAGE)? as usize;
+        Some(page.wrapping_mul(PAGE) + index as usize % PAGE)
+    }
+
     #[inline]
     pub fn get(&self, index: u32) -> T
     where
         T: Copy,
     {
-        let page = self.0.get(index as usize / PAGE).and_then(Option::as_ref);
-        page.map_or_else(T::default, |page| page[index as usize % PAGE])
+        self.position(index).and_then(|at| self.cells.get(at)).copied().unwrap_or_default()
+    }
+
+    /// The values from `index` to the end of its page, and how many indices that is. There are no
+    /// values if the page is absent.
+    #[inline]
+    pub fn rest_of_page(&self, index: u32) -> (&[T], usize) {
+        let len = PAGE - index as usize % PAGE;
+        let values = self.position(index).and_then(|at| self.cells.get(at..)?.get(..len));
+        (values.unwrap_or_default(), len)
     }
 
     #[inline]
     pub fn get_mut(&mut self, index: u32) -> &mut T {
-        let page = index as usize / PAGE;
-        if self.0.len() <= page {
-            self.0.resize_with(page + 1, || None);
-        }
-        let page = self.0[page].get_or_insert_with(|| (0..PAGE).map(|_| T::default()).collect());
-        &mut page[index as usize % PAGE]
+        let at = self.position(index).filter(|&at| at < self.cells.len());
+        let at = at.unwrap_or_else(|| self.add_page(index));
+        &mut self.cells[at]
+    }
+
+    /// Returns the position of the index's cell.
+    #[cold]
+    fn add_page(&mut self, index: u32) -> usize {
+        let (run, start) = (index as usize / PAGE, self.cells.len());
+        self.directory.resize(self.directory.len().max(run + 1), NO_PAGE);
+        self.cells.resize_with(start + PAGE, T::default);
+        self.directory[run] = (start / PAGE) as u32;
+        start + index as usize % PAGE
     }
 
     /// As [`get_mut`](Self::get_mut), unless that would allocate.
     #[inline]
     pub fn get_existing_mut(&mut self, index: u32) -> Option<&mut T> {
-        Some(&mut self.0.get_mut(index as usize / PAGE)?.as_mut()?[index as usize % PAGE])
+        let at = self.position(index)?;
+        self.cells.get_mut(at)
+    }
+
+    pub fn pages(&self) -> usize {
+        self.cells.len() / PAGE
     }
 
     /// Frees each page whose values are all unused, and so gives them the default.
     pub fn shrink(&mut self, is_unused: impl Fn(&T) -> bool) {
-        for page in &mut self.0 {
-            page.take_if(|page| page.iter().all(&is_unused));
+        let mut old = mem::take(&mut self.cells);
+        for page in self.directory.iter_mut().filter(|page| **page != NO_PAGE) {
+            let values = &mut old[*page as usize * PAGE..][..PAGE];
+            *page = NO_PAGE;
+            if !values.iter().all(&is_unused) {
+                *page = (self.cells.len() / PAGE) as u32;
+                self.cells.extend(values.iter_mut().map(mem::take));
+            }
         }
-        while self.0.pop_if(|page| page.is_none()).is_some() {}
-        self.0.shrink_to_fit();
+        while self.directory.pop_if(|page| *page == NO_PAGE).is_some() {}
+        self.directory.shrink_to_fit();
+        self.cells.shrink_to_fit();
     }
 
     /// Gives every index the default again, and keeps the memory.
     pub fn reset(&mut self) {
-        self.0.iter_mut().flatten().for_each(|page| page.fill_with(T::default));
+        self.cells.fill_with(T::default);
     }
 
-    /// Each index that has memory, with its value.
+    /// Each index that has memory, in ascending order, with its value.
     pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
-        let pages = self.0.iter().enumerate().filter_map(|(n, page)| Some((n, page.as_ref()?)));
-        pages.flat_map(|(n, page)| {
-            (n * PAGE..).zip(page).map(|(index, value)| (index as u32, value))
-        })
+        let firsts = (0..self.directory.len()).map(|run| (run * PAGE) as u32);
+        firsts.flat_map(|first| (first..=u32::MAX).zip(self.rest_of_page(first).0))
+    }
+
+    pub fn bytes(&self) -> usize {
+        allocated(&self.directory) + allocated(&self.cells)
     }
 }

@@ -40,7 +40,6 @@ impl Allocator {
     }
 
     /// What [`reserve_many`](Self::reserve_many) would give.
-    #[cfg(feature = "serde")]
     pub fn peek(&self, count: usize) -> Spawned {
         let free = self.free[self.free.len().saturating_sub(count)..].to_vec();
         Self { free, fresh: self.fresh }.reserve_many(count)

@@ -143,7 +143,6 @@ impl Slots {
     }
 }
 
-#[cfg(feature = "serde")]
 impl Slots {
     /// Fills a list with the generations of the indices from `first`, and zero for the vacant.
     #[inline]
@@ -154,14 +153,32 @@ impl Slots {
         beyond.fill(0);
     }
 
+    /// No slots, in the memory of this list.
+    pub(crate) fn in_buffer(mut slots: Vec<Slot>) -> Self {
+        slots.clear();
+        Self { slots, ..Self::default() }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.slots.capacity() * size_of::<Slot>()
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.slots.shrink_to_fit();
+    }
+
     /// Adds vacant slots until there are this many.
     pub fn make_vacant(&mut self, count: usize) {
         self.slots.resize(count.max(self.slots.len()), VACANT);
     }
 
-    /// Brings consecutive slots that are vacant, or not there yet, to life in consecutive rows.
+    /// Brings consecutive slots to life in consecutive rows. If one is occupied, or a generation
+    /// is zero, this panics and changes nothing.
     pub fn occupy_run(&mut self, first: u32, generations: &[u32], table: usize, first_row: usize) {
         let (first, table) = (first as usize, table as u32);
+        let mut old = self.slots.iter().skip(first).take(generations.len());
+        assert!(old.all(|slot| slot.generation == 0), "the slots are vacant");
+        assert!(!generations.contains(&0), "no handle has generation zero");
         let slot = |(at, &generation): (usize, &u32)| Slot {
             generation,
             table,

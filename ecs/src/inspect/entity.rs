@@ -94,7 +94,7 @@ impl<'w> Viewer<'w> {
     /// The entities at the other end of the links that have the entity at `at` as their `end`.
     /// There are none if `index` is a component's.
     pub fn across(&self, index: usize, end: End, at: Location) -> impl Iterator<Item = Entity> {
-        let links = self.storage.stores[index].links.iter();
+        let links = self.storage.stores[index].links().into_iter();
         let others = links.flat_map(move |links| links.across(end, at.index));
         others.map(|other| self.storage.slots.handle(other))
     }

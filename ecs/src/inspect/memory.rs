@@ -76,7 +76,7 @@ impl<S: Schema> World<S> {
     /// Each entity that the world has had at once keeps its slot of about 20 bytes, so that old
     /// handles stay dead. Each table stays too, until [`remove_empty_tables`](Self::remove_empty_tables).
     pub fn shrink_to_fit(&mut self) {
-        self.core.storage.shrink_to_fit();
+        self.shrink_storage();
         self.core.state.skipped.shrink_to_fit();
         self.pump(|events, _| events.shrink_to_fit());
     }
@@ -101,7 +101,7 @@ impl<S: Schema> World<S> {
     /// # Ok::<(), ecs::Error>(())
     /// ```
     pub fn remove_empty_tables(&mut self) -> usize {
-        self.core.storage.remove_empty_tables()
+        self.drop_empty_tables()
     }
 }
 
@@ -109,10 +109,10 @@ impl Memory {
     fn of(storage: IdleStorage<'_>, labels: &[String]) -> Self {
         let stores = &storage.stores;
         let mut counts: Vec<_> = (stores.iter())
-            .map(|store| store.links.as_ref().map_or(store.sparse.members().len(), |it| it.len()))
+            .map(|store| store.links().map_or(store.sparse.members().len(), |it| it.len()))
             .collect();
         for table in storage.tables() {
-            table.components.iter().for_each(|&index| counts[index] += table.entities.len());
+            table.components().iter().for_each(|&index| counts[index] += table.entities.len());
         }
         let component = |(index, count): (usize, usize)| ComponentMemory {
             name: labels[index].clone(),
@@ -122,7 +122,7 @@ impl Memory {
             bookkeeping: storage.bookkeeping_bytes(index),
         };
         let table = |(id, table): (usize, &Table)| {
-            let (rows, own) = (table.entities.len(), table.components.iter().copied());
+            let (rows, own) = (table.entities.len(), table.components().iter().copied());
             TableMemory {
                 components: own.clone().map(|index| labels[index].clone()).collect(),
                 rows,

@@ -2,6 +2,7 @@
 
 mod bookmark;
 mod budget;
+mod changes;
 mod epoch;
 mod report;
 mod stage_timer;
@@ -11,6 +12,7 @@ pub use bookmark::{
     HAS_BOOKMARKS, PendingChanges, ReaderProgress, ReaderSource, ScheduleProgress, StepProgress,
 };
 pub use budget::{Budget, budget};
+pub use changes::{Removal, Stamps};
 pub use epoch::ScheduleToken;
 pub use report::{CommandOrder, Report, WorldPhase};
 pub use stage_timer::{Rate, StageTimer, StateTrigger, every, fixed, period};

@@ -4,13 +4,13 @@ use core::fmt;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
-use super::block::Address;
 use super::component::{Component, Presence};
 use super::filter::QueryFilter;
 use super::iter::Both;
 use super::kernel::for_each_kernel;
 use super::layout::{Fieldwise, Layout, Whole};
 use super::matcher::{Block, MatchedTables, Matcher};
+use super::scalars::Address;
 use super::scalars::{Borrow, Declared, Shared, Slicer, Split, Unique};
 use super::storage::Storage;
 use super::term::QueryData;

@@ -1,12 +1,86 @@
-//! The memory of one column.
+//! Untyped memory: a column, what it must know of its component, and advice to Linux about pages.
 
-use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use alloc::alloc::{alloc, dealloc, handle_alloc_error};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::any::TypeId;
+use core::marker::PhantomData;
+use core::mem::{self, MaybeUninit};
 use core::ops::Range;
-use core::{mem, ptr};
+use core::ptr;
 
-use super::component::ComponentInfo;
-use super::pages::ask_for_huge_pages;
+use super::component::{Component, Presence};
+use super::journal::Tracker;
+use super::layout::{Layout, Whole};
 use crate::collections::BLOCK;
+use crate::meta::{Home, Name, Role};
+
+pub type MoveRow = unsafe fn(*mut u8, usize, usize, *mut u8, usize);
+pub type RetireRow = unsafe fn(*mut u8, usize, usize);
+
+/// A component's layout and row operations, for the code that moves a whole entity.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct ComponentInfo {
+    pub(crate) name: Name,
+    pub(super) type_id: TypeId,
+    pub(crate) type_name: fn() -> &'static str,
+    pub(crate) fields: &'static [(&'static str, &'static str)],
+    pub(crate) role: Role,
+    pub(crate) transient: bool,
+    pub(crate) home: u64,
+    pub(crate) sparse: bool,
+    pub(crate) toggle: bool,
+    pub(crate) split: bool,
+    pub(crate) tracker: Option<fn() -> Box<Tracker>>,
+    pub(crate) row_bytes: usize,
+    pub(crate) align: usize,
+    pub(crate) move_row: MoveRow,
+    pub(crate) retire_row: RetireRow,
+    pub(crate) drop_rows: Option<unsafe fn(*mut u8, usize, usize)>,
+}
+
+impl ComponentInfo {
+    pub const fn of<C: Component>() -> Self {
+        Self {
+            name: C::NAME,
+            type_id: TypeId::of::<C>(),
+            type_name: C::TYPE_NAME,
+            fields: C::FIELDS,
+            role: C::ROLE,
+            transient: C::TRANSIENT,
+            home: C::Home::KEY,
+            sparse: C::Presence::SPARSE,
+            toggle: C::Presence::TOGGLE,
+            split: C::Layout::SPLIT,
+            tracker: if C::TRACKED { Some(Tracker::new::<C>) } else { None },
+            row_bytes: C::Layout::ROW_BYTES,
+            align: align_of::<C>(),
+            move_row: C::Layout::move_row,
+            retire_row: C::Layout::retire_row,
+            drop_rows: if core::mem::needs_drop::<C>() { Some(drop_rows::<C>) } else { None },
+        }
+    }
+
+    /// The check behind every conversion from an index to a typed store or column.
+    #[inline]
+    pub(super) fn assert_is<C: Component>(&self) {
+        assert!(self.type_id == TypeId::of::<C>(), "it is the index of this component");
+    }
+
+    /// The name for error messages: with its type arguments, if it has any.
+    pub(crate) fn display_name(&self) -> &'static str {
+        self.name.in_errors(self.type_name)
+    }
+}
+
+/// # Safety
+///
+/// The `count` rows from `first` hold values of `C` that nothing will use again.
+unsafe fn drop_rows<C>(column: *mut u8, first: usize, count: usize) {
+    // SAFETY: a type with drop glue isn't `Copy`, so its column is an array of whole values.
+    unsafe { ptr::slice_from_raw_parts_mut(Whole::at::<C>(column, first), count).drop_in_place() }
+}
 
 /// Columns start on a cache line, so that no vector load straddles two.
 const LINE: usize = 64;
@@ -26,8 +100,9 @@ impl Column {
         Self { data: ptr::without_provenance_mut(info.align.max(LINE)), bytes: 0 }
     }
 
-    fn layout(info: &ComponentInfo, bytes: usize) -> Layout {
-        Layout::from_size_align(bytes, info.align.max(LINE)).expect("a column is too large")
+    fn layout(info: &ComponentInfo, bytes: usize) -> core::alloc::Layout {
+        core::alloc::Layout::from_size_align(bytes, info.align.max(LINE))
+            .expect("a column is too large")
     }
 
     /// Makes room for `rows` in all, keeping the values.
@@ -50,6 +125,19 @@ impl Column {
         mem::replace(self, Self { data, bytes: new.size() }).free(info);
     }
 
+    /// Keeps the first `rows`, and forgets the rest.
+    pub fn shrink(&mut self, info: &ComponentInfo, rows: usize) {
+        let rows = if info.split { rows.next_multiple_of(BLOCK) } else { rows };
+        if rows * info.row_bytes >= self.bytes {
+            return;
+        }
+        let mut smaller = Self::empty(info);
+        smaller.grow(info, rows);
+        // SAFETY: the new allocation is the smaller, and is apart from the old.
+        unsafe { ptr::copy_nonoverlapping(self.data, smaller.data, smaller.bytes) };
+        mem::replace(self, smaller).free(info);
+    }
+
     /// Asks the processor to load these of its bytes, as far as it has them.
     #[inline]
     pub fn prefetch(&self, bytes: Range<usize>) {
@@ -70,5 +158,115 @@ impl Column {
             // SAFETY: `data` was allocated with this layout.
             unsafe { dealloc(self.data, Self::layout(info, self.bytes)) }
         }
+    }
+}
+
+const HUGE_PAGE: usize = 2 << 20;
+
+#[derive(Clone, Copy)]
+enum Advice {
+    HugePages,
+    MapNow,
+}
+
+/// Asks for the whole huge pages within an allocation to be backed as such. A system that uses
+/// few fields of a wide component would otherwise miss the TLB at every block.
+fn ask_for_huge_pages(data: *mut u8, bytes: usize) {
+    advise(data, whole_pages(data.addr()..data.addr() + bytes, HUGE_PAGE), Advice::HugePages);
+}
+
+/// For an allocation that is about to be filled: maps the small pages at its ends with a call
+/// for each end, rather than a fault for each page.
+pub(super) fn map_ends(data: *mut u8, bytes: usize) {
+    /// A multiple of any small page's size.
+    const STEP: usize = 64 << 10;
+    let all = data.addr()..data.addr() + bytes;
+    let huge = whole_pages(all.clone(), HUGE_PAGE);
+    if !huge.is_empty() {
+        for end in [all.start..huge.start, huge.end..all.end] {
+            advise(data, whole_pages(end, STEP), Advice::MapNow);
+        }
+    }
+}
+
+/// An empty vector that is about to be filled. Were it large, most of the time would otherwise
+/// go on page faults.
+pub fn bulk_vec<T>(capacity: usize) -> Vec<T> {
+    let mut items = Vec::<T>::with_capacity(capacity);
+    let (data, bytes) = (items.as_mut_ptr().cast(), capacity * size_of::<T>());
+    ask_for_huge_pages(data, bytes);
+    map_ends(data, bytes);
+    items
+}
+
+fn whole_pages(addresses: Range<usize>, page: usize) -> Range<usize> {
+    addresses.start.saturating_add(page - 1) / page * page..addresses.end / page * page
+}
+
+#[cfg(all(feature = "std", target_os = "linux", not(miri)))]
+fn advise(data: *mut u8, addresses: Range<usize>, advice: Advice) {
+    let advice = match advice {
+        Advice::HugePages => libc::MADV_HUGEPAGE,
+        Advice::MapNow => libc::MADV_POPULATE_WRITE,
+    };
+    if !addresses.is_empty() {
+        // SAFETY: neither advice changes the contents of memory, or who may use it. If it is
+        // refused, the pages stay as they are.
+        unsafe { libc::madvise(data.with_addr(addresses.start).cast(), addresses.len(), advice) };
+    }
+}
+
+#[cfg(not(all(feature = "std", target_os = "linux", not(miri))))]
+fn advise(_: *mut u8, _: Range<usize>, _: Advice) {}
+
+/// The spare capacity of a buffer, which [`write_spare`] lends. `'a` is invariant, so that only
+/// the one that was lent can be handed back.
+pub struct SpareBytes<'a> {
+    room: &'a mut [MaybeUninit<u8>],
+    written: usize,
+    overflowed: bool,
+    invariant: PhantomData<fn(&'a ()) -> &'a ()>,
+}
+
+impl SpareBytes<'_> {
+    /// Appends bytes, and says whether they fitted.
+    #[inline(always)]
+    pub fn try_append(&mut self, bytes: &[u8]) -> bool {
+        let Some((place, rest)) = mem::take(&mut self.room).split_at_mut_checked(bytes.len())
+        else {
+            self.overflowed = true;
+            return false;
+        };
+        place.write_copy_of_slice(bytes);
+        self.room = rest;
+        self.written += bytes.len();
+        true
+    }
+}
+
+/// Lets `write` append to a buffer without growing it. If anything doesn't fit, nothing is kept.
+#[inline(always)]
+pub fn write_spare<R>(
+    bytes: &mut Vec<u8>,
+    write: impl for<'a> FnOnce(SpareBytes<'a>) -> (SpareBytes<'a>, R),
+) -> Option<R> {
+    let (start, room) = (bytes.len(), bytes.spare_capacity_mut());
+    let spare = SpareBytes { room, written: 0, overflowed: false, invariant: PhantomData };
+    let (SpareBytes { written, overflowed, .. }, result) = write(spare);
+    if overflowed {
+        return None;
+    }
+    // SAFETY: `try_append` initialised `written` bytes from the start of the spare capacity.
+    unsafe { bytes.set_len(start + written) };
+    Some(result)
+}
+
+/// Counts the rows that a loop writes in a register, and adds them to a total even if it panics.
+pub(super) struct RowCount<'a>(pub(super) usize, pub(super) &'a mut usize);
+
+impl Drop for RowCount<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.1 += self.0;
     }
 }

@@ -1,13 +1,13 @@
-//! What the storage must know about a component type.
+//! The traits of components and relations.
 
-use alloc::boxed::Box;
-use core::any::TypeId;
-use core::ptr;
+use core::convert::Infallible;
+use core::hash::{BuildHasher, Hash};
+use core::marker::PhantomData;
 
-use super::index::Compare;
-use super::journal::Tracker;
+use hashbrown::DefaultHashBuilder;
+
 use super::layout::{Layout, Whole};
-use crate::meta::{Definition, Home, Name, Role, Saving};
+use crate::meta::{Definition, Home, Linking, Name, Role, Saving};
 
 /// Data that an entity can have. Derive it: see [`macro@crate::Component`] for the options.
 ///
@@ -93,69 +93,80 @@ impl<const SPARSE: bool, const TOGGLE: bool> Presence for Stored<SPARSE, TOGGLE>
     const TOGGLE: bool = TOGGLE;
 }
 
-pub type MoveRow = unsafe fn(*mut u8, usize, usize, *mut u8, usize);
-pub type RetireRow = unsafe fn(*mut u8, usize, usize);
+/// A component with `#[component(key)]` or `#[component(index)]`.
+#[diagnostic::on_unimplemented(
+    message = "entities can't be looked up by `{Self}`",
+    label = "needs an indexed component",
+    note = "add `#[component(key)]` to `{Self}` if its values are unique, else `#[component(index)]`"
+)]
+pub trait Indexed: Component {}
 
-/// A component's layout and row operations, for the code that moves a whole entity.
-#[derive(Clone, Copy)]
+/// A component with `#[component(key)]`.
+#[diagnostic::on_unimplemented(
+    message = "several entities can have one value of `{Self}`",
+    label = "needs a key",
+    note = "call `all`, or declare `{Self}` with `#[component(key)]`"
+)]
+pub trait Key: Indexed {}
+
+/// The `Hash` and `Eq` of an indexed component.
 #[doc(hidden)]
-pub struct ComponentInfo {
-    pub(crate) name: Name,
-    pub(super) type_id: TypeId,
-    pub(crate) type_name: fn() -> &'static str,
-    pub(crate) fields: &'static [(&'static str, &'static str)],
-    pub(crate) role: Role,
-    pub(crate) transient: bool,
-    pub(crate) home: u64,
-    pub(crate) sparse: bool,
-    pub(crate) toggle: bool,
-    pub(crate) split: bool,
-    pub(crate) tracker: Option<fn() -> Box<Tracker>>,
-    pub(crate) row_bytes: usize,
-    pub(crate) align: usize,
-    pub(crate) move_row: MoveRow,
-    pub(crate) retire_row: RetireRow,
-    pub(crate) drop_rows: Option<unsafe fn(*mut u8, usize, usize)>,
+pub struct Compare<C: ?Sized> {
+    pub(super) hash: fn(&DefaultHashBuilder, &C) -> u64,
+    pub(super) equal: fn(&C, &C) -> bool,
 }
 
-impl ComponentInfo {
-    pub const fn of<C: Component>() -> Self {
-        Self {
-            name: C::NAME,
-            type_id: TypeId::of::<C>(),
-            type_name: C::TYPE_NAME,
-            fields: C::FIELDS,
-            role: C::ROLE,
-            transient: C::TRANSIENT,
-            home: C::Home::KEY,
-            sparse: C::Presence::SPARSE,
-            toggle: C::Presence::TOGGLE,
-            split: C::Layout::SPLIT,
-            tracker: if C::TRACKED { Some(Tracker::new::<C>) } else { None },
-            row_bytes: C::Layout::ROW_BYTES,
-            align: align_of::<C>(),
-            move_row: C::Layout::move_row,
-            retire_row: C::Layout::retire_row,
-            drop_rows: if core::mem::needs_drop::<C>() { Some(drop_rows::<C>) } else { None },
-        }
-    }
-
-    /// For code that isn't hot enough to trust an index.
-    #[inline]
-    pub(crate) fn assert_is<C: Component>(&self) {
-        assert!(self.type_id == TypeId::of::<C>(), "it is the index of this component");
-    }
-
-    /// The name for error messages: with its type arguments, if it has any.
-    pub(crate) fn display_name(&self) -> &'static str {
-        self.name.in_errors(self.type_name)
-    }
+impl<C: Hash + Eq> Compare<C> {
+    pub(crate) const OWN: Self = Self { hash: |by, value| by.hash_one(value), equal: C::eq };
 }
 
-/// # Safety
-///
-/// The `count` rows from `first` hold values of `C` that nothing will use again.
-unsafe fn drop_rows<C>(column: *mut u8, first: usize, count: usize) {
-    // SAFETY: a type with drop glue isn't `Copy`, so its column is an array of whole values.
-    unsafe { ptr::slice_from_raw_parts_mut(Whole::at::<C>(column, first), count).drop_in_place() }
+/// A kind of link from one entity, its source, to another, its target. Derive it: see
+/// [`macro@crate::Relation`] for the options.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a relation",
+    label = "not a relation",
+    note = "add `#[derive(Relation)]` to it"
+)]
+pub trait Relation: 'static {
+    #[doc(hidden)]
+    type Home: Home;
+    #[doc(hidden)]
+    const NAME: Name;
+    #[doc(hidden)]
+    const LINKING: Linking;
+    #[doc(hidden)]
+    const TRANSIENT: bool = false;
+}
+
+/// A relation with `#[relation(acyclic)]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` may have cycles, so it is no hierarchy",
+    label = "needs an acyclic relation",
+    note = "add `#[relation(acyclic)]` to `{Self}`"
+)]
+pub trait Acyclic: Relation {}
+
+/// A relation in which a source has at most one target: any but a `many_to_many` one.
+#[diagnostic::on_unimplemented(
+    message = "a source of `{Self}` can have several targets",
+    label = "needs a relation with one target",
+    note = "loop over `targets(..)` of `Links<{Self}>`, or remove `many_to_many`"
+)]
+pub trait SingleTarget: Relation {}
+
+/// The component that stands for the relation `R`: a sparse one that no entity can have. It gives
+/// the relation an index, a name and a part in the checks, and its store holds the links.
+#[doc(hidden)]
+pub struct Linkage<R>(PhantomData<fn() -> R>, Infallible);
+
+// SAFETY: it is an ordinary sparse component.
+unsafe impl<R: Relation> Component for Linkage<R> {
+    type Layout = Whole;
+    type Presence = Stored<true, false>;
+    type Home = R::Home;
+    type Rules = ();
+    const NAME: Name = R::NAME;
+    const TYPE_NAME: fn() -> &'static str = core::any::type_name::<R>;
+    const ROLE: Role = Role::Relation(R::LINKING);
+    const TRANSIENT: bool = R::TRANSIENT;
 }

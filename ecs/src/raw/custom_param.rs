@@ -7,11 +7,11 @@
 use core::cell::Cell;
 use core::marker::PhantomData;
 
+use super::component::Indexed;
 use super::component::Tracked;
 use super::context::{FetchContext, Lifecycle, Phase, WorldCell};
 use super::events::{Events, HasEvent};
 use super::guard::StoreRef;
-use super::index::Indexed;
 use super::param::{ParamIn, SystemParam};
 use super::schema::{Has, Members, Schema};
 use super::staging::{Outlet, Staged, StagedItems, StagingSlot};

@@ -1,14 +1,13 @@
-//! Removing rows, and dropping their values. The numbers are the invariants in `rows.rs`.
+//! Removing rows, and dropping their values. The numbers are the invariants in `storage.rs`.
 
-use super::rebuild::ColumnRun;
-use super::storage::Storage;
+use super::storage::{ColumnRun, Storage};
 use crate::collections::{End, set_bits};
 use crate::entity::{Entity, Location};
 
 impl Storage {
     /// Despawns an entity, if it is alive.
     #[inline]
-    pub(crate) fn despawn(&mut self, entity: Entity) -> bool {
+    pub(super) fn despawn(&mut self, entity: Entity) -> bool {
         let Some(mut at) = self.slots.vacate(entity) else { return false };
         // Despawns come in runs from one table. Taking its number from here, behind a branch
         // that the processor predicts, lets the rest start before the slot has been loaded.
@@ -20,10 +19,10 @@ impl Storage {
         // SAFETY: the entity was in this table (1).
         let table = unsafe { self.table_mut(at.table) };
         if table.needs_drop | table.has_toggles | (table.sparse_hints != 0) {
-            self.despawn_with_care(entity, at.table, at.row);
+            self.despawn_slow_path(entity, at.table, at.row);
         } else {
             // SAFETY: and in this row, whose values need no drop.
-            unsafe { self.retire(entity, at) };
+            unsafe { self.remove_row(entity, at) };
         }
         true
     }
@@ -35,7 +34,7 @@ impl Storage {
     ///
     /// It is the row of this entity, whose slot was just vacated.
     #[inline(always)]
-    unsafe fn retire(&mut self, entity: Entity, at: Location) -> usize {
+    unsafe fn remove_row(&mut self, entity: Entity, at: Location) -> usize {
         // SAFETY: the caller's promise; both rows hold values (2, 4).
         unsafe {
             self.allocator.get_mut().release(entity);
@@ -51,40 +50,40 @@ impl Storage {
     /// The rest of a despawn from a table with toggles, drops, trackers, links or sparse members.
     /// Its place comes in pieces, or the common path would have to put that in memory.
     #[inline(never)]
-    fn despawn_with_care(&mut self, entity: Entity, table: usize, row: usize) {
+    fn despawn_slow_path(&mut self, entity: Entity, table: usize, row: usize) {
         /// Finishes a cascade even if a `Drop` panics on the way.
         struct Cascade<'a>(&'a mut Storage);
 
         impl Drop for Cascade<'_> {
             fn drop(&mut self) {
-                self.0.despawn_doomed();
+                self.0.finish_cascade();
             }
         }
 
         let cascade = Cascade(self);
-        cascade.0.dismantle(entity, Location { index: entity.index(), table, row });
-        cascade.0.despawn_doomed();
+        cascade.0.remove_entity(entity, Location { index: entity.index(), table, row });
+        cascade.0.finish_cascade();
         core::mem::forget(cascade);
     }
 
     /// Goes level by level, so that no entity's loads wait for those of the one before. After a
     /// panic it starts again, and passes over those that have gone.
     #[inline]
-    fn despawn_doomed(&mut self) {
+    fn finish_cascade(&mut self) {
         let mut next = 0;
-        while let Some(&entity) = self.doomed.get(next) {
+        while let Some(&entity) = self.cascading.get(next) {
             next += 1;
             if let Some(at) = self.slots.vacate(entity) {
-                self.dismantle(entity, at);
+                self.remove_entity(entity, at);
             }
         }
-        self.doomed.clear();
+        self.cascading.clear();
     }
 
     /// Cuts the links of an entity that is going, and takes it out of the sparse components'
     /// indices. It runs no user code, and says whether the entity may have a sparse value.
     #[inline(always)]
-    fn cut_ties(&mut self, at: Location) -> bool {
+    fn detach(&mut self, at: Location) -> bool {
         let mut may_have_value = false;
         for mut nth in set_bits(self.tables.list[at.table].sparse_hints) {
             while let Some(&component) = self.sparse.get(nth) {
@@ -93,14 +92,14 @@ impl Storage {
                 let Some(links) = &mut store.links else {
                     may_have_value = true;
                     if let Some(index) = &mut store.index {
-                        index.leave(at.index);
+                        index.remove(at.index);
                     }
                     continue;
                 };
                 let cascade = store.info.role.linking().is_some_and(|linking| linking.cascade);
                 while links.pop(End::Source, at.index).is_some() {}
                 while let Some(source) = links.pop(End::Target, at.index) {
-                    self.doomed.extend(cascade.then(|| self.slots.handle(source)));
+                    self.cascading.extend(cascade.then(|| self.slots.handle(source)));
                 }
             }
         }
@@ -109,25 +108,25 @@ impl Storage {
 
     /// Removes all that is left of an entity whose slot was just vacated.
     #[inline(always)]
-    fn dismantle(&mut self, entity: Entity, at: Location) {
-        let may_have_sparse = self.cut_ties(at);
+    fn remove_entity(&mut self, entity: Entity, at: Location) {
+        let may_have_sparse = self.detach(at);
         let table = &self.tables.list[at.table];
         if may_have_sparse | table.needs_drop | table.has_toggles {
             self.drop_values(entity, at.table, at.row);
         } else {
             // SAFETY: this row's slot has just been vacated, and its values need no drop.
-            unsafe { self.retire(entity, at) };
+            unsafe { self.remove_row(entity, at) };
         }
     }
 
-    /// Retires the row of an entity whose ties are cut, and disposes of its values.
+    /// Removes the row of an entity that is detached, and disposes of its values.
     #[inline(never)]
     fn drop_values(&mut self, entity: Entity, table: usize, row: usize) {
         let at = Location { index: entity.index(), table, row };
         for column in &self.tables.list[table].columns {
             let store = &mut self.stores[column.component];
             if let Some(index) = &mut store.index {
-                index.leave(at.index);
+                index.remove(at.index);
             }
             if let Some(tracker) = &mut store.tracker {
                 // SAFETY: the row holds a value (2), which isn't dropped below.
@@ -135,7 +134,7 @@ impl Storage {
             }
         }
         // SAFETY: this row's slot has just been vacated.
-        let last = unsafe { self.retire(entity, at) };
+        let last = unsafe { self.remove_row(entity, at) };
         if self.tables.list[table].has_toggles {
             self.move_bits(at, last, None);
         }
@@ -167,14 +166,14 @@ impl Storage {
             if let Some(tracker) = &mut store.tracker {
                 tracker.journal.get_mut().trim_removals();
             } else if let Some(drop_rows) = store.info.drop_rows {
-                // SAFETY: the value was retired to this row, which is no longer in use.
+                // SAFETY: the value was moved to this row, which is no longer in use.
                 unsafe { drop_rows(column, row, 1) };
             }
         });
     }
 
     /// Despawns every entity, last row first, so that nothing has to move.
-    pub(crate) fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         for table in (0..self.tables.list.len()).rev() {
             while let Some(&index) = self.tables.list[table].entities.last() {
                 self.despawn(self.slots.handle(index));
@@ -185,13 +184,16 @@ impl Storage {
 
 impl Drop for Storage {
     fn drop(&mut self) {
-        for_each_despite_panics(self.spans(), |ColumnRun { component, table, first, rows }| {
-            let store = &self.stores[component];
-            if let Some(drop_rows) = store.info.drop_rows {
-                // SAFETY: these rows hold values (2), and each column is visited once.
-                unsafe { drop_rows(store.column(table), first, rows) };
-            }
-        });
+        for_each_despite_panics(
+            self.column_runs(),
+            |ColumnRun { component, table, first, rows }| {
+                let store = &self.stores[component];
+                if let Some(drop_rows) = store.info.drop_rows {
+                    // SAFETY: these rows hold values (2), and each column is visited once.
+                    unsafe { drop_rows(store.column(table), first, rows) };
+                }
+            },
+        );
     }
 }
 

@@ -17,8 +17,8 @@ use core::ptr;
 
 use super::call::{Failed, Job};
 use super::context::{Phase, WorldCell};
+use super::erased::IdleStorage;
 use super::evaluate::holds;
-use super::idle::IdleStorage;
 use super::journal::Journal;
 use super::plan::Step;
 use super::schema::Schema;

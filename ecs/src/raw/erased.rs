@@ -1,32 +1,194 @@
-//! A world's members by index, for code that doesn't know their types.
+//! A world's members for code that knows them only by index: saves, snapshots and printers.
 //!
-//! Systems run only while their world is borrowed mutably, so a borrow of it shows that none is.
+//! A method that names a type checks it at run time, and panics if it is another member's.
 
-use super::cell::{CellMut, CellRef};
-use super::idle::IdleStorage;
-use super::schema::Schema;
-use super::world::World;
-use crate::collections::Readers;
+use core::any::Any;
+use core::ops::Range;
 
-impl<S: Schema> World<S> {
-    pub(crate) fn idle(&self) -> IdleStorage<'_> {
-        // SAFETY: the world is borrowed for as long.
-        unsafe { IdleStorage::new(&self.core.storage) }
+use super::column::ComponentInfo;
+use super::component::Component;
+use super::guard::{StoreMut, StoreRef};
+use super::journal::Journal;
+use super::layout::{Layout, by_block};
+use super::scalars::Bases;
+use super::storage::Storage;
+use super::store::Store;
+use crate::collections::{Graph, ValueIndex, allocated};
+use crate::entity::Allocator;
+
+/// A storage that no system is running on. A plain `&Storage` doesn't say that, as systems write
+/// columns, journals and the allocator through one.
+#[derive(Clone, Copy)]
+pub struct IdleStorage<'a>(&'a Storage);
+
+impl<'a> IdleStorage<'a> {
+    /// # Safety
+    ///
+    /// No system runs on the storage during `'a`.
+    pub(super) unsafe fn new(storage: &'a Storage) -> Self {
+        Self(storage)
     }
 
-    /// The readers of a component's removals, if it is tracked.
-    pub(crate) fn removal_readers_mut(&mut self, component: usize) -> Option<&mut dyn Readers> {
-        Some(self.core.storage.stores[component].tracker.as_mut()?.journal.get_mut().readers_mut())
+    pub fn allocator(self) -> &'a Allocator {
+        // SAFETY: only a running system writes it through a shared borrow.
+        unsafe { &*self.0.allocator.get() }
     }
 
-    /// The cell of a resource or an event.
-    pub(crate) fn cell_at(&self, index: usize) -> CellRef<'_> {
-        // SAFETY: `Schema` vouches that it is in the world, which is borrowed for as long.
-        CellRef::new(unsafe { &*S::cell_at(&self.resources, index) })
+    /// The journal of a tracked component.
+    pub fn journal(self, component: usize) -> &'a Journal {
+        // SAFETY: only a running system writes it through a shared borrow.
+        unsafe { &*self.0.stores[component].tracker().journal.get() }
     }
 
-    pub(crate) fn cell_at_mut(&mut self, index: usize) -> CellMut<'_> {
-        // SAFETY: as above, and the borrow is mutable.
-        CellMut::new(unsafe { &mut *S::cell_at(&self.resources, index) })
+    /// Whether a tracked component has been written since this stamp.
+    pub fn has_changes_after(self, component: usize, stamp: u64) -> bool {
+        self.journal(component).has_changes_after(&self.0.stores[component].tracker().dirty, stamp)
+    }
+
+    /// All of a component's values in a table, or in table 0 if it is sparse.
+    pub fn values(self, component: usize, table: usize) -> ColumnSlice<'a> {
+        let store = &self.0.stores[component];
+        let column = store.column(table);
+        assert!(!column.is_null(), "the table has the component");
+        let entities =
+            if store.info.sparse { store.sparse.members() } else { &self.tables()[table].entities };
+        ColumnSlice { info: &store.info, column, rows: 0..entities.len() }
+    }
+
+    /// The store of `C`. It panics unless `component` is the index of `C`.
+    pub fn store_of<C: Component>(self, component: usize) -> StoreRef<'a, C> {
+        self.stores[component].info.assert_is::<C>();
+        // SAFETY: the index was just checked, and only a running system could write the store.
+        unsafe { StoreRef::at(self.0, component) }
+    }
+
+    /// The bytes that say where each entity is, and which handles are free.
+    pub(crate) fn entity_bytes(self) -> usize {
+        let rows: usize = self
+            .tables()
+            .iter()
+            .map(|it| allocated(&it.entities) + allocated(&it.generations))
+            .sum();
+        rows + self.slots.bytes() + allocated(&self.allocator().free) + allocated(&self.cascading)
+    }
+
+    /// The bytes that the tables cost whatever their rows: their own, and their entries in the stores.
+    pub(crate) fn table_bytes(self) -> usize {
+        let entries =
+            |it: &Store| allocated(&it.columns) + allocated(&it.enabled) + allocated(&it.tables);
+        self.tables.bytes() + self.stores.iter().map(entries).sum::<usize>()
+    }
+
+    /// All that a component has allocated besides its columns.
+    pub(crate) fn bookkeeping_bytes(self, component: usize) -> usize {
+        let store = &self.stores[component];
+        store.enabled.iter().map(allocated).sum::<usize>()
+            + store.sparse.bytes()
+            + store.tracker.as_ref().map_or(0, |tracker| tracker.bytes(self.journal(component)))
+            + store.index.as_deref().map_or(0, ValueIndex::bytes)
+            + store.links().map_or(0, Graph::bytes)
+    }
+}
+
+impl Storage {
+    /// As [`IdleStorage::store_of`], for writing.
+    pub(super) fn store_of_mut<C: Component>(&mut self, component: usize) -> StoreMut<'_, C> {
+        self.stores[component].info.assert_is::<C>();
+        // SAFETY: the index was just checked.
+        unsafe { StoreMut::at(self, component) }
+    }
+}
+
+impl core::ops::Deref for IdleStorage<'_> {
+    type Target = Storage;
+
+    fn deref(&self) -> &Storage {
+        self.0
+    }
+}
+
+/// Rows of one column, which hold values that nothing writes during `'a`.
+#[doc(hidden)]
+pub struct ColumnSlice<'a> {
+    info: &'a ComponentInfo,
+    column: *mut u8,
+    rows: Range<usize>,
+}
+
+impl ColumnSlice<'_> {
+    pub(crate) fn only(self, row: usize) -> Self {
+        assert!(self.rows.contains(&row), "the row holds a value");
+        Self { rows: row..row + 1, ..self }
+    }
+
+    /// Lends each in turn. It panics unless they are values of `C`.
+    #[inline(always)]
+    pub(crate) fn try_for_each<C: Component, E>(
+        self,
+        mut look: impl FnMut(&C) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.info.assert_is::<C>();
+        for (block, lanes) in by_block(self.rows) {
+            for lane in lanes {
+                // SAFETY: it is a column of `C`, and the row holds a value that nothing is writing.
+                unsafe {
+                    C::Layout::peek(
+                        C::Layout::address(&Bases::of(self.column), block, lane),
+                        #[inline(always)]
+                        |value| look(value),
+                    )
+                }?;
+            }
+        }
+        Ok(())
+    }
+}
+
+const ITS_OWN: &str = "it is the cell of this resource";
+
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct CellRef<'a>(&'a dyn Any);
+
+impl<'a> CellRef<'a> {
+    /// `contents` is an `Option` of the resource.
+    pub(super) fn new(contents: &'a dyn Any) -> Self {
+        Self(contents)
+    }
+
+    /// For a resource that isn't external.
+    pub(crate) fn value<R: 'static>(self) -> &'a R {
+        let contents: &Option<R> = self.0.downcast_ref().expect(ITS_OWN);
+        contents.as_ref().expect("a listed resource has a value")
+    }
+}
+
+/// It can fill the cell but never empty it, as systems count on a listed resource being there.
+#[doc(hidden)]
+pub struct CellMut<'a>(&'a mut dyn Any);
+
+impl<'a> CellMut<'a> {
+    /// `contents` is an `Option` of the resource.
+    pub(super) fn new(contents: &'a mut dyn Any) -> Self {
+        Self(contents)
+    }
+
+    fn contents<R: 'static>(self) -> &'a mut Option<R> {
+        self.0.downcast_mut().expect(ITS_OWN)
+    }
+
+    pub(crate) fn copy_from<R: Clone + 'static>(self, source: CellRef<'_>) {
+        match self.contents::<R>() {
+            Some(own) => own.clone_from(source.value()),
+            empty => *empty = Some(source.value::<R>().clone()),
+        }
+    }
+
+    pub(crate) fn replace_value<R: 'static>(self, value: R) -> Option<R> {
+        self.contents().replace(value)
+    }
+
+    pub(crate) fn value_or_default<R: Default + 'static>(self) -> &'a mut R {
+        self.contents().get_or_insert_default()
     }
 }

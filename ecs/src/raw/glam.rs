@@ -2,8 +2,8 @@
 
 use glam::*;
 
-use super::block::{Address, Shape};
-use super::layout::Mixer;
+use super::scalars::Mixer;
+use super::scalars::{Address, Shape};
 use super::scalars::{Borrow, Scalars, Slicer, Split};
 
 macro_rules! axes {

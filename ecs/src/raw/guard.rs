@@ -1,96 +1,22 @@
-//! Borrows of one component that look the same whatever its layout.
+//! Typed borrows: of one value, which looks the same whatever its layout, and of a whole store.
+//! The numbers are the invariants in `storage.rs`.
 
 use core::fmt;
-use core::hash::{BuildHasher, Hash};
+use core::hash::Hash;
 use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 use core::ops::{Deref, DerefMut};
 
-use super::block::Address;
 use super::component::{Component, Presence};
-use super::journal::{Journal, Removal};
+use super::journal::Journal;
 use super::layout::{InPlace, Layout, Never};
-use super::schema::{Has, Schema};
+use super::scalars::Address;
 use super::storage::Storage;
-use super::store::Store;
-use super::world::World;
+use super::store::{Store, TableEdge};
 use crate::collections::{Channel, Dirty};
-use crate::entity::{Entity, Slots};
-use crate::meta::{Access, ENABLED, Mode, check_writes, emit_error};
-
-impl<S: Schema> World<S> {
-    /// An entity's component, unless it lacks it, it is disabled, or the handle is stale.
-    #[inline]
-    pub fn get<C: Component>(&self, entity: Entity) -> Option<Ref<'_, C>>
-    where
-        S: Has<C>,
-    {
-        // SAFETY: the address holds a `C`, and the world is borrowed for as long.
-        Some(unsafe { Ref::new(self.address::<C>(entity)?) })
-    }
-
-    /// As [`get`](Self::get), for writing. It doesn't compile for an indexed component.
-    #[inline]
-    pub fn get_mut<C: Component>(&mut self, entity: Entity) -> Option<Mut<'_, C>>
-    where
-        S: Has<C>,
-    {
-        const {
-            let write = Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::Write };
-            emit_error(&check_writes(&write));
-        };
-        let (at, mut mark) = (self.address::<C>(entity)?, Mark::None);
-        if const { C::TRACKED } {
-            mark = Mark::Alone(&self.core.storage.stores[S::INDEX].tracker().dirty, entity.index());
-        }
-        // SAFETY: the address holds a `C`, and the world is borrowed mutably for as long.
-        Some(unsafe { Mut::new(at, mark, Never::PLAINLY) })
-    }
-
-    #[inline(always)]
-    pub(crate) fn store<C: Component>(&self) -> StoreRef<'_, C>
-    where
-        S: Has<C>,
-    {
-        // SAFETY: the storage is this world's, and no system runs while that is borrowed.
-        unsafe { StoreRef::new::<S>(&self.core.storage) }
-    }
-
-    /// The removed values of a tracked component, which wait for their readers.
-    pub(crate) fn removals_mut<C: Component>(&mut self) -> &mut Channel<Removal<C>>
-    where
-        S: Has<C>,
-    {
-        let tracker = self.core.storage.stores[S::INDEX].tracker.as_mut();
-        // SAFETY: `Has` gives the index of `C`, so the journal is that of `C`.
-        unsafe { tracker.expect("it is tracked").journal.get_mut().removals_of_mut() }
-    }
-
-    /// Drops the removed values of a tracked component that have been read.
-    pub(crate) fn trim_removals<C: Component>(&mut self)
-    where
-        S: Has<C>,
-    {
-        let tracker = self.core.storage.stores[S::INDEX].tracker.as_mut();
-        tracker.expect("it is tracked").journal.get_mut().trim_removals();
-    }
-
-    #[inline(always)]
-    pub(crate) fn address<C: Component>(&self, entity: Entity) -> Option<Address>
-    where
-        S: Has<C>,
-    {
-        let storage = &self.core.storage;
-        // SAFETY: `Has` vouches for the index.
-        let store = unsafe { storage.stores.get_unchecked(S::INDEX) };
-        let (table, row) = store.find(C::Presence::SPARSE, storage.slots.find(entity)?)?;
-        if C::Presence::TOGGLE && !store.is_enabled(table, row) {
-            return None;
-        }
-        // SAFETY: `Has` vouches that this is the store of `C`, and the row was found in it.
-        Some(unsafe { store.address::<C>(table, row) })
-    }
-}
+use crate::entity::{Entity, Location, Slots};
+use crate::error::Error;
+use crate::progress::Removal;
 
 type LocalCopy<C> = <<C as Component>::Layout as Layout<C>>::Local;
 
@@ -136,7 +62,7 @@ impl Mark {
     ///
     /// It was made for `C`, and what it points at is still borrowed.
     #[inline(always)]
-    pub(crate) unsafe fn set<C: Component>(self) {
+    pub(super) unsafe fn set<C: Component>(self) {
         if C::TRACKED {
             // SAFETY: the caller's promise.
             unsafe {
@@ -162,7 +88,7 @@ impl<'a, C: Component> Ref<'a, C> {
     ///
     /// `at` holds a `C` that nothing writes during `'a`.
     #[inline(always)]
-    pub(crate) unsafe fn new(at: Address) -> Self {
+    pub(super) unsafe fn new(at: Address) -> Self {
         // SAFETY: the caller's promise.
         Self { whole: at.whole(), local: unsafe { C::Layout::fetch(at) }, borrow: PhantomData }
     }
@@ -171,7 +97,7 @@ impl<'a, C: Component> Ref<'a, C> {
     ///
     /// As for [`new`](Self::new), and `copy` is what was fetched from `at`.
     #[inline(always)]
-    pub(crate) unsafe fn of_copy(at: Address, copy: *const LocalCopy<C>) -> Self {
+    pub(super) unsafe fn of_copy(at: Address, copy: *const LocalCopy<C>) -> Self {
         // SAFETY: the caller's promise. A local is `()` or a `Copy` component.
         Self { whole: at.whole(), local: unsafe { copy.read() }, borrow: PhantomData }
     }
@@ -192,7 +118,7 @@ impl<'a, C: Component> Mut<'a, C> {
     ///
     /// `at` holds a `C` that nothing else uses during `'a`, and the mark is its own.
     #[inline(always)]
-    pub(crate) unsafe fn new(at: Address, mark: Mark, never: Never) -> Self {
+    pub(super) unsafe fn new(at: Address, mark: Mark, never: Never) -> Self {
         // SAFETY: the caller's promise.
         let local = unsafe { C::Layout::fetch(at) };
         Self { at, local, copy: core::ptr::null_mut(), mark, never, borrow: PhantomData }
@@ -202,7 +128,7 @@ impl<'a, C: Component> Mut<'a, C> {
     ///
     /// As for [`new`](Self::new), and `copy` is what was fetched from `at`, lent for `'a` too.
     #[inline(always)]
-    pub(crate) unsafe fn of_copy(at: Address, copy: *mut LocalCopy<C>, mark: Mark) -> Self {
+    pub(super) unsafe fn of_copy(at: Address, copy: *mut LocalCopy<C>, mark: Mark) -> Self {
         // SAFETY: the caller's promise. A local is `()` or a `Copy` component.
         let local = unsafe { copy.read() };
         Self { at, local, copy: copy.cast(), mark, never: Never::PLAINLY, borrow: PhantomData }
@@ -306,12 +232,12 @@ impl<C> Copy for StoreRef<'_, C> {}
 impl<'w, C: Component> StoreRef<'w, C> {
     /// # Safety
     ///
-    /// The storage is that of a `World<S>`, and nothing writes the values or the journal of `C`
-    /// during `'w`.
+    /// `component` is the index of `C` in this storage, and nothing writes its values or its
+    /// journal during `'w`.
     #[inline(always)]
-    pub(crate) unsafe fn new<S: Has<C>>(storage: &'w Storage) -> Self {
-        // SAFETY: `Has` gives the index of `C` among the stores of a `World<S>`.
-        let store = unsafe { storage.stores.get_unchecked(S::INDEX) };
+    pub(super) unsafe fn at(storage: &'w Storage, component: usize) -> Self {
+        // SAFETY: the index of `C` is that of a store.
+        let store = unsafe { storage.stores.get_unchecked(component) };
         Self { storage, store, component: PhantomData }
     }
 
@@ -336,17 +262,25 @@ impl<'w, C: Component> StoreRef<'w, C> {
     where
         C: core::borrow::Borrow<K>,
     {
-        let (index, slots) = (self.store.index.as_ref().expect("it is indexed"), self.slots());
-        let hash = index.hasher.hash_one(value);
-        let is_it = |&group: &u32| {
-            let first = || self.get(index.members(Some(group)).next()?);
-            index.hashes[group as usize] == hash && first().is_some_and(|c| C::borrow(&c) == value)
-        };
+        let (index, slots) = (self.store.index(), self.slots());
         let is_enabled = move |&member: &u32| {
             !C::Presence::TOGGLE || self.store.state(slots.place(member)) == Some(true)
         };
-        let group = index.groups.find(hash, is_it).copied();
+        let group = self.find_group(index.hash(value), |other| other.borrow() == value);
         index.members(group).filter(is_enabled).map(|member| slots.handle(member))
+    }
+
+    /// The index's group whose value has this hash and `is_wanted`.
+    #[inline]
+    fn find_group(self, hash: u64, is_wanted: impl Fn(&C) -> bool) -> Option<u32> {
+        self.store.index().find(hash, |first| self.get(first).is_some_and(|it| is_wanted(&it)))
+    }
+
+    /// Hashes a value of an indexed component, and finds the group of its equals.
+    fn search(self, value: &C) -> (u64, Option<u32>) {
+        let compare = C::COMPARE.expect("the component is indexed");
+        let hash = (compare.hash)(self.store.index().hasher(), value);
+        (hash, self.find_group(hash, |other| (compare.equal)(other, value)))
     }
 
     /// This and the next two panic unless `C` is tracked.
@@ -365,5 +299,221 @@ impl<'w, C: Component> StoreRef<'w, C> {
     pub(crate) fn removals(self) -> &'w Channel<Removal<C>> {
         // SAFETY: this is the store of `C`, and so is its journal.
         unsafe { self.journal().removals_of() }
+    }
+}
+
+/// The store of the component `C`, with the rest of a storage that is borrowed mutably.
+pub struct StoreMut<'w, C> {
+    storage: &'w mut Storage,
+    index: usize,
+    component: PhantomData<fn(C) -> C>,
+}
+
+impl<'w, C: Component> StoreMut<'w, C> {
+    /// # Safety
+    ///
+    /// `index` is that of `C` in this storage.
+    #[inline(always)]
+    pub(super) unsafe fn at(storage: &'w mut Storage, index: usize) -> Self {
+        Self { storage, index, component: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(super) fn index(&self) -> usize {
+        self.index
+    }
+
+    #[inline(always)]
+    fn shared(&self) -> StoreRef<'_, C> {
+        // SAFETY: the index is that of `C`, and the storage is borrowed for as long.
+        unsafe { StoreRef::at(self.storage, self.index) }
+    }
+
+    fn journal(self) -> &'w mut Journal {
+        let tracker = self.storage.stores[self.index].tracker.as_mut();
+        tracker.expect("the component is tracked").journal.get_mut()
+    }
+
+    /// The removed values of a tracked component, which wait for their readers.
+    pub(crate) fn removals(self) -> &'w mut Channel<Removal<C>> {
+        // SAFETY: this is the store of `C`, and so is its journal.
+        unsafe { self.journal().removals_of_mut() }
+    }
+
+    /// Drops the removed values of a tracked component that have been read.
+    pub(crate) fn trim_removals(self) {
+        self.journal().trim_removals();
+    }
+
+    /// Makes a value the index's pending entry. It returns the value's hash, and the first entity
+    /// that has an equal one.
+    pub(super) fn prepare_entry(&mut self, value: &C) -> (u64, Option<Entity>) {
+        let (hash, group) = self.shared().search(value);
+        (hash, self.set_pending(hash, group))
+    }
+
+    fn set_pending(&mut self, hash: u64, group: Option<u32>) -> Option<Entity> {
+        let index = self.storage.stores[self.index].index.as_mut()?;
+        index.prepare(hash, group);
+        Some(self.storage.slots.handle(index.members(group).next()?))
+    }
+
+    /// Adds the value that an entity was loaded with, if any, to the index. It returns the first
+    /// other entity that has an equal one.
+    pub(super) fn index_value(mut self, index: u32) -> Option<Entity> {
+        let (hash, group) = self.shared().search(&*self.shared().get(index)?);
+        let first = self.set_pending(hash, group);
+        self.storage.stores[self.index].index.as_mut()?.commit(index);
+        first.filter(|first| first.index() != index)
+    }
+
+    #[inline(always)]
+    fn find(&self, entity: Entity) -> Result<Location, Error> {
+        let storage = &*self.storage;
+        storage.slots.find(entity).ok_or_else(|| storage.no_such_entity(entity, self.index))
+    }
+
+    #[cold]
+    fn missing(storage: &Storage, entity: Entity, component: usize) -> Error {
+        Error::MissingComponent { entity, component: storage.store(component).info.display_name() }
+    }
+
+    #[inline]
+    pub(crate) fn set_enabled(self, entity: Entity, on: bool) -> Result<(), Error> {
+        let (at, store) = (self.find(entity)?, &mut self.storage.stores[self.index]);
+        let Some((table, row)) = store.find(C::Presence::SPARSE, at) else {
+            return Err(Self::missing(self.storage, entity, self.index));
+        };
+        if C::TRACKED && on && !store.is_enabled(table, row) {
+            store.tracker().dirty.mark(at.index);
+        }
+        store.set_enabled(table, row, on);
+        Ok(())
+    }
+
+    /// Removes an entity's value, enabled or not. The journal of a tracked component keeps the
+    /// value if anything reads removals, and then there is one to return only with `clone`.
+    #[inline(always)]
+    pub(crate) fn take(
+        mut self,
+        entity: Entity,
+        clone: Option<fn(&C) -> C>,
+    ) -> Result<Option<C>, Error> {
+        let at = self.find(entity)?;
+        // SAFETY: the location has just been looked up.
+        let Some(value) = (unsafe { self.take_at(at) }) else {
+            return Err(Self::missing(self.storage, entity, self.index));
+        };
+        Ok(if C::TRACKED { self.record_removal(entity, value, clone) } else { Some(value) })
+    }
+
+    /// Should `clone` panic, the journal keeps the value itself.
+    fn record_removal(self, entity: Entity, value: C, clone: Option<fn(&C) -> C>) -> Option<C> {
+        let tracker = self.storage.stores[self.index].tracker.as_mut()?;
+        let (added, journal) = (tracker.note_removed(entity.index()), tracker.journal.get_mut());
+        // SAFETY: this is the store of `C`, and so is its journal.
+        let removals = unsafe { journal.removals_of_mut() };
+        if !removals.has_readers() {
+            return Some(value);
+        }
+        let kept = &mut removals.push(Removal { entity, added, value }).value;
+        let value = clone.map(|clone| clone(kept)).map(|copy| core::mem::replace(kept, copy));
+        journal.trim_removals();
+        value
+    }
+
+    /// Gives an entity a value, and returns the one that it replaces. If that is indexed, its
+    /// entry has just been prepared.
+    ///
+    /// # Safety
+    ///
+    /// `at` is current. Unless `C` is sparse, the table of `at` has it, and
+    /// the row holds a value of it exactly if table `from` has it too.
+    #[inline(always)]
+    pub(super) unsafe fn put(
+        self,
+        (from, at): (Option<usize>, Location),
+        value: C,
+        enabled: bool,
+    ) -> Option<C> {
+        let (storage, component) = (&mut *self.storage, self.index);
+        // SAFETY: the index of `C` is that of a store.
+        let store = unsafe { storage.stores.get_unchecked_mut(component) };
+        let (table, (column, row, held)) = if C::Presence::SPARSE {
+            // SAFETY: the entity is in this table.
+            let hints =
+                unsafe { &mut storage.tables.list.get_unchecked_mut(at.table).sparse_hints };
+            if *hints & store.sparse_hint == 0 {
+                core::hint::cold_path();
+                *hints |= store.sparse_hint;
+            }
+            (0, store.insert_sparse(at.index))
+        } else {
+            let held = from.is_some_and(|from| !store.column(from).is_null());
+            // SAFETY: the table of `at` has a column of `C`.
+            (at.table, (unsafe { store.column_of(at.table) }, at.row, held))
+        };
+        if C::Presence::TOGGLE {
+            store.set_enabled(table, row, enabled);
+        }
+        if C::TRACKED {
+            store.note_put(at.index, held);
+        }
+        if const { C::ROLE.is_indexed() }
+            && let Some(index) = &mut store.index
+        {
+            index.commit(at.index);
+        }
+        // SAFETY: the row is in its column (2). If it holds a value, that is read only once.
+        unsafe {
+            let address = C::Layout::row(column, row);
+            let old = if held { Some(C::Layout::read(address)) } else { None };
+            C::Layout::write(address, value);
+            old
+        }
+    }
+
+    /// Takes a value from an entity, enabled or not.
+    ///
+    /// # Safety
+    ///
+    /// `at` is current.
+    #[inline(always)]
+    unsafe fn take_at(&mut self, at: Location) -> Option<C> {
+        let (storage, component) = (&mut *self.storage, self.index);
+        // SAFETY: the index of `C` is that of a store.
+        let store = unsafe { storage.stores.get_unchecked_mut(component) };
+        if const { C::ROLE.is_indexed() }
+            && let Some(index) = &mut store.index
+        {
+            index.remove(at.index);
+        }
+        if C::Presence::SPARSE {
+            // SAFETY: a sparse store has this column.
+            let column = unsafe { store.column_of(0) };
+            let (row, last) = store.sparse.remove(at.index)?;
+            if C::Presence::TOGGLE {
+                store.move_bits(0, row, last, None);
+            }
+            // SAFETY: both rows hold values (2). What ends up in `last` is never dropped.
+            return Some(unsafe {
+                let value = C::Layout::read(C::Layout::row(column, row));
+                C::Layout::retire_row(column, row, last);
+                value
+            });
+        }
+        store.find(false, at)?;
+        let edge = TableEdge { bundle: 0, detail: component as u64 };
+        let to = storage.cached_edge_target(at.table, edge).unwrap_or_else(|| {
+            storage.edge_target(at.table, edge, &|set| set.retain(|&other| other != component))
+        });
+        // SAFETY: the row holds a value (2). `to` lacks only that column, and has no other.
+        // Growing may panic, so the copy isn't ours to drop until the entity has left.
+        unsafe {
+            let address = storage.stores.get_unchecked(component).address::<C>(at.table, at.row);
+            let value = ManuallyDrop::new(C::Layout::read(address));
+            storage.relocate(at, to);
+            Some(ManuallyDrop::into_inner(value))
+        }
     }
 }

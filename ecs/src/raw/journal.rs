@@ -7,13 +7,13 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::any::Any;
 use core::cell::UnsafeCell;
 
 use super::component::Component;
 use super::layout::Layout;
-use crate::collections::{Channel, Dirty, Paged};
+use crate::collections::{Channel, Dirty, Paged, Readers, allocated};
 use crate::entity::Entity;
+use crate::progress::{Removal, Stamps};
 
 /// A watcher that lags by more removals than this, and than twice the most entities that ever
 /// had the component, misses some.
@@ -25,18 +25,11 @@ pub struct Tracker {
     pub journal: UnsafeCell<Journal>,
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Stamps {
-    /// Zero while the entity lacks the component.
-    pub added: u64,
-    pub changed: u64,
-}
-
 pub struct Journal {
     now: u64,
-    pub(super) stamps: Paged<Stamps>,
+    stamps: Paged<Stamps>,
     /// Stamps and entity indices, oldest first. An entry is stale once its entity has another.
-    pub(super) log: Vec<(u64, u32)>,
+    log: Vec<(u64, u32)>,
     /// The stamp of the latest addition.
     last_added: u64,
     holders: usize,
@@ -51,24 +44,14 @@ pub struct Journal {
     pub all_watched: Vec<u32>,
 }
 
-/// The last value of a component, kept until every `Changes` has read it.
-#[derive(Clone)]
-pub struct Removal<C> {
-    pub entity: Entity,
-    pub added: u64,
-    pub value: C,
-}
-
 /// A `Channel<Removal<C>>`, for the code that despawns without knowing `C`.
-pub trait Removals: Any + Send + Sync {
+pub trait Removals: Readers + Send + Sync {
     /// # Safety
     ///
     /// The row of this column of `C` holds a value, which nothing will use or drop again.
     unsafe fn take(&mut self, entity: Entity, added: u64, column: *mut u8, row: usize);
-    fn trim(&mut self, capacity: usize);
+    fn trim_to(&mut self, capacity: usize);
     fn shrink_to_fit(&mut self);
-    fn readers(&self) -> &dyn crate::collections::Readers;
-    fn readers_mut(&mut self) -> &mut dyn crate::collections::Readers;
 }
 
 impl<C: Component> Removals for Channel<Removal<C>> {
@@ -78,7 +61,7 @@ impl<C: Component> Removals for Channel<Removal<C>> {
         self.push(Removal { entity, added, value });
     }
 
-    fn trim(&mut self, capacity: usize) {
+    fn trim_to(&mut self, capacity: usize) {
         Channel::trim(self);
         let kept = if self.has_readers() { capacity } else { 0 };
         self.drop_oldest(self.len().saturating_sub(kept));
@@ -86,14 +69,6 @@ impl<C: Component> Removals for Channel<Removal<C>> {
 
     fn shrink_to_fit(&mut self) {
         Channel::shrink_to_fit(self);
-    }
-
-    fn readers(&self) -> &dyn crate::collections::Readers {
-        self
-    }
-
-    fn readers_mut(&mut self) -> &mut dyn crate::collections::Readers {
-        self
     }
 }
 
@@ -115,11 +90,20 @@ impl Tracker {
         Box::new(Self { dirty: Dirty::default(), journal: UnsafeCell::new(journal) })
     }
 
+    pub(super) fn bytes(&self, journal: &Journal) -> usize {
+        let lists = [&journal.added, &journal.changed, &journal.all_watched].map(allocated);
+        journal.stamps.bytes()
+            + allocated(&journal.log)
+            + self.dirty.bytes()
+            + lists.iter().sum::<usize>()
+    }
+
     pub(super) fn note_added(&mut self, index: u32) {
         let journal = self.journal.get_mut();
+        let added = journal.now.saturating_add(1);
         self.dirty.make_room(index);
-        *journal.stamps.get_mut(index) = Stamps { added: journal.now + 1, changed: 0 };
-        journal.last_added = journal.now + 1;
+        *journal.stamps.get_mut(index) = Stamps { added, changed: 0 };
+        journal.last_added = added;
         journal.holders += 1;
         journal.most_holders = journal.most_holders.max(journal.holders);
         self.dirty.mark_alone(index);
@@ -136,33 +120,8 @@ impl Tracker {
         unsafe { self.journal.get_mut().removals.take(entity, added, column, row) }
     }
 
-    /// Notes a removal, and keeps the value if anything reads those. Given `clone`, it keeps
-    /// a copy and returns the value; should that panic, it keeps the value itself.
-    ///
-    /// # Safety
-    ///
-    /// This is the tracker of `C`.
-    pub(crate) unsafe fn keep<C>(
-        &mut self,
-        entity: Entity,
-        value: C,
-        clone: Option<fn(&C) -> C>,
-    ) -> Option<C> {
-        let added = self.note_removed(entity.index());
-        let journal = self.journal.get_mut();
-        // SAFETY: the caller's promise.
-        let removals = unsafe { journal.removals_of_mut() };
-        if !removals.has_readers() {
-            return Some(value);
-        }
-        let kept = &mut removals.push(Removal { entity, added, value }).value;
-        let value = clone.map(|clone| clone(kept)).map(|copy| core::mem::replace(kept, copy));
-        journal.trim_removals();
-        value
-    }
-
-    /// Returns the stamp of its addition.
-    fn note_removed(&mut self, index: u32) -> u64 {
+    /// Returns the stamp at which the entity got the component.
+    pub(super) fn note_removed(&mut self, index: u32) -> u64 {
         let journal = self.journal.get_mut();
         journal.holders -= 1;
         core::mem::take(journal.stamps.get_mut(index)).added
@@ -273,28 +232,17 @@ impl Journal {
         unsafe { &mut *(&raw mut *self.removals).cast() }
     }
 
-    /// For saves and snapshots. It checks the type, which a system must never have to.
-    pub fn checked_removals<C: 'static>(&self) -> &Channel<Removal<C>> {
-        <dyn Any>::downcast_ref(&*self.removals).expect("it is the journal of this component")
-    }
-
-    pub fn checked_removals_mut<C: 'static>(&mut self) -> &mut Channel<Removal<C>> {
-        <dyn Any>::downcast_mut(&mut *self.removals).expect("it is the journal of this component")
-    }
-
     /// Drops the removals that have been read.
     pub fn trim_removals(&mut self) {
-        self.removals.trim(FEWEST_REMOVALS_KEPT.max(2 * self.most_holders));
-    }
-}
-
-impl Journal {
-    pub fn readers(&self) -> &dyn crate::collections::Readers {
-        self.removals.readers()
+        self.removals.trim_to(FEWEST_REMOVALS_KEPT.max(2 * self.most_holders));
     }
 
-    pub fn readers_mut(&mut self) -> &mut dyn crate::collections::Readers {
-        self.removals.readers_mut()
+    pub fn readers(&self) -> &dyn Readers {
+        &*self.removals
+    }
+
+    pub fn readers_mut(&mut self) -> &mut dyn Readers {
+        &mut *self.removals
     }
 
     /// The latest stamp and each holder's, as they would be once the writes were logged.
@@ -310,7 +258,7 @@ impl Journal {
 
 impl Tracker {
     /// Fills a new tracker. A holder whose saved stamps are missing or impossible is newly added.
-    pub(crate) fn restore(&mut self, holders: &[u32], now: u64, saved: &[(u32, u64, u64)]) {
+    pub(super) fn restore(&mut self, holders: &[u32], now: u64, saved: &[(u32, u64, u64)]) {
         let is_possible = |&&(_, added, changed): &&(u32, u64, u64)| {
             0 < added && added <= changed && changed <= now
         };

@@ -5,11 +5,10 @@
 
 use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop, MaybeUninit};
-use core::ops::{BitOr, Range};
+use core::ops::Range;
 use core::ptr;
 
-use super::block::{Address, Bases, SIZES};
-use super::scalars::Scalars;
+use super::scalars::{Address, Bases, Mixer, SIZES, Scalars};
 use crate::collections::BLOCK;
 
 /// False, in a way that the optimiser can't see through. It keeps stores from being masked ones.
@@ -47,30 +46,6 @@ impl HiddenZero {
     pub(crate) fn new() -> Self {
         // SAFETY: it reads a constant.
         Self(Some(unsafe { ptr::read_volatile(&0) }))
-    }
-}
-
-/// Mixes each scalar of a value with the one that is stored, on the branch that is `Never` taken.
-pub struct Mixer {
-    pub(super) at: Address,
-    is_min: bool,
-    is_wide: bool,
-}
-
-impl Mixer {
-    /// Each operation folds away if the two are the same. They take turns, or LLVM would pack the
-    /// fields of a scalar loop into one register for the sake of this branch.
-    ///
-    /// `|` also folds for a zero, and so lets a masked store of one through. But LLVM packs the
-    /// fields of a wide value across `min` and `max`, which halves the speed of a scalar loop.
-    #[inline(always)]
-    pub(super) fn mix<T: Ord + BitOr<Output = T>>(&mut self, new: T, old: T) -> T {
-        self.is_min = !self.is_min;
-        match (self.is_min, self.is_wide) {
-            (true, _) => new.min(old),
-            (false, false) => new.max(old),
-            (false, true) => new | old,
-        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! The filters on whether an entity has a link.
 
+use super::component::Relation;
 use super::filter::{FilterIn, Linked, QueryFilter, Unlinked};
 use super::matcher::{Block, Matcher};
-use super::relation::Relation;
 use super::schema::HasRelation;
 use super::storage::Storage;
 use crate::collections::End;

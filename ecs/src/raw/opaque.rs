@@ -8,8 +8,8 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use super::block::{Address, Shape, next_cell};
-use super::layout::Mixer;
+use super::scalars::Mixer;
+use super::scalars::{Address, Shape, next_cell};
 use super::scalars::{Borrow, Slicer, Split, Unique};
 
 /// How a derive stores a field of type `T`: as its own scalars, or as [`Words`].

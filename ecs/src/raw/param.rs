@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use super::component::SingleTarget;
 use super::component::{Component, Toggleable};
 use super::context::{FetchContext, Lifecycle, copier};
 use super::filter::{
@@ -9,7 +10,6 @@ use super::filter::{
 };
 use super::guard::{Mut, Ref};
 use super::query::Query;
-use super::relation::SingleTarget;
 use super::resource::{Affinity, Listed, Resource};
 use super::schema::{AnyWorld, HasResource, Members, Schema};
 use super::staging::{Staged, StagingSlots};

@@ -3,12 +3,12 @@
 use alloc::vec::Vec;
 use core::mem;
 
+use super::component::{Acyclic, SingleTarget};
 use super::filter::QueryFilter;
 use super::iter::Both;
 use super::kernel::visit_row;
 use super::matcher::{MatchedTables, Matcher, count};
 use super::query::Query;
-use super::relation::{Acyclic, SingleTarget};
 use super::storage::Storage;
 use super::sweep::for_each_match;
 use super::term::{QueryData, Row};

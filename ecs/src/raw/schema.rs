@@ -5,12 +5,11 @@
 
 use core::any::Any;
 
-use super::cell::{CellMut, CellRef};
-use super::component::{Component, ComponentInfo, Presence};
-use super::copy::ComponentCloner;
-use super::idle::ColumnSlice;
+use super::column::ComponentInfo;
+use super::component::{Component, Linkage, Presence, Relation};
+use super::erased::{CellMut, CellRef, ColumnSlice};
 use super::layout::Layout;
-use super::relation::{Linkage, Relation};
+use super::rebuild::ComponentCloner;
 use super::resource::{EventUpdate, Resource, ResourceCell};
 use crate::facts::{FactRecord, embed};
 use crate::meta::{Erased, Home, MemberInfo, ResourceInfo, Rule, VTables, each};

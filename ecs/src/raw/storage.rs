@@ -1,4 +1,4 @@
-//! Adding and moving rows.
+//! The storage of a world: adding and moving rows, links, and its memory.
 //!
 //! Invariants, which hold whenever a user's code can run (a `Drop`, an iterator):
 //! 1. Row `r` of table `t` holds the live entity whose slot says `(t, r)`, and the reverse.
@@ -8,21 +8,21 @@
 //! 3. The members of a sparse set are alive, and their tables carry that set's hint.
 //! 4. A table's `columns` point where its stores' columns do.
 //! 5. A table's `generations` are those of its first entities.
+//! 6. Both ends of a link are alive, and their tables carry the hint of the relation's store.
+//! 7. A journal has stamps for exactly the entities that have its component.
 //!
 //! A [`Location`] or a table's number that is passed in is a current one of this storage.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::cell::UnsafeCell;
-use core::mem::ManuallyDrop;
 
-use super::component::{Component, ComponentInfo, Presence};
-use super::layout::Layout;
-use super::sparse::push_within_capacity;
-use super::store::Store;
-use super::table::{Table, TableEdge, Tables};
-use crate::collections::set_bits;
+use super::column::ComponentInfo;
+use super::store::{Store, Table, TableEdge, Tables};
+use crate::collections::{End, Graph, set_bits};
 use crate::entity::{Allocator, Entity, Location, Slots, Spawned};
+use crate::error::Error;
+use crate::meta::{Linking, Rule, Rules};
 
 /// The entities of a world, and their components.
 pub struct Storage {
@@ -35,7 +35,7 @@ pub struct Storage {
     /// optimiser can't tell that they are the same.
     pub(super) last_despawned: (usize, usize),
     /// The sources that a despawn has yet to take with their targets.
-    pub(super) doomed: Vec<Entity>,
+    pub(super) cascading: Vec<Entity>,
     /// In a cell for `Spawn`, which reserves handles while other systems run.
     pub(crate) allocator: UnsafeCell<Allocator>,
 }
@@ -46,7 +46,7 @@ unsafe impl Send for Storage {}
 unsafe impl Sync for Storage {}
 
 impl Storage {
-    pub(crate) fn new(components: &mut dyn Iterator<Item = &ComponentInfo>) -> Self {
+    pub(super) fn new(components: &mut dyn Iterator<Item = &ComponentInfo>) -> Self {
         let mut sparse = Vec::new();
         let store = |(index, info): (usize, &ComponentInfo)| {
             let hint = u64::from(info.sparse) << (sparse.len() % 64);
@@ -59,7 +59,7 @@ impl Storage {
             tables: Tables::new(),
             sparse: sparse.into(),
             last_despawned: (!0, 0),
-            doomed: Vec::new(),
+            cascading: Vec::new(),
             allocator: UnsafeCell::default(),
         }
     }
@@ -93,31 +93,31 @@ impl Storage {
         unsafe { self.tables.list.get_unchecked_mut(id) }
     }
 
-    /// The table that a move leads to, if it was the last one made from table `from`.
+    /// The table that an edge leads to, if it was the last one taken from table `from`.
     #[inline(always)]
-    pub(crate) fn repeat(&self, from: usize, how: TableEdge) -> Option<usize> {
-        let (last, to) = self.tables.list[from].last_move;
-        (last == how).then_some(to)
+    pub(super) fn cached_edge_target(&self, from: usize, edge: TableEdge) -> Option<usize> {
+        let (last, to) = self.tables.list[from].last_edge;
+        (last == edge).then_some(to)
     }
 
-    /// The table that a move leads to. `edit` makes the same change to a list of components.
-    pub(crate) fn follow(
+    /// The table that an edge leads to. `edit` makes the same change to a list of components.
+    pub(super) fn edge_target(
         &mut self,
         from: usize,
-        how: TableEdge,
+        edge: TableEdge,
         edit: &dyn Fn(&mut Vec<usize>),
     ) -> usize {
-        self.tables.follow(&mut self.stores, from, how, edit)
+        self.tables.edge_target(&mut self.stores, from, edge, edit)
     }
 
     /// The table for an entity with these components.
-    pub(crate) fn table_with(&mut self, components: Vec<usize>) -> usize {
+    pub(super) fn table_with(&mut self, components: Vec<usize>) -> usize {
         self.tables.with(components, &mut self.stores)
     }
 
     /// Makes room for at least `more` rows after the first `used`, and returns the capacity.
     #[inline]
-    pub(crate) fn reserve(&mut self, table: usize, used: usize, more: usize) -> usize {
+    pub(super) fn reserve(&mut self, table: usize, used: usize, more: usize) -> usize {
         if self.tables.list[table].capacity - used < more {
             self.grow(table, used + more);
         }
@@ -143,7 +143,7 @@ impl Storage {
     ///
     /// There is such a table.
     #[inline(always)]
-    pub(crate) unsafe fn next_row(&mut self, id: usize) -> usize {
+    pub(super) unsafe fn next_row(&mut self, id: usize) -> usize {
         // SAFETY: the caller's promise.
         let table = unsafe { self.table_mut(id) };
         let row = table.entities.len();
@@ -157,10 +157,9 @@ impl Storage {
     ///
     /// # Safety
     ///
-    /// The handle is this world's, and unused. There is such a table, and the caller writes
-    /// every column of the row.
+    /// There is such a table, and the caller writes every column of the row.
     #[inline(always)]
-    pub(crate) unsafe fn push(&mut self, entity: Entity, table: usize) -> Location {
+    pub(super) unsafe fn push(&mut self, entity: Entity, table: usize) -> Location {
         // SAFETY: the caller's promise.
         let row = unsafe { self.next_row(table) };
         // SAFETY: as above.
@@ -174,7 +173,7 @@ impl Storage {
     ///
     /// As for that, and `row` has just come from [`next_row`](Self::next_row).
     #[inline(always)]
-    pub(crate) unsafe fn fill_row(&mut self, entity: Entity, table: usize, row: usize) {
+    pub(super) unsafe fn fill_row(&mut self, entity: Entity, table: usize, row: usize) {
         // SAFETY: the caller's promise.
         let entities = unsafe { self.table_mut(table) }.entities.as_mut_ptr();
         // This may panic as it grows, so the table changes only after it.
@@ -191,7 +190,7 @@ impl Storage {
     /// # Safety
     ///
     /// Those rows are within its capacity, and every column of them has been written.
-    pub(crate) unsafe fn adopt(&mut self, table: usize, count: usize) -> Spawned {
+    pub(super) unsafe fn commit_rows(&mut self, table: usize, count: usize) -> Spawned {
         let batch = self.allocator.get_mut().reserve_many(count);
         let entities = &mut self.tables.list[table].entities;
         let occupy = |slots: &mut Slots, entities: &mut Vec<u32>, entity: Entity| {
@@ -214,7 +213,7 @@ impl Storage {
     ///
     /// There is such a table. The caller has read out the values for which it has no column,
     /// and writes the columns that only it has.
-    pub(crate) unsafe fn relocate(&mut self, from: Location, to: usize) -> Location {
+    pub(super) unsafe fn relocate(&mut self, from: Location, to: usize) -> Location {
         // SAFETY: the caller's promise.
         let to = Location { index: from.index, table: to, row: unsafe { self.next_row(to) } };
         let source = &self.tables.list[from.table];
@@ -236,7 +235,8 @@ impl Storage {
         unsafe {
             self.close_gap(from, last);
             let target = self.table_mut(to.table);
-            push_within_capacity(&mut target.entities, from.index);
+            target.entities.as_mut_ptr().add(to.row).write(from.index);
+            target.entities.set_len(to.row + 1);
             target.sparse_hints |= hints;
         }
         self.slots.relocate(from.index, to.table, to.row);
@@ -302,101 +302,188 @@ impl Storage {
             }
         }
     }
+}
 
-    /// Gives an entity a value, and returns the one that it replaces. If that is indexed, its
-    /// entry has just been prepared.
-    ///
-    /// # Safety
-    ///
-    /// `component` is the index of `C`. Unless that is sparse, the table of `at` has it, and
-    /// the row holds a value of it exactly if table `from` has it too.
-    #[inline(always)]
-    pub(crate) unsafe fn put<C: Component>(
-        &mut self,
-        component: usize,
-        (from, at): (Option<usize>, Location),
-        value: C,
-        enabled: bool,
-    ) -> Option<C> {
-        // SAFETY: the caller's promise.
-        let store = unsafe { self.stores.get_unchecked_mut(component) };
-        let (table, (column, row, held)) = if C::Presence::SPARSE {
-            // SAFETY: the entity is in this table.
-            let hints = unsafe { &mut self.tables.list.get_unchecked_mut(at.table).sparse_hints };
-            if *hints & store.sparse_hint == 0 {
-                core::hint::cold_path();
-                *hints |= store.sparse_hint;
-            }
-            (0, store.insert_sparse(at.index))
-        } else {
-            let held = from.is_some_and(|from| !store.column(from).is_null());
-            // SAFETY: the caller's promise.
-            (at.table, (unsafe { store.column_of(at.table) }, at.row, held))
-        };
-        if C::Presence::TOGGLE {
-            store.set_enabled(table, row, enabled);
-        }
-        if C::TRACKED {
-            store.note_put(at.index, held);
-        }
-        if const { C::ROLE.is_indexed() }
-            && let Some(index) = &mut store.index
-        {
-            index.redeem(at.index);
-        }
-        // SAFETY: the row is in its column (2). If it holds a value, that is read only once.
-        unsafe {
-            let address = C::Layout::row(column, row);
-            let old = if held { Some(C::Layout::read(address)) } else { None };
-            C::Layout::write(address, value);
-            old
-        }
+/// Consecutive rows of one column.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ColumnRun {
+    pub(super) component: usize,
+    pub(super) table: usize,
+    pub(super) first: usize,
+    pub(super) rows: usize,
+}
+
+impl Storage {
+    /// All the rows that hold a value which takes memory, or needs a drop.
+    pub(super) fn column_runs(&self) -> impl Iterator<Item = ColumnRun> {
+        let run = |component, table, rows| ColumnRun { component, table, first: 0, rows };
+        let tabled = self.tables.list.iter().enumerate().flat_map(move |(id, table)| {
+            table.columns.iter().map(move |column| run(column.component, id, table.entities.len()))
+        });
+        let members = |component: usize| self.stores[component].sparse.members().len();
+        let sparse =
+            self.sparse.iter().map(move |&component| run(component, 0, members(component)));
+        tabled.chain(sparse).filter(|run| run.rows != 0)
     }
 
-    /// Takes a value from an entity, enabled or not.
-    ///
-    /// # Safety
-    ///
-    /// `component` is the index of `C`.
-    #[inline(always)]
-    pub(crate) unsafe fn take<C: Component>(
-        &mut self,
+    /// Each column of a component that has values: its table, and the entity in each row.
+    pub(crate) fn columns_of(&self, component: usize) -> impl Iterator<Item = (usize, &[u32])> {
+        let store = &self.stores[component];
+        let tables = if store.info.sparse { &[] } else { self.tables() };
+        let tabled = tables.iter().map(|table| &*table.entities).enumerate();
+        let tabled = tabled.filter(|(table, _)| !store.column(*table).is_null());
+        tabled.chain([(0, store.sparse.members())]).filter(|(_, entities)| !entities.is_empty())
+    }
+
+    /// The error for a call about a component that names a dead entity.
+    #[cold]
+    pub(super) fn no_such_entity(&self, entity: Entity, component: usize) -> Error {
+        Error::NoSuchEntity { entity, component: Some(self.stores[component].info.display_name()) }
+    }
+
+    /// Whether a component's rules would hold for the entity at `at`, or for a new one. `change`
+    /// says whether a component will be present, for those that are about to change. An error
+    /// names `entity`.
+    pub(crate) fn check_rules(
+        &self,
+        rules: &Rules,
+        at: Option<Location>,
+        entity: Option<Entity>,
         component: usize,
-        at: Location,
-    ) -> Option<C> {
-        // SAFETY: the caller's promise.
-        let store = unsafe { self.stores.get_unchecked_mut(component) };
-        if const { C::ROLE.is_indexed() }
-            && let Some(index) = &mut store.index
-        {
-            index.leave(at.index);
+        change: &dyn Fn(usize) -> Option<bool>,
+    ) -> Result<(), Error> {
+        let stores = &self.stores;
+        let present = |index| change(index).or_else(|| stores[index].state(at?)).unwrap_or(false);
+        let mut rules = rules.0.get(component).into_iter().flatten();
+        let is_broken = |rule: &&Rule| {
+            present(rule.subject.index()) && present(rule.other.index()) != rule.requires
+        };
+        let Some(rule) = rules.find(is_broken) else { return Ok(()) };
+        let [component, other] =
+            [rule.subject, rule.other].map(|member| stores[member.index()].info.display_name());
+        Err(if rule.requires {
+            Error::Requires { entity, component, required: other }
+        } else {
+            Error::Excludes { entity, component, excluded: other }
+        })
+    }
+}
+
+impl Storage {
+    #[inline]
+    pub(crate) fn links(&self, relation: usize) -> &Graph {
+        self.stores[relation].links.as_ref().expect("it is a relation")
+    }
+
+    #[inline]
+    fn links_mut(&mut self, relation: usize) -> &mut Graph {
+        self.stores[relation].links.as_mut().expect("it is a relation")
+    }
+
+    /// Links two entities, in place of any link that the relation has no room for beside it.
+    #[inline]
+    pub(super) fn link(
+        &mut self,
+        (relation, linking): (usize, Linking),
+        source: Entity,
+        target: Entity,
+    ) -> Result<(), Error> {
+        let name = |storage: &Self| storage.stores[relation].info.display_name();
+        let (Some(from), Some(to)) = (self.slots.find(source), self.slots.find(target)) else {
+            let dead = if self.slots.find(source).is_none() { source } else { target };
+            return Err(Error::DeadLink { relation: name(self), source, target, dead });
+        };
+        let links = self.links_mut(relation);
+        if links.contains(from.index, to.index) {
+            return Ok(());
         }
-        if C::Presence::SPARSE {
-            // SAFETY: a sparse store has this column.
-            let column = unsafe { store.column_of(0) };
-            let (row, last) = store.sparse.remove(at.index)?;
-            if C::Presence::TOGGLE {
-                store.move_bits(0, row, last, None);
+        if linking.acyclic && links.would_cycle(from.index, to.index) {
+            return Err(Error::Cycle { relation: name(self), source, target });
+        }
+        if !linking.many_targets {
+            links.pop(End::Source, from.index);
+        }
+        if !linking.many_sources {
+            links.pop(End::Target, to.index);
+        }
+        links.insert(from.index, to.index);
+        for table in [from.table, to.table] {
+            self.tables.list[table].sparse_hints |= self.stores[relation].sparse_hint;
+        }
+        Ok(())
+    }
+
+    pub(super) fn unlink(
+        &mut self,
+        relation: usize,
+        source: Entity,
+        target: Entity,
+    ) -> Result<(), Error> {
+        let from = self.slots.find(source).ok_or_else(|| self.no_such_entity(source, relation))?;
+        let to = self.slots.find(target);
+        if to.is_some_and(|to| self.links_mut(relation).remove(from.index, to.index)) {
+            return Ok(());
+        }
+        let relation = self.stores[relation].info.display_name();
+        Err(Error::NotLinked { relation, source, target })
+    }
+
+    pub(super) fn unlink_all(&mut self, relation: usize, source: Entity) -> Result<(), Error> {
+        let from = self.slots.find(source).ok_or_else(|| self.no_such_entity(source, relation))?;
+        while self.links_mut(relation).pop(End::Source, from.index).is_some() {}
+        Ok(())
+    }
+}
+
+impl Storage {
+    /// The rows that a table has room for.
+    pub(crate) fn capacity(&self, table: usize) -> usize {
+        self.tables.list[table].capacity
+    }
+
+    /// The tables that have no rows. Table 0 is always there, and doesn't count.
+    pub(crate) fn count_empty_tables(&self) -> usize {
+        self.tables().iter().skip(1).filter(|table| table.entities.is_empty()).count()
+    }
+
+    /// Removes those tables, and returns how many there were. It moves no row.
+    pub(super) fn remove_empty_tables(&mut self) -> usize {
+        let count = self.count_empty_tables();
+        if count == 0 {
+            return 0;
+        }
+        self.tables.remove_empty(&mut self.stores);
+        self.last_despawned = (!0, 0);
+        for (id, table) in self.tables.list.iter().enumerate() {
+            for (row, &index) in table.entities.iter().enumerate() {
+                self.slots.relocate(index, id, row);
             }
-            // SAFETY: both rows hold values (2). What ends up in `last` is never dropped.
-            return Some(unsafe {
-                let value = C::Layout::read(C::Layout::row(column, row));
-                C::Layout::retire_row(column, row, last);
-                value
-            });
         }
-        store.find(false, at)?;
-        let how = TableEdge { bundle: 0, detail: component as u64 };
-        let to = self.repeat(at.table, how).unwrap_or_else(|| {
-            self.follow(at.table, how, &|set| set.retain(|&other| other != component))
-        });
-        // SAFETY: the row holds a value (2). `to` lacks only that column, and has no other.
-        // Growing may panic, so the copy isn't ours to drop until the entity has left.
-        unsafe {
-            let address = self.stores.get_unchecked(component).address::<C>(at.table, at.row);
-            let value = ManuallyDrop::new(C::Layout::read(address));
-            self.relocate(at, to);
-            Some(ManuallyDrop::into_inner(value))
+        count
+    }
+
+    /// Moves no row, and keeps every table, slot and free handle in its place.
+    pub(super) fn shrink_to_fit(&mut self) {
+        for (id, table) in self.tables.list.iter_mut().enumerate() {
+            table.capacity = table.entities.len();
+            table.entities.shrink_to_fit();
+            table.generations = Vec::new();
+            for column in &mut table.columns {
+                let store = &mut self.stores[column.component];
+                // SAFETY: those are the table's rows, and its capacity.
+                unsafe { store.shrink_column(id, table.capacity) };
+                column.data = store.column(id);
+            }
+        }
+        self.tables.shrink_to_fit();
+        self.stores.iter_mut().for_each(Store::shrink_the_rest);
+        self.slots.shrink_to_fit();
+        self.allocator.get_mut().free.shrink_to_fit();
+        self.cascading.shrink_to_fit();
+        // Last, as it runs the `Drop` of removed values.
+        for tracker in self.stores.iter_mut().flat_map(|store| &mut store.tracker) {
+            tracker.dirty.shrink_to_fit();
+            tracker.journal.get_mut().shrink_to_fit();
         }
     }
 }

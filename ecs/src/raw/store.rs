@@ -1,18 +1,19 @@
-//! Everything that is stored for one component type.
+//! The stores, which hold each component's columns, and the tables, which say whose rows those are.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::ops::Range;
 use core::{mem, ptr};
 
-use super::block::Address;
-use super::column::Column;
-use super::component::{Component, ComponentInfo};
-use super::index::Index;
+use hashbrown::HashTable;
+
+use super::column::{Column, ComponentInfo, MoveRow, RetireRow};
+use super::component::Component;
 use super::journal::Tracker;
 use super::layout::Layout;
-use super::sparse::SparseSet;
-use crate::collections::{BLOCK, Graph};
+use super::scalars::Address;
+use crate::collections::{BLOCK, Graph, SparseSet, ValueIndex};
 use crate::entity::Location;
 
 /// One component's columns, by table. A sparse component has just one, filed as table 0,
@@ -28,9 +29,9 @@ pub struct Store {
     pub(super) tables: Vec<u64>,
     pub(crate) sparse: SparseSet,
     pub(crate) tracker: Option<Box<Tracker>>,
-    pub(crate) index: Option<Box<Index>>,
+    pub(super) index: Option<Box<ValueIndex>>,
     /// For a relation.
-    pub(crate) links: Option<Box<Graph>>,
+    pub(super) links: Option<Box<Graph>>,
     /// This store's bit in [`Table::sparse_hints`](super::Table).
     pub(super) sparse_hint: u64,
 }
@@ -49,7 +50,7 @@ impl Store {
             tables: Vec::new(),
             sparse: SparseSet::default(),
             tracker: info.tracker.map(|new| new()),
-            index: info.role.is_indexed().then(|| Box::new(Index::new())),
+            index: info.role.is_indexed().then(Box::default),
             links: info.role.linking().map(|linking| Box::new(Graph::new(linking.many_targets))),
             sparse_hint,
         };
@@ -99,13 +100,10 @@ impl Store {
         }
     }
 
-    /// Gives a sparse component with no members room for this many.
-    pub(super) fn reserve_members(&mut self, count: usize) {
-        if self.sparse.members.capacity() < count {
-            let larger = Vec::with_capacity(count.max(2 * self.sparse.members.capacity()));
-            self.grow(0, larger.capacity());
-            self.sparse.members = larger;
-        }
+    /// Gives a sparse component room for more members.
+    pub(super) fn reserve_members(&mut self, more: usize) {
+        let Self { info, columns, enabled, sparse, .. } = self;
+        sparse.reserve(more, |rows| grow(info, &mut columns[0], enabled.first_mut(), rows));
     }
 
     pub(super) fn grow(&mut self, table: usize, rows: usize) {
@@ -121,6 +119,11 @@ impl Store {
     #[inline(always)]
     pub fn members(&self) -> &[u32] {
         self.sparse.members()
+    }
+
+    /// It panics unless the component is indexed.
+    pub fn index(&self) -> &ValueIndex {
+        self.index.as_ref().expect("the component is indexed")
     }
 
     /// The links, if this is the store of a relation.
@@ -145,7 +148,7 @@ impl Store {
 
     /// The start of a table's column, or null if it has none.
     #[inline]
-    pub fn column(&self, table: usize) -> *mut u8 {
+    pub(super) fn column(&self, table: usize) -> *mut u8 {
         match self.columns.get(table) {
             Some(column) => column.data,
             None => ptr::null_mut(),
@@ -156,7 +159,7 @@ impl Store {
     ///
     /// The table has a column.
     #[inline(always)]
-    pub unsafe fn column_of(&self, table: usize) -> *mut u8 {
+    pub(super) unsafe fn column_of(&self, table: usize) -> *mut u8 {
         // SAFETY: the caller's promise.
         unsafe { self.columns.get_unchecked(table).data }
     }
@@ -203,7 +206,7 @@ impl Store {
     }
 
     #[inline]
-    pub fn set_enabled(&mut self, table: usize, row: usize, on: bool) {
+    pub(super) fn set_enabled(&mut self, table: usize, row: usize, on: bool) {
         let bits = &mut self.enabled[table][row / BLOCK];
         *bits = *bits & !(1 << (row % BLOCK)) | u64::from(on) << (row % BLOCK);
     }
@@ -236,9 +239,9 @@ impl Store {
         if let Some(row) = self.sparse.row(index) {
             return (row, true);
         }
-        let Self { info, columns, enabled, sparse, .. } = self;
-        sparse.make_room(index, |rows| grow(info, &mut columns[0], enabled.first_mut(), rows));
-        (sparse.try_push(index).expect("room was just made"), false)
+        self.sparse.add_page(index);
+        self.reserve_members(1);
+        (self.sparse.try_push(index).expect("room was just made"), false)
     }
 
     /// Moves the enabled bit of `last` to `row`, and that of `row` to its new home, if any.
@@ -255,6 +258,51 @@ impl Store {
         }
         self.set_enabled(table, row, self.is_enabled(table, last));
     }
+
+    /// The bytes of a table's column, or of column 0 for a sparse component.
+    pub(crate) fn column_bytes(&self, table: usize) -> usize {
+        self.columns.get(table).map_or(0, |column| column.bytes)
+    }
+
+    pub(crate) fn value_bytes(&self) -> usize {
+        self.columns.iter().map(|column| column.bytes).sum()
+    }
+
+    /// # Safety
+    ///
+    /// The table or set has no more than `rows` rows, and counts on no more room. The caller
+    /// corrects any copy of the column's address.
+    pub(super) unsafe fn shrink_column(&mut self, table: usize, rows: usize) {
+        if let Some(enabled) = self.enabled.get_mut(table) {
+            enabled.truncate(rows.div_ceil(BLOCK));
+            enabled.shrink_to_fit();
+        }
+        self.columns[table].shrink(&self.info, rows);
+    }
+
+    pub(super) fn shrink_the_rest(&mut self) {
+        self.columns.shrink_to_fit();
+        self.enabled.shrink_to_fit();
+        self.tables.shrink_to_fit();
+        if self.info.sparse {
+            self.sparse.shrink();
+            // SAFETY: a set counts on the room that its members have, and no table has its column.
+            unsafe { self.shrink_column(0, self.sparse.capacity()) };
+        }
+        self.index.iter_mut().for_each(|index| index.shrink());
+        self.links.iter_mut().for_each(|links| links.shrink());
+    }
+
+    /// Copies which entities have the component, and in what state.
+    pub(super) fn copy_members(&mut self, source: &Self) {
+        for (bits, source) in self.enabled.iter_mut().zip(&source.enabled) {
+            let words = bits.len().min(source.len());
+            bits[..words].copy_from_slice(&source[..words]);
+        }
+        self.sparse.copy_members(&source.sparse);
+        self.index.clone_from(&source.index);
+        self.links.clone_from(&source.links);
+    }
 }
 
 #[cold]
@@ -270,5 +318,203 @@ impl Drop for Store {
         for column in self.columns.drain(..) {
             column.free(&self.info);
         }
+    }
+}
+
+/// The entities that have one set of components, sparse ones aside. The values are in the
+/// components' stores.
+pub struct Table {
+    /// The index of the entity in each row.
+    pub(crate) entities: Vec<u32>,
+    /// The generations of its first rows, for the kernels that want handles without a lookup.
+    /// It stays empty until [one asks](super::Storage::cache_generations).
+    pub(super) generations: Vec<u32>,
+    /// The rows that `entities` and every column have room for.
+    pub(super) capacity: usize,
+    /// Sorted.
+    pub(super) components: Box<[usize]>,
+    /// The components that have anything to move or drop: all but the plain markers.
+    pub(super) columns: Box<[TableColumn]>,
+    /// Whether any value must be dropped, or its tracker or index told, when its entity goes.
+    pub(super) needs_drop: bool,
+    pub(super) has_toggles: bool,
+    /// The sparse stores that an entity here may be in, so that a despawn asks no others.
+    pub(super) sparse_hints: u64,
+    /// The last edge that was taken from here, and its target. Structural changes come in runs.
+    pub(super) last_edge: (TableEdge, usize),
+}
+
+impl Table {
+    #[inline(always)]
+    pub fn entities(&self) -> &[u32] {
+        &self.entities
+    }
+
+    pub fn components(&self) -> &[usize] {
+        &self.components
+    }
+}
+
+/// What it takes to move a row of one column, copied from its store to be near at hand.
+pub(super) struct TableColumn {
+    pub component: usize,
+    pub data: *mut u8,
+    pub move_row: MoveRow,
+    pub retire_row: RetireRow,
+}
+
+/// Identifies a change to a set of components: equal edges make equal changes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct TableEdge {
+    /// The address of a bundle's description, or 0 for a removal.
+    pub(super) bundle: usize,
+    /// Which of the bundle's `Option`s are `Some`, or the component to remove.
+    pub(super) detail: u64,
+}
+
+impl TableEdge {
+    const NONE: Self = Self { bundle: 0, detail: u64::MAX };
+
+    #[inline]
+    fn hash(self, from: usize) -> u64 {
+        let key = self.bundle as u64 ^ self.detail.rotate_left(24) ^ (from as u64) << 44;
+        let wide = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
+        wide as u64 ^ (wide >> 64) as u64
+    }
+}
+
+/// All tables, in the order in which they were first needed. Table 0 has no components.
+pub(super) struct Tables {
+    pub list: Vec<Table>,
+    by_components: BTreeMap<Box<[usize]>, usize>,
+    /// Every edge that was taken so far, between its two tables.
+    edges: HashTable<(usize, TableEdge, usize)>,
+}
+
+impl Tables {
+    pub fn new() -> Self {
+        let mut tables =
+            Self { list: Vec::new(), by_components: BTreeMap::new(), edges: HashTable::new() };
+        tables.add(Box::default(), &mut []);
+        tables
+    }
+
+    /// The table that an edge leads to. `edit` makes the same change to a list of components.
+    pub fn edge_target(
+        &mut self,
+        stores: &mut [Store],
+        from: usize,
+        edge: TableEdge,
+        edit: &dyn Fn(&mut Vec<usize>),
+    ) -> usize {
+        let known = self.edges.find(edge.hash(from), |m| (m.0, m.1) == (from, edge)).map(|m| m.2);
+        let to = known.unwrap_or_else(|| self.add_edge(stores, from, edge, edit));
+        self.list[from].last_edge = (edge, to);
+        to
+    }
+
+    /// Finds or makes the table with the components of `from` as `edit` changes them.
+    #[cold]
+    fn add_edge(
+        &mut self,
+        stores: &mut [Store],
+        from: usize,
+        edge: TableEdge,
+        edit: &dyn Fn(&mut Vec<usize>),
+    ) -> usize {
+        let mut components = self.list[from].components.to_vec();
+        edit(&mut components);
+        let to = self.with(components, stores);
+        self.edges.insert_unique(edge.hash(from), (from, edge, to), |m| m.1.hash(m.0));
+        to
+    }
+
+    /// Finds or makes the table for an entity with these components.
+    pub fn with(&mut self, mut components: Vec<usize>, stores: &mut [Store]) -> usize {
+        components.retain(|&component| !stores[component].info.sparse);
+        components.sort_unstable();
+        components.dedup();
+        let known = self.by_components.get(&*components).copied();
+        known.unwrap_or_else(|| self.add(components.into(), stores))
+    }
+
+    /// Forgets all but the first `len` tables. The others must be empty.
+    pub fn truncate(&mut self, len: usize, stores: &mut [Store]) {
+        if len == self.list.len() {
+            return;
+        }
+        self.list.truncate(len);
+        self.list.iter_mut().for_each(|table| table.last_edge = (TableEdge::NONE, 0));
+        self.by_components.retain(|_, id| *id < len);
+        self.edges.retain(|&mut (from, _, to)| from.max(to) < len);
+        stores.iter_mut().filter(|store| !store.info.sparse).for_each(|store| store.truncate(len));
+    }
+
+    /// Forgets the tables that have no rows, but for table 0. The rest keep their order, and get
+    /// new numbers, which the caller must give to their entities' slots.
+    pub fn remove_empty(&mut self, stores: &mut [Store]) {
+        let is_kept = |table: &Table| !table.entities.is_empty() || table.components.is_empty();
+        let kept: Vec<_> = (0..self.list.len()).filter(|&id| is_kept(&self.list[id])).collect();
+        stores.iter_mut().filter(|it| !it.info.sparse).for_each(|it| it.keep_columns(&kept));
+        self.list.retain(is_kept);
+        self.list.iter_mut().for_each(|table| table.last_edge = (TableEdge::NONE, 0));
+        self.by_components = self
+            .list
+            .iter()
+            .enumerate()
+            .map(|(id, table)| (table.components.clone(), id))
+            .collect();
+        self.shrink_to_fit();
+    }
+
+    /// The edges are a cache, and are found again.
+    pub fn shrink_to_fit(&mut self) {
+        self.list.shrink_to_fit();
+        self.edges = HashTable::new();
+    }
+
+    /// The bytes that describe the tables and lead to them, whatever their rows.
+    pub fn bytes(&self) -> usize {
+        // A B-tree doesn't tell its size. Its nodes are about two thirds full.
+        let entry = size_of::<(Box<[usize]>, usize)>() * 3 / 2;
+        let own = |table: &Table| {
+            2 * size_of_val(&*table.components) + size_of_val(&*table.columns) + entry
+        };
+        self.list.capacity() * size_of::<Table>()
+            + self.list.iter().map(own).sum::<usize>()
+            + self.edges.allocation_size()
+    }
+
+    fn add(&mut self, components: Box<[usize]>, stores: &mut [Store]) -> usize {
+        let id = self.list.len();
+        assert!(u32::try_from(id).is_ok(), "a world has room for 2^32 tables");
+        for &component in &components {
+            stores[component].add_column(id);
+        }
+        let needs_drop = |component: &usize| {
+            let info = &stores[*component].info;
+            info.drop_rows.is_some() || info.tracker.is_some() || info.role.is_indexed()
+        };
+        let has_data = |component: &usize| {
+            let info = &stores[*component].info;
+            info.row_bytes != 0 || info.toggle || needs_drop(component)
+        };
+        let column = |&component: &usize| {
+            let ComponentInfo { move_row, retire_row, .. } = stores[component].info;
+            TableColumn { component, data: stores[component].column(id), move_row, retire_row }
+        };
+        self.list.push(Table {
+            entities: Vec::new(),
+            generations: Vec::new(),
+            capacity: 0,
+            columns: components.iter().filter(|c| has_data(c)).map(column).collect(),
+            has_toggles: components.iter().any(|&component| stores[component].info.toggle),
+            needs_drop: components.iter().any(needs_drop),
+            components: components.clone(),
+            sparse_hints: 0,
+            last_edge: (TableEdge::NONE, 0),
+        });
+        self.by_components.insert(components, id);
+        id
     }
 }

@@ -8,7 +8,7 @@ use super::kernel::{
 use super::matcher::{Block, MatchedTables, Matcher};
 use super::span::Span;
 use super::storage::Storage;
-use super::table::Table;
+use super::store::Table;
 use super::term::{QueryData, Row};
 use super::world::Core;
 use crate::collections::{BLOCK, set_bits};

@@ -1,10 +1,10 @@
 //! The terms for one enabled component: `&C`, `&mut C`, `Ref<C>` and `Mut<C>`.
 
-use super::block::{Address, Bases};
 use super::component::{Component, Presence};
 use super::guard::{Mark, Mut, Ref};
 use super::layout::{Layout, Never};
 use super::matcher::ComponentMatcher;
+use super::scalars::{Address, Bases};
 use super::schema::Has;
 use super::storage::Storage;
 use super::term::{ColumnPart, Columns, DataIn, Field, QueryData, ReadOnly, Row, Viewable};

@@ -4,9 +4,9 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
+use super::component::SingleTarget;
 use super::filter::{FilterIn, Linked, QueryFilter};
 use super::matcher::{Block, Matcher};
-use super::relation::SingleTarget;
 use super::schema::HasRelation;
 use super::storage::Storage;
 use super::term::{DataIn, Field, QueryData, ReadOnly, Row, Viewable};

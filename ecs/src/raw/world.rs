@@ -1,11 +1,26 @@
-//! The fields of a world.
+//! The fields of a world, and the typed ways to reach them.
+//!
+//! Invariants:
+//! 1. The storage of a `World<S>` has the components of `S`, in order.
+//! 2. Once a world is made, the cell of each resource that isn't external has a value.
+//! 3. Systems run only while their world is borrowed mutably, so a borrow of it shows that none is.
 
-use super::schema::Schema;
-use super::settings::Settings;
+use super::column::ComponentInfo;
+use super::component::{Component, Presence};
+use super::erased::{CellMut, CellRef, IdleStorage};
+use super::guard::{Mark, Mut, Ref, StoreMut, StoreRef};
+use super::layout::Never;
+use super::rebuild::LoadedStorage;
+use super::resource::{EventUpdate, External, Listed, Resource};
+use super::scalars::Address;
+use super::schema::{Has, HasResource, Schema};
 use super::storage::Storage;
-use crate::entity::Allocator;
-use crate::meta::Rules;
-use crate::progress::WorldState;
+use crate::collections::{Channel, Readers};
+use crate::entity::{Allocator, Entity};
+use crate::error::Error;
+use crate::meta::{Access, ENABLED, Linking, Mode, Rules, VTables, check_writes, emit_error};
+use crate::progress::{Removal, WorldState};
+use crate::threads::Threading;
 use crate::time::Timeline;
 
 /// Entities, their components, and the resources that the schema `S` lists.
@@ -35,7 +50,7 @@ use crate::time::Timeline;
 pub struct World<S: Schema> {
     /// First, so that a pointer to the world is one to its core.
     pub(crate) core: Core,
-    pub(crate) resources: S::Resources,
+    pub(super) resources: S::Resources,
 }
 
 /// The part of a world whose type doesn't depend on the schema.
@@ -43,17 +58,37 @@ pub struct Core {
     pub(crate) storage: Storage,
     pub(crate) settings: Settings,
     pub(crate) state: WorldState,
-    pub(crate) rules: Rules,
+    pub(super) rules: Rules,
+}
+
+/// The components of a schema, by index.
+pub fn components<S: Schema>() -> impl Iterator<Item = &'static ComponentInfo> {
+    S::MODULES.iter().flat_map(|module| module.components)
 }
 
 impl Core {
-    pub(crate) fn new<S: Schema>() -> Self {
+    fn new<S: Schema>(loaded: Option<LoadedStorage>) -> Self {
         Self {
-            storage: Storage::new(&mut S::MODULES.iter().flat_map(|module| module.components)),
+            storage: loaded.map_or_else(|| Storage::new(&mut components::<S>()), |it| it.0),
             settings: Settings::new(),
             state: WorldState::new(Timeline::new()),
             rules: Rules::new(S::RULES),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    #[inline(always)]
+    pub(crate) fn state(&self) -> &WorldState {
+        &self.state
+    }
+
+    #[inline(always)]
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
     }
 }
 
@@ -78,21 +113,360 @@ impl<S: Schema> World<S> {
     pub(crate) fn state_mut(&mut self) -> &mut WorldState {
         &mut self.core.state
     }
+
+    pub(crate) fn rules(&self) -> &Rules {
+        &self.core.rules
+    }
+
+    pub(crate) fn settings_mut(&mut self) -> &mut Settings {
+        &mut self.core.settings
+    }
+
+    /// Despawns an entity, and says whether it was alive.
+    #[inline]
+    pub(crate) fn despawn_if_alive(&mut self, entity: Entity) -> bool {
+        self.core.storage.despawn(entity)
+    }
+
+    pub(crate) fn despawn_all(&mut self) {
+        self.core.storage.clear();
+    }
+
+    #[inline]
+    pub(crate) fn add_link(
+        &mut self,
+        relation: (usize, Linking),
+        source: Entity,
+        target: Entity,
+    ) -> Result<(), Error> {
+        self.core.storage.link(relation, source, target)
+    }
+
+    /// Cuts the link to `target`, or else all the links of the source.
+    #[inline]
+    pub(crate) fn cut_links(
+        &mut self,
+        relation: usize,
+        source: Entity,
+        target: Option<Entity>,
+    ) -> Result<(), Error> {
+        match target {
+            Some(target) => self.core.storage.unlink(relation, source, target),
+            None => self.core.storage.unlink_all(relation, source),
+        }
+    }
+
+    pub(crate) fn shrink_storage(&mut self) {
+        self.core.storage.shrink_to_fit();
+    }
+
+    pub(crate) fn drop_empty_tables(&mut self) -> usize {
+        self.core.storage.remove_empty_tables()
+    }
+
+    /// A world with this storage or an empty one, and with the resources that `give` gives it. It
+    /// panics if that leaves out a resource with no default.
+    pub(crate) fn assemble(
+        loaded: Option<LoadedStorage>,
+        give: impl FnOnce(&mut Unfinished<'_, S>),
+    ) -> Self {
+        assert!(loaded.as_ref().is_none_or(|it| it.0.is_for(components::<S>())));
+        let mut world = Self { core: Core::new::<S>(loaded), resources: S::Resources::default() };
+        give(&mut Unfinished(&mut world));
+        S::fill_all(&mut world.resources);
+        world
+    }
+
+    pub(crate) fn swap_storage(&mut self, loaded: &mut LoadedStorage) {
+        assert!(loaded.0.is_for(components::<S>()));
+        core::mem::swap(&mut self.core.storage, &mut loaded.0);
+    }
+
+    /// A world with the members, the settings and the clock of this one.
+    pub(crate) fn with_cloned_members(&self) -> Self {
+        let mut core = Core::new::<S>(None);
+        core.settings = self.core.settings;
+        core.state = WorldState::new(self.core.state.timeline.sharing_clock());
+        let mut world = Self { core, resources: S::Resources::default() };
+        // This gives each resource that isn't external its value (2).
+        world.clone_members_from(self);
+        world
+    }
+
+    /// Copies the entities, and the resources that aren't external. It panics unless all are `Clone`.
+    pub(crate) fn clone_members_from(&mut self, source: &Self) {
+        const CHECKED: &str = "every member can be cloned";
+        let cloner = |component| VTables::component(S::CLONERS, component).expect(CHECKED);
+        self.core.storage.copy_from(source.idle(), &cloner);
+        let infos = S::MODULES.iter().flat_map(|module| module.resources);
+        for (index, (info, cloner)) in infos.zip(VTables::resources(S::CLONERS)).enumerate() {
+            if !info.external {
+                cloner.expect(CHECKED)(self.cell_at_mut(index), source.cell_at(index));
+            }
+        }
+    }
+
+    pub(crate) fn idle(&self) -> IdleStorage<'_> {
+        // SAFETY: the world is borrowed for as long, so no system runs (3).
+        unsafe { IdleStorage::new(&self.core.storage) }
+    }
+
+    /// The readers of a component's removals, if it is tracked.
+    pub(crate) fn removal_readers_mut(&mut self, component: usize) -> Option<&mut dyn Readers> {
+        Some(self.core.storage.stores[component].tracker.as_mut()?.journal.get_mut().readers_mut())
+    }
+
+    /// The cell of a resource or an event.
+    pub(crate) fn cell_at(&self, index: usize) -> CellRef<'_> {
+        // SAFETY: `Schema` vouches that it is in the world, which is borrowed for as long.
+        CellRef::new(unsafe { &*S::cell_at(&self.resources, index) })
+    }
+
+    pub(crate) fn cell_at_mut(&mut self, index: usize) -> CellMut<'_> {
+        // SAFETY: `Schema` vouches that it is in the world, which is borrowed mutably for as long.
+        CellMut::new(unsafe { &mut *S::cell_at(&self.resources, index) })
+    }
+
+    #[inline]
+    pub(crate) fn resource_value<R: Resource>(&self) -> Option<&R>
+    where
+        S: HasResource<R>,
+    {
+        // SAFETY: a cell is written only while the world is borrowed mutably (3).
+        unsafe { &*S::cell(&self.resources).get() }.as_ref()
+    }
+
+    #[inline]
+    pub(crate) fn resource_value_mut<R: Resource>(&mut self) -> Option<&mut R>
+    where
+        S: HasResource<R>,
+    {
+        self.cell_mut().as_mut()
+    }
+
+    pub(crate) fn replace_resource<R: Resource>(&mut self, value: R) -> Option<R>
+    where
+        S: HasResource<R>,
+    {
+        self.cell_mut().replace(value)
+    }
+
+    /// Only an external resource can be taken, which keeps (2).
+    pub(crate) fn take_resource<R: External>(&mut self) -> Option<R>
+    where
+        S: HasResource<R>,
+    {
+        self.cell_mut().take()
+    }
+
+    /// Visits the resources that have work at the start of a tick.
+    pub(crate) fn pump(&mut self, mut visit: impl FnMut(&mut dyn EventUpdate, &Core)) {
+        S::pump_all(&mut self.resources, &mut |resource| visit(resource, &self.core));
+    }
+
+    pub(crate) fn resource_and_core<R: Listed>(&mut self) -> (&mut R, &Core)
+    where
+        S: HasResource<R>,
+    {
+        // SAFETY: the world is borrowed mutably for as long, and no resource is in the core.
+        let cell = unsafe { &mut *S::cell(&self.resources).get() };
+        (cell.as_mut().expect("a listed resource has a value"), &self.core)
+    }
+
+    #[inline]
+    fn cell_mut<R: Resource>(&mut self) -> &mut Option<R>
+    where
+        S: HasResource<R>,
+    {
+        // SAFETY: the world is borrowed mutably for as long.
+        unsafe { &mut *S::cell(&self.resources).get() }
+    }
+
+    /// An entity's component, unless it lacks it, it is disabled, or the handle is stale.
+    #[inline]
+    pub fn get<C: Component>(&self, entity: Entity) -> Option<Ref<'_, C>>
+    where
+        S: Has<C>,
+    {
+        // SAFETY: the address holds a `C`, and the world is borrowed for as long.
+        Some(unsafe { Ref::new(self.address::<C>(entity)?) })
+    }
+
+    /// As [`get`](Self::get), for writing. It doesn't compile for an indexed component.
+    #[inline]
+    pub fn get_mut<C: Component>(&mut self, entity: Entity) -> Option<Mut<'_, C>>
+    where
+        S: Has<C>,
+    {
+        const {
+            let write = Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::Write };
+            emit_error(&check_writes(&write));
+        };
+        let (at, mut mark) = (self.address::<C>(entity)?, Mark::None);
+        if const { C::TRACKED } {
+            mark = Mark::Alone(&self.core.storage.stores[S::INDEX].tracker().dirty, entity.index());
+        }
+        // SAFETY: the address holds a `C`, and the world is borrowed mutably for as long.
+        Some(unsafe { Mut::new(at, mark, Never::PLAINLY) })
+    }
+
+    #[inline(always)]
+    pub(crate) fn store<C: Component>(&self) -> StoreRef<'_, C>
+    where
+        S: Has<C>,
+    {
+        // SAFETY: the storage is this world's, and no system runs while that is borrowed.
+        unsafe { StoreRef::new::<S>(&self.core.storage) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn store_mut<C: Component>(&mut self) -> StoreMut<'_, C>
+    where
+        S: Has<C>,
+    {
+        // SAFETY: `Has` gives the index of `C` in this storage (1).
+        unsafe { StoreMut::at(&mut self.core.storage, S::INDEX) }
+    }
+
+    /// The removed values of a tracked component, which wait for their readers.
+    pub(crate) fn removals_mut<C: Component>(&mut self) -> &mut Channel<Removal<C>>
+    where
+        S: Has<C>,
+    {
+        self.store_mut::<C>().removals()
+    }
+
+    /// Drops the removed values of a tracked component that have been read.
+    pub(crate) fn trim_removals<C: Component>(&mut self)
+    where
+        S: Has<C>,
+    {
+        self.store_mut::<C>().trim_removals();
+    }
+
+    #[inline(always)]
+    pub(crate) fn address<C: Component>(&self, entity: Entity) -> Option<Address>
+    where
+        S: Has<C>,
+    {
+        let storage = &self.core.storage;
+        // SAFETY: `Has` vouches for the index.
+        let store = unsafe { storage.stores.get_unchecked(S::INDEX) };
+        let (table, row) = store.find(C::Presence::SPARSE, storage.slots.find(entity)?)?;
+        if C::Presence::TOGGLE && !store.is_enabled(table, row) {
+            return None;
+        }
+        // SAFETY: `Has` vouches that this is the store of `C`, and the row was found in it.
+        Some(unsafe { store.address::<C>(table, row) })
+    }
 }
 
+impl<'w, C: Component> StoreRef<'w, C> {
+    /// # Safety
+    ///
+    /// The storage is that of a `World<S>`, and nothing writes the values or the journal of `C`
+    /// during `'w`.
+    #[inline(always)]
+    pub(crate) unsafe fn new<S: Has<C>>(storage: &'w Storage) -> Self {
+        // SAFETY: `Has` gives the index of `C` in the storage of a `World<S>` (1).
+        unsafe { Self::at(storage, S::INDEX) }
+    }
+}
+
+/// A world whose resources may still lack their values, so that it can only be given those. No
+/// other crate can name it, or so implement [`ResourceValues`](crate::ResourceValues).
+pub struct Unfinished<'a, S: Schema>(&'a mut World<S>);
+
+impl<S: Schema> Unfinished<'_, S> {
+    pub(crate) fn give<R: Resource>(&mut self, value: R)
+    where
+        S: HasResource<R>,
+    {
+        self.0.replace_resource(value);
+    }
+
+    pub(crate) fn cell(&mut self, index: usize) -> CellMut<'_> {
+        self.0.cell_at_mut(index)
+    }
+}
+
+/// A schema with no `main_thread` resource. It stands between a world and its auto traits so
+/// that the error names the reason, rather than every field on the way to it.
+#[diagnostic::on_unimplemented(
+    message = "a `World<{Self}>` can't leave its thread: it has a `main_thread` resource",
+    label = "needs a world that is `Send` or `Sync`",
+    note = "keep the world on the thread that made it, or remove `#[resource(main_thread)]`"
+)]
+pub trait Unpinned {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Schema<Resources: Send + Sync>> Unpinned for S {}
+
+// SAFETY: both of its fields are `Send`, by the bounds.
+unsafe impl<S: Schema + Unpinned> Send for World<S> where Core: Send {}
+// SAFETY: both of its fields are `Sync`, by the bounds.
+unsafe impl<S: Schema + Unpinned> Sync for World<S> where Core: Sync {}
+
 impl Core {
+    /// Where the resources are in the world that this is the core of.
     #[inline(always)]
-    pub(crate) fn storage(&self) -> &Storage {
-        &self.storage
+    pub(crate) fn resources<R>(core: *mut Self) -> *const R {
+        #[repr(C)]
+        struct Fields<R>(Core, R);
+        core.wrapping_byte_add(core::mem::offset_of!(Fields<R>, 1)) as *const R
+    }
+}
+
+/// The instructions that loops over entities run on. The world ends up the same with each, but for
+/// the sign of a NaN, and of a zero from a float's `min` or `max`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kernel {
+    /// AVX2 with FMA if this processor has both, else the portable kernel.
+    #[default]
+    Auto,
+    /// Only what the program was compiled for.
+    Portable,
+}
+
+/// Choices that change how fast a world runs, and never its state.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub threading: Threading,
+    /// Only ever true on a processor with AVX2 and FMA.
+    avx2: bool,
+}
+
+impl Settings {
+    pub fn new() -> Self {
+        Self { threading: Threading::Auto, avx2: has_avx2() }
     }
 
     #[inline(always)]
-    pub(crate) fn state(&self) -> &WorldState {
-        &self.state
+    pub fn threading(&self) -> Threading {
+        self.threading
     }
 
+    pub fn set_threading(&mut self, threading: Threading) {
+        self.threading = threading;
+    }
+
+    pub fn set_kernel(&mut self, kernel: Kernel) {
+        self.avx2 = kernel == Kernel::Auto && has_avx2();
+    }
+
+    /// Whether to run the kernels that were built for AVX2.
     #[inline(always)]
-    pub(crate) fn settings(&self) -> &Settings {
-        &self.settings
+    pub fn tuned(&self) -> bool {
+        self.avx2
+    }
+}
+
+fn has_avx2() -> bool {
+    cfg_select! {
+        all(target_arch = "x86_64", feature = "std") => {
+            std::is_x86_feature_detected!("avx2") && std::is_x86_feature_detected!("fma")
+        }
+        _ => cfg!(all(target_feature = "avx2", target_feature = "fma")),
     }
 }

@@ -9,7 +9,7 @@ use super::column::append;
 use super::image::{Directory, Image};
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::error::Error;
-use crate::raw::{Schema, Storage, World};
+use crate::raw::{Schema, Storage, World, bulk_vec};
 
 /// The version of the format that this release writes. A release reads its own version and all
 /// earlier ones.
@@ -33,7 +33,7 @@ impl<S: Schema> World<S> {
     }
 
     pub(super) fn encode(&self, catalogue: &Catalogue) -> Result<Vec<u8>, SaveError> {
-        let mut bytes = Storage::bulk_vec(estimate_size(&self.core.storage, catalogue));
+        let mut bytes = bulk_vec(estimate_size(&self.core.storage, catalogue));
         bytes.resize(HEADER, 0);
         let directory = self.capture(catalogue, &mut bytes)?;
         let values = (bytes.len() - HEADER) as u64;
@@ -111,7 +111,7 @@ fn write_directory(
 /// The reverse of [`write_directory`]. It gives `None` unless the directory takes all the bytes.
 fn read_directory(bytes: &[u8]) -> Option<Directory> {
     let ((outline, count), mut rest) = postcard::take_from_bytes::<(_, usize)>(bytes).ok()?;
-    let mut generations = (count <= rest.len()).then(|| Storage::bulk_vec(count))?;
+    let mut generations = (count <= rest.len()).then(|| bulk_vec(count))?;
     while generations.len() < count {
         let (batch, after) = rest.split_at_checked(BATCH.min(count - generations.len()))?;
         if u32::from(batch.iter().fold(0, |all, byte| all | byte)) < ONE_BYTE {

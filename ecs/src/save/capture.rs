@@ -67,7 +67,7 @@ impl<S: Schema> World<S> {
                 elapsed: time.elapsed,
                 slots: allocator.fresh,
                 free: allocator.free.clone(),
-                tables: storage.tables().iter().map(|table| names(&table.components)).collect(),
+                tables: storage.tables().iter().map(|table| names(table.components())).collect(),
                 notes: Vec::new(),
                 progress: self.saved_bookmarks(catalogue),
             },
@@ -122,12 +122,12 @@ fn capture_component(
     }
     section.holders = store.info.sparse.then(|| store.sparse.members().to_vec());
     if matches!(store.info.role, Role::Index) {
-        notes.index_order = storage.index(entry.index).in_order();
+        notes.index_order = store.index().in_order();
     }
     if let Some(removals) = codec.removals.as_ref().filter(|_| with_changes) {
         let journal = storage.journal(entry.index);
         (notes.count, notes.stamps) = journal.saved_stamps(&store.tracker().dirty);
-        notes.queue = (removals.encode)(journal, encoder)?;
+        notes.queue = (removals.encode)(storage, entry.index, encoder)?;
         return Ok(true);
     }
     Ok(has_holders)

@@ -6,20 +6,21 @@ use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use super::Queued;
 use super::column::{Data, Decoder, Encoder};
-use super::draft::ErasedComponent;
 use super::events::LoadedEvents;
 use super::install::Install;
-use super::load::{DecodeRows, decode_rows};
 use crate::collections::Readers;
 use crate::encoding::{Guard, Readable, digest_of, keeping_some};
 use crate::entity::Entity;
 use crate::events::Event;
 use crate::meta::Saving;
+use crate::progress::Removal;
 use crate::raw::{
-    CellMut, CellRef, ColumnSlice, Component, Events, Journal, Removal, Resource, Storage,
+    CellMut, CellRef, ColumnSlice, Component, ErasedComponent, Events, IdleStorage, LoadedStorage,
+    Resource, StorageBuilder,
 };
 
 pub type Outcome<T = ()> = Result<T, String>;
@@ -99,19 +100,20 @@ pub struct ComponentCodec {
     pub(super) encode: fn(ColumnSlice<'_>, &mut Encoder<'_>) -> Outcome,
     /// Gives the digest of each value in turn.
     pub(super) digest: fn(ColumnSlice<'_>, &mut dyn FnMut(u64)) -> Outcome,
-    pub(super) decode: DecodeRows,
-    pub(super) decode_one: fn(&mut Decoder<'_>) -> Outcome<Box<dyn ErasedComponent>>,
-    pub(super) enrol: Option<Enrol>,
+    pub(super) decode:
+        fn(&mut Decoder<'_>, &mut StorageBuilder<'_>, usize, usize, Range<usize>) -> Outcome,
+    pub(super) decode_one: fn(&mut Decoder<'_>) -> Outcome<ErasedComponent>,
+    pub(super) index_value: Option<IndexValue>,
     pub(super) removals: Option<RemovalCodec>,
 }
 
-/// [`Storage::enrol`], for an indexed component.
-type Enrol = fn(&mut Storage, usize, Entity) -> Option<u32>;
+/// [`LoadedStorage::index_value_of`], for an indexed component.
+type IndexValue = fn(&mut LoadedStorage, usize, u32) -> Option<Entity>;
 
 /// Saves and loads the removed values of a tracked component that some reader has yet to see.
 pub struct RemovalCodec {
-    pub encode: fn(&Journal, &mut Encoder<'_>) -> Outcome<Vec<Queued>>,
-    pub decode: fn(&mut Decoder<'_>, &mut Journal, &[Queued]) -> Outcome,
+    pub encode: fn(IdleStorage<'_>, usize, &mut Encoder<'_>) -> Outcome<Vec<Queued>>,
+    pub decode: fn(&mut Decoder<'_>, &mut StorageBuilder<'_>, usize, &[Queued]) -> Outcome,
 }
 
 impl ComponentCodec {
@@ -122,29 +124,58 @@ impl ComponentCodec {
             encode: |values, to| to.push_all::<C>(values),
             digest: |values, add| values.try_for_each(|value: &C| digest(value).map(&mut *add)),
             decode: decode_rows::<C>,
-            decode_one: |from| Ok(Box::new(Some(from.next(&C::SAVING)?))),
-            enrol: if C::ROLE.is_indexed() { Some(Storage::enrol::<C>) } else { None },
+            decode_one: |from| from.next(&C::SAVING).map(ErasedComponent::new),
+            index_value: if C::ROLE.is_indexed() {
+                Some(LoadedStorage::index_value_of::<C>)
+            } else {
+                None
+            },
             removals: if C::TRACKED { Some(removals) } else { None },
         }
     }
 }
 
-fn encode_removals<C: Data>(journal: &Journal, to: &mut Encoder<'_>) -> Outcome<Vec<Queued>> {
+fn decode_rows<C: Component + Data>(
+    from: &mut Decoder<'_>,
+    builder: &mut StorageBuilder<'_>,
+    component: usize,
+    table: usize,
+    rows: Range<usize>,
+) -> Outcome {
+    // Unlike an argument, a local can stay in registers.
+    let mut local = from.clone();
+    builder.write_rows(
+        component,
+        table,
+        rows,
+        #[inline(always)]
+        || local.next(&C::SAVING),
+    )?;
+    *from = local;
+    Ok(())
+}
+
+fn encode_removals<C: Component + Data>(
+    storage: IdleStorage<'_>,
+    component: usize,
+    to: &mut Encoder<'_>,
+) -> Outcome<Vec<Queued>> {
     let encode = |Removal { entity, added, value }: &Removal<C>| {
         to.push(value).map(|()| Queued::Removal { entity: *entity, added: *added })
     };
-    journal.checked_removals::<C>().wanted().map(encode).collect()
+    storage.store_of::<C>(component).removals().wanted().map(encode).collect()
 }
 
 fn decode_removals<C: Component + Data>(
     from: &mut Decoder<'_>,
-    journal: &mut Journal,
+    builder: &mut StorageBuilder<'_>,
+    component: usize,
     queue: &[Queued],
 ) -> Outcome {
     for &queued in queue {
         let value = from.next(&C::SAVING)?;
         if let Queued::Removal { entity, added } = queued {
-            journal.checked_removals_mut().push(Removal { entity, added, value });
+            builder.removals_of(component).push(Removal { entity, added, value });
         }
     }
     Ok(())

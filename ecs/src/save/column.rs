@@ -9,7 +9,6 @@ mod plain;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
-use core::mem::MaybeUninit;
 
 use hashbrown::HashSet;
 use serde::Serialize;
@@ -18,7 +17,7 @@ use serde::de::DeserializeOwned;
 use self::plain::read_plain;
 use crate::encoding::{Guard, digest_of, read, shape_of};
 use crate::meta::{Erased, Migration, Saving};
-use crate::raw::{ColumnSlice, Component};
+use crate::raw::{ColumnSlice, Component, SpareBytes, write_spare};
 
 /// A type that can be saved.
 #[doc(hidden)]
@@ -69,14 +68,7 @@ pub fn append<T: Serialize + ?Sized>(bytes: &mut Vec<u8>, value: &T) -> postcard
     value.serialize(&mut postcard::Serializer { output: Append(bytes) })
 }
 
-/// What is left of a buffer's spare capacity, after the bytes that were written there.
-struct Spare<'a> {
-    room: &'a mut [MaybeUninit<u8>],
-    written: usize,
-    overflowed: bool,
-}
-
-impl postcard::ser_flavors::Flavor for Spare<'_> {
+impl postcard::ser_flavors::Flavor for SpareBytes<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -86,15 +78,7 @@ impl postcard::ser_flavors::Flavor for Spare<'_> {
 
     #[inline(always)]
     fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        let Some((place, rest)) = core::mem::take(&mut self.room).split_at_mut_checked(bytes.len())
-        else {
-            self.overflowed = true;
-            return Err(postcard::Error::SerializeBufferFull);
-        };
-        place.write_copy_of_slice(bytes);
-        self.room = rest;
-        self.written += bytes.len();
-        Ok(())
+        if self.try_append(bytes) { Ok(()) } else { Err(postcard::Error::SerializeBufferFull) }
     }
 
     fn finalize(self) -> postcard::Result<()> {
@@ -105,22 +89,23 @@ impl postcard::ser_flavors::Flavor for Spare<'_> {
 /// As [`append`], but it starts again in a larger buffer if the value doesn't fit. With no growing
 /// to do, the value's `serialize` is small enough to be inlined into the loop over a column.
 #[inline(always)]
-#[allow(unsafe_code)]
 fn append_in_place<T: Serialize>(bytes: &mut Vec<u8>, value: &T) -> postcard::Result<()> {
     // One test for this much lets the optimiser drop those of a value with a fixed size.
     let likely_size = size_of::<T>().min(256);
     loop {
-        let (start, room) = (bytes.len(), bytes.spare_capacity_mut());
-        if room.len() >= likely_size {
-            let mut to =
-                postcard::Serializer { output: Spare { room, written: 0, overflowed: false } };
-            let outcome = value.serialize(&mut to);
-            let Spare { written, overflowed, .. } = to.output;
-            if !overflowed {
-                // SAFETY: that many bytes have been written, from the start of the spare capacity.
-                unsafe { bytes.set_len(start + written) };
-                return outcome;
-            }
+        let start = bytes.len();
+        if bytes.capacity() - start >= likely_size
+            && let Some(outcome) = write_spare(
+                bytes,
+                #[inline(always)]
+                |output| {
+                    let mut to = postcard::Serializer { output };
+                    let outcome = value.serialize(&mut to);
+                    (to.output, outcome)
+                },
+            )
+        {
+            return outcome;
         }
         core::hint::cold_path();
         let more = likely_size.max(bytes.capacity() - start + 1);

@@ -7,12 +7,12 @@ use super::catalogue::Catalogue;
 use super::column::Decoder;
 use super::events::LoadedEvents;
 use super::image::{Image, Outline};
-use super::load::read_core;
+use super::load::read_storage;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::Guard;
 use crate::error::Error;
 use crate::events::Event;
-use crate::raw::{CellMut, Core, Events, Resource, Schema, World};
+use crate::raw::{CellMut, Events, LoadedStorage, Resource, Schema, World};
 use crate::time::Time;
 
 /// The new contents of a resource's cell.
@@ -39,7 +39,7 @@ type Installs = Vec<Option<Box<dyn Install>>>;
 impl<S: Schema> World<S> {
     /// `catalogue` is that of `S`, here and below.
     pub(super) fn from_image(image: &Image<'_>, catalogue: &Catalogue) -> Result<Self, Error> {
-        let (core, mut installs) = read::<S>(image, catalogue, Unknown::Refuse)?;
+        let (loaded, mut installs) = read::<S>(image, catalogue, Unknown::Refuse)?;
         let mut entries = (0..installs.len()).map(|index| catalogue.entry(true, index));
         if let Some(entry) =
             entries.find(|entry| !entry.is_optional && installs[entry.index].is_none())
@@ -52,9 +52,11 @@ impl<S: Schema> World<S> {
                 .about(&entry.name)
                 .into());
         }
-        let mut world = Self::with_cells(core, |index, cell| {
-            if let Some(install) = &mut installs[index] {
-                install.swap(cell);
+        let mut world = Self::assemble(Some(loaded), |world| {
+            for (index, install) in installs.iter_mut().enumerate() {
+                if let Some(install) = install {
+                    install.swap(world.cell(index));
+                }
             }
         });
         world.resume(&image.directory.outline, catalogue);
@@ -67,8 +69,8 @@ impl<S: Schema> World<S> {
         catalogue: &Catalogue,
         unknown: Unknown,
     ) -> Result<(), Error> {
-        let (mut core, mut installs) = read::<S>(image, catalogue, unknown)?;
-        core::mem::swap(&mut self.core.storage, &mut core.storage);
+        let (mut loaded, mut installs) = read::<S>(image, catalogue, unknown)?;
+        self.swap_storage(&mut loaded);
         for (index, install) in installs.iter_mut().enumerate() {
             if let Some(install) = install {
                 install.swap(self.cell_at_mut(index));
@@ -80,10 +82,10 @@ impl<S: Schema> World<S> {
     }
 
     fn resume(&mut self, outline: &Outline, catalogue: &Catalogue) {
-        self.core.state.epoch.restore();
+        self.state_mut().epoch.restore();
         self.keep_bookmarks(outline.progress.clone(), catalogue);
         let Outline { ticks, elapsed, .. } = *outline;
-        self.core.state.timeline.resume_at(Time { ticks, elapsed, ..Time::default() });
+        self.state_mut().timeline.resume_at(Time { ticks, elapsed, ..Time::default() });
     }
 }
 
@@ -91,8 +93,8 @@ fn read<S: Schema>(
     image: &Image<'_>,
     catalogue: &Catalogue,
     unknown: Unknown,
-) -> Result<(Core, Installs), Error> {
-    let (core, parts) = read_core::<S>(image, unknown)?;
+) -> Result<(LoadedStorage, Installs), Error> {
+    let (loaded, parts) = read_storage::<S>(image, unknown)?;
     let resources = S::MODULES.iter().flat_map(|module| module.resources);
     let mut installs: Installs = resources.map(|_| None).collect();
     // An event that the save lacks had none waiting.
@@ -106,5 +108,5 @@ fn read<S: Schema>(
             part.decode(|decoder| (codec.decode)(decoder, &part.notes.queue, part.notes.count))?;
         installs[part.entry.index] = Some(install);
     }
-    Ok((core, installs))
+    Ok((loaded, installs))
 }

@@ -1,87 +1,93 @@
 //! Building a storage from a save, and judging what is in it.
 
-#![allow(unsafe_code)]
-
 use alloc::vec::Vec;
-use core::marker::PhantomData;
-use core::ops::Range;
 
 use super::catalogue::Catalogue;
-use super::codec::Outcome;
-use super::column::{Data, Decoder, Encoder};
+use super::column::Encoder;
 use super::image::{Directory, Image, Part};
-use super::seating::Seating;
+use super::rows::{RowMap, RowRun};
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
-use crate::collections::Graph;
-use crate::entity::Entity;
+use crate::collections::BadLink;
+use crate::entity::{Allocator, Entity};
 use crate::error::Error;
-use crate::meta::{Linking, Role};
-use crate::raw::{BadLink, ColumnRun, Component, Core, Layout, Rebuild, Schema, Storage, by_block};
+use crate::meta::{Role, Rules};
+use crate::raw::{ComponentInfo, LoadedStorage, Schema, Storage, StorageBuilder, components};
 
 /// How many bytes of columns are allocated for each byte of a save, on its word alone.
 const TRUSTED_GROWTH: usize = 16;
 
-/// A core with a save's entities, components and links, and the save's parts.
-pub fn read_core<'a, S: Schema>(
+/// A storage with a save's entities, components and links, and the save's parts.
+pub fn read_storage<'a, S: Schema>(
     image: &'a Image<'_>,
     unknown: Unknown,
-) -> Result<(Core, Vec<Part<'a>>), Error> {
+) -> Result<(LoadedStorage, Vec<Part<'a>>), Error> {
     let catalogue = Catalogue::of::<S>();
     let parts = image.parts(catalogue, unknown)?;
-    let mut core = Core::new::<S>();
-    // SAFETY: both are of `S`.
-    unsafe { fill(&mut core, image, &parts, catalogue) }?;
-    Ok((core, parts))
+    let loaded = build(image, &parts, catalogue, &mut components::<S>(), &Rules::new(S::RULES))?;
+    Ok((loaded, parts))
 }
 
-/// Fills an empty core.
-///
-/// # Safety
-///
-/// The catalogue is that of the core's schema, and the parts are the image's.
-unsafe fn fill(
-    core: &mut Core,
+fn build(
     image: &Image<'_>,
     parts: &[Part<'_>],
     catalogue: &Catalogue,
-) -> Result<(), Error> {
+    infos: &mut dyn Iterator<Item = &ComponentInfo>,
+    rules: &Rules,
+) -> Result<LoadedStorage, Error> {
     let directory = &image.directory;
     let of_kind = |kind| parts.iter().filter(move |part| part.entry.kind == kind);
     let components = of_kind(MemberKind::Component);
     let bytes = |part: &Part<'_>| {
-        part.count_holders(directory)
-            .saturating_mul(core.storage.stores[part.entry.index].info.row_bytes)
+        part.count_holders(directory).saturating_mul(part.entry.info.map_or(0, |it| it.row_bytes))
     };
     let size = image.values.len() + directory.generations.len();
     if components.clone().map(bytes).fold(0, usize::saturating_add) / TRUSTED_GROWTH > size {
-        components.clone().try_for_each(|part| rehearse(part, directory))?;
+        components.clone().try_for_each(|part| check_values(part, directory))?;
     }
 
-    let mut rebuild = Rebuild::new(&mut core.storage);
-    let seating = Seating::new(&mut rebuild, directory, parts, catalogue);
+    let allocator =
+        Allocator { free: directory.outline.free.clone(), fresh: directory.outline.slots };
+    let stamps = |component| {
+        let part = components.clone().find(|part| part.entry.index == component);
+        part.map_or((0, &[][..]), |part| (part.notes.count, &*part.notes.stamps))
+    };
+    let mut loaded = LoadedStorage::build(infos, allocator, stamps, |builder| {
+        let rows = RowMap::new(builder, directory, parts, catalogue);
+        components.clone().try_for_each(|part| {
+            let runs = rows.runs(builder, directory, part);
+            decode(builder, part, runs)
+        })
+    })?;
     for part in components.clone() {
-        let spans = seating.spans(&mut rebuild, directory, part);
-        // SAFETY: the caller's promise. Each span is new, and there is room for it.
-        unsafe { decode(&mut rebuild, part, spans) }?;
-    }
-    // SAFETY: each entity has a column for exactly the parts that it holds, all now written.
-    unsafe { rebuild.finish() };
-
-    for part in components.clone() {
-        restore_states(&mut core.storage, directory, part)?;
+        restore_states(&mut loaded, directory, part)?;
     }
     for part in of_kind(MemberKind::Relation) {
         let (relation, links) = (part.entry.index, &part.section.links);
         links.iter().flatten().try_for_each(|&end| directory.known(end).map(drop))?;
-        let entity = |index| core.storage.slots.handle(index);
-        let graph = build_graph(&core.storage, relation, links, &entity)?;
-        core.storage.adopt_links(relation, graph, links);
+        loaded.set_links(relation, links).map_err(|(problem, ends)| {
+            let storage = loaded.storage();
+            link_error(storage, relation, problem, ends.map(|end| storage.slots().handle(end)))
+        })?;
     }
-    components.into_iter().try_for_each(|part| core.check_holders(part.entry.index))
+    components
+        .into_iter()
+        .try_for_each(|part| check_rules(loaded.storage(), rules, part.entry.index))?;
+    Ok(loaded)
+}
+
+/// Whether every entity that has a component keeps to its rules.
+fn check_rules(storage: &Storage, rules: &Rules, component: usize) -> Result<(), Error> {
+    if rules.0.get(component).is_none_or(Vec::is_empty) {
+        return Ok(());
+    }
+    storage.columns_of(component).flat_map(|(_, entities)| entities).try_for_each(|&index| {
+        let (at, entity) = (storage.slots().place(index), storage.slots().handle(index));
+        storage.check_rules(rules, Some(at), Some(entity), component, &|_| None)
+    })
 }
 
 /// Reads a part's values and keeps none, to find out that they are there before making room.
-fn rehearse(part: &Part<'_>, directory: &Directory) -> Result<(), SaveError> {
+fn check_values(part: &Part<'_>, directory: &Directory) -> Result<(), SaveError> {
     let mut scratch = Vec::new();
     let mut encoder = Encoder::new(&mut scratch);
     part.decode(|decoder| {
@@ -92,88 +98,32 @@ fn rehearse(part: &Part<'_>, directory: &Directory) -> Result<(), SaveError> {
     })
 }
 
-/// # Safety
-///
-/// The part is of the storage's schema. The spans are its component's, have room, and are unwritten.
-unsafe fn decode(
-    rebuild: &mut Rebuild<'_>,
+/// Reads a part's values into these rows, and then its removed values.
+fn decode(
+    builder: &mut StorageBuilder<'_>,
     part: &Part<'_>,
-    spans: Vec<ColumnRun>,
+    runs: Vec<RowRun>,
 ) -> Result<(), SaveError> {
     let (codec, component) = (part.entry.component_codec(), part.entry.index);
     part.decode(|decoder| {
-        for span in spans {
-            let column = rebuild.storage.stores[component].column(span.table);
-            // SAFETY: the caller's promise.
-            unsafe {
-                (codec.decode)(decoder, column, span.first..span.first + span.rows)?;
-                rebuild.note_written(span);
-            }
+        for (table, first, rows) in runs {
+            (codec.decode)(decoder, builder, component, table, first..first + rows)?;
         }
-        match (&codec.removals, &mut rebuild.storage.stores[component].tracker) {
-            (Some(removals), Some(tracker)) => {
-                (removals.decode)(decoder, tracker.journal.get_mut(), &part.notes.queue)
-            }
-            _ => part.notes.queue.iter().try_for_each(|_| (codec.decode_one)(decoder).map(drop)),
+        match &codec.removals {
+            Some(removals) => (removals.decode)(decoder, builder, component, &part.notes.queue),
+            None => part.notes.queue.iter().try_for_each(|_| (codec.decode_one)(decoder).map(drop)),
         }
     })
 }
 
-/// [`decode_rows`], for one component.
-pub type DecodeRows = unsafe fn(&mut Decoder<'_>, *mut u8, Range<usize>) -> Outcome;
-
-/// Fills all of these rows, or none.
-///
-/// # Safety
-///
-/// They are spare rows of a column of `C`.
-pub unsafe fn decode_rows<C: Component + Data>(
-    from: &mut Decoder<'_>,
-    column: *mut u8,
-    rows: Range<usize>,
-) -> Outcome {
-    struct Written<C: Component>(*mut u8, Range<usize>, PhantomData<C>);
-
-    impl<C: Component> Drop for Written<C> {
-        fn drop(&mut self) {
-            for row in self.1.clone() {
-                // SAFETY: these rows were written, and nothing else knows of them.
-                drop(unsafe { C::Layout::read(C::Layout::row(self.0, row)) });
-            }
-        }
-    }
-
-    let mut written = Written::<C>(column, rows.start..rows.start, PhantomData);
-    let mut local = from.clone();
-    for (block, lanes) in by_block(rows) {
-        for lane in lanes {
-            let value = local.next(&C::SAVING)?;
-            // SAFETY: the caller's promise.
-            unsafe {
-                C::Layout::write(
-                    C::Layout::address(&crate::raw::Bases::of(column), block, lane),
-                    value,
-                )
-            };
-            written.1.end += 1;
-        }
-    }
-    core::mem::forget(written);
-    *from = local;
-    Ok(())
-}
-
-/// Sets what is kept of a component besides its values: enabled bits, stamps and its index.
+/// Sets what is kept of a component besides its values: its enabled bits and its index.
 fn restore_states(
-    storage: &mut Storage,
+    loaded: &mut LoadedStorage,
     directory: &Directory,
     part: &Part<'_>,
 ) -> Result<(), Error> {
     let (component, name) = (part.entry.index, &part.entry.name);
-    let info = storage.stores[component].info;
-    if info.toggle {
-        storage.enable_all(component);
-    }
+    let info = *loaded.storage().store(component).info();
     for &index in &part.section.disabled {
         let entity = directory.known(index)?;
         if !info.toggle {
@@ -181,48 +131,43 @@ fn restore_states(
                 format_args!("entity {entity} has `{name}` disabled, but that has no `toggle`");
             return Err(SaveError::new(SaveErrorKind::ChangedShape, message).about(name).into());
         }
-        let (at, store) = (storage.slots.place(index), &mut storage.stores[component]);
-        let lacks = || {
-            SaveError::invalid(format_args!("entity {entity} has `{name}` disabled, but lacks it"))
-        };
-        let (table, row) = store.find(info.sparse, at).ok_or_else(lacks)?;
-        store.set_enabled(table, row, false);
+        if !loaded.disable(component, index) {
+            let what = format_args!("entity {entity} has `{name}` disabled, but lacks it");
+            return Err(SaveError::invalid(what).into());
+        }
     }
-    if let Some(tracker) = &mut storage.stores[component].tracker {
-        tracker.restore(&part.holders(directory), part.notes.count, &part.notes.stamps);
-    }
-    let Some(enrol) = part.entry.component_codec().enrol else { return Ok(()) };
-    let mut enrolled = alloc::vec![false; directory.generations.len()];
+    let Some(index_value) = part.entry.component_codec().index_value else { return Ok(()) };
+    let mut indexed = alloc::vec![false; directory.generations.len()];
     let indices = part.notes.index_order.iter().copied().chain(part.holders(directory));
     for entity in indices.filter_map(|index| directory.entity(index)) {
-        if core::mem::replace(&mut enrolled[entity.index() as usize], true) {
+        if core::mem::replace(&mut indexed[entity.index() as usize], true) {
             continue;
         }
-        if let (Some(holder), Role::Key) = (enrol(storage, component, entity), info.role) {
-            let (entity, holder) = (Some(entity), directory.entity(holder));
+        if let (holder @ Some(_), Role::Key) =
+            (index_value(loaded, component, entity.index()), info.role)
+        {
+            let entity = Some(entity);
             return Err(Error::DuplicateKey { entity, component: info.display_name(), holder });
         }
     }
     Ok(())
 }
 
-/// The links of a relation, if it allows them. `entity` names a node in an error.
-pub fn build_graph(
+/// The error for a link that a relation doesn't allow.
+pub fn link_error(
     storage: &Storage,
     relation: usize,
-    links: &[[u32; 2]],
-    entity: &dyn Fn(u32) -> Entity,
-) -> Result<Graph, Error> {
-    let info = &storage.stores[relation].info;
-    let linking: Linking = info.role.linking().expect("it is a relation");
-    Graph::with_links(linking, links).map_err(|(problem, ends)| {
-        let (relation, [source, target]) = (info.display_name(), ends.map(entity));
-        match problem {
-            BadLink::Cycle => Error::Cycle { relation, source, target },
-            BadLink::Excess => {
-                let what = format_args!("the link of entity {source} to {target} is there twice, or is one more than `{relation}` allows");
-                SaveError::invalid(what).about(relation).at_link(source, target).into()
-            }
+    problem: BadLink,
+    [source, target]: [Entity; 2],
+) -> Error {
+    let relation = storage.store(relation).info().display_name();
+    match problem {
+        BadLink::Cycle => Error::Cycle { relation, source, target },
+        BadLink::Excess => {
+            let what = format_args!(
+                "the link of entity {source} to {target} is there twice, or is one more than `{relation}` allows"
+            );
+            SaveError::invalid(what).about(relation).at_link(source, target).into()
         }
-    })
+    }
 }

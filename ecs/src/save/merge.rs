@@ -8,15 +8,14 @@ use hashbrown::HashMap;
 
 use super::catalogue::Catalogue;
 use super::dangling::DanglingHandles;
-use super::draft::{Claims, DynamicBundle};
 use super::events::disowning_timer_ids;
-use super::load::build_graph;
+use super::load::link_error;
 use super::{Member, MemberKind, Record, SaveError, Scene};
 use crate::collections::End;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::meta::Linking;
-use crate::raw::{Schema, World};
+use crate::raw::{DynamicBundle, KeyClaims, Schema, World};
 
 /// The stable name of the component `template::Prototype`. Saves store it, so it never changes.
 const PROTOTYPE: &str = "ecs.Prototype";
@@ -58,16 +57,16 @@ impl<S: Schema> World<S> {
     pub fn merge(&mut self, scene: &Scene<S>) -> Result<BTreeMap<Entity, Entity>, Error> {
         let merger = Merger::new(self, scene)?;
         let links = merger.links(self)?;
-        let (drafts, dead) = merger.admitted_drafts(self)?;
+        let (bundles, dead) = merger.validated_bundles(self)?;
 
-        let mut reserved = ReservedHandles { world: self, unused: drafts.len() + dead };
-        for draft in drafts {
-            draft.spawn(reserved.world)?;
+        let mut reserved = ReservedHandles { world: self, unused: bundles.len() + dead };
+        for bundle in bundles {
+            reserved.world.spawn_values(bundle)?;
             reserved.unused -= 1;
         }
         drop(reserved);
         for (relation, source, target) in links {
-            self.core.storage.link(relation, source, target)?;
+            self.add_link(relation, source, target)?;
         }
         Ok(scene.entities.iter().map(|(entity, _)| *entity).zip(merger.handles).collect())
     }
@@ -122,7 +121,9 @@ impl<'a, S: Schema> Merger<'a, S> {
         let (scene, storage, mut kept) = (self.scene, &world.core.storage, Vec::new());
         let node = |entity| self.positions.get(&entity).copied();
         for (relation, links) in scene.links_by_relation(&node, |_| Ok(()))? {
-            build_graph(storage, relation, &links, &|at| scene.entities[at as usize].0)?;
+            storage.graph_for(relation, &links).map_err(|(problem, ends)| {
+                link_error(storage, relation, problem, ends.map(|at| scene.entities[at as usize].0))
+            })?;
             let linking = storage.stores[relation].info.role.linking().expect("it is a relation");
             // The links have no cycle, and searching for one at each link could take quadratic
             // time.
@@ -144,40 +145,40 @@ impl<'a, S: Schema> Merger<'a, S> {
 
     /// A checked bundle for each entity to spawn, and how many further handles are reserved as
     /// stand-ins for dangling handles.
-    fn admitted_drafts(
+    fn validated_bundles(
         &self,
         world: &mut World<S>,
     ) -> Result<(Vec<DynamicBundle<S>>, usize), Error> {
-        let (mut dangling, mut drafts) = (DanglingHandles::default(), Vec::new());
+        let (mut dangling, mut bundles) = (DanglingHandles::default(), Vec::new());
         for (_, record) in &self.to_spawn {
             let has_dangling = Cell::new(false);
-            let draft = self.draft(record, |_| {
+            let bundle = self.decode(record, |_| {
                 has_dangling.set(true);
                 Entity::PLACEHOLDER
             });
             if has_dangling.get() {
                 dangling.note(record, |entity| self.handle(entity).is_none());
             }
-            drafts.push(draft);
+            bundles.push(bundle);
         }
         let apart = dangling.to_keep_apart(false);
-        let drafts = if apart.is_empty() {
-            drafts.into_iter().collect::<Result<_, _>>()?
+        let bundles = if apart.is_empty() {
+            bundles.into_iter().collect::<Result<_, _>>()?
         } else {
-            drop(drafts);
-            self.drafts_keeping_apart(world, &apart)?
+            drop(bundles);
+            self.bundles_keeping_apart(world, &apart)?
         };
-        match self.admit(world, &drafts) {
+        match self.validate(world, &bundles) {
             Err(Error::DuplicateKey { .. }) if dangling.to_keep_apart(true) != apart => {
                 let apart = dangling.to_keep_apart(true);
-                let drafts = self.drafts_keeping_apart(world, &apart)?;
-                self.admit(world, &drafts).map(|()| (drafts, apart.len()))
+                let bundles = self.bundles_keeping_apart(world, &apart)?;
+                self.validate(world, &bundles).map(|()| (bundles, apart.len()))
             }
-            admitted => admitted.map(|()| (drafts, apart.len())),
+            verdict => verdict.map(|()| (bundles, apart.len())),
         }
     }
 
-    fn drafts_keeping_apart(
+    fn bundles_keeping_apart(
         &self,
         world: &mut World<S>,
         apart: &BTreeSet<Entity>,
@@ -186,22 +187,22 @@ impl<'a, S: Schema> Merger<'a, S> {
         let dead = allocator.peek(taken + apart.len()).skip(taken);
         let dead: HashMap<_, _> = apart.iter().copied().zip(dead).collect();
         let stand_in = |handle| dead.get(&handle).copied().unwrap_or(Entity::PLACEHOLDER);
-        self.to_spawn.iter().map(|(_, record)| self.draft(record, stand_in)).collect()
+        self.to_spawn.iter().map(|(_, record)| self.decode(record, stand_in)).collect()
     }
 
-    fn draft(
+    fn decode(
         &self,
         record: &Record<S>,
         stand_in: impl Fn(Entity) -> Entity,
     ) -> Result<DynamicBundle<S>, SaveError> {
         let remap = |entity| self.handle(entity).unwrap_or_else(|| stand_in(entity));
-        disowning_timer_ids(|| DynamicBundle::new(record, Some(&remap)))
+        disowning_timer_ids(|| record.decode(Some(&remap)))
     }
 
-    fn admit(&self, world: &mut World<S>, drafts: &[DynamicBundle<S>]) -> Result<(), Error> {
-        let mut claims = Claims::new();
-        drafts.iter().zip(&self.to_spawn).try_for_each(|(draft, (entity, _))| {
-            draft.admit_among(world, None, Some(*entity), Some(&mut claims))
+    fn validate(&self, world: &mut World<S>, bundles: &[DynamicBundle<S>]) -> Result<(), Error> {
+        let mut claims = KeyClaims::default();
+        bundles.iter().zip(&self.to_spawn).try_for_each(|(bundle, (entity, _))| {
+            world.check_spawn(bundle, Some(*entity), &mut claims)
         })
     }
 }

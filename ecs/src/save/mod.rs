@@ -45,7 +45,6 @@ mod checksum;
 mod codec;
 mod column;
 mod dangling;
-mod draft;
 mod error;
 mod events;
 mod file;
@@ -57,8 +56,8 @@ mod member;
 mod merge;
 mod readable;
 mod record;
+mod rows;
 mod scene;
-mod seating;
 mod unknown;
 
 pub use crate::error::{SaveError, SaveErrorKind};
@@ -72,7 +71,6 @@ pub use scene::Scene;
 pub use unknown::Unknown;
 
 pub(crate) use bookmark::Bookmark;
-pub(crate) use draft::DynamicBundle;
 pub(crate) use image::Queued;
 
 #[cfg(doc)]

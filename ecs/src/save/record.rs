@@ -6,11 +6,12 @@ use core::fmt;
 use super::capture::unsaveable;
 use super::catalogue::catalogue;
 use super::column::Encoder;
-use super::draft::DynamicBundle;
 use super::{Member, MemberKind, Value};
+use crate::encoding::Guard;
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::raw::{Schema, World};
+use crate::error::SaveError;
+use crate::raw::{DynamicBundle, KeyClaims, Schema, World};
 
 /// A bundle that is put together at run time: at most one [`Value`] of each component of the
 /// schema `S`, enabled or not. See [`Member`] for an example.
@@ -76,6 +77,28 @@ impl<S> Record<S> {
     }
 }
 
+impl<S: Schema> Record<S> {
+    /// Its values, ready to go into a world. `remap` replaces each handle within them.
+    pub(crate) fn decode(
+        &self,
+        remap: Option<&dyn Fn(Entity) -> Entity>,
+    ) -> Result<DynamicBundle<S>, SaveError> {
+        let mut bundle = DynamicBundle::with_capacity(self.parts.len());
+        for (value, enabled) in self.iter() {
+            let (entry, mut guard) = (value.member().entry, Guard::new(value.as_bytes().len()));
+            if let Some(remap) = remap {
+                guard = guard.remapping(remap);
+            }
+            bundle.set(
+                entry.index,
+                enabled,
+                value.read(&guard, entry.component_codec().decode_one)?,
+            );
+        }
+        Ok(bundle)
+    }
+}
+
 impl<S: Schema> World<S> {
     /// The components of an entity that aren't transient, disabled ones too.
     ///
@@ -107,7 +130,7 @@ impl<S: Schema> World<S> {
     ///
     /// As for `try_spawn`, or [`Error::Save`] if a value's `Deserialize` fails.
     pub fn spawn_record(&mut self, record: &Record<S>) -> Result<Entity, Error> {
-        DynamicBundle::new(record, None)?.spawn(self)
+        self.spawn_values(record.decode(None)?)
     }
 
     /// As [`insert`](Self::insert), for a record.
@@ -119,13 +142,14 @@ impl<S: Schema> World<S> {
         if !self.contains(entity) {
             return Err(Error::NoSuchEntity { entity, component: None });
         }
-        DynamicBundle::new(record, None)?.insert(self, entity)
+        self.insert_values(entity, record.decode(None)?)
     }
 
     /// The entity that has this value of a key component.
     pub(crate) fn holder_of_key(&mut self, key: &Value<S>) -> Result<Option<Entity>, Error> {
         let record = Record { parts: alloc::vec![(key.clone(), true)] };
-        Ok(match DynamicBundle::new(&record, None)?.admit(self, None) {
+        let values = record.decode(None)?;
+        Ok(match self.check_spawn(&values, None, &mut KeyClaims::default()) {
             Err(Error::DuplicateKey { holder, .. }) => holder,
             _ => None,
         })

@@ -8,11 +8,12 @@ use crate::collections::{Channel, Paged, is_oversized};
 use crate::entity::Entity;
 use crate::meta::{Access, DISABLED, ENABLED, Mode};
 use crate::progress::{
-    HAS_BOOKMARKS, PendingChanges, ReaderProgress, ReaderSource, Report, WorldPhase,
+    HAS_BOOKMARKS, PendingChanges, ReaderProgress, ReaderSource, Removal, Report, Stamps,
+    WorldPhase,
 };
 use crate::raw::{
-    Core, Custom, CustomParam, Has, Journal, Permit, Ref, Removal, Schema, Stamps, StoreRef,
-    SystemParam, Tracked, World,
+    Core, Custom, CustomParam, Has, Journal, Permit, Ref, Schema, StoreRef, SystemParam, Tracked,
+    World,
 };
 use crate::time::Allowance;
 

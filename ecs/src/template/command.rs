@@ -76,7 +76,7 @@ impl<S: Schema, B: BundleOf<S>> CustomParam<S> for SpawnTemplate<'_, S, B> {
     ) {
         match phase {
             WorldPhase::Apply => queue.apply(world, report, |world, entity, (template, bundle)| {
-                world.spawn_reserved_with(entity, || template.draft(bundle))?;
+                world.spawn_reserved_with(entity, || template.instance(bundle))?;
                 world.link_to_prototype(entity, &template)
             }),
             WorldPhase::Discard => queue.discard(world, true),

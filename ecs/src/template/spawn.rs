@@ -5,15 +5,14 @@ use super::{InstanceOf, Template};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::meta::{BundleUse, check_bundle, emit_error};
-use crate::raw::{BundleOf, Relation, Schema, World};
-use crate::save::DynamicBundle;
+use crate::raw::{BundleOf, DynamicBundle, Relation, Schema, World};
 
 impl<S: Schema> Template<S> {
     /// The components of an instance with this bundle.
-    pub(crate) fn draft(&self, bundle: impl BundleOf<S>) -> Result<DynamicBundle<S>, Error> {
-        let mut draft = DynamicBundle::new(self.own(), None)?;
-        draft.overlay(bundle);
-        Ok(draft)
+    pub(crate) fn instance(&self, bundle: impl BundleOf<S>) -> Result<DynamicBundle<S>, Error> {
+        let mut values = self.own().decode(None)?;
+        values.overlay(bundle);
+        Ok(values)
     }
 }
 
@@ -33,7 +32,7 @@ impl<S: Schema> World<S> {
         bundle: B,
     ) -> Result<Entity, Error> {
         const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::Insert)) };
-        let entity = template.draft(bundle)?.spawn(self)?;
+        let entity = self.spawn_values(template.instance(bundle)?)?;
         self.link_to_prototype(entity, template).map(|()| entity)
     }
 
@@ -61,7 +60,7 @@ impl<S: Schema> World<S> {
         let Some(link) = template.link() else { return Ok(()) };
         // Linking fails only if a new prototype has a shared key that another entity holds.
         let linked = self.find_or_spawn_prototype(template, link).and_then(|prototype| {
-            self.core.storage.link((link.relation, InstanceOf::LINKING), entity, prototype)
+            self.add_link((link.relation, InstanceOf::LINKING), entity, prototype)
         });
         linked.or_else(|error| self.despawn(entity).and(Err(error)))
     }

@@ -20,7 +20,7 @@ impl<S: Schema> World<S> {
     where
         S: HasRelation<R>,
     {
-        self.core.storage.link((S::INDEX, R::LINKING), source, target)
+        self.add_link((S::INDEX, R::LINKING), source, target)
     }
 
     /// Cuts one link. That despawns nothing, even with `cascade`.
@@ -32,7 +32,7 @@ impl<S: Schema> World<S> {
     where
         S: HasRelation<R>,
     {
-        self.core.storage.unlink(S::INDEX, source, target)
+        self.cut_links(S::INDEX, source, Some(target))
     }
 
     /// Cuts whatever links lead from `source`.
@@ -44,7 +44,7 @@ impl<S: Schema> World<S> {
     where
         S: HasRelation<R>,
     {
-        self.core.storage.unlink_all(S::INDEX, source)
+        self.cut_links(S::INDEX, source, None)
     }
 
     /// The links of a relation, to read.
@@ -87,7 +87,7 @@ pub struct Links<'a, R> {
 impl<'a, R: Relation> Links<'a, R> {
     #[inline]
     pub(crate) fn new(storage: &'a Storage, relation: usize) -> Self {
-        Self { graph: storage.links(relation), slots: &storage.slots, relation: PhantomData }
+        Self { graph: storage.links(relation), slots: storage.slots(), relation: PhantomData }
     }
 
     /// The last index, which is never used, stands for the dead.

@@ -5,7 +5,6 @@ mod links;
 mod listing;
 mod lookup;
 mod resources;
-mod rules;
 mod snapshot;
 mod structure;
 mod tree;
@@ -52,12 +51,12 @@ impl<S: Schema> World<S> {
 
     /// Despawns every entity. Their handles stay dead, and the resources stay as they are.
     pub fn clear(&mut self) {
-        self.core.storage.clear();
+        self.despawn_all();
     }
 
     /// Chooses when systems and [`par_for_each`](crate::Query::par_for_each) use other threads.
     pub fn set_threading(&mut self, threading: Threading) {
-        self.core.settings.threading = threading;
+        self.settings_mut().set_threading(threading);
     }
 
     /// Supplies the clock behind [`Time`](crate::Time), timers, rates and budgets: a function
@@ -66,12 +65,12 @@ impl<S: Schema> World<S> {
     /// The default is the system's monotonic clock. Without the feature `std`, and in a
     /// browser, it stands still. A clock that goes back counts as having stood still.
     pub fn set_clock(&mut self, clock: impl Fn() -> Duration + Send + Sync + 'static) {
-        self.core.state.timeline.set_clock(Arc::new(clock));
+        self.state_mut().timeline.set_clock(Arc::new(clock));
     }
 
     /// Chooses the instructions that systems and [`for_each`](crate::Query::for_each) run on.
     pub fn set_kernel(&mut self, kernel: Kernel) {
-        self.core.settings.set_kernel(kernel);
+        self.settings_mut().set_kernel(kernel);
     }
 }
 

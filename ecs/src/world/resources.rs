@@ -1,11 +1,7 @@
 //! Making a world, which means giving its resources their values, and reaching them.
 
-#![allow(unsafe_code)]
-
 use crate::meta::{Access, Diagnostic, each, emit_error};
-use crate::raw::{
-    Core, EventUpdate, External, HasResource, Listed, Listing, Resource, Schema, World,
-};
+use crate::raw::{External, HasResource, Listed, Listing, Resource, Schema, Unfinished, World};
 
 const ALWAYS_THERE: &str = "a listed resource has a value from the start";
 
@@ -15,33 +11,14 @@ impl<S: Schema> World<S> {
     pub fn new() -> Self {
         // Each constructor checks for itself, so that the error shows the line that called it.
         const { emit_error(&check_values(S::MODULES, Access::NOTHING)) };
-        Self::assemble(Core::new::<S>(), |_| {})
+        Self::assemble(None, |_| {})
     }
 
     /// An empty world with these resources: one, or a tuple in any order. The others have
     /// their defaults, and it doesn't compile if one that isn't external has none.
     pub fn with_resources<V: ResourceValues<S>>(values: V) -> Self {
         const { emit_error(&check_values(S::MODULES, V::GIVEN)) };
-        Self::assemble(Core::new::<S>(), |world| values.give(&mut Unfinished(world)))
-    }
-
-    /// A world with this core, and with what `give` puts in the cell of each index.
-    #[cfg(feature = "serde")]
-    pub(crate) fn with_cells(
-        core: Core,
-        mut give: impl FnMut(usize, crate::raw::CellMut<'_>),
-    ) -> Self {
-        assert!(core.storage.is_for(S::MODULES.iter().flat_map(|module| module.components)));
-        let (_, count) = Listing::base(S::MODULES, S::MODULES.len());
-        Self::assemble(core, |world| (0..count).for_each(|at| give(at, world.cell_at_mut(at))))
-    }
-
-    /// It panics if `give` leaves out a resource that has no default.
-    fn assemble(core: Core, give: impl FnOnce(&mut Self)) -> Self {
-        let mut world = Self { core, resources: S::Resources::default() };
-        give(&mut world);
-        S::fill_all(&mut world.resources);
-        world
+        Self::assemble(None, |world| values.give(world))
     }
 
     /// A resource.
@@ -68,8 +45,7 @@ impl<S: Schema> World<S> {
     where
         S: HasResource<R>,
     {
-        // SAFETY: a cell is written only while the world is borrowed mutably.
-        unsafe { &*S::cell(&self.resources).get() }.as_ref()
+        self.resource_value()
     }
 
     /// As [`get_resource`](Self::get_resource), for writing.
@@ -78,7 +54,7 @@ impl<S: Schema> World<S> {
     where
         S: HasResource<R>,
     {
-        self.cell_mut().as_mut()
+        self.resource_value_mut()
     }
 
     /// Sets a resource, and returns the value that it had.
@@ -86,7 +62,7 @@ impl<S: Schema> World<S> {
     where
         S: HasResource<R>,
     {
-        self.cell_mut().replace(value)
+        self.replace_resource(value)
     }
 
     /// Takes an external resource out of the world.
@@ -94,63 +70,9 @@ impl<S: Schema> World<S> {
     where
         S: HasResource<R>,
     {
-        self.cell_mut().take()
-    }
-
-    /// Visits the resources that have work at the start of a tick.
-    pub(crate) fn pump(&mut self, mut visit: impl FnMut(&mut dyn EventUpdate, &Core)) {
-        S::pump_all(&mut self.resources, &mut |resource| visit(resource, &self.core));
-    }
-
-    pub(crate) fn resource_and_core<R: Listed>(&mut self) -> (&mut R, &Core)
-    where
-        S: HasResource<R>,
-    {
-        // SAFETY: the world is borrowed mutably for as long, and no resource is in the core.
-        let cell = unsafe { &mut *S::cell(&self.resources).get() };
-        (cell.as_mut().expect("a listed resource has a value"), &self.core)
-    }
-
-    #[inline]
-    fn cell_mut<R: Resource>(&mut self) -> &mut Option<R>
-    where
-        S: HasResource<R>,
-    {
-        // SAFETY: the world is borrowed mutably for as long.
-        unsafe { &mut *S::cell(&self.resources).get() }
+        self.take_resource()
     }
 }
-
-/// A schema with no `main_thread` resource. It stands between a world and its auto traits so
-/// that the error names the reason, rather than every field on the way to it.
-#[diagnostic::on_unimplemented(
-    message = "a `World<{Self}>` can't leave its thread: it has a `main_thread` resource",
-    label = "needs a world that is `Send` or `Sync`",
-    note = "keep the world on the thread that made it, or remove `#[resource(main_thread)]`"
-)]
-pub trait Unpinned {}
-
-#[diagnostic::do_not_recommend]
-impl<S: Schema<Resources: Send + Sync>> Unpinned for S {}
-
-// SAFETY: both of its fields are `Send`, by the bounds.
-unsafe impl<S: Schema + Unpinned> Send for World<S> where Core: Send {}
-// SAFETY: both of its fields are `Sync`, by the bounds.
-unsafe impl<S: Schema + Unpinned> Sync for World<S> where Core: Sync {}
-
-impl Core {
-    /// Where the resources are in the world that this is the core of.
-    #[inline(always)]
-    pub(crate) fn resources<R>(core: *mut Self) -> *const R {
-        #[repr(C)]
-        struct Shape<R>(Core, R);
-        core.wrapping_byte_add(core::mem::offset_of!(Shape<R>, 1)) as *const R
-    }
-}
-
-/// A world whose resources may still lack their values, so that no system may run on it. Nothing
-/// outside this file can name it, or so implement [`ResourceValues`].
-pub struct Unfinished<'a, S: Schema>(&'a mut World<S>);
 
 /// A resource of the schema `S`, or a tuple of them.
 #[diagnostic::on_unimplemented(
@@ -170,7 +92,7 @@ impl<R: Resource, S: Schema + HasResource<R>> ResourceValues<S> for R {
         &Access::Resource { member: S::MEMBER, write: true, main_thread: false, copier: None };
 
     fn give(self, world: &mut Unfinished<'_, S>) {
-        world.0.insert_resource(self);
+        world.give(self);
     }
 }
 

@@ -1,8 +1,7 @@
 //! Cloning a world.
 
 use crate::meta::{Diagnostic, VTables, emit_error, equal};
-use crate::progress::WorldState;
-use crate::raw::{Cloners, Core, Listing, Schema, World};
+use crate::raw::{Cloners, Listing, Schema, World};
 
 /// A snapshot. It doesn't compile unless every component, event and resource that isn't
 /// external is `Clone`.
@@ -42,40 +41,27 @@ use crate::raw::{Cloners, Core, Listing, Schema, World};
 impl<S: Schema> Clone for World<S> {
     fn clone(&self) -> Self {
         const { emit_error(&check_cloners(S::MODULES, S::CLONERS)) };
-        let timeline = self.core.state.timeline.sharing_clock();
-        let core = Core {
-            settings: self.core.settings,
-            state: WorldState::new(timeline),
-            ..Core::new::<S>()
-        };
-        let mut world = Self { core, resources: S::Resources::default() };
-        // It is not seen until that has given each resource its value.
-        world.copy_from(self);
+        let mut world = self.with_cloned_members();
+        world.state_mut().epoch.restore();
+        world.copy_progress(self);
         world
     }
 
     fn clone_from(&mut self, source: &Self) {
         const { emit_error(&check_cloners(S::MODULES, S::CLONERS)) };
-        self.copy_from(source);
+        self.state_mut().epoch.restore();
+        self.state_mut().bookmarks.clear();
+        self.clone_members_from(source);
+        self.copy_progress(source);
     }
 }
 
 impl<S: Schema> World<S> {
-    fn copy_from(&mut self, source: &Self) {
-        const CHECKED: &str = "every member can be cloned";
-        self.core.state.epoch.restore();
-        self.core.state.bookmarks.clear();
-        let cloner = |component| VTables::component(S::CLONERS, component).expect(CHECKED);
-        self.core.storage.copy_from(source.idle(), &cloner);
-        let infos = S::MODULES.iter().flat_map(|module| module.resources);
-        for (index, (info, cloner)) in infos.zip(VTables::resources(S::CLONERS)).enumerate() {
-            if !info.external {
-                cloner.expect(CHECKED)(self.cell_at_mut(index), source.cell_at(index));
-            }
-        }
-        self.core.state.timeline.rewind_to(&source.core.state.timeline);
-        self.core.state.epoch.copy_stamps(&source.core.state.epoch);
-        self.core.state.bookmarks.clone_from(&source.core.state.bookmarks);
+    fn copy_progress(&mut self, source: &Self) {
+        let (state, source) = (self.state_mut(), source.state());
+        state.timeline.rewind_to(&source.timeline);
+        state.epoch.copy_stamps(&source.epoch);
+        state.bookmarks.clone_from(&source.bookmarks);
     }
 }
 

@@ -1,14 +1,12 @@
 //! Spawning a parent with its children.
 
-#![allow(unsafe_code)]
-
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::meta::{BundleUse, Diagnostic, Linking, check_bundle, each, emit_error, propagate};
-use crate::raw::{BundleOf, BundleValues, Claims, HasRelation, Relation, Schema, World};
+use crate::raw::{BundleOf, HasRelation, Insertable, KeyClaims, Relation, Schema, World, unpack};
 
 impl<S: Schema> World<S> {
     /// Spawns a tree, parents first, with each child linked to its parent by `R`. It returns
@@ -43,8 +41,8 @@ impl<S: Schema> World<S> {
     {
         let tree = const { TreeCheck::new::<S>(R::LINKING) }.pass(tree);
         let root = unpack_node(tree.0, tree.1);
-        root.admit(&mut TreeSpawner::new(self, (S::INDEX, R::LINKING)))?;
-        root.plant(&mut TreeSpawner::new(self, (S::INDEX, R::LINKING)), None)
+        root.validate(&mut TreeSpawner::new(self, (S::INDEX, R::LINKING)))?;
+        root.spawn_under(&mut TreeSpawner::new(self, (S::INDEX, R::LINKING)), None)
     }
 }
 
@@ -107,68 +105,62 @@ pub trait Child<S: Schema> {
 
 /// Children whose bundles are all unpacked.
 pub trait Subtrees<S: Schema> {
-    fn admit(&self, planting: &mut TreeSpawner<'_, S>) -> Result<(), Error>;
-    fn spawn(self, planting: &mut TreeSpawner<'_, S>, parent: Entity) -> Result<(), Error>;
+    fn validate<'v>(&'v self, spawner: &mut TreeSpawner<'_, 'v, S>) -> Result<(), Error>;
+    fn spawn(self, spawner: &mut TreeSpawner<'_, '_, S>, parent: Entity) -> Result<(), Error>;
 }
 
-/// One pass over a tree that is [`TreeCheck`]. Nothing outside this file can name it, or so implement
-/// [`Subtrees`], which keeps each value that is admitted borrowed until the pass ends.
-pub struct TreeSpawner<'w, S: Schema> {
+/// One pass over a tree. Nothing outside this file can name it, or so implement [`Subtrees`].
+pub struct TreeSpawner<'w, 'v, S: Schema> {
     world: &'w mut World<S>,
     relation: (usize, Linking),
-    claims: Claims,
+    claims: KeyClaims<'v, S>,
 }
 
-impl<'w, S: Schema> TreeSpawner<'w, S> {
+impl<'w, S: Schema> TreeSpawner<'w, '_, S> {
     fn new(world: &'w mut World<S>, relation: (usize, Linking)) -> Self {
-        Self { world, relation, claims: Claims::new() }
+        Self { world, relation, claims: KeyClaims::default() }
     }
 }
 
-/// The values of a `B`, and its children.
-struct TreeNode<B, V, C> {
+/// The values of one entity, and its children.
+struct TreeNode<V, C> {
     values: V,
     children: C,
-    bundle: PhantomData<B>,
 }
 
-fn unpack_node<S: Schema, B: BundleOf<S>, C: Children<S>>(
-    bundle: B,
-    children: C,
-) -> TreeNode<B, impl BundleValues<S>, impl Subtrees<S>> {
-    TreeNode { values: bundle.unpack(), children: children.unpack(), bundle: PhantomData }
+fn unpack_node<S: Schema>(
+    bundle: impl BundleOf<S>,
+    children: impl Children<S>,
+) -> TreeNode<impl Insertable<S>, impl Subtrees<S>> {
+    TreeNode { values: unpack(bundle), children: children.unpack() }
 }
 
-impl<B, V, C> TreeNode<B, V, C> {
-    fn plant<S: Schema>(
+impl<V, C> TreeNode<V, C> {
+    fn spawn_under<S: Schema>(
         self,
-        planting: &mut TreeSpawner<'_, S>,
+        spawner: &mut TreeSpawner<'_, '_, S>,
         parent: Option<Entity>,
     ) -> Result<Entity, Error>
     where
-        B: BundleOf<S>,
-        V: BundleValues<S>,
+        V: Insertable<S>,
         C: Subtrees<S>,
     {
-        // SAFETY: `unpack_node` took the values from a `B`, and the tree was vetted.
-        let entity = unsafe { planting.world.try_spawn_unpacked::<B>(self.values) }?;
+        let entity = spawner.world.spawn_values(self.values)?;
         if let Some(parent) = parent {
-            planting.world.core.storage.link(planting.relation, entity, parent)?;
+            spawner.world.add_link(spawner.relation, entity, parent)?;
         }
-        self.children.spawn(planting, entity).map(|()| entity)
+        self.children.spawn(spawner, entity).map(|()| entity)
     }
 }
 
-impl<S: Schema, B: BundleOf<S>, V: BundleValues<S>, C: Subtrees<S>> Subtrees<S>
-    for TreeNode<B, V, C>
-{
-    fn admit(&self, planting: &mut TreeSpawner<'_, S>) -> Result<(), Error> {
-        planting.world.admit::<B>(None, &self.values, Some(&mut planting.claims))?;
-        self.children.admit(planting)
+impl<S: Schema, V: Insertable<S>, C: Subtrees<S>> Subtrees<S> for TreeNode<V, C> {
+    fn validate<'v>(&'v self, spawner: &mut TreeSpawner<'_, 'v, S>) -> Result<(), Error> {
+        spawner.world.check_spawn(&self.values, None, &mut spawner.claims)?;
+        self.children.validate(spawner)
     }
 
-    fn spawn(self, planting: &mut TreeSpawner<'_, S>, parent: Entity) -> Result<(), Error> {
-        self.plant(planting, Some(parent)).map(drop)
+    fn spawn(self, spawner: &mut TreeSpawner<'_, '_, S>, parent: Entity) -> Result<(), Error> {
+        self.spawn_under(spawner, Some(parent)).map(drop)
     }
 }
 
@@ -207,12 +199,12 @@ macro_rules! lists {
         }
 
         impl<S: Schema, T: Subtrees<S>, $($generics)*> Subtrees<S> for $list {
-            fn admit(&self, planting: &mut TreeSpawner<'_, S>) -> Result<(), Error> {
-                self.iter().try_for_each(|child| child.admit(planting))
+            fn validate<'v>(&'v self, spawner: &mut TreeSpawner<'_, 'v, S>) -> Result<(), Error> {
+                self.iter().try_for_each(|child| child.validate(spawner))
             }
 
-            fn spawn(self, planting: &mut TreeSpawner<'_, S>, parent: Entity) -> Result<(), Error> {
-                self.into_iter().try_for_each(|child| child.spawn(planting, parent))
+            fn spawn(self, spawner: &mut TreeSpawner<'_, '_, S>, parent: Entity) -> Result<(), Error> {
+                self.into_iter().try_for_each(|child| child.spawn(spawner, parent))
             }
         }
     )*};
@@ -237,13 +229,13 @@ macro_rules! tuples {
 
         #[allow(unused_variables)]
         impl<S: Schema, $($part: Subtrees<S>),*> Subtrees<S> for ($($part,)*) {
-            fn admit(&self, planting: &mut TreeSpawner<'_, S>) -> Result<(), Error> {
-                $(self.$at.admit(planting)?;)*
+            fn validate<'v>(&'v self, spawner: &mut TreeSpawner<'_, 'v, S>) -> Result<(), Error> {
+                $(self.$at.validate(spawner)?;)*
                 Ok(())
             }
 
-            fn spawn(self, planting: &mut TreeSpawner<'_, S>, parent: Entity) -> Result<(), Error> {
-                $(self.$at.spawn(planting, parent)?;)*
+            fn spawn(self, spawner: &mut TreeSpawner<'_, '_, S>, parent: Entity) -> Result<(), Error> {
+                $(self.$at.spawn(spawner, parent)?;)*
                 Ok(())
             }
         }

@@ -7,10 +7,13 @@ use hashbrown::HashMap;
 use super::MemberKind;
 use super::catalogue::Catalogue;
 use super::image::{Directory, Part};
-use crate::raw::{ColumnRun, Rebuild};
+use crate::raw::StorageBuilder;
 
-/// For each table of the save, where its entities went, in order: table, first row and number.
-pub struct Seating(Vec<Vec<(usize, usize, usize)>>);
+/// Consecutive rows: their table, the first one, and how many there are.
+pub type RowRun = (usize, usize, usize);
+
+/// For each table of the save, where its entities went, in order.
+pub struct RowMap(Vec<Vec<RowRun>>);
 
 /// The components that were saved with a list of holders, and now belong in tables. Sets of them
 /// form a tree, in which each is an earlier set and one more component. Set 0 is empty.
@@ -44,28 +47,27 @@ impl Extras {
     }
 }
 
-impl Seating {
+impl RowMap {
     /// Fills the tables and slots of an empty storage, and leaves its columns unwritten. Each
     /// entity gets a column for exactly the parts that it holds, sparse ones aside.
     pub fn new(
-        rebuild: &mut Rebuild<'_>,
+        builder: &mut StorageBuilder<'_>,
         directory: &Directory,
         parts: &[Part<'_>],
         catalogue: &Catalogue,
     ) -> Self {
         let Directory { outline, generations, rows, .. } = directory;
         let extras = Extras::new(parts, generations.len());
-        rebuild.open_slots(outline.slots, &outline.free);
-        let seat_table = |(saved, names): (usize, &Vec<alloc::string::String>)| {
+        let add_table = |(saved, names): (usize, &Vec<alloc::string::String>)| {
             let entries =
                 names.iter().filter_map(|name| catalogue.get(MemberKind::Component, name));
             let components: Vec<_> = entries.map(|entry| entry.index).collect();
-            let table = rebuild.storage.table_with(components.clone());
+            let table = builder.table_with(components.clone());
             if extras.set_of.is_empty() {
                 let count = rows[saved].iter().map(|&(_, count)| count as usize).sum();
                 return alloc::vec![(
                     table,
-                    rebuild.seat(table, count, &rows[saved], generations),
+                    builder.add_rows(table, &rows[saved], generations),
                     count
                 )];
             }
@@ -73,43 +75,39 @@ impl Seating {
             for index in directory.indices(saved) {
                 let set = extras.set_of[index as usize];
                 let all = || components.iter().copied().chain(extras.components(set)).collect();
-                let table = *tables.entry(set).or_insert_with(|| rebuild.storage.table_with(all()));
-                push_row(&mut runs, table, rebuild.seat(table, 1, &[(index, 1)], generations));
+                let table = *tables.entry(set).or_insert_with(|| builder.table_with(all()));
+                push_row(&mut runs, table, builder.add_rows(table, &[(index, 1)], generations));
             }
             runs
         };
-        let seating = Self(outline.tables.iter().enumerate().map(seat_table).collect());
-        rebuild.storage.slots.make_vacant(generations.len());
-        seating
+        Self(outline.tables.iter().enumerate().map(add_table).collect())
     }
 
     /// Where the values of a component go, in order. A sparse one's holders join its set.
-    pub fn spans(
+    pub fn runs(
         &self,
-        rebuild: &mut Rebuild<'_>,
+        builder: &mut StorageBuilder<'_>,
         directory: &Directory,
         part: &Part<'_>,
-    ) -> Vec<ColumnRun> {
+    ) -> Vec<RowRun> {
         let component = part.entry.index;
         let mut runs = Vec::new();
-        if rebuild.storage.stores[component].info.sparse {
+        if builder.storage().stores[component].info.sparse {
             let holders = part.holders(directory);
-            rebuild.seat_sparse(component, &holders);
+            builder.add_members(component, &holders);
             runs.push((0, 0, holders.len()));
         } else if let Some(holders) = &part.section.holders {
-            for at in holders.iter().map(|&holder| rebuild.storage.slots.place(holder)) {
+            for at in holders.iter().map(|&holder| builder.storage().slots.place(holder)) {
                 push_row(&mut runs, at.table, at.row);
             }
         } else {
             runs.extend(part.tables.iter().flat_map(|&table| &self.0[table]));
         }
-        runs.into_iter()
-            .map(|(table, first, rows)| ColumnRun { component, table, first, rows })
-            .collect()
+        runs
     }
 }
 
-fn push_row(runs: &mut Vec<(usize, usize, usize)>, table: usize, row: usize) {
+fn push_row(runs: &mut Vec<RowRun>, table: usize, row: usize) {
     match runs.last_mut() {
         Some((last, first, rows)) if (*last, *first + *rows) == (table, row) => *rows += 1,
         _ => runs.push((table, row, 1)),
