@@ -66,27 +66,27 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 
             unsafe impl<'__x, #declared __S: __ecs::Members> __ecs::ParamIn<__S, __ecs::Direct> for #this
             where
-                #fields: __ecs::ParamIn<__S>,
+                #fields: __ecs::ParamIn<__S, __ecs::Direct>,
                 #bounds
             {
-                const ACCESS: &'static __ecs::Access = __ecs::termless_access::<__S, #fields>();
+                const ACCESS: &'static __ecs::Access = __ecs::termless_access::<__S, #fields, __ecs::Direct>();
                 const MATCHER: () = ();
 
                 #[inline(always)]
                 unsafe fn fetch<'__a>(__state: &'__a mut Self::State, __from: __ecs::FetchContext<'__a>, (): ()) -> Self::Item<'__a> {
-                    unsafe { <__Assembler<#arguments>>::assemble(__ecs::fetch_termless::<__S, #fields>(#unwrapped, __from), &()) }
+                    unsafe { <__Assembler<#arguments>>::assemble(__ecs::fetch_termless::<__S, #fields, __ecs::Direct>(#unwrapped, __from), &()) }
                 }
 
                 #[inline(always)]
                 unsafe fn drain(__state: &mut Self::State, __staged: &mut __ecs::Staged<'_>) {
-                    unsafe { <#fields as __ecs::ParamIn<__S>>::drain(#unwrapped, __staged) }
+                    unsafe { <#fields as __ecs::ParamIn<__S, __ecs::Direct>>::drain(#unwrapped, __staged) }
                 }
 
                 fn apply(__state: &mut Self::State, __lifecycle: &mut __ecs::Lifecycle<'_, __S>)
                 where
                     __S: __ecs::Schema,
                 {
-                    <#fields as __ecs::ParamIn<__S>>::apply(#unwrapped, __lifecycle);
+                    <#fields as __ecs::ParamIn<__S, __ecs::Direct>>::apply(#unwrapped, __lifecycle);
                 }
             }
         }

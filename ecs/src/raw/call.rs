@@ -176,7 +176,8 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
                     copies,
                     ..FetchContext::new(world, &chunk.issued, whole_blocks)
                 };
-                let result = F::outcome(F::invoke(fetch_termless::<S, P>(&mut chunk.state, from)));
+                let result =
+                    F::outcome(F::invoke(fetch_termless::<S, P, _>(&mut chunk.state, from)));
                 return result.err().map(|error| Box::new(Failure { error, entity: None }));
             }
             let mut failure = None;
@@ -359,7 +360,7 @@ for_each_kernel! {
     |_| unsafe {
         let ChunkState { state, issued } = ChunkStates::get(state, 0);
         let from = FetchContext::new(world, issued, const { !F::Params::ACCESS.may_alias_in_a_block() });
-        F::invoke(fetch_termless::<S, F::Params>(state, from))
+        F::invoke(fetch_termless::<S, F::Params, _>(state, from))
     }
 }
 
@@ -390,7 +391,7 @@ pub(super) unsafe fn test<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     // SAFETY: the contract, and a condition isn't spread.
     unsafe {
         let ChunkState { state, issued } = ChunkStates::get(state, 0);
-        F::test(fetch_termless::<S, P>(state, FetchContext::new(world, issued, false)))
+        F::test(fetch_termless::<S, P, _>(state, FetchContext::new(world, issued, false)))
     }
 }
 

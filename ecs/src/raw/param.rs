@@ -106,7 +106,7 @@ pub struct Direct;
 
 /// The access of a custom parameter's fields. Its matcher is `()`, so a term or a filter among
 /// them would promise the checks a condition that no row is held to.
-pub const fn termless_access<S: Members, P: ParamIn<S>>() -> &'static Access {
+pub const fn termless_access<S: Members, P: ParamIn<S, Kind>, Kind>() -> &'static Access {
     assert!(
         !P::Data::PER_ENTITY,
         "a term or a filter can't be a field of a custom parameter; put it in a `Query`, or derive `QueryData`"
@@ -120,7 +120,7 @@ pub const fn termless_access<S: Members, P: ParamIn<S>>() -> &'static Access {
 ///
 /// As for [`ParamIn::fetch`].
 #[inline(always)]
-pub unsafe fn fetch_termless<'a, S: Members, P: ParamIn<S>>(
+pub unsafe fn fetch_termless<'a, S: Members, P: ParamIn<S, Kind>, Kind>(
     state: &'a mut P::State,
     from: FetchContext<'a>,
 ) -> P::Item<'a> {
@@ -456,7 +456,7 @@ macro_rules! sets {
             unsafe fn fetch<'a>(state: &'a mut Self::State, from: FetchContext<'a>, (): ()) -> Self::Item<'a> {
                 // A member is lent any number of times, so it has no slot of its own.
                 let from = FetchContext { slots: StagingSlots::NONE, ..from };
-                ParamSet { state, from, lend: ($(fetch_termless::<S, $param> as Lend<$param>,)*) }
+                ParamSet { state, from, lend: ($(fetch_termless::<S, $param, $param::Kind> as Lend<$param>,)*) }
             }
 
             fn apply(state: &mut Self::State, lifecycle: &mut Lifecycle<'_, S>)
