@@ -80,7 +80,8 @@ impl<T: Clone> Probe<T> {
 }
 
 impl<T: Clone + 'static> Probe<T> {
-    pub const RESOURCE_CLONER: Option<ResourceCloner> = Some(|to, from| to.copy_from::<T>(from));
+    pub const RESOURCE_CLONER: Option<ResourceCloner> =
+        Some(|to, from| to.clone_value_from::<T>(from));
 }
 
 impl<T: Component + Clone> Probe<T> {
@@ -88,7 +89,7 @@ impl<T: Component + Clone> Probe<T> {
 }
 
 #[cfg(feature = "serde")]
-impl<T: Component + crate::save::glue::Data> Probe<T> {
+impl<T: Component + crate::save::glue::Saveable> Probe<T> {
     pub const COMPONENT_CODEC: Option<Erased> =
         Some(Erased(&const { crate::save::glue::ComponentCodec::of::<T>() }));
 }

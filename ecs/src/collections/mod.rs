@@ -1,5 +1,7 @@
 //! Containers that know nothing of components.
 
+#![forbid(unsafe_code)]
+
 mod capacity;
 mod channel;
 mod dirty;

@@ -1,5 +1,7 @@
 //! Handles, and where the entity behind each one lives.
 
+#![forbid(unsafe_code)]
+
 mod allocator;
 mod handle;
 mod slots;

@@ -3,6 +3,8 @@
 //! A world keeps the events of one type, with their timers and inboxes, in a hidden resource.
 //! So the checks and the plan treat them as they do any other.
 
+#![forbid(unsafe_code)]
+
 mod event;
 #[cfg(feature = "std")]
 mod inbox;

@@ -7,7 +7,7 @@ use core::fmt::{self, Display};
 use super::labels::{infos, labels};
 use super::text_table::Align::{Left, Right};
 use super::text_table::{TextTable, joined};
-use crate::meta::Role;
+use crate::meta::{ComponentMeta, Role};
 use crate::raw::{Component, ComponentInfo, Listing, Schema, World};
 
 /// The components and relations of a schema and its modules. It displays as a table.
@@ -27,7 +27,7 @@ pub struct SchemaDescription(&'static [&'static Listing]);
 /// assert!(POSITION.fields().map(|field| field.name).eq(["x", "y"]));
 /// ```
 #[derive(Clone, Copy)]
-pub struct ComponentDescription(&'static ComponentInfo);
+pub struct ComponentDescription(&'static ComponentMeta);
 
 /// A field of a component, as it is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +69,9 @@ impl SchemaDescription {
 
     /// The schema's own components, and then the components of each module.
     pub fn components(&self) -> impl Iterator<Item = ComponentDescription> + use<> {
-        infos(self.0).filter(|info| info.role.linking().is_none()).map(ComponentDescription)
+        infos(self.0)
+            .filter(|info| info.role.linking().is_none())
+            .map(|info| ComponentDescription(info))
     }
 
     /// The names of the schema's relations, in the same order as the components.
@@ -82,7 +84,7 @@ impl SchemaDescription {
 impl ComponentDescription {
     /// Describes the component `C`.
     pub const fn of<C: Component>() -> Self {
-        Self(const { &ComponentInfo::of::<C>() })
+        Self(const { &ComponentInfo::of::<C>() }.meta())
     }
 
     /// The component's `name = ".."`, or else its name as it is declared: `Cooldown<T>`.
@@ -122,7 +124,7 @@ impl ComponentDescription {
 
     /// Whether the component has the option `track`.
     pub const fn is_tracked(&self) -> bool {
-        self.0.tracker.is_some()
+        self.0.tracked
     }
 
     /// Whether the component has the option `index` or `key`.
@@ -136,12 +138,12 @@ impl ComponentDescription {
     }
 }
 
-fn options(info: &ComponentInfo) -> impl Iterator<Item = &'static str> {
+fn options(info: &ComponentMeta) -> impl Iterator<Item = &'static str> {
     let linking = info.role.linking();
     let ends = linking.map(|linking| (linking.many_sources, linking.many_targets));
     let all = [
         ("toggle", info.toggle),
-        ("track", info.tracker.is_some()),
+        ("track", info.tracked),
         ("key", matches!(info.role, Role::Key)),
         ("index", matches!(info.role, Role::Index)),
         ("one_to_one", ends == Some((false, false))),

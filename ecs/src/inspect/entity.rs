@@ -58,7 +58,7 @@ impl<S: Schema> World<S> {
     ///
     /// [`Error::NoSuchEntity`].
     pub fn inspect(&self, entity: Entity) -> Result<EntityView, Error> {
-        let at = self.core.storage.slots.find(entity);
+        let at = self.storage().slots().find(entity);
         Ok(Viewer::new(self).entity(at.ok_or(Error::NoSuchEntity { entity, component: None })?))
     }
 }
@@ -85,7 +85,7 @@ impl<'w> Viewer<'w> {
             is_linked.then(|| LinksView { name: self.labels[relation].clone(), targets, sources })
         };
         EntityView {
-            entity: self.storage.slots.handle(at.index),
+            entity: self.storage.slots().handle(at.index),
             components: all.clone().filter_map(|index| self.component(index, at)).collect(),
             links: all.filter_map(links).collect(),
         }
@@ -94,21 +94,21 @@ impl<'w> Viewer<'w> {
     /// The entities at the other end of the links that have the entity at `at` as their `end`.
     /// There are none if `index` is a component's.
     pub fn across(&self, index: usize, end: End, at: Location) -> impl Iterator<Item = Entity> {
-        let links = self.storage.stores[index].links().into_iter();
+        let links = self.storage.store(index).links().into_iter();
         let others = links.flat_map(move |links| links.across(end, at.index));
-        others.map(|other| self.storage.slots.handle(other))
+        others.map(|other| self.storage.slots().handle(other))
     }
 
     pub fn component(&self, index: usize, at: Location) -> Option<ComponentView> {
-        let store = &self.storage.stores[index];
-        let (table, row) = store.find(store.info.sparse, at)?;
+        let store = self.storage.store(index);
+        let (table, row) = store.find(store.info().sparse, at)?;
         let value = self.printers[index].map(|print| {
             let mut text = String::new();
             let value = fmt::from_fn(|f| print(self.storage.values(index, table).only(row), f));
             if write!(text, "{value}").is_err() {
                 text.push_str("(its `Debug` failed)");
             }
-            contents(&text, &store.info).unwrap_or(&text).into()
+            contents(&text, store.info()).unwrap_or(&text).into()
         });
         let (name, enabled) = (self.labels[index].clone(), store.state(at) == Some(true));
         Some(ComponentView { name, value, enabled })

@@ -77,7 +77,7 @@ impl<S: Schema> World<S> {
     /// handles stay dead. Each table stays too, until [`remove_empty_tables`](Self::remove_empty_tables).
     pub fn shrink_to_fit(&mut self) {
         self.shrink_storage();
-        self.core.state.skipped.shrink_to_fit();
+        self.state_mut().skipped.shrink_to_fit();
         self.pump(|events, _| events.shrink_to_fit());
     }
 
@@ -107,27 +107,27 @@ impl<S: Schema> World<S> {
 
 impl Memory {
     fn of(storage: IdleStorage<'_>, labels: &[String]) -> Self {
-        let stores = &storage.stores;
+        let stores = storage.stores();
         let mut counts: Vec<_> = (stores.iter())
-            .map(|store| store.links().map_or(store.sparse.members().len(), |it| it.len()))
+            .map(|store| store.links().map_or(store.members().len(), |it| it.len()))
             .collect();
         for table in storage.tables() {
-            table.components().iter().for_each(|&index| counts[index] += table.entities.len());
+            table.components().iter().for_each(|&index| counts[index] += table.entities().len());
         }
         let component = |(index, count): (usize, usize)| ComponentMemory {
             name: labels[index].clone(),
             count,
-            used: count * stores[index].info.row_bytes,
+            used: count * stores[index].info().row_bytes,
             allocated: stores[index].value_bytes(),
             bookkeeping: storage.bookkeeping_bytes(index),
         };
         let table = |(id, table): (usize, &Table)| {
-            let (rows, own) = (table.entities.len(), table.components().iter().copied());
+            let (rows, own) = (table.entities().len(), table.components().iter().copied());
             TableMemory {
                 components: own.clone().map(|index| labels[index].clone()).collect(),
                 rows,
                 capacity: storage.capacity(id),
-                used: own.clone().map(|index| rows * stores[index].info.row_bytes).sum(),
+                used: own.clone().map(|index| rows * stores[index].info().row_bytes).sum(),
                 allocated: own.map(|index| stores[index].column_bytes(id)).sum(),
             }
         };

@@ -89,13 +89,13 @@ impl Sheet<'_> {
     }
 
     fn places(&self) -> impl ExactSizeIterator<Item = Location> {
-        let slots = &self.viewer.storage.slots;
+        let slots = &self.viewer.storage.slots();
         self.entities.iter().take(self.limit).map(|entity| slots.place(entity.index()))
     }
 
     fn columns(&self) -> Vec<usize> {
         let has = |column: usize, at| {
-            self.viewer.storage.stores[column].state(at).is_some()
+            self.viewer.storage.store(column).state(at).is_some()
                 || self.viewer.across(column, End::Source, at).next().is_some()
         };
         let is_used = |&column: &usize| self.places().any(|at| has(column, at));
@@ -103,7 +103,7 @@ impl Sheet<'_> {
     }
 
     fn handle(&self, at: Location) -> String {
-        self.viewer.storage.slots.handle(at.index).to_string()
+        self.viewer.storage.slots().handle(at.index).to_string()
     }
 
     fn cell(&self, column: usize, at: Location) -> String {

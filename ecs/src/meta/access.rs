@@ -16,7 +16,11 @@ pub enum Mode {
 }
 
 /// Copies a resource from a world's core to some memory.
-pub type Copier = unsafe fn(*mut u8, *mut u8);
+pub type Copier = fn(CopyToken, *mut u8, *mut u8);
+
+/// Vouches for the pointers that a [`Copier`] is given. It has no constructor, so only `raw` can
+/// make one.
+pub struct CopyToken(());
 
 /// A node of the tree that describes a parameter, or all of a system's parameters.
 ///

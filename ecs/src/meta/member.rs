@@ -137,6 +137,30 @@ impl MemberInfo {
     }
 }
 
+/// A component or a relation, as its schema lists it.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct ComponentMeta {
+    pub(crate) name: Name,
+    pub(crate) type_name: fn() -> &'static str,
+    pub(crate) fields: &'static [(&'static str, &'static str)],
+    pub(crate) role: Role,
+    pub(crate) transient: bool,
+    pub(crate) home: u64,
+    pub(crate) sparse: bool,
+    pub(crate) toggle: bool,
+    pub(crate) tracked: bool,
+    pub(crate) split: bool,
+    pub(crate) row_bytes: usize,
+}
+
+impl ComponentMeta {
+    /// The name for error messages, with the type's arguments if it has any.
+    pub(crate) fn display_name(&self) -> &'static str {
+        self.name.in_errors(self.type_name)
+    }
+}
+
 /// A resource or an event, as its schema lists it.
 #[doc(hidden)]
 pub struct ResourceInfo {

@@ -4,6 +4,8 @@
 //! apart by their keys, and generic members are passed over. Where the system meets a schema,
 //! members are told apart by index. Soundness rests on this second check alone.
 
+#![forbid(unsafe_code)]
+
 mod access;
 mod aliasing;
 mod bundle;
@@ -18,14 +20,16 @@ mod saving;
 mod uses;
 mod vtables;
 
-pub use access::{Access, Copier, Mode, walk};
+pub use access::{Access, Copier, CopyToken, Mode, walk};
 pub use aliasing::{check_query, check_signature, check_system, check_writes, shared_member};
 pub use bundle::{BundleInfo, BundleUse, check_bundle};
 pub use definition::Definition;
 pub use diagnostic::{Diagnostic, emit_error, emit_error_at, emit_error_unless, equal};
 pub(crate) use diagnostic::{each, propagate};
 pub use flags::{SLOTS, SystemFlags};
-pub use member::{ABSENT, DISABLED, ENABLED, Linking, MemberInfo, ResourceInfo, Role};
+pub use member::{
+    ABSENT, ComponentMeta, DISABLED, ENABLED, Linking, MemberInfo, ResourceInfo, Role,
+};
 pub use name::{Home, Name};
 pub use rules::{Rule, Rules};
 pub use saving::{Erased, Migration, Saving};

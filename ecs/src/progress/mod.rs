@@ -1,9 +1,11 @@
-//! Plain records of how far schedules have got, which worlds keep and saves carry.
+//! Plain records of what has changed and of how far schedules have got, which worlds keep and saves carry.
+
+#![forbid(unsafe_code)]
 
 mod bookmark;
 mod budget;
-mod changes;
 mod epoch;
+mod journal;
 mod report;
 mod stage_timer;
 mod world_state;
@@ -12,8 +14,8 @@ pub use bookmark::{
     HAS_BOOKMARKS, PendingChanges, ReaderProgress, ReaderSource, ScheduleProgress, StepProgress,
 };
 pub use budget::{Budget, budget};
-pub use changes::{Removal, Stamps};
 pub use epoch::ScheduleToken;
+pub use journal::{Journal, Removal, Stamps};
 pub use report::{CommandOrder, Report, WorldPhase};
 pub use stage_timer::{Rate, StageTimer, StateTrigger, every, fixed, period};
 pub use world_state::WorldState;

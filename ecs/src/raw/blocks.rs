@@ -8,7 +8,7 @@ use super::component::{Component, Presence};
 use super::filter::QueryFilter;
 use super::iter::Both;
 use super::kernel::for_each_kernel;
-use super::layout::{Fieldwise, Layout, Whole};
+use super::layout::{ColumnLayout, Fieldwise, Whole};
 use super::matcher::{Block, MatchedTables, Matcher};
 use super::scalars::Address;
 use super::scalars::{Borrow, Declared, Shared, Slicer, Split, Unique};

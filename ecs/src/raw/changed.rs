@@ -2,12 +2,12 @@
 
 use super::component::{Presence, Tracked};
 use super::filter::{Added, Changed, FilterIn, QueryFilter};
-use super::journal::Journal;
 use super::matcher::{Block, ComponentMatcher, Matcher};
 use super::schema::Has;
 use super::storage::Storage;
 use crate::entity::Location;
 use crate::meta::{Access, ENABLED, Mode};
+use crate::progress::Journal;
 
 /// Matches where a component is enabled, and in the running system's list of changes.
 #[derive(Clone, Copy)]

@@ -1,65 +1,71 @@
-//! Untyped memory: a column, what it must know of its component, and advice to Linux about pages.
+//! Untyped memory: a column, the functions that know its values' type, and advice about pages.
+//!
+//! Invariants:
+//! 1. The functions of a [`ComponentInfo`], and the [`Tracker`] that it makes, are for the one
+//!    component that its `type_id` names.
+//! 2. A [`Column`] owns `bytes` bytes at `data`, allocated with its component's alignment.
 
 use alloc::alloc::{alloc, dealloc, handle_alloc_error};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
+use core::cell::UnsafeCell;
 use core::marker::PhantomData;
 use core::mem::{self, MaybeUninit};
-use core::ops::Range;
+use core::ops::{Deref, Range};
 use core::ptr;
 
 use super::component::{Component, Presence};
-use super::journal::Tracker;
-use super::layout::{Layout, Whole};
-use crate::collections::BLOCK;
-use crate::meta::{Home, Name, Role};
+use super::layout::{ColumnLayout, Whole};
+use crate::collections::{BLOCK, Channel, Dirty};
+use crate::entity::Entity;
+use crate::meta::{ComponentMeta, Home};
+use crate::progress::{Journal, Removal};
 
 pub type MoveRow = unsafe fn(*mut u8, usize, usize, *mut u8, usize);
 pub type RetireRow = unsafe fn(*mut u8, usize, usize);
 
-/// A component's layout and row operations, for the code that moves a whole entity.
+/// A component's description and row operations, for the code that moves a whole entity.
 #[derive(Clone, Copy)]
 #[doc(hidden)]
 pub struct ComponentInfo {
-    pub(crate) name: Name,
-    pub(super) type_id: TypeId,
-    pub(crate) type_name: fn() -> &'static str,
-    pub(crate) fields: &'static [(&'static str, &'static str)],
-    pub(crate) role: Role,
-    pub(crate) transient: bool,
-    pub(crate) home: u64,
-    pub(crate) sparse: bool,
-    pub(crate) toggle: bool,
-    pub(crate) split: bool,
-    pub(crate) tracker: Option<fn() -> Box<Tracker>>,
-    pub(crate) row_bytes: usize,
-    pub(crate) align: usize,
-    pub(crate) move_row: MoveRow,
-    pub(crate) retire_row: RetireRow,
-    pub(crate) drop_rows: Option<unsafe fn(*mut u8, usize, usize)>,
+    meta: ComponentMeta,
+    type_id: TypeId,
+    align: usize,
+    pub(super) tracker: Option<fn() -> Box<Tracker>>,
+    pub(super) move_row: MoveRow,
+    pub(super) retire_row: RetireRow,
+    pub(super) drop_rows: Option<unsafe fn(*mut u8, usize, usize)>,
 }
 
 impl ComponentInfo {
     pub const fn of<C: Component>() -> Self {
         Self {
-            name: C::NAME,
+            meta: ComponentMeta {
+                name: C::NAME,
+                type_name: C::TYPE_NAME,
+                fields: C::FIELDS,
+                role: C::ROLE,
+                transient: C::TRANSIENT,
+                home: C::Home::KEY,
+                sparse: C::Presence::SPARSE,
+                toggle: C::Presence::TOGGLE,
+                tracked: C::TRACKED,
+                split: C::Layout::SPLIT,
+                row_bytes: C::Layout::ROW_BYTES,
+            },
             type_id: TypeId::of::<C>(),
-            type_name: C::TYPE_NAME,
-            fields: C::FIELDS,
-            role: C::ROLE,
-            transient: C::TRANSIENT,
-            home: C::Home::KEY,
-            sparse: C::Presence::SPARSE,
-            toggle: C::Presence::TOGGLE,
-            split: C::Layout::SPLIT,
-            tracker: if C::TRACKED { Some(Tracker::new::<C>) } else { None },
-            row_bytes: C::Layout::ROW_BYTES,
             align: align_of::<C>(),
+            tracker: if C::TRACKED { Some(Tracker::new::<C>) } else { None },
             move_row: C::Layout::move_row,
             retire_row: C::Layout::retire_row,
-            drop_rows: if core::mem::needs_drop::<C>() { Some(drop_rows::<C>) } else { None },
+            drop_rows: if mem::needs_drop::<C>() { Some(drop_rows::<C>) } else { None },
         }
+    }
+
+    /// As `Deref`, for a `const fn`.
+    pub(crate) const fn meta(&self) -> &ComponentMeta {
+        &self.meta
     }
 
     /// The check behind every conversion from an index to a typed store or column.
@@ -68,10 +74,70 @@ impl ComponentInfo {
         assert!(self.type_id == TypeId::of::<C>(), "it is the index of this component");
     }
 
-    /// The name for error messages: with its type arguments, if it has any.
-    pub(crate) fn display_name(&self) -> &'static str {
-        self.name.in_errors(self.type_name)
+    pub(super) fn has_type_of(&self, other: &Self) -> bool {
+        self.type_id == other.type_id
     }
+}
+
+impl Deref for ComponentInfo {
+    type Target = ComponentMeta;
+
+    #[inline(always)]
+    fn deref(&self) -> &ComponentMeta {
+        &self.meta
+    }
+}
+
+/// What the store of a tracked component keeps besides its columns.
+pub struct Tracker {
+    pub(super) dirty: Dirty,
+    /// The plan lets a watcher run only by itself among the systems that use the component.
+    pub(super) journal: UnsafeCell<Journal>,
+    take_row: unsafe fn(&mut Journal, Entity, *mut u8, usize),
+}
+
+impl Tracker {
+    fn new<C: Component>() -> Box<Self> {
+        let journal = Journal::new(Box::new(Channel::<Removal<C>>::default())).into();
+        let take_row = |journal: &mut Journal, entity: Entity, column, row| {
+            let added = journal.note_removed(entity.index());
+            // SAFETY: only `Tracker::take_row` calls this, with the journal that was just made for
+            // `C` and with a row whose value is given up.
+            unsafe {
+                let value = C::Layout::read(C::Layout::row(column, row));
+                removals_of_mut::<C>(journal).push(Removal { entity, added, value });
+            }
+        };
+        Box::new(Self { dirty: Dirty::default(), journal, take_row })
+    }
+
+    /// Moves the value of an entity that is being despawned to the journal. It runs no user code.
+    ///
+    /// # Safety
+    ///
+    /// The column is of this tracker's component. The row holds a value that nothing will use again.
+    pub(super) unsafe fn take_row(&mut self, entity: Entity, column: *mut u8, row: usize) {
+        // SAFETY: the function, the journal and the column are all for one component (1).
+        unsafe { (self.take_row)(self.journal.get_mut(), entity, column, row) }
+    }
+}
+
+/// # Safety
+///
+/// The journal is that of the tracker of `C`.
+#[inline]
+pub(super) unsafe fn removals_of<C>(journal: &Journal) -> &Channel<Removal<C>> {
+    // SAFETY: `Tracker::new` gave the journal a queue of this type (1), which is never replaced.
+    unsafe { &*ptr::from_ref(journal.removals()).cast() }
+}
+
+/// # Safety
+///
+/// The journal is that of the tracker of `C`.
+#[inline]
+pub(super) unsafe fn removals_of_mut<C>(journal: &mut Journal) -> &mut Channel<Removal<C>> {
+    // SAFETY: `Tracker::new` gave the journal a queue of this type (1), which is never replaced.
+    unsafe { &mut *ptr::from_mut(journal.removals_mut()).cast() }
 }
 
 /// # Safety

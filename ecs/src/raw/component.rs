@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 
 use hashbrown::DefaultHashBuilder;
 
-use super::layout::{Layout, Whole};
+use super::layout::{ColumnLayout, Whole};
 use crate::meta::{Definition, Home, Linking, Name, Role, Saving};
 
 /// Data that an entity can have. Derive it: see [`macro@crate::Component`] for the options.
@@ -21,7 +21,7 @@ use crate::meta::{Definition, Home, Linking, Name, Role, Saving};
 )]
 pub unsafe trait Component: Send + Sync + Sized + 'static {
     #[doc(hidden)]
-    type Layout: Layout<Self>;
+    type Layout: ColumnLayout<Self>;
     #[doc(hidden)]
     type Presence: Presence;
     /// The module that lists it, or `()`.

@@ -9,7 +9,7 @@ use super::resource::{Listed, Resource};
 use super::schema::{HasResource, Schema};
 use super::staging::StagingSlots;
 use super::world::{Core, World};
-use crate::meta::{Access, Copier, each};
+use crate::meta::{Access, Copier, CopyToken, each};
 use crate::progress::{Report, WorldPhase};
 use crate::time::{Allowance, Time};
 
@@ -137,8 +137,9 @@ struct Room(#[expect(dead_code)] MaybeUninit<[u8; 128]>);
 /// For a resource that fits, and has nothing in it that changes behind a shared reference.
 pub(super) const fn copier<S: HasResource<R>, R: Listed>() -> Option<Copier> {
     #[inline(always)]
-    unsafe fn copy<S: HasResource<R>, R: Listed>(core: *mut u8, to: *mut u8) {
-        // SAFETY: the promise of `fill`, which passes a room that fits an `R`.
+    fn copy<S: HasResource<R>, R: Listed>(_: CopyToken, core: *mut u8, to: *mut u8) {
+        // SAFETY: only `fill` makes a token. It passes a core whose `R` it may read, and a room
+        // that fits an `R`.
         unsafe {
             to.cast::<R>()
                 .copy_from_nonoverlapping(WorldCell(core.cast(), PhantomData).resource::<S, R>(), 1)
@@ -210,8 +211,10 @@ impl Copies {
         macro_rules! fill {
             ($($nth:literal)*) => {$(
                 if let Some((_, copier)) = copied.0[$nth] {
-                    // SAFETY: the caller's promise.
-                    unsafe { copier(world.0.cast(), this.rooms[$nth].as_mut_ptr().cast()) };
+                    // SAFETY: a token has no bytes. It vouches for the world, whose resources the
+                    // system declares that it reads, and for a room, which `copier` checked to fit.
+                    let token = unsafe { core::mem::zeroed() };
+                    copier(token, world.0.cast(), this.rooms[$nth].as_mut_ptr().cast());
                 }
             )*};
         }

@@ -2,19 +2,18 @@
 //!
 //! A method that names a type checks it at run time, and panics if it is another member's.
 
-use core::any::Any;
 use core::ops::Range;
 
 use super::column::ComponentInfo;
 use super::component::Component;
 use super::guard::{StoreMut, StoreRef};
-use super::journal::Journal;
-use super::layout::{Layout, by_block};
+use super::layout::{ColumnLayout, by_block};
 use super::scalars::Bases;
 use super::storage::Storage;
 use super::store::Store;
 use crate::collections::{Graph, ValueIndex, allocated};
 use crate::entity::Allocator;
+use crate::progress::Journal;
 
 /// A storage that no system is running on. A plain `&Storage` doesn't say that, as systems write
 /// columns, journals and the allocator through one.
@@ -84,7 +83,10 @@ impl<'a> IdleStorage<'a> {
         let store = &self.stores[component];
         store.enabled.iter().map(allocated).sum::<usize>()
             + store.sparse.bytes()
-            + store.tracker.as_ref().map_or(0, |tracker| tracker.bytes(self.journal(component)))
+            + store
+                .tracker
+                .as_ref()
+                .map_or(0, |tracker| tracker.dirty.bytes() + self.journal(component).bytes())
             + store.index.as_deref().map_or(0, ValueIndex::bytes)
             + store.links().map_or(0, Graph::bytes)
     }
@@ -141,54 +143,5 @@ impl ColumnSlice<'_> {
             }
         }
         Ok(())
-    }
-}
-
-const ITS_OWN: &str = "it is the cell of this resource";
-
-#[derive(Clone, Copy)]
-#[doc(hidden)]
-pub struct CellRef<'a>(&'a dyn Any);
-
-impl<'a> CellRef<'a> {
-    /// `contents` is an `Option` of the resource.
-    pub(super) fn new(contents: &'a dyn Any) -> Self {
-        Self(contents)
-    }
-
-    /// For a resource that isn't external.
-    pub(crate) fn value<R: 'static>(self) -> &'a R {
-        let contents: &Option<R> = self.0.downcast_ref().expect(ITS_OWN);
-        contents.as_ref().expect("a listed resource has a value")
-    }
-}
-
-/// It can fill the cell but never empty it, as systems count on a listed resource being there.
-#[doc(hidden)]
-pub struct CellMut<'a>(&'a mut dyn Any);
-
-impl<'a> CellMut<'a> {
-    /// `contents` is an `Option` of the resource.
-    pub(super) fn new(contents: &'a mut dyn Any) -> Self {
-        Self(contents)
-    }
-
-    fn contents<R: 'static>(self) -> &'a mut Option<R> {
-        self.0.downcast_mut().expect(ITS_OWN)
-    }
-
-    pub(crate) fn copy_from<R: Clone + 'static>(self, source: CellRef<'_>) {
-        match self.contents::<R>() {
-            Some(own) => own.clone_from(source.value()),
-            empty => *empty = Some(source.value::<R>().clone()),
-        }
-    }
-
-    pub(crate) fn replace_value<R: 'static>(self, value: R) -> Option<R> {
-        self.contents().replace(value)
-    }
-
-    pub(crate) fn value_or_default<R: Default + 'static>(self) -> &'a mut R {
-        self.contents().get_or_insert_default()
     }
 }

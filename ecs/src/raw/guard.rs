@@ -7,18 +7,18 @@ use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 use core::ops::{Deref, DerefMut};
 
+use super::column::{removals_of, removals_of_mut};
 use super::component::{Component, Presence};
-use super::journal::Journal;
-use super::layout::{InPlace, Layout, Never};
+use super::layout::{ColumnLayout, InPlace, Never};
 use super::scalars::Address;
 use super::storage::Storage;
 use super::store::{Store, TableEdge};
 use crate::collections::{Channel, Dirty};
 use crate::entity::{Entity, Location, Slots};
 use crate::error::Error;
-use crate::progress::Removal;
+use crate::progress::{Journal, Removal};
 
-type LocalCopy<C> = <<C as Component>::Layout as Layout<C>>::Local;
+type LocalCopy<C> = <<C as Component>::Layout as ColumnLayout<C>>::Local;
 
 /// A shared borrow of a component. It derefs to `C`, and holds a copy if `C` is split.
 ///
@@ -298,7 +298,7 @@ impl<'w, C: Component> StoreRef<'w, C> {
     #[inline]
     pub(crate) fn removals(self) -> &'w Channel<Removal<C>> {
         // SAFETY: this is the store of `C`, and so is its journal.
-        unsafe { self.journal().removals_of() }
+        unsafe { removals_of(self.journal()) }
     }
 }
 
@@ -337,7 +337,7 @@ impl<'w, C: Component> StoreMut<'w, C> {
     /// The removed values of a tracked component, which wait for their readers.
     pub(crate) fn removals(self) -> &'w mut Channel<Removal<C>> {
         // SAFETY: this is the store of `C`, and so is its journal.
-        unsafe { self.journal().removals_of_mut() }
+        unsafe { removals_of_mut(self.journal()) }
     }
 
     /// Drops the removed values of a tracked component that have been read.
@@ -409,10 +409,10 @@ impl<'w, C: Component> StoreMut<'w, C> {
 
     /// Should `clone` panic, the journal keeps the value itself.
     fn record_removal(self, entity: Entity, value: C, clone: Option<fn(&C) -> C>) -> Option<C> {
-        let tracker = self.storage.stores[self.index].tracker.as_mut()?;
-        let (added, journal) = (tracker.note_removed(entity.index()), tracker.journal.get_mut());
+        let journal = self.journal();
+        let added = journal.note_removed(entity.index());
         // SAFETY: this is the store of `C`, and so is its journal.
-        let removals = unsafe { journal.removals_of_mut() };
+        let removals = unsafe { removals_of_mut(journal) };
         if !removals.has_readers() {
             return Some(value);
         }

@@ -13,7 +13,7 @@ use super::bundle::{BundleOf, BundleSink, BundleValues, KeyClaims, Validation};
 use super::column::RowCount;
 use super::component::Component;
 use super::guard::StoreMut;
-use super::layout::Layout;
+use super::layout::ColumnLayout;
 use super::schema::{Has, Schema};
 use super::storage::Storage;
 use super::store::TableEdge;

@@ -55,7 +55,7 @@ impl HiddenZero {
 ///
 /// Implemented only here.
 #[allow(clippy::missing_safety_doc, reason = "stated once, at the top of the file")]
-pub unsafe trait Layout<C>: 'static {
+pub unsafe trait ColumnLayout<C>: 'static {
     const SPLIT: bool;
     const ROW_BYTES: usize;
     /// For each pointer of [`Bases`]: where its part of a block starts, and its bytes in a row.
@@ -163,7 +163,7 @@ unsafe fn write_words<C>(to: *mut C, value: C) {
 }
 
 // SAFETY: row `n` is the `n`th element of an array of `C`.
-unsafe impl<C> Layout<C> for Whole {
+unsafe impl<C> ColumnLayout<C> for Whole {
     const SPLIT: bool = false;
     const ROW_BYTES: usize = size_of::<C>();
     const PARTS: ([usize; SIZES], [usize; SIZES]) = ([0; SIZES], [size_of::<C>(), 0, 0, 0]);
@@ -238,7 +238,7 @@ pub struct Fieldwise<By>(PhantomData<By>);
 
 // SAFETY: a block has at least `BLOCK` rows of scalars, which is what an address walks over. Every array
 // is a multiple of 64 bytes long and columns are aligned to that, so each one is aligned.
-unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
+unsafe impl<C: Scalars<By>, By: 'static> ColumnLayout<C> for Fieldwise<By> {
     const SPLIT: bool = true;
     // Blocks of a large power of two would put one field of them all in a few cache sets.
     const ROW_BYTES: usize = {
@@ -252,7 +252,7 @@ unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
 
     #[inline(always)]
     unsafe fn address(column: &Bases, block: usize, lane: usize) -> Address {
-        let offset = block * const { BLOCK * <Self as Layout<C>>::ROW_BYTES };
+        let offset = block * const { BLOCK * <Self as ColumnLayout<C>>::ROW_BYTES };
         macro_rules! first_arrays {
             ($($size:literal)*) => {[$(
                 if const { C::SHAPE.bytes_by_size()[$size] == 0 } {
@@ -306,9 +306,9 @@ unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
     unsafe fn move_row(column: *mut u8, row: usize, last: usize, to: *mut u8, to_row: usize) {
         // SAFETY: `row` and `last` hold values, and `to` has room.
         unsafe {
-            let value: C = Self::read(<Self as Layout<C>>::row(column, row));
-            Self::write(<Self as Layout<C>>::row(to, to_row), value);
-            <Self as Layout<C>>::retire_row(column, row, last);
+            let value: C = Self::read(<Self as ColumnLayout<C>>::row(column, row));
+            Self::write(<Self as ColumnLayout<C>>::row(to, to_row), value);
+            <Self as ColumnLayout<C>>::retire_row(column, row, last);
         }
     }
 
@@ -316,8 +316,8 @@ unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
     unsafe fn retire_row(column: *mut u8, row: usize, last: usize) {
         // SAFETY: `last` holds a value, and a `Copy` one needs no drop.
         unsafe {
-            let value: C = Self::read(<Self as Layout<C>>::row(column, last));
-            Self::write(<Self as Layout<C>>::row(column, row), value);
+            let value: C = Self::read(<Self as ColumnLayout<C>>::row(column, last));
+            Self::write(<Self as ColumnLayout<C>>::row(column, row), value);
         }
     }
 }
@@ -328,13 +328,13 @@ unsafe impl<C: Scalars<By>, By: 'static> Layout<C> for Fieldwise<By> {
     label = "needs a component that is stored whole",
     note = "copy the value out with `*`, keep the guard, or add `#[component(whole)]` to `{C}`"
 )]
-pub trait InPlace<C>: sealed::Sealed {}
+pub trait InPlace<C>: sealed::SealedLayout {}
 
 impl<C> InPlace<C> for Whole {}
 
 mod sealed {
-    pub trait Sealed {}
-    impl Sealed for super::Whole {}
+    pub trait SealedLayout {}
+    impl SealedLayout for super::Whole {}
 }
 
 /// Turns the derive's constant verdict into a layout.

@@ -14,28 +14,24 @@ mod component;
 mod context;
 mod custom_param;
 mod definition;
-mod despawn;
 mod dispatch;
 mod dynamic;
 mod erased;
 mod evaluate;
 mod events;
+mod fields;
 mod filter;
 #[cfg(all(feature = "parallel", not(target_family = "wasm")))]
 mod fork;
-#[cfg(feature = "glam")]
-mod glam;
 mod guard;
 mod insert;
 mod iter;
-mod journal;
 mod kernel;
 mod layout;
 mod linked;
 mod list;
 mod matcher;
 mod on_demand;
-mod opaque;
 mod pairs;
 mod param;
 mod plan;
@@ -80,22 +76,21 @@ pub use definition::{
 };
 pub use dispatch::{BoundPlan, BoundStep, Tile, for_each_watched};
 pub use dynamic::{DynamicBundle, ErasedComponent};
-pub use erased::{CellMut, CellRef, ColumnSlice, IdleStorage};
+pub use erased::{ColumnSlice, IdleStorage};
 pub use evaluate::{first_missing, holds, varies_by_row};
 pub use events::{Events, HasEvent};
+pub use fields::{FieldAs, FieldLayout, FieldValues, Words};
 pub use filter::{
     Added, Changed, Disabled, FilterIn, Linked, Or, QueryFilter, Unlinked, With, Without,
 };
 pub use guard::{Mut, Ref, StoreRef};
 pub use insert::{Insertable, unpack};
 pub use iter::{Iter, IterMut};
-pub use journal::Journal;
 pub use kernel::{BlockKernel, Portable, Tuned};
 pub use layout::{Choose, Fieldwise, If, InPlace, Whole};
 pub(crate) use list::NodeKind;
 pub use list::{Entry, GroupKind, Node, Order, Target};
 pub use on_demand::{CallableIn, bind_callable, bind_group};
-pub use opaque::{FieldAs, FieldLayout, FieldValues, Words};
 pub use param::{
     Direct, ParamIn, ParamSet, Res, ResMut, States, SystemParam, fetch_termless, relabel,
     termless_access,
@@ -104,7 +99,9 @@ pub use plan::{Step, count_members, count_steps, plan};
 pub(crate) use plan::{borrowed, is_independent_of};
 pub use query::Query;
 pub use rebuild::{ComponentCloner, LoadedStorage, StorageBuilder};
-pub use resource::{AnyThread, EventUpdate, External, Listed, MainThread, Resource, ResourceCell};
+pub use resource::{
+    AnyThread, CellMut, CellRef, EventUpdate, External, Listed, MainThread, Resource, ResourceCell,
+};
 pub use runs::{Loop, SingleRun};
 pub use scalars::{Address, Borrow, Declared, Guessed, Mixer, Scalars, Shape, Slicer, Split};
 pub use schema::{
@@ -123,4 +120,4 @@ pub use term_related::Related;
 pub use world::{Core, Kernel, Unfinished, World, components};
 
 #[cfg(feature = "glam")]
-pub use glam::{Xy, Xyz, Xyzw};
+pub use fields::glam::{Xy, Xyz, Xyzw};

@@ -2,7 +2,6 @@
 //! its values. The numbers are the invariants in `storage.rs`.
 
 use alloc::vec::Vec;
-use core::any::TypeId;
 use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::{ptr, slice};
@@ -10,9 +9,10 @@ use core::{ptr, slice};
 use super::column::{ComponentInfo, RowCount, bulk_vec, map_ends};
 use super::component::Component;
 use super::erased::IdleStorage;
-use super::layout::{Layout, by_block};
+use super::layout::{ColumnLayout, by_block};
 use super::scalars::Bases;
 use super::storage::{ColumnRun, Storage};
+use super::store::Store;
 use crate::collections::{BLOCK, BadLink, Channel, Graph};
 use crate::entity::{Allocator, Entity, Slots};
 use crate::progress::Removal;
@@ -104,7 +104,8 @@ fn merge_runs(runs: &mut Vec<ColumnRun>) {
 /// How to clone the values of one component.
 #[doc(hidden)]
 pub struct ComponentCloner {
-    type_id: TypeId,
+    /// Panics unless it is given the description of this component.
+    check: fn(&ComponentInfo),
     /// Clones the first rows of a column into another, or if that panics, none.
     rows: unsafe fn(*mut u8, *mut u8, usize),
     /// Copies the removals of the component with this index.
@@ -114,7 +115,7 @@ pub struct ComponentCloner {
 impl ComponentCloner {
     pub(crate) const fn of<C: Component + Clone>() -> Self {
         Self {
-            type_id: TypeId::of::<C>(),
+            check: ComponentInfo::assert_is::<C>,
             rows: clone_rows::<C>,
             removals: if C::TRACKED { Some(clone_removals::<C>) } else { None },
         }
@@ -143,8 +144,13 @@ fn clone_removals<C: Component + Clone>(from: IdleStorage<'_>, to: &mut Storage,
 
 impl Storage {
     /// Whether it has these components, in this order.
-    pub(super) fn is_for<'a>(&self, components: impl Iterator<Item = &'a ComponentInfo>) -> bool {
-        self.stores.iter().map(|store| store.info.type_id).eq(components.map(|info| info.type_id))
+    pub(super) fn is_for<'a>(
+        &self,
+        mut components: impl Iterator<Item = &'a ComponentInfo>,
+    ) -> bool {
+        let is_next =
+            |store: &Store| components.next().is_some_and(|it| it.has_type_of(&store.info));
+        self.stores.iter().all(is_next) && components.next().is_none()
     }
 
     /// Becomes equal to `source`, in the memory that it has. If a `Clone` or a `Drop` panics,
@@ -160,7 +166,7 @@ impl Storage {
         for run in source.column_runs() {
             let ColumnRun { component, table, rows, .. } = run;
             let (cloner, store) = (cloner(component), &source.stores[component]);
-            assert!(cloner.type_id == store.info.type_id);
+            (cloner.check)(&store.info);
             let to = rebuild.storage.stores[component].column(table);
             // SAFETY: both columns are of the cloner's type. The source's rows hold values (2),
             // and `copy_tables` made room for them.
@@ -402,7 +408,7 @@ impl Rebuild<'_> {
             let entities: Vec<_> =
                 storage.columns_of(component).flat_map(|it| it.1).copied().collect();
             let (now, saved) = stamps(component);
-            tracker.restore(&entities, now, saved);
+            tracker.journal.get_mut().restore(&mut tracker.dirty, &entities, now, saved);
             storage.stores[component].tracker = Some(tracker);
         }
         // SAFETY: the builder gave each row a slot (1) and each member a hint (3). Every row was

@@ -154,3 +154,53 @@ impl<R: Resource> ResourceCell<R> {
         self.0.get()
     }
 }
+
+const ITS_OWN: &str = "it is the cell of this resource";
+
+/// A resource's cell, for code that knows it by index. A method panics if it names another type.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct CellRef<'a>(&'a dyn Any);
+
+impl<'a> CellRef<'a> {
+    /// `contents` is an `Option` of the resource.
+    pub(super) fn new(contents: &'a dyn Any) -> Self {
+        Self(contents)
+    }
+
+    /// For a resource that isn't external.
+    pub(crate) fn value<R: 'static>(self) -> &'a R {
+        let contents: &Option<R> = self.0.downcast_ref().expect(ITS_OWN);
+        contents.as_ref().expect("a listed resource has a value")
+    }
+}
+
+/// As [`CellRef`], for writing. It never empties the cell, as systems count on a listed resource.
+#[doc(hidden)]
+pub struct CellMut<'a>(&'a mut dyn Any);
+
+impl<'a> CellMut<'a> {
+    /// `contents` is an `Option` of the resource.
+    pub(super) fn new(contents: &'a mut dyn Any) -> Self {
+        Self(contents)
+    }
+
+    fn contents<R: 'static>(self) -> &'a mut Option<R> {
+        self.0.downcast_mut().expect(ITS_OWN)
+    }
+
+    pub(crate) fn clone_value_from<R: Clone + 'static>(self, source: CellRef<'_>) {
+        match self.contents::<R>() {
+            Some(own) => own.clone_from(source.value()),
+            empty => *empty = Some(source.value::<R>().clone()),
+        }
+    }
+
+    pub(crate) fn replace_value<R: 'static>(self, value: R) -> Option<R> {
+        self.contents().replace(value)
+    }
+
+    pub(crate) fn value_or_default<R: Default + 'static>(self) -> &'a mut R {
+        self.contents().get_or_insert_default()
+    }
+}

@@ -206,7 +206,7 @@ impl<B> Slicer<'_, B> {
 
 /// `&` or `&mut`, so that one generated struct serves for both kinds of slice.
 #[doc(hidden)]
-pub trait Borrow: sealed::Sealed + 'static {
+pub trait Borrow: sealed::SealedBorrow + 'static {
     type Slice<'a, T: 'static>;
 
     /// # Safety
@@ -216,9 +216,9 @@ pub trait Borrow: sealed::Sealed + 'static {
 }
 
 mod sealed {
-    pub trait Sealed {}
-    impl Sealed for super::Shared {}
-    impl Sealed for super::Unique {}
+    pub trait SealedBorrow {}
+    impl SealedBorrow for super::Shared {}
+    impl SealedBorrow for super::Unique {}
 }
 
 pub struct Shared;

@@ -7,10 +7,10 @@ use core::any::Any;
 
 use super::column::ComponentInfo;
 use super::component::{Component, Linkage, Presence, Relation};
-use super::erased::{CellMut, CellRef, ColumnSlice};
-use super::layout::Layout;
+use super::erased::ColumnSlice;
+use super::layout::ColumnLayout;
 use super::rebuild::ComponentCloner;
-use super::resource::{EventUpdate, Resource, ResourceCell};
+use super::resource::{CellMut, CellRef, EventUpdate, Resource, ResourceCell};
 use crate::facts::{FactRecord, embed};
 use crate::meta::{Erased, Home, MemberInfo, ResourceInfo, Rule, VTables, each};
 

@@ -8,12 +8,11 @@ use core::{mem, ptr};
 
 use hashbrown::HashTable;
 
-use super::column::{Column, ComponentInfo, MoveRow, RetireRow};
+use super::column::{Column, ComponentInfo, MoveRow, RetireRow, Tracker};
 use super::component::Component;
-use super::journal::Tracker;
-use super::layout::Layout;
+use super::layout::ColumnLayout;
 use super::scalars::Address;
-use crate::collections::{BLOCK, Graph, SparseSet, ValueIndex};
+use crate::collections::{BLOCK, Dirty, Graph, SparseSet, ValueIndex};
 use crate::entity::Location;
 
 /// One component's columns, by table. A sparse component has just one, filed as table 0,
@@ -21,14 +20,14 @@ use crate::entity::Location;
 ///
 /// Dropping a store frees the columns; [`Storage`](super::Storage) drops the values first.
 pub struct Store {
-    pub(crate) info: ComponentInfo,
+    pub(super) info: ComponentInfo,
     pub(super) columns: Vec<Column>,
     /// For a toggled component, a bit for each row of each column.
     pub(super) enabled: Vec<Vec<u64>>,
     /// A bit for each table that has this component.
     pub(super) tables: Vec<u64>,
-    pub(crate) sparse: SparseSet,
-    pub(crate) tracker: Option<Box<Tracker>>,
+    pub(super) sparse: SparseSet,
+    pub(super) tracker: Option<Box<Tracker>>,
     pub(super) index: Option<Box<ValueIndex>>,
     /// For a relation.
     pub(super) links: Option<Box<Graph>>,
@@ -132,8 +131,13 @@ impl Store {
         self.links.as_deref()
     }
 
+    /// The marks of writes to a tracked component.
+    pub fn dirty(&self) -> &Dirty {
+        &self.tracker().dirty
+    }
+
     #[inline]
-    pub fn tracker(&self) -> &Tracker {
+    pub(super) fn tracker(&self) -> &Tracker {
         self.tracker.as_ref().expect("the component is tracked")
     }
 
@@ -141,7 +145,7 @@ impl Store {
     pub(super) fn note_put(&mut self, index: u32, replaced: bool) {
         match &mut self.tracker {
             Some(tracker) if replaced => tracker.dirty.mark_alone(index),
-            Some(tracker) => tracker.note_added(index),
+            Some(tracker) => tracker.journal.get_mut().note_added(&mut tracker.dirty, index),
             None => {}
         }
     }
@@ -217,7 +221,7 @@ impl Store {
     ///
     /// This is the store of `C`, and the table has a column with room for `row`.
     #[inline(always)]
-    pub unsafe fn address<C: Component>(&self, table: usize, row: usize) -> Address {
+    pub(super) unsafe fn address<C: Component>(&self, table: usize, row: usize) -> Address {
         // SAFETY: the caller's promise.
         unsafe { C::Layout::row(self.column_of(table), row) }
     }
@@ -325,7 +329,7 @@ impl Drop for Store {
 /// components' stores.
 pub struct Table {
     /// The index of the entity in each row.
-    pub(crate) entities: Vec<u32>,
+    pub(super) entities: Vec<u32>,
     /// The generations of its first rows, for the kernels that want handles without a lookup.
     /// It stays empty until [one asks](super::Storage::cache_generations).
     pub(super) generations: Vec<u32>,

@@ -237,7 +237,7 @@ const fn list_components(record: &mut FactRecord, access: &Access, modules: &[&L
     each!(module in modules => {
         if index < module.components.len() {
             record.text("uses");
-            return record.number(module.components[index].name.report_id());
+            return record.number(module.components[index].meta().name.report_id());
         }
         index -= module.components.len();
     });

@@ -2,7 +2,7 @@
 
 use super::component::{Component, Presence};
 use super::guard::{Mark, Mut, Ref};
-use super::layout::{Layout, Never};
+use super::layout::{ColumnLayout, Never};
 use super::matcher::ComponentMatcher;
 use super::scalars::{Address, Bases};
 use super::schema::Has;
@@ -108,7 +108,7 @@ macro_rules! component_term {
             type Arg<'a> = $arg;
             type Matcher = ComponentMatcher<C::Presence, ENABLED>;
             type Cursor = ColumnCursor;
-            type Held = <C::Layout as Layout<C>>::Local;
+            type Held = <C::Layout as ColumnLayout<C>>::Local;
             const SPLIT: bool = C::Layout::SPLIT;
             const VECTORS: bool = align_of::<C>() >= 16;
             const TOUCHES: bool = matches!(Mode::$mode, Mode::Write) && C::TRACKED;

@@ -7,11 +7,11 @@
 
 use super::column::ComponentInfo;
 use super::component::{Component, Presence};
-use super::erased::{CellMut, CellRef, IdleStorage};
+use super::erased::IdleStorage;
 use super::guard::{Mark, Mut, Ref, StoreMut, StoreRef};
 use super::layout::Never;
 use super::rebuild::LoadedStorage;
-use super::resource::{EventUpdate, External, Listed, Resource};
+use super::resource::{CellMut, CellRef, EventUpdate, External, Listed, Resource};
 use super::scalars::Address;
 use super::schema::{Has, HasResource, Schema};
 use super::storage::Storage;
@@ -49,15 +49,15 @@ use crate::time::Timeline;
 #[repr(C)]
 pub struct World<S: Schema> {
     /// First, so that a pointer to the world is one to its core.
-    pub(crate) core: Core,
+    pub(super) core: Core,
     pub(super) resources: S::Resources,
 }
 
 /// The part of a world whose type doesn't depend on the schema.
 pub struct Core {
-    pub(crate) storage: Storage,
-    pub(crate) settings: Settings,
-    pub(crate) state: WorldState,
+    pub(super) storage: Storage,
+    pub(super) settings: Settings,
+    pub(super) state: WorldState,
     pub(super) rules: Rules,
 }
 
@@ -213,7 +213,7 @@ impl<S: Schema> World<S> {
 
     /// The readers of a component's removals, if it is tracked.
     pub(crate) fn removal_readers_mut(&mut self, component: usize) -> Option<&mut dyn Readers> {
-        Some(self.core.storage.stores[component].tracker.as_mut()?.journal.get_mut().readers_mut())
+        Some(self.core.storage.stores[component].tracker.as_mut()?.journal.get_mut().removals_mut())
     }
 
     /// The cell of a resource or an event.
@@ -344,8 +344,17 @@ impl<S: Schema> World<S> {
         self.store_mut::<C>().trim_removals();
     }
 
+    /// Whether the entity has the component, and it is enabled.
+    #[inline]
+    pub fn has<C: Component>(&self, entity: Entity) -> bool
+    where
+        S: Has<C>,
+    {
+        self.address::<C>(entity).is_some()
+    }
+
     #[inline(always)]
-    pub(crate) fn address<C: Component>(&self, entity: Entity) -> Option<Address>
+    fn address<C: Component>(&self, entity: Entity) -> Option<Address>
     where
         S: Has<C>,
     {
@@ -367,7 +376,7 @@ impl<'w, C: Component> StoreRef<'w, C> {
     /// The storage is that of a `World<S>`, and nothing writes the values or the journal of `C`
     /// during `'w`.
     #[inline(always)]
-    pub(crate) unsafe fn new<S: Has<C>>(storage: &'w Storage) -> Self {
+    pub(super) unsafe fn new<S: Has<C>>(storage: &'w Storage) -> Self {
         // SAFETY: `Has` gives the index of `C` in the storage of a `World<S>` (1).
         unsafe { Self::at(storage, S::INDEX) }
     }
@@ -410,7 +419,7 @@ unsafe impl<S: Schema + Unpinned> Sync for World<S> where Core: Sync {}
 impl Core {
     /// Where the resources are in the world that this is the core of.
     #[inline(always)]
-    pub(crate) fn resources<R>(core: *mut Self) -> *const R {
+    pub(super) fn resources<R>(core: *mut Self) -> *const R {
         #[repr(C)]
         struct Fields<R>(Core, R);
         core.wrapping_byte_add(core::mem::offset_of!(Fields<R>, 1)) as *const R
@@ -432,7 +441,7 @@ pub enum Kernel {
 /// Choices that change how fast a world runs, and never its state.
 #[derive(Clone, Copy)]
 pub struct Settings {
-    pub threading: Threading,
+    pub(super) threading: Threading,
     /// Only ever true on a processor with AVX2 and FMA.
     avx2: bool,
 }

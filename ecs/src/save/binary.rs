@@ -33,12 +33,12 @@ impl<S: Schema> World<S> {
     }
 
     pub(super) fn encode(&self, catalogue: &Catalogue) -> Result<Vec<u8>, SaveError> {
-        let mut bytes = bulk_vec(estimate_size(&self.core.storage, catalogue));
+        let mut bytes = bulk_vec(estimate_size(self.storage(), catalogue));
         bytes.resize(HEADER, 0);
         let directory = self.capture(catalogue, &mut bytes)?;
         let values = (bytes.len() - HEADER) as u64;
         let generations =
-            |first, list: &mut _| self.core.storage.slots.read_generations(first, list);
+            |first, list: &mut _| self.storage().slots().read_generations(first, list);
         write_directory(&mut bytes, &directory, generations).expect("the directory is plain data");
         let whole = (bytes.len() + CHECKSUM) as u64;
         let header =
@@ -75,9 +75,9 @@ fn estimate_size(storage: &Storage, catalogue: &Catalogue) -> usize {
     const NAMES: usize = 1024;
     let values = catalogue.saved(MemberKind::Component).map(|entry| {
         let holders: usize = storage.columns_of(entry.index).map(|(_, rows)| rows.len()).sum();
-        holders * storage.stores[entry.index].info.row_bytes.min(256)
+        holders * storage.store(entry.index).info().row_bytes.min(256)
     });
-    let least = NAMES + values.sum::<usize>() + storage.slots.slots.len();
+    let least = NAMES + values.sum::<usize>() + storage.slots().slots.len();
     least + least / 8
 }
 

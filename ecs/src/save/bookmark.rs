@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::MemberKind;
 use super::catalogue::Catalogue;
+use crate::collections::Readers;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::progress::{
@@ -116,9 +117,10 @@ impl<S: Schema> World<S> {
                     let codec = catalogue.entry(true, index).resource?.events.as_ref()?;
                     (of, (codec.readers)(self.cell_at(index)))
                 }
-                ReaderSource::Component(index) => {
-                    (MemberRef::new(false, index, catalogue)?, self.idle().journal(index).readers())
-                }
+                ReaderSource::Component(index) => (
+                    MemberRef::new(false, index, catalogue)?,
+                    self.idle().journal(index).removals() as &dyn Readers,
+                ),
             };
             let PendingChanges { queued_until, queue, delivered } = changes;
             let read = readers.read_of_wanted(&subscription?)? as u64;

@@ -3,8 +3,8 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::catalogue::{Catalogue, Entry};
-use super::codec::Outcome;
+use super::catalogue::{Catalogue, MemberEntry};
+use super::codec::CodecResult;
 use super::column::Encoder;
 use super::image::{Directory, Notes, Section};
 use super::{MemberKind, Outline, SaveError, SaveErrorKind};
@@ -12,7 +12,7 @@ use crate::meta::Role;
 use crate::raw::{CellRef, IdleStorage, Schema, World};
 
 #[cold]
-pub fn unsaveable(entry: &Entry, why: &str) -> SaveError {
+pub fn unsaveable(entry: &MemberEntry, why: &str) -> SaveError {
     let message = format_args!("a value of `{}` can't be saved: {why}", entry.name);
     SaveError::new(SaveErrorKind::Unsaveable, message).about(&entry.name)
 }
@@ -55,7 +55,7 @@ impl<S: Schema> World<S> {
     }
 
     fn capture_entities(&self, catalogue: &Catalogue) -> Directory {
-        let (storage, time) = (self.idle(), self.core.state.timeline.time);
+        let (storage, time) = (self.idle(), self.state().timeline.time);
         let allocator = storage.allocator();
         let names = |components: &[usize]| -> Vec<String> {
             let entries = components.iter().map(|&component| catalogue.entry(false, component));
@@ -72,7 +72,7 @@ impl<S: Schema> World<S> {
                 progress: self.saved_bookmarks(catalogue),
             },
             generations: Vec::new(),
-            rows: storage.tables().iter().map(|table| runs(&table.entities)).collect(),
+            rows: storage.tables().iter().map(|table| runs(table.entities())).collect(),
             sections: Vec::new(),
         }
     }
@@ -99,34 +99,34 @@ fn runs(mut indices: &[u32]) -> Vec<(u32, u32)> {
     runs
 }
 
-type Target<'a, 'b> = (&'a mut Section, &'a mut Notes, &'a mut Encoder<'b>);
+type MemberOutput<'a, 'b> = (&'a mut Section, &'a mut Notes, &'a mut Encoder<'b>);
 
 /// Returns whether there is anything to save.
 fn capture_component(
     storage: IdleStorage<'_>,
-    entry: &Entry,
+    entry: &MemberEntry,
     with_changes: bool,
-    (section, notes, encoder): Target<'_, '_>,
-) -> Outcome<bool> {
-    let (store, codec) = (&storage.stores[entry.index], entry.component_codec());
+    (section, notes, encoder): MemberOutput<'_, '_>,
+) -> CodecResult<bool> {
+    let (store, codec) = (storage.store(entry.index), entry.component_codec());
     let mut has_holders = false;
     for (table, holders) in storage.columns_of(entry.index) {
         has_holders = true;
-        encoder.bytes.reserve(holders.len() * store.info.row_bytes.min(256));
+        encoder.bytes.reserve(holders.len() * store.info().row_bytes.min(256));
         (codec.encode)(storage.values(entry.index, table), encoder)?;
-        if store.info.toggle {
+        if store.info().toggle {
             let disabled =
                 holders.iter().enumerate().filter(|(row, _)| !store.is_enabled(table, *row));
             section.disabled.extend(disabled.map(|(_, index)| index));
         }
     }
-    section.holders = store.info.sparse.then(|| store.sparse.members().to_vec());
-    if matches!(store.info.role, Role::Index) {
+    section.holders = store.info().sparse.then(|| store.members().to_vec());
+    if matches!(store.info().role, Role::Index) {
         notes.index_order = store.index().in_order();
     }
     if let Some(removals) = codec.removals.as_ref().filter(|_| with_changes) {
         let journal = storage.journal(entry.index);
-        (notes.count, notes.stamps) = journal.saved_stamps(&store.tracker().dirty);
+        (notes.count, notes.stamps) = journal.saved_stamps(store.dirty());
         notes.queue = (removals.encode)(storage, entry.index, encoder)?;
         return Ok(true);
     }
@@ -135,9 +135,9 @@ fn capture_component(
 
 fn capture_resource(
     cell: CellRef<'_>,
-    entry: &Entry,
-    (_, notes, encoder): Target<'_, '_>,
-) -> Outcome<bool> {
+    entry: &MemberEntry,
+    (_, notes, encoder): MemberOutput<'_, '_>,
+) -> CodecResult<bool> {
     let codec = entry.resource_codec();
     (codec.visit)(cell, &mut |value, queued| {
         notes.queue.extend(queued);

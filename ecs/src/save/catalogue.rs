@@ -26,7 +26,7 @@ impl CatalogueCell {
 
 pub struct Catalogue {
     /// The components and relations by index, and then the resources and events.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<MemberEntry>,
     components: usize,
     /// For each kind, the positions of the entries that each name can mean.
     by_name: [HashMap<String, Vec<usize>>; 4],
@@ -34,7 +34,7 @@ pub struct Catalogue {
     ambiguous: Option<usize>,
 }
 
-pub struct Entry {
+pub struct MemberEntry {
     pub kind: MemberKind,
     pub name: String,
     /// The entry's position in [`Catalogue::entries`].
@@ -50,7 +50,7 @@ pub struct Entry {
     pub resource: Option<&'static ResourceCodec>,
 }
 
-impl Entry {
+impl MemberEntry {
     /// The codec of a member that is saved, and isn't a relation.
     pub fn codec(&self) -> &'static ValueCodec {
         let codec = self.component.map(|codec| &codec.values);
@@ -95,7 +95,7 @@ impl Catalogue {
     /// [`check_codecs`] must pass for the schema, or using an entry may panic.
     pub fn of<S: Schema>() -> &'static Self {
         S::catalogue().downcast::<CatalogueCell>().0.get_or_init(|| {
-            let blank = |kind, index, is_saved| Entry {
+            let blank = |kind, index, is_saved| MemberEntry {
                 kind,
                 name: String::new(),
                 position: 0,
@@ -113,8 +113,11 @@ impl Catalogue {
                 let component = component.map(|codec| codec.downcast());
                 let kind =
                     info.role.linking().map_or(MemberKind::Component, |_| MemberKind::Relation);
-                let entry =
-                    Entry { info: Some(info), component, ..blank(kind, index, !info.transient) };
+                let entry = MemberEntry {
+                    info: Some(info),
+                    component,
+                    ..blank(kind, index, !info.transient)
+                };
                 members.push((entry, info.name.stable_names(info.type_name)));
             }
             let components = members.len();
@@ -123,14 +126,14 @@ impl Catalogue {
                 let resource = resource.map(|codec| codec.downcast());
                 let kind = if info.event { MemberKind::Event } else { MemberKind::Resource };
                 let entry = blank(kind, index, !(info.transient || info.external));
-                let entry = Entry { resource, is_optional: info.optional, ..entry };
+                let entry = MemberEntry { resource, is_optional: info.optional, ..entry };
                 members.push((entry, info.name.stable_names(info.type_name)));
             }
             Self::new(members, components)
         })
     }
 
-    fn new(members: Vec<(Entry, Vec<String>)>, components: usize) -> Self {
+    fn new(members: Vec<(MemberEntry, Vec<String>)>, components: usize) -> Self {
         let mut by_name: [HashMap<String, Vec<usize>>; 4] = Default::default();
         for (position, (entry, names)) in members.iter().enumerate() {
             for name in names {
@@ -149,7 +152,7 @@ impl Catalogue {
                 format!("{whole}#{}", earlier + 1)
             });
             by_name.insert(name.clone(), alloc::vec![position]);
-            entries.push(Entry { name, position, ..entry });
+            entries.push(MemberEntry { name, position, ..entry });
         }
         Self { entries, components, by_name, ambiguous }
     }
@@ -157,7 +160,7 @@ impl Catalogue {
     /// Refuses to write names that would swap their data if the schema were reordered.
     pub fn check_names(&self) -> Result<(), SaveError> {
         let Some(position) = self.ambiguous else { return Ok(()) };
-        let Entry { kind, name, .. } = &self.entries[position];
+        let MemberEntry { kind, name, .. } = &self.entries[position];
         let name = name.rsplit_once('#').map_or(&**name, |(path, _)| path);
         let message = format_args!(
             "more than one {kind} is called `{name}`; give all but one a `name = \"..\"`"
@@ -166,17 +169,17 @@ impl Catalogue {
     }
 
     /// The entry of a component or a relation, or else of a resource or an event.
-    pub fn entry(&self, is_resource: bool, index: usize) -> &Entry {
+    pub fn entry(&self, is_resource: bool, index: usize) -> &MemberEntry {
         &self.entries[index + if is_resource { self.components } else { 0 }]
     }
 
     /// The saved members of one kind.
-    pub fn saved(&self, kind: MemberKind) -> impl Iterator<Item = &Entry> {
+    pub fn saved(&self, kind: MemberKind) -> impl Iterator<Item = &MemberEntry> {
         self.entries.iter().filter(move |entry| entry.kind == kind && entry.is_saved)
     }
 
     /// The member with this name, if it is one that is saved.
-    pub fn get(&self, kind: MemberKind, name: &str) -> Option<&Entry> {
+    pub fn get(&self, kind: MemberKind, name: &str) -> Option<&MemberEntry> {
         let &[position] = &**self.by_name[kind as usize].get(name)? else { return None };
         Some(&self.entries[position]).filter(|entry| entry.is_saved)
     }
@@ -253,7 +256,7 @@ pub const fn check_codecs<S: Schema>() -> Option<Diagnostic> {
 const fn is_transient<S: Schema>(mut component: usize) -> bool {
     each!(module in S::MODULES => match component.checked_sub(module.components.len()) {
         Some(rest) => component = rest,
-        None => return module.components[component].transient,
+        None => return module.components[component].meta().transient,
     });
     false
 }

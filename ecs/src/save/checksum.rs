@@ -1,8 +1,8 @@
 //! A hash of the state of a world.
 
 use super::capture::unsaveable;
-use super::catalogue::{Entry, catalogue};
-use super::codec::Outcome;
+use super::catalogue::{MemberEntry, catalogue};
+use super::codec::CodecResult;
 use super::{MemberKind, Queued};
 use crate::encoding::{hash_text, mix};
 use crate::error::Error;
@@ -22,7 +22,7 @@ impl<S: Schema> World<S> {
     pub fn checksum(&self) -> Result<u64, Error> {
         let (storage, catalogue) = (self.idle(), catalogue!(S));
         catalogue.check_names()?;
-        let entities = storage.tables().iter().flat_map(|table| &table.entities);
+        let entities = storage.tables().iter().flat_map(|table| table.entities());
         let mut sum =
             entities.fold(0_u64, |sum, &index| sum.wrapping_add(mix(1, bits(storage, index))));
         for entry in catalogue.entries.iter().filter(|entry| entry.is_saved) {
@@ -47,19 +47,19 @@ impl<S: Schema> World<S> {
 }
 
 fn bits(storage: IdleStorage<'_>, index: u32) -> u64 {
-    storage.slots.handle(index).to_bits()
+    storage.slots().handle(index).to_bits()
 }
 
 fn add_component(
     storage: IdleStorage<'_>,
-    entry: &Entry,
+    entry: &MemberEntry,
     add: &mut dyn FnMut(u64, u64),
-) -> Outcome {
-    let (store, digest) = (&storage.stores[entry.index], entry.component_codec().digest);
+) -> CodecResult {
+    let (store, digest) = (storage.store(entry.index), entry.component_codec().digest);
     for (table, holders) in storage.columns_of(entry.index) {
         let mut row = 0;
         digest(storage.values(entry.index, table), &mut |value| {
-            let is_disabled = store.info.toggle && !store.is_enabled(table, row);
+            let is_disabled = store.info().toggle && !store.is_enabled(table, row);
             add(bits(storage, holders[row]), if is_disabled { !value } else { value });
             row += 1;
         })?;
@@ -67,7 +67,11 @@ fn add_component(
     Ok(())
 }
 
-fn add_resource(cell: CellRef<'_>, entry: &Entry, add: &mut dyn FnMut(u64, u64)) -> Outcome {
+fn add_resource(
+    cell: CellRef<'_>,
+    entry: &MemberEntry,
+    add: &mut dyn FnMut(u64, u64),
+) -> CodecResult {
     let mut position = 0;
     (entry.resource_codec().visit)(cell, &mut |value, queued| {
         position += 1;

@@ -9,9 +9,8 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use super::Queued;
-use super::column::{Data, Decoder, Encoder};
+use super::column::{Decoder, Encoder, Saveable};
 use super::events::LoadedEvents;
-use super::install::Install;
 use crate::collections::Readers;
 use crate::encoding::{Guard, Readable, digest_of, keeping_some};
 use crate::entity::Entity;
@@ -23,11 +22,11 @@ use crate::raw::{
     Resource, StorageBuilder,
 };
 
-pub type Outcome<T = ()> = Result<T, String>;
+pub type CodecResult<T = ()> = Result<T, String>;
 
 /// The type and the versions of a member, whatever kind of member it is.
 trait Saved {
-    type Value: Data;
+    type Value: Saveable;
     const SAVING: Saving<Self::Value>;
 }
 
@@ -35,7 +34,7 @@ macro_rules! members {
     ($($name:ident<$bound:ident>;)*) => {$(
         struct $name<T>(PhantomData<T>);
 
-        impl<T: $bound + Data> Saved for $name<T> {
+        impl<T: $bound + Saveable> Saved for $name<T> {
             type Value = T;
             const SAVING: Saving<T> = T::SAVING;
         }
@@ -57,8 +56,8 @@ pub struct ValueCodec {
     /// The first version that can be read.
     pub oldest: u32,
     /// Reads a value and writes it again at the current version. Returns the value's digest.
-    pub recode: fn(&mut Decoder<'_>, &mut Encoder<'_>) -> Outcome<u64>,
-    pub show: fn(&mut Decoder<'_>, Show<'_>) -> Outcome,
+    pub recode: fn(&mut Decoder<'_>, &mut Encoder<'_>) -> CodecResult<u64>,
+    pub show: fn(&mut Decoder<'_>, Show<'_>) -> CodecResult,
     /// Reads a value of some version from any format, and writes it. Returns the digest of what
     /// was read.
     pub parse: fn(
@@ -66,7 +65,7 @@ pub struct ValueCodec {
         &mut dyn erased_serde::Deserializer<'_>,
         &Guard<'_>,
         &mut Encoder<'_>,
-    ) -> Outcome<u64>,
+    ) -> CodecResult<u64>,
 }
 
 impl ValueCodec {
@@ -91,18 +90,18 @@ impl ValueCodec {
     }
 }
 
-fn digest<T: Data>(value: &T) -> Outcome<u64> {
+fn digest<T: Saveable>(value: &T) -> CodecResult<u64> {
     digest_of(value).map_err(|flaw| flaw.to_string())
 }
 
 pub struct ComponentCodec {
     pub(super) values: ValueCodec,
-    pub(super) encode: fn(ColumnSlice<'_>, &mut Encoder<'_>) -> Outcome,
+    pub(super) encode: fn(ColumnSlice<'_>, &mut Encoder<'_>) -> CodecResult,
     /// Gives the digest of each value in turn.
-    pub(super) digest: fn(ColumnSlice<'_>, &mut dyn FnMut(u64)) -> Outcome,
+    pub(super) digest: fn(ColumnSlice<'_>, &mut dyn FnMut(u64)) -> CodecResult,
     pub(super) decode:
-        fn(&mut Decoder<'_>, &mut StorageBuilder<'_>, usize, usize, Range<usize>) -> Outcome,
-    pub(super) decode_one: fn(&mut Decoder<'_>) -> Outcome<ErasedComponent>,
+        fn(&mut Decoder<'_>, &mut StorageBuilder<'_>, usize, usize, Range<usize>) -> CodecResult,
+    pub(super) decode_one: fn(&mut Decoder<'_>) -> CodecResult<ErasedComponent>,
     pub(super) index_value: Option<IndexValue>,
     pub(super) removals: Option<RemovalCodec>,
 }
@@ -112,12 +111,12 @@ type IndexValue = fn(&mut LoadedStorage, usize, u32) -> Option<Entity>;
 
 /// Saves and loads the removed values of a tracked component that some reader has yet to see.
 pub struct RemovalCodec {
-    pub encode: fn(IdleStorage<'_>, usize, &mut Encoder<'_>) -> Outcome<Vec<Queued>>,
-    pub decode: fn(&mut Decoder<'_>, &mut StorageBuilder<'_>, usize, &[Queued]) -> Outcome,
+    pub encode: fn(IdleStorage<'_>, usize, &mut Encoder<'_>) -> CodecResult<Vec<Queued>>,
+    pub decode: fn(&mut Decoder<'_>, &mut StorageBuilder<'_>, usize, &[Queued]) -> CodecResult,
 }
 
 impl ComponentCodec {
-    pub(crate) const fn of<C: Component + Data>() -> Self {
+    pub(crate) const fn of<C: Component + Saveable>() -> Self {
         let removals = RemovalCodec { encode: encode_removals::<C>, decode: decode_removals::<C> };
         Self {
             values: ValueCodec::of::<AsComponent<C>>(),
@@ -135,13 +134,13 @@ impl ComponentCodec {
     }
 }
 
-fn decode_rows<C: Component + Data>(
+fn decode_rows<C: Component + Saveable>(
     from: &mut Decoder<'_>,
     builder: &mut StorageBuilder<'_>,
     component: usize,
     table: usize,
     rows: Range<usize>,
-) -> Outcome {
+) -> CodecResult {
     // Unlike an argument, a local can stay in registers.
     let mut local = from.clone();
     builder.write_rows(
@@ -155,23 +154,23 @@ fn decode_rows<C: Component + Data>(
     Ok(())
 }
 
-fn encode_removals<C: Component + Data>(
+fn encode_removals<C: Component + Saveable>(
     storage: IdleStorage<'_>,
     component: usize,
     to: &mut Encoder<'_>,
-) -> Outcome<Vec<Queued>> {
+) -> CodecResult<Vec<Queued>> {
     let encode = |Removal { entity, added, value }: &Removal<C>| {
         to.push(value).map(|()| Queued::Removal { entity: *entity, added: *added })
     };
     storage.store_of::<C>(component).removals().wanted().map(encode).collect()
 }
 
-fn decode_removals<C: Component + Data>(
+fn decode_removals<C: Component + Saveable>(
     from: &mut Decoder<'_>,
     builder: &mut StorageBuilder<'_>,
     component: usize,
     queue: &[Queued],
-) -> Outcome {
+) -> CodecResult {
     for &queued in queue {
         let value = from.next(&C::SAVING)?;
         if let Queued::Removal { entity, added } = queued {
@@ -185,28 +184,46 @@ pub struct ResourceCodec {
     pub(super) values: ValueCodec,
     /// Visits the resource, or else each event that is still to be read or sent, with the queue
     /// or the timer that holds the event.
-    pub(super) visit: fn(CellRef<'_>, Visitor<'_>) -> Outcome,
+    pub(super) visit: fn(CellRef<'_>, Visitor<'_>) -> CodecResult,
     /// Reads the resource, or else the queued events. The number counts the timers ever set.
     pub(super) decode: DecodeResource,
     pub(super) events: Option<EventCodec>,
 }
 
-type Visitor<'a> = &'a mut dyn FnMut(&dyn AnyData, Option<Queued>) -> Outcome;
-type DecodeResource = fn(&mut Decoder<'_>, &[Queued], u64) -> Outcome<Box<dyn Install>>;
+type Visitor<'a> = &'a mut dyn FnMut(&dyn AnyData, Option<Queued>) -> CodecResult;
+type DecodeResource = fn(&mut Decoder<'_>, &[Queued], u64) -> CodecResult<Box<dyn Install>>;
 
 /// A resource or an event, with its type erased.
 pub trait AnyData {
-    fn encode(&self, to: &mut Encoder<'_>) -> Outcome;
-    fn digest(&self) -> Outcome<u64>;
+    fn encode(&self, to: &mut Encoder<'_>) -> CodecResult;
+    fn digest(&self) -> CodecResult<u64>;
 }
 
-impl<T: Data> AnyData for T {
-    fn encode(&self, to: &mut Encoder<'_>) -> Outcome {
+impl<T: Saveable> AnyData for T {
+    fn encode(&self, to: &mut Encoder<'_>) -> CodecResult {
         to.push(self)
     }
 
-    fn digest(&self) -> Outcome<u64> {
+    fn digest(&self) -> CodecResult<u64> {
         digest(self)
+    }
+}
+
+/// The new contents of a resource's cell.
+pub trait Install {
+    /// Swaps them with the old ones. It runs no user code.
+    fn swap(&mut self, cell: CellMut<'_>);
+}
+
+impl<R: Resource> Install for Option<R> {
+    fn swap(&mut self, cell: CellMut<'_>) {
+        *self = self.take().and_then(|value| cell.replace_value(value));
+    }
+}
+
+impl<E: Event> Install for LoadedEvents<E> {
+    fn swap(&mut self, cell: CellMut<'_>) {
+        self.swap_with(cell.value_or_default::<Events<E>>());
     }
 }
 
@@ -222,7 +239,7 @@ pub trait SavedResource {
     const CODEC: ResourceCodec;
 }
 
-impl<R: Resource + Data> SavedResource for R {
+impl<R: Resource + Saveable> SavedResource for R {
     const CODEC: ResourceCodec = ResourceCodec {
         values: ValueCodec::of::<AsResource<R>>(),
         visit: |cell, visit| visit(cell.value::<R>(), None),
@@ -231,7 +248,7 @@ impl<R: Resource + Data> SavedResource for R {
     };
 }
 
-impl<E: Event + Data> SavedResource for Events<E> {
+impl<E: Event + Saveable> SavedResource for Events<E> {
     const CODEC: ResourceCodec = ResourceCodec {
         values: ValueCodec::of::<AsEvent<E>>(),
         visit: |cell, visit| {
@@ -258,6 +275,6 @@ impl<E: Event + Data> SavedResource for Events<E> {
 }
 
 /// Stands in for the `Clone` of a repeating timer's event, which generic code can't name.
-fn copy<E: Data>(event: &E) -> postcard::Result<E> {
+fn copy<E: Saveable>(event: &E) -> postcard::Result<E> {
     postcard::from_bytes(&postcard::to_stdvec(event)?)
 }

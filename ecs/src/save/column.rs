@@ -21,9 +21,9 @@ use crate::raw::{ColumnSlice, Component, SpareBytes, write_spare};
 
 /// A type that can be saved.
 #[doc(hidden)]
-pub trait Data: Serialize + DeserializeOwned + 'static {}
+pub trait Saveable: Serialize + DeserializeOwned + 'static {}
 
-impl<T: Serialize + DeserializeOwned + 'static> Data for T {}
+impl<T: Serialize + DeserializeOwned + 'static> Saveable for T {}
 
 /// Appends values to a buffer.
 pub struct Encoder<'a> {
@@ -131,12 +131,15 @@ impl<'a> Encoder<'a> {
     }
 
     #[inline]
-    pub fn push<T: Data>(&mut self, value: &T) -> Result<(), String> {
+    pub fn push<T: Saveable>(&mut self, value: &T) -> Result<(), String> {
         self.shapes.append(self.bytes, value)
     }
 
     /// Appends values of the component `C`.
-    pub fn push_all<C: Component + Data>(&mut self, values: ColumnSlice<'_>) -> Result<(), String> {
+    pub fn push_all<C: Component + Saveable>(
+        &mut self,
+        values: ColumnSlice<'_>,
+    ) -> Result<(), String> {
         self.shapes.append_all::<C>(self.bytes, values)
     }
 }
@@ -144,7 +147,7 @@ impl<'a> Encoder<'a> {
 impl Shapes {
     /// As an argument of its own, the buffer is known to overlap nothing.
     #[inline(never)]
-    fn append_all<C: Component + Data>(
+    fn append_all<C: Component + Saveable>(
         &mut self,
         bytes: &mut Vec<u8>,
         values: ColumnSlice<'_>,
@@ -156,7 +159,7 @@ impl Shapes {
     }
 
     #[inline(always)]
-    fn append<T: Data>(&mut self, bytes: &mut Vec<u8>, value: &T) -> Result<(), String> {
+    fn append<T: Saveable>(&mut self, bytes: &mut Vec<u8>, value: &T) -> Result<(), String> {
         let shape = shape_of(value).map_err(|flaw| flaw.to_string())?;
         let start = bytes.len();
         append_in_place(bytes, value).map_err(|error| error.to_string())?;
@@ -167,7 +170,7 @@ impl Shapes {
     /// Reads the first value of each shape back, so that a type which postcard can write but
     /// not read is refused now, while the world still has it.
     #[cold]
-    fn prove<T: Data>(&mut self, bytes: &[u8], shape: u64) -> Result<(), String> {
+    fn prove<T: Saveable>(&mut self, bytes: &[u8], shape: u64) -> Result<(), String> {
         if self.latest == 0 || !self.proven.contains(&shape) {
             let guard = Guard::new(bytes.len());
             let mut decoder = Decoder::new(bytes, &guard, 0);
@@ -198,18 +201,21 @@ impl<'a> Decoder<'a> {
 
     /// The next value, migrated if need be. Its member's `check_version` has passed.
     #[inline(always)]
-    pub fn next<T: Data>(&mut self, saving: &Saving<T>) -> Result<T, String> {
+    pub fn next<T: Saveable>(&mut self, saving: &Saving<T>) -> Result<T, String> {
         self.next_by(self.migration(saving))
     }
 
     /// How this decoder's values are migrated, for a loop to find once and pass to `next_by`.
     #[inline(always)]
-    pub fn migration<T: Data>(&self, saving: &Saving<T>) -> Option<&'static OlderVersion<T>> {
+    pub fn migration<T: Saveable>(&self, saving: &Saving<T>) -> Option<&'static OlderVersion<T>> {
         saving.migration(self.version)
     }
 
     #[inline(always)]
-    pub fn next_by<T: Data>(&mut self, migration: Option<&OlderVersion<T>>) -> Result<T, String> {
+    pub fn next_by<T: Saveable>(
+        &mut self,
+        migration: Option<&OlderVersion<T>>,
+    ) -> Result<T, String> {
         match migration {
             None => self.exactly(),
             Some(migration) => self.apart(migration.decode),
@@ -217,7 +223,7 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(always)]
-    fn exactly<T: Data>(&mut self) -> Result<T, String> {
+    fn exactly<T: Saveable>(&mut self) -> Result<T, String> {
         let may_be_plain = !core::mem::needs_drop::<T>() && self.is_plain;
         let value = match if may_be_plain { read_plain(self.rest) } else { None } {
             Some((value, rest)) => {
@@ -240,7 +246,7 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline(never)]
-    fn guarded<T: Data>(&mut self) -> Result<T, String> {
+    fn guarded<T: Saveable>(&mut self) -> Result<T, String> {
         self.is_plain = false;
         let mut from = postcard::Deserializer::from_bytes(self.rest);
         let value = read(&mut from, self.guard).map_err(|error| explain(&error, self.guard))?;
@@ -278,7 +284,7 @@ pub struct OlderVersion<T> {
 }
 
 impl<T: 'static> Migration<T> {
-    pub const fn of<Old: Data + Into<T>>() -> Self {
+    pub const fn of<Old: Saveable + Into<T>>() -> Self {
         let functions = const {
             &OlderVersion {
                 decode: |from| from.exactly::<Old>().map(Old::into),
@@ -289,7 +295,7 @@ impl<T: 'static> Migration<T> {
     }
 }
 
-fn parse_as<Old: Data + Into<T>, T>(
+fn parse_as<Old: Saveable + Into<T>, T>(
     from: &mut dyn erased_serde::Deserializer<'_>,
     guard: &Guard<'_>,
 ) -> erased_serde::Result<(T, u64)> {
@@ -298,7 +304,7 @@ fn parse_as<Old: Data + Into<T>, T>(
     Ok((value.into(), digest))
 }
 
-impl<T: Data> Saving<T> {
+impl<T: Saveable> Saving<T> {
     /// `None` for the current version.
     #[inline(always)]
     fn migration(&self, version: u32) -> Option<&'static OlderVersion<T>> {

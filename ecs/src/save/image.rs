@@ -6,8 +6,9 @@ use core::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::catalogue::{Catalogue, Entry};
+use super::catalogue::{Catalogue, MemberEntry};
 use super::column::Decoder;
+use super::queued::Queued;
 use super::{Bookmark, MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::Guard;
 use crate::entity::Entity;
@@ -71,26 +72,6 @@ impl Notes {
     }
 }
 
-/// A value that no entity holds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub enum Queued {
-    Event,
-    /// `due` and `length` are in ticks, or else in nanoseconds.
-    Timer {
-        id: u64,
-        in_ticks: bool,
-        due: u128,
-        length: u128,
-        owner: Option<Entity>,
-        repeats: bool,
-    },
-    Removal {
-        entity: Entity,
-        added: u64,
-    },
-}
-
 #[derive(Default, Serialize, Deserialize)]
 pub struct Directory {
     pub outline: Outline,
@@ -120,7 +101,7 @@ pub struct Section {
 }
 
 impl Section {
-    pub fn new(entry: &Entry) -> Self {
+    pub fn new(entry: &MemberEntry) -> Self {
         Self {
             kind: entry.kind,
             name: entry.name.clone(),
@@ -145,7 +126,7 @@ pub struct Image<'a> {
 
 /// A section, and the schema's member that the section is for.
 pub struct Part<'a> {
-    pub entry: &'a Entry,
+    pub entry: &'a MemberEntry,
     pub section: &'a Section,
     pub notes: &'a Notes,
     /// The tables whose rows hold the section's values.

@@ -4,34 +4,15 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::catalogue::Catalogue;
+use super::codec::Install;
 use super::column::Decoder;
-use super::events::LoadedEvents;
 use super::image::{Image, Outline};
 use super::load::read_storage;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::Guard;
 use crate::error::Error;
-use crate::events::Event;
-use crate::raw::{CellMut, Events, LoadedStorage, Resource, Schema, World};
+use crate::raw::{LoadedStorage, Schema, World};
 use crate::time::Time;
-
-/// The new contents of a resource's cell.
-pub trait Install {
-    /// Swaps them with the old ones. It runs no user code.
-    fn swap(&mut self, cell: CellMut<'_>);
-}
-
-impl<R: Resource> Install for Option<R> {
-    fn swap(&mut self, cell: CellMut<'_>) {
-        *self = self.take().and_then(|value| cell.replace_value(value));
-    }
-}
-
-impl<E: Event> Install for LoadedEvents<E> {
-    fn swap(&mut self, cell: CellMut<'_>) {
-        self.swap_with(cell.value_or_default::<Events<E>>());
-    }
-}
 
 /// For each resource by index, what a save has for it.
 type Installs = Vec<Option<Box<dyn Install>>>;

@@ -9,8 +9,8 @@ use core::marker::PhantomData;
 
 use serde::{Deserializer, Serialize, Serializer, ser};
 
-use super::catalogue::{Catalogue, Entry, catalogue};
-use super::codec::Outcome;
+use super::catalogue::{Catalogue, MemberEntry, catalogue};
+use super::codec::CodecResult;
 use super::column::{Decoder, Encoder};
 use super::events::disowning_timer_ids;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
@@ -37,7 +37,7 @@ use crate::raw::Schema;
 /// # Ok::<(), ecs::Error>(())
 /// ```
 pub struct Member<S> {
-    pub(super) entry: &'static Entry,
+    pub(super) entry: &'static MemberEntry,
     /// The entry's index and codecs fit only a `World<S>`, so a member is invariant in `S`.
     schema: PhantomData<fn(S) -> S>,
 }
@@ -221,7 +221,7 @@ impl<S> Value<S> {
     pub(super) fn read<T>(
         &self,
         guard: &Guard<'_>,
-        read: impl FnOnce(&mut Decoder<'_>) -> Outcome<T>,
+        read: impl FnOnce(&mut Decoder<'_>) -> CodecResult<T>,
     ) -> Result<T, SaveError> {
         let mut decoder = Decoder::new(&self.bytes, guard, self.member.version());
         let outcome = read(&mut decoder).and_then(|value| decoder.finish(None).map(|()| value));

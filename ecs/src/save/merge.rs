@@ -30,7 +30,7 @@ struct ReservedHandles<'w, S: Schema> {
 
 impl<S: Schema> Drop for ReservedHandles<'_, S> {
     fn drop(&mut self) {
-        let allocator = self.world.core.storage.allocator.get_mut();
+        let allocator = self.world.allocator_mut();
         allocator.reserve_many(self.unused).for_each(|entity| allocator.release(entity));
     }
 }
@@ -89,7 +89,7 @@ struct Merger<'a, S> {
 impl<'a, S: Schema> Merger<'a, S> {
     fn new(world: &mut World<S>, scene: &'a Scene<S>) -> Result<Self, Error> {
         let count = scene.entities.len();
-        let mut unused = world.core.storage.allocator.get_mut().peek(count);
+        let mut unused = world.allocator_mut().peek(count);
         let prototype = Catalogue::of::<S>()
             .get(MemberKind::Component, PROTOTYPE)
             .map(|entry| Member::at(entry.position));
@@ -118,13 +118,13 @@ impl<'a, S: Schema> Merger<'a, S> {
 
     /// The links to make, checked. None of the scene's entities has been spawned yet.
     fn links(&self, world: &World<S>) -> Result<Vec<PendingLink>, Error> {
-        let (scene, storage, mut kept) = (self.scene, &world.core.storage, Vec::new());
+        let (scene, storage, mut kept) = (self.scene, world.storage(), Vec::new());
         let node = |entity| self.positions.get(&entity).copied();
         for (relation, links) in scene.links_by_relation(&node, |_| Ok(()))? {
             storage.graph_for(relation, &links).map_err(|(problem, ends)| {
                 link_error(storage, relation, problem, ends.map(|at| scene.entities[at as usize].0))
             })?;
-            let linking = storage.stores[relation].info.role.linking().expect("it is a relation");
+            let linking = storage.store(relation).info().role.linking().expect("it is a relation");
             // The links have no cycle, and searching for one at each link could take quadratic
             // time.
             let linking = Linking { acyclic: false, ..linking };
@@ -183,7 +183,7 @@ impl<'a, S: Schema> Merger<'a, S> {
         world: &mut World<S>,
         apart: &BTreeSet<Entity>,
     ) -> Result<Vec<DynamicBundle<S>>, SaveError> {
-        let (allocator, taken) = (world.core.storage.allocator.get_mut(), self.to_spawn.len());
+        let (allocator, taken) = (world.allocator_mut(), self.to_spawn.len());
         let dead = allocator.peek(taken + apart.len()).skip(taken);
         let dead: HashMap<_, _> = apart.iter().copied().zip(dead).collect();
         let stand_in = |handle| dead.get(&handle).copied().unwrap_or(Entity::PLACEHOLDER);

@@ -36,6 +36,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod binary;
 mod bookmark;
 mod capture;
@@ -54,6 +56,7 @@ mod kind;
 mod load;
 mod member;
 mod merge;
+mod queued;
 mod readable;
 mod record;
 mod rows;
@@ -71,7 +74,7 @@ pub use scene::Scene;
 pub use unknown::Unknown;
 
 pub(crate) use bookmark::Bookmark;
-pub(crate) use image::Queued;
+pub(crate) use queued::Queued;
 
 #[cfg(doc)]
 use crate::{Schedule, World};
@@ -80,5 +83,5 @@ use crate::{Schedule, World};
 pub(crate) mod glue {
     pub use super::catalogue::CatalogueCell;
     pub use super::codec::{ComponentCodec, SavedResource};
-    pub use super::column::Data;
+    pub use super::column::Saveable;
 }

@@ -108,11 +108,11 @@ impl<S: Schema> World<S> {
     pub fn record(&self, entity: Entity) -> Result<Record<S>, Error> {
         let storage = self.idle();
         let at =
-            storage.slots.find(entity).ok_or(Error::NoSuchEntity { entity, component: None })?;
+            storage.slots().find(entity).ok_or(Error::NoSuchEntity { entity, component: None })?;
         let mut record = Record::new();
         for entry in catalogue!(S).saved(MemberKind::Component) {
-            let (store, mut bytes) = (&storage.stores[entry.index], Vec::new());
-            let Some((table, row)) = store.find(store.info.sparse, at) else { continue };
+            let (store, mut bytes) = (storage.store(entry.index), Vec::new());
+            let Some((table, row)) = store.find(store.info().sparse, at) else { continue };
             let value = storage.values(entry.index, table).only(row);
             (entry.component_codec().encode)(value, &mut Encoder::new(&mut bytes))
                 .map_err(|why| unsaveable(entry, &why))?;

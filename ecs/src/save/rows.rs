@@ -92,12 +92,12 @@ impl RowMap {
     ) -> Vec<RowRun> {
         let component = part.entry.index;
         let mut runs = Vec::new();
-        if builder.storage().stores[component].info.sparse {
+        if builder.storage().store(component).info().sparse {
             let holders = part.holders(directory);
             builder.add_members(component, &holders);
             runs.push((0, 0, holders.len()));
         } else if let Some(holders) = &part.section.holders {
-            for at in holders.iter().map(|&holder| builder.storage().slots.place(holder)) {
+            for at in holders.iter().map(|&holder| builder.storage().slots().place(holder)) {
                 push_row(&mut runs, at.table, at.row);
             }
         } else {

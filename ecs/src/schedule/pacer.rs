@@ -60,7 +60,7 @@ impl Pacer {
             None => self.last = Instant::now(),
         }
         let Some(longest) = self.longest_idle else { return };
-        let bell = world.core.state.bell.clone();
+        let bell = world.state().bell.clone();
         bell.iter().for_each(|bell| bell.reset());
         let idle = schedule.idle_for(world).map_or(longest, |idle| idle.min(longest));
         if !idle.is_zero() {

@@ -8,12 +8,11 @@ use crate::collections::{Channel, Paged, is_oversized};
 use crate::entity::Entity;
 use crate::meta::{Access, DISABLED, ENABLED, Mode};
 use crate::progress::{
-    HAS_BOOKMARKS, PendingChanges, ReaderProgress, ReaderSource, Removal, Report, Stamps,
+    HAS_BOOKMARKS, Journal, PendingChanges, ReaderProgress, ReaderSource, Removal, Report, Stamps,
     WorldPhase,
 };
 use crate::raw::{
-    Core, Custom, CustomParam, Has, Journal, Permit, Ref, Schema, StoreRef, SystemParam, Tracked,
-    World,
+    Core, Custom, CustomParam, Has, Permit, Ref, Schema, StoreRef, SystemParam, Tracked, World,
 };
 use crate::time::Allowance;
 

@@ -3,6 +3,8 @@
 //! What is decided here rests on clocks, and so varies from run to run. It only ever
 //! chooses among ways of running that all give the same world.
 
+#![forbid(unsafe_code)]
+
 /// When work is handed to other threads. The world ends up the same with each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -72,7 +72,7 @@ impl<S: Schema> World<S> {
         let (events, core) = self.resource_and_core::<Events<E>>();
         let pending = events.timers_mut();
         pending.owners.settle();
-        Timers::new(pending, &core.storage.slots, time)
+        Timers::new(pending, core.storage().slots(), time)
     }
 }
 

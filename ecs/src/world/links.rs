@@ -53,7 +53,7 @@ impl<S: Schema> World<S> {
     where
         S: HasRelation<R>,
     {
-        Links::new(&self.core.storage, S::INDEX)
+        Links::new(self.storage(), S::INDEX)
     }
 }
 

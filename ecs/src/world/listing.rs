@@ -12,7 +12,7 @@ impl Listing {
                 return true;
             });
         } else {
-            each!(component in module.components => if member.is_named(&component.name) {
+            each!(component in module.components => if member.is_named(&component.meta().name) {
                 return true;
             });
         });
@@ -21,7 +21,7 @@ impl Listing {
 
     const fn kind(&self, at: usize) -> &'static str {
         match at.checked_sub(self.components.len()) {
-            None if self.components[at].role.linking().is_some() => "relation",
+            None if self.components[at].meta().role.linking().is_some() => "relation",
             None => "component",
             Some(at) if self.resources[at].event => "event",
             Some(_) => "resource",
@@ -35,7 +35,7 @@ impl Listing {
     /// The name and the home of a member. `at` counts the components, and then the resources.
     const fn member(&self, at: usize) -> (&Name, u64) {
         if at < self.components.len() {
-            (&self.components[at].name, self.components[at].home)
+            (&self.components[at].meta().name, self.components[at].meta().home)
         } else {
             let resource = &self.resources[at - self.components.len()];
             (&resource.name, resource.home)
@@ -55,6 +55,7 @@ impl<C, R> VTables<C, R> {
             let (module, mut at) = (modules[0], 0);
             modules = modules.split_at(1).1;
             each!(info in module.components => {
+                let info = info.meta();
                 let is_exempt = info.role.linking().is_some() || exempt_transient && info.transient;
                 if table.components[at].is_none() && !is_exempt {
                     return Some((info.name.written, "component"));

@@ -1,5 +1,7 @@
 //! The world: its entities and their components, and its resources.
 
+#![forbid(unsafe_code)]
+
 mod events;
 mod links;
 mod listing;
@@ -20,13 +22,13 @@ pub use resources::ResourceValues;
 pub use tree::{Children, WithChildren};
 
 use crate::entity::Entity;
-use crate::raw::{Component, Has, Kernel, Schema, World};
+use crate::raw::{Kernel, Schema, World};
 use crate::threads::Threading;
 
 impl<S: Schema> World<S> {
     /// The number of entities.
     pub fn len(&self) -> usize {
-        self.core.storage.slots.live()
+        self.storage().slots().live()
     }
 
     /// Whether there are no entities.
@@ -37,16 +39,7 @@ impl<S: Schema> World<S> {
     /// Whether the entity is alive.
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
-        self.core.storage.slots.find(entity).is_some()
-    }
-
-    /// Whether the entity has the component, and it is enabled.
-    #[inline]
-    pub fn has<C: Component>(&self, entity: Entity) -> bool
-    where
-        S: Has<C>,
-    {
-        self.address::<C>(entity).is_some()
+        self.storage().slots().find(entity).is_some()
     }
 
     /// Despawns every entity. Their handles stay dead, and the resources stay as they are.

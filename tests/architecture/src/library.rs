@@ -48,16 +48,14 @@ const ERASURE: Erasure = Erasure {
     erased: &[
         // Saves, snapshots and printers know a member only by its index.
         "meta/saving.rs",
-        "raw/cell.rs",
-        "raw/component.rs",
-        "raw/copy.rs",
+        "raw/column.rs",
         "raw/resource.rs",
         "raw/schema.rs",
         // A panic's payload crosses threads.
-        "threads/fork.rs",
+        "raw/fork.rs",
     ],
     hot: &["raw", "query", "system", "schedule"],
-    cold: &["raw/erased.rs", "raw/idle.rs"],
+    cold: &["raw/erased.rs", "raw/rebuild.rs"],
 };
 
 fn library() -> Crate {

@@ -49,7 +49,7 @@ impl<S: Schema> World<S> {
         let mut values = Vec::new();
         let mut directory = self.capture(catalogue, &mut values)?;
         directory.generations = alloc::vec![0; directory.outline.slots as usize];
-        self.core.storage.slots.read_generations(0, &mut directory.generations);
+        self.storage().slots().read_generations(0, &mut directory.generations);
         Scene::from_image(
             Image { directory, values: &values, has_shapes: true },
             catalogue,

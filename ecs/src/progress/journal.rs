@@ -7,24 +7,31 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::cell::UnsafeCell;
 
-use super::component::Component;
-use super::layout::Layout;
 use crate::collections::{Channel, Dirty, Paged, Readers, allocated};
 use crate::entity::Entity;
-use crate::progress::{Removal, Stamps};
+
+/// When an entity got a tracked component, and when that was last written.
+#[derive(Clone, Copy, Default)]
+pub struct Stamps {
+    /// Zero while the entity lacks the component.
+    pub added: u64,
+    pub changed: u64,
+}
+
+/// The last value of a component, kept until every `Changes` has read it.
+#[derive(Clone)]
+pub struct Removal<C> {
+    pub entity: Entity,
+    pub added: u64,
+    pub value: C,
+}
 
 /// A watcher that lags by more removals than this, and than twice the most entities that ever
 /// had the component, misses some.
 const FEWEST_REMOVALS_KEPT: usize = 1 << 20;
 
-pub struct Tracker {
-    pub dirty: Dirty,
-    /// The plan lets a watcher run only by itself among the systems that use the component.
-    pub journal: UnsafeCell<Journal>,
-}
-
+/// The log of one component's changes.
 pub struct Journal {
     now: u64,
     stamps: Paged<Stamps>,
@@ -34,33 +41,24 @@ pub struct Journal {
     last_added: u64,
     holders: usize,
     most_holders: usize,
-    removals: Box<dyn Removals>,
+    removals: Box<dyn RemovalQueue>,
     /// What the running watcher has yet to see: the changes after stamp `since`, each list
     /// in the order of the indices.
     pub since: u64,
     pub added: Vec<u32>,
     pub changed: Vec<u32>,
-    /// Those entities, and the ones with changes to any other component that it watches.
+    /// The changed entities of every component that the running watcher watches.
     pub all_watched: Vec<u32>,
 }
 
-/// A `Channel<Removal<C>>`, for the code that despawns without knowing `C`.
-pub trait Removals: Readers + Send + Sync {
-    /// # Safety
-    ///
-    /// The row of this column of `C` holds a value, which nothing will use or drop again.
-    unsafe fn take(&mut self, entity: Entity, added: u64, column: *mut u8, row: usize);
+/// A `Channel<Removal<C>>`, for the code that doesn't know `C`.
+pub trait RemovalQueue: Readers + Send + Sync {
+    /// Drops the removals that have been read, and the oldest of those beyond `capacity`.
     fn trim_to(&mut self, capacity: usize);
     fn shrink_to_fit(&mut self);
 }
 
-impl<C: Component> Removals for Channel<Removal<C>> {
-    unsafe fn take(&mut self, entity: Entity, added: u64, column: *mut u8, row: usize) {
-        // SAFETY: the caller's promise.
-        let value = unsafe { C::Layout::read(C::Layout::row(column, row)) };
-        self.push(Removal { entity, added, value });
-    }
-
+impl<C: Send + Sync> RemovalQueue for Channel<Removal<C>> {
     fn trim_to(&mut self, capacity: usize) {
         Channel::trim(self);
         let kept = if self.has_readers() { capacity } else { 0 };
@@ -72,65 +70,57 @@ impl<C: Component> Removals for Channel<Removal<C>> {
     }
 }
 
-impl Tracker {
-    pub(super) fn new<C: Component>() -> Box<Self> {
-        let journal = Journal {
+impl Journal {
+    pub fn new(removals: Box<dyn RemovalQueue>) -> Self {
+        Self {
             now: 0,
             stamps: Paged::default(),
             log: Vec::new(),
             last_added: 0,
             holders: 0,
             most_holders: 0,
-            removals: Box::new(Channel::<Removal<C>>::default()),
+            removals,
             since: 0,
             added: Vec::new(),
             changed: Vec::new(),
             all_watched: Vec::new(),
-        };
-        Box::new(Self { dirty: Dirty::default(), journal: UnsafeCell::new(journal) })
+        }
     }
 
-    pub(super) fn bytes(&self, journal: &Journal) -> usize {
-        let lists = [&journal.added, &journal.changed, &journal.all_watched].map(allocated);
-        journal.stamps.bytes()
-            + allocated(&journal.log)
-            + self.dirty.bytes()
-            + lists.iter().sum::<usize>()
+    /// The queue that the journal was made with. `raw` relies on its never being replaced.
+    #[inline]
+    pub fn removals(&self) -> &dyn RemovalQueue {
+        &*self.removals
     }
 
-    pub(super) fn note_added(&mut self, index: u32) {
-        let journal = self.journal.get_mut();
-        let added = journal.now.saturating_add(1);
-        self.dirty.make_room(index);
-        *journal.stamps.get_mut(index) = Stamps { added, changed: 0 };
-        journal.last_added = added;
-        journal.holders += 1;
-        journal.most_holders = journal.most_holders.max(journal.holders);
-        self.dirty.mark_alone(index);
+    #[inline]
+    pub fn removals_mut(&mut self) -> &mut dyn RemovalQueue {
+        &mut *self.removals
     }
 
-    /// Takes over the value of an entity that is being despawned. It runs no user code.
-    ///
-    /// # Safety
-    ///
-    /// As for [`Removals::take`].
-    pub(super) unsafe fn take_row(&mut self, entity: Entity, column: *mut u8, row: usize) {
-        let added = self.note_removed(entity.index());
-        // SAFETY: the caller's promise.
-        unsafe { self.journal.get_mut().removals.take(entity, added, column, row) }
+    pub fn bytes(&self) -> usize {
+        let lists = [&self.added, &self.changed, &self.all_watched].map(allocated);
+        self.stamps.bytes() + allocated(&self.log) + lists.iter().sum::<usize>()
+    }
+
+    pub fn note_added(&mut self, dirty: &mut Dirty, index: u32) {
+        let added = self.now.saturating_add(1);
+        dirty.make_room(index);
+        *self.stamps.get_mut(index) = Stamps { added, changed: 0 };
+        self.last_added = added;
+        self.holders += 1;
+        self.most_holders = self.most_holders.max(self.holders);
+        dirty.mark_alone(index);
     }
 
     /// Returns the stamp at which the entity got the component.
-    pub(super) fn note_removed(&mut self, index: u32) -> u64 {
-        let journal = self.journal.get_mut();
-        journal.holders -= 1;
-        core::mem::take(journal.stamps.get_mut(index)).added
+    pub fn note_removed(&mut self, index: u32) -> u64 {
+        self.holders -= 1;
+        core::mem::take(self.stamps.get_mut(index)).added
     }
-}
 
-impl Journal {
-    /// Copies all that lasts between the runs of watchers, but for the removals.
-    pub(super) fn copy_stamps(&mut self, source: &Self) {
+    /// Copies the state that lasts between the runs of watchers, except for the removals.
+    pub fn copy_stamps(&mut self, source: &Self) {
         self.stamps.clone_from(&source.stamps);
         self.log.clone_from(&source.log);
         (self.now, self.last_added) = (source.now, source.last_added);
@@ -140,12 +130,6 @@ impl Journal {
     #[inline]
     pub fn stamps(&self, index: u32) -> Stamps {
         self.stamps.get(index)
-    }
-
-    /// The entities with a change that the running watcher has yet to see, in ascending order.
-    #[inline]
-    pub fn changed(&self) -> &[u32] {
-        &self.changed
     }
 
     /// The latest stamp.
@@ -186,8 +170,8 @@ impl Journal {
         self.log.retain(|&(stamp, index)| self.stamps.get(index).changed == stamp);
     }
 
-    /// No watcher may be running. It drops the removals whose readers have all gone.
-    pub(super) fn shrink_to_fit(&mut self) {
+    /// Frees spare memory and unwanted removals. No watcher may be running.
+    pub fn shrink_to_fit(&mut self) {
         self.drop_stale_entries();
         self.log.shrink_to_fit();
         self.stamps.shrink(|stamps| stamps.added == 0);
@@ -216,33 +200,9 @@ impl Journal {
         }
     }
 
-    /// # Safety
-    ///
-    /// This is the journal of `C`.
-    pub unsafe fn removals_of<C>(&self) -> &Channel<Removal<C>> {
-        // SAFETY: the caller's promise; `Tracker::new` made it with this type.
-        unsafe { &*(&raw const *self.removals).cast() }
-    }
-
-    /// # Safety
-    ///
-    /// This is the journal of `C`.
-    pub unsafe fn removals_of_mut<C>(&mut self) -> &mut Channel<Removal<C>> {
-        // SAFETY: as above.
-        unsafe { &mut *(&raw mut *self.removals).cast() }
-    }
-
     /// Drops the removals that have been read.
     pub fn trim_removals(&mut self) {
         self.removals.trim_to(FEWEST_REMOVALS_KEPT.max(2 * self.most_holders));
-    }
-
-    pub fn readers(&self) -> &dyn Readers {
-        &*self.removals
-    }
-
-    pub fn readers_mut(&mut self) -> &mut dyn Readers {
-        &mut *self.removals
     }
 
     /// The latest stamp and each holder's, as they would be once the writes were logged.
@@ -254,32 +214,34 @@ impl Journal {
         });
         (now, stamps.collect())
     }
-}
 
-impl Tracker {
-    /// Fills a new tracker. A holder whose saved stamps are missing or impossible is newly added.
-    pub(super) fn restore(&mut self, holders: &[u32], now: u64, saved: &[(u32, u64, u64)]) {
+    /// Fills a new journal. A holder whose saved stamps are missing or impossible is newly added.
+    pub fn restore(
+        &mut self,
+        dirty: &mut Dirty,
+        holders: &[u32],
+        now: u64,
+        saved: &[(u32, u64, u64)],
+    ) {
         let is_possible = |&&(_, added, changed): &&(u32, u64, u64)| {
             0 < added && added <= changed && changed <= now
         };
         let saved = saved.iter().filter(is_possible);
         let saved: hashbrown::HashMap<_, _> =
             saved.map(|&(index, added, changed)| (index, Stamps { added, changed })).collect();
-        self.journal.get_mut().now = now;
+        self.now = now;
         for &index in holders {
             let Some(&stamps) = saved.get(&index) else {
-                self.note_added(index);
+                self.note_added(dirty, index);
                 continue;
             };
-            let journal = self.journal.get_mut();
-            self.dirty.make_room(index);
-            *journal.stamps.get_mut(index) = stamps;
-            journal.log.push((stamps.changed, index));
-            journal.last_added = journal.last_added.max(stamps.added);
-            journal.holders += 1;
+            dirty.make_room(index);
+            *self.stamps.get_mut(index) = stamps;
+            self.log.push((stamps.changed, index));
+            self.last_added = self.last_added.max(stamps.added);
+            self.holders += 1;
         }
-        let journal = self.journal.get_mut();
-        journal.most_holders = journal.holders;
-        journal.log.sort_unstable();
+        self.most_holders = self.holders;
+        self.log.sort_unstable();
     }
 }

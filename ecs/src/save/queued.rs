@@ -1,0 +1,25 @@
+//! The stored form of a pending event, timer or removal. It is part of the format.
+
+use serde::{Deserialize, Serialize};
+
+use crate::entity::Entity;
+
+/// A value that no entity holds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Queued {
+    Event,
+    /// `due` and `length` are in ticks, or else in nanoseconds.
+    Timer {
+        id: u64,
+        in_ticks: bool,
+        due: u128,
+        length: u128,
+        owner: Option<Entity>,
+        repeats: bool,
+    },
+    Removal {
+        entity: Entity,
+        added: u64,
+    },
+}
