@@ -179,9 +179,9 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                     .unwrap()
             }
 
-            fn pump_all(__resources: &mut __Resources, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::EventUpdate)) {
-                <Self as __ecs::Module>::pump(&mut __resources.0, __visit);
-                #(<#modules as __ecs::Module>::pump(&mut __resources.#positions, __visit);)*
+            fn visit_events(__resources: &mut __Resources, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::EventUpdate)) {
+                <Self as __ecs::Module>::visit_own_events(&mut __resources.0, __visit);
+                #(<#modules as __ecs::Module>::visit_own_events(&mut __resources.#positions, __visit);)*
             }
         }
 
@@ -272,8 +272,8 @@ fn own_members(
                 }
             }
 
-            fn pump(__own: &mut __Own, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::EventUpdate)) {
-                #(__own.#event_fields.pump(__visit);)*
+            fn visit_own_events(__own: &mut __Own, __visit: &mut dyn ::core::ops::FnMut(&mut dyn __ecs::EventUpdate)) {
+                #(__own.#event_fields.visit_event(__visit);)*
             }
         }
 

@@ -19,13 +19,14 @@ pub struct Position {
     subscription: Weak<()>,
     read: AtomicUsize,
     missed: AtomicUsize,
-    /// Whether it is a cursor, which unlike a system's reader can't take a new place after a load.
+    /// Whether the reader is a cursor, which unlike a system's reader can't subscribe anew after a
+    /// load.
     is_cursor: bool,
     /// Whether its stage is spent. It may still read, but no item is kept for it.
     is_retired: bool,
 }
 
-/// A reader's place in one channel, and in its clones, for as long as this or a clone exists.
+/// A reader's position in one channel, and in its clones, for as long as this or a clone exists.
 #[derive(Clone, Debug)]
 pub struct Subscription {
     slot: usize,
@@ -87,7 +88,7 @@ impl<T> Channel<T> {
         subscription
     }
 
-    /// Gives a reader a place, unless it has one, and says whether it had.
+    /// Gives a reader a position unless it has one, and says whether it had.
     pub fn rejoin(&mut self, reader: &mut Option<Subscription>) -> bool {
         let Some(position) = self.position_mut(reader) else {
             *reader = Some(self.subscribe());

@@ -62,7 +62,7 @@ impl Iterator for Walk<'_> {
 
 /// Why a relation can't have a link.
 pub enum BadLink {
-    /// It has it already, or one end has its one link.
+    /// The relation has the link already, or one end has the only link that it can have.
     Excess,
     Cycle,
 }
@@ -93,15 +93,15 @@ impl Graph {
     }
 
     fn link_on_a_cycle(&self, links: &[[u32; 2]]) -> Option<[u32; 2]> {
-        // Take away the nodes with no targets left until none remains, or only cycles hold them up.
+        // Take away each node with no targets left. The nodes that remain lead to a cycle.
         let last = *links.iter().flatten().max()?;
         let mut targets: Vec<_> =
             (0..=last).map(|node| self.ring(End::Source, node).len()).collect();
-        let mut loose: Vec<_> = (0..=last).filter(|&node| targets[node as usize] == 0).collect();
-        while let Some(node) = loose.pop() {
+        let mut sinks: Vec<_> = (0..=last).filter(|&node| targets[node as usize] == 0).collect();
+        while let Some(node) = sinks.pop() {
             for source in self.across(End::Target, node) {
                 targets[source as usize] -= 1;
-                loose.extend((targets[source as usize] == 0).then_some(source));
+                sinks.extend((targets[source as usize] == 0).then_some(source));
             }
         }
         let mut node = (0..=last).find(|&node| targets[node as usize] != 0)?;

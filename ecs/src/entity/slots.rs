@@ -31,7 +31,7 @@ impl Slot {
 
 const VACANT: Slot = Slot { generation: 0, table: 0, row: 0 };
 
-/// The place of every live entity, by index.
+/// The location of every live entity, by index.
 #[derive(Default)]
 pub struct Slots {
     pub(crate) slots: Vec<Slot>,
@@ -70,7 +70,7 @@ impl Slots {
         (self.slots.get(index as usize)?.generation != 0).then(|| self.place(index))
     }
 
-    /// The place of the live entity in slot `index`.
+    /// The location of the live entity in slot `index`.
     #[inline]
     pub fn place(&self, index: u32) -> Location {
         let slot = self.slots[index as usize];
@@ -136,10 +136,10 @@ impl Slots {
     /// Ends an entity's life, if it is alive, and returns where it was.
     #[inline]
     pub fn vacate(&mut self, entity: Entity) -> Option<Location> {
-        let place = self.find(entity)?;
-        self.slots[place.index as usize].generation = 0;
+        let location = self.find(entity)?;
+        self.slots[location.index as usize].generation = 0;
         self.deaths = self.deaths.wrapping_add(1);
-        Some(place)
+        Some(location)
     }
 }
 

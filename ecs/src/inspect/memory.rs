@@ -78,7 +78,7 @@ impl<S: Schema> World<S> {
     pub fn shrink_to_fit(&mut self) {
         self.shrink_storage();
         self.state_mut().skipped.shrink_to_fit();
-        self.pump(|events, _| events.shrink_to_fit());
+        self.visit_events(|events, _| events.shrink_to_fit());
     }
 
     /// Removes the tables that have no entities, and returns how many there were.

@@ -24,7 +24,7 @@ impl Rule {
 }
 
 /// The rules that mention each component, for the checks at run time.
-pub struct Rules(pub(crate) Vec<Vec<Rule>>);
+pub struct Rules(Vec<Vec<Rule>>);
 
 impl Rules {
     pub fn new(rules: &[Rule]) -> Self {
@@ -36,5 +36,16 @@ impl Rules {
             }
         }
         Self(by_component)
+    }
+
+    pub fn involve(&self, component: usize) -> bool {
+        self.0.get(component).is_some_and(|rules| !rules.is_empty())
+    }
+
+    /// The first rule about a component that an entity breaks, given which components it has.
+    pub fn first_broken(&self, component: usize, has: impl Fn(usize) -> bool) -> Option<&Rule> {
+        let is_broken =
+            |rule: &&Rule| has(rule.subject.index()) && has(rule.other.index()) != rule.requires;
+        self.0.get(component)?.iter().find(is_broken)
     }
 }

@@ -88,7 +88,8 @@ pub fn unpack_field<S, F: BundleOf<S>>(field: F) -> impl BundleValues<S> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Off<C>(pub C);
 
-// SAFETY: it has `toggle`. One impl for all keeps rustc from listing them in each error.
+// SAFETY: `Stored<_, true>` is the presence of a component with `toggle`. One impl for all such
+// components keeps rustc from listing them in each error.
 #[diagnostic::do_not_recommend]
 unsafe impl<C: Component<Presence = Stored<SPARSE, true>>, const SPARSE: bool> Toggleable for C {}
 
@@ -113,7 +114,7 @@ impl<C: Component> Bundle for C {
     type Kind = One;
 }
 
-// SAFETY: it unpacks into the one component that it lists.
+// SAFETY: `unpack` gives the one component that `CONTENTS` lists.
 unsafe impl<C: Component, S: Has<C>> BundleOf<S, One> for C {
     const CONTENTS: &'static BundleInfo = &one::<C, S>(true);
 
@@ -128,7 +129,7 @@ unsafe impl<C: Component, S: Has<C>> BundleOf<S, One> for C {
     }
 }
 
-// SAFETY: it notes and writes one component.
+// SAFETY: `scan` and `write` visit the same one component.
 unsafe impl<C: Component, S: Has<C>> BundleValues<S> for C {
     #[inline(always)]
     fn scan<'v>(&'v self, validation: &mut Validation<'_, 'v, S>) {
@@ -148,7 +149,7 @@ impl<C: Component> Bundle for Off<C> {
     type Kind = Group;
 }
 
-// SAFETY: it unpacks into the one component that it lists.
+// SAFETY: `unpack` gives the one component that `CONTENTS` lists.
 unsafe impl<C: Toggleable, S: Has<C>> BundleOf<S, Group> for Off<C> {
     const CONTENTS: &'static BundleInfo = &one::<C, S>(false);
 
@@ -158,7 +159,7 @@ unsafe impl<C: Toggleable, S: Has<C>> BundleOf<S, Group> for Off<C> {
     }
 }
 
-// SAFETY: it notes and writes one component.
+// SAFETY: `scan` and `write` visit the same one component.
 unsafe impl<C: Toggleable, S: Has<C>> BundleValues<S> for Off<C> {
     #[inline(always)]
     fn scan<'v>(&'v self, validation: &mut Validation<'_, 'v, S>) {
@@ -175,7 +176,7 @@ impl<B: Bundle> Bundle for Option<B> {
     type Kind = Group;
 }
 
-// SAFETY: it unpacks into an `Option` of the inner bundle's values.
+// SAFETY: `unpack` gives an `Option` of the values that the inner `CONTENTS` lists.
 unsafe impl<B: BundleOf<S>, S> BundleOf<S, Group> for Option<B> {
     const CONTENTS: &'static BundleInfo = &BundleInfo::Optional(B::CONTENTS);
 
@@ -185,7 +186,7 @@ unsafe impl<B: BundleOf<S>, S> BundleOf<S, Group> for Option<B> {
     }
 }
 
-// SAFETY: it writes the inner values exactly when it has noted `Some`.
+// SAFETY: `write` visits the inner values exactly when `scan` has noted `Some`.
 unsafe impl<V: BundleValues<S>, S> BundleValues<S> for Option<V> {
     #[inline(always)]
     fn scan<'v>(&'v self, validation: &mut Validation<'_, 'v, S>) {
@@ -207,7 +208,7 @@ macro_rules! tuples {
             type Kind = Group;
         }
 
-        // SAFETY: it lists and unpacks the parts in one order.
+        // SAFETY: `CONTENTS` and `unpack` take the parts in the same order.
         #[allow(clippy::unused_unit)]
         unsafe impl<S: Members, $($part: BundleOf<S>),*> BundleOf<S, Group> for ($($part,)*) {
             const CONTENTS: &'static BundleInfo = &BundleInfo::Group(&[$($part::CONTENTS),*]);
@@ -218,7 +219,7 @@ macro_rules! tuples {
             }
         }
 
-        // SAFETY: both go through the parts in order.
+        // SAFETY: `scan` and `write` visit the parts in the same order.
         #[allow(unused_variables, clippy::unused_unit)]
         unsafe impl<S, $($part: BundleValues<S>),*> BundleValues<S> for ($($part,)*) {
             #[inline(always)]
@@ -266,7 +267,7 @@ pub struct KeyCheck<'a, 'v> {
 }
 
 impl<'v> KeyCheck<'_, 'v> {
-    /// `C` is indexed.
+    /// Prepares the index entry of a value, and notes a clash if it is a key. `C` is indexed.
     #[inline(always)]
     pub(super) fn check<C: Component>(&mut self, mut store: StoreMut<'_, C>, value: &'v C) {
         let ((hash, first), component) = (store.prepare_entry(value), store.index());
@@ -300,7 +301,7 @@ pub struct Validation<'a, 'v, S> {
 }
 
 impl<'a, 'v, S> Validation<'a, 'v, S> {
-    /// For the entity at `at`, or for a new one. Errors call it `entity`.
+    /// A validation for the entity at `at`, or for a new one. Errors call the entity `entity`.
     ///
     /// # Safety
     ///

@@ -186,7 +186,7 @@ impl Column {
             handle_alloc_error(new);
         }
         ask_for_huge_pages(data, new.size());
-        // SAFETY: the new allocation is the larger, and is apart from the old.
+        // SAFETY: the old allocation has `self.bytes` bytes (2). The new one is larger, and apart.
         unsafe { ptr::copy_nonoverlapping(self.data, data, self.bytes) };
         mem::replace(self, Self { data, bytes: new.size() }).free(info);
     }
@@ -199,12 +199,13 @@ impl Column {
         }
         let mut smaller = Self::empty(info);
         smaller.grow(info, rows);
-        // SAFETY: the new allocation is the smaller, and is apart from the old.
+        // SAFETY: the new allocation has `smaller.bytes` bytes (2). The old one is larger, and
+        // apart.
         unsafe { ptr::copy_nonoverlapping(self.data, smaller.data, smaller.bytes) };
         mem::replace(self, smaller).free(info);
     }
 
-    /// Asks the processor to load these of its bytes, as far as it has them.
+    /// Asks the processor to load a range of the column's bytes, as far as they exist.
     #[inline]
     pub fn prefetch(&self, bytes: Range<usize>) {
         for offset in (bytes.start..bytes.end.min(self.bytes)).step_by(LINE) {
@@ -221,7 +222,8 @@ impl Column {
     /// Frees the memory, and drops no value.
     pub fn free(self, info: &ComponentInfo) {
         if self.bytes != 0 {
-            // SAFETY: `data` was allocated with this layout.
+            // SAFETY: the column owns `data`, which `grow` allocated with this size and alignment
+            // (2).
             unsafe { dealloc(self.data, Self::layout(info, self.bytes)) }
         }
     }
@@ -255,8 +257,8 @@ pub(super) fn map_ends(data: *mut u8, bytes: usize) {
     }
 }
 
-/// An empty vector that is about to be filled. Were it large, most of the time would otherwise
-/// go on page faults.
+/// An empty vector that is about to be filled, with its pages mapped. Filling a large one would
+/// otherwise spend most of its time on page faults.
 pub fn bulk_vec<T>(capacity: usize) -> Vec<T> {
     let mut items = Vec::<T>::with_capacity(capacity);
     let (data, bytes) = (items.as_mut_ptr().cast(), capacity * size_of::<T>());
@@ -285,8 +287,8 @@ fn advise(data: *mut u8, addresses: Range<usize>, advice: Advice) {
 #[cfg(not(all(feature = "std", target_os = "linux", not(miri))))]
 fn advise(_: *mut u8, _: Range<usize>, _: Advice) {}
 
-/// The spare capacity of a buffer, which [`write_spare`] lends. `'a` is invariant, so that only
-/// the one that was lent can be handed back.
+/// The spare capacity of a buffer, which [`write_spare`] lends. `'a` is invariant, so that the
+/// closure can hand back only the value that it was lent.
 pub struct SpareBytes<'a> {
     room: &'a mut [MaybeUninit<u8>],
     written: usize,
@@ -298,12 +300,11 @@ impl SpareBytes<'_> {
     /// Appends bytes, and says whether they fitted.
     #[inline(always)]
     pub fn try_append(&mut self, bytes: &[u8]) -> bool {
-        let Some((place, rest)) = mem::take(&mut self.room).split_at_mut_checked(bytes.len())
-        else {
+        let Some((head, rest)) = mem::take(&mut self.room).split_at_mut_checked(bytes.len()) else {
             self.overflowed = true;
             return false;
         };
-        place.write_copy_of_slice(bytes);
+        head.write_copy_of_slice(bytes);
         self.room = rest;
         self.written += bytes.len();
         true

@@ -159,7 +159,7 @@ pub trait SingleTarget: Relation {}
 #[doc(hidden)]
 pub struct Linkage<R>(PhantomData<fn() -> R>, Infallible);
 
-// SAFETY: it is an ordinary sparse component.
+// SAFETY: `Whole` suits any type, and the other items are those of an ordinary sparse component.
 unsafe impl<R: Relation> Component for Linkage<R> {
     type Layout = Whole;
     type Presence = Stored<true, false>;

@@ -1,6 +1,11 @@
-//! A world's members for code that knows them only by index: saves, snapshots and printers.
+//! A world's components for code that knows them only by index: saves, snapshots and printers.
 //!
-//! A method that names a type checks it at run time, and panics if it is another member's.
+//! A method that names a type checks it at run time, and panics if the index is another
+//! component's.
+//!
+//! Invariants:
+//! 1. No system runs on an [`IdleStorage`], and only a system writes through a `&Storage`.
+//! 2. The rows of a [`ColumnSlice`] are in an idle storage, and hold values of its component.
 
 use core::ops::Range;
 
@@ -29,13 +34,13 @@ impl<'a> IdleStorage<'a> {
     }
 
     pub fn allocator(self) -> &'a Allocator {
-        // SAFETY: only a running system writes it through a shared borrow.
+        // SAFETY: the storage is idle, so nothing writes the allocator (1).
         unsafe { &*self.0.allocator.get() }
     }
 
     /// The journal of a tracked component.
     pub fn journal(self, component: usize) -> &'a Journal {
-        // SAFETY: only a running system writes it through a shared borrow.
+        // SAFETY: the storage is idle, so nothing writes the journal (1).
         unsafe { &*self.0.stores[component].tracker().journal.get() }
     }
 
@@ -57,7 +62,7 @@ impl<'a> IdleStorage<'a> {
     /// The store of `C`. It panics unless `component` is the index of `C`.
     pub fn store_of<C: Component>(self, component: usize) -> StoreRef<'a, C> {
         self.stores[component].info.assert_is::<C>();
-        // SAFETY: the index was just checked, and only a running system could write the store.
+        // SAFETY: the index was just checked to be that of `C`, and nothing writes the store (1).
         unsafe { StoreRef::at(self.0, component) }
     }
 
@@ -96,7 +101,7 @@ impl Storage {
     /// As [`IdleStorage::store_of`], for writing.
     pub(super) fn store_of_mut<C: Component>(&mut self, component: usize) -> StoreMut<'_, C> {
         self.stores[component].info.assert_is::<C>();
-        // SAFETY: the index was just checked.
+        // SAFETY: the index was just checked to be that of `C`.
         unsafe { StoreMut::at(self, component) }
     }
 }
@@ -123,7 +128,7 @@ impl ColumnSlice<'_> {
         Self { rows: row..row + 1, ..self }
     }
 
-    /// Lends each in turn. It panics unless they are values of `C`.
+    /// Lends each value in turn. It panics unless they are values of `C`.
     #[inline(always)]
     pub(crate) fn try_for_each<C: Component, E>(
         self,
@@ -132,7 +137,8 @@ impl ColumnSlice<'_> {
         self.info.assert_is::<C>();
         for (block, lanes) in by_block(self.rows) {
             for lane in lanes {
-                // SAFETY: it is a column of `C`, and the row holds a value that nothing is writing.
+                // SAFETY: the column was just checked to be of `C`, and the row holds a value that
+                // nothing is writing (2).
                 unsafe {
                     C::Layout::peek(
                         C::Layout::address(&Bases::of(self.column), block, lane),

@@ -44,7 +44,7 @@ unsafe impl<E: Event> Resource for Events<E> {
     const TYPE_NAME: fn() -> &'static str = core::any::type_name::<E>;
 }
 
-// SAFETY: it isn't external.
+// SAFETY: `EXTERNAL` is false for the resource of an event.
 unsafe impl<E: Event> Listed for Events<E> {}
 
 impl<E> Default for Events<E> {

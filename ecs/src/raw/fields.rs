@@ -33,7 +33,7 @@ type OwnScalars = FieldAs<true>;
 #[doc(hidden)]
 pub type Words = FieldAs<false>;
 
-// SAFETY: it passes everything on.
+// SAFETY: each method is the same method of `T`, which is `Split`.
 unsafe impl<T: Split> FieldLayout<T> for OwnScalars {
     const SHAPE: Shape = T::SHAPE;
     type Slices<'a, B: Borrow> = T::Slices<'a, B>;
@@ -103,7 +103,8 @@ unsafe impl<T: Copy + 'static> FieldLayout<T> for Words {
     fn load(at: &mut Address) -> T {
         let mut value = MaybeUninit::<T>::uninit();
         let first = value.as_mut_ptr();
-        // SAFETY: invariants 1 and 2. The cells hold every byte of a `T` that `store` was given.
+        // SAFETY: the next arrays are this field's (2), and the row is lent (1). Its cells hold
+        // every byte of a `T` that `store` was given.
         unsafe {
             for_each_word!(at, first, |word, cell: Bits| *word = *cell);
             value.assume_init()
@@ -113,7 +114,8 @@ unsafe impl<T: Copy + 'static> FieldLayout<T> for Words {
     #[inline(always)]
     fn store(value: T, at: &mut Address) {
         let first = &raw const value;
-        // SAFETY: invariants 1 and 2. Any bytes are a valid `MaybeUninit`.
+        // SAFETY: the next arrays are this field's (2), and the row is lent for writing (1). Any
+        // bytes are a valid `MaybeUninit`.
         unsafe {
             for_each_word!(at, first, |word, cell: Bits| *cell = *word);
         }
@@ -122,7 +124,7 @@ unsafe impl<T: Copy + 'static> FieldLayout<T> for Words {
     #[inline(always)]
     fn mix(mut value: T, mixer: &mut Mixer) -> T {
         let first = &raw mut value;
-        // SAFETY: invariant 3: this is never run.
+        // SAFETY: `mix` is never run (3).
         unsafe {
             for_each_word!(mixer.at, first, |word, cell: Bits| {
                 if const { size_of::<Bits>() >= 4 } {
@@ -176,7 +178,7 @@ pub struct FieldValues<'a, T, B: Borrow> {
 
 // SAFETY: it acts as a reference to a slice of `T`.
 unsafe impl<T: Send + Sync, B: Borrow> Send for FieldValues<'_, T, B> {}
-// SAFETY: as above.
+// SAFETY: `&FieldValues` only copies values out, as `&[T]` would.
 unsafe impl<T: Send + Sync, B: Borrow> Sync for FieldValues<'_, T, B> {}
 
 impl<T: Copy + 'static, B: Borrow> FieldValues<'_, T, B> {
@@ -266,7 +268,7 @@ pub mod glam {
                 }
             }
 
-            // SAFETY: it goes through the impl of `$parts`.
+            // SAFETY: `slices` goes through the impl of `$parts`, like `load`.
             #[diagnostic::do_not_recommend]
             unsafe impl Split for $ty {
                 type Slices<'a, B: Borrow> = $slices;

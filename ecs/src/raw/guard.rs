@@ -1,5 +1,11 @@
 //! Typed borrows: of one value, which looks the same whatever its layout, and of a whole store.
-//! The numbers are the invariants in `storage.rs`.
+//!
+//! Invariants, which follow (1) to (7) in `storage.rs`:
+//! 8. The row of a [`Ref`] holds a `C` that nothing writes while the guard's borrow lasts.
+//! 9. The row of a [`Mut`] holds a `C` that nothing else uses while the guard's borrow lasts. Its
+//!    mark, and a kernel's copy, are borrowed for as long.
+//! 10. A [`StoreRef`] or a [`StoreMut`] is of the store of `C`. Nothing else writes that store's
+//!     values or journal while it is borrowed.
 
 use core::fmt;
 use core::hash::Hash;
@@ -64,7 +70,7 @@ impl Mark {
     #[inline(always)]
     pub(super) unsafe fn set<C: Component>(self) {
         if C::TRACKED {
-            // SAFETY: the caller's promise.
+            // SAFETY: the dirty set or the word of lanes is still borrowed, as `set` requires.
             unsafe {
                 match self {
                     Self::None => {}
@@ -89,7 +95,7 @@ impl<'a, C: Component> Ref<'a, C> {
     /// `at` holds a `C` that nothing writes during `'a`.
     #[inline(always)]
     pub(super) unsafe fn new(at: Address) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the row holds a `C` that nothing writes (8).
         Self { whole: at.whole(), local: unsafe { C::Layout::fetch(at) }, borrow: PhantomData }
     }
 
@@ -98,7 +104,7 @@ impl<'a, C: Component> Ref<'a, C> {
     /// As for [`new`](Self::new), and `copy` is what was fetched from `at`.
     #[inline(always)]
     pub(super) unsafe fn of_copy(at: Address, copy: *const LocalCopy<C>) -> Self {
-        // SAFETY: the caller's promise. A local is `()` or a `Copy` component.
+        // SAFETY: `copy` holds what was fetched from the row, which is `()` or a `Copy` component.
         Self { whole: at.whole(), local: unsafe { copy.read() }, borrow: PhantomData }
     }
 
@@ -108,7 +114,7 @@ impl<'a, C: Component> Ref<'a, C> {
     where
         C::Layout: InPlace<C>,
     {
-        // SAFETY: a whole value is at its address, and is borrowed for `'a`.
+        // SAFETY: a whole value is at its address, and nothing writes it during `'a` (8).
         unsafe { &*self.whole.cast() }
     }
 }
@@ -119,7 +125,7 @@ impl<'a, C: Component> Mut<'a, C> {
     /// `at` holds a `C` that nothing else uses during `'a`, and the mark is its own.
     #[inline(always)]
     pub(super) unsafe fn new(at: Address, mark: Mark, never: Never) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the row holds a `C` that nothing else uses (9).
         let local = unsafe { C::Layout::fetch(at) };
         Self { at, local, copy: core::ptr::null_mut(), mark, never, borrow: PhantomData }
     }
@@ -129,7 +135,7 @@ impl<'a, C: Component> Mut<'a, C> {
     /// As for [`new`](Self::new), and `copy` is what was fetched from `at`, lent for `'a` too.
     #[inline(always)]
     pub(super) unsafe fn of_copy(at: Address, copy: *mut LocalCopy<C>, mark: Mark) -> Self {
-        // SAFETY: the caller's promise. A local is `()` or a `Copy` component.
+        // SAFETY: `copy` holds what was fetched from the row, which is `()` or a `Copy` component.
         let local = unsafe { copy.read() };
         Self { at, local, copy: copy.cast(), mark, never: Never::PLAINLY, borrow: PhantomData }
     }
@@ -140,9 +146,9 @@ impl<'a, C: Component> Mut<'a, C> {
     where
         C::Layout: InPlace<C>,
     {
-        // SAFETY: the promise of `new`.
+        // SAFETY: the mark is that of this value, and is still borrowed (9).
         unsafe { self.mark.set::<C>() };
-        // SAFETY: a whole value is at its address, and is ours for `'a`.
+        // SAFETY: a whole value is at its address, and nothing else uses it during `'a` (9).
         unsafe { &mut *ManuallyDrop::new(self).at.whole() }
     }
 }
@@ -150,9 +156,9 @@ impl<'a, C: Component> Mut<'a, C> {
 impl<C: Component> DerefMut for Mut<'_, C> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut C {
-        // SAFETY: the promise of `new`.
+        // SAFETY: the mark is that of this value, and is still borrowed (9).
         unsafe { self.mark.set::<C>() };
-        // SAFETY: it is the local copy or the borrowed row, and both are ours alone.
+        // SAFETY: `locate` gives the guard's own copy, or the row, which nothing else uses (9).
         unsafe { &mut *C::Layout::locate(self.at.whole(), &raw mut self.local) }
     }
 }
@@ -160,7 +166,8 @@ impl<C: Component> DerefMut for Mut<'_, C> {
 impl<C: Component> Drop for Mut<'_, C> {
     #[inline(always)]
     fn drop(&mut self) {
-        // SAFETY: the row and the copy are still borrowed. A local is `()` or a `Copy` component.
+        // SAFETY: the row and a kernel's copy are still borrowed (9). The local copy is `()` or a
+        // `Copy` component, so it can be read twice.
         unsafe {
             if self.copy.is_null() {
                 C::Layout::write_back(self.at, &self.local, self.never);
@@ -173,9 +180,9 @@ impl<C: Component> Drop for Mut<'_, C> {
 
 macro_rules! guards {
     ($($guard:ident |$this:ident| $whole:expr;)*) => {$(
-        // SAFETY: it acts as a reference to a component, which is `Send + Sync`.
+        // SAFETY: a guard acts as a reference to a component, which is `Send + Sync`.
         unsafe impl<C: Component> Send for $guard<'_, C> {}
-        // SAFETY: as above.
+        // SAFETY: a shared guard only reads its component, which is `Sync`.
         unsafe impl<C: Component> Sync for $guard<'_, C> {}
 
         impl<C: Component> Deref for $guard<'_, C> {
@@ -184,7 +191,8 @@ macro_rules! guards {
             #[inline(always)]
             fn deref(&self) -> &C {
                 let $this = self;
-                // SAFETY: it is the local copy or the borrowed row, and is only read.
+                // SAFETY: `locate` gives the guard's own copy, or the row, which nothing writes
+                // while the guard is shared (8, 9).
                 unsafe { &*C::Layout::locate($whole, &raw const self.local as *mut _) }
             }
         }
@@ -250,7 +258,8 @@ impl<'w, C: Component> StoreRef<'w, C> {
     #[inline]
     pub(crate) fn get(self, index: u32) -> Option<Ref<'w, C>> {
         let (table, row) = self.store.find(C::Presence::SPARSE, self.slots().find_index(index)?)?;
-        // SAFETY: the row of a live entity holds a `C`, which nothing writes during `'w`.
+        // SAFETY: the row of a live entity holds a value (2), which is a `C` that nothing writes
+        // during `'w` (10).
         Some(unsafe { Ref::new(self.store.address::<C>(table, row)) })
     }
 
@@ -270,7 +279,7 @@ impl<'w, C: Component> StoreRef<'w, C> {
         index.members(group).filter(is_enabled).map(|member| slots.handle(member))
     }
 
-    /// The index's group whose value has this hash and `is_wanted`.
+    /// The group of the index whose value has this hash and satisfies `is_wanted`.
     #[inline]
     fn find_group(self, hash: u64, is_wanted: impl Fn(&C) -> bool) -> Option<u32> {
         self.store.index().find(hash, |first| self.get(first).is_some_and(|it| is_wanted(&it)))
@@ -283,10 +292,10 @@ impl<'w, C: Component> StoreRef<'w, C> {
         (hash, self.find_group(hash, |other| (compare.equal)(other, value)))
     }
 
-    /// This and the next two panic unless `C` is tracked.
+    /// This method, `dirty` and `removals` panic unless `C` is tracked.
     #[inline]
     pub(crate) fn journal(self) -> &'w Journal {
-        // SAFETY: nothing writes the journal during `'w`.
+        // SAFETY: nothing writes the journal during `'w` (10).
         unsafe { &*self.store.tracker().journal.get() }
     }
 
@@ -297,7 +306,7 @@ impl<'w, C: Component> StoreRef<'w, C> {
 
     #[inline]
     pub(crate) fn removals(self) -> &'w Channel<Removal<C>> {
-        // SAFETY: this is the store of `C`, and so is its journal.
+        // SAFETY: the journal is that of the store of `C` (10).
         unsafe { removals_of(self.journal()) }
     }
 }
@@ -325,7 +334,7 @@ impl<'w, C: Component> StoreMut<'w, C> {
 
     #[inline(always)]
     fn shared(&self) -> StoreRef<'_, C> {
-        // SAFETY: the index is that of `C`, and the storage is borrowed for as long.
+        // SAFETY: the index is that of `C` (10), and the storage stays borrowed from `self`.
         unsafe { StoreRef::at(self.storage, self.index) }
     }
 
@@ -336,7 +345,7 @@ impl<'w, C: Component> StoreMut<'w, C> {
 
     /// The removed values of a tracked component, which wait for their readers.
     pub(crate) fn removals(self) -> &'w mut Channel<Removal<C>> {
-        // SAFETY: this is the store of `C`, and so is its journal.
+        // SAFETY: the journal is that of the store of `C` (10).
         unsafe { removals_of_mut(self.journal()) }
     }
 
@@ -358,8 +367,8 @@ impl<'w, C: Component> StoreMut<'w, C> {
         Some(self.storage.slots.handle(index.members(group).next()?))
     }
 
-    /// Adds the value that an entity was loaded with, if any, to the index. It returns the first
-    /// other entity that has an equal one.
+    /// Adds an entity's loaded value, if it has one, to the index. It returns the first other
+    /// entity that has an equal value.
     pub(super) fn index_value(mut self, index: u32) -> Option<Entity> {
         let (hash, group) = self.shared().search(&*self.shared().get(index)?);
         let first = self.set_pending(hash, group);
@@ -391,8 +400,8 @@ impl<'w, C: Component> StoreMut<'w, C> {
         Ok(())
     }
 
-    /// Removes an entity's value, enabled or not. The journal of a tracked component keeps the
-    /// value if anything reads removals, and then there is one to return only with `clone`.
+    /// Removes an entity's value, enabled or not. If anything reads the removals of a tracked
+    /// component, the journal keeps the value, and only `clone` can give one to return.
     #[inline(always)]
     pub(crate) fn take(
         mut self,
@@ -411,7 +420,7 @@ impl<'w, C: Component> StoreMut<'w, C> {
     fn record_removal(self, entity: Entity, value: C, clone: Option<fn(&C) -> C>) -> Option<C> {
         let journal = self.journal();
         let added = journal.note_removed(entity.index());
-        // SAFETY: this is the store of `C`, and so is its journal.
+        // SAFETY: the journal is that of the store of `C` (10).
         let removals = unsafe { removals_of_mut(journal) };
         if !removals.has_readers() {
             return Some(value);
@@ -422,13 +431,13 @@ impl<'w, C: Component> StoreMut<'w, C> {
         value
     }
 
-    /// Gives an entity a value, and returns the one that it replaces. If that is indexed, its
-    /// entry has just been prepared.
+    /// Gives an entity a value, and returns the value that it replaces. If `C` is indexed, the
+    /// value's entry has just been prepared.
     ///
     /// # Safety
     ///
-    /// `at` is current. Unless `C` is sparse, the table of `at` has it, and
-    /// the row holds a value of it exactly if table `from` has it too.
+    /// `at` is current. Unless `C` is sparse, the table of `at` has `C`, and the row holds a value
+    /// exactly if table `from` has `C` too.
     #[inline(always)]
     pub(super) unsafe fn put(
         self,
@@ -440,7 +449,7 @@ impl<'w, C: Component> StoreMut<'w, C> {
         // SAFETY: the index of `C` is that of a store.
         let store = unsafe { storage.stores.get_unchecked_mut(component) };
         let (table, (column, row, held)) = if C::Presence::SPARSE {
-            // SAFETY: the entity is in this table.
+            // SAFETY: `at` is current, so its table exists (1).
             let hints =
                 unsafe { &mut storage.tables.list.get_unchecked_mut(at.table).sparse_hints };
             if *hints & store.sparse_hint == 0 {
@@ -464,7 +473,8 @@ impl<'w, C: Component> StoreMut<'w, C> {
         {
             index.commit(at.index);
         }
-        // SAFETY: the row is in its column (2). If it holds a value, that is read only once.
+        // SAFETY: the column is of `C` (10) and has the row (2). An old value is read only once,
+        // and is overwritten at once.
         unsafe {
             let address = C::Layout::row(column, row);
             let old = if held { Some(C::Layout::read(address)) } else { None };
@@ -489,7 +499,7 @@ impl<'w, C: Component> StoreMut<'w, C> {
             index.remove(at.index);
         }
         if C::Presence::SPARSE {
-            // SAFETY: a sparse store has this column.
+            // SAFETY: `Store::new` gives every sparse store column 0.
             let column = unsafe { store.column_of(0) };
             let (row, last) = store.sparse.remove(at.index)?;
             if C::Presence::TOGGLE {

@@ -1,8 +1,9 @@
 //! The one way in which values get into a world's entities: an [`Insertion`].
 //!
-//! It has two phases. Validation runs the user's code (`Drop`, `Hash`, `Eq`), and may fail or
-//! panic. The commit then gives the entity its row and writes the values, and runs none of that
-//! code. The numbers are the invariants in `storage.rs`.
+//! An insertion has two phases. Validation runs the user's code (`Drop`, `Hash`, `Eq`), and may
+//! fail or panic. The commit then gives the entity its row and writes the values, and runs none of
+//! that code. A load fills whole columns, and so has a transaction of its own in `rebuild.rs`. The
+//! numbers are the invariants in `storage.rs`.
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
@@ -45,7 +46,7 @@ pub unsafe trait Insertable<S>: Sized {
 
     fn write(self, row: RowWriter<'_, S>);
 
-    /// Gives a new entity its row, and writes that.
+    /// Gives a new entity its row, and writes the values there.
     ///
     /// # Safety
     ///
@@ -107,7 +108,7 @@ impl<'w, S: Schema> Insertion<'w, S> {
         entity
     }
 
-    /// Adds values to an entity. If that is dead, `if_dead` makes the error.
+    /// Adds values to an entity. If the entity is dead, `if_dead` makes the error.
     #[inline(always)]
     fn add<V: Insertable<S>>(
         self,
@@ -115,7 +116,7 @@ impl<'w, S: Schema> Insertion<'w, S> {
         values: V,
         if_dead: impl FnOnce(&mut World<S>, V) -> Error,
     ) -> Result<(), Error> {
-        // It has no handle and no batch, and so nothing to do if it ends early.
+        // The insertion has no handle and no batch, and so nothing to do if it ends early.
         let mut this = mem::ManuallyDrop::new(self);
         let world = &mut *this.world;
         let Some(from) = world.core.storage.slots.find(entity) else {
@@ -164,7 +165,7 @@ impl<'w, S: Schema> Insertion<'w, S> {
                 None => break,
             }
         }
-        // First, since a result is leaked if a local's `Drop` panics on the way out.
+        // The iterator goes first, since a result is leaked if a local's `Drop` panics.
         drop(bundles);
         self.commit_batch()
     }
@@ -176,8 +177,8 @@ impl<'w, S: Schema> Insertion<'w, S> {
     }
 }
 
-/// None of these reports a bad bundle at compile time, which is for their callers to do. They panic
-/// if a bundle has a component twice.
+/// These methods panic if a bundle has a component twice. Their callers report that at compile
+/// time.
 impl<S: Schema> World<S> {
     #[inline(always)]
     fn validation<'a, 'v>(
@@ -189,7 +190,8 @@ impl<S: Schema> World<S> {
         unsafe { Validation::new(&mut self.core.storage, &self.core.rules, entity, claims) }
     }
 
-    /// Whether values could be spawned, beside those that made the claims. Errors call them `entity`.
+    /// Whether values could be spawned beside the values that made the claims. Errors call the new
+    /// entity `entity`.
     pub(crate) fn check_spawn<'v>(
         &mut self,
         values: &'v impl Insertable<S>,
@@ -287,16 +289,12 @@ pub struct RowWriter<'w, S> {
 impl<'w, S> RowWriter<'w, S> {
     /// # Safety
     ///
-    /// The storage is that of a `World<S>`, and the writer is used to write every column of the table.
+    /// The storage is that of a `World<S>`, and the writer writes every column of the table.
     #[inline(always)]
     unsafe fn push(storage: &'w mut Storage, entity: Entity, table: usize) -> Self {
         // SAFETY: the writer fills the row before any user code runs (2).
-        Self {
-            at: unsafe { storage.push(entity, table) },
-            storage,
-            from: None,
-            schema: PhantomData,
-        }
+        let at = unsafe { storage.push(entity, table) };
+        Self { at, storage, from: None, schema: PhantomData }
     }
 }
 
@@ -327,7 +325,7 @@ pub fn unpack<S, B: BundleOf<S>>(bundle: B) -> Unpacked<B, impl BundleValues<S> 
 }
 
 impl<B, V> Unpacked<B, V> {
-    /// Prepares the index entries, and says which `Option`s are `Some`. It judges nothing.
+    /// Prepares the index entries, and says which `Option`s are `Some`. It checks no rule or key.
     #[inline(always)]
     fn options<S: Schema>(&self, world: &mut World<S>) -> u64
     where
@@ -443,7 +441,8 @@ struct PlainRow<'a> {
 impl<'a> PlainRow<'a> {
     /// # Safety
     ///
-    /// It is for a plain bundle whose columns these are, in order, and the row is spare.
+    /// The sink is used for one plain bundle whose columns these are, in order, and the row is
+    /// spare.
     #[inline(always)]
     unsafe fn new(columns: &'a [*mut u8], row: usize) -> Self {
         Self { columns: columns.iter(), row }

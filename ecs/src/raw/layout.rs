@@ -1,7 +1,10 @@
 //! The two ways to lay out a column. Both are a run of blocks of [`BLOCK`] rows.
 //!
-//! Every `unsafe fn` here takes a column, or an address in one, that was allocated for `C`
-//! in this layout and has room for the rows named.
+//! Invariants, which every `unsafe fn` here requires of its arguments:
+//! 1. A column, or an address in one, was allocated for `C` in this layout, and has room for the
+//!    rows that are named. A split column has room for whole blocks.
+//! 2. A row that is read holds a value, and nothing is writing it.
+//! 3. Nothing else is using a row that is written.
 
 use core::marker::PhantomData;
 use core::mem::{self, ManuallyDrop, MaybeUninit};
@@ -22,12 +25,12 @@ pub struct Never(bool);
 
 impl Never {
     /// For a store that is in no vectorised loop.
-    pub(crate) const PLAINLY: Self = Self(false);
+    pub(super) const PLAINLY: Self = Self(false);
 
     /// It varies with the lane, so that LLVM can't hoist the test out of the loop, and with the
     /// component, so that LLVM can't merge two such branches and the stores between them.
     #[inline(always)]
-    pub(crate) fn at(zero: HiddenZero, lane: usize, component: usize) -> Self {
+    pub(super) fn at(zero: HiddenZero, lane: usize, component: usize) -> Self {
         match zero.0 {
             Some(zero) => Self(zero.rotate_left(component as u32).wrapping_add(lane as i32) < 0),
             None => Self::PLAINLY,
@@ -40,10 +43,10 @@ impl Never {
 pub struct HiddenZero(Option<i32>);
 
 impl HiddenZero {
-    pub(crate) const UNUSED: Self = Self(None);
+    pub(super) const UNUSED: Self = Self(None);
 
     #[inline(always)]
-    pub(crate) fn new() -> Self {
+    pub(super) fn new() -> Self {
         // SAFETY: it reads a constant.
         Self(Some(unsafe { ptr::read_volatile(&0) }))
     }
@@ -91,23 +94,24 @@ pub unsafe trait ColumnLayout<C>: 'static {
 
     #[inline(always)]
     unsafe fn row(column: *mut u8, row: usize) -> Address {
-        // SAFETY: the caller's promise.
+        // SAFETY: the column has room for the row (1), which is this lane of this block.
         unsafe { Self::address(&Bases::of(column), row / BLOCK, row % BLOCK) }
     }
 
     /// Lends a row's value, which nothing may be writing.
     #[inline(always)]
     unsafe fn peek<R>(at: Address, look: impl FnOnce(&C) -> R) -> R {
-        // SAFETY: the caller's promise.
+        // SAFETY: the row holds a value that nothing is writing (2).
         let mut local = unsafe { Self::fetch(at) };
-        // SAFETY: it is the local copy, or the row.
+        // SAFETY: `locate` gives the local copy or the row, and neither changes during the call
+        // (2).
         look(unsafe { &*Self::locate(at.whole(), &raw mut local) })
     }
 }
 
 /// Each block that has any of these rows, with their lanes in it.
 #[inline(always)]
-pub(crate) fn by_block(rows: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
+pub(super) fn by_block(rows: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
     (rows.start / BLOCK..rows.end.div_ceil(BLOCK)).map(move |block| {
         let first = block * BLOCK;
         (block, rows.start.saturating_sub(first)..BLOCK.min(rows.end - first))
@@ -120,7 +124,7 @@ pub struct Whole;
 impl Whole {
     #[inline(always)]
     pub(super) unsafe fn at<C>(column: *mut u8, row: usize) -> *mut C {
-        // SAFETY: the column has room for `row`.
+        // SAFETY: the column is an array of `C` with room for the row (1).
         unsafe { (column as *mut C).add(row) }
     }
 }
@@ -134,14 +138,14 @@ unsafe fn write_words<C>(to: *mut C, value: C) {
     struct Word<T>(MaybeUninit<T>);
 
     if const { size_of::<C>() > 128 || !size_of::<C>().is_multiple_of(4) } {
-        // SAFETY: the caller's promise.
+        // SAFETY: `to` is an aligned row of `C` (1) that nothing else is using (3).
         return unsafe { ptr::write(to, value) };
     }
     let value = ManuallyDrop::new(value);
     let from = &raw const value;
     macro_rules! copy {
         ($word:ty, $offset:expr) => {
-            // SAFETY: the word is within the value, and the caller lets all of that be written.
+            // SAFETY: the word is within the value and so within the row, which may be written (3).
             unsafe {
                 (*(to.byte_add($offset) as *mut Word<$word>)).0 =
                     (*(from.byte_add($offset) as *const Word<$word>)).0;
@@ -171,25 +175,25 @@ unsafe impl<C> ColumnLayout<C> for Whole {
 
     #[inline(always)]
     unsafe fn address(column: &Bases, block: usize, lane: usize) -> Address {
-        // SAFETY: the column has room for this row.
+        // SAFETY: the column is an array of `C` with room for the row (1).
         Address::of_whole(unsafe { Self::at::<C>(column.0[0], block * BLOCK + lane) } as *mut u8)
     }
 
     #[inline(always)]
     unsafe fn row(column: *mut u8, row: usize) -> Address {
-        // SAFETY: the column has room for this row.
+        // SAFETY: the column is an array of `C` with room for the row (1).
         Address::of_whole(unsafe { Self::at::<C>(column, row) } as *mut u8)
     }
 
     #[inline(always)]
     unsafe fn read(at: Address) -> C {
-        // SAFETY: the row holds a value.
+        // SAFETY: the address is that of a whole `C` (1), and the row holds a value (2).
         unsafe { ptr::read(at.whole()) }
     }
 
     #[inline(always)]
     unsafe fn write(at: Address, value: C) {
-        // SAFETY: the row is the caller's to write.
+        // SAFETY: the address is that of a whole `C` (1), and nothing else is using the row (3).
         unsafe { write_words(at.whole(), value) }
     }
 
@@ -208,7 +212,8 @@ unsafe impl<C> ColumnLayout<C> for Whole {
 
     #[inline]
     unsafe fn move_row(column: *mut u8, row: usize, last: usize, to: *mut u8, to_row: usize) {
-        // SAFETY: the columns are distinct, and `copy` allows `row == last`.
+        // SAFETY: all three rows are in their columns (1), which are distinct. `copy` allows `row
+        // == last`.
         unsafe {
             let gap = Self::at::<C>(column, row);
             ptr::copy_nonoverlapping(gap, Self::at(to, to_row), 1);
@@ -218,7 +223,7 @@ unsafe impl<C> ColumnLayout<C> for Whole {
 
     #[inline]
     unsafe fn retire_row(column: *mut u8, row: usize, last: usize) {
-        // SAFETY: both rows are in the column, and they are swapped only if they differ.
+        // SAFETY: both rows are in the column (1), and they are swapped only if they differ.
         unsafe {
             let (gap, last) = (Self::at::<C>(column, row), Self::at(column, last));
             if !mem::needs_drop::<C>() {
@@ -236,8 +241,8 @@ unsafe impl<C> ColumnLayout<C> for Whole {
 /// is inlined, the optimiser drops the fields that aren't used and vectorises across rows.
 pub struct Fieldwise<By>(PhantomData<By>);
 
-// SAFETY: a block has at least `BLOCK` rows of scalars, which is what an address walks over. Every array
-// is a multiple of 64 bytes long and columns are aligned to that, so each one is aligned.
+// SAFETY: a block has `BLOCK` values of each scalar, which is what an address walks over. Every
+// array is a multiple of 64 bytes long and columns are aligned to 64, so each array is aligned.
 unsafe impl<C: Scalars<By>, By: 'static> ColumnLayout<C> for Fieldwise<By> {
     const SPLIT: bool = true;
     // Blocks of a large power of two would put one field of them all in a few cache sets.
@@ -258,7 +263,7 @@ unsafe impl<C: Scalars<By>, By: 'static> ColumnLayout<C> for Fieldwise<By> {
                 if const { C::SHAPE.bytes_by_size()[$size] == 0 } {
                     const { ptr::null_mut() }
                 } else {
-                    // SAFETY: a split column is allocated in whole blocks.
+                    // SAFETY: a split column has room for the whole block (1).
                     unsafe { column.0[$size].add(offset + const { C::SHAPE.offsets()[$size] }) }
                 }
             ),*]};
@@ -292,7 +297,7 @@ unsafe impl<C: Scalars<By>, By: 'static> ColumnLayout<C> for Fieldwise<By> {
 
     #[inline(always)]
     unsafe fn write_back(at: Address, local: &MaybeUninit<C>, never: Never) {
-        // SAFETY: a local is made with a value.
+        // SAFETY: `fetch` and `local` make every local copy with a value.
         let mut value = unsafe { local.assume_init() };
         if never.0 {
             core::hint::cold_path();
@@ -304,7 +309,7 @@ unsafe impl<C: Scalars<By>, By: 'static> ColumnLayout<C> for Fieldwise<By> {
 
     #[inline]
     unsafe fn move_row(column: *mut u8, row: usize, last: usize, to: *mut u8, to_row: usize) {
-        // SAFETY: `row` and `last` hold values, and `to` has room.
+        // SAFETY: `row` and `last` hold values (2), and `to` has room for its row (1).
         unsafe {
             let value: C = Self::read(<Self as ColumnLayout<C>>::row(column, row));
             Self::write(<Self as ColumnLayout<C>>::row(to, to_row), value);
@@ -314,7 +319,7 @@ unsafe impl<C: Scalars<By>, By: 'static> ColumnLayout<C> for Fieldwise<By> {
 
     #[inline]
     unsafe fn retire_row(column: *mut u8, row: usize, last: usize) {
-        // SAFETY: `last` holds a value, and a `Copy` one needs no drop.
+        // SAFETY: `last` holds a value (2), and the `Copy` value in `row` needs no drop.
         unsafe {
             let value: C = Self::read(<Self as ColumnLayout<C>>::row(column, last));
             Self::write(<Self as ColumnLayout<C>>::row(column, row), value);

@@ -17,8 +17,9 @@ use crate::collections::{BLOCK, BadLink, Channel, Graph};
 use crate::entity::{Allocator, Entity, Slots};
 use crate::progress::Removal;
 
-/// A storage whose invariants are suspended: the values that it holds are listed here, whatever
-/// its rows say. Unless it is finished, those are dropped and the storage is left empty.
+/// A storage whose invariants are suspended. The values that it holds are listed here, whatever its
+/// rows say. Unless the rebuild is finished, those values are dropped and the storage is left
+/// empty.
 struct Rebuild<'a> {
     storage: &'a mut Storage,
     /// A copy lists only the runs that need a drop. In a load, runs may overlap.
@@ -71,7 +72,7 @@ impl<'a> Rebuild<'a> {
 
 impl Drop for Rebuild<'_> {
     fn drop(&mut self) {
-        /// Even if a value's `Drop` panics.
+        /// Resets the storage even if a value's `Drop` panics.
         struct Reset<'a, 'b>(&'a mut Rebuild<'b>);
 
         impl Drop for Reset<'_, '_> {
@@ -126,8 +127,8 @@ impl ComponentCloner {
 ///
 /// Both are columns of `C`. In the first these rows hold values, and in the second they are spare.
 unsafe fn clone_rows<C: Component + Clone>(from: *mut u8, to: *mut u8, rows: usize) {
-    // SAFETY: the caller's promise. A split column is `Copy` values in whole blocks, and any
-    // other is an array.
+    // SAFETY: the source's rows hold values, and the target has room for them. A split column is
+    // `Copy` values in whole blocks, and any other column is an array of `C`.
     unsafe {
         if C::Layout::SPLIT {
             ptr::copy_nonoverlapping(from, to, rows.next_multiple_of(BLOCK) * C::Layout::ROW_BYTES);
@@ -143,7 +144,7 @@ fn clone_removals<C: Component + Clone>(from: IdleStorage<'_>, to: &mut Storage,
 }
 
 impl Storage {
-    /// Whether it has these components, in this order.
+    /// Whether the storage has exactly these components, in this order.
     pub(super) fn is_for<'a>(
         &self,
         mut components: impl Iterator<Item = &'a ComponentInfo>,
@@ -198,8 +199,8 @@ impl Storage {
         unsafe { rebuild.finish() };
     }
 
-    /// Gives a storage with no rows the tables of `source`, and no others, as their order is that
-    /// of iteration. It makes room in them, and in the sparse sets.
+    /// Gives a storage with no rows exactly the tables of `source`, since their order is the order
+    /// of iteration. It makes room in the tables and in the sparse sets.
     fn copy_tables(&mut self, source: &Self) {
         let both = self.tables.list.iter().zip(&source.tables.list);
         let shared = both.take_while(|(own, theirs)| own.components == theirs.components).count();

@@ -113,14 +113,15 @@ impl Affinity for MainThread {
     const MAIN: bool = true;
 }
 
-/// A resource's place in a world. Once the world is made, only an external one is `None`.
+/// The field that holds a resource. Once the world is made, only an external resource is `None`.
 #[doc(hidden)]
 pub struct ResourceCell<R: Resource>(UnsafeCell<Option<R>>, PhantomData<R::Thread>);
 
 // SAFETY: a resource for any thread is `Send`. Asking `R` itself would be circular for one that
 // holds worlds of its own schema.
 unsafe impl<R: Resource<Thread = AnyThread>> Send for ResourceCell<R> {}
-// SAFETY: it is also `Sync`, and writing through `&self` takes a proof of exclusive access.
+// SAFETY: a resource for any thread is `Sync`, and writing the cell through `&self` takes `unsafe`
+// and a proof of exclusive access.
 unsafe impl<R: Resource<Thread = AnyThread>> Sync for ResourceCell<R> {}
 
 impl<R: Resource> Default for ResourceCell<R> {
@@ -140,7 +141,7 @@ impl<R: Resource> ResourceCell<R> {
         self.0.get()
     }
 
-    pub fn pump(&mut self, visit: &mut dyn FnMut(&mut dyn EventUpdate))
+    pub fn visit_event(&mut self, visit: &mut dyn FnMut(&mut dyn EventUpdate))
     where
         R: EventUpdate,
     {
@@ -150,7 +151,7 @@ impl<R: Resource> ResourceCell<R> {
     }
 
     #[inline(always)]
-    pub(crate) fn get(&self) -> *mut Option<R> {
+    pub(super) fn get(&self) -> *mut Option<R> {
         self.0.get()
     }
 }

@@ -84,7 +84,7 @@ pub struct Bases(pub(super) [*mut u8; SIZES]);
 
 impl Bases {
     #[inline(always)]
-    pub(crate) const fn of(column: *mut u8) -> Self {
+    pub(super) const fn of(column: *mut u8) -> Self {
         Self([column, column, column, column])
     }
 }
@@ -99,12 +99,12 @@ pub struct Address {
 
 impl Address {
     #[inline(always)]
-    pub(crate) const fn of_whole(value: *mut u8) -> Self {
+    pub(super) const fn of_whole(value: *mut u8) -> Self {
         Self { arrays: [value, value, value, value], lane: 0 }
     }
 
     #[inline(always)]
-    pub(crate) const fn whole<C>(&self) -> *mut C {
+    pub(super) const fn whole<C>(&self) -> *mut C {
         self.arrays[0] as *mut C
     }
 }
@@ -229,7 +229,7 @@ impl Borrow for Shared {
 
     #[inline]
     unsafe fn slice<'a, T: 'static>(first: *mut T, len: usize) -> &'a [T] {
-        // SAFETY: the caller's promise.
+        // SAFETY: this method requires exactly what `from_raw_parts` does.
         unsafe { core::slice::from_raw_parts(first, len) }
     }
 }
@@ -239,33 +239,35 @@ impl Borrow for Unique {
 
     #[inline]
     unsafe fn slice<'a, T: 'static>(first: *mut T, len: usize) -> &'a mut [T] {
-        // SAFETY: the caller's promise.
+        // SAFETY: this method requires exactly what `from_raw_parts_mut` does.
         unsafe { core::slice::from_raw_parts_mut(first, len) }
     }
 }
 
 macro_rules! scalars {
     ($($scalar:ty as $bits:ty),*) => {$(
-        // SAFETY: it takes one array, of its own size.
+        // SAFETY: each method takes one array, of the scalar's own size.
         unsafe impl Scalars for $scalar {
             const SHAPE: Shape = Shape::scalars(size_of::<Self>(), 1);
 
             #[inline(always)]
             fn load(at: &mut Address) -> Self {
-                // SAFETY: invariants 1 and 2.
+                // SAFETY: the next array is of this scalar (2), and the row is lent for reading
+                // (1).
                 unsafe { *next_cell!(at, $scalar) }
             }
 
             #[inline(always)]
             fn store(self, at: &mut Address) {
-                // SAFETY: invariants 1 and 2.
+                // SAFETY: the next array is of this scalar (2), and the row is lent for writing
+                // (1).
                 unsafe { *next_cell!(at, $scalar) = self }
             }
 
             #[inline(always)]
             fn mix(mut self, mixer: &mut Mixer) -> Self {
                 if const { size_of::<Self>() >= 4 } {
-                    // SAFETY: invariant 3: this is never run.
+                    // SAFETY: `mix` is never run (3).
                     unsafe {
                         let (new, old) = (&raw mut self as *mut $bits, *next_cell!(mixer.at, $bits));
                         *new = mixer.mix(*new, old);
@@ -275,13 +277,14 @@ macro_rules! scalars {
             }
         }
 
-        // SAFETY: it takes the same array as `load`.
+        // SAFETY: `slices` takes the same array as `load`.
         unsafe impl Split for $scalar {
             type Slices<'a, B: Borrow> = B::Slice<'a, Self>;
 
             #[inline]
             fn slices<'a, B: Borrow>(from: &mut Slicer<'a, B>) -> B::Slice<'a, Self> {
-                // SAFETY: invariants 1 and 2; no array is taken twice.
+                // SAFETY: the rows are within the block and lent as `B` (1). The next array is of
+                // this scalar, and is taken only once (2).
                 unsafe { B::slice(next_cell!(from.at, $scalar), from.len) }
             }
         }
@@ -335,7 +338,7 @@ macro_rules! arrays {
             }
         }
 
-        // SAFETY: it takes the elements in order.
+        // SAFETY: `slices` takes the elements in the same order as `load`.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: Split> Split for [T; $len] {
             type Slices<'a, B: Borrow> = [T::Slices<'a, B>; $len];
@@ -352,7 +355,7 @@ macro_rules! arrays {
 
 arrays!(16; a b c d e f g h i j k l m n o p);
 
-// SAFETY: it takes nothing.
+// SAFETY: the shape is empty, and no method takes an array.
 unsafe impl<T: ?Sized + Send + Sync + 'static> Scalars for PhantomData<T> {
     const SHAPE: Shape = Shape::EMPTY;
 
@@ -370,7 +373,7 @@ unsafe impl<T: ?Sized + Send + Sync + 'static> Scalars for PhantomData<T> {
     }
 }
 
-// SAFETY: it takes nothing.
+// SAFETY: `slices` takes no array, like `load`.
 unsafe impl<T: ?Sized + Send + Sync + 'static> Split for PhantomData<T> {
     type Slices<'a, B: Borrow> = ();
 

@@ -1,4 +1,4 @@
-//! The members of a world, and how a type finds its place among them at compile time.
+//! The members of a world, and how a type finds its index among them at compile time.
 //!
 //! A derive can't see another crate's list of members. So a member names its home module,
 //! [`Has`] forwards to `HasIndex<Home, _>`, and `include(Module)` is one blanket impl of that.
@@ -51,7 +51,7 @@ pub unsafe trait Schema: Members<Resources: Default> + Module {
 
     /// Visits the resources of its events.
     #[doc(hidden)]
-    fn pump_all(resources: &mut Self::Resources, visit: &mut dyn FnMut(&mut dyn EventUpdate));
+    fn visit_events(resources: &mut Self::Resources, visit: &mut dyn FnMut(&mut dyn EventUpdate));
 }
 
 /// The members that one schema lists itself.
@@ -130,7 +130,7 @@ pub trait Module: Home {
     /// As [`Schema::cell_at`], or else what is left of the index for the modules after this one.
     fn own_cell_at(own: &Self::Own, index: usize) -> Result<*mut dyn Any, usize>;
     fn fill(own: &mut Self::Own);
-    fn pump(own: &mut Self::Own, visit: &mut dyn FnMut(&mut dyn EventUpdate));
+    fn visit_own_events(own: &mut Self::Own, visit: &mut dyn FnMut(&mut dyn EventUpdate));
 }
 
 /// The rules of a component, or of all of a module's, with the indices of `S`.
@@ -258,12 +258,12 @@ impl Members for AnyWorld {
     const RULES: &'static [Rule] = &[];
 }
 
-// SAFETY: it is not a schema.
+// SAFETY: `AnyWorld` is not a schema, so the trait requires nothing of its index.
 unsafe impl<H, C> HasIndex<H, C> for AnyWorld {
     const INDEX: usize = MemberInfo::NO_INDEX;
 }
 
-// SAFETY: it is not a schema.
+// SAFETY: `AnyWorld` is not a schema, so the trait requires nothing of its index.
 unsafe impl<H, R: Resource> HasResourceIndex<H, R> for AnyWorld {
     const INDEX: usize = MemberInfo::NO_INDEX;
 

@@ -1,4 +1,4 @@
-//! The storage of a world: adding and moving rows, links, and its memory.
+//! The storage of a world: adding, moving and removing rows, and linking entities.
 //!
 //! Invariants, which hold whenever a user's code can run (a `Drop`, an iterator):
 //! 1. Row `r` of table `t` holds the live entity whose slot says `(t, r)`, and the reverse.
@@ -11,7 +11,8 @@
 //! 6. Both ends of a link are alive, and their tables carry the hint of the relation's store.
 //! 7. A journal has stamps for exactly the entities that have its component.
 //!
-//! A [`Location`] or a table's number that is passed in is a current one of this storage.
+//! A [`Location`] or a table's number that `raw` passes in is a current one of this storage. The
+//! rest of the crate never gets a `&mut Storage`.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -22,7 +23,7 @@ use super::store::{Store, Table, TableEdge, Tables};
 use crate::collections::{End, Graph, set_bits};
 use crate::entity::{Allocator, Entity, Location, Slots, Spawned};
 use crate::error::Error;
-use crate::meta::{Linking, Rule, Rules};
+use crate::meta::{Linking, Rules};
 
 /// The entities of a world, and their components.
 pub struct Storage {
@@ -31,8 +32,8 @@ pub struct Storage {
     pub(super) tables: Tables,
     /// The sparse components. The `n`th has hint bit `n % 64`.
     pub(super) sparse: Box<[usize]>,
-    /// The table of the last despawn, twice: the first has its bits flipped, so that the
-    /// optimiser can't tell that they are the same.
+    /// The table of the last despawn, twice. The first copy has its bits flipped, so that the
+    /// optimiser can't tell that the two are the same.
     pub(super) last_despawned: (usize, usize),
     /// The sources that a despawn has yet to take with their targets.
     pub(super) cascading: Vec<Entity>,
@@ -89,7 +90,7 @@ impl Storage {
     /// There is such a table.
     #[inline(always)]
     pub(super) unsafe fn table_mut(&mut self, id: usize) -> &mut Table {
-        // SAFETY: the caller's promise.
+        // SAFETY: `id` is the number of a table, and so is within the list.
         unsafe { self.tables.list.get_unchecked_mut(id) }
     }
 
@@ -144,7 +145,7 @@ impl Storage {
     /// There is such a table.
     #[inline(always)]
     pub(super) unsafe fn next_row(&mut self, id: usize) -> usize {
-        // SAFETY: the caller's promise.
+        // SAFETY: `id` is the number of a table, as this function requires.
         let table = unsafe { self.table_mut(id) };
         let row = table.entities.len();
         if row == table.capacity {
@@ -160,9 +161,9 @@ impl Storage {
     /// There is such a table, and the caller writes every column of the row.
     #[inline(always)]
     pub(super) unsafe fn push(&mut self, entity: Entity, table: usize) -> Location {
-        // SAFETY: the caller's promise.
+        // SAFETY: the table exists, and (2) is restored when the caller writes the row.
         let row = unsafe { self.next_row(table) };
-        // SAFETY: as above.
+        // SAFETY: `next_row` has just given this row, and nothing has changed the table since.
         unsafe { self.fill_row(entity, table, row) };
         Location { index: entity.index(), table, row }
     }
@@ -171,14 +172,14 @@ impl Storage {
     ///
     /// # Safety
     ///
-    /// As for that, and `row` has just come from [`next_row`](Self::next_row).
+    /// As for `push`, and `row` has just come from [`next_row`](Self::next_row).
     #[inline(always)]
     pub(super) unsafe fn fill_row(&mut self, entity: Entity, table: usize, row: usize) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the table exists, since `next_row` found a row in it.
         let entities = unsafe { self.table_mut(table) }.entities.as_mut_ptr();
         // This may panic as it grows, so the table changes only after it.
         self.slots.occupy(entity, table, row);
-        // SAFETY: `next_row` made room.
+        // SAFETY: `next_row` made room for the row (2), and every earlier row has its entity.
         unsafe {
             entities.add(row).write(entity.index());
             self.table_mut(table).entities.set_len(row + 1);
@@ -189,7 +190,7 @@ impl Storage {
     ///
     /// # Safety
     ///
-    /// Those rows are within its capacity, and every column of them has been written.
+    /// Those rows are within the table's capacity, and every column of them has been written.
     pub(super) unsafe fn commit_rows(&mut self, table: usize, count: usize) -> Spawned {
         let batch = self.allocator.get_mut().reserve_many(count);
         let entities = &mut self.tables.list[table].entities;
@@ -211,20 +212,21 @@ impl Storage {
     ///
     /// # Safety
     ///
-    /// There is such a table. The caller has read out the values for which it has no column,
-    /// and writes the columns that only it has.
+    /// There is a table `to`. The caller has read out the values for which `to` has no column, and
+    /// writes the columns that only `to` has.
     pub(super) unsafe fn relocate(&mut self, from: Location, to: usize) -> Location {
-        // SAFETY: the caller's promise.
+        // SAFETY: `to` is the number of a table, as this function requires.
         let to = Location { index: from.index, table: to, row: unsafe { self.next_row(to) } };
         let source = &self.tables.list[from.table];
         let (last, hints) = (source.entities.len() - 1, source.sparse_hints);
         for column in &source.columns {
             let target = self.stores[column.component].column(to.table);
             if target.is_null() {
-                // SAFETY: both rows hold values (2, 4).
+                // SAFETY: `data` is the table's column (4), in which both rows hold values (2).
                 unsafe { (column.retire_row)(column.data, from.row, last) };
             } else {
-                // SAFETY: as above, and `next_row` made room.
+                // SAFETY: both rows of the source hold values (2, 4). `target` is the same
+                // component's column in another table, where `next_row` made room.
                 unsafe { (column.move_row)(column.data, from.row, last, target, to.row) };
             }
         }
@@ -254,15 +256,16 @@ impl Storage {
         }
     }
 
-    /// Moves a table's last entity into a row that was left, as its columns already have. If
-    /// that is the one that left, its slot is for the caller to set afterwards.
+    /// Moves a table's last entity into a vacated row. If the last entity is the one that left, the
+    /// caller sets its slot afterwards.
     ///
     /// # Safety
     ///
     /// The gap is a row of a table whose last row is `last`.
     #[inline(always)]
     pub(super) unsafe fn close_gap(&mut self, gap: Location, last: usize) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the table exists and `gap.row <= last < entities.len()`. The entity that is cut
+        // off the end has just been copied into the gap.
         let moved = unsafe {
             let entities = &mut self.table_mut(gap.table).entities;
             let moved = *entities.get_unchecked(last);
@@ -271,7 +274,7 @@ impl Storage {
             moved
         };
         self.slots.set_row(moved, gap.row);
-        // SAFETY: the caller's promise.
+        // SAFETY: the gap is in a table that exists.
         let generations = unsafe { &mut self.tables.list.get_unchecked_mut(gap.table).generations };
         if gap.row < generations.len() {
             if generations.len() > last {
@@ -291,8 +294,8 @@ impl Storage {
         }
     }
 
-    /// Brings the generations of some tables up to date. `tables` gives a bit for each of the 64
-    /// from a word's first.
+    /// Brings the cached generations of some tables up to date. `tables(storage, word)` gives a bit
+    /// for each of the 64 tables from `64 * word`.
     pub(crate) fn cache_generations(&mut self, tables: &dyn Fn(&Self, usize) -> u64) {
         for word in 0..self.tables.list.len().div_ceil(64) {
             for id in set_bits(tables(self, word)).map(|bit| word * 64 + bit) {
@@ -354,11 +357,7 @@ impl Storage {
     ) -> Result<(), Error> {
         let stores = &self.stores;
         let present = |index| change(index).or_else(|| stores[index].state(at?)).unwrap_or(false);
-        let mut rules = rules.0.get(component).into_iter().flatten();
-        let is_broken = |rule: &&Rule| {
-            present(rule.subject.index()) && present(rule.other.index()) != rule.requires
-        };
-        let Some(rule) = rules.find(is_broken) else { return Ok(()) };
+        let Some(rule) = rules.first_broken(component, present) else { return Ok(()) };
         let [component, other] =
             [rule.subject, rule.other].map(|member| stores[member.index()].info.display_name());
         Err(if rule.requires {
@@ -380,7 +379,7 @@ impl Storage {
         self.stores[relation].links.as_mut().expect("it is a relation")
     }
 
-    /// Links two entities, in place of any link that the relation has no room for beside it.
+    /// Links two entities. Where an end can have only one link, the new link replaces the old.
     #[inline]
     pub(super) fn link(
         &mut self,
@@ -446,7 +445,7 @@ impl Storage {
         self.tables().iter().skip(1).filter(|table| table.entities.is_empty()).count()
     }
 
-    /// Removes those tables, and returns how many there were. It moves no row.
+    /// Removes the empty tables, and returns how many there were. It moves no row.
     pub(super) fn remove_empty_tables(&mut self) -> usize {
         let count = self.count_empty_tables();
         if count == 0 {
@@ -462,7 +461,7 @@ impl Storage {
         count
     }
 
-    /// Moves no row, and keeps every table, slot and free handle in its place.
+    /// Frees spare memory. Every row, table, slot and free handle keeps its position.
     pub(super) fn shrink_to_fit(&mut self) {
         for (id, table) in self.tables.list.iter_mut().enumerate() {
             table.capacity = table.entities.len();
@@ -470,17 +469,18 @@ impl Storage {
             table.generations = Vec::new();
             for column in &mut table.columns {
                 let store = &mut self.stores[column.component];
-                // SAFETY: those are the table's rows, and its capacity.
+                // SAFETY: the table's capacity was just cut to its rows (2), and the next line
+                // corrects its copy of the address (4).
                 unsafe { store.shrink_column(id, table.capacity) };
                 column.data = store.column(id);
             }
         }
         self.tables.shrink_to_fit();
-        self.stores.iter_mut().for_each(Store::shrink_the_rest);
+        self.stores.iter_mut().for_each(Store::shrink_bookkeeping);
         self.slots.shrink_to_fit();
         self.allocator.get_mut().free.shrink_to_fit();
         self.cascading.shrink_to_fit();
-        // Last, as it runs the `Drop` of removed values.
+        // The journals come last, as they run the `Drop` of removed values.
         for tracker in self.stores.iter_mut().flat_map(|store| &mut store.tracker) {
             tracker.dirty.shrink_to_fit();
             tracker.journal.get_mut().shrink_to_fit();
@@ -500,26 +500,27 @@ impl Storage {
             self.last_despawned = (!at.table, at.table);
         }
         at.table = self.last_despawned.1;
-        // SAFETY: the entity was in this table (1).
+        // SAFETY: a live entity's slot names a table that exists (1).
         let table = unsafe { self.table_mut(at.table) };
         if table.needs_drop | table.has_toggles | (table.sparse_hints != 0) {
             self.despawn_slow_path(entity, at.table, at.row);
         } else {
-            // SAFETY: and in this row, whose values need no drop.
+            // SAFETY: the entity was in this row (1), and its slot has just been vacated.
             unsafe { self.remove_row(entity, at) };
         }
         true
     }
 
-    /// Takes a row out of its table, and returns the last row, where its values wait if they
-    /// must be dropped.
+    /// Takes a row out of its table. It returns the table's old last row, in which the removed
+    /// values wait to be dropped.
     ///
     /// # Safety
     ///
-    /// It is the row of this entity, whose slot was just vacated.
+    /// `at` is the row of this entity, whose slot was just vacated.
     #[inline(always)]
     unsafe fn remove_row(&mut self, entity: Entity, at: Location) -> usize {
-        // SAFETY: the caller's promise; both rows hold values (2, 4).
+        // SAFETY: the entity is still in the row, so the table exists and has a last row. Both rows
+        // hold values (2) in the columns that the table points at (4).
         unsafe {
             self.allocator.get_mut().release(entity);
             let last = self.table_mut(at.table).entities.len() - 1;
@@ -532,7 +533,7 @@ impl Storage {
     }
 
     /// The rest of a despawn from a table with toggles, drops, trackers, links or sparse members.
-    /// Its place comes in pieces, or the common path would have to put that in memory.
+    /// The location comes in pieces, or the common path would have to put it in memory.
     #[inline(never)]
     fn despawn_slow_path(&mut self, entity: Entity, table: usize, row: usize) {
         /// Finishes a cascade even if a `Drop` panics on the way.
@@ -550,8 +551,8 @@ impl Storage {
         core::mem::forget(cascade);
     }
 
-    /// Goes level by level, so that no entity's loads wait for those of the one before. After a
-    /// panic it starts again, and passes over those that have gone.
+    /// Despawns the queued sources level by level, so that no entity's loads wait for those of the
+    /// entity before. After a panic it starts again, and skips the entities that have gone.
     #[inline]
     fn finish_cascade(&mut self) {
         let mut next = 0;
@@ -598,7 +599,7 @@ impl Storage {
         if may_have_sparse | table.needs_drop | table.has_toggles {
             self.drop_values(entity, at.table, at.row);
         } else {
-            // SAFETY: this row's slot has just been vacated, and its values need no drop.
+            // SAFETY: the entity was in this row (1), and its slot has just been vacated.
             unsafe { self.remove_row(entity, at) };
         }
     }
@@ -613,11 +614,11 @@ impl Storage {
                 index.remove(at.index);
             }
             if let Some(tracker) = &mut store.tracker {
-                // SAFETY: the row holds a value (2), which isn't dropped below.
+                // SAFETY: the row holds a value (2), and a tracked value isn't dropped below.
                 unsafe { tracker.take_row(entity, column.data, row) };
             }
         }
-        // SAFETY: this row's slot has just been vacated.
+        // SAFETY: the entity was in this row (1), and its slot has just been vacated.
         let last = unsafe { self.remove_row(entity, at) };
         if self.tables.list[table].has_toggles {
             self.move_bits(at, last, None);
@@ -635,7 +636,8 @@ impl Storage {
                 let Some((row, last)) = store.sparse.remove(at.index) else { return };
                 let column = store.column(0);
                 if let Some(tracker) = &mut store.tracker {
-                    // SAFETY: the row holds a value (2), which isn't dropped below.
+                    // SAFETY: the member's row holds a value (2), and a tracked value isn't dropped
+                    // below.
                     unsafe { tracker.take_row(entity, column, row) };
                 }
                 // SAFETY: both rows are in the column (2).

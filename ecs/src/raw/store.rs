@@ -1,4 +1,5 @@
-//! The stores, which hold each component's columns, and the tables, which say whose rows those are.
+//! The stores, which hold each component's columns, and the tables, which list the entity in each
+//! row. The numbers are the invariants in `storage.rs`.
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
@@ -29,7 +30,7 @@ pub struct Store {
     pub(super) sparse: SparseSet,
     pub(super) tracker: Option<Box<Tracker>>,
     pub(super) index: Option<Box<ValueIndex>>,
-    /// For a relation.
+    /// The links, if the component stands for a relation.
     pub(super) links: Option<Box<Graph>>,
     /// This store's bit in [`Table::sparse_hints`](super::Table).
     pub(super) sparse_hint: u64,
@@ -37,7 +38,8 @@ pub struct Store {
 
 // SAFETY: a store owns its columns, and components are `Send + Sync`.
 unsafe impl Send for Store {}
-// SAFETY: as above. Writing through `&Store` takes `unsafe`, and a proof of exclusive access.
+// SAFETY: components are `Sync`. Writing a column or a journal through `&Store` takes `unsafe`, and
+// a proof of exclusive access.
 unsafe impl Sync for Store {}
 
 impl Store {
@@ -120,7 +122,7 @@ impl Store {
         self.sparse.members()
     }
 
-    /// It panics unless the component is indexed.
+    /// The index by value. It panics unless the component is indexed.
     pub fn index(&self) -> &ValueIndex {
         self.index.as_ref().expect("the component is indexed")
     }
@@ -141,7 +143,7 @@ impl Store {
         self.tracker.as_ref().expect("the component is tracked")
     }
 
-    /// Notes that an entity was given a value, which `replaced` one or didn't.
+    /// Notes that an entity was given a value of a tracked component, as a change or an addition.
     pub(super) fn note_put(&mut self, index: u32, replaced: bool) {
         match &mut self.tracker {
             Some(tracker) if replaced => tracker.dirty.mark_alone(index),
@@ -164,7 +166,7 @@ impl Store {
     /// The table has a column.
     #[inline(always)]
     pub(super) unsafe fn column_of(&self, table: usize) -> *mut u8 {
-        // SAFETY: the caller's promise.
+        // SAFETY: a table that has a column is within `columns`, which `add_column` extends.
         unsafe { self.columns.get_unchecked(table).data }
     }
 
@@ -184,21 +186,21 @@ impl Store {
 
     /// The column and row of an entity's value, enabled or not.
     #[inline]
-    pub fn find(&self, sparse: bool, place: Location) -> Option<(usize, usize)> {
+    pub fn find(&self, sparse: bool, at: Location) -> Option<(usize, usize)> {
         if sparse {
-            Some((0, self.sparse.row(place.index)?))
+            Some((0, self.sparse.row(at.index)?))
         } else {
-            (!self.column(place.table).is_null()).then_some((place.table, place.row))
+            (!self.column(at.table).is_null()).then_some((at.table, at.row))
         }
     }
 
-    /// Whether an entity has this component, and it is enabled; `None` if it lacks it.
-    pub fn state(&self, place: Location) -> Option<bool> {
-        let (table, row) = self.find(self.info.sparse, place)?;
+    /// Whether an entity's component is enabled, or `None` if the entity lacks it.
+    pub fn state(&self, at: Location) -> Option<bool> {
+        let (table, row) = self.find(self.info.sparse, at)?;
         Some(!self.info.toggle || self.is_enabled(table, row))
     }
 
-    /// The enabled bits of a block. Those past the last row mean nothing.
+    /// The enabled bits of a block. The bits past the last row mean nothing.
     #[inline]
     pub fn enabled_bits(&self, table: usize, block: usize) -> u64 {
         self.enabled[table][block]
@@ -222,12 +224,12 @@ impl Store {
     /// This is the store of `C`, and the table has a column with room for `row`.
     #[inline(always)]
     pub(super) unsafe fn address<C: Component>(&self, table: usize, row: usize) -> Address {
-        // SAFETY: the caller's promise.
+        // SAFETY: the column was allocated for the layout of `C`, and has room for the row (2).
         unsafe { C::Layout::row(self.column_of(table), row) }
     }
 
-    /// Finds or adds an entity in a sparse component's set. It returns the column, the row,
-    /// and whether that holds a value; if not, the caller must write one.
+    /// Finds or adds an entity in a sparse component's set. It returns the column, the row, and
+    /// whether the row holds a value. If it doesn't, the caller must write one.
     #[inline]
     pub(super) fn insert_sparse(&mut self, index: u32) -> (*mut u8, usize, bool) {
         let column = self.column(0);
@@ -284,13 +286,14 @@ impl Store {
         self.columns[table].shrink(&self.info, rows);
     }
 
-    pub(super) fn shrink_the_rest(&mut self) {
+    pub(super) fn shrink_bookkeeping(&mut self) {
         self.columns.shrink_to_fit();
         self.enabled.shrink_to_fit();
         self.tables.shrink_to_fit();
         if self.info.sparse {
             self.sparse.shrink();
-            // SAFETY: a set counts on the room that its members have, and no table has its column.
+            // SAFETY: the column keeps as much room as its set (2), and no table has its address
+            // (4).
             unsafe { self.shrink_column(0, self.sparse.capacity()) };
         }
         self.index.iter_mut().for_each(|index| index.shrink());
@@ -330,12 +333,12 @@ impl Drop for Store {
 pub struct Table {
     /// The index of the entity in each row.
     pub(super) entities: Vec<u32>,
-    /// The generations of its first rows, for the kernels that want handles without a lookup.
-    /// It stays empty until [one asks](super::Storage::cache_generations).
+    /// The generations of the first rows, for the kernels that want handles without a lookup. The
+    /// list stays empty until [a kernel asks](super::Storage::cache_generations).
     pub(super) generations: Vec<u32>,
     /// The rows that `entities` and every column have room for.
     pub(super) capacity: usize,
-    /// Sorted.
+    /// The components' indices, in ascending order.
     pub(super) components: Box<[usize]>,
     /// The components that have anything to move or drop: all but the plain markers.
     pub(super) columns: Box<[TableColumn]>,
@@ -471,7 +474,7 @@ impl Tables {
         self.shrink_to_fit();
     }
 
-    /// The edges are a cache, and are found again.
+    /// Frees spare memory, and forgets the edges, which are only a cache.
     pub fn shrink_to_fit(&mut self) {
         self.list.shrink_to_fit();
         self.edges = HashTable::new();

@@ -128,7 +128,8 @@ impl<S: Schema> World<S> {
         self.core.storage.despawn(entity)
     }
 
-    pub(crate) fn despawn_all(&mut self) {
+    /// Despawns every entity. Their handles stay dead, and the resources stay as they are.
+    pub fn clear(&mut self) {
         self.core.storage.clear();
     }
 
@@ -164,8 +165,8 @@ impl<S: Schema> World<S> {
         self.core.storage.remove_empty_tables()
     }
 
-    /// A world with this storage or an empty one, and with the resources that `give` gives it. It
-    /// panics if that leaves out a resource with no default.
+    /// A world with this storage or an empty one, and with the resources that `give` provides. It
+    /// panics if `give` leaves out a resource with no default.
     pub(crate) fn assemble(
         loaded: Option<LoadedStorage>,
         give: impl FnOnce(&mut Unfinished<'_, S>),
@@ -207,7 +208,7 @@ impl<S: Schema> World<S> {
     }
 
     pub(crate) fn idle(&self) -> IdleStorage<'_> {
-        // SAFETY: the world is borrowed for as long, so no system runs (3).
+        // SAFETY: the world stays borrowed, so no system runs (3).
         unsafe { IdleStorage::new(&self.core.storage) }
     }
 
@@ -218,17 +219,18 @@ impl<S: Schema> World<S> {
 
     /// The cell of a resource or an event.
     pub(crate) fn cell_at(&self, index: usize) -> CellRef<'_> {
-        // SAFETY: `Schema` vouches that it is in the world, which is borrowed for as long.
+        // SAFETY: `Schema` vouches that the cell is in the world, where no system writes it (3).
         CellRef::new(unsafe { &*S::cell_at(&self.resources, index) })
     }
 
     pub(crate) fn cell_at_mut(&mut self, index: usize) -> CellMut<'_> {
-        // SAFETY: `Schema` vouches that it is in the world, which is borrowed mutably for as long.
+        // SAFETY: `Schema` vouches that the cell is in the world, which stays borrowed mutably.
         CellMut::new(unsafe { &mut *S::cell_at(&self.resources, index) })
     }
 
+    /// A resource, or `None` for an external one that is absent.
     #[inline]
-    pub(crate) fn resource_value<R: Resource>(&self) -> Option<&R>
+    pub fn get_resource<R: Resource>(&self) -> Option<&R>
     where
         S: HasResource<R>,
     {
@@ -236,39 +238,41 @@ impl<S: Schema> World<S> {
         unsafe { &*S::cell(&self.resources).get() }.as_ref()
     }
 
+    /// As [`get_resource`](Self::get_resource), for writing.
     #[inline]
-    pub(crate) fn resource_value_mut<R: Resource>(&mut self) -> Option<&mut R>
+    pub fn get_resource_mut<R: Resource>(&mut self) -> Option<&mut R>
     where
         S: HasResource<R>,
     {
         self.cell_mut().as_mut()
     }
 
-    pub(crate) fn replace_resource<R: Resource>(&mut self, value: R) -> Option<R>
+    /// Sets a resource, and returns the value that it had.
+    pub fn insert_resource<R: Resource>(&mut self, value: R) -> Option<R>
     where
         S: HasResource<R>,
     {
         self.cell_mut().replace(value)
     }
 
-    /// Only an external resource can be taken, which keeps (2).
-    pub(crate) fn take_resource<R: External>(&mut self) -> Option<R>
+    /// Takes an external resource out of the world.
+    pub fn remove_resource<R: External>(&mut self) -> Option<R>
     where
         S: HasResource<R>,
     {
         self.cell_mut().take()
     }
 
-    /// Visits the resources that have work at the start of a tick.
-    pub(crate) fn pump(&mut self, mut visit: impl FnMut(&mut dyn EventUpdate, &Core)) {
-        S::pump_all(&mut self.resources, &mut |resource| visit(resource, &self.core));
+    /// Visits the queue of each event.
+    pub(crate) fn visit_events(&mut self, mut visit: impl FnMut(&mut dyn EventUpdate, &Core)) {
+        S::visit_events(&mut self.resources, &mut |resource| visit(resource, &self.core));
     }
 
     pub(crate) fn resource_and_core<R: Listed>(&mut self) -> (&mut R, &Core)
     where
         S: HasResource<R>,
     {
-        // SAFETY: the world is borrowed mutably for as long, and no resource is in the core.
+        // SAFETY: the world stays borrowed mutably, and no resource is in the core.
         let cell = unsafe { &mut *S::cell(&self.resources).get() };
         (cell.as_mut().expect("a listed resource has a value"), &self.core)
     }
@@ -278,7 +282,7 @@ impl<S: Schema> World<S> {
     where
         S: HasResource<R>,
     {
-        // SAFETY: the world is borrowed mutably for as long.
+        // SAFETY: the cell is in the world, which stays borrowed mutably.
         unsafe { &mut *S::cell(&self.resources).get() }
     }
 
@@ -288,7 +292,7 @@ impl<S: Schema> World<S> {
     where
         S: Has<C>,
     {
-        // SAFETY: the address holds a `C`, and the world is borrowed for as long.
+        // SAFETY: the address holds a `C`, which no system writes while the world is borrowed (3).
         Some(unsafe { Ref::new(self.address::<C>(entity)?) })
     }
 
@@ -306,7 +310,7 @@ impl<S: Schema> World<S> {
         if const { C::TRACKED } {
             mark = Mark::Alone(&self.core.storage.stores[S::INDEX].tracker().dirty, entity.index());
         }
-        // SAFETY: the address holds a `C`, and the world is borrowed mutably for as long.
+        // SAFETY: the address holds a `C`, and the world stays borrowed mutably.
         Some(unsafe { Mut::new(at, mark, Never::PLAINLY) })
     }
 
@@ -315,7 +319,7 @@ impl<S: Schema> World<S> {
     where
         S: Has<C>,
     {
-        // SAFETY: the storage is this world's, and no system runs while that is borrowed.
+        // SAFETY: the storage is this world's, and no system runs while the world is borrowed (3).
         unsafe { StoreRef::new::<S>(&self.core.storage) }
     }
 
@@ -359,13 +363,13 @@ impl<S: Schema> World<S> {
         S: Has<C>,
     {
         let storage = &self.core.storage;
-        // SAFETY: `Has` vouches for the index.
+        // SAFETY: `Has` gives the index of a store in this storage (1).
         let store = unsafe { storage.stores.get_unchecked(S::INDEX) };
         let (table, row) = store.find(C::Presence::SPARSE, storage.slots.find(entity)?)?;
         if C::Presence::TOGGLE && !store.is_enabled(table, row) {
             return None;
         }
-        // SAFETY: `Has` vouches that this is the store of `C`, and the row was found in it.
+        // SAFETY: this is the store of `C` (1), and the row was found in it.
         Some(unsafe { store.address::<C>(table, row) })
     }
 }
@@ -382,7 +386,7 @@ impl<'w, C: Component> StoreRef<'w, C> {
     }
 }
 
-/// A world whose resources may still lack their values, so that it can only be given those. No
+/// A world whose resources may still lack their values, and which can only be given values. No
 /// other crate can name it, or so implement [`ResourceValues`](crate::ResourceValues).
 pub struct Unfinished<'a, S: Schema>(&'a mut World<S>);
 
@@ -391,7 +395,7 @@ impl<S: Schema> Unfinished<'_, S> {
     where
         S: HasResource<R>,
     {
-        self.0.replace_resource(value);
+        self.0.insert_resource(value);
     }
 
     pub(crate) fn cell(&mut self, index: usize) -> CellMut<'_> {

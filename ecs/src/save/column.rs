@@ -202,21 +202,7 @@ impl<'a> Decoder<'a> {
     /// The next value, migrated if need be. Its member's `check_version` has passed.
     #[inline(always)]
     pub fn next<T: Saveable>(&mut self, saving: &Saving<T>) -> Result<T, String> {
-        self.next_by(self.migration(saving))
-    }
-
-    /// How this decoder's values are migrated, for a loop to find once and pass to `next_by`.
-    #[inline(always)]
-    pub fn migration<T: Saveable>(&self, saving: &Saving<T>) -> Option<&'static OlderVersion<T>> {
-        saving.migration(self.version)
-    }
-
-    #[inline(always)]
-    pub fn next_by<T: Saveable>(
-        &mut self,
-        migration: Option<&OlderVersion<T>>,
-    ) -> Result<T, String> {
-        match migration {
+        match saving.migration(self.version) {
             None => self.exactly(),
             Some(migration) => self.apart(migration.decode),
         }

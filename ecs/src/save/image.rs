@@ -247,10 +247,10 @@ impl Directory {
 
     fn check_holders(&self, section: &Section) -> Result<(), SaveError> {
         let Some(holders) = &section.holders else { return Ok(()) };
-        let mut holds = alloc::vec![false; self.generations.len()];
+        let mut seen = alloc::vec![false; self.generations.len()];
         holders.iter().try_for_each(|&index| {
             let entity = self.known(index)?;
-            if core::mem::replace(&mut holds[index as usize], true) {
+            if core::mem::replace(&mut seen[index as usize], true) {
                 return Err(SaveError::invalid(format_args!(
                     "entity {entity} has `{}` twice",
                     section.name

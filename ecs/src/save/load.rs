@@ -77,7 +77,7 @@ fn build(
 
 /// Whether every entity that has a component keeps to its rules.
 fn check_rules(storage: &Storage, rules: &Rules, component: usize) -> Result<(), Error> {
-    if rules.0.get(component).is_none_or(Vec::is_empty) {
+    if !rules.involve(component) {
         return Ok(());
     }
     storage.columns_of(component).flat_map(|(_, entities)| entities).try_for_each(|&index| {

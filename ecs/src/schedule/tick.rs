@@ -135,7 +135,7 @@ impl<P: Plan> Schedule<P> {
             (0..P::STAGES.len()).for_each(|position| self.retire_if_spent(position, world));
         }
         if const { Self::NEEDS.events } {
-            world.pump(|events, core| {
+            world.visit_events(|events, core| {
                 events.start_tick(core.storage(), &core.state().timeline.time)
             });
         }
@@ -288,7 +288,7 @@ impl<P: Plan> Schedule<P> {
         }
         let mut due = None;
         let mut note = |age: Option<Duration>| due = age.into_iter().chain(due).min();
-        world.pump(|events, core| note(events.next_due(core.storage())));
+        world.visit_events(|events, core| note(events.next_due(core.storage())));
         for (stage, timer) in P::STAGES.iter().zip(&self.stages) {
             let state = stage.state.map(|(trigger, test)| (trigger, test(world)));
             if timer.is_live(stage.rate, state) {

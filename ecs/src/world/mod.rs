@@ -42,11 +42,6 @@ impl<S: Schema> World<S> {
         self.storage().slots().find(entity).is_some()
     }
 
-    /// Despawns every entity. Their handles stay dead, and the resources stay as they are.
-    pub fn clear(&mut self) {
-        self.despawn_all();
-    }
-
     /// Chooses when systems and [`par_for_each`](crate::Query::par_for_each) use other threads.
     pub fn set_threading(&mut self, threading: Threading) {
         self.settings_mut().set_threading(threading);

@@ -1,7 +1,7 @@
 //! Making a world, which means giving its resources their values, and reaching them.
 
 use crate::meta::{Access, Diagnostic, each, emit_error};
-use crate::raw::{External, HasResource, Listed, Listing, Resource, Schema, Unfinished, World};
+use crate::raw::{HasResource, Listed, Listing, Resource, Schema, Unfinished, World};
 
 const ALWAYS_THERE: &str = "a listed resource has a value from the start";
 
@@ -37,40 +37,6 @@ impl<S: Schema> World<S> {
         S: HasResource<R>,
     {
         self.get_resource_mut().expect(ALWAYS_THERE)
-    }
-
-    /// A resource, or `None` for an external one that is absent.
-    #[inline]
-    pub fn get_resource<R: Resource>(&self) -> Option<&R>
-    where
-        S: HasResource<R>,
-    {
-        self.resource_value()
-    }
-
-    /// As [`get_resource`](Self::get_resource), for writing.
-    #[inline]
-    pub fn get_resource_mut<R: Resource>(&mut self) -> Option<&mut R>
-    where
-        S: HasResource<R>,
-    {
-        self.resource_value_mut()
-    }
-
-    /// Sets a resource, and returns the value that it had.
-    pub fn insert_resource<R: Resource>(&mut self, value: R) -> Option<R>
-    where
-        S: HasResource<R>,
-    {
-        self.replace_resource(value)
-    }
-
-    /// Takes an external resource out of the world.
-    pub fn remove_resource<R: External>(&mut self) -> Option<R>
-    where
-        S: HasResource<R>,
-    {
-        self.take_resource()
     }
 }
 

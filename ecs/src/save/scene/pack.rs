@@ -100,12 +100,12 @@ impl<S: Schema> Scene<S> {
         {
             let mut section = Section::new(entry);
             let own: &Notes = notes[entry.position].unwrap_or(Notes::NONE);
-            let loose = held.iter().filter(|(holder, ..)| holder.is_none()).count();
-            if loose
-                != if entry.kind == MemberKind::Resource { loose.min(1) } else { own.queue.len() }
+            let unheld = held.iter().filter(|(holder, ..)| holder.is_none()).count();
+            if unheld
+                != if entry.kind == MemberKind::Resource { unheld.min(1) } else { own.queue.len() }
             {
                 let what = format_args!(
-                    "it has {loose} values of `{}` that no entity holds, which doesn't fit its outline",
+                    "it has {unheld} values of `{}` that no entity holds, which doesn't fit its outline",
                     entry.name
                 );
                 return Err(SaveError::invalid(what).about(&entry.name).into());
