@@ -1,4 +1,5 @@
-//! Runs the Rust blocks of the README and the manual as doctests. List each page that has one.
+//! Runs the Rust blocks of the README and the manual as doctests, and the cases in `misuse.rs`.
+//! List each page that has a block.
 
 #![cfg(doctest)]
 
@@ -53,3 +54,5 @@ mod determinism {}
 #[cfg(feature = "mpi")]
 #[doc = include_str!("../docs/mpi.md")]
 mod mpi {}
+
+mod misuse;

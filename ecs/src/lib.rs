@@ -99,6 +99,16 @@ macro_rules! clone_by_field {
     };
 }
 
+/// Gives other modules read-only access to some private fields, through methods of the same names.
+macro_rules! getters {
+    ($($field:ident: $type:ty),* $(,)?) => {$(
+        #[inline(always)]
+        pub(crate) const fn $field(&self) -> $type {
+            self.$field
+        }
+    )*};
+}
+
 /// Gives newtypes around a reference their constructor, `Deref` and `Debug`.
 macro_rules! reference_wrappers {
     ($($name:ident($($mutable:tt)?))*) => {$(
@@ -179,9 +189,6 @@ pub mod mpi;
 pub mod sqlite;
 
 mod macros;
-
-#[cfg(doctest)]
-mod misuse;
 
 #[doc(hidden)]
 #[path = "private.rs"]

@@ -1,5 +1,7 @@
 //! What the macros' output refers to. None of it is public API.
 
+#![forbid(unsafe_code)]
+
 #[path = "probe.rs"]
 mod probe;
 
@@ -8,9 +10,13 @@ pub use probe::{Fallback, FallbackNode, FallbackRules, Probe};
 
 pub use crate::__kernels as kernels;
 pub use crate::__named_term as named_term;
+pub use crate::collections::States;
 pub use crate::error::BoxedError;
 pub use crate::events::Event;
+pub use crate::meta::Declaration;
 pub use crate::meta::Definition;
+pub use crate::meta::Order;
+pub use crate::meta::OrderTarget;
 pub use crate::meta::ResourceInfo;
 pub use crate::meta::VTables;
 pub use crate::meta::{
@@ -37,21 +43,19 @@ pub use crate::raw::{Bundle, BundleOf};
 pub use crate::raw::{BundleValues, Group, field_contents, unpack_field};
 pub use crate::raw::{Caller, StageRun};
 pub use crate::raw::{Cloners, Codecs, EventUpdate, Printers};
-pub use crate::raw::{Columns, DataIn, Field, NamedTerm, Row};
 pub use crate::raw::{Component, Split, Toggleable};
-pub use crate::raw::{Declaration, FetchContext, Function, Lifecycle, ParamIn};
+pub use crate::raw::{DataIn, ItemField, NamedTerm, PartVisitor, Row};
 pub use crate::raw::{DefinitionIn, FunctionSystem, OrdersIn, SystemDefinition};
 pub use crate::raw::{Direct, WorldCell};
-pub use crate::raw::{
-    Entry, Instance, Node, Order, Plan, Step, Target, count_members, count_steps, plan,
-};
+pub use crate::raw::{FetchContext, Function, Lifecycle, ParamIn};
 pub use crate::raw::{GroupKind, StageInfo};
 pub use crate::raw::{Has, Resource, Schema};
+pub use crate::raw::{Instance, ListEntry, Node, Plan, Step, count_members, count_steps, plan};
 pub use crate::raw::{List, ListState, StateOf, StateTree, leaf_offsets};
 pub use crate::raw::{Loop, Portable, SingleRun, Tuned};
 pub use crate::raw::{QueryData, Sliceable};
-pub use crate::raw::{States, SystemParam, fetch_termless, relabel, termless_access};
 pub use crate::raw::{System, SystemIn};
+pub use crate::raw::{SystemParam, fetch_termless, relabel, termless_access};
 pub use crate::schedule::{Schedule, Stage};
 pub use crate::schedule::{check_entry, check_members};
 pub use crate::system::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Outcome, Returned};

@@ -11,7 +11,7 @@ use core::marker::PhantomData;
 use crate::events::Event;
 use crate::meta::{Access, Erased, Rule};
 use crate::raw::{
-    AnyWorld, Bundle, Compare, Component, ComponentCloner, DefinitionIn, Field, HasResource,
+    AnyWorld, Bundle, Compare, Component, ComponentCloner, DefinitionIn, HasResource, ItemField,
     Listed, Node, ParamIn, Printer, QueryData, QueryFilter, Relation, Resource, ResourceCloner,
     RulesIn, Scalars, Schema, Split, System, SystemIn, SystemParam,
 };
@@ -50,7 +50,7 @@ properties! {
     COPY: [Copy]
     CLONE: [Clone]
     EVENT: [Event]
-    FIELD: [Field]
+    FIELD: [ItemField]
     FILTER: [QueryFilter]
     HASH_EQ: [Hash + Eq]
     LISTABLE: [Listable]

@@ -20,15 +20,15 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 
             impl<'__x, #declared> __ecs::NamedTerm for #this where #bounds {
                 type Fields = #fields;
-                type Lent<'__a> = #item_type;
+                type WithLifetime<'__a> = #item_type;
 
                 #[inline(always)]
-                fn from_item<'__a>(#pattern: <#fields as __ecs::QueryData>::Item<'__a>) -> Self::Lent<'__a> {
+                fn from_item<'__a>(#pattern: <#fields as __ecs::QueryData>::Item<'__a>) -> Self::WithLifetime<'__a> {
                     #assembled
                 }
 
                 #[inline(always)]
-                fn from_arg<'__a>(#pattern: <#fields as __ecs::QueryData>::Arg<'__a>) -> Self::Lent<'__a> {
+                fn from_arg<'__a>(#pattern: <#fields as __ecs::QueryData>::Arg<'__a>) -> Self::WithLifetime<'__a> {
                     #assembled
                 }
             }

@@ -82,11 +82,11 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                     unsafe { <#fields as __ecs::ParamIn<__S, __ecs::Direct>>::drain(#unwrapped, __staged) }
                 }
 
-                fn apply(__state: &mut Self::State, __lifecycle: &mut __ecs::Lifecycle<'_, __S>)
+                fn run_phase(__state: &mut Self::State, __lifecycle: &mut __ecs::Lifecycle<'_, __S>)
                 where
                     __S: __ecs::Schema,
                 {
-                    <#fields as __ecs::ParamIn<__S, __ecs::Direct>>::apply(#unwrapped, __lifecycle);
+                    <#fields as __ecs::ParamIn<__S, __ecs::Direct>>::run_phase(#unwrapped, __lifecycle);
                 }
             }
         }

@@ -138,11 +138,7 @@ impl<'a> ListBuilder<'a> {
         self.systems.push(system);
         let node = (self.qualify)(&self.repeated(number));
         quote! {
-            __ecs::Entry {
-                offset: __OFFSETS[#number],
-                number: ::core::option::Option::Some(#number),
-                node: #node::NODE,
-            }
+            __ecs::ListEntry::new(__OFFSETS[#number], ::core::option::Option::Some(#number), #node::NODE)
         }
     }
 
@@ -205,5 +201,5 @@ pub fn path_in_tree(position: usize, count: usize) -> TokenStream {
 /// state.
 fn inline_list(kind: &TokenStream, entries: &[TokenStream]) -> TokenStream {
     let node = quote!(&__ecs::Node::list(0, __ecs::GroupKind::#kind, &[#(#entries),*]));
-    quote!(__ecs::Entry { offset: 0, number: ::core::option::Option::None, node: #node })
+    quote!(__ecs::ListEntry::new(0, ::core::option::Option::None, #node))
 }

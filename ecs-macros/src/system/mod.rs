@@ -336,9 +336,9 @@ fn orders(options: &Options, generics: &syn::Generics, marker: &Ident) -> Option
             let (text, other) = (source_text(other), gated(other));
             let target = if text.contains('<') {
                 instance_bounds.extend(quote!(#other: __ecs::Instance<__S>,));
-                quote!(__ecs::Target::instance::<#other, __S>(#text))
+                quote!(__ecs::OrderTarget::instance::<#other, __S>(#text))
             } else {
-                quote!(__ecs::Target::of::<#other>())
+                quote!(__ecs::OrderTarget::of::<#other>())
             };
             orders.extend(quote!(__ecs::Order { after: #after, target: #target },));
         }

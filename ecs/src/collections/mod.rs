@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod borrow_log;
 mod capacity;
 mod channel;
 mod dirty;
@@ -10,8 +11,10 @@ mod groups;
 mod lanes;
 mod paged;
 mod sparse;
+mod states;
 mod walk;
 
+pub use borrow_log::BorrowLog;
 pub(crate) use capacity::{allocated, is_oversized};
 pub use channel::{Channel, Position, Readers, Subscription};
 pub use dirty::Dirty;
@@ -21,4 +24,5 @@ pub(crate) use lanes::set_bits;
 pub use lanes::{BLOCK, lanes_between};
 pub use paged::Paged;
 pub use sparse::SparseSet;
+pub use states::States;
 pub use walk::BadLink;

@@ -56,10 +56,10 @@ impl<P: Plan> Schedule<P> {
             let stage = &P::STAGES[position];
             StageDescription {
                 name: P::STAGE_NAMES[position],
-                steps: &P::STEPS[..stage.steps.end],
-                start: stage.steps.start,
-                rate: stage.rate,
-                edge: stage.state.map(|(edge, _)| edge),
+                steps: &P::STEPS[..stage.steps().end],
+                start: stage.steps().start,
+                rate: stage.rate(),
+                edge: stage.state().map(|(edge, _)| edge),
             }
         },
     };
@@ -95,15 +95,15 @@ impl StageDescription {
 
     /// Its systems and conditions, in the order of the list.
     pub fn systems(&self) -> impl ExactSizeIterator<Item = SystemDescription> + use<> {
-        self.steps[self.start..].iter().map(|step| SystemDescription(step.system))
+        self.steps[self.start..].iter().map(|step| SystemDescription(step.system()))
     }
 
     /// Its systems, as places in [`systems`](Self::systems), in groups that run one after
     /// another. The members of a group may overlap, but for those on the calling thread.
     pub fn waves(&self) -> Vec<Vec<usize>> {
-        let wave = |place: &Step| self.steps[place.by_wave].wave;
+        let wave = |place: &Step| self.steps[place.by_wave()].wave();
         let waves = self.steps[self.start..].chunk_by(|a, b| wave(a) == wave(b));
-        waves.map(|wave| wave.iter().map(|place| place.by_wave - self.start).collect()).collect()
+        waves.map(|wave| wave.iter().map(|place| place.by_wave() - self.start).collect()).collect()
     }
 
     /// Its name and, unless that is in every tick, when it runs.
@@ -128,7 +128,7 @@ impl SystemDescription {
     /// Describes the function `F` in the schema `S`. A group of systems doesn't compile.
     pub const fn of<F: SystemIn<S>, S>() -> Self {
         const {
-            match &F::NODE.kind {
+            match &F::NODE.kind() {
                 NodeKind::System(system, ..) => Self(system),
                 NodeKind::List(..) => panic!("this is a group; describe a schedule that lists it"),
             }
@@ -137,37 +137,37 @@ impl SystemDescription {
 
     /// The function's name.
     pub const fn name(&self) -> &'static str {
-        self.0.declaration.name
+        self.0.declaration().name
     }
 
     /// What it reads and doesn't write, in the order of its parameters.
     pub fn reads(&self) -> Vec<Data> {
-        signature::borrows(self.0.access, false)
+        signature::borrows(self.0.access(), false)
     }
 
     /// What it may write, or send, while it runs.
     pub fn writes(&self) -> Vec<Data> {
-        signature::borrows(self.0.access, true)
+        signature::borrows(self.0.access(), true)
     }
 
     /// The commands that it may queue.
     pub fn commands(&self) -> Vec<Command> {
-        signature::commands(self.0.access)
+        signature::commands(self.0.access())
     }
 
     /// Whether it is called for each entity, rather than once.
     pub const fn is_for_each(&self) -> bool {
-        self.0.per_entity
+        self.0.per_entity()
     }
 
     /// Whether it is a [condition](macro@crate::condition).
     pub const fn is_condition(&self) -> bool {
-        self.0.declaration.condition
+        self.0.declaration().condition
     }
 
     /// Whether it takes `&mut World`.
     pub const fn is_exclusive(&self) -> bool {
-        self.0.nature.exclusive
+        self.0.flags().exclusive
     }
 
     /// Whether its entities may be spread over threads.
@@ -177,7 +177,7 @@ impl SystemDescription {
 
     /// Whether it always runs on the thread that calls the schedule.
     pub const fn is_on_calling_thread(&self) -> bool {
-        self.0.pinned
+        self.0.pinned()
     }
 }
 

@@ -42,7 +42,7 @@ impl StageDescription {
         let mut found: Vec<Ordering> = Vec::new();
         let mut previous = self.start..self.start;
         while previous.end < self.steps.len() {
-            let segment = previous.end..self.steps[previous.end].segment_end;
+            let segment = previous.end..self.steps[previous.end].segment_end();
             // One of two neighbouring segments is an exclusive system.
             let is_last = |at: &usize| found.iter().all(|edge| edge.before != at - self.start);
             let last: Vec<_> = previous.filter(is_last).collect();
@@ -90,13 +90,13 @@ impl Earlier {
             causes.extend(rivals.map(|before| (before, Cause::Shares(Data::of(member)))));
         }
         self.seen.push((borrows, end));
-        let condition = step.guard.and_then(|guard| Some((guard, steps[guard].opens_on?)));
+        let condition = step.guard().and_then(|guard| Some((guard, steps[guard].opens_on()?)));
         causes.extend(condition.map(|(guard, answer)| (guard, Cause::Condition(answer))));
         let last = |is: fn(&Step) -> bool| {
             (self.start..at).rfind(|&before| is(&steps[before])).filter(|_| is(step))
         };
-        causes.extend(last(|step| step.system.nature.spawns).map(|it| (it, Cause::Handles)));
-        let pinned = last(|step| step.system.pinned);
+        causes.extend(last(|step| step.system().flags().spawns).map(|it| (it, Cause::Handles)));
+        let pinned = last(|step| step.system().pinned());
         let pinned = pinned.filter(|&pinned| causes.iter().all(|&(before, _)| before != pinned));
         causes.extend(pinned.map(|before| (before, Cause::CallingThread)));
         causes
@@ -132,7 +132,7 @@ impl Earlier {
 /// Each member that a step borrows, once, and whether the plan takes it for a writer.
 fn borrows_of(step: &Step) -> Vec<(&'static MemberInfo, bool)> {
     let mut found: Vec<(&MemberInfo, bool)> = Vec::new();
-    walk(step.system.access, &mut |node| {
+    walk(step.system().access(), &mut |node| {
         let Some((member, write)) = borrowed(node) else { return };
         match found.iter_mut().find(|(other, _)| other.is(member)) {
             Some((_, writes)) => *writes |= write,

@@ -101,13 +101,13 @@ impl<P: Plan> Schedule<P> {
     pub fn profile(&self) -> Profile {
         let stages = P::STAGES.iter().zip(P::STAGE_NAMES);
         let steps = stages
-            .flat_map(|(stage, &name)| stage.steps.clone().map(move |at| (name, &P::STEPS[at])));
+            .flat_map(|(stage, &name)| stage.steps().clone().map(move |at| (name, &P::STEPS[at])));
         let rows = steps.zip(&self.executor.profiler.totals).map(|((stage, step), totals)| {
             let StepTotals { runs, time, longest, commands, threads, entities, was_tuned } =
                 totals.with(|it| it.clone());
             let kernel =
-                (runs != 0 && step.system.per_entity).then(|| kernel_used(step, was_tuned));
-            let name = step.system.declaration.name;
+                (runs != 0 && step.system().per_entity()).then(|| kernel_used(step, was_tuned));
+            let name = step.system().declaration().name;
             SystemProfile { stage, name, runs, time, longest, commands, entities, kernel, threads }
         });
         Profile { systems: rows.collect() }
@@ -117,7 +117,7 @@ impl<P: Plan> Schedule<P> {
 fn kernel_used(step: &Step, was_tuned: bool) -> KernelUsed {
     if step.has_backlog() {
         KernelUsed::OneByOne
-    } else if was_tuned && step.system.has_tuned_build() {
+    } else if was_tuned && step.system().has_tuned_build() {
         KernelUsed::Avx2
     } else if cfg!(all(target_family = "wasm", target_feature = "simd128")) {
         KernelUsed::Simd128

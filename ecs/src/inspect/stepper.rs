@@ -154,7 +154,7 @@ impl TickCursor {
                 schedule.end_run(self.stages - 1, world);
                 schedule.executor.end_stage(P::STEPS)?;
             } else if self.runs != 0 {
-                let steps = P::STAGES[self.stages - 1].steps.clone();
+                let steps = P::STAGES[self.stages - 1].steps().clone();
                 (self.runs, self.segment, self.ahead) = (self.runs - 1, steps.start, Some(steps));
             } else if self.stages < P::STAGES.len() {
                 self.runs = schedule.runs_due(self.stages, world);
@@ -174,8 +174,8 @@ impl TickCursor {
         let running = AbandonOnDrop { schedule, world, stage };
         let (executor, mut plan) = running.schedule.bind(running.world);
         let stepped = loop {
-            if self.segment < ahead.start && P::STEPS[self.segment].segment_end == ahead.start {
-                if P::STEPS[self.segment].segment_defers {
+            if self.segment < ahead.start && P::STEPS[self.segment].segment_end() == ahead.start {
+                if P::STEPS[self.segment].segment_defers() {
                     executor.apply(plan.reborrow(), self.segment..ahead.start);
                 }
                 self.segment = ahead.start;
@@ -186,7 +186,7 @@ impl TickCursor {
             // A condition that is held back must still close the steps that it guards.
             let failed = executor.run_one(plan.reborrow(), position);
             if runs {
-                let (stage, system) = (P::STAGE_NAMES[stage], SystemDescription(step.system));
+                let (stage, system) = (P::STAGE_NAMES[stage], SystemDescription(step.system()));
                 break Some(Stepped { stage, system, position, failed });
             }
         };

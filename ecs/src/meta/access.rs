@@ -140,16 +140,6 @@ impl Access {
         }
     }
 
-    /// A bit for each resource in it that may change behind a shared borrow, as an atomic does.
-    pub(crate) const fn opaque_resources(&self) -> u64 {
-        let mut bits = match self {
-            Self::Resource { member, copier: None, .. } => 1 << (member.index() % 64),
-            _ => 0,
-        };
-        each!(child in self.children() => bits |= child.opaque_resources());
-        bits
-    }
-
     /// Adds the members of the tree to `hash`, in order.
     pub(crate) const fn fingerprint(&self, mut hash: u64) -> u64 {
         if let Self::Spawn(bundle) | Self::Insert(bundle) = self {

@@ -9,6 +9,7 @@
 mod access;
 mod aliasing;
 mod bundle;
+mod declaration;
 mod definition;
 mod diagnostic;
 mod flags;
@@ -20,9 +21,10 @@ mod saving;
 mod uses;
 mod vtables;
 
-pub use access::{Access, Copier, CopyToken, Mode, walk};
+pub use access::{Access, Copier, CopyToken, MemberBorrow, MemberPart, Mode, walk};
 pub use aliasing::{check_query, check_signature, check_system, check_writes, shared_member};
 pub use bundle::{BundleInfo, BundleUse, check_bundle};
+pub use declaration::{Declaration, Order, OrderTarget};
 pub use definition::Definition;
 pub use diagnostic::{Diagnostic, emit_error, emit_error_at, emit_error_unless, equal};
 pub(crate) use diagnostic::{each, propagate};

@@ -1,3 +1,7 @@
-//! Finding the entities that match some terms and filters, and lending their components.
+//! Visiting a query's entities in other orders than that of their rows.
 
+#![forbid(unsafe_code)]
+
+mod pairs;
+mod propagate;
 mod sorted;

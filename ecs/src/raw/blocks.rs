@@ -5,16 +5,15 @@ use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
 use super::component::{Component, Presence};
+use super::fetch::ColumnCursor;
 use super::filter::QueryFilter;
 use super::iter::Both;
 use super::kernel::for_each_kernel;
 use super::layout::{ColumnLayout, Fieldwise, Whole};
 use super::matcher::{Block, MatchedTables, Matcher};
-use super::scalars::Address;
-use super::scalars::{Borrow, Declared, Shared, Slicer, Split, Unique};
+use super::scalars::{Address, Borrow, Declared, Shared, Slicer, Split, Unique};
 use super::storage::Storage;
 use super::term::QueryData;
-use super::term_component::ColumnCursor;
 use super::world::Core;
 use crate::collections::{BLOCK, lanes_between};
 use crate::entity::Entity;
@@ -42,7 +41,7 @@ impl<C: 'static> SliceLayout<C> for Whole {
 
     #[inline]
     unsafe fn slices<'a, B: Borrow>(at: Address, len: usize) -> B::Slice<'a, C> {
-        // SAFETY: the caller's promise.
+        // SAFETY: a whole column has the `len` values one after another, and they may be borrowed as `B`.
         unsafe { B::slice(at.whole(), len) }
     }
 }
@@ -52,7 +51,8 @@ impl<C: Split> SliceLayout<C> for Fieldwise<Declared> {
 
     #[inline]
     unsafe fn slices<'a, B: Borrow>(at: Address, len: usize) -> C::Slices<'a, B> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the `len` rows are in one block, so each scalar's values are one after another, and
+        // the rows may be borrowed as `B`.
         C::slices(&mut unsafe { Slicer::new(at, len) })
     }
 }
@@ -100,7 +100,10 @@ impl fmt::Debug for Entities<'_> {
     message = "`{Self}` can't be lent as slices",
     note = "use `Entity`, `&C` or `&mut C`, where `C` is declared `split` or `whole`"
 )]
-#[allow(clippy::missing_safety_doc, reason = "as for the methods of `QueryData`")]
+#[allow(
+    clippy::missing_safety_doc,
+    reason = "the contract in `term.rs`, for each row of the range"
+)]
 pub unsafe trait BlockData: QueryData {
     /// One block's slices. Terms that write are borrowed as `B`.
     #[doc(hidden)]
@@ -114,7 +117,7 @@ pub unsafe trait BlockData: QueryData {
 
 macro_rules! references {
     ($($term:ty as $borrow:ty;)*) => {$(
-        // SAFETY: it borrows no more than the term does.
+        // SAFETY: the slices borrow only `C`, and mutably only if the term writes.
         unsafe impl<C: Sliceable> BlockData for $term {
             type Slices<'a, B: Borrow> = <C::Layout as SliceLayout<C>>::Slices<'a, $borrow>;
 
@@ -122,7 +125,10 @@ macro_rules! references {
             unsafe fn slices<'a, B: Borrow>(column: ColumnCursor, rows: RowRange<'a>) -> Self::Slices<'a, B> {
                 const { assert!(!C::Presence::SPARSE, "a sparse component has no slices") };
                 let len = rows.entities.indices.len();
-                // SAFETY: the caller's promise, for every row of the stretch.
+                if let Some(&first) = rows.entities.indices.first() {
+                    column.record_borrow(rows.entities.storage, first, <$borrow>::MUTABLE);
+                }
+                // SAFETY: the rows are in one block of this column, match, and may be borrowed as the term does.
                 unsafe { C::Layout::slices(C::Layout::row(column.bases.0[0], rows.first_row), len) }
             }
         }
@@ -134,7 +140,7 @@ references! {
     &mut C as B;
 }
 
-// SAFETY: it borrows no component.
+// SAFETY: the slices borrow no component.
 unsafe impl BlockData for Entity {
     type Slices<'a, B: Borrow> = Entities<'a>;
 
@@ -159,21 +165,22 @@ unsafe impl<Q: BlockData> BlockData for Option<Q> {
                 "an optional toggled component has no slices; drop the `Option`"
             );
         };
-        // SAFETY: the caller's promise, and the table matches.
+        // SAFETY: without `BY_ROW`, the inner term matches every row of a table that it matches.
         cursor.in_table.then(|| unsafe { Q::slices(cursor.inner, rows) })
     }
 }
 
 macro_rules! tuples {
     ($($term:ident $at:tt)*) => {
-        // SAFETY: as for its terms.
+        // SAFETY: the slices borrow what the terms' slices do.
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe impl<$($term: BlockData),*> BlockData for ($($term,)*) {
             type Slices<'a, B: Borrow> = ($($term::Slices<'a, B>,)*);
 
             #[inline]
             unsafe fn slices<'a, B: Borrow>(cursor: Self::Cursor, rows: RowRange<'a>) -> Self::Slices<'a, B> {
-                // SAFETY: the caller's promise.
+                // SAFETY: each term gets its own cursor, and matches where the tuple does. The checks
+                // refuse a tuple whose terms alias.
                 unsafe { ($($term::slices(cursor.$at, rows),)*) }
             }
         }
@@ -190,15 +197,14 @@ pub struct Blocks<'q, Q: BlockData, F: QueryFilter = ()>(pub(super) RowRanges<'q
 #[must_use = "iterators are lazy"]
 pub struct BlocksMut<'q, Q: BlockData, F: QueryFilter = ()>(pub(super) RowRanges<'q, Q, F, Unique>);
 
-/// The runs of matching rows in each block, which it lends as `B` says.
+/// The runs of matching rows in each block, to be borrowed as `B` says.
 pub(super) struct RowRanges<'q, Q: BlockData, F: QueryFilter, B> {
     tables: MatchedTables<'q, Both<Q, F>>,
     block: Block<'q>,
     /// The entities of the current table's later blocks.
     later: &'q [u32],
-    /// The current block's matching rows that haven't been lent.
+    /// The current block's matching rows that are in no range yet.
     pending: u64,
-    writes: bool,
     /// Whether the world's settings choose the tuned kernel.
     tuned: bool,
     borrow: PhantomData<B>,
@@ -209,14 +215,13 @@ impl<'q, Q: BlockData, F: QueryFilter, B: Borrow> RowRanges<'q, Q, F, B> {
     ///
     /// The matcher is that of `Q` and `F` in this world, whose rows may be borrowed for `'q`.
     #[inline(always)]
-    pub(super) unsafe fn new(core: &'q Core, matcher: Both<Q, F>, writes: bool) -> Self {
+    pub(super) unsafe fn new(core: &'q Core, matcher: Both<Q, F>) -> Self {
         let block = Block { table: 0, number: 0, entities: &[] };
         Self {
             tables: MatchedTables::new(&core.storage, matcher),
             block,
             later: &[],
             pending: 0,
-            writes,
             tuned: core.settings.tuned(),
             borrow: PhantomData,
         }
@@ -240,10 +245,11 @@ impl<'q, Q: BlockData, F: QueryFilter, B: Borrow> RowRanges<'q, Q, F, B> {
         let entities = Entities { storage, indices: &self.block.entities[start..end] };
         let rows = RowRange { first_row: self.block.number * BLOCK + start, entities };
         let cursor = Q::cursor(matcher.0, storage, self.block.table);
-        if self.writes {
-            Q::touch(cursor, storage, self.block.entities, lanes_between(start, end));
+        if B::MUTABLE {
+            Q::mark_written(cursor, storage, self.block.entities, lanes_between(start, end));
         }
-        // SAFETY: these rows match and come only once, and `new` was promised the rest.
+        // SAFETY: the cursor is for the rows' table, and the rows match and come only once. By the
+        // contract of `new`, they may be borrowed for `'q`.
         Some(unsafe { Q::slices(cursor, rows) })
     }
 }

@@ -1,8 +1,11 @@
 //! Calling a system's function: once, for one entity, or for each row of a sweep.
 //!
-//! Every `unsafe fn` here has one contract. The state is the system's `FunctionState`, and the lane
-//! that the call uses is the caller's. The core is that of a `World<S>`, from which the caller may
-//! borrow what the system declares. `check_system` has passed.
+//! Every `unsafe fn` here has one contract:
+//! 1. `state` points at the system's `FunctionState`. The chunk that the call uses is prepared, and
+//!    nothing else is using it.
+//! 2. The world is a `World<S>`, from which the caller may borrow what the system declares.
+//! 3. The system has passed `check_system`. So its parameters don't alias, and one with terms doesn't
+//!    take `&mut World`.
 
 use alloc::boxed::Box;
 use core::cell::Cell;
@@ -17,24 +20,24 @@ use super::schema::Schema;
 use super::span::Span;
 use super::staging::{ROW_SHIFT, Staged, StagedItem, StagingBuffer, StagingSlots};
 use super::state::{ChunkState, ChunkStates};
-use super::sweep::{Claim, sweep, visit_alone, visit_one};
+use super::sweep::{SweepBounds, sweep, visit_alone, visit_one};
 use super::term::QueryData;
 use crate::collections::BLOCK;
 use crate::entity::{Entity, Location, Slots};
 use crate::error::{BoxedError, Error, SystemError};
-use crate::meta::{SLOTS, SystemFlags};
+use crate::meta::{Declaration, SLOTS, SystemFlags};
 
-/// One call of a system. A system that runs once reads only `claim.whole_blocks`.
+/// One call of a system. A system that runs once reads only `bounds.whole_blocks`.
 #[derive(Clone, Copy)]
 pub struct Job {
-    /// Which lane of its state to use.
+    /// Which chunk of the system's state to use.
     pub(super) chunk: usize,
-    pub(super) claim: Claim,
+    pub(super) bounds: SweepBounds,
 }
 
 impl Job {
-    pub(crate) const fn whole(whole_blocks: bool) -> Self {
-        Self { chunk: 0, claim: Claim { span: Span::ALL, whole_blocks } }
+    pub(super) const fn whole(whole_blocks: bool) -> Self {
+        Self { chunk: 0, bounds: SweepBounds { span: Span::ALL, whole_blocks } }
     }
 }
 
@@ -43,7 +46,7 @@ impl Job {
 pub trait Body {
     /// # Safety
     ///
-    /// The contract at the top of the file, within the job's claim. The processor has the kernel's
+    /// The contract at the top of the file, for the rows within the job's bounds. The processor has the kernel's
     /// instructions.
     unsafe fn run<K: BlockKernel>(state: *mut u8, world: WorldCell<'_>, job: &Job) -> Failed;
 }
@@ -57,7 +60,7 @@ pub trait Function {
     const DECLARATION: Declaration;
     fn invoke(arguments: <Self::Params as SystemParam>::Item<'_>) -> Self::Output;
 
-    /// What a schedule makes of that.
+    /// What a schedule makes of the function's output.
     #[inline(always)]
     fn outcome(_: Self::Output) -> Result<(), BoxedError> {
         Ok(())
@@ -107,27 +110,11 @@ macro_rules! __kernels {
             __world: $crate::__private::WorldCell<'_>,
             __job: &$crate::__private::Job,
         ) -> $crate::__private::Failed {
-            // SAFETY: the caller's promise.
+            // SAFETY: `Body::run` has the contract of this method, and the kernel's instructions are
+            // those that the method itself needs.
             unsafe { __B::run::<$crate::__private::$kernel>(__state, __world, __job) }
         }
     };
-}
-
-#[derive(Clone, Copy)]
-#[doc(hidden)]
-pub struct Declaration {
-    pub name: &'static str,
-    pub module: &'static str,
-    /// Equal for the same function, whatever its type arguments.
-    pub key: u64,
-    pub parameters: &'static [&'static str],
-    pub serial: bool,
-    pub main_thread: bool,
-    pub condition: bool,
-    /// Whether its body has a `for` loop over a query.
-    pub loops: bool,
-    /// Its return type, if a schedule has no use for that.
-    pub returns: Option<&'static str>,
 }
 
 /// The first error that a system returned.
@@ -158,8 +145,10 @@ pub struct Call<S, F>(PhantomData<(S, F)>);
 impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
     #[inline(always)]
     unsafe fn run<K: BlockKernel>(state: *mut u8, world: WorldCell<'_>, job: &Job) -> Failed {
-        let whole_blocks = const { !P::ACCESS.may_alias_in_a_block() } && job.claim.whole_blocks;
-        // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read.
+        let whole_blocks = const { !P::ACCESS.may_alias_in_a_block() } && job.bounds.whole_blocks;
+        // SAFETY: the chunk's state is the caller's (1), and the parameters may be fetched from this
+        // world (2, 3). The matcher is that of the terms for `S`. The copies, the visitor and the
+        // arguments all end with this call.
         unsafe {
             let chunk = ChunkStates::get(state, job.chunk);
             let mut place = MaybeUninit::uninit();
@@ -174,7 +163,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
             if const { !P::Data::PER_ENTITY } {
                 let from = FetchContext {
                     copies,
-                    ..FetchContext::new(world, &chunk.issued, whole_blocks)
+                    ..FetchContext::new(world, &chunk.command_count, whole_blocks)
                 };
                 let result =
                     F::outcome(F::invoke(fetch_termless::<S, P, _>(&mut chunk.state, from)));
@@ -184,8 +173,8 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
             let mut visitor =
                 SystemVisitor::<S, P, F>::new(chunk, world, whole_blocks, &mut failure);
             visitor.copies = copies;
-            let claim = Claim { whole_blocks, ..job.claim };
-            sweep(K::new(), &world.core().storage, P::MATCHER, &claim, &mut visitor);
+            let bounds = SweepBounds { whole_blocks, ..job.bounds };
+            sweep(K::new(), &world.core().storage, P::MATCHER, &bounds, &mut visitor);
             failure
         }
     }
@@ -197,10 +186,10 @@ pub(super) const fn needs_generations<S: Schema, P: ParamIn<S>>(staged: usize) -
     staged != 0 && P::Data::HANDLE && !<P::Data as QueryData>::Matcher::DRIVEN
 }
 
-/// Calls the system for each row that it is shown.
+/// Calls the system for each row that it visits. Only `new` makes one, under the file's contract.
 struct SystemVisitor<'a, S: Schema, P: ParamIn<S>, F> {
     state: &'a mut P::State,
-    issued: &'a Cell<u64>,
+    command_count: &'a Cell<u64>,
     world: WorldCell<'a>,
     whole_blocks: bool,
     copies: Option<&'a Copies>,
@@ -217,7 +206,7 @@ impl<'a, S: Schema, P: ParamIn<S>, F: Function<Params = P>> SystemVisitor<'a, S,
 
     #[inline(always)]
     unsafe fn new(
-        ChunkState { state, issued }: &'a mut ChunkState<P::State>,
+        ChunkState { state, command_count }: &'a mut ChunkState<P::State>,
         world: WorldCell<'a>,
         whole_blocks: bool,
         failure: &'a mut Failed,
@@ -225,7 +214,7 @@ impl<'a, S: Schema, P: ParamIn<S>, F: Function<Params = P>> SystemVisitor<'a, S,
         let function = PhantomData;
         Self {
             state,
-            issued,
+            command_count,
             world,
             whole_blocks,
             copies: None,
@@ -248,19 +237,20 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
     const IS_SCALAR: bool = size_of::<F::Output>() != 0 || SystemFlags::of(P::ACCESS).spawns;
 
     #[inline(always)]
-    fn one(&mut self, arg: <P::Data as QueryData>::Arg<'_>) -> F::Output {
+    fn visit(&mut self, arg: <P::Data as QueryData>::Arg<'_>) -> F::Output {
         let from = FetchContext {
             copies: self.copies,
-            ..FetchContext::new(self.world, self.issued, self.whole_blocks)
+            ..FetchContext::new(self.world, self.command_count, self.whole_blocks)
         };
-        // SAFETY: the promise of `new`. `invoke` takes any lifetime, so nothing outlives the row.
+        // SAFETY: the parameters may be fetched from this world (2, 3). `invoke` takes any lifetime, so
+        // no argument outlives the row.
         F::invoke(unsafe { P::fetch(self.state, from, shorten::<P::Data>(arg)) })
     }
 
     #[inline(always)]
-    fn settle(&mut self, output: F::Output, index: &u32) {
+    fn finish_row(&mut self, output: F::Output, index: &u32) {
         if let Err(error) = F::outcome(output) {
-            // SAFETY: the promise of `new`.
+            // SAFETY: a system with terms doesn't take `&mut World` (3), so the core is only shared.
             keep_first(self.failure, error, unsafe { &self.world.core().storage.slots }, *index);
         }
     }
@@ -268,12 +258,12 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
     #[inline(always)]
     fn start_block(&mut self, scratch: &mut MaybeUninit<Self::Scratch>) {
         StagingBuffer::all(scratch)[..Self::STAGED].iter_mut().for_each(StagingBuffer::reset);
-        (self.first, self.any_staged) = (self.issued.get(), 0);
-        self.issued.set(self.first + ((BLOCK as u64) << ROW_SHIFT));
+        (self.first, self.any_staged) = (self.command_count.get(), 0);
+        self.command_count.set(self.first + ((BLOCK as u64) << ROW_SHIFT));
     }
 
     #[inline(always)]
-    unsafe fn lane(
+    unsafe fn visit_lane(
         &mut self,
         scratch: &mut MaybeUninit<Self::Scratch>,
         arg: Option<<P::Data as QueryData>::Arg<'_>>,
@@ -284,7 +274,8 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
             [StagedItem::none(), StagedItem::none(), StagedItem::none(), StagedItem::none()];
         if let Some(arg) = arg {
             let (calls, taken) = (Cell::new(0), Cell::new(0));
-            // SAFETY: as in `one`. The slots are fresh, and the caller has shown each earlier lane.
+            // SAFETY: the parameters may be fetched (2, 3), and don't outlive `invoke`. No slot is taken
+            // or pending, and each earlier lane has been stored in the buffers.
             unsafe {
                 let from = FetchContext {
                     row: self.first + ((lane as u64) << ROW_SHIFT),
@@ -315,7 +306,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
     #[inline(always)]
     unsafe fn end_block(&mut self, scratch: &mut MaybeUninit<Self::Scratch>, rows: usize) {
         if self.any_staged != 0 {
-            // SAFETY: `lane` has stored each row, from the slots that these parameters took.
+            // SAFETY: `visit_lane` has stored each row, from the slots that these parameters took.
             unsafe {
                 let buffers = &mut StagingBuffer::all(scratch)[..Self::STAGED];
                 P::drain(self.state, &mut Staged::new(buffers, self.first, rows));
@@ -324,7 +315,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
     }
 }
 
-/// A row's terms, for no longer than the parameters that are lent beside them.
+/// A row's terms, for no longer than the parameters that are fetched beside them.
 #[inline(always)]
 unsafe fn shorten<'short, Q: QueryData>(arg: Q::Arg<'_>) -> Q::Arg<'short> {
     // SAFETY: the two types differ only in their lifetime, and the result is used for one call.
@@ -341,7 +332,8 @@ pub(super) unsafe fn invoke_once<S: Schema, F: Function<Params: ParamIn<S>>>(
     state: *mut u8,
     world: WorldCell<'_>,
 ) -> F::Output {
-    // SAFETY: the contract, and the settings vouch for the processor.
+    // SAFETY: both builds have the contract of this function, and the settings choose the tuned one
+    // only on a processor that has its instructions. The borrow of the core ends before the call.
     unsafe {
         if const { F::DECLARATION.loops } && world.core().settings.tuned() {
             invoke_with::tuned::<S, F>(state, world)
@@ -356,27 +348,27 @@ for_each_kernel! {
         state: *mut u8,
         world: WorldCell<'_>,
     ) -> F::Output,
-    // SAFETY: the contract, and such a system isn't spread.
+    // SAFETY: the first chunk always exists (1), and the parameters may be fetched (2, 3).
     |_| unsafe {
-        let ChunkState { state, issued } = ChunkStates::get(state, 0);
-        let from = FetchContext::new(world, issued, const { !F::Params::ACCESS.may_alias_in_a_block() });
+        let ChunkState { state, command_count } = ChunkStates::get(state, 0);
+        let from = FetchContext::new(world, command_count, const { !F::Params::ACCESS.may_alias_in_a_block() });
         F::invoke(fetch_termless::<S, F::Params, _>(state, from))
     }
 }
 
-/// Calls a for-each system for the entity at a current place, if that matches.
+/// Calls a for-each system for the entity at a current location, if that matches.
 pub(super) unsafe fn invoke_on<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     state: *mut u8,
     world: WorldCell<'_>,
     at: Location,
 ) -> Option<F::Output> {
-    // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read, and
-    // `invoke` takes any lifetime, so nothing outlives the row.
+    // SAFETY: the first chunk always exists (1), the core is only shared (3), and the entity is tested
+    // before its terms are fetched. `invoke` takes any lifetime, so no argument outlives the row.
     unsafe {
         let (chunk, storage) = (ChunkStates::<P::State>::get(state, 0), &world.core().storage);
         P::MATCHER.matches(storage, at).then(|| {
             visit_one::<P::Data, _>(storage, P::MATCHER, at, |arg| {
-                let from = FetchContext::new(world, &chunk.issued, false);
+                let from = FetchContext::new(world, &chunk.command_count, false);
                 F::invoke(P::fetch(&mut chunk.state, from, shorten::<P::Data>(arg)))
             })
         })
@@ -388,10 +380,10 @@ pub(super) unsafe fn test<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     state: *mut u8,
     world: WorldCell<'_>,
 ) -> bool {
-    // SAFETY: the contract, and a condition isn't spread.
+    // SAFETY: the first chunk always exists (1), and the parameters may be fetched (2, 3).
     unsafe {
-        let ChunkState { state, issued } = ChunkStates::get(state, 0);
-        F::test(fetch_termless::<S, P, _>(state, FetchContext::new(world, issued, false)))
+        let ChunkState { state, command_count } = ChunkStates::get(state, 0);
+        F::test(fetch_termless::<S, P, _>(state, FetchContext::new(world, command_count, false)))
     }
 }
 
@@ -402,7 +394,8 @@ pub(super) unsafe fn run_one<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     at: Location,
 ) -> Failed {
     let mut failure = None;
-    // SAFETY: the contract. A system with terms isn't exclusive, so the core is only read.
+    // SAFETY: the first chunk always exists (1), and the core is only shared (3). The cursor is for the
+    // table of an entity that has what the terms need.
     unsafe {
         let mut visitor =
             SystemVisitor::<S, P, F>::new(ChunkStates::get(state, 0), world, false, &mut failure);

@@ -7,6 +7,7 @@
 use alloc::boxed::Box;
 use core::ops::Range;
 
+use super::borrow_tracker;
 use super::call::Failure;
 use super::dispatch::BoundPlan;
 use super::list::Node;
@@ -72,14 +73,21 @@ type StateTest<S> = fn(&World<S>) -> bool;
 
 #[doc(hidden)]
 pub struct StageInfo<S: Schema> {
-    pub(crate) steps: Range<usize>,
-    /// How many of those, at the start, are the stage's own conditions.
-    pub(crate) conditions: usize,
-    pub(crate) rate: Rate,
-    pub(crate) state: Option<(StateTrigger, StateTest<S>)>,
+    steps: Range<usize>,
+    /// How many of those steps, at the start, are the stage's own conditions.
+    conditions: usize,
+    rate: Rate,
+    state: Option<(StateTrigger, StateTest<S>)>,
 }
 
 impl<S: Schema> StageInfo<S> {
+    getters!(conditions: usize, rate: Rate, state: Option<(StateTrigger, StateTest<S>)>);
+
+    #[inline(always)]
+    pub(crate) const fn steps(&self) -> Range<usize> {
+        self.steps.start..self.steps.end
+    }
+
     pub const fn nth(
         root: &Node,
         n: usize,
@@ -170,8 +178,7 @@ impl<'a> Caller<'a> {
             self.is_tuned = plan.world().settings.tuned();
         }
         if self.is_direct && step.is_simple() {
-            #[cfg(debug_assertions)]
-            super::borrow_tracker::check_borrows(system, &plan.world().storage);
+            borrow_tracker::before(core::iter::once(system), &plan.world().storage);
             // SAFETY: the plan is borrowed mutably, so the system has the world and its state to
             // itself, on the world's thread. A simple step watches no journal, and `is_tuned` is
             // true only on a processor with the tuned kernel's instructions.
@@ -181,6 +188,7 @@ impl<'a> Caller<'a> {
                     false => (system.run[0])(state, plan.world, &step.whole),
                 }
             };
+            borrow_tracker::after(core::iter::once(system), &plan.world().storage);
             if let Some(failure) = failure {
                 executor.fail(at, failure);
             }

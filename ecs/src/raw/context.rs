@@ -90,7 +90,7 @@ pub struct FetchContext<'a> {
     pub(super) calls: &'a Cell<u64>,
     pub(super) slots: StagingSlots<'a>,
     pub(super) copies: Option<&'a Copies>,
-    /// Whether a query may load and store the rows that it doesn't match. See `Claim`.
+    /// Whether a query may load and store the rows that it doesn't match. See `SweepBounds`.
     pub(super) whole_blocks: bool,
 }
 
@@ -130,15 +130,15 @@ pub struct Lifecycle<'a, S> {
 /// How many of a system's resources are copied.
 const COPIES: usize = 4;
 
-/// Room for one resource.
+/// Space for one resource.
 #[repr(align(16))]
-struct Room(#[expect(dead_code)] MaybeUninit<[u8; 128]>);
+struct CopySlot(#[expect(dead_code)] MaybeUninit<[u8; 128]>);
 
 /// For a resource that fits, and has nothing in it that changes behind a shared reference.
 pub(super) const fn copier<S: HasResource<R>, R: Listed>() -> Option<Copier> {
     #[inline(always)]
     fn copy<S: HasResource<R>, R: Listed>(_: CopyToken, core: *mut u8, to: *mut u8) {
-        // SAFETY: only `fill` makes a token. It passes a core whose `R` it may read, and a room
+        // SAFETY: only `fill` makes a token. It passes a core whose `R` it may read, and a slot
         // that fits an `R`.
         unsafe {
             to.cast::<R>()
@@ -146,7 +146,7 @@ pub(super) const fn copier<S: HasResource<R>, R: Listed>() -> Option<Copier> {
         }
     }
 
-    let fits = size_of::<R>() <= size_of::<Room>() && align_of::<R>() <= align_of::<Room>();
+    let fits = size_of::<R>() <= size_of::<CopySlot>() && align_of::<R>() <= align_of::<CopySlot>();
     if R::PLAIN && fits { Some(copy::<S, R>) } else { None }
 }
 
@@ -155,7 +155,7 @@ pub(super) const fn copier<S: HasResource<R>, R: Listed>() -> Option<Copier> {
 pub struct Copied([Option<(usize, Copier)>; COPIES]);
 
 impl Copied {
-    /// It leaves out those in a `ParamSet`, which another member may write.
+    /// This leaves out the resources in a `ParamSet`, which another member may write.
     pub const fn of(access: &Access) -> Self {
         let mut copied = Self([None; COPIES]);
         copied.gather(access, &mut 0);
@@ -184,11 +184,11 @@ impl Copied {
 pub struct Copies {
     pub(super) time: Time,
     copied: Copied,
-    rooms: [MaybeUninit<Room>; COPIES],
+    slots: [MaybeUninit<CopySlot>; COPIES],
 }
 
 impl Copies {
-    /// Makes the copies in place, so that the rooms are never moved.
+    /// Makes the copies in place, so that the slots are never moved.
     ///
     /// # Safety
     ///
@@ -201,8 +201,8 @@ impl Copies {
         world: WorldCell<'_>,
     ) -> &'a Self {
         let this = place.as_mut_ptr();
-        // SAFETY: the caller's promise, and the time is written only between stages. The rooms
-        // need no values.
+        // SAFETY: a system with copies isn't exclusive, so the core is only shared. The writes fill every
+        // field but the slots, which are `MaybeUninit`.
         let this = unsafe {
             (&raw mut (*this).time).write(world.core().state.timeline.time);
             (&raw mut (*this).copied).write(copied);
@@ -212,9 +212,9 @@ impl Copies {
             ($($nth:literal)*) => {$(
                 if let Some((_, copier)) = copied.0[$nth] {
                     // SAFETY: a token has no bytes. It vouches for the world, whose resources the
-                    // system declares that it reads, and for a room, which `copier` checked to fit.
+                    // system declares that it reads, and for a slot, which `copier` checked to fit.
                     let token = unsafe { core::mem::zeroed() };
-                    copier(token, world.0.cast(), this.rooms[$nth].as_mut_ptr().cast());
+                    copier(token, world.0.cast(), this.slots[$nth].as_mut_ptr().cast());
                 }
             )*};
         }
@@ -228,7 +228,7 @@ impl Copies {
         macro_rules! find {
             ($($nth:literal)*) => {$(
                 if matches!(self.copied.0[$nth], Some((index, _)) if index == const { S::MEMBER.index() }) {
-                    return Some(self.rooms[$nth].as_ptr().cast());
+                    return Some(self.slots[$nth].as_ptr().cast());
                 }
             )*};
         }

@@ -7,14 +7,13 @@
 use core::cell::Cell;
 use core::marker::PhantomData;
 
-use super::component::Indexed;
-use super::component::Tracked;
+use super::component::Component;
 use super::context::{FetchContext, Lifecycle, Phase, WorldCell};
 use super::events::{Events, HasEvent};
 use super::guard::StoreRef;
 use super::param::{ParamIn, SystemParam};
 use super::schema::{Has, Members, Schema};
-use super::staging::{Outlet, Staged, StagedItems, StagingSlot};
+use super::staging::{QueueWriter, Staged, StagedItems, StagingSlot};
 use super::world::{Core, World};
 use crate::collections::Channel;
 use crate::entity::{Allocator, Entity};
@@ -22,7 +21,6 @@ use crate::events::{Event, TimerQueue};
 use crate::meta::{Access, DISABLED, ENABLED, MemberInfo, Mode, SystemFlags, each};
 use crate::progress::{Report, WorldPhase};
 use crate::time::{Allowance, Time};
-use crate::world::Lookup;
 
 /// The [`SystemParam::Kind`] of a [`CustomParam`].
 pub struct Custom;
@@ -34,7 +32,7 @@ pub trait CustomParam<S: Members>: SystemParam<Data = (), Kind = Custom> + Sized
 
     fn fetch<'a>(state: &'a mut Self::State, permit: Permit<'a, S, Self>) -> Self::Item<'a>;
 
-    /// Takes the items that the parameter's [`Outlet`] staged during a block.
+    /// Takes the items that the parameter's [`QueueWriter`] staged during a block.
     #[inline(always)]
     fn drain(_: &mut Self::State, _: StagedItems<'_, Self::State>) {}
 
@@ -83,7 +81,7 @@ unsafe impl<S: Members, P: CustomParam<S>> ParamIn<S, Custom> for P {
     #[inline(always)]
     unsafe fn drain(state: &mut P::State, staged: &mut Staged<'_>) {
         if const { takes_slot(<P as CustomParam<S>>::ACCESS) }
-            // SAFETY: `fetch` took this slot by the same test, and `Permit::outlet` pairs the slot
+            // SAFETY: `fetch` took this slot by the same test, and `Permit::writer` pairs the slot
             // only with a `P::State`.
             && let Some(items) = unsafe { staged.take() }
         {
@@ -91,7 +89,7 @@ unsafe impl<S: Members, P: CustomParam<S>> ParamIn<S, Custom> for P {
         }
     }
 
-    fn apply(state: &mut P::State, lifecycle: &mut Lifecycle<'_, S>)
+    fn run_phase(state: &mut P::State, lifecycle: &mut Lifecycle<'_, S>)
     where
         S: Schema,
     {
@@ -127,11 +125,13 @@ pub struct Permit<'a, S, P> {
 
 /// Whether `access` reads `component` on every entity that has it, enabled or not.
 const fn reads_everywhere(access: &Access, component: &MemberInfo) -> bool {
-    matches!(
-        access,
-        Access::Query(Access::Component { member, states, mode: Mode::Read })
-            if member.is(component) && *states == ENABLED | DISABLED
-    )
+    match access {
+        Access::Changes([read, ..]) => reads_everywhere(read, component),
+        Access::Query(Access::Component { member, states, mode: Mode::Read }) => {
+            member.is(component) && *states == ENABLED | DISABLED
+        }
+        _ => false,
+    }
 }
 
 impl<'a, S: Members, P: CustomParam<S>> Permit<'a, S, P> {
@@ -155,32 +155,15 @@ impl<'a, S: Members, P: CustomParam<S>> Permit<'a, S, P> {
         }
     }
 
-    /// The index of a component that the parameter reads on every entity.
+    /// The store of a component that the parameter reads on every entity.
     #[inline(always)]
-    pub fn lookup<C: Indexed>(&self) -> Lookup<'a, C>
+    pub fn store<C: Component>(&self) -> StoreRef<'a, C>
     where
         S: Has<C>,
     {
         const { assert!(reads_everywhere(Self::ACCESS, &S::MEMBER)) };
-        // SAFETY: the declared read keeps every writer of `C` away, and a lookup reads no journal.
-        Lookup::new(unsafe { StoreRef::new::<S>(&self.world().storage) })
-    }
-
-    /// The store of a component that the parameter reads and watches on every entity.
-    #[inline(always)]
-    pub fn watched_store<C: Tracked>(&self) -> StoreRef<'a, C>
-    where
-        S: Has<C>,
-    {
-        const {
-            assert!(matches!(
-                Self::ACCESS,
-                Access::Changes([read, Access::Query(Access::Component { member, mode: Mode::Watch, .. })])
-                    if reads_everywhere(read, &S::MEMBER) && member.is(&S::MEMBER)
-            ));
-        };
-        // SAFETY: the declared read keeps every writer of `C` away. The plan runs no other watcher
-        // of `C` meanwhile, and this system's journals change only between its calls.
+        // SAFETY: the declared read keeps every writer of `C` away. The plan counts a watcher of `C`
+        // as a writer, and this system's own journals change only between its calls.
         unsafe { StoreRef::new::<S>(&self.world().storage) }
     }
 
@@ -227,9 +210,9 @@ impl<'a, S: Members, P: CustomParam<S>> Permit<'a, S, P> {
 
     /// Sends to the parameter's queue, by way of its staging slot if it has one.
     #[inline(always)]
-    pub fn outlet(self, queue: &'a mut P::State) -> Outlet<'a, P::State> {
+    pub fn writer(self, queue: &'a mut P::State) -> QueueWriter<'a, P::State> {
         // SAFETY: the blanket impl of `ParamIn` drains the slot of `P` into a `P::State`.
-        unsafe { Outlet::new(queue, self.slot) }
+        unsafe { QueueWriter::new(queue, self.slot) }
     }
 }
 

@@ -7,6 +7,16 @@
 use core::marker::PhantomData;
 use core::mem::offset_of;
 
+use super::call::Function;
+use super::caller::Caller;
+use super::list::{GroupKind, Node, NodeKind};
+use super::param::ParamIn;
+use super::schema::{AnyWorld, Members, Schema};
+use super::state::FunctionState;
+use super::system::{PerEntityCalls, SystemInfo};
+use crate::collections::States;
+use crate::meta::{Access, Order, OrderTarget, each};
+
 /// What a schedule can list: a [`#[system]`](macro@crate::system) function, or a group made
 /// by [`systems!`](crate::systems).
 #[diagnostic::on_unimplemented(
@@ -76,7 +86,7 @@ pub trait Instance<S>: System {
     const ACCESS: &'static Access;
 }
 
-impl Target {
+impl OrderTarget {
     pub const fn of<T: System>() -> Self {
         Self { name: T::Definition::NAME, key: T::Definition::KEY, access: None }
     }
@@ -85,16 +95,6 @@ impl Target {
         Self { name, key: T::Definition::KEY, access: Some(T::ACCESS) }
     }
 }
-
-use super::call::Function;
-use super::caller::Caller;
-use super::list::{GroupKind, Node, NodeKind, Order, Target};
-use super::on_demand::Callable;
-use super::param::{ParamIn, States};
-use super::schema::{AnyWorld, Members, Schema};
-use super::state::FunctionState;
-use super::system::{Stepwise, SystemInfo};
-use crate::meta::{Access, each};
 
 /// The definition of the system whose function is `F`. `O` has its [orders](OrdersIn). It is
 /// `CALLABLE` if `F::Output` is the return type that the user wrote.
@@ -136,7 +136,7 @@ where
     const NODE: &'static Node = &Node {
         key: F::DECLARATION.key,
         len: 1,
-        kind: NodeKind::System(&SystemInfo::of::<S, F>(), O::ORDERS, Stepwise::of::<S, F>()),
+        kind: NodeKind::System(&SystemInfo::of::<S, F>(), O::ORDERS, PerEntityCalls::of::<S, F>()),
         unplaced: None,
     };
 }
@@ -158,21 +158,6 @@ where
     F: Function<Params: ParamIn<S>>,
 {
     const ACCESS: &'static Access = F::Params::ACCESS;
-}
-
-/// The definition of a system that can be run on demand.
-#[doc(hidden)]
-pub trait CallableDefinition {
-    type Function: Function;
-}
-
-impl<F: Function, O> CallableDefinition for FunctionSystem<F, O, true> {
-    type Function = F;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: System<Definition: CallableDefinition>> Callable for T {
-    type Function = <T::Definition as CallableDefinition>::Function;
 }
 
 /// The state of the system or group `T`. Its type names only `T`, so a list can hold a public

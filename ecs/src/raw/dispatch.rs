@@ -15,6 +15,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use core::ptr;
 
+use super::borrow_tracker;
 use super::call::{Failed, Job};
 use super::context::{Phase, WorldCell};
 use super::erased::IdleStorage;
@@ -23,13 +24,12 @@ use super::plan::Step;
 use super::schema::Schema;
 use super::span::{Candidates, Extent, Span, fork_join, spread};
 use super::storage::Storage;
-use super::sweep::Claim;
+use super::sweep::SweepBounds;
 use super::world::{Core, World};
 use crate::collections::Dirty;
 use crate::entity::{Entity, Location};
-use crate::meta::{Access, Mode};
-use crate::progress::Journal;
-use crate::progress::{Report, WorldPhase, WorldState};
+use crate::meta::{Access, Mode, walk};
+use crate::progress::{Journal, Report, WorldPhase, WorldState};
 use crate::threads::{Nanos, Shareable, Threading};
 use crate::time::Allowance;
 
@@ -117,13 +117,8 @@ impl<'w> BoundPlan<'w> {
     #[inline(always)]
     fn bind(&self, steps: Range<usize>) -> BoundStep<'_> {
         let (position, steps) = (steps.start, &self.steps[steps]);
-        BoundStep {
-            world: self.world,
-            state: self.state,
-            steps,
-            position,
-            has_open_journals: false,
-        }
+        let Self { world, state, .. } = *self;
+        BoundStep { world, state, steps, position, has_open_journals: false, is_alone: true }
     }
 
     /// Passes each step of a wave to `run`, on the pool's threads, or on this one if the step is
@@ -132,26 +127,18 @@ impl<'w> BoundPlan<'w> {
         let (steps, plan) = (self.steps, AcrossThreads(self.reborrow()));
         let members = steps[places].iter().map(|place| place.by_wave);
         assert!(members.clone().is_sorted_by(|&one, &next| steps[one].wave == steps[next].wave));
-        #[cfg(debug_assertions)]
-        for (nth, one) in members.clone().enumerate() {
-            for other in members.clone().take(nth) {
-                let storage = &plan.get().world().storage;
-                super::borrow_tracker::check_overlap(
-                    steps[one].system,
-                    steps[other].system,
-                    storage,
-                );
-            }
-        }
+        let systems = members.clone().map(|at| steps[at].system);
+        borrow_tracker::before_wave(systems.clone(), &plan.get().world().storage);
         // `by_wave` names each step once and `fork_join` runs each job once, so no step is bound twice.
         let run_if = |pinned: bool, at: usize| {
             if steps[at].system.pinned == pinned {
-                run(plan.get().bind(at..at + 1));
+                run(BoundStep { is_alone: false, ..plan.get().bind(at..at + 1) });
             }
         };
         let mut here = || members.clone().for_each(|at| run_if(true, at));
         let job = |nth| members.clone().skip(nth).take(1).for_each(|at| run_if(false, at));
         fork_join(members.len(), &mut here, &job);
+        borrow_tracker::after(systems, &plan.get().world().storage);
     }
 }
 
@@ -184,7 +171,7 @@ unsafe fn run_step_phase(
     phase: Phase,
     report: &mut Report,
 ) {
-    if let Some(run_phase) = step.system.apply {
+    if let Some(run_phase) = step.system.run_phase {
         report.system = step.system.declaration.name;
         // SAFETY: the step's state is at its offset, and the caller has the rights that this asks for.
         unsafe { run_phase(state.add(step.offset), world, phase, report) };
@@ -199,6 +186,8 @@ pub struct BoundStep<'a> {
     steps: &'a [Step],
     position: usize,
     has_open_journals: bool,
+    /// Whether no other step can be running, so that the borrow tracker can check each call.
+    is_alone: bool,
 }
 
 impl<'a> BoundStep<'a> {
@@ -224,21 +213,21 @@ impl<'a> BoundStep<'a> {
         unsafe { self.world.core() }
     }
 
-    /// The first step's state and its world, for a call of its system.
+    /// Passes `call` the first step's state and its world, between the borrow tracker's checks.
     #[inline]
-    pub(super) fn ready(&mut self) -> (*mut u8, WorldCell<'_>) {
+    pub(super) fn enter<R>(&self, call: impl FnOnce(*mut u8, WorldCell<'a>) -> R) -> R {
         self.assert_ready();
-        #[cfg(debug_assertions)]
-        for step in self.steps {
-            super::borrow_tracker::check_borrows(step.system, &self.world().storage);
-        }
-        (self.state.wrapping_add(self.step().offset), self.world)
+        let systems = self.steps.iter().map(|step| step.system).filter(|_| self.is_alone);
+        borrow_tracker::before(systems.clone(), &self.world().storage);
+        let output = call(self.state.wrapping_add(self.step().offset), self.world);
+        borrow_tracker::after(systems, &self.world().storage);
+        output
     }
 
     /// Upholds invariant 4. A system that watches is never fused.
     #[inline(always)]
     fn assert_ready(&self) {
-        assert!(self.has_open_journals || !self.step().system.nature.watches);
+        assert!(self.has_open_journals || !self.step().system.flags.watches);
     }
 
     /// Calls the system once, or for all of its entities.
@@ -246,18 +235,16 @@ impl<'a> BoundStep<'a> {
     pub fn call(&mut self) -> Failed {
         let step = self.step();
         let run = step.system.run[usize::from(self.world().settings.tuned())];
-        let (state, world) = self.ready();
         // SAFETY: the step may borrow its state and what it declares (3, 4), and the settings
         // choose the tuned kernel only on a processor that has its instructions.
-        unsafe { run(state, world, &step.whole) }
+        self.enter(|state, world| unsafe { run(state, world, &step.whole) })
     }
 
     /// The answer of a condition, or `None` for any other system.
     pub fn test(&mut self) -> Option<bool> {
         let test = self.step().system.test?;
-        let (state, world) = self.ready();
         // SAFETY: the step may borrow its state and what it declares (3, 4).
-        Some(unsafe { test(state, world) })
+        Some(self.enter(|state, world| unsafe { test(state, world) }))
     }
 
     /// Gives `found` the index of each entity that the `nth` step matches. It returns `None` unless
@@ -286,7 +273,7 @@ impl<'a> BoundStep<'a> {
         report: &mut Report,
     ) {
         let system = self.step().system;
-        if system.nature.watches {
+        if system.flags.watches {
             for_each_watched(system.access, &mut |component| {
                 assert!(seen.iter().any(|&(other, _)| other == component));
             });
@@ -347,7 +334,7 @@ impl<'a> BoundStep<'a> {
         expected: Option<Nanos>,
         visit: &(impl Fn(Tile<'_>) + Shareable),
     ) -> Nanos {
-        self.ready();
+        self.assert_ready();
         let (steps, storage) = (self.steps, &self.world().storage);
         assert!(steps.iter().all(|step| step.system.spreads()));
         let candidates =
@@ -371,16 +358,17 @@ impl<'a> BoundStep<'a> {
                 visit(Tile { bound: bound.get(), chunk, span })
             });
         };
-        spread(threading, extent.blocks(), expected, &mut prepare, &run_chunk)
+        self.enter(|_, _| spread(threading, extent.blocks(), expected, &mut prepare, &run_chunk))
     }
 }
 
 /// Visits the index of each component whose changes `access` asks for.
 pub fn for_each_watched(access: &Access, visit: &mut impl FnMut(usize)) {
-    access.children().iter().for_each(|child| for_each_watched(child, visit));
-    if let Access::Component { member, mode: Mode::Watch, .. } = access {
-        visit(member.index());
-    }
+    walk(access, &mut |node| {
+        if let Access::Component { member, mode: Mode::Watch, .. } = node {
+            visit(member.index());
+        }
+    });
 }
 
 /// A live entity that meets the condition of a step.
@@ -396,12 +384,10 @@ impl MatchedEntity<'_, '_> {
 
     /// Calls the system for this entity. It panics unless the step has a backlog.
     pub fn call(self) -> Failed {
-        let run = self.step.step().stepwise.expect("the step has a backlog").run;
-        self.step.assert_ready();
-        let state = self.step.state.wrapping_add(self.step.step().offset);
+        let run = self.step.step().per_entity_calls.expect("the step has a backlog").run;
         // SAFETY: the step may borrow its state and what it declares (3, 4). The step has been
         // borrowed since `find`, so the entity is still at this location and meets the condition.
-        unsafe { run(state, self.step.world, self.at) }
+        self.step.enter(|state, world| unsafe { run(state, world, self.at) })
     }
 }
 
@@ -432,7 +418,8 @@ impl<'a> Tile<'a> {
         let BoundStep { world, state, steps, .. } = *self.bound;
         let step = &steps[nth];
         let run = step.system.run[usize::from(self.world().settings.tuned())];
-        let job = Job { chunk: self.chunk, claim: Claim { span: self.span, ..step.whole.claim } };
+        let job =
+            Job { chunk: self.chunk, bounds: SweepBounds { span: self.span, ..step.whole.bounds } };
         // SAFETY: the step may borrow what it declares (3, 4). Other tiles have other rows, and
         // those that run meanwhile have other chunks, whose states `for_each_tile` has prepared.
         // Fused systems reach only the entity in hand, and take this tile one at a time.

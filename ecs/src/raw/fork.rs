@@ -31,7 +31,7 @@ type SharedJob<'a> = &'a (dyn Fn(usize) + Sync);
 const SPIN: Duration = Duration::from_micros(100);
 
 std::thread_local! {
-    /// It is kept from fork to fork, so that the helpers in a busy pool's queue don't pile up.
+    /// The team is kept from fork to fork, so that the helpers in a busy pool's queue don't pile up.
     static OWN_TEAM: Arc<Team> = Arc::default();
     /// The innermost fork whose work this thread is doing.
     static CURRENT: Cell<ForkPointer> = const { Cell::new(ForkPointer(ptr::null())) };
@@ -78,14 +78,14 @@ struct Fork<'a> {
     jobs: usize,
     /// The first job that no thread has claimed.
     next: AtomicUsize,
-    /// All are kept until the join, as dropping a payload may panic.
+    /// All panics are kept until the join, as dropping a payload may panic.
     panics: Exclusive<Vec<Box<dyn Any + Send>>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 struct ForkPointer(*const Fork<'static>);
 
-// SAFETY: it stands for a shared borrow of a fork, whose other fields are all `Sync`.
+// SAFETY: the pointer stands for a shared borrow of a fork, whose other fields are all `Sync`.
 unsafe impl Send for ForkPointer {}
 
 impl Fork<'_> {

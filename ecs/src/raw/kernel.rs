@@ -1,11 +1,11 @@
 //! The inner loop: a function applied to the rows of one block.
 //!
 //! LLVM vectorises it only if it knows that the arrays being written overlap nothing else.
-//! It learns that from `&mut` arguments, so those arrays are passed as such. It remembers
-//! this when it inlines the loop itself, but not if it is made to by `inline(always)`.
+//! It learns that from `&mut` arguments, so those arrays are passed as such. LLVM keeps the
+//! fact when it chooses to inline the loop, but loses it under `inline(always)`.
 //!
 //! The loop starts afresh for each block. A vector loop and its scalar tail can round `min` and
-//! `max` to different zeros, so which of them a row meets must not depend on where a thread began.
+//! `max` to different zeros, so which of the two loops a row meets must not depend on where a thread began.
 //!
 //! On x86-64 the loop is built twice: as it is, and for AVX2 with FMA. Neither build contracts or
 //! reorders floating-point operations.
@@ -16,7 +16,7 @@ use core::ptr;
 use super::layout::HiddenZero;
 use super::matcher::Block;
 use super::storage::Storage;
-use super::term::{ColumnPart, Columns, QueryData, Row};
+use super::term::{ColumnPart, PartVisitor, QueryData, Row};
 use crate::collections::BLOCK;
 
 /// How many written parts are passed as arguments. Any more are still correct, and LLVM
@@ -31,94 +31,95 @@ pub trait Visit<Q: QueryData> {
     type Outcome;
     /// Memory that the rows of a block write to, and that `end_block` reads.
     type Scratch;
-    /// Whether the tables have [cached their generations](Storage::cache_generations) for it.
+    /// Whether the tables have [cached their generations](Storage::cache_generations) for the visitor.
     const HAS_GENERATIONS: bool = false;
-    /// Whether it is known to have a call in it, so that no vector loop will have masked stores.
+    /// Whether the visitor is known to make a call, so that no vector loop will have masked stores.
     const IS_SCALAR: bool = false;
-    /// Whether a kernel shows it whole blocks. If not, it is shown each matching row by `one`.
+    /// Whether a kernel calls `start_block`, `visit_lane` for every row, and `end_block`. Otherwise
+    /// it calls `visit` for each matching row.
     const STAGES: bool = false;
 
-    fn one(&mut self, arg: Q::Arg<'_>) -> Self::Outcome;
+    fn visit(&mut self, arg: Q::Arg<'_>) -> Self::Outcome;
 
     /// Takes an outcome once its row has been stored. After a call, LLVM would keep the stores of
     /// the fields that weren't written.
-    fn settle(&mut self, outcome: Self::Outcome, index: &u32);
+    fn finish_row(&mut self, outcome: Self::Outcome, index: &u32);
 
-    /// If it `STAGES`, it has this call before a block, `lane` for each row, and then `end_block`.
     fn start_block(&mut self, _: &mut MaybeUninit<Self::Scratch>) {}
 
     /// A row that doesn't match has no argument, and no outcome.
     ///
     /// # Safety
     ///
-    /// The scratch has been through `start_block`, and `lane` for each earlier row.
-    unsafe fn lane(
+    /// The scratch has been through `start_block`, and `visit_lane` for each earlier row.
+    unsafe fn visit_lane(
         &mut self,
         _: &mut MaybeUninit<Self::Scratch>,
         arg: Option<Q::Arg<'_>>,
         _lane: usize,
     ) -> Option<Self::Outcome> {
-        arg.map(|arg| self.one(arg))
+        arg.map(|arg| self.visit(arg))
     }
 
     /// # Safety
     ///
-    /// The scratch has been through `start_block`, and `lane` for each of this many rows.
+    /// The scratch has been through `start_block`, and `visit_lane` for each of this many rows.
     unsafe fn end_block(&mut self, _: &mut MaybeUninit<Self::Scratch>, _rows: usize) {}
 }
 
 /// Calls a function for each row.
-pub struct Each<F>(pub F);
+pub struct ForEach<F>(pub(super) F);
 
-impl<Q: QueryData, F: FnMut(Q::Arg<'_>)> Visit<Q> for Each<F> {
+impl<Q: QueryData, F: FnMut(Q::Arg<'_>)> Visit<Q> for ForEach<F> {
     type Outcome = ();
     type Scratch = ();
 
     #[inline(always)]
-    fn one(&mut self, arg: Q::Arg<'_>) {
+    fn visit(&mut self, arg: Q::Arg<'_>) {
         (self.0)(arg);
     }
 
     #[inline(always)]
-    fn settle(&mut self, (): (), _: &u32) {}
+    fn finish_row(&mut self, (): (), _: &u32) {}
 }
 
-/// Marks the tracked components that some rows were lent, when it is dropped: also by a panic.
+/// Marks the tracked components of some rows as changed when it is dropped, also by a panic.
 pub(super) struct MarkOnDrop<'a, Q: QueryData> {
-    pub cursor: *const Q::Cursor,
-    pub storage: &'a Storage,
-    pub entities: &'a [u32],
-    pub lanes: u64,
+    pub(super) cursor: *const Q::Cursor,
+    pub(super) storage: &'a Storage,
+    pub(super) entities: &'a [u32],
+    pub(super) lanes: u64,
 }
 
 impl<Q: QueryData> Drop for MarkOnDrop<'_, Q> {
     #[inline(always)]
     fn drop(&mut self) {
-        if const { Q::TOUCHES } {
-            // SAFETY: a guard is declared after its cursor, and the rows have been given back.
-            Q::touch(unsafe { *self.cursor }, self.storage, self.entities, self.lanes);
+        if const { Q::MARKS } {
+            // SAFETY: a guard is declared after its cursor, so the cursor is alive, and no item borrows it now.
+            Q::mark_written(unsafe { *self.cursor }, self.storage, self.entities, self.lanes);
         }
     }
 }
 
-/// Lends one row to `visit`.
+/// Passes one row's terms to `visit`.
 ///
 /// # Safety
 ///
 /// As for the methods of [`QueryData`].
 #[inline(always)]
-pub unsafe fn visit_row<Q: QueryData, R>(
+pub(super) unsafe fn visit_row<Q: QueryData, R>(
     mut cursor: Q::Cursor,
     row: Row<'_>,
     visit: impl FnOnce(Q::Arg<'_>) -> R,
 ) -> R {
     let cursor = &raw mut cursor;
-    let _touch = MarkOnDrop::<Q> { cursor, storage: row.storage, entities: &[row.index], lanes: 1 };
-    // SAFETY: the caller's promise, in the order that the trait asks for.
+    let _marks = MarkOnDrop::<Q> { cursor, storage: row.storage, entities: &[row.index], lanes: 1 };
+    // SAFETY: the cursor and the row meet the contract of `QueryData`, and the calls are in the order
+    // that it asks for. The argument can't outlive `visit`, which takes any lifetime.
     unsafe {
-        let mut held = Q::hold(&*cursor, &row);
-        let outcome = visit(Q::lend(&mut *cursor, &row, 1, &mut held));
-        Q::release(&*cursor, &row, &held);
+        let mut loaded = Q::load(&*cursor, &row);
+        let outcome = visit(Q::fetch(&mut *cursor, &row, 1, &mut loaded));
+        Q::store(&*cursor, &row, &loaded);
         outcome
     }
 }
@@ -126,23 +127,23 @@ pub unsafe fn visit_row<Q: QueryData, R>(
 /// The rows of a block that a kernel visits.
 #[derive(Clone, Copy)]
 pub struct BlockRows<'w> {
-    pub storage: &'w Storage,
-    pub block: Block<'w>,
+    pub(super) storage: &'w Storage,
+    pub(super) block: Block<'w>,
     /// A bit for each row that matches.
-    pub matching: u64,
+    pub(super) matching: u64,
     /// The generations of the block's entities, or null.
-    pub generations: *const u32,
+    pub(super) generations: *const u32,
 }
 
 /// What a kernel knows of its block: flags for its constant parameter.
 pub mod kind {
     /// A block of a table, of any length, in which every row matches.
     pub const PLAIN: u8 = 0;
-    /// It has all 64 rows, so the loop needs no tail.
+    /// The block has all 64 rows, so the loop needs no tail.
     pub const FULL: u8 = 1;
     /// Only some rows match. The others are loaded and stored back unchanged.
     pub const MASKED: u8 = 2;
-    /// It is of the query's one sparse set.
+    /// The block is of the query's one sparse set.
     pub const DENSE: u8 = 4;
 }
 
@@ -153,7 +154,7 @@ pub trait BlockKernel: Copy {
     /// The processor has this kernel's instructions.
     unsafe fn new() -> Self;
 
-    /// Lends the rows of a block to `visit`.
+    /// Passes the rows of a block to `visit`.
     ///
     /// # Safety
     ///
@@ -187,15 +188,17 @@ macro_rules! kernels {
                 visit: &mut V,
             ) {
                 let none = ptr::slice_from_raw_parts_mut(ptr::dangling_mut(), 0);
-                let mut lent = CollectParts { block: lanes.block, parts: [none; EXCLUSIVE], count: 0 };
-                Q::written(&mut cursor, &mut lent);
-                let [a, b, c, d, e, f, g, h] = lent.parts;
+                let mut written = CollectParts { block: lanes.block, parts: [none; EXCLUSIVE], count: 0 };
+                Q::visit_written(&mut cursor, &mut written);
+                let [a, b, c, d, e, f, g, h] = written.parts;
                 let scratch = &mut MaybeUninit::uninit();
                 if const { V::STAGES } {
                     visit.start_block(scratch);
                 }
-                // SAFETY: each part is empty, or is of a block that the caller lends whole. The
-                // rest is the caller's promise, and that of `new`.
+                // SAFETY: each part is empty, or is within this block of a column that `Q` writes, all
+                // of whose rows the caller may borrow. The checks refuse a column that is written twice.
+                // A kernel exists only on a processor that has its instructions. `end_block` comes
+                // after `rows` has called `visit_lane` for every row.
                 unsafe {
                     self.rows::<Q, V, KIND>(
                         &mut *a, &mut *b, &mut *c, &mut *d, &mut *e, &mut *f, &mut *g, &mut *h,
@@ -231,9 +234,9 @@ macro_rules! kernels {
                 // A local copy: stored in an argument's memory, the parts would count as escaped.
                 let mut cursor = *cursor;
                 let parts = [a as *mut Bytes, b, c, d, e, f, g, h];
-                Q::written(&mut cursor, &mut ReplaceParts { block, parts, count: 0 });
+                Q::visit_written(&mut cursor, &mut ReplaceParts { block, parts, count: 0 });
                 let cursor = &raw mut cursor;
-                let _touch = MarkOnDrop::<Q> { cursor, storage, entities, lanes: matching };
+                let _marks = MarkOnDrop::<Q> { cursor, storage, entities, lanes: matching };
                 let zero = if const { $masked && !V::IS_SCALAR } { self.0 } else { HiddenZero::UNUSED };
                 let (low, high) = (matching as u32, (matching >> 32) as u32);
                 let (mut lane, len) = (0, if const { KIND & kind::FULL == 0 } && entities.len() < BLOCK { entities.len() } else { BLOCK });
@@ -244,21 +247,22 @@ macro_rules! kernels {
                     // In halves, so that the test has the width of the commonest scalars.
                     let matches = const { KIND & kind::MASKED == 0 }
                         || (if (lane as u32) < 32 { low } else { high }) >> (lane as u32 % 32) & 1 != 0;
-                    // SAFETY: the promise of `visit_block`, in the order that the trait asks for.
+                    // SAFETY: `visit_block` may load and store every row of the block. Only a row that
+                    // matches is fetched, once, and its argument ends before the row is stored.
                     unsafe {
-                        let mut held = Q::hold(&*cursor, &row);
+                        let mut loaded = Q::load(&*cursor, &row);
                         let (terms, bit) = (&mut *cursor, 1 << lane);
                         let outcome = if const { V::STAGES } {
-                            let arg = if matches { Some(Q::lend(terms, &row, bit, &mut held)) } else { None };
-                            visit.lane(scratch, arg, lane)
+                            let arg = if matches { Some(Q::fetch(terms, &row, bit, &mut loaded)) } else { None };
+                            visit.visit_lane(scratch, arg, lane)
                         } else if matches {
-                            Some(visit.one(Q::lend(terms, &row, bit, &mut held)))
+                            Some(visit.visit(Q::fetch(terms, &row, bit, &mut loaded)))
                         } else {
                             None
                         };
-                        Q::release(&*cursor, &row, &held);
+                        Q::store(&*cursor, &row, &loaded);
                         if let Some(outcome) = outcome {
-                            visit.settle(outcome, &*entities.as_ptr().add(lane));
+                            visit.finish_row(outcome, &*entities.as_ptr().add(lane));
                         }
                     }
                     lane += 1;
@@ -295,23 +299,23 @@ macro_rules! for_each_kernel {
             use super::*;
 
             #[inline(never)]
-            pub unsafe fn portable<$($generics)*>($($arguments)*) $(-> $output)? {
-                // SAFETY: it needs no instructions of its own.
-                let $kernel = unsafe { <$crate::raw::Portable as $crate::raw::BlockKernel>::new() };
+            pub(super) unsafe fn portable<$($generics)*>($($arguments)*) $(-> $output)? {
+                // SAFETY: the portable kernel runs on every processor of the target.
+                let $kernel = unsafe { <$crate::raw::Portable as $crate::raw::kernel::BlockKernel>::new() };
                 $body
             }
 
             #[cfg(target_arch = "x86_64")]
             #[target_feature(enable = "avx2,fma")]
             #[inline(never)]
-            pub unsafe fn tuned<$($generics)*>($($arguments)*) $(-> $output)? {
+            pub(super) unsafe fn tuned<$($generics)*>($($arguments)*) $(-> $output)? {
                 // SAFETY: the settings choose this function only on a processor with AVX2 and FMA.
-                let $kernel = unsafe { <$crate::raw::Tuned as $crate::raw::BlockKernel>::new() };
+                let $kernel = unsafe { <$crate::raw::Tuned as $crate::raw::kernel::BlockKernel>::new() };
                 $body
             }
 
             #[cfg(not(target_arch = "x86_64"))]
-            pub use portable as tuned;
+            pub(super) use portable as tuned;
         }
     };
 }
@@ -325,7 +329,7 @@ struct CollectParts<'w> {
     count: usize,
 }
 
-impl Columns for CollectParts<'_> {
+impl PartVisitor for CollectParts<'_> {
     #[inline(always)]
     fn visit(&mut self, base: &mut *mut u8, part: ColumnPart) {
         // An optional term's column is null in a table that lacks it.
@@ -345,7 +349,7 @@ struct ReplaceParts {
     count: usize,
 }
 
-impl Columns for ReplaceParts {
+impl PartVisitor for ReplaceParts {
     #[inline(always)]
     fn visit(&mut self, base: &mut *mut u8, part: ColumnPart) {
         if self.count < EXCLUSIVE {

@@ -1,25 +1,27 @@
 //! Lists of systems, as constant trees.
 
-use super::call::Declaration;
-use super::system::{Stepwise, SystemInfo};
-use crate::meta::{Access, each};
+use super::system::{PerEntityCalls, SystemInfo};
+use crate::meta::{Access, Declaration, Order, each};
 use crate::progress::Budget;
 
+/// A system, or a list of nodes.
 #[doc(hidden)]
 pub struct Node {
-    pub(crate) key: u64,
-    /// The number of systems in it.
-    pub(crate) len: usize,
-    pub(crate) kind: NodeKind,
+    pub(super) key: u64,
+    /// The number of systems in the node.
+    pub(super) len: usize,
+    pub(super) kind: NodeKind,
     /// For a system of [`AnyWorld`](crate::raw::AnyWorld), which stands in for one that the
-    /// schema can't run. It is an empty list to all but `check_members`.
-    pub(crate) unplaced: Option<&'static (Declaration, &'static Access)>,
+    /// schema can't run. The node is an empty list to all but `check_members`.
+    pub(super) unplaced: Option<&'static (Declaration, &'static Access)>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum NodeKind {
-    /// A step points at the first, which is apart so that it doesn't bring the last one's code in.
-    System(&'static SystemInfo, &'static [Order], Stepwise),
-    List(&'static [Entry], GroupKind),
+    /// The calls for one entity are kept outside the `SystemInfo`, so that they are compiled only for
+    /// a step that uses them.
+    System(&'static SystemInfo, &'static [Order], PerEntityCalls),
+    List(&'static [ListEntry], GroupKind),
 }
 
 /// How a list runs its entries.
@@ -28,44 +30,38 @@ pub(crate) enum NodeKind {
 pub enum GroupKind {
     InOrder,
     Parallel,
-    /// The first is a condition, and the rest run only if it gives this.
+    /// The first entry is a condition, and the rest run only if the condition gives this answer.
     If(bool),
     Within(Budget),
 }
 
 #[doc(hidden)]
-pub struct Entry {
-    /// Where its state is within that of the list.
-    pub offset: usize,
+pub struct ListEntry {
+    /// Where the node's state is within the list's state.
+    pub(super) offset: usize,
     /// Counts the systems and groups that a macro call names, to place errors on them.
-    pub number: Option<usize>,
-    pub node: &'static Node,
+    pub(super) number: Option<usize>,
+    pub(super) node: &'static Node,
 }
 
-/// An `after` or a `before`.
-#[doc(hidden)]
-pub struct Order {
-    pub after: bool,
-    pub target: Target,
-}
+impl ListEntry {
+    pub const fn new(offset: usize, number: Option<usize>, node: &'static Node) -> Self {
+        Self { offset, number, node }
+    }
 
-/// The system or group that an [`Order`] names.
-#[doc(hidden)]
-pub struct Target {
-    pub(crate) name: &'static str,
-    pub(crate) key: u64,
-    /// Tells the instances of a generic system apart, by the members that they use.
-    pub(crate) access: Option<&'static Access>,
+    getters!(number: Option<usize>, node: &'static Node);
 }
 
 impl Node {
-    pub const fn list(key: u64, manner: GroupKind, entries: &'static [Entry]) -> Self {
+    getters!(key: u64, len: usize, kind: NodeKind, unplaced: Option<&'static (Declaration, &'static Access)>);
+
+    pub const fn list(key: u64, kind: GroupKind, entries: &'static [ListEntry]) -> Self {
         let mut len = 0;
         each!(entry in entries => len += entry.node.len);
-        Self { key, len, kind: NodeKind::List(entries, manner), unplaced: None }
+        Self { key, len, kind: NodeKind::List(entries, kind), unplaced: None }
     }
 
-    /// How many conditions guard the whole of it.
+    /// How many conditions guard the whole node.
     pub(crate) const fn conditions(&self) -> usize {
         match self.kind {
             NodeKind::List([condition, guarded], GroupKind::If(_)) => {
@@ -75,7 +71,7 @@ impl Node {
         }
     }
 
-    pub(crate) const fn entries(&self) -> &'static [Entry] {
+    pub(crate) const fn entries(&self) -> &'static [ListEntry] {
         match self.kind {
             NodeKind::System(..) => &[],
             NodeKind::List(entries, _) => entries,

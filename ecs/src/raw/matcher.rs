@@ -1,6 +1,6 @@
 //! Which tables, and which rows of them, a query matches.
 //!
-//! Each component keeps a bit for every table that has it, so matching is bit arithmetic
+//! ForEach component keeps a bit for every table that has it, so matching is bit arithmetic
 //! over 64 tables at a time. There is no cache to keep up to date or to tie to one world.
 
 use core::marker::PhantomData;
@@ -9,15 +9,15 @@ use super::component::Presence;
 use super::storage::Storage;
 use super::store::Store;
 use crate::collections::{BLOCK, set_bits};
-use crate::entity::Location;
+use crate::entity::{Location, Slots};
 use crate::meta::{ABSENT, DISABLED, ENABLED};
 
 /// The rows of one block of a table.
 #[derive(Clone, Copy)]
 pub struct Block<'a> {
-    pub table: usize,
-    pub number: usize,
-    pub entities: &'a [u32],
+    pub(super) table: usize,
+    pub(super) number: usize,
+    pub(super) entities: &'a [u32],
 }
 
 impl<'a> Block<'a> {
@@ -27,9 +27,9 @@ impl<'a> Block<'a> {
     ///
     /// `start` is a row of `entities`.
     #[inline(always)]
-    pub unsafe fn at(table: usize, entities: &'a [u32], start: usize) -> Self {
+    pub(super) unsafe fn at(table: usize, entities: &'a [u32], start: usize) -> Self {
         let len = if entities.len() - start < BLOCK { entities.len() - start } else { BLOCK };
-        // SAFETY: the caller's promise, and the length ends within the slice.
+        // SAFETY: `start` is within the slice, so `len` isn't zero, and `start + len` is at most its length.
         let entities = unsafe {
             core::hint::assert_unchecked(len != 0);
             core::slice::from_raw_parts(entities.as_ptr().add(start), len)
@@ -57,11 +57,11 @@ impl<'a> Block<'a> {
 pub trait Matcher: Copy + Send + Sync + 'static {
     /// Whether rows of one table can differ, because of a sparse or a toggled component.
     const BY_ROW: bool;
-    /// Whether it needs a sparse component or a change, so that a list has all the candidates.
+    /// Whether the matcher needs a sparse component or a change, so that a list has all the candidates.
     const DRIVEN: bool;
-    /// Whether it matches only entities with a change.
+    /// Whether the matcher accepts only entities with a change.
     const WATCHES: bool = false;
-    /// How many questions it asks: one for a component's presence, one for its enabled bit.
+    /// How many tests the matcher makes: one for a component's presence, one for its enabled bit.
     const TESTS: usize;
 
     /// Which of the 64 tables from `64 * word` can have a match. Exact unless `BY_ROW`.
@@ -72,13 +72,13 @@ pub trait Matcher: Copy + Send + Sync + 'static {
 
     fn matches(self, storage: &Storage, at: Location) -> bool;
 
-    /// If it `WATCHES`, the entities with a change that the running system looks for.
+    /// For a matcher that `WATCHES`, the entities with a change that the running system looks for.
     #[inline(always)]
     fn all_watched(self, _: &Storage) -> Option<&[u32]> {
         None
     }
 
-    /// The shortest list that has all of its candidates.
+    /// The shortest list that has every entity that can match.
     #[inline(always)]
     fn driver(self, _: &Storage) -> Option<&[u32]> {
         None
@@ -88,7 +88,7 @@ pub trait Matcher: Copy + Send + Sync + 'static {
 /// Matches where a component is in one of `STATES`.
 #[derive(Clone, Copy)]
 pub struct ComponentMatcher<P, const STATES: u8> {
-    pub(crate) index: usize,
+    pub(super) index: usize,
     presence: PhantomData<P>,
 }
 
@@ -276,10 +276,10 @@ fn smaller<'a>(one: Option<&'a [u32]>, other: Option<&'a [u32]>) -> Option<&'a [
 /// The tables that may have a match, in order, each with its entities.
 #[derive(Clone, Copy)]
 pub struct MatchedTables<'w, M> {
-    pub storage: &'w Storage,
-    pub matcher: M,
+    pub(super) storage: &'w Storage,
+    pub(super) matcher: M,
     next_word: usize,
-    /// The matching tables of the word before that, less those already yielded.
+    /// The matching tables of the word before `next_word`, less the tables already yielded.
     pending: u64,
 }
 
@@ -314,19 +314,74 @@ impl<'w, M: Matcher> Iterator for MatchedTables<'w, M> {
     }
 }
 
-/// How many entities match.
-pub fn count<M: Matcher>(storage: &Storage, matcher: M) -> usize {
-    if let Some(candidates) = matcher.driver(storage) {
-        let matches = |&&index: &&u32| matcher.matches(storage, storage.slots.place(index));
-        return candidates.iter().filter(matches).count();
+/// Where a live entity of this storage is.
+#[derive(Clone, Copy)]
+pub struct LiveLocation<'w>(pub(super) &'w Storage, pub(super) Location);
+
+impl LiveLocation<'_> {
+    #[inline(always)]
+    pub fn index(self) -> u32 {
+        self.1.index
     }
-    let in_table = |(table, entities): (usize, &[u32])| {
-        if !M::BY_ROW {
-            return entities.len();
+}
+
+/// The entities that a matcher accepts, in a storage of the matcher's schema.
+#[derive(Clone, Copy)]
+pub struct Matches<'w, M> {
+    pub(super) storage: &'w Storage,
+    pub(super) matcher: M,
+}
+
+impl<'w, M: Matcher> Matches<'w, M> {
+    pub fn slots(self) -> &'w Slots {
+        &self.storage.slots
+    }
+
+    /// Finds the entity in a slot, whether it matches or not. It panics if the slot is vacant.
+    #[inline(always)]
+    pub fn locate(self, index: u32) -> LiveLocation<'w> {
+        LiveLocation(
+            self.storage,
+            self.storage.slots.find_index(index).expect("the entity is alive"),
+        )
+    }
+
+    #[inline]
+    pub fn contains(self, index: u32) -> bool {
+        self.matcher.matches(self.storage, self.locate(index).1)
+    }
+
+    /// Visits lists that have every entity which can match: the list that drives the matcher, or
+    /// else the entities of each matching table.
+    #[inline]
+    pub fn for_each_candidates(self, mut visit: impl FnMut(&[u32])) {
+        match self.matcher.driver(self.storage) {
+            Some(candidates) => visit(candidates),
+            None => {
+                MatchedTables::new(self.storage, self.matcher).for_each(|(_, rows)| visit(rows))
+            }
         }
-        let blocks = entities.chunks(BLOCK).enumerate();
-        let blocks = blocks.map(|(number, entities)| Block { table, number, entities });
-        blocks.map(|b| (matcher.rows(storage, b) & b.occupied()).count_ones() as usize).sum()
-    };
-    MatchedTables::new(storage, matcher).map(in_table).sum()
+    }
+
+    /// Gives `found` the index of each entity that matches, in the order of a sweep.
+    pub fn for_each(self, found: &mut dyn FnMut(u32)) {
+        let matches = |&index: &u32| !M::BY_ROW || self.contains(index);
+        self.for_each_candidates(|list| list.iter().copied().filter(matches).for_each(&mut *found));
+    }
+
+    pub fn count(self) -> usize {
+        let Self { storage, matcher } = self;
+        if let Some(candidates) = matcher.driver(storage) {
+            return candidates.iter().filter(|&&index| self.contains(index)).count();
+        }
+        let in_table = |(table, entities): (usize, &[u32])| {
+            if !M::BY_ROW {
+                return entities.len();
+            }
+            let blocks = entities.chunks(BLOCK).enumerate();
+            let blocks = blocks.map(|(number, entities)| Block { table, number, entities });
+            blocks.map(|b| (matcher.rows(storage, b) & b.occupied()).count_ones() as usize).sum()
+        };
+        MatchedTables::new(storage, matcher).map(in_table).sum()
+    }
 }

@@ -3,12 +3,10 @@
 #![allow(unsafe_code)]
 
 mod blocks;
-#[cfg(debug_assertions)]
 mod borrow_tracker;
 mod bundle;
 mod call;
 mod caller;
-mod changed;
 mod column;
 mod component;
 mod context;
@@ -19,6 +17,7 @@ mod dynamic;
 mod erased;
 mod evaluate;
 mod events;
+mod fetch;
 mod fields;
 mod filter;
 #[cfg(all(feature = "parallel", not(target_family = "wasm")))]
@@ -28,18 +27,14 @@ mod insert;
 mod iter;
 mod kernel;
 mod layout;
-mod linked;
 mod list;
 mod matcher;
 mod on_demand;
-mod pairs;
 mod param;
 mod plan;
-mod propagate;
 mod query;
 mod rebuild;
 mod resource;
-mod runs;
 mod scalars;
 mod schema;
 mod span;
@@ -50,18 +45,13 @@ mod store;
 mod sweep;
 mod system;
 mod term;
-mod term_any_state;
-mod term_component;
-mod term_composite;
-mod term_named;
-mod term_related;
 mod world;
 
 pub use blocks::{BlockData, Blocks, BlocksMut, Entities, Sliceable};
 pub use bundle::{
     Bundle, BundleOf, BundleValues, Group, KeyClaims, Off, field_contents, unpack_field,
 };
-pub use call::{Body, Declaration, Failed, Failure, Function, Job};
+pub use call::{Body, Failed, Failure, Function, Job};
 pub use caller::{Caller, Plan, StageExecutor, StageInfo, StageRun, call_stage};
 pub use column::{ComponentInfo, SpareBytes, bulk_vec, write_spare};
 pub use component::{
@@ -79,44 +69,42 @@ pub use dynamic::{DynamicBundle, ErasedComponent};
 pub use erased::{ColumnSlice, IdleStorage};
 pub use evaluate::{first_missing, holds, varies_by_row};
 pub use events::{Events, HasEvent};
+pub use fetch::{AnyState, Related};
 pub use fields::{FieldAs, FieldLayout, FieldValues, Words};
 pub use filter::{
     Added, Changed, Disabled, FilterIn, Linked, Or, QueryFilter, Unlinked, With, Without,
 };
 pub use guard::{Mut, Ref, StoreRef};
 pub use insert::{Insertable, unpack};
-pub use iter::{Iter, IterMut};
-pub use kernel::{BlockKernel, Portable, Tuned};
+pub use iter::{Iter, IterMut, Loop, SingleRun};
+pub use kernel::{Portable, Tuned};
 pub use layout::{Choose, Fieldwise, If, InPlace, Whole};
 pub(crate) use list::NodeKind;
-pub use list::{Entry, GroupKind, Node, Order, Target};
+pub use list::{GroupKind, ListEntry, Node};
+pub use matcher::LiveLocation;
 pub use on_demand::{CallableIn, bind_callable, bind_group};
+pub(crate) use param::termless;
 pub use param::{
-    Direct, ParamIn, ParamSet, Res, ResMut, States, SystemParam, fetch_termless, relabel,
-    termless_access,
+    Direct, ParamIn, ParamSet, Res, ResMut, SystemParam, fetch_termless, relabel, termless_access,
 };
 pub use plan::{Step, count_members, count_steps, plan};
 pub(crate) use plan::{borrowed, is_independent_of};
-pub use query::Query;
+pub use query::{Query, RowVisitor};
 pub use rebuild::{ComponentCloner, LoadedStorage, StorageBuilder};
 pub use resource::{
     AnyThread, CellMut, CellRef, EventUpdate, External, Listed, MainThread, Resource, ResourceCell,
 };
-pub use runs::{Loop, SingleRun};
 pub use scalars::{Address, Borrow, Declared, Guessed, Mixer, Scalars, Shape, Slicer, Split};
 pub use schema::{
     AnyWorld, Cloners, Codecs, Has, HasField, HasIndex, HasRelation, HasResource, HasResourceIndex,
     Listing, Members, Module, Printer, Printers, ResourceCloner, RulesIn, Schema, rule,
 };
 pub use span::Span;
-pub use staging::{ItemQueue, Outlet, Staged, StagedItems};
+pub use staging::{ItemQueue, QueueWriter, Staged, StagedItems};
 pub use storage::Storage;
 pub use store::Table;
 pub use system::SystemInfo;
-pub use term::{Columns, DataIn, Field, QueryData, ReadOnly, Row, Viewable};
-pub use term_any_state::AnyState;
-pub use term_named::NamedTerm;
-pub use term_related::Related;
+pub use term::{DataIn, ItemField, NamedTerm, PartVisitor, QueryData, ReadOnly, Row, Viewable};
 pub use world::{Core, Kernel, Unfinished, World, components};
 
 #[cfg(feature = "glam")]

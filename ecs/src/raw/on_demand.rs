@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use super::call::{Function, invoke_on, invoke_once};
 use super::context::WorldCell;
-use super::definition::{StateOf, SystemIn};
+use super::definition::{FunctionSystem, StateOf, System, SystemIn};
 use super::dispatch::{BoundPlan, BoundStep};
 use super::list::{Node, NodeKind};
 use super::param::ParamIn;
@@ -22,6 +22,21 @@ pub trait Callable {
     type Function: Function;
 }
 
+/// The definition of a system that can be run on demand.
+#[doc(hidden)]
+pub trait CallableDefinition {
+    type Function: Function;
+}
+
+impl<F: Function, O> CallableDefinition for FunctionSystem<F, O, true> {
+    type Function = F;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: System<Definition: CallableDefinition>> Callable for T {
+    type Function = <T::Definition as CallableDefinition>::Function;
+}
+
 /// A [`#[system]`](macro@crate::system) function that can be run on demand on a `World<S>`.
 ///
 /// # Safety
@@ -32,7 +47,7 @@ pub trait Callable {
     label = "not a `#[system]` function",
     note = "a group has no input or output, and a function's return type must be named and borrow nothing"
 )]
-#[allow(clippy::missing_safety_doc, reason = "as for the functions of `SystemInfo`")]
+#[allow(clippy::missing_safety_doc, reason = "the contract is at the top of `call.rs`")]
 pub unsafe trait CallableIn<S> {
     /// The `T` of its [`In<T>`](crate::In), or `()`.
     type Input;
@@ -68,12 +83,12 @@ where
     }
 
     unsafe fn once(state: *mut u8, world: WorldCell<'_>) -> F::Output {
-        // SAFETY: the caller's promise.
+        // SAFETY: this method has the contract in `call.rs`, for the state and the schema of `F`.
         unsafe { invoke_once::<S, F>(state, world) }
     }
 
     unsafe fn on(state: *mut u8, world: WorldCell<'_>, at: Location) -> Option<F::Output> {
-        // SAFETY: the caller's promise.
+        // SAFETY: this method has the contract in `call.rs`, for the state and the schema of `F`.
         unsafe { invoke_on::<S, P, F>(state, world, at) }
     }
 }
@@ -126,19 +141,21 @@ pub struct Invoker<'a, S, T> {
 impl<S: Schema, T: CallableIn<S>> Invoker<'_, S, T> {
     /// Calls a system that has no terms.
     pub fn once(&self, step: &mut BoundStep<'_>) -> T::Output {
-        let (state, world) = step.ready();
-        assert!(state == self.state && !T::SYSTEM.per_entity);
-        // SAFETY: the step is that of `T`, so it may borrow what `T` declares from a world of `S`.
-        unsafe { T::once(state, world) }
+        step.enter(|state, world| {
+            assert!(state == self.state && !T::SYSTEM.per_entity);
+            // SAFETY: the step is that of `T`, so it may borrow what `T` declares from a world of `S`.
+            unsafe { T::once(state, world) }
+        })
     }
 
     /// Calls a for-each system for one entity, if that is alive and matches.
     pub fn on(&self, step: &mut BoundStep<'_>, entity: Entity) -> Option<T::Output> {
         let at = step.world().storage.slots.find(entity)?;
-        let (state, world) = step.ready();
-        assert!(state == self.state && T::SYSTEM.per_entity);
-        // SAFETY: the step is that of `T`, so it may borrow what `T` declares from a world of `S`.
-        // The location was just found in that world.
-        unsafe { T::on(state, world, at) }
+        step.enter(|state, world| {
+            assert!(state == self.state && T::SYSTEM.per_entity);
+            // SAFETY: the step is that of `T`, so it may borrow what `T` declares from a world of `S`.
+            // The location was just found in that world.
+            unsafe { T::on(state, world, at) }
+        })
     }
 }

@@ -2,9 +2,9 @@
 
 use core::fmt;
 
-use super::component::SingleTarget;
-use super::component::{Component, Toggleable};
+use super::component::{Component, SingleTarget, Toggleable};
 use super::context::{FetchContext, Lifecycle, copier};
+use super::fetch::{AnyState, Related};
 use super::filter::{
     Added, Changed, Disabled, FilterIn, Linked, Only, Or, QueryFilter, Unlinked, With, Without,
 };
@@ -14,9 +14,8 @@ use super::resource::{Affinity, Listed, Resource};
 use super::schema::{AnyWorld, HasResource, Members, Schema};
 use super::staging::{Staged, StagingSlots};
 use super::term::{DataIn, QueryData, ReadOnly};
-use super::term_any_state::AnyState;
-use super::term_related::Related;
 use super::world::World;
+use crate::collections::States;
 use crate::entity::Entity;
 use crate::meta::Access;
 
@@ -37,13 +36,13 @@ pub trait SystemParam {
     /// The same type, borrowed for one call.
     #[doc(hidden)]
     type Item<'a>;
-    /// What it takes from the entity in hand, or `()`.
+    /// The terms and filters that the parameter has for the current entity, or `()`.
     #[doc(hidden)]
     type Data: QueryData;
-    /// What its caller must pass, or `()`.
+    /// What the system's caller must pass, or `()`.
     #[doc(hidden)]
     type Input;
-    /// What it keeps between calls.
+    /// What the parameter keeps between calls.
     #[doc(hidden)]
     type State: Default + Send + 'static;
     /// Selects the impl of [`ParamIn`], since a blanket impl would overlap those for references.
@@ -51,7 +50,7 @@ pub trait SystemParam {
     type Kind;
 
     #[doc(hidden)]
-    fn give(_: &mut Self::State, _: Self::Input) {}
+    fn set_input(_: &mut Self::State, _: Self::Input) {}
 }
 
 /// A [`SystemParam`] whose members are all in the schema `S`.
@@ -75,25 +74,25 @@ pub unsafe trait ParamIn<S: Members, Kind = <Self as SystemParam>::Kind>:
 
     /// # Safety
     ///
-    /// The lender's world is a `World<S>`, from which the caller may borrow what `ACCESS`
-    /// says for `'a`. `check_system` passes.
+    /// The context's world is a `World<S>`, from which the caller may borrow what `ACCESS` declares
+    /// for `'a`. The system that has this parameter passes `check_system`.
     unsafe fn fetch<'a>(
         state: &'a mut Self::State,
         from: FetchContext<'a>,
         row: <Self::Data as QueryData>::Arg<'a>,
     ) -> Self::Item<'a>;
 
-    /// Moves what it staged in a block to its queue.
+    /// Moves what the parameter staged in a block to the parameter's queue.
     ///
     /// # Safety
     ///
-    /// The parameters before it have had their turn, as they had in `fetch` for the block's rows.
+    /// The earlier parameters have been drained, in the order in which they were fetched.
     #[inline(always)]
     unsafe fn drain(_: &mut Self::State, _: &mut Staged<'_>) {}
 
-    /// Does its part in one phase, such as carrying out the commands whose turn it is.
+    /// Does the parameter's work in one phase, such as applying its next commands.
     #[inline]
-    fn apply(_: &mut Self::State, _: &mut Lifecycle<'_, S>)
+    fn run_phase(_: &mut Self::State, _: &mut Lifecycle<'_, S>)
     where
         S: Schema,
     {
@@ -103,6 +102,19 @@ pub unsafe trait ParamIn<S: Members, Kind = <Self as SystemParam>::Kind>:
 /// The [`SystemParam::Kind`] of a parameter that has its own impl of [`ParamIn`].
 #[doc(hidden)]
 pub struct Direct;
+
+/// The types of a [`SystemParam`] that has no terms and takes no input.
+macro_rules! termless {
+    ($kind:ty, $item:ty, $state:ty) => {
+        type Item<'a> = $item;
+        type Data = ();
+        type Kind = $kind;
+        type Input = ();
+        type State = $state;
+    };
+}
+
+pub(crate) use termless;
 
 /// The access of a custom parameter's fields. Its matcher is `()`, so a term or a filter among
 /// them would promise the checks a condition that no row is held to.
@@ -114,7 +126,7 @@ pub const fn termless_access<S: Members, P: ParamIn<S, Kind>, Kind>() -> &'stati
     P::ACCESS
 }
 
-/// Lends a parameter that has no terms or filters.
+/// Fetches a parameter that has no terms or filters.
 ///
 /// # Safety
 ///
@@ -128,7 +140,8 @@ pub unsafe fn fetch_termless<'a, S: Members, P: ParamIn<S, Kind>, Kind>(
         !P::Data::PER_ENTITY,
         "a term or a filter can only be a parameter of the system itself"
     );
-    // SAFETY: the caller's promise. With no terms, the row is made of `()`.
+    // SAFETY: `fetch` has the contract of this function. With no terms, the row's type is made of
+    // `()`, so it has no bytes to be invalid.
     unsafe { P::fetch(state, from, core::mem::zeroed()) }
 }
 
@@ -154,7 +167,7 @@ macro_rules! __term_as_parameter {
             type State = ();
         }
 
-        // SAFETY: it is the term's own description.
+        // SAFETY: the access and the matcher are the term's own, and `fetch` only passes the term on.
         unsafe impl<$($generics)* __S: $crate::__private::Members> $crate::__private::ParamIn<__S, $crate::__private::Direct> for $term
         where
             Self: $crate::__private::DataIn<__S>
@@ -195,7 +208,7 @@ macro_rules! filters {
             type State = ();
         }
 
-        // SAFETY: it is the filter's own description.
+        // SAFETY: the access and the matcher are the filter's own, and the item borrows nothing.
         unsafe impl<T, S: Members> ParamIn<S, Direct> for $filter<T> where Self: FilterIn<S> {
             const ACCESS: &'static Access = <Self as FilterIn<S>>::ACCESS;
             const MATCHER: <Self as QueryFilter>::Matcher = <Self as FilterIn<S>>::MATCHER;
@@ -211,45 +224,39 @@ macro_rules! filters {
 filters!(With Without Disabled Or Added Changed Linked Unlinked);
 
 impl<Q: QueryData, F: QueryFilter> SystemParam for Query<'_, Q, F> {
-    type Item<'a> = Query<'a, Q, F>;
-    type Data = ();
-    type Kind = Direct;
-    type Input = ();
-    type State = ();
+    termless!(Direct, Query<'a, Q, F>, ());
 }
 
-// SAFETY: it declares its terms and filters.
+// SAFETY: the access declares the query's terms and filters.
 unsafe impl<Q: DataIn<S>, F: FilterIn<S>, S: Members> ParamIn<S, Direct> for Query<'_, Q, F> {
     const ACCESS: &'static Access = &Access::Query(&Access::All(&[Q::ACCESS, F::ACCESS]));
     const MATCHER: () = ();
 
     #[inline(always)]
     unsafe fn fetch<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> Query<'a, Q, F> {
-        // SAFETY: the caller's promise. A system that has the whole world has no query beside it.
+        // SAFETY: the world's schema is `S`, the query's access may be borrowed for `'a`, and
+        // `check_system` has refused aliasing terms. It also refuses `&mut World` beside a query, so the
+        // core is only shared, and its tables stay as they are.
         unsafe { Query::new::<S>(from.world.core(), from.whole_blocks).into_parameter() }
     }
 }
 
 impl<S: Schema> SystemParam for &mut World<S> {
-    type Item<'a> = &'a mut World<S>;
-    type Data = ();
-    type Kind = Direct;
-    type Input = ();
-    type State = ();
+    termless!(Direct, &'a mut World<S>, ());
 }
 
-// SAFETY: it declares the whole world.
+// SAFETY: the access declares the whole world.
 unsafe impl<S: Schema> ParamIn<S, Direct> for &mut World<S> {
     const ACCESS: &'static Access = &Access::World;
     const MATCHER: () = ();
 
     unsafe fn fetch<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> &'a mut World<S> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the world's schema is `S`, and the caller may borrow all of it for `'a`.
         unsafe { from.world.world_mut() }
     }
 }
 
-// SAFETY: there is no such world to lend from.
+// SAFETY: `fetch` borrows nothing, since no world has this schema.
 unsafe impl<S: Schema> ParamIn<AnyWorld, Direct> for &mut World<S> {
     const ACCESS: &'static Access = &Access::World;
     const MATCHER: () = ();
@@ -259,11 +266,6 @@ unsafe impl<S: Schema> ParamIn<AnyWorld, Direct> for &mut World<S> {
     }
 }
 
-/// The states of several parameters or systems. A plain tuple of more than 12 has no `Default`,
-/// and none reuses memory in `clone_from`.
-#[doc(hidden)]
-pub struct States<T>(pub T);
-
 macro_rules! first_takes_the_input {
     () => {
         type Input = ();
@@ -271,32 +273,14 @@ macro_rules! first_takes_the_input {
     ($first:ident $($rest:ident)*) => {
         type Input = $first::Input;
 
-        fn give(state: &mut Self::State, input: Self::Input) {
-            $first::give(&mut state.0.0, input);
+        fn set_input(state: &mut Self::State, input: Self::Input) {
+            $first::set_input(&mut state.0.0, input);
         }
     };
 }
 
 macro_rules! tuples {
     ($($param:ident $at:tt)*) => {
-        #[allow(clippy::derivable_impls)]
-        impl<$($param: Default),*> Default for States<($($param,)*)> {
-            fn default() -> Self {
-                Self(($($param::default(),)*))
-            }
-        }
-
-        #[allow(unused_variables)]
-        impl<$($param: Clone),*> Clone for States<($($param,)*)> {
-            fn clone(&self) -> Self {
-                Self(($(self.0.$at.clone(),)*))
-            }
-
-            fn clone_from(&mut self, source: &Self) {
-                $(self.0.$at.clone_from(&source.0.$at);)*
-            }
-        }
-
         #[allow(unused_variables)]
         #[diagnostic::do_not_recommend]
         impl<$($param: SystemParam),*> SystemParam for ($($param,)*) {
@@ -307,7 +291,7 @@ macro_rules! tuples {
             first_takes_the_input!($($param)*);
         }
 
-        // SAFETY: it declares all of its parameters.
+        // SAFETY: the access and the matcher each list all of the parameters.
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe impl<S: Members, $($param: ParamIn<S>),*> ParamIn<S, Direct> for ($($param,)*) {
             const ACCESS: &'static Access = &Access::All(&[$($param::ACCESS),*]);
@@ -319,22 +303,23 @@ macro_rules! tuples {
                 from: FetchContext<'a>,
                 row: <Self::Data as QueryData>::Arg<'a>,
             ) -> Self::Item<'a> {
-                // SAFETY: the caller's promise; `check_system` shows that they don't alias.
+                // SAFETY: the tuple's access covers each parameter's, and `check_system` has shown
+                // that the parameters don't alias.
                 unsafe { ($($param::fetch(&mut state.0.$at, from, row.$at),)*) }
             }
 
             #[inline(always)]
             unsafe fn drain(state: &mut Self::State, staged: &mut Staged<'_>) {
-                // SAFETY: the caller's promise, in the order of `fetch`.
+                // SAFETY: the parameters are drained in the order in which `fetch` takes them.
                 unsafe { $($param::drain(&mut state.0.$at, staged);)* }
             }
 
             #[inline]
-            fn apply(state: &mut Self::State, lifecycle: &mut Lifecycle<'_, S>)
+            fn run_phase(state: &mut Self::State, lifecycle: &mut Lifecycle<'_, S>)
             where
                 S: Schema,
             {
-                $($param::apply(&mut state.0.$at, lifecycle);)*
+                $($param::run_phase(&mut state.0.$at, lifecycle);)*
             }
         }
     };
@@ -351,16 +336,12 @@ pub struct ResMut<'a, R>(&'a mut R);
 reference_wrappers!(Res() ResMut(mut));
 
 macro_rules! resources {
-    ($($param:ty: $bound:ident, $item:ty, $write:literal, $copier:expr, |$cell:ident, $from:ident| $lent:expr;)*) => {$(
+    ($($param:ty: $bound:ident, $item:ty, $write:literal, $copier:expr, |$cell:ident, $from:ident| $fetched:expr, $mutably:literal;)*) => {$(
         impl<R: $bound> SystemParam for $param {
-            type Item<'a> = $item;
-            type Data = ();
-            type Kind = Direct;
-            type Input = ();
-            type State = ();
+            termless!(Direct, $item, ());
         }
 
-        // SAFETY: it declares the resource, and the thread that it needs.
+        // SAFETY: the access declares the resource in the item's mode, and the thread that the resource needs.
         unsafe impl<R: $bound, S: HasResource<R>> ParamIn<S, Direct> for $param {
             const ACCESS: &'static Access =
                 &Access::Resource { member: S::MEMBER, write: $write, main_thread: R::Thread::MAIN, copier: $copier };
@@ -368,10 +349,15 @@ macro_rules! resources {
 
             #[inline(always)]
             unsafe fn fetch<'a>((): &'a mut (), $from: FetchContext<'a>, (): ()) -> $item {
-                // SAFETY: the caller's promise. A `Listed` resource always has a value.
+                // SAFETY: the world's schema is `S`, and the resource may be borrowed in this mode for
+                // `'a`. A `Listed` resource always has a value, and a copy lasts as long as the context.
                 unsafe {
                     let $cell = $from.world.resource_cell::<S, R>();
-                    $lent
+                    if cfg!(debug_assertions) {
+                        let index = S::MEMBER.index();
+                        $from.world.core().storage.resource_borrows.record($mutably, index, index as u32);
+                    }
+                    $fetched
                 }
             }
         }
@@ -384,10 +370,10 @@ resources! {
             Some(copy) => Res(&*copy),
             None => Res((*cell).as_ref().unwrap_unchecked()),
         }
-    };
-    ResMut<'_, R>: Listed, ResMut<'a, R>, true, None, |cell, from| ResMut((*cell).as_mut().unwrap_unchecked());
-    Option<Res<'_, R>>: Resource, Option<Res<'a, R>>, false, None, |cell, from| (*cell).as_ref().map(Res);
-    Option<ResMut<'_, R>>: Resource, Option<ResMut<'a, R>>, true, None, |cell, from| (*cell).as_mut().map(ResMut);
+    }, false;
+    ResMut<'_, R>: Listed, ResMut<'a, R>, true, None, |cell, from| ResMut((*cell).as_mut().unwrap_unchecked()), true;
+    Option<Res<'_, R>>: Resource, Option<Res<'a, R>>, false, None, |cell, from| (*cell).as_ref().map(Res), false;
+    Option<ResMut<'_, R>>: Resource, Option<ResMut<'a, R>>, true, None, |cell, from| (*cell).as_mut().map(ResMut), true;
 }
 
 /// A parameter that holds up to eight others which may alias, and lends one at a time
@@ -407,7 +393,7 @@ pub struct ParamSet<'a, T: Alternatives> {
     state: &'a mut T::State,
     from: FetchContext<'a>,
     /// Each member's `fetch` for the world at hand, which this type doesn't name.
-    lend: T::Lend,
+    fetchers: T::Fetchers,
 }
 
 /// A tuple of parameters that can be in a [`ParamSet`].
@@ -416,10 +402,10 @@ pub struct ParamSet<'a, T: Alternatives> {
     note = "it takes a tuple of two to eight parameters, such as queries, and no terms or filters"
 )]
 pub trait Alternatives: SystemParam {
-    type Lend;
+    type Fetchers;
 }
 
-type Lend<P> = for<'a> unsafe fn(
+type Fetcher<P> = for<'a> unsafe fn(
     &'a mut <P as SystemParam>::State,
     FetchContext<'a>,
 ) -> <P as SystemParam>::Item<'a>;
@@ -427,43 +413,40 @@ type Lend<P> = for<'a> unsafe fn(
 macro_rules! sets {
     ($(($($param:ident $at:tt $method:ident),*))*) => {$(
         impl<$($param: SystemParam<Data = ()>),*> Alternatives for ($($param,)*) {
-            type Lend = ($(Lend<$param>,)*);
+            type Fetchers = ($(Fetcher<$param>,)*);
         }
 
         impl<$($param: SystemParam<Data = ()>),*> ParamSet<'_, ($($param,)*)> {$(
             #[doc = concat!("Lends member ", stringify!($at), ".")]
             #[inline]
             pub fn $method(&mut self) -> $param::Item<'_> {
-                // SAFETY: the set may borrow what each member does, and `&mut self` lends one.
-                unsafe { (self.lend.$at)(&mut self.state.0.$at, self.from) }
+                // SAFETY: the fetcher is for the context's world, and the set may borrow what each
+                // member declares. The item borrows the set mutably, so only one member is alive.
+                unsafe { (self.fetchers.$at)(&mut self.state.0.$at, self.from) }
             }
         )*}
 
         impl<$($param: SystemParam<Data = ()>),*> SystemParam for ParamSet<'_, ($($param,)*)> {
-            type Item<'a> = ParamSet<'a, ($($param,)*)>;
-            type Data = ();
-            type Kind = Direct;
-            type Input = ();
-            type State = <($($param,)*) as SystemParam>::State;
+            termless!(Direct, ParamSet<'a, ($($param,)*)>, <($($param,)*) as SystemParam>::State);
         }
 
-        // SAFETY: it declares all of its members.
+        // SAFETY: the access lists all of the members.
         unsafe impl<S: Members, $($param: ParamIn<S, Data = ()>),*> ParamIn<S, Direct> for ParamSet<'_, ($($param,)*)> {
             const ACCESS: &'static Access = &Access::Set(&[$($param::ACCESS),*]);
             const MATCHER: () = ();
 
             #[inline(always)]
             unsafe fn fetch<'a>(state: &'a mut Self::State, from: FetchContext<'a>, (): ()) -> Self::Item<'a> {
-                // A member is lent any number of times, so it has no slot of its own.
+                // A member is fetched any number of times, so it has no slot of its own.
                 let from = FetchContext { slots: StagingSlots::NONE, ..from };
-                ParamSet { state, from, lend: ($(fetch_termless::<S, $param, $param::Kind> as Lend<$param>,)*) }
+                ParamSet { state, from, fetchers: ($(fetch_termless::<S, $param, $param::Kind> as Fetcher<$param>,)*) }
             }
 
-            fn apply(state: &mut Self::State, lifecycle: &mut Lifecycle<'_, S>)
+            fn run_phase(state: &mut Self::State, lifecycle: &mut Lifecycle<'_, S>)
             where
                 S: Schema,
             {
-                <($($param,)*)>::apply(state, lifecycle);
+                <($($param,)*)>::run_phase(state, lifecycle);
             }
         }
     )*};

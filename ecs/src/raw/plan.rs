@@ -9,11 +9,11 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::call::Job;
-use super::list::{GroupKind, Node, NodeKind, Order};
+use super::list::{GroupKind, Node, NodeKind};
 use super::schema::{Listing, Schema};
-use super::system::{Stepwise, SystemInfo};
+use super::system::{PerEntityCalls, SystemInfo};
 use super::world::Core;
-use crate::meta::{Access, BorrowCounts, MemberInfo, Mode, each};
+use crate::meta::{Access, BorrowCounts, MemberBorrow, MemberInfo, MemberPart, Order, each};
 use crate::progress::Budget;
 
 type ForEachMatch = fn(&Core, &mut dyn FnMut(u32));
@@ -21,38 +21,38 @@ type ForEachMatch = fn(&Core, &mut dyn FnMut(u32));
 /// One system in its place in a schedule.
 #[derive(Clone, Copy)]
 pub struct Step {
-    pub(crate) system: &'static SystemInfo,
-    pub(crate) order: &'static [Order],
-    /// Where its state is within the schedule's.
+    pub(super) system: &'static SystemInfo,
+    pub(super) order: &'static [Order],
+    /// Where the system's state is within the schedule's state.
     pub(super) offset: usize,
-    /// The entry of the macro call that it came from.
-    pub(crate) entry: usize,
-    /// The nearest run of earlier steps that a `parallel[..]` declares it independent of.
-    /// The first step of that run has those of the enclosing `parallel[..]` as its own.
-    pub(crate) peers: (usize, usize),
+    /// The entry of the macro call that the step came from.
+    pub(super) entry: usize,
+    /// The nearest run of earlier steps that a `parallel[..]` declares this step independent of.
+    /// The first step of that run has the run of the enclosing `parallel[..]` as its own `peers`.
+    pub(super) peers: (usize, usize),
     /// The step of the innermost condition that must hold for this one to run.
-    pub(crate) guard: Option<usize>,
+    pub(super) guard: Option<usize>,
     /// For a condition: the answer on which the steps that it guards run.
-    pub(crate) opens_on: Option<bool>,
-    pub(crate) budget: Option<Budget>,
+    pub(super) opens_on: Option<bool>,
+    pub(super) budget: Option<Budget>,
     /// For a for-each system with a budget.
-    pub(super) stepwise: Option<Stepwise>,
+    pub(super) per_entity_calls: Option<PerEntityCalls>,
     /// For a for-each system: lists its entities, for the profile to count.
     pub(super) for_each_match: Option<ForEachMatch>,
-    pub(crate) wave: usize,
+    pub(super) wave: usize,
     /// The step that is at this position when the segment is sorted by wave.
-    pub(crate) by_wave: usize,
-    /// For the first step of a segment: where that ends, and whether it has commands or is exclusive.
-    pub(crate) segment_end: usize,
-    pub(crate) segment_defers: bool,
-    /// And whether any of them are fused, and whether any needs its tables' generations.
-    pub(crate) segment_fuses: bool,
-    pub(crate) segment_needs_generations: bool,
-    /// For the last step of a segment that has commands or is exclusive: where that starts.
-    pub(crate) applies_from: Option<usize>,
-    /// For the first of several steps that can share a pass over the entities: where those end.
-    pub(crate) fused_end: Option<usize>,
-    /// Its call for all of its rows.
+    pub(super) by_wave: usize,
+    /// For the first step of a segment: where the segment ends, and whether the segment has commands or is exclusive.
+    pub(super) segment_end: usize,
+    pub(super) segment_defers: bool,
+    /// For the same step: whether any of the segment's steps are fused, and whether any needs its tables' generations.
+    pub(super) segment_fuses: bool,
+    pub(super) segment_needs_generations: bool,
+    /// For the last step of a segment that has commands or is exclusive: where the segment starts.
+    pub(super) applies_from: Option<usize>,
+    /// For the first of several steps that can share a pass over the entities: where those steps end.
+    pub(super) fused_end: Option<usize>,
+    /// The job that calls the system for all of its rows.
     pub(super) whole: Job,
 }
 
@@ -112,6 +112,13 @@ pub(super) fn plan_in_order(root: &'static Node) -> Vec<Step> {
 }
 
 impl Step {
+    getters! {
+        system: &'static SystemInfo, order: &'static [Order], entry: usize, peers: (usize, usize),
+        guard: Option<usize>, opens_on: Option<bool>, budget: Option<Budget>, wave: usize, by_wave: usize,
+        segment_end: usize, segment_defers: bool, segment_fuses: bool, segment_needs_generations: bool,
+        fused_end: Option<usize>,
+    }
+
     pub(super) const BLANK: Self = Self {
         system: &SystemInfo::IDLE,
         order: &[],
@@ -121,7 +128,7 @@ impl Step {
         guard: None,
         opens_on: None,
         budget: None,
-        stepwise: None,
+        per_entity_calls: None,
         for_each_match: None,
         wave: 0,
         by_wave: 0,
@@ -134,23 +141,23 @@ impl Step {
         whole: Job::whole(true),
     };
 
-    /// Whether running it is just a call.
+    /// Whether running the step is just a call.
     #[inline(always)]
     pub(crate) const fn is_simple(&self) -> bool {
         let has_condition = self.guard.is_some() || self.opens_on.is_some();
-        !(has_condition || self.system.nature.sends || self.is_tied_to_world())
+        !(has_condition || self.system.flags.sends || self.is_tied_to_world())
     }
 
-    /// Whether it has readers or a backlog, which tie its schedule to one world.
+    /// Whether the step has readers or a backlog, which tie its schedule to one world.
     #[inline(always)]
     pub(crate) const fn is_tied_to_world(&self) -> bool {
-        self.system.nature.follows || self.stepwise.is_some()
+        self.system.flags.follows || self.per_entity_calls.is_some()
     }
 
-    /// Whether it is a for-each system with a budget, which visits its entities one by one.
+    /// Whether the step is a for-each system with a budget, which visits its entities one by one.
     #[inline(always)]
     pub(crate) const fn has_backlog(&self) -> bool {
-        self.stepwise.is_some()
+        self.per_entity_calls.is_some()
     }
 
     const fn fuses(&self) -> bool {
@@ -166,7 +173,7 @@ impl Step {
     }
 
     pub(crate) const fn is_timed(&self) -> bool {
-        self.system.nature.timed || matches!(&self.budget, Some(budget) if budget.is_timed())
+        self.system.flags.timed || matches!(&self.budget, Some(budget) if budget.is_timed())
     }
 }
 
@@ -183,7 +190,7 @@ impl Scope {
     const OUTERMOST: Self = Self { entry: None, peers: (0, 0), guard: None, budget: None };
 }
 
-/// Appends a step for each system in `node`. Until waves are assigned, each has its own.
+/// Appends a step for each system in `node`. Until waves are assigned, each step has its own wave.
 const fn flatten(
     node: &'static Node,
     offset: usize,
@@ -192,14 +199,14 @@ const fn flatten(
     len: &mut usize,
 ) {
     match &node.kind {
-        NodeKind::System(system, order, stepwise) => {
+        NodeKind::System(system, order, per_entity_calls) => {
             let Scope { entry, peers, guard, budget } = outer;
             let entry = if let Some(entry) = entry { entry } else { 0 };
             let budget = if system.declaration.condition { None } else { budget };
             let for_each_match =
-                if system.per_entity { Some(stepwise.for_each_match) } else { None };
-            let stepwise =
-                if budget.is_some() && system.per_entity { Some(*stepwise) } else { None };
+                if system.per_entity { Some(per_entity_calls.for_each_match) } else { None };
+            let per_entity_calls =
+                if budget.is_some() && system.per_entity { Some(*per_entity_calls) } else { None };
             let (wave, by_wave) = (*len, *len);
             steps[*len] = Step {
                 system,
@@ -209,7 +216,7 @@ const fn flatten(
                 peers,
                 guard,
                 budget,
-                stepwise,
+                per_entity_calls,
                 for_each_match,
                 wave,
                 by_wave,
@@ -217,14 +224,14 @@ const fn flatten(
             };
             *len += 1;
         }
-        NodeKind::List(entries, manner) => {
+        NodeKind::List(entries, kind) => {
             let start = *len;
             each!(child in entries => {
                 let mut scope = outer;
                 if outer.entry.is_none() {
                     scope.entry = child.number;
                 }
-                match *manner {
+                match *kind {
                     GroupKind::Parallel if *len > start => scope.peers = (start, *len),
                     GroupKind::If(answer) if *len > start => {
                         (scope.guard, steps[start].opens_on) = (Some(start), Some(answer));
@@ -240,18 +247,18 @@ const fn flatten(
 
 /// Finds the end of the segment from `start`, in a stage that ends where `steps` does.
 const fn close_segment(steps: &mut [Step], start: usize) -> usize {
-    let mut defers = steps[start].system.nature.defers || steps[start].system.nature.exclusive;
+    let mut defers = steps[start].system.flags.defers || steps[start].system.flags.exclusive;
     let mut needs_generations = steps[start].system.needs_generations;
     let (mut end, mut first_fused) = (start + 1, start);
     // Two systems that could reach each other through a resource must not take turns.
-    let mut fused_resources = steps[start].system.access.opaque_resources();
+    let mut fused_resources = steps[start].system.flags.opaque_resources;
     while end < steps.len()
-        && !steps[start].system.nature.exclusive
-        && !steps[end].system.nature.exclusive
+        && !steps[start].system.flags.exclusive
+        && !steps[end].system.flags.exclusive
     {
-        defers |= steps[end].system.nature.defers;
+        defers |= steps[end].system.flags.defers;
         needs_generations |= steps[end].system.needs_generations;
-        let resources = steps[end].system.access.opaque_resources();
+        let resources = steps[end].system.flags.opaque_resources;
         if steps[first_fused].fuses_with(&steps[end]) && fused_resources & resources == 0 {
             fused_resources |= resources;
             (steps[first_fused].fused_end, steps[start].segment_fuses) = (Some(end + 1), true);
@@ -270,20 +277,15 @@ const fn close_segment(steps: &mut [Step], start: usize) -> usize {
 pub(crate) const fn is_independent_of(steps: &[Step], first: usize, at: usize) -> bool {
     let (first_peer, after_peers) = steps[at].peers;
     // A watcher needs the journal to itself, even beside a system that it is disjoint from.
-    let watches = steps[at].system.nature.watches || steps[first].system.nature.watches;
+    let watches = steps[at].system.flags.watches || steps[first].system.flags.watches;
     first_peer <= first && after_peers == at && !watches
 }
 
 /// The member that a leaf borrows, and whether the plan takes it for a writer.
 pub(crate) const fn borrowed(access: &Access) -> Option<(&MemberInfo, bool)> {
-    match access {
-        Access::Component { member, mode: Mode::Read, .. } => Some((member, false)),
-        Access::Component { member, mode: Mode::Write | Mode::Watch, .. }
-        | Access::Timers(member) => Some((member, true)),
-        Access::Event { member, send } => Some((member, *send)),
-        Access::Resource { member, write, .. } => Some((member, *write)),
-        _ => None,
-    }
+    let Some(MemberBorrow { member, write, part, .. }) = access.borrow() else { return None };
+    // A watcher opens the journal, which writes it.
+    Some((member, write || matches!(part, MemberPart::Journal)))
 }
 
 /// For each member, the first wave that may read it, and the first that may write it.
@@ -316,14 +318,14 @@ impl<const MEMBERS: usize> Waves<MEMBERS> {
             let system = steps[at].system;
             let mut wave = max(self.floor, self.earliest(system.access));
             wave = max(wave, if system.pinned { self.pinned } else { 0 });
-            wave = max(wave, if system.nature.spawns { self.spawned } else { 0 });
+            wave = max(wave, if system.flags.spawns { self.spawned } else { 0 });
             if let Some(guard) = steps[at].guard {
                 wave = max(wave, steps[guard].wave + 1);
             }
             if system.pinned {
                 self.pinned = wave;
             }
-            if system.nature.spawns {
+            if system.flags.spawns {
                 self.spawned = wave + 1;
             }
             steps[at].wave = wave;
@@ -363,19 +365,19 @@ impl<const MEMBERS: usize> Waves<MEMBERS> {
 /// Steps that are independent by their filters may have different rows of one block at once, so
 /// neither may touch the rows that it doesn't match.
 const fn share_blocks(steps: &mut [Step], start: usize, end: usize) {
-    let (mut tally, mut at) = (BorrowCounts::NONE, start);
+    let (mut counts, mut at) = (BorrowCounts::NONE, start);
     while at < end {
-        tally.add(steps[at].system.nature.borrowed, steps[at].system.nature.written);
+        counts.add(steps[at].system.flags.borrowed, steps[at].system.flags.written);
         at += 1;
     }
     while at > start {
         at -= 1;
-        steps[at].whole = Job::whole(steps[at].system.nature.borrowed & tally.aliased() == 0);
+        steps[at].whole = Job::whole(steps[at].system.flags.borrowed & counts.aliased() == 0);
     }
 }
 
 /// A stable counting sort. No wave is skipped or shared between segments, so `counts` has an
-/// untouched place for each.
+/// unused counter for each wave.
 const fn sort_by_wave(steps: &mut [Step], start: usize, end: usize, counts: &mut [usize]) {
     let mut at = start;
     while at < end {

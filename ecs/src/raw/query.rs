@@ -1,17 +1,19 @@
 //! [`Query`], and the ways to get one from a world.
 
-use core::fmt;
 use core::marker::PhantomData;
 use core::mem::transmute;
+use core::ops::Range;
+use core::{fmt, ptr};
 
 use super::blocks::{BlockData, Blocks, BlocksMut, RowRanges};
 use super::filter::{FilterIn, Only, QueryFilter};
 use super::iter::{Both, Iter, IterMut, Rows};
-use super::kernel::Each;
-use super::matcher::{Matcher, count};
+use super::kernel::{ForEach, visit_row};
+use super::matcher::{LiveLocation, Matcher, Matches};
 use super::schema::Schema;
 use super::span::{Candidates, Extent, Span, spread};
-use super::sweep::{Claim, sweep_world};
+use super::storage::Storage;
+use super::sweep::{SweepBounds, sweep_world};
 use super::term::{DataIn, QueryData, ReadOnly, Row, Viewable};
 use super::world::{Core, World};
 use crate::entity::Entity;
@@ -40,12 +42,12 @@ use crate::threads::Census;
 /// ```
 pub struct Query<'w, Q, F = ()> {
     pub(super) core: &'w Core,
-    /// A `fn() -> Both<Q, F>`, which gives a constant. Naming that would put bounds on this
+    /// A `fn() -> Both<Q, F>`, which gives a constant. Naming that type would put bounds on this
     /// type, and rustc would then refuse a wrong term at length before `#[system]` could do so briefly.
     matcher: fn(),
-    /// As for a [`Claim`].
+    /// As in [`SweepBounds`].
     whole_blocks: bool,
-    /// Whether it is a system's parameter, so that its tables stay as they are even after `'w`.
+    /// Whether the query is a system's parameter, so that its tables stay as they are even after `'w`.
     is_parameter: bool,
     terms: PhantomData<Invariant<(Q, F)>>,
 }
@@ -57,9 +59,9 @@ impl<S: Schema> World<S> {
     /// doesn't compile.
     #[inline]
     pub fn query<Q: DataIn<S>>(&mut self) -> Query<'_, Q> {
-        // Each method checks for itself, so that the error shows the line that called it.
+        // ForEach method checks for itself, so that the error shows the line that called it.
         const { emit_error(&check_query(Q::ACCESS)) };
-        // SAFETY: the world is borrowed mutably, and the terms don't alias.
+        // SAFETY: the world is borrowed mutably, and the check shows that the terms don't alias.
         unsafe { Query::new::<S>(&self.core, true) }
     }
 
@@ -67,7 +69,7 @@ impl<S: Schema> World<S> {
     #[inline]
     pub fn query_filtered<Q: DataIn<S>, F: FilterIn<S>>(&mut self) -> Query<'_, Q, F> {
         const { emit_error(&check_query(<(Q, Only<F>) as DataIn<S>>::ACCESS)) };
-        // SAFETY: the world is borrowed mutably, and the terms don't alias.
+        // SAFETY: the world is borrowed mutably, and the check shows that the terms don't alias.
         unsafe { Query::new::<S>(&self.core, true) }
     }
 
@@ -75,9 +77,9 @@ impl<S: Schema> World<S> {
     #[inline]
     pub fn query_one<Q: DataIn<S>>(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
         const { emit_error(&check_query(Q::ACCESS)) };
-        // SAFETY: the world is borrowed mutably, and the terms don't alias.
+        // SAFETY: the world is borrowed mutably, and the check shows that the terms don't alias.
         let (cursor, row) = unsafe { Query::<Q>::new::<S>(&self.core, true) }.find(entity)?;
-        // SAFETY: the row matches, and the world is borrowed mutably for as long.
+        // SAFETY: `find` gives a matching row, and the item keeps the world borrowed mutably.
         Some(unsafe { Q::item(cursor, row) })
     }
 
@@ -105,13 +107,13 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// from each entity that matches, and `Q` doesn't alias itself. With `whole_blocks`, nothing
     /// else borrows those components from the other rows of the query's tables, unless both only read.
     #[inline(always)]
-    pub(crate) unsafe fn new<S>(core: &'w Core, whole_blocks: bool) -> Self
+    pub(super) unsafe fn new<S>(core: &'w Core, whole_blocks: bool) -> Self
     where
         Q: DataIn<S>,
         F: FilterIn<S>,
     {
         let matcher: fn() -> Both<Q, F> = || (Q::MATCHER, F::MATCHER);
-        // SAFETY: function pointers have one size, and this one is called only as what it is.
+        // SAFETY: function pointers have one size, and this one is cast back before it is called.
         let matcher = unsafe { transmute::<fn() -> Both<Q, F>, fn()>(matcher) };
         let whole_blocks = whole_blocks && const { !Q::ACCESS.may_alias_in_a_block() };
         Self { core, matcher, whole_blocks, is_parameter: false, terms: PhantomData }
@@ -119,9 +121,9 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
 
     /// # Safety
     ///
-    /// It is lent to a system for one call, during which no row is added, removed or moved.
+    /// The query is a system's parameter for one call, during which no row is added, removed or moved.
     #[inline(always)]
-    pub(crate) unsafe fn into_parameter(self) -> Self {
+    pub(super) unsafe fn into_parameter(self) -> Self {
         Self { is_parameter: true, ..self }
     }
 
@@ -136,9 +138,14 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         unsafe { transmute::<fn(), fn() -> Both<Q, F>>(self.matcher)() }
     }
 
+    #[inline(always)]
+    pub(crate) fn matches(&self) -> Matches<'w, Both<Q, F>> {
+        Matches { storage: &self.core.storage, matcher: self.matcher() }
+    }
+
     /// The number of entities that match.
     pub fn count(&self) -> usize {
-        count(&self.core.storage, self.matcher())
+        self.matches().count()
     }
 
     /// Whether no entity matches.
@@ -235,7 +242,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// Calls `f` for each entity, with plain references, in a loop that the compiler can vectorise.
     #[inline]
     pub fn for_each(&mut self, f: impl FnMut(Q::Arg<'_>)) {
-        // SAFETY: the query is borrowed mutably.
+        // SAFETY: the query is borrowed mutably, and this is its only sweep.
         unsafe { self.sweep(Span::ALL, f) }
     }
 
@@ -244,13 +251,14 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// The query is borrowed mutably, and no other call has any of this span.
     #[inline(always)]
     unsafe fn sweep(&self, span: Span, mut f: impl FnMut(Q::Arg<'_>)) {
-        let claim = Claim { span, whole_blocks: self.whole_blocks };
-        let visit = Each(
+        let bounds = SweepBounds { span, whole_blocks: self.whole_blocks };
+        let visit = ForEach(
             #[inline(always)]
             move |(arg, ()): (Q::Arg<'_>, ())| f(arg),
         );
-        // SAFETY: the caller's promise, and that of `new`.
-        unsafe { sweep_world::<(Q, Only<F>), _>(self.core, self.matcher(), &claim, visit) }
+        // SAFETY: by the contract of `new`, the matcher is for this world, and the query may borrow the
+        // matching rows. No other sweep of the query has the rows of this span.
+        unsafe { sweep_world::<(Q, Only<F>), _>(self.core, self.matcher(), &bounds, visit) }
     }
 
     /// As [`for_each`](Self::for_each), spread over the current rayon pool if the work is
@@ -264,7 +272,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
             extent.blocks(),
             None,
             &mut |_| {},
-            &|_: usize, blocks: core::ops::Range<usize>| {
+            &|_: usize, blocks: Range<usize>| {
                 census.count_this_thread();
                 // SAFETY: the query is borrowed mutably, and each block is given out once.
                 extent.cut(blocks, usize::MAX, &mut |span| unsafe { self.sweep(span, &f) });
@@ -282,8 +290,8 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     where
         Q: BlockData,
     {
-        // SAFETY: it only reads, while the query is borrowed.
-        Blocks(unsafe { RowRanges::new(self.core, self.matcher(), false) })
+        // SAFETY: the matcher is for this world, and the slices only read while the query is borrowed.
+        Blocks(unsafe { RowRanges::new(self.core, self.matcher()) })
     }
 
     /// As [`blocks`](Self::blocks), with mutable slices for the terms that write.
@@ -307,8 +315,77 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     where
         Q: BlockData,
     {
-        // SAFETY: the query is borrowed mutably.
-        BlocksMut(unsafe { RowRanges::new(self.core, self.matcher(), true) })
+        // SAFETY: the matcher is for this world, and the slices keep the query borrowed mutably.
+        BlocksMut(unsafe { RowRanges::new(self.core, self.matcher()) })
+    }
+}
+
+/// Passes a query's entities to functions, in whatever order its user chooses.
+pub struct RowVisitor<'q, Q: QueryData, F: QueryFilter> {
+    storage: &'q Storage,
+    matcher: Both<Q, F>,
+    /// The last table that had a match, and its cursor.
+    table: usize,
+    cursor: Q::Cursor,
+}
+
+impl<'q, Q: QueryData, F: QueryFilter> RowVisitor<'q, Q, F> {
+    #[inline(always)]
+    pub fn new(query: &'q mut Query<'_, Q, F>) -> Self {
+        let (storage, matcher) = (&query.core.storage, query.matcher());
+        Self { storage, matcher, table: usize::MAX, cursor: Q::cursor(matcher.0, storage, 0) }
+    }
+
+    #[inline(always)]
+    pub fn matches(&self) -> Matches<'q, Both<Q, F>> {
+        Matches { storage: self.storage, matcher: self.matcher }
+    }
+
+    /// The entity's row and its table's cursor, if the entity matches.
+    #[inline(always)]
+    fn matched(
+        &mut self,
+        LiveLocation(storage, at): LiveLocation<'q>,
+    ) -> Option<(Q::Cursor, Row<'q>)> {
+        assert!(ptr::eq(storage, self.storage));
+        if Both::<Q, F>::BY_ROW || at.table != self.table {
+            if !Both::<Q, F>::BY_ROW {
+                core::hint::cold_path();
+            }
+            if !self.matcher.matches(storage, at) {
+                return None;
+            }
+            (self.table, self.cursor) = (at.table, Q::cursor(self.matcher.0, storage, at.table));
+        }
+        Some((self.cursor, Row::at(storage, at)))
+    }
+
+    /// Calls `f` for an entity, if that matches.
+    #[inline(always)]
+    pub fn visit<R>(&mut self, at: LiveLocation<'q>, f: impl FnOnce(Q::Arg<'_>) -> R) -> Option<R> {
+        let (cursor, row) = self.matched(at)?;
+        // SAFETY: the row matches, and the cursor is for its table. The visitor borrows its query
+        // mutably, and is itself borrowed mutably for the call.
+        Some(unsafe { visit_row::<Q, R>(cursor, row, f) })
+    }
+
+    /// Calls `f` for two entities, if they differ and both match.
+    #[inline(always)]
+    pub fn visit_two(
+        &mut self,
+        [a, b]: [LiveLocation<'q>; 2],
+        f: impl FnOnce(Q::Arg<'_>, Q::Arg<'_>),
+    ) {
+        if let (Some(one), Some(other), true) =
+            (self.matched(a), self.matched(b), a.index() != b.index())
+        {
+            // SAFETY: as in `visit`, for each of two different rows. A term writes only its own row.
+            unsafe {
+                visit_row::<Q, _>(one.0, one.1, |a| {
+                    visit_row::<Q, _>(other.0, other.1, |b| f(a, b))
+                });
+            }
+        }
     }
 }
 

@@ -208,6 +208,7 @@ impl<B> Slicer<'_, B> {
 #[doc(hidden)]
 pub trait Borrow: sealed::SealedBorrow + 'static {
     type Slice<'a, T: 'static>;
+    const MUTABLE: bool;
 
     /// # Safety
     ///
@@ -226,6 +227,7 @@ pub struct Unique;
 
 impl Borrow for Shared {
     type Slice<'a, T: 'static> = &'a [T];
+    const MUTABLE: bool = false;
 
     #[inline]
     unsafe fn slice<'a, T: 'static>(first: *mut T, len: usize) -> &'a [T] {
@@ -236,6 +238,7 @@ impl Borrow for Shared {
 
 impl Borrow for Unique {
     type Slice<'a, T: 'static> = &'a mut [T];
+    const MUTABLE: bool = true;
 
     #[inline]
     unsafe fn slice<'a, T: 'static>(first: *mut T, len: usize) -> &'a mut [T] {

@@ -25,13 +25,13 @@ impl Span {
     pub const ALL: Self =
         Self { first_table: 0, last_table: usize::MAX, first_row: 0, end_row: usize::MAX };
 
-    /// The table and as many rows again after it, if it is a piece of one table. They may not exist.
+    /// For a piece of one table: that table, and as many rows again after the piece. Those rows may not exist.
     pub fn following(&self) -> Option<(usize, Range<usize>)> {
         let end = self.end_row.checked_add(self.end_row - self.first_row)?;
         Some((self.first_table, self.end_row..end))
     }
 
-    /// Which of a table's `len` rows are in it.
+    /// Which of a table's `len` rows are in the span.
     #[inline(always)]
     pub(super) fn rows(&self, len: usize) -> Range<usize> {
         self.first_row..if self.end_row < len { self.end_row } else { len }
@@ -66,12 +66,12 @@ impl Candidates {
 /// All the candidates of one query, or of several that no list drives.
 #[derive(Clone, Copy)]
 pub struct Extent<'a> {
-    pub storage: &'a Storage,
-    pub candidates: &'a (dyn Fn(usize) -> Candidates + Sync),
+    pub(super) storage: &'a Storage,
+    pub(super) candidates: &'a (dyn Fn(usize) -> Candidates + Sync),
 }
 
 impl Extent<'_> {
-    /// Each table that has candidates, with its number of blocks.
+    /// ForEach table that has candidates, with its number of blocks.
     fn tables(self) -> impl Iterator<Item = (usize, usize)> {
         let tables = self.storage.tables();
         let list = if let Candidates::List(len) = (self.candidates)(0) { len } else { 0 };
@@ -131,7 +131,7 @@ impl<F: Fn(usize, Range<usize>) + Shareable> ChunkWork for F {}
 /// Does the work of `blocks` blocks, on several threads if that pays, and returns the
 /// time spent on all of them. `prepare` learns the number of chunks before a second starts.
 ///
-/// Each block is passed to `work` once. The blocks of a lower chunk come earlier, and the calls for
+/// ForEach block is passed to `work` once. The blocks of a lower chunk come earlier, and the calls for
 /// one chunk are in order and never overlap.
 pub(super) fn spread(
     threading: Threading,

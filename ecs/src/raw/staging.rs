@@ -52,7 +52,7 @@ impl StagedItem {
         Self { ordinal: 0, words: [Word::uninit(); WORDS] }
     }
 
-    /// Stores it as a lane of a buffer, and returns zero if there was no item.
+    /// Stores the item as a lane of a buffer, and returns zero if there was no item.
     #[inline(always)]
     pub fn store(&self, buffer: &mut StagingBuffer, lane: usize) -> u32 {
         // Spelled out, so that the words which are never written are dropped before vectorising.
@@ -66,16 +66,16 @@ impl StagedItem {
 
     /// # Safety
     ///
-    /// It holds an item of this queue.
+    /// The words hold an item of this queue.
     #[inline(always)]
     unsafe fn push_to<Q: ItemQueue>(self, queue: &mut Q, first: u64, lane: usize) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the words hold an item of this type, which needs no drop and is pushed only once.
         let item = unsafe { self.words.as_ptr().cast::<Q::Item>().read_unaligned() };
         queue.accept(first + ((lane as u64) << ROW_SHIFT) + u64::from(self.ordinal), item);
     }
 }
 
-/// One parameter's items from the rows of a block. Any bytes are a valid one. It is aligned
+/// One parameter's items from the rows of a block. Any bytes are a valid buffer. It is aligned
 /// for vector stores.
 #[repr(C, align(32))]
 pub struct StagingBuffer {
@@ -101,7 +101,7 @@ impl StagingBuffer {
     ///
     /// # Safety
     ///
-    /// Both hold items of this queue, and `end` is the current row or the block's length.
+    /// The buffer and `last` hold items of this queue, and `end` is the current row or the block's length.
     #[inline(never)]
     unsafe fn drain<Q: ItemQueue>(
         &mut self,
@@ -110,7 +110,8 @@ impl StagingBuffer {
         end: usize,
         last: StagedItem,
     ) {
-        // SAFETY: the caller's promise, and invariants 2 and 3.
+        // SAFETY: `drained` and the lanes before `end` are initialised (3), and a nonzero ordinal marks an
+        // item (2), which is of this queue.
         unsafe {
             for lane in self.drained.assume_init()..end.min(BLOCK) {
                 let ordinal = self.ordinals[lane].assume_init();
@@ -182,12 +183,12 @@ pub struct StagingSlot<'a> {
 }
 
 /// The end of a parameter's queue that its system sends to.
-pub struct Outlet<'a, Q> {
+pub struct QueueWriter<'a, Q> {
     queue: &'a mut Q,
     slot: Option<StagingSlot<'a>>,
 }
 
-impl<'a, Q> Outlet<'a, Q> {
+impl<'a, Q> QueueWriter<'a, Q> {
     /// # Safety
     ///
     /// The slot is drained only into a queue of type `Q` (invariant 1).
@@ -197,7 +198,7 @@ impl<'a, Q> Outlet<'a, Q> {
     }
 }
 
-impl<Q: ItemQueue> Outlet<'_, Q> {
+impl<Q: ItemQueue> QueueWriter<'_, Q> {
     pub fn queue(&self) -> &Q {
         self.queue
     }
@@ -210,7 +211,7 @@ impl<Q: ItemQueue> Outlet<'_, Q> {
             return self.queue.accept(row + ordinal, item);
         };
         if slot.pending.ordinal != 0 {
-            // SAFETY: invariant 1, and the lane is the current row.
+            // SAFETY: the slot has only items of this queue (1), and its lane is the current row.
             unsafe { slot.buffer.drain(self.queue, slot.first, slot.lane, *slot.pending) };
         }
         slot.pending.ordinal = ordinal as u32;
@@ -239,7 +240,7 @@ impl<'a> Staged<'a> {
     ///
     /// # Safety
     ///
-    /// Every [`Outlet`] for that slot had a queue of type `Q` (invariant 1).
+    /// Every [`QueueWriter`] for that slot had a queue of type `Q` (invariant 1).
     #[inline(always)]
     pub(super) unsafe fn take<Q>(&mut self) -> Option<StagedItems<'a, Q>> {
         let Self { first, rows, .. } = *self;

@@ -23,7 +23,7 @@ impl<P: SystemParam> Default for FunctionState<P> {
 /// Only the first chunk has anything that lasts.
 impl<P: SystemParam<State: Clone>> Clone for FunctionState<P> {
     fn clone(&self) -> Self {
-        let chunk = ChunkState { state: self.lasting().clone(), issued: Cell::new(0) };
+        let chunk = ChunkState { state: self.lasting().clone(), command_count: Cell::new(0) };
         Self(ChunkStates { first: UnsafeCell::new(chunk), more: Vec::new() })
     }
 
@@ -34,19 +34,19 @@ impl<P: SystemParam<State: Clone>> Clone for FunctionState<P> {
 
 impl<P: SystemParam> FunctionState<P> {
     fn lasting(&self) -> &P::State {
-        // SAFETY: a chunk is written only while its schedule is borrowed mutably.
+        // SAFETY: a chunk's state is written only while its schedule is borrowed mutably.
         unsafe { &(*self.0.first.get()).state }
     }
 
     pub(crate) fn with_input(input: P::Input) -> Self {
         let mut state = Self::default();
-        P::give(&mut state.0.first.get_mut().state, input);
+        P::set_input(&mut state.0.first.get_mut().state, input);
         state
     }
 }
 
 /// A system that is spread over threads has no `Local`, only queues. Each chunk of its rows
-/// gets a chunk of its own, and the chunks are applied in order.
+/// gets a state of its own, and those states are applied in order.
 pub(super) struct ChunkStates<T> {
     first: UnsafeCell<ChunkState<T>>,
     more: Vec<UnsafeCell<ChunkState<T>>>,
@@ -55,8 +55,8 @@ pub(super) struct ChunkStates<T> {
 #[derive(Default)]
 pub(super) struct ChunkState<T> {
     pub(super) state: T,
-    /// The number of its latest command.
-    pub(super) issued: Cell<u64>,
+    /// The number of the chunk's latest command.
+    pub(super) command_count: Cell<u64>,
 }
 
 impl<T: Default> ChunkStates<T> {
@@ -64,17 +64,19 @@ impl<T: Default> ChunkStates<T> {
     ///
     /// `chunks` points at a `Self` that nothing else is using.
     pub(super) unsafe fn prepare(chunks: *mut u8, count: usize) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the pointer is to a `Self`, which nothing else is using.
         let more = unsafe { &mut (*chunks.cast::<Self>()).more };
         more.resize_with(more.len().max(count.saturating_sub(1)), UnsafeCell::default);
     }
 
     /// # Safety
     ///
-    /// `chunks` points at a `Self` that was prepared for this chunk, whose chunk is the caller's.
+    /// `chunks` points at a `Self` that has been prepared for this chunk, and nothing else is using
+    /// that chunk's state.
     #[inline(always)]
     pub(super) unsafe fn get<'a>(chunks: *mut u8, chunk: usize) -> &'a mut ChunkState<T> {
-        // SAFETY: the caller's promise. With no bounds check, a chunk that is unused costs nothing.
+        // SAFETY: `prepare` has made a state for this chunk, in a cell that only the caller uses.
+        // With no bounds check, a state that the system doesn't use costs nothing.
         unsafe {
             let chunks = &*chunks.cast::<Self>();
             &mut *if chunk == 0 { &chunks.first } else { chunks.more.get_unchecked(chunk - 1) }
@@ -110,11 +112,11 @@ pub(super) unsafe fn run_phase<S: Schema, P: ParamIn<S>>(
     loop {
         for chunk in chunks.iter_mut() {
             if matches!(phase, Phase::World(WorldPhase::Apply | WorldPhase::Discard)) {
-                chunk.issued.set(0);
+                chunk.command_count.set(0);
             }
             lifecycle.writers = 0;
             loop {
-                P::apply(&mut chunk.state, &mut lifecycle);
+                P::run_phase(&mut chunk.state, &mut lifecycle);
                 if !lifecycle.report.order.advance() {
                     break;
                 }

@@ -20,7 +20,7 @@ use core::cell::UnsafeCell;
 
 use super::column::ComponentInfo;
 use super::store::{Store, Table, TableEdge, Tables};
-use crate::collections::{End, Graph, set_bits};
+use crate::collections::{BorrowLog, End, Graph, set_bits};
 use crate::entity::{Allocator, Entity, Location, Slots, Spawned};
 use crate::error::Error;
 use crate::meta::{Linking, Rules};
@@ -39,6 +39,8 @@ pub struct Storage {
     pub(super) cascading: Vec<Entity>,
     /// In a cell for `Spawn`, which reserves handles while other systems run.
     pub(super) allocator: UnsafeCell<Allocator>,
+    /// The indices of the resources that systems have borrowed.
+    pub(super) resource_borrows: BorrowLog,
 }
 
 // SAFETY: the tables only point at the stores' columns, and stores are `Send`.
@@ -62,6 +64,7 @@ impl Storage {
             last_despawned: (!0, 0),
             cascading: Vec::new(),
             allocator: UnsafeCell::default(),
+            resource_borrows: BorrowLog::default(),
         }
     }
 

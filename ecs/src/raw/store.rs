@@ -13,7 +13,7 @@ use super::column::{Column, ComponentInfo, MoveRow, RetireRow, Tracker};
 use super::component::Component;
 use super::layout::ColumnLayout;
 use super::scalars::Address;
-use crate::collections::{BLOCK, Dirty, Graph, SparseSet, ValueIndex};
+use crate::collections::{BLOCK, BorrowLog, Dirty, Graph, SparseSet, ValueIndex};
 use crate::entity::Location;
 
 /// One component's columns, by table. A sparse component has just one, filed as table 0,
@@ -34,6 +34,8 @@ pub struct Store {
     pub(super) links: Option<Box<Graph>>,
     /// This store's bit in [`Table::sparse_hints`](super::Table).
     pub(super) sparse_hint: u64,
+    /// The entities whose value a query has borrowed, grouped by table.
+    pub(super) borrows: BorrowLog,
 }
 
 // SAFETY: a store owns its columns, and components are `Send + Sync`.
@@ -54,6 +56,7 @@ impl Store {
             index: info.role.is_indexed().then(Box::default),
             links: info.role.linking().map(|linking| Box::new(Graph::new(linking.many_targets))),
             sparse_hint,
+            borrows: BorrowLog::default(),
         };
         if info.sparse {
             store.add_column(0);

@@ -5,7 +5,7 @@ use core::ptr;
 use super::kernel::{
     BlockKernel, BlockRows, Visit, for_each_kernel, gains_from_tuning, kind, visit_row,
 };
-use super::matcher::{Block, MatchedTables, Matcher};
+use super::matcher::{Block, Matcher};
 use super::span::Span;
 use super::storage::Storage;
 use super::store::Table;
@@ -17,16 +17,16 @@ use crate::entity::Location;
 /// With fewer matches than this, a block's rows are visited one by one.
 const FEWEST_FOR_A_MASK: u32 = 12;
 
-/// What one call of a sweep may touch.
+/// The rows that one call of a sweep may borrow.
 #[derive(Clone, Copy)]
-pub struct Claim {
-    pub span: Span,
-    /// Whether it may load and store the rows that don't match, in a block where some do. It
-    /// may not if another borrow can have those rows at the same time.
-    pub whole_blocks: bool,
+pub struct SweepBounds {
+    pub(super) span: Span,
+    /// Whether the sweep may load and store the rows that don't match, in a block where some do.
+    /// This is false if another borrow can have those rows at the same time.
+    pub(super) whole_blocks: bool,
 }
 
-/// Whether full blocks get a loop of their own. That would only slow a debug build down.
+/// Whether full blocks get a loop of their own. A second loop would only slow a debug build down.
 const HAS_FULL_LOOP: bool = !cfg!(debug_assertions);
 
 /// Runs `$body` for each block of some rows, which are within `$entities` and end with a block or
@@ -37,7 +37,7 @@ macro_rules! for_each_block {
         if const { HAS_FULL_LOOP } {
             const $kind: u8 = kind::FULL;
             while number < $rows.end / BLOCK {
-                // SAFETY: the block ends within the rows.
+                // SAFETY: the block ends within the rows, which are within the entities.
                 let entities = unsafe { $entities.get_unchecked(number * BLOCK..(number + 1) * BLOCK) };
                 let $block = Block { table: $table, number, entities };
                 $body
@@ -46,7 +46,7 @@ macro_rules! for_each_block {
         }
         while number * BLOCK < $rows.end {
             const $kind: u8 = kind::PLAIN;
-            // SAFETY: the block starts within the rows.
+            // SAFETY: the block starts within the rows, which are within the entities.
             let $block = unsafe { Block::at($table, $entities, number * BLOCK) };
             $body
             if const { HAS_FULL_LOOP } {
@@ -57,21 +57,21 @@ macro_rules! for_each_block {
     };
 }
 
-/// Lends every matching row of a span to `visit`, in order.
+/// Passes every matching row of a span to `visit`, in order.
 ///
 /// # Safety
 ///
-/// The matcher is that of `Q` in this world. Within the claim, the caller may borrow what `Q`
+/// The matcher is that of `Q` in this world. Within the bounds, the caller may borrow what `Q`
 /// does from each row that matches.
 #[inline(always)]
-pub unsafe fn sweep<Q: QueryData, V: Visit<Q>>(
+pub(super) unsafe fn sweep<Q: QueryData, V: Visit<Q>>(
     kernel: impl BlockKernel,
     storage: &Storage,
     matcher: Q::Matcher,
-    claim: &Claim,
+    bounds: &SweepBounds,
     visit: &mut V,
 ) {
-    let span = claim.span;
+    let span = bounds.span;
     if const { Q::Matcher::DRIVEN } {
         let candidates = matcher.driver(storage).unwrap_or_default();
         let rows = span.rows(candidates.len());
@@ -84,14 +84,16 @@ pub unsafe fn sweep<Q: QueryData, V: Visit<Q>>(
                     matching: block.occupied(),
                     generations: ptr::null(),
                 };
-                // SAFETY: the set is all that is asked for, so each of its rows matches.
+                // SAFETY: the query tests only for this sparse set, so each row of the set matches. The
+                // rows are within the bounds, so they may be borrowed.
                 unsafe { kernel.visit_block::<Q, V, { KIND | kind::DENSE }>(cursor, lanes, visit) };
             });
         } else {
             for &index in &candidates[rows] {
                 let at = storage.slots.place(index);
                 if matcher.matches(storage, at) {
-                    // SAFETY: the row matches.
+                    // SAFETY: the cursor is for the row's table, and the row matches. A list has an entity
+                    // only once, so no other span has this row.
                     unsafe {
                         visit_alone(storage, Q::cursor(matcher, storage, at.table), at, visit)
                     };
@@ -112,24 +114,31 @@ pub unsafe fn sweep<Q: QueryData, V: Visit<Q>>(
             if id > last {
                 return;
             }
-            // SAFETY: `last` is a table, and there is always table 0.
+            // SAFETY: `id` is at most `last`, which is at most the last table's number.
             let table = unsafe { tables.get_unchecked(id) };
             let entities = table.entities.as_slice();
             let rows = span.rows(entities.len());
-            // SAFETY: the table matches.
+            // SAFETY: `tables` gave this table's bit, so the table has each column that `Q` needs.
             let cursor = unsafe { Q::matched_cursor(matcher, storage, id) };
             if const { Q::Matcher::BY_ROW } {
                 for start in rows.step_by(BLOCK) {
-                    // SAFETY: the start is within the table, and the rest is the caller's promise.
+                    // SAFETY: `rows` is within the table and the bounds, and the cursor is for this table.
                     unsafe {
                         let all = all_lanes::<Q, V>(storage, table, Block::at(id, entities, start));
-                        sift::<Q, V>(kernel, matcher, cursor, all, claim.whole_blocks, visit);
+                        visit_filtered_block::<Q, V>(
+                            kernel,
+                            matcher,
+                            cursor,
+                            all,
+                            bounds.whole_blocks,
+                            visit,
+                        );
                     }
                 }
             } else {
                 for_each_block!(id, entities, rows, |block, KIND| {
                     let all = all_lanes::<Q, V>(storage, table, block);
-                    // SAFETY: every row of the table matches.
+                    // SAFETY: without `BY_ROW`, every row of the table matches. The block is within the bounds.
                     unsafe { kernel.visit_block::<Q, V, KIND>(cursor, all, visit) };
                 });
             }
@@ -150,58 +159,45 @@ fn all_lanes<'w, Q: QueryData, V: Visit<Q>>(
     BlockRows { storage, block, matching: block.occupied(), generations }
 }
 
-/// Shows a visitor one row, outside the kernel.
+/// Passes one row to a visitor, outside the kernel.
 ///
 /// # Safety
 ///
 /// As for the methods of [`QueryData`].
 #[inline(always)]
-pub unsafe fn visit_alone<Q: QueryData, V: Visit<Q>>(
+pub(super) unsafe fn visit_alone<Q: QueryData, V: Visit<Q>>(
     storage: &Storage,
     cursor: Q::Cursor,
     at: Location,
     visit: &mut V,
 ) {
-    // SAFETY: the caller's promise.
+    // SAFETY: `visit_row` has the contract of this function, and gets the same cursor and row.
     let outcome = unsafe {
         visit_row::<Q, _>(
             cursor,
             Row::at(storage, at),
             #[inline(always)]
-            |arg| visit.one(arg),
+            |arg| visit.visit(arg),
         )
     };
-    visit.settle(outcome, &at.index);
+    visit.finish_row(outcome, &at.index);
 }
 
-/// Lends one entity to `visit`.
+/// Passes one entity's terms to `visit`.
 ///
 /// # Safety
 ///
 /// As for [`sweep`], and the entity has what `Q` needs.
 #[inline(always)]
-pub unsafe fn visit_one<Q: QueryData, R>(
+pub(super) unsafe fn visit_one<Q: QueryData, R>(
     storage: &Storage,
     matcher: Q::Matcher,
     at: Location,
     visit: impl FnOnce(Q::Arg<'_>) -> R,
 ) -> R {
     let cursor = Q::cursor(matcher, storage, at.table);
-    // SAFETY: the caller's promise.
+    // SAFETY: the cursor is for the entity's table, and the entity matches and may be borrowed.
     unsafe { visit_row::<Q, R>(cursor, Row::at(storage, at), visit) }
-}
-
-/// Gives `found` the index of each entity that matches, in the order of a sweep.
-pub fn for_each_match<M: Matcher>(storage: &Storage, matcher: M, found: &mut dyn FnMut(u32)) {
-    let mut sift = |candidates: &[u32]| {
-        let matches =
-            |&index: &u32| !M::BY_ROW || matcher.matches(storage, storage.slots.place(index));
-        candidates.iter().copied().filter(matches).for_each(&mut *found);
-    };
-    match matcher.driver(storage) {
-        Some(candidates) => sift(candidates),
-        None => MatchedTables::new(storage, matcher).for_each(|(_, entities)| sift(entities)),
-    }
 }
 
 /// Visits a block in which only some rows may match.
@@ -210,7 +206,7 @@ pub fn for_each_match<M: Matcher>(storage: &Storage, matcher: M, found: &mut dyn
 ///
 /// As for [`sweep`], and the cursor is that of the block's table.
 #[inline(always)]
-unsafe fn sift<Q: QueryData, V: Visit<Q>>(
+unsafe fn visit_filtered_block<Q: QueryData, V: Visit<Q>>(
     kernel: impl BlockKernel,
     matcher: Q::Matcher,
     cursor: Q::Cursor,
@@ -227,7 +223,7 @@ unsafe fn sift<Q: QueryData, V: Visit<Q>>(
     let has_every_row = whole_blocks || matching == all.matching;
     if has_every_row && matching.count_ones() >= FEWEST_FOR_A_MASK {
         let lanes = BlockRows { matching, ..all };
-        // SAFETY: the claim covers any rows that don't match.
+        // SAFETY: `matching` is exact, and the bounds allow the loads and stores of any other rows.
         return unsafe {
             if const { HAS_FULL_LOOP } && block.entities.len() == BLOCK {
                 kernel.visit_block::<Q, V, { kind::MASKED | kind::FULL }>(cursor, lanes, visit)
@@ -239,7 +235,7 @@ unsafe fn sift<Q: QueryData, V: Visit<Q>>(
     for lane in set_bits(matching) {
         let row = block.number * BLOCK + lane;
         let at = Location { index: block.entities[lane], table: block.table, row };
-        // SAFETY: the row matches, and no reference covers the others.
+        // SAFETY: the row matches, and `visit_alone` touches no other row.
         unsafe { visit_alone(storage, cursor, at, visit) };
     }
 }
@@ -248,27 +244,28 @@ for_each_kernel! {
     unsafe fn sweep_with[Q: QueryData, V: Visit<Q>](
         storage: &Storage,
         matcher: Q::Matcher,
-        claim: &Claim,
+        bounds: &SweepBounds,
         visit: V,
     ),
-    // SAFETY: the caller's promise.
-    |kernel| unsafe { sweep::<Q, V>(kernel, storage, matcher, claim, &mut { visit }) }
+    // SAFETY: only `sweep_world` calls this function, under the contract of `sweep`.
+    |kernel| unsafe { sweep::<Q, V>(kernel, storage, matcher, bounds, &mut { visit }) }
 }
 
 /// As [`sweep`], on the kernel that the world's settings choose.
 #[inline]
-pub unsafe fn sweep_world<Q: QueryData, V: Visit<Q>>(
+pub(super) unsafe fn sweep_world<Q: QueryData, V: Visit<Q>>(
     core: &Core,
     matcher: Q::Matcher,
-    claim: &Claim,
+    bounds: &SweepBounds,
     visit: V,
 ) {
-    // SAFETY: the caller's promise, and the settings vouch for the processor.
+    // SAFETY: the contract of `sweep` holds, and the settings choose the tuned kernel only on a
+    // processor that has its instructions.
     unsafe {
         if const { gains_from_tuning::<Q>() } && core.settings.tuned() {
-            sweep_with::tuned::<Q, V>(&core.storage, matcher, claim, visit);
+            sweep_with::tuned::<Q, V>(&core.storage, matcher, bounds, visit);
         } else {
-            sweep_with::portable::<Q, V>(&core.storage, matcher, claim, visit);
+            sweep_with::portable::<Q, V>(&core.storage, matcher, bounds, visit);
         }
     }
 }

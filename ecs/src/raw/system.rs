@@ -3,79 +3,87 @@
 use alloc::boxed::Box;
 use core::ptr;
 
-use super::call::{
-    Call, Declaration, Failed, Failure, Function, Job, needs_generations, run_one, test,
-};
+use super::call::{Call, Failed, Failure, Function, Job, needs_generations, run_one, test};
 use super::context::{Phase, WorldCell};
 use super::kernel::gains_from_tuning;
-use super::matcher::Matcher;
+use super::matcher::{Matcher, Matches};
 use super::param::{ParamIn, SystemParam};
 use super::schema::{Listing, Schema};
 use super::span::Candidates;
 use super::state::{ChunkStates, run_phase};
 use super::storage::Storage;
-use super::sweep::for_each_match;
 use super::term::QueryData;
 use super::world::Core;
 use crate::entity::Location;
 use crate::facts::{FactRecord, KeepAlive, embed, in_release, reference_loop};
-use crate::meta::{Access, Diagnostic, Mode, Rule, SystemFlags, check_system, each};
+use crate::meta::{Access, Declaration, Diagnostic, Mode, Rule, SystemFlags, check_system, each};
 use crate::progress::Report;
 
-type Run = unsafe fn(*mut u8, WorldCell<'_>, &Job) -> Failed;
+type RunJob = unsafe fn(*mut u8, WorldCell<'_>, &Job) -> Failed;
 
 /// What a schedule's constant table holds for one system.
 ///
-/// The functions take its [`FunctionState`], and the core of a world of the schema that it
-/// was made for. `check_system` must have passed.
+/// Its `unsafe fn`s have the contract at the top of `call.rs`, for the schema that it was made for.
 pub struct SystemInfo {
-    pub(crate) declaration: Declaration,
-    pub(crate) access: &'static Access,
-    pub(crate) nature: SystemFlags,
-    /// Whether it must run on the calling thread, in order with the others that must.
-    pub(crate) pinned: bool,
-    /// Runs one job. The caller may borrow what `access` says.
-    /// It is indexed by whether the world's settings choose the tuned kernel.
-    pub(super) run: [Run; 2],
-    /// Where its rows are, for 64 tables at a time.
+    pub(super) declaration: Declaration,
+    pub(super) access: &'static Access,
+    pub(super) flags: SystemFlags,
+    /// Whether the system must run on the calling thread, in order with the other pinned systems.
+    pub(super) pinned: bool,
+    /// Runs one job: on the portable kernel, and on the tuned one.
+    pub(super) run: [RunJob; 2],
+    /// Where the system's rows are, for 64 tables at a time.
     pub(super) candidates: fn(&Storage, usize) -> Candidates,
-    /// For a system whose rows can be spread over threads: makes room for this many chunks.
+    /// For a system whose rows can be spread over threads: prepares the state for this many chunks.
     pub(super) spreading: Option<unsafe fn(*mut u8, usize)>,
-    /// Whether it can share a pass over the entities with the systems next to it.
-    pub(crate) fuses: bool,
-    /// Whether its tables must [cache their generations](Storage::cache_generations) before it runs.
-    pub(crate) needs_generations: bool,
+    /// Whether the system can share a pass over the entities with its neighbours.
+    pub(super) fuses: bool,
+    /// Whether the system's tables must [cache their generations](Storage::cache_generations) before it runs.
+    pub(super) needs_generations: bool,
     /// For a system with commands, events or changes.
-    pub(super) apply: Option<RunPhase>,
+    pub(super) run_phase: Option<RunPhase>,
     /// For a condition.
     pub(super) test: Option<unsafe fn(*mut u8, WorldCell<'_>) -> bool>,
-    pub(crate) per_entity: bool,
+    pub(super) per_entity: bool,
     _facts: Option<KeepAlive>,
 }
 
-/// Takes a system's parameters through one phase. The caller has as much of the world as that
-/// says, and it is the world that they last ran on.
+/// Takes a system's parameters through one phase. The caller may borrow as much of the world as
+/// the phase says.
 type RunPhase = unsafe fn(*mut u8, WorldCell<'_>, Phase, &mut Report);
 
-/// A for-each system, an entity at a time. It is apart from [`SystemInfo`] so that its code is
-/// built only for a system that has a budget.
+/// The calls of a for-each system that take an entity at a time. They are kept outside
+/// [`SystemInfo`] so that their code is built only for a system that has a budget.
 #[derive(Clone, Copy)]
-pub struct Stepwise {
+pub struct PerEntityCalls {
     pub(super) for_each_match: fn(&Core, &mut dyn FnMut(u32)),
     /// The entity must have what the system's terms need.
     pub(super) run: unsafe fn(*mut u8, WorldCell<'_>, Location) -> Option<Box<Failure>>,
 }
 
-impl Stepwise {
+impl PerEntityCalls {
     pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
         Self {
-            for_each_match: |core, found| for_each_match(&core.storage, F::Params::MATCHER, found),
+            for_each_match: |core, found| {
+                Matches { storage: &core.storage, matcher: F::Params::MATCHER }.for_each(found)
+            },
             run: run_one::<S, F::Params, F>,
         }
     }
 }
 
 impl SystemInfo {
+    getters!(access: &'static Access, pinned: bool, per_entity: bool);
+
+    pub(crate) const fn declaration(&self) -> &Declaration {
+        &self.declaration
+    }
+
+    #[inline(always)]
+    pub(crate) const fn flags(&self) -> &SystemFlags {
+        &self.flags
+    }
+
     /// The first mistake in the system's signature, for a schema with these rules.
     pub(crate) const fn check(&self, rules: &[Rule]) -> Option<Diagnostic> {
         check_system(self.declaration.name, self.declaration.parameters, self.access, rules)
@@ -92,7 +100,7 @@ impl SystemInfo {
     }
 
     /// Fills a constant table until its real entries are known.
-    pub(crate) const IDLE: Self = Self {
+    pub(super) const IDLE: Self = Self {
         declaration: Declaration {
             name: "",
             module: "",
@@ -105,14 +113,14 @@ impl SystemInfo {
             returns: None,
         },
         access: Access::NOTHING,
-        nature: SystemFlags::of(Access::NOTHING),
+        flags: SystemFlags::of(Access::NOTHING),
         pinned: true,
         run: [|_, _, _| None; 2],
         candidates: |_, _| Candidates::Tables(0),
         spreading: None,
         fuses: false,
         needs_generations: false,
-        apply: None,
+        run_phase: None,
         test: None,
         per_entity: false,
         _facts: None,
@@ -120,20 +128,20 @@ impl SystemInfo {
 
     pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
         let declaration = F::DECLARATION;
-        let nature = SystemFlags::of(F::Params::ACCESS);
-        // One that writes nothing is there for its side effects.
-        let pinned = declaration.main_thread || nature.main_thread || !nature.writes;
+        let flags = SystemFlags::of(F::Params::ACCESS);
+        // A system that writes nothing is there for its side effects.
+        let pinned = declaration.main_thread || flags.main_thread || !flags.writes;
         let per_entity = <F::Params as SystemParam>::Data::PER_ENTITY;
-        let spreads = per_entity && !(pinned || declaration.serial || nature.ordered);
+        let spreads = per_entity && !(pinned || declaration.serial || flags.ordered);
         let is_driven = <<F::Params as SystemParam>::Data as QueryData>::Matcher::DRIVEN;
         let prepare = ChunkStates::<<F::Params as SystemParam>::State>::prepare;
-        let portable: Run = F::portable::<Call<S, F>>;
+        let portable: RunJob = F::portable::<Call<S, F>>;
         let is_tuned = gains_from_tuning::<<F::Params as SystemParam>::Data>()
             && (per_entity || declaration.loops);
         Self {
             declaration,
             access: F::Params::ACCESS,
-            nature,
+            flags,
             pinned,
             run: [portable, if is_tuned { F::tuned::<Call<S, F>> } else { portable }],
             candidates: match per_entity {
@@ -141,9 +149,9 @@ impl SystemInfo {
                 false => Self::IDLE.candidates,
             },
             spreading: if spreads { Some(prepare) } else { None },
-            fuses: spreads && !(is_driven || nature.reaches_others || nature.follows),
-            needs_generations: needs_generations::<S, F::Params>(nature.staged),
-            apply: if nature.defers || nature.follows {
+            fuses: spreads && !(is_driven || flags.reaches_others || flags.follows),
+            needs_generations: needs_generations::<S, F::Params>(flags.staged),
+            run_phase: if flags.defers || flags.follows {
                 Some(run_phase::<S, F::Params>)
             } else {
                 None
@@ -181,11 +189,11 @@ const fn record(system: &SystemInfo, modules: &[&Listing]) -> FactRecord {
 }
 
 const fn list_causes(record: &mut FactRecord, system: &SystemInfo) {
-    let SystemInfo { declaration, nature, .. } = system;
+    let SystemInfo { declaration, flags, .. } = system;
     let of_the_system = [
         (declaration.serial, "serial"),
         (declaration.main_thread, "main-thread"),
-        (!nature.writes && !nature.exclusive, "no-writes"),
+        (!flags.writes && !flags.exclusive, "no-writes"),
     ];
     each!((applies, cause) in &of_the_system => if *applies {
         record.text("held");
@@ -205,8 +213,8 @@ const fn list_causes(record: &mut FactRecord, system: &SystemInfo) {
 
 /// The first part of a parameter that keeps a system's rows on one thread.
 const fn cause(access: &Access) -> Option<&'static str> {
-    let nature = SystemFlags::of(access);
-    if !nature.ordered && !nature.main_thread {
+    let flags = SystemFlags::of(access);
+    if !flags.ordered && !flags.main_thread {
         return None;
     }
     Some(match access {

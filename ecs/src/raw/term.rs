@@ -1,16 +1,22 @@
-//! The terms of a query: what each one matches, and what it lends.
+//! The traits of query terms, and the terms that are made of other terms.
 //!
-//! Every `unsafe fn` here has one contract. The cursor was made for the row's table, the row
-//! matches, and the caller may borrow what the term's `ACCESS` says, for the lifetime that
-//! it picks. A term that writes is lent each row only once. For `hold` and `release`, it is enough
-//! that the row's table matches, where no list drives the query.
+//! Every `unsafe fn` of these traits has one contract:
+//! 1. The cursor was made for the row's table, by a matcher for the schema of the row's storage.
+//! 2. The row matches the term. For `load` and `store` it is enough that the row's table matches,
+//!    unless a list of entities drives the query.
+//! 3. The caller may borrow from the row what the term's `ACCESS` declares, for the lifetime that
+//!    the caller picks. So a term that writes has no other live borrow of that row.
+//!
+//! A kernel calls `load`, `fetch` and `store` for each row, in that order. An iterator calls `item`
+//! or `view`.
 
 use core::num::NonZeroU32;
 
 use super::layout::HiddenZero;
-use super::matcher::Matcher;
+use super::matcher::{Matcher, OptionalMatcher};
+use super::schema::Members;
 use super::storage::Storage;
-use crate::collections::BLOCK;
+use crate::collections::{BLOCK, set_bits};
 use crate::entity::{Entity, Location};
 use crate::meta::Access;
 
@@ -45,69 +51,109 @@ pub unsafe trait QueryData {
 
     #[doc(hidden)]
     type Matcher: Matcher;
-    /// Its columns in one table.
+    /// The term's columns in one table.
     #[doc(hidden)]
     type Cursor: Copy;
-    /// The copies of split components that an `Arg` borrows. A call that isn't inlined forces all of
-    /// this into memory, so it holds nothing else.
+    /// The copies of split components that an `Arg` borrows. A call that isn't inlined forces this
+    /// whole value into memory, so it holds nothing else.
     #[doc(hidden)]
-    type Held;
-    /// Whether it makes a system run for each entity. Only `()` and tuples of it don't.
+    type Loaded;
+    /// Whether the term makes a system run for each entity. Only `()` and tuples of `()` don't.
     #[doc(hidden)]
     const PER_ENTITY: bool = true;
-    /// Whether it may lend a split component.
+    /// Whether the term may have a split component.
     #[doc(hidden)]
     const SPLIT: bool = true;
-    /// Whether it lends a component that is aligned like a SIMD vector.
+    /// Whether the term has a component that is aligned like a SIMD vector.
     #[doc(hidden)]
     const VECTORS: bool = false;
-    /// Whether `touch` has anything to do.
+    /// Whether the term writes a tracked component, so that `mark_written` has work to do.
     #[doc(hidden)]
-    const TOUCHES: bool = false;
-
-    /// Whether it gives the entity's handle.
+    const MARKS: bool = false;
+    /// Whether the term gives the entity's handle.
     #[doc(hidden)]
     const HANDLE: bool = false;
 
-    /// Safe for any table, even one that doesn't match.
+    /// A cursor for any table, even one that doesn't match.
     #[doc(hidden)]
     fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor;
-    /// As `cursor`, for a table that matches.
+    /// As `cursor`, with no bounds checks. The table must match.
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn matched_cursor(
-        matcher: Self::Matcher,
-        storage: &Storage,
-        table: usize,
-    ) -> Self::Cursor {
-        Self::cursor(matcher, storage, table)
+    unsafe fn matched_cursor(of: Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor {
+        Self::cursor(of, storage, table)
     }
-    /// Shows the columns that it writes in every row that the query matches.
+    /// Visits the parts of the columns that the term writes in every row that the query matches.
     #[doc(hidden)]
     #[inline(always)]
-    fn written(_: &mut Self::Cursor, _: &mut impl Columns) {}
-    /// Marks what was written of the entities in `lanes`, which have been held through this
-    /// cursor: each tracked component under `&mut`, and under a `Mut` that was used mutably.
-    /// `item` does that for itself, unless its row is `marked`.
+    fn visit_written(_: &mut Self::Cursor, _: &mut impl PartVisitor) {}
+    /// Marks the tracked components of the entities in `lanes` as changed: each one that was fetched
+    /// as `&mut`, or as a `Mut` that was used mutably. `item` does that itself, unless its row is `marked`.
     #[doc(hidden)]
     #[inline(always)]
-    fn touch(_: Self::Cursor, _: &Storage, _entities: &[u32], _lanes: u64) {}
+    fn mark_written(_: Self::Cursor, _: &Storage, _entities: &[u32], _lanes: u64) {}
     #[doc(hidden)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a>;
+    /// Copies the row's split components out of their columns.
     #[doc(hidden)]
-    unsafe fn hold(cursor: &Self::Cursor, row: &Row<'_>) -> Self::Held;
-    /// Called at most once between `hold` and `release`. `bit` is the row's in the lanes of `touch`.
+    unsafe fn load(cursor: &Self::Cursor, row: &Row<'_>) -> Self::Loaded;
+    /// Called at most once between `load` and `store`. `bit` stands for the row in `mark_written`.
     #[doc(hidden)]
-    unsafe fn lend<'a>(
+    unsafe fn fetch<'a>(
         cursor: &'a mut Self::Cursor,
         row: &Row<'_>,
         bit: u64,
-        held: &'a mut Self::Held,
+        loaded: &'a mut Self::Loaded,
     ) -> Self::Arg<'a>;
+    /// Copies the split components that the term writes back to their columns.
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn release(_: &Self::Cursor, _: &Row<'_>, _: &Self::Held) {}
+    unsafe fn store(_: &Self::Cursor, _: &Row<'_>, _: &Self::Loaded) {}
 }
+
+/// The items of [`QueryData`] for a term that gives a kernel what it gives an iterator.
+macro_rules! fetch_as_item {
+    () => {
+        type Arg<'a> = Self::Item<'a>;
+        type Loaded = ();
+
+        #[inline(always)]
+        unsafe fn load(_: &Self::Cursor, _: &Row<'_>) {}
+
+        #[inline(always)]
+        unsafe fn fetch<'a>(
+            cursor: &'a mut Self::Cursor,
+            row: &Row<'_>,
+            _: u64,
+            (): &'a mut (),
+        ) -> Self::Arg<'a> {
+            // SAFETY: `item` has the contract of `fetch`, and gets the same cursor and row.
+            unsafe { Self::item(*cursor, *row) }
+        }
+    };
+}
+
+/// Implements the other traits of a term that only reads, and whose item is its own type.
+macro_rules! read_only_term {
+    ([$($generics:tt)*] $term:ty) => {
+        // SAFETY: the term only reads, so its item can be shared for as long as the world is.
+        unsafe impl<$($generics)*> Viewable for $term {
+            type View<'w, 'q> = Self::Item<'w>;
+
+            #[inline(always)]
+            unsafe fn view<'w, 'q>(cursor: Self::Cursor, row: Row<'_>) -> Self::View<'w, 'q> {
+                // SAFETY: `item` has the contract of `view`, and gets the same cursor and row.
+                unsafe { Self::item(cursor, row) }
+            }
+        }
+
+        // SAFETY: the macro is used only for terms whose `ACCESS` has no write.
+        unsafe impl<$($generics)*> ReadOnly for $term {}
+        impl<$($generics)*> ItemField for $term {}
+    };
+}
+
+pub(super) use {fetch_as_item, read_only_term};
 
 /// [`QueryData`] whose components are all in the schema `S`.
 ///
@@ -157,32 +203,32 @@ pub unsafe trait ReadOnly: QueryData {}
     message = "`{Self}` can't be a field of a query item",
     note = "write `Ref<'a, C>` for `&C` and `Mut<'a, C>` for `&mut C`, which work for every layout"
 )]
-pub trait Field: QueryData {}
+pub trait ItemField: QueryData {}
 
 /// One entity, as a term finds it.
 #[derive(Clone, Copy)]
 pub struct Row<'w> {
     pub(super) storage: &'w Storage,
     pub(super) block: usize,
-    pub(crate) lane: usize,
-    pub(crate) index: u32,
+    pub(super) lane: usize,
+    pub(super) index: u32,
     /// Whether this is a row of the query's one sparse set, rather than of a table.
     pub(super) dense: bool,
-    /// The generations of its block's entities, or null to look in the slots.
+    /// The generations of the block's entities, or null to look in the slots.
     pub(super) generations: *const u32,
     pub(super) zero: HiddenZero,
-    /// Whether `touch` will be called for it, although it is lent by `item`.
+    /// Whether `mark_written` will be called for the row, although `item` fetches it.
     pub(super) marked: bool,
 }
 
 impl<'w> Row<'w> {
     #[inline(always)]
-    pub(super) fn at(storage: &'w Storage, place: Location) -> Self {
+    pub(super) fn at(storage: &'w Storage, at: Location) -> Self {
         Self {
             storage,
-            block: place.row / BLOCK,
-            lane: place.row % BLOCK,
-            index: place.index,
+            block: at.row / BLOCK,
+            lane: at.row % BLOCK,
+            index: at.index,
             dense: false,
             generations: core::ptr::null(),
             zero: HiddenZero::UNUSED,
@@ -202,7 +248,7 @@ impl<'w> Row<'w> {
     }
 
     #[inline(always)]
-    pub(super) fn place(&self, table: usize) -> Location {
+    pub(super) fn location(&self, table: usize) -> Location {
         Location { index: self.index, table, row: self.block * BLOCK + self.lane }
     }
 }
@@ -231,17 +277,17 @@ impl ColumnPart {
 
 /// Visits the parts of columns, and may swap each pointer for an equal one.
 #[doc(hidden)]
-pub trait Columns {
+pub trait PartVisitor {
     fn visit(&mut self, base: &mut *mut u8, part: ColumnPart);
 }
 
-// SAFETY: it reads the slots, which nothing writes while a query exists.
+// SAFETY: the term reads only the slots, which nothing writes while a query exists.
 unsafe impl QueryData for Entity {
     type Item<'a> = Self;
     type Arg<'a> = Self;
     type Matcher = ();
     type Cursor = ();
-    type Held = ();
+    type Loaded = ();
     const SPLIT: bool = false;
     const HANDLE: bool = true;
 
@@ -254,30 +300,338 @@ unsafe impl QueryData for Entity {
     }
 
     #[inline(always)]
-    unsafe fn hold((): &(), _: &Row<'_>) {}
+    unsafe fn load((): &(), _: &Row<'_>) {}
 
     #[inline(always)]
-    unsafe fn lend((): &mut (), row: &Row<'_>, _: u64, (): &mut ()) -> Self {
+    unsafe fn fetch((): &mut (), row: &Row<'_>, _: u64, (): &mut ()) -> Self {
         row.handle()
     }
 }
 
-// SAFETY: it borrows no component.
+// SAFETY: the term borrows no component, and matches every entity.
 unsafe impl<S> DataIn<S> for Entity {
     const ACCESS: &'static Access = Access::NOTHING;
     const MATCHER: () = ();
 }
 
-// SAFETY: it borrows no component.
-unsafe impl Viewable for Entity {
-    type View<'w, 'q> = Self;
+read_only_term!([] Entity);
 
+/// The cursor of an optional term.
+#[derive(Clone, Copy)]
+pub struct OptionalCursor<C, M> {
+    pub(super) inner: C,
+    matcher: M,
+    table: usize,
+    pub(super) in_table: bool,
+}
+
+impl<C, M: Matcher> OptionalCursor<C, M> {
     #[inline(always)]
-    unsafe fn view<'w, 'q>((): (), row: Row<'_>) -> Self::View<'w, 'q> {
-        row.storage.slots.handle(row.index)
+    fn has(&self, row: &Row<'_>) -> bool {
+        self.in_table && (!M::BY_ROW || self.matcher.matches(row.storage, row.location(self.table)))
     }
 }
 
-// SAFETY: it borrows no component.
-unsafe impl ReadOnly for Entity {}
-impl Field for Entity {}
+/// Passes on the parts of an optional term.
+struct IfPresent<'a, C>(&'a mut C);
+
+impl<C: PartVisitor> PartVisitor for IfPresent<'_, C> {
+    #[inline(always)]
+    fn visit(&mut self, base: &mut *mut u8, part: ColumnPart) {
+        self.0.visit(base, ColumnPart { optional: true, ..part });
+    }
+}
+
+// SAFETY: the inner term is used only for rows that it matches.
+unsafe impl<Q: QueryData> QueryData for Option<Q> {
+    type Item<'a> = Option<Q::Item<'a>>;
+    type Arg<'a> = Option<Q::Arg<'a>>;
+    type Matcher = OptionalMatcher<Q::Matcher>;
+    type Cursor = OptionalCursor<Q::Cursor, Q::Matcher>;
+    type Loaded = Option<Q::Loaded>;
+    const SPLIT: bool = Q::SPLIT;
+    const VECTORS: bool = Q::VECTORS;
+    const MARKS: bool = Q::MARKS;
+    const HANDLE: bool = Q::HANDLE;
+
+    #[inline(always)]
+    fn cursor(
+        OptionalMatcher(matcher): Self::Matcher,
+        storage: &Storage,
+        table: usize,
+    ) -> Self::Cursor {
+        let in_table = matcher.tables(storage, table / 64) >> (table % 64) & 1 != 0;
+        OptionalCursor { inner: Q::cursor(matcher, storage, table), matcher, table, in_table }
+    }
+
+    #[inline(always)]
+    fn visit_written(cursor: &mut Self::Cursor, columns: &mut impl PartVisitor) {
+        // With any other matcher, a column can have rows that the inner term doesn't match, and
+        // another query may be borrowing those rows.
+        if const { !Q::Matcher::BY_ROW && Q::Matcher::TESTS == 1 } {
+            Q::visit_written(&mut cursor.inner, &mut IfPresent(columns));
+        }
+    }
+
+    #[inline(always)]
+    fn mark_written(cursor: Self::Cursor, storage: &Storage, entities: &[u32], lanes: u64) {
+        if const { !Q::MARKS } || !cursor.in_table {
+            return;
+        }
+        let mut present = lanes;
+        for lane in set_bits(if Q::Matcher::BY_ROW { lanes } else { 0 }) {
+            let row = Row::at(storage, storage.slots.place(entities[lane]));
+            present ^= u64::from(!cursor.has(&row)) << lane;
+        }
+        Q::mark_written(cursor.inner, storage, entities, present);
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>(cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a> {
+        // SAFETY: `has` shows that the row matches the inner term (2), whose access this term declares (3).
+        if cursor.has(&row) { Some(unsafe { Q::item(cursor.inner, row) }) } else { None }
+    }
+
+    #[inline(always)]
+    unsafe fn load(cursor: &Self::Cursor, row: &Row<'_>) -> Self::Loaded {
+        // SAFETY: `has` shows that the row matches the inner term (2), whose access this term declares (3).
+        if cursor.has(row) { Some(unsafe { Q::load(&cursor.inner, row) }) } else { None }
+    }
+
+    #[inline(always)]
+    unsafe fn fetch<'a>(
+        cursor: &'a mut Self::Cursor,
+        row: &Row<'_>,
+        bit: u64,
+        loaded: &'a mut Self::Loaded,
+    ) -> Self::Arg<'a> {
+        if let Some(loaded) = loaded {
+            // SAFETY: `load` gave `Some` only if the row matches the inner term (2).
+            Some(unsafe { Q::fetch(&mut cursor.inner, row, bit, loaded) })
+        } else {
+            None
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store(cursor: &Self::Cursor, row: &Row<'_>, loaded: &Self::Loaded) {
+        if let Some(loaded) = loaded {
+            // SAFETY: `load` gave `Some` only if the row matches the inner term (2).
+            unsafe { Q::store(&cursor.inner, row, loaded) }
+        }
+    }
+}
+
+// SAFETY: the access and the matcher wrap those of the inner term, which borrows all that this one does.
+unsafe impl<Q: DataIn<S>, S> DataIn<S> for Option<Q> {
+    const ACCESS: &'static Access = &Access::Optional(Q::ACCESS);
+    const MATCHER: Self::Matcher = OptionalMatcher(Q::MATCHER);
+}
+
+// SAFETY: the view holds only the inner term's view.
+unsafe impl<Q: Viewable> Viewable for Option<Q> {
+    type View<'w, 'q> = Option<Q::View<'w, 'q>>;
+
+    #[inline(always)]
+    unsafe fn view<'w, 'q>(cursor: Self::Cursor, row: Row<'_>) -> Self::View<'w, 'q> {
+        // SAFETY: `has` shows that the row matches the inner term (2), whose access this term declares (3).
+        if cursor.has(&row) { Some(unsafe { Q::view(cursor.inner, row) }) } else { None }
+    }
+}
+
+// SAFETY: the term writes only what the inner term does, which is nothing.
+unsafe impl<Q: ReadOnly> ReadOnly for Option<Q> {}
+impl<Q: ItemField> ItemField for Option<Q> {}
+
+macro_rules! tuples {
+    ($($term:ident $at:tt)*) => {
+        // SAFETY: a tuple borrows what its terms do, and matches only where all of them do.
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
+        unsafe impl<$($term: QueryData),*> QueryData for ($($term,)*) {
+            type Item<'a> = ($($term::Item<'a>,)*);
+            type Arg<'a> = ($($term::Arg<'a>,)*);
+            type Matcher = ($($term::Matcher,)*);
+            type Cursor = ($($term::Cursor,)*);
+            type Loaded = ($($term::Loaded,)*);
+            const PER_ENTITY: bool = false $(|| $term::PER_ENTITY)*;
+            const SPLIT: bool = false $(|| $term::SPLIT)*;
+            const VECTORS: bool = false $(|| $term::VECTORS)*;
+            const MARKS: bool = false $(|| $term::MARKS)*;
+            const HANDLE: bool = false $(|| $term::HANDLE)*;
+
+            #[inline(always)]
+            fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor {
+                ($($term::cursor(matcher.$at, storage, table),)*)
+            }
+
+            #[inline(always)]
+            unsafe fn matched_cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> Self::Cursor {
+                // SAFETY: a table that matches the tuple matches each term.
+                unsafe { ($($term::matched_cursor(matcher.$at, storage, table),)*) }
+            }
+
+            #[inline(always)]
+            fn visit_written(cursor: &mut Self::Cursor, columns: &mut impl PartVisitor) {
+                $($term::visit_written(&mut cursor.$at, columns);)*
+            }
+
+            #[inline(always)]
+            fn mark_written(cursor: Self::Cursor, storage: &Storage, entities: &[u32], lanes: u64) {
+                $($term::mark_written(cursor.$at, storage, entities, lanes);)*
+            }
+
+            #[inline(always)]
+            unsafe fn item<'a>(cursor: Self::Cursor, row: Row<'_>) -> Self::Item<'a> {
+                // SAFETY: each term gets its own cursor (1), and matches where the tuple does (2). The
+                // checks refuse a tuple whose terms alias (3).
+                unsafe { ($($term::item(cursor.$at, row),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn load(cursor: &Self::Cursor, row: &Row<'_>) -> Self::Loaded {
+                // SAFETY: each term gets its own cursor (1), and matches where the tuple does (2). The
+                // checks refuse a tuple whose terms alias (3).
+                unsafe { ($($term::load(&cursor.$at, row),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn fetch<'a>(cursor: &'a mut Self::Cursor, row: &Row<'_>, bit: u64, loaded: &'a mut Self::Loaded) -> Self::Arg<'a> {
+                // SAFETY: each term gets its own cursor (1), and matches where the tuple does (2). The
+                // checks refuse a tuple whose terms alias (3).
+                unsafe { ($($term::fetch(&mut cursor.$at, row, bit, &mut loaded.$at),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn store(cursor: &Self::Cursor, row: &Row<'_>, loaded: &Self::Loaded) {
+                // SAFETY: each term gets its own cursor (1), and matches where the tuple does (2). The
+                // checks refuse a tuple whose terms alias (3).
+                unsafe { $($term::store(&cursor.$at, row, &loaded.$at);)* }
+            }
+        }
+
+        // SAFETY: the access and the matcher each list all of the terms.
+        unsafe impl<S: Members, $($term: DataIn<S>),*> DataIn<S> for ($($term,)*) {
+            const ACCESS: &'static Access = &Access::All(&[$($term::ACCESS),*]);
+            const MATCHER: Self::Matcher = ($($term::MATCHER,)*);
+        }
+
+        // SAFETY: the view holds only the views of the terms.
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
+        unsafe impl<$($term: Viewable),*> Viewable for ($($term,)*) {
+            type View<'w, 'q> = ($($term::View<'w, 'q>,)*);
+
+            #[inline(always)]
+            unsafe fn view<'w, 'q>(cursor: Self::Cursor, row: Row<'_>) -> Self::View<'w, 'q> {
+                // SAFETY: each term gets its own cursor (1), and matches where the tuple does (2). The
+                // checks refuse a tuple whose terms alias (3).
+                unsafe { ($($term::view(cursor.$at, row),)*) }
+            }
+        }
+
+        // SAFETY: none of the terms writes.
+        unsafe impl<$($term: ReadOnly),*> ReadOnly for ($($term,)*) {}
+        impl<$($term: ItemField),*> ItemField for ($($term,)*) {}
+    };
+}
+
+for_each_tuple!(tuples);
+
+/// A struct that stands for the tuple of its fields.
+#[doc(hidden)]
+pub trait NamedTerm {
+    type Fields: QueryData;
+    /// The struct, with `'a` for its lifetime.
+    type WithLifetime<'a>;
+    fn from_item<'a>(fields: <Self::Fields as QueryData>::Item<'a>) -> Self::WithLifetime<'a>;
+    fn from_arg<'a>(fields: <Self::Fields as QueryData>::Arg<'a>) -> Self::WithLifetime<'a>;
+}
+
+/// Makes a [`NamedTerm`] a term. A blanket impl would overlap those for references.
+///
+/// ForSAFETY: each impl passes its arguments on to the impl for the tuple of the fields, which has the
+/// same contract, and declares that tuple's access and matcher.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __named_term {
+    ([$($generics:tt)*] $term:ty where [$($bounds:tt)*]) => {
+        use $crate::__private::{DataIn as __DataIn, NamedTerm as __Named, QueryData as __Data, Row as __Row};
+
+        unsafe impl<$($generics)*> __Data for $term where $($bounds)* {
+            type Item<'__a> = <Self as __Named>::WithLifetime<'__a>;
+            type Arg<'__a> = <Self as __Named>::WithLifetime<'__a>;
+            type Matcher = <<Self as __Named>::Fields as __Data>::Matcher;
+            type Cursor = <<Self as __Named>::Fields as __Data>::Cursor;
+            type Loaded = <<Self as __Named>::Fields as __Data>::Loaded;
+            const MARKS: ::core::primitive::bool = <<Self as __Named>::Fields as __Data>::MARKS;
+            const HANDLE: ::core::primitive::bool = <<Self as __Named>::Fields as __Data>::HANDLE;
+
+            #[inline(always)]
+            fn cursor(matcher: Self::Matcher, storage: &$crate::__private::Storage, table: ::core::primitive::usize) -> Self::Cursor {
+                <<Self as __Named>::Fields as __Data>::cursor(matcher, storage, table)
+            }
+
+            #[inline(always)]
+            fn visit_written(cursor: &mut Self::Cursor, columns: &mut impl $crate::__private::PartVisitor) {
+                <<Self as __Named>::Fields as __Data>::visit_written(cursor, columns);
+            }
+
+            #[inline(always)]
+            fn mark_written(cursor: Self::Cursor, storage: &$crate::__private::Storage, entities: &[::core::primitive::u32], lanes: ::core::primitive::u64) {
+                <<Self as __Named>::Fields as __Data>::mark_written(cursor, storage, entities, lanes);
+            }
+
+            #[inline(always)]
+            unsafe fn item<'__a>(cursor: Self::Cursor, row: __Row<'_>) -> <Self as __Data>::Item<'__a> {
+                <Self as __Named>::from_item(unsafe { <<Self as __Named>::Fields as __Data>::item(cursor, row) })
+            }
+
+            #[inline(always)]
+            unsafe fn load(cursor: &Self::Cursor, row: &__Row<'_>) -> Self::Loaded {
+                unsafe { <<Self as __Named>::Fields as __Data>::load(cursor, row) }
+            }
+
+            #[inline(always)]
+            unsafe fn fetch<'__a>(cursor: &'__a mut Self::Cursor, row: &__Row<'_>, bit: ::core::primitive::u64, loaded: &'__a mut Self::Loaded) -> Self::Arg<'__a> {
+                <Self as __Named>::from_arg(unsafe { <<Self as __Named>::Fields as __Data>::fetch(cursor, row, bit, loaded) })
+            }
+
+            #[inline(always)]
+            unsafe fn store(cursor: &Self::Cursor, row: &__Row<'_>, loaded: &Self::Loaded) {
+                unsafe { <<Self as __Named>::Fields as __Data>::store(cursor, row, loaded) }
+            }
+        }
+
+        unsafe impl<$($generics)* __S> __DataIn<__S> for $term
+        where
+            <Self as __Named>::Fields: __DataIn<__S>,
+            $($bounds)*
+        {
+            const ACCESS: &'static $crate::__private::Access = <<Self as __Named>::Fields as __DataIn<__S>>::ACCESS;
+            const MATCHER: Self::Matcher = <<Self as __Named>::Fields as __DataIn<__S>>::MATCHER;
+        }
+
+        unsafe impl<$($generics)*> $crate::ReadOnly for $term
+        where
+            for<'__y> <Self as __Named>::Fields: $crate::ReadOnly,
+            $($bounds)*
+        {
+        }
+
+        unsafe impl<$($generics)*> $crate::Viewable for $term
+        where
+            for<'__y> <Self as __Named>::Fields: $crate::ReadOnly,
+            $($bounds)*
+        {
+            type View<'__w, '__q> = <Self as __Named>::WithLifetime<'__w>;
+
+            #[inline(always)]
+            unsafe fn view<'__w, '__q>(cursor: Self::Cursor, row: __Row<'_>) -> Self::View<'__w, '__q> {
+                unsafe { <Self as __Data>::item(cursor, row) }
+            }
+        }
+
+        impl<$($generics)*> $crate::__private::ItemField for $term where $($bounds)* {}
+
+        $crate::__term_as_parameter!([$($generics)*] $term where [$($bounds)*]);
+    };
+}

@@ -56,6 +56,6 @@ impl<P: Plan> Schedule<P> {
     /// The position and the name of each step that has progress to record.
     fn tied_steps() -> impl Iterator<Item = (usize, &'static str)> {
         let steps = P::STEPS.iter().enumerate().filter(|(_, step)| step.is_tied_to_world());
-        steps.map(|(at, step)| (at, step.system.declaration.name))
+        steps.map(|(at, step)| (at, step.system().declaration().name))
     }
 }

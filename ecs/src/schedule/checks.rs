@@ -1,7 +1,10 @@
 //! The checks on a system in its place in a list.
 
-use crate::meta::{Access, Diagnostic, Rule, check_system, each, equal, propagate, shared_member};
-use crate::raw::{Entry, GroupKind, Listing, Node, NodeKind, Order, Step, SystemInfo, Target};
+use crate::meta::{
+    Access, Diagnostic, Order, OrderTarget, Rule, check_system, each, equal, propagate,
+    shared_member,
+};
+use crate::raw::{GroupKind, Listing, Node, NodeKind, Step, SystemInfo};
 use crate::world::check_listings;
 
 /// Refuses a schedule with any system that its schema can't run, and blames that entry. The
@@ -29,11 +32,11 @@ enum Evidence {
 }
 
 const fn first_lack(node: &Node, modules: &[&Listing], evidence: Evidence) -> Option<Diagnostic> {
-    each!(entry in node.entries() => if let Some(fault) = first_lack(entry.node, modules, evidence) {
+    each!(entry in node.entries() => if let Some(fault) = first_lack(entry.node(), modules, evidence) {
         // The outermost number is that of the schedule's own entry, and is set last.
-        return Some(if let Some(number) = entry.number { fault.at(number) } else { fault });
+        return Some(if let Some(number) = entry.number() { fault.at(number) } else { fault });
     });
-    let Some((declared, access)) = node.unplaced else { return None };
+    let Some((declared, access)) = node.unplaced() else { return None };
     let (system, schema) = (declared.name, modules[0].name);
     match (evidence, access.children()) {
         (Evidence::None, _) => Some(Diagnostic::new(&[
@@ -105,15 +108,15 @@ pub const fn check_entry(
     let (mut at, mut end) = (0, steps.len());
     while at < end {
         let middle = at + (end - at) / 2;
-        if steps[middle].entry < entry { at = middle + 1 } else { end = middle }
+        if steps[middle].entry() < entry { at = middle + 1 } else { end = middle }
     }
-    while at < steps.len() && steps[at].entry == entry {
-        let system = steps[at].system;
-        let declared = &system.declaration;
-        propagate!(check_system(declared.name, declared.parameters, system.access, rules));
-        propagate!(check_role(system, steps[at].opens_on.is_some()));
+    while at < steps.len() && steps[at].entry() == entry {
+        let system = steps[at].system();
+        let declared = &system.declaration();
+        propagate!(check_system(declared.name, declared.parameters, system.access(), rules));
+        propagate!(check_role(system, steps[at].opens_on().is_some()));
         propagate!(check_peers(steps, at));
-        each!(order in steps[at].order => propagate!(check_order(root, steps, at, order)));
+        each!(order in steps[at].order() => propagate!(check_order(root, steps, at, order)));
         at += 1;
     }
     None
@@ -121,16 +124,16 @@ pub const fn check_entry(
 
 /// Judges each system in a tree by itself.
 pub(super) const fn check_systems(node: &Node, rules: &[Rule]) -> Option<Diagnostic> {
-    if let NodeKind::System(system, ..) = &node.kind {
+    if let NodeKind::System(system, ..) = &node.kind() {
         propagate!(check_listable(system));
         return system.check(rules);
     }
-    let mut guards = matches!(node.kind, NodeKind::List(_, GroupKind::If(_)));
+    let mut guards = matches!(node.kind(), NodeKind::List(_, GroupKind::If(_)));
     each!(entry in node.entries() => {
-        if let NodeKind::System(system, ..) = &entry.node.kind {
+        if let NodeKind::System(system, ..) = &entry.node().kind() {
             propagate!(check_role(system, guards));
         }
-        propagate!(check_systems(entry.node, rules));
+        propagate!(check_systems(entry.node(), rules));
         guards = false;
     });
     None
@@ -138,13 +141,13 @@ pub(super) const fn check_systems(node: &Node, rules: &[Rule]) -> Option<Diagnos
 
 /// A list has no input to give, and nowhere to put an output.
 const fn check_listable(system: &SystemInfo) -> Option<Diagnostic> {
-    let takes_input = matches!(system.access.children(), [Access::Input, ..]);
-    let call = match (system.per_entity, takes_input) {
+    let takes_input = matches!(system.access().children(), [Access::Input, ..]);
+    let call = match (system.per_entity(), takes_input) {
         (true, true) => "run_on_with",
         (true, false) => "run_on",
         (false, _) => "run_with",
     };
-    let name = system.declaration.name;
+    let name = system.declaration().name;
     if takes_input {
         let pieces = [
             "system `",
@@ -155,7 +158,7 @@ const fn check_listable(system: &SystemInfo) -> Option<Diagnostic> {
         ];
         return Some(Diagnostic::new(&pieces));
     }
-    let Some(returns) = system.declaration.returns else { return None };
+    let Some(returns) = system.declaration().returns else { return None };
     Some(Diagnostic::new(&[
         "system `",
         name,
@@ -170,7 +173,7 @@ const fn check_listable(system: &SystemInfo) -> Option<Diagnostic> {
 /// Conditions go in `run_if` and nowhere else, and only read.
 const fn check_role(system: &SystemInfo, guards: bool) -> Option<Diagnostic> {
     propagate!(check_listable(system));
-    let problem = match (system.declaration.condition, guards) {
+    let problem = match (system.declaration().condition, guards) {
         (false, false) => return None,
         (false, true) => {
             "` is a system, so it can't be in `run_if`; write a `#[condition]` that returns `bool`"
@@ -178,33 +181,33 @@ const fn check_role(system: &SystemInfo, guards: bool) -> Option<Diagnostic> {
         (true, false) => {
             "` is a condition, so it can't be listed by itself; put it in `#[run_if(..)]`"
         }
-        (true, true) if system.per_entity => {
+        (true, true) if system.per_entity() => {
             "` is a condition, so it runs once and can't have terms or filters; take a `Query`"
         }
-        (true, true) if system.nature.writes || system.nature.exclusive => {
+        (true, true) if system.flags().writes || system.flags().exclusive => {
             "` is a condition, so it can only read; keep what it must remember in a `Local`"
         }
         (true, true) => return None,
     };
-    Some(Diagnostic::new(&["`", system.declaration.name, problem]))
+    Some(Diagnostic::new(&["`", system.declaration().name, problem]))
 }
 
 const fn check_peers(steps: &[Step], at: usize) -> Option<Diagnostic> {
-    let second = steps[at].system;
-    let (mut start, mut end) = steps[at].peers;
+    let second = steps[at].system();
+    let (mut start, mut end) = steps[at].peers();
     while start < end {
         each!(peer in steps.split_at(end).0.split_at(start).1 => {
-            let first = peer.system;
-            let (one, other) = (first.declaration.name, second.declaration.name);
-            if first.nature.exclusive || second.nature.exclusive {
-                let alone = if first.nature.exclusive { one } else { other };
+            let first = peer.system();
+            let (one, other) = (first.declaration().name, second.declaration().name);
+            if first.flags().exclusive || second.flags().exclusive {
+                let alone = if first.flags().exclusive { one } else { other };
                 return Some(Diagnostic::new(&[
                     "`", one, "` and `", other, "` can't be in one `parallel[..]`: `", alone,
                     "` takes the whole world; list it by itself",
                 ]));
             }
-            if first.nature.may_share_with(&second.nature)
-                && let Some((member, first_writes, second_writes)) = shared_member(first.access, second.access)
+            if first.flags().may_share_with(&second.flags())
+                && let Some((member, first_writes, second_writes)) = shared_member(first.access(), second.access())
             {
                 let (writer, reader) = if first_writes { (one, other) } else { (other, one) };
                 let name = member.name;
@@ -221,15 +224,15 @@ const fn check_peers(steps: &[Step], at: usize) -> Option<Diagnostic> {
                 ]));
             }
         });
-        (start, end) = steps[start].peers;
+        (start, end) = steps[start].peers();
     }
     None
 }
 
 const fn are_peers(steps: &[Step], earlier: usize, later: usize) -> bool {
-    let (mut start, mut end) = steps[later].peers;
+    let (mut start, mut end) = steps[later].peers();
     while earlier < start {
-        (start, end) = steps[start].peers;
+        (start, end) = steps[start].peers();
     }
     earlier < end
 }
@@ -244,7 +247,7 @@ enum OrderStatus {
 }
 
 const fn check_order(root: &Node, steps: &[Step], at: usize, order: &Order) -> Option<Diagnostic> {
-    let (problem, remedy) = match (best_standing(root, 0, steps, at, order), order.after) {
+    let (problem, remedy) = match (best_status(root, 0, steps, at, order), order.after) {
         (OrderStatus::Met, _) => return None,
         (OrderStatus::Unlisted, true) => {
             ("`, which this schedule doesn't list", "add it earlier in the list")
@@ -266,7 +269,7 @@ const fn check_order(root: &Node, steps: &[Step], at: usize, order: &Order) -> O
         return None;
     }
     let relation = if order.after { "` must run after `" } else { "` must run before `" };
-    let name = steps[at].system.declaration.name;
+    let name = steps[at].system().declaration().name;
     Some(Diagnostic::new(&["`", name, relation, order.target.name, problem, "; ", remedy]))
 }
 
@@ -274,10 +277,10 @@ const fn check_order(root: &Node, steps: &[Step], at: usize, order: &Order) -> O
 const fn is_told_by_target(root: &Node, steps: &[Step], at: usize, before: &Order) -> bool {
     let mut other = 0;
     each!(step in steps => {
-        each!(order in step.order => if order.after
-            && equal(step.system.declaration.name, before.target.name)
-            && equal(order.target.name, steps[at].system.declaration.name)
-            && !matches!(best_standing(root, 0, steps, other, order), OrderStatus::Met)
+        each!(order in step.order() => if order.after
+            && equal(step.system().declaration().name, before.target.name)
+            && equal(order.target.name, steps[at].system().declaration().name)
+            && !matches!(best_status(root, 0, steps, other, order), OrderStatus::Met)
         {
             return true;
         });
@@ -286,45 +289,46 @@ const fn is_told_by_target(root: &Node, steps: &[Step], at: usize, before: &Orde
     false
 }
 
-/// The best standing over the places where the target is listed within `node`, whose first
+/// The best status over the places where the target is listed within `node`, whose first
 /// step is `start`.
-const fn best_standing(
+const fn best_status(
     node: &Node,
     mut start: usize,
     steps: &[Step],
     at: usize,
     order: &Order,
 ) -> OrderStatus {
-    if node.key == order.target.key && is_instance(node, &order.target) {
-        let end = start + node.len;
+    if node.key() == order.target.key && is_instance(node, &order.target) {
+        let end = start + node.len();
         let (in_order, earlier, later) =
             if order.after { (end <= at, start, at) } else { (at < start, at, start) };
         return match in_order {
             false => OrderStatus::Reversed,
-            true if node.len != 0 && are_peers(steps, earlier, later) => OrderStatus::Parallel,
+            true if node.len() != 0 && are_peers(steps, earlier, later) => OrderStatus::Parallel,
             true => OrderStatus::Met,
         };
     }
     let mut best = OrderStatus::Unlisted;
-    each!(Entry { node, .. } in node.entries() => {
+    each!(entry in node.entries() => {
+        let node = entry.node();
         // Most entries are other systems, and a call for each would slow a long list down.
-        if node.key == order.target.key || matches!(node.kind, NodeKind::List(..)) {
-            let standing = best_standing(node, start, steps, at, order);
-            if matches!(standing, OrderStatus::Met) {
-                return standing;
-            } else if standing as u8 > best as u8 {
-                best = standing;
+        if node.key() == order.target.key || matches!(node.kind(), NodeKind::List(..)) {
+            let status = best_status(node, start, steps, at, order);
+            if matches!(status, OrderStatus::Met) {
+                return status;
+            } else if status as u8 > best as u8 {
+                best = status;
             }
         }
-        start += node.len;
+        start += node.len();
     });
     best
 }
 
-const fn is_instance(node: &Node, target: &Target) -> bool {
-    match (&node.kind, target.access) {
+const fn is_instance(node: &Node, target: &OrderTarget) -> bool {
+    match (&node.kind(), target.access) {
         (NodeKind::System(system, ..), Some(access)) => {
-            system.access.fingerprint(0) == access.fingerprint(0)
+            system.access().fingerprint(0) == access.fingerprint(0)
         }
         _ => true,
     }

@@ -47,7 +47,7 @@ impl CostEstimate {
 
     /// Whether to offer the step's rows to other threads.
     pub fn may_spread(&self, step: &Step) -> bool {
-        step.system.spreads() && self.cost().is_none_or(|cost| cost >= WORTH_A_THREAD)
+        step.system().spreads() && self.cost().is_none_or(|cost| cost >= WORTH_A_THREAD)
     }
 
     /// Chooses for the segment whose estimates these are, in a world of this size.
@@ -84,7 +84,7 @@ pub fn overlap_pays<'a>(wave: impl Iterator<Item = (&'a Step, &'a CostEstimate)>
     for (step, estimate) in wave {
         let cost = estimate.cost().unwrap_or(0.0);
         total += cost;
-        movable += if step.system.pinned { 0.0 } else { cost };
+        movable += if step.system().pinned() { 0.0 } else { cost };
         if !estimate.may_spread(step) {
             unspread += cost;
             longest = cost.max(longest);

@@ -133,7 +133,7 @@ impl Executor {
     }
 
     pub fn may_run(&self, step: &Step) -> bool {
-        step.guard.is_none_or(|guard| self.is_open(guard))
+        step.guard().is_none_or(|guard| self.is_open(guard))
     }
 
     /// Whether the condition at this step, when it last ran, let the steps that it guards run.
@@ -146,14 +146,14 @@ impl Executor {
         let steps = plan.steps();
         let (mut on_panic, mut start) = (DiscardOnDrop(plan, 0..steps.len()), 0);
         while let Some(first) = steps.get(start) {
-            let segment = start..first.segment_end;
+            let segment = start..first.segment_end();
             if self.start_segment(on_panic.0.reborrow(), start) {
                 segment.clone().for_each(|at| self.run_alone(on_panic.0.reborrow(), at));
             }
-            if first.segment_defers {
+            if first.segment_defers() {
                 self.apply(on_panic.0.reborrow(), segment);
             }
-            start = first.segment_end;
+            start = first.segment_end();
         }
         mem::forget(on_panic);
         self.end_stage(steps)
@@ -163,7 +163,7 @@ impl Executor {
     #[inline(always)]
     pub fn end_stage(&mut self, steps: &[Step]) -> Result<(), Error> {
         let Some(((step, _), failure)) = self.failure.0.take() else { return Ok(()) };
-        Err(failure.into_error(steps[step].system.declaration.name))
+        Err(failure.into_error(steps[step].system().declaration().name))
     }
 
     /// Drops the commands and the failure of a stage that won't be finished.
@@ -192,13 +192,13 @@ impl Executor {
         let (steps, entities) = (plan.steps(), plan.world().storage().slots().live());
         let overlaps = |wave: Range<usize>| {
             let members =
-                steps[wave].iter().map(|it| (&steps[it.by_wave], &self.costs[it.by_wave]));
+                steps[wave].iter().map(|it| (&steps[it.by_wave()], &self.costs[it.by_wave()]));
             members.len() > 1 && run.uses_threads(|| overlap_pays(members))
         };
         // `Always` is for tests, so it fuses on even ticks and overlaps on odd ones.
         let prefers_fusion = run.threading == Threading::Always
             && plan.world().state().timeline.time.ticks.is_multiple_of(2)
-            && steps[segment.start].segment_fuses;
+            && steps[segment.start].segment_fuses();
         if run.mode != ExecutionMode::Alone
             && !prefers_fusion
             && waves(steps, segment.clone()).any(overlaps)
@@ -209,13 +209,13 @@ impl Executor {
                 } else {
                     steps[wave]
                         .iter()
-                        .for_each(|place| self.run_step(plan.step(place.by_wave), &run));
+                        .for_each(|place| self.run_step(plan.step(place.by_wave()), &run));
                 }
             }
         } else {
             let mut at = segment.start;
             while at < segment.end {
-                let fused = steps[at].fused_end.filter(|_| is_worth_fusing(entities, run.mode));
+                let fused = steps[at].fused_end().filter(|_| is_worth_fusing(entities, run.mode));
                 let end = fused.unwrap_or(at + 1);
                 if fused.is_some() && self.may_run(&steps[at]) && self.is_attached_to(plan.world())
                 {
@@ -262,7 +262,7 @@ impl Executor {
         state.with(|state| {
             let timeline = &bound.world().state().timeline;
             let allowance = step
-                .budget
+                .budget()
                 .map_or(Allowance::UNLIMITED, |it| it.allowance(timeline, self.deadline));
             // A for-each system's budget counts its rows, and not what it reads for each.
             let for_readers = if step.has_backlog() { Allowance::UNLIMITED } else { allowance };
@@ -273,7 +273,7 @@ impl Executor {
                 sample.inspect(|sample| sample.set_entities(visited));
             } else if let Some(answer) = bound.test() {
                 self.costs[at].set_cost(0.0);
-                is_open.store(Some(answer) == step.opens_on, Relaxed);
+                is_open.store(Some(answer) == step.opens_on(), Relaxed);
             } else {
                 self.call(bound, run, sample);
             }
@@ -285,7 +285,7 @@ impl Executor {
     fn call(&self, bound: &mut BoundStep<'_>, run: &SegmentRun, sample: Option<&Sample>) {
         let (step, at) = (bound.step(), bound.position());
         sample.inspect(|sample| sample.count_entities(bound, 0));
-        if step.system.spreads() && run.uses_threads(|| self.costs[at].may_spread(step)) {
+        if step.system().spreads() && run.uses_threads(|| self.costs[at].may_spread(step)) {
             return run_in_tiles(bound, run, &self.costs, sample.map(slice::from_ref));
         }
         let mut call = || run.fail(at, 0, bound.call());
@@ -301,8 +301,8 @@ impl StageExecutor for Executor {
     #[inline]
     fn start_segment(&mut self, mut plan: BoundPlan<'_>, at: usize) -> bool {
         let first = &plan.steps()[at];
-        let segment = at..first.segment_end;
-        if first.segment_needs_generations {
+        let segment = at..first.segment_end();
+        if first.segment_needs_generations() {
             plan.cache_generations(segment.clone());
         }
         let world = plan.world();
@@ -315,7 +315,7 @@ impl StageExecutor for Executor {
                 CostEstimate::choose_mode(&mut self.costs[segment.clone()], entities)
             }
         };
-        let fuses = first.segment_fuses && is_worth_fusing(entities, mode);
+        let fuses = first.segment_fuses() && is_worth_fusing(entities, mode);
         let is_direct = mode == ExecutionMode::Alone && !fuses && !self.profiler.is_active();
         if !is_direct {
             self.run_by_plan(plan, segment, SegmentRun::new(threading, mode));
@@ -331,7 +331,7 @@ impl StageExecutor for Executor {
     /// An exclusive system has no commands, but may have restored the world.
     #[inline]
     fn apply(&mut self, mut plan: BoundPlan<'_>, segment: Range<usize>) {
-        if plan.steps()[segment.start].system.nature.exclusive {
+        if plan.steps()[segment.start].system().flags().exclusive {
             self.reattach(plan);
         } else if self.profiler.is_active() {
             self.profiler.apply(plan, segment, &mut self.report);
@@ -347,8 +347,8 @@ impl StageExecutor for Executor {
 
 /// The range of each wave of a segment, in the order of [`Step::by_wave`].
 fn waves(steps: &[Step], segment: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let waves =
-        steps[segment.clone()].chunk_by(|a, b| steps[a.by_wave].wave == steps[b.by_wave].wave);
+    let waves = steps[segment.clone()]
+        .chunk_by(|a, b| steps[a.by_wave()].wave() == steps[b.by_wave()].wave());
     waves.scan(segment.start, |start, wave| {
         *start += wave.len();
         Some(*start - wave.len()..*start)

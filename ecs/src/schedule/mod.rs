@@ -1,5 +1,7 @@
 //! Schedules: a list of systems, checked and planned at compile time, and its execution.
 
+#![forbid(unsafe_code)]
+
 mod backlog;
 mod bookmark;
 mod checks;

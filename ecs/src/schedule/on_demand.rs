@@ -85,9 +85,9 @@ impl<S: Schema> World<S> {
 }
 
 const fn check_call(system: &SystemInfo, rules: &[Rule], on_entity: bool) -> Option<Diagnostic> {
-    let declared = &system.declaration;
+    let declared = &system.declaration();
     propagate!(system.check(rules));
-    let problem = match (system.per_entity, on_entity) {
+    let problem = match (system.per_entity(), on_entity) {
         (true, false) => {
             "` runs for each entity, so it has no one result; call `run_on` or `run_on_with` for one entity, or take a `Query`"
         }
@@ -124,8 +124,8 @@ fn call_on<S: Schema, T: CallableIn<S>>(
         call(plan, |step| system.on(step, entity))
     });
     output.ok_or_else(|| {
-        let missing = first_missing(T::SYSTEM.access, world.storage(), at);
-        Error::NoMatch { system: T::SYSTEM.declaration.name, entity, missing }
+        let missing = first_missing(T::SYSTEM.access(), world.storage(), at);
+        Error::NoMatch { system: T::SYSTEM.declaration().name, entity, missing }
     })
 }
 

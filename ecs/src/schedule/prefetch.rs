@@ -37,7 +37,7 @@ impl Prefetcher {
         }
         let (mut components, mut len) = ([0; MOST_COMPONENTS], 0);
         for step in steps {
-            walk(step.system.access, &mut |node| {
+            walk(step.system().access(), &mut |node| {
                 if let Access::Component { member, mode: Mode::Read | Mode::Write, .. } = node
                     && !components[..len].contains(&member.index())
                     && len < MOST_COMPONENTS

@@ -116,7 +116,7 @@ impl Profiler {
 
     fn start(&self, step: &Step, world: &Core) -> Sample {
         Sample {
-            span: TraceSpan::system(step.system.declaration.name),
+            span: TraceSpan::system(step.system().declaration().name),
             first_thread: current(),
             is_tuned: world.settings().tuned(),
             counts: (!self.totals.is_empty()).then(Exclusive::default),
@@ -146,12 +146,12 @@ impl Profiler {
     #[cold]
     pub fn apply(&self, mut plan: BoundPlan<'_>, segment: Range<usize>, report: &mut Report) {
         for at in segment {
-            let system = plan.steps()[at].system;
+            let system = plan.steps()[at].system();
             let _span = system
-                .nature
+                .flags()
                 .defers
-                .then(|| TraceSpan::commands(system.declaration.name).entered());
-            let totals = self.totals.get(at).filter(|_| system.nature.defers);
+                .then(|| TraceSpan::commands(system.declaration().name).entered());
+            let totals = self.totals.get(at).filter(|_| system.flags().defers);
             let started = totals.map(|totals| (totals, now(plan.world())));
             plan.run_phase(at..at + 1, WorldPhase::Apply, report);
             if let Some((totals, start)) = started {
@@ -172,7 +172,7 @@ impl Sample {
         let start = now(world);
         let entities = match steps.for_each_match(nth, &mut |_| matches += 1) {
             Some(()) => Some(matches),
-            None => largest_query(steps.steps()[nth].system.access, world.storage()),
+            None => largest_query(steps.steps()[nth].system().access(), world.storage()),
         };
         let counting = now(world).saturating_sub(start);
         counts.with(|counts| (counts.entities, counts.counting) = (entities, counting));

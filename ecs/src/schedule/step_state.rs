@@ -24,7 +24,7 @@ clone_by_field!(StepState { watched, all_changed, backlog });
 impl StepState {
     pub fn new(step: &Step) -> Self {
         let mut watched = Vec::new();
-        for_each_watched(step.system.access, &mut |component| {
+        for_each_watched(step.system().access(), &mut |component| {
             if !watched.contains(&(component, 0)) {
                 watched.push((component, 0));
             }
@@ -55,7 +55,7 @@ impl StepState {
     ) -> usize {
         // A change is listed only once, so it joins the queue at once. Any other entity can
         // wait for the next round.
-        if step.step().system.access.watches(false) || self.backlog.first().is_none() {
+        if step.step().system().access().watches(false) || self.backlog.first().is_none() {
             let slots = step.world().storage().slots();
             step.for_each_match(0, &mut |index| self.backlog.offer(slots.handle(index)));
             self.backlog.prune(slots);

@@ -39,11 +39,11 @@ impl Needs {
             needs.attachment |= step.is_tied_to_world();
         });
         each!(stage in P::STAGES => {
-            needs.clock |= matches!(stage.rate, Rate::Fixed { .. });
-            needs.stage_timers |= stage.state.is_some() || !matches!(stage.rate, Rate::EachTick);
-            let steps = P::STEPS.split_at(stage.steps.end).0.split_at(stage.steps.start).1;
-            if matches!(stage.rate, Rate::Once) {
-                each!(step in steps => needs.retirement |= step.system.nature.follows);
+            needs.clock |= matches!(stage.rate(), Rate::Fixed { .. });
+            needs.stage_timers |= stage.state().is_some() || !matches!(stage.rate(), Rate::EachTick);
+            let steps = P::STEPS.split_at(stage.steps().end).0.split_at(stage.steps().start).1;
+            if matches!(stage.rate(), Rate::Once) {
+                each!(step in steps => needs.retirement |= step.system().flags().follows);
             }
         });
         needs.stage_timers |= needs.clock;
@@ -141,7 +141,7 @@ impl<P: Plan> Schedule<P> {
         }
         if const { Self::NEEDS.stage_timers } {
             for (stage, timer) in P::STAGES.iter().zip(&mut self.stages) {
-                if let Some((trigger, test)) = stage.state {
+                if let Some((trigger, test)) = stage.state() {
                     timer.observe(trigger, test(world));
                 }
             }
@@ -154,8 +154,8 @@ impl<P: Plan> Schedule<P> {
     pub(crate) fn runs_due(&mut self, position: usize, world: &mut World<P::Schema>) -> u32 {
         let (stage, timer) = (&P::STAGES[position], &mut self.stages[position]);
         if const { Self::NEEDS.stage_timers } {
-            let trigger = stage.state.map(|(trigger, _)| trigger);
-            timer.runs_due(stage.rate, trigger, &mut world.state_mut().timeline.time)
+            let trigger = stage.state().map(|(trigger, _)| trigger);
+            timer.runs_due(stage.rate(), trigger, &mut world.state_mut().timeline.time)
         } else {
             u32::from(!timer.switched_off)
         }
@@ -166,10 +166,10 @@ impl<P: Plan> Schedule<P> {
     pub(crate) fn end_run(&mut self, position: usize, world: &mut World<P::Schema>) {
         let stage = &P::STAGES[position];
         if const { Self::NEEDS.stage_timers }
-            && stage.conditions != 0
-            && !self.executor.is_open(stage.steps.start + stage.conditions - 1)
+            && stage.conditions() != 0
+            && !self.executor.is_open(stage.steps().start + stage.conditions() - 1)
         {
-            self.stages[position].reopen(stage.rate);
+            self.stages[position].reopen(stage.rate());
         }
         if const { Self::NEEDS.retirement } {
             self.retire_if_spent(position, world);
@@ -180,9 +180,9 @@ impl<P: Plan> Schedule<P> {
     #[inline]
     fn retire_if_spent(&mut self, position: usize, world: &mut World<P::Schema>) {
         let stage = &P::STAGES[position];
-        if self.stages[position].is_spent(stage.rate) {
+        if self.stages[position].is_spent(stage.rate()) {
             let (executor, mut plan) = self.bind(world);
-            plan.run_phase(stage.steps.clone(), WorldPhase::Retire, &mut executor.report);
+            plan.run_phase(stage.steps().clone(), WorldPhase::Retire, &mut executor.report);
         }
     }
 
@@ -200,7 +200,7 @@ impl<P: Plan> Schedule<P> {
     ) -> Result<(), Error> {
         self.prepare(world)?;
         let (info, time) = (&P::STAGES[stage.position], &mut world.state_mut().timeline.time);
-        self.stages[stage.position].start_forced_run(info.rate, time);
+        self.stages[stage.position].start_forced_run(info.rate(), time);
         self.run_steps(stage.position, world)
     }
 
@@ -290,11 +290,11 @@ impl<P: Plan> Schedule<P> {
         let mut note = |age: Option<Duration>| due = age.into_iter().chain(due).min();
         world.visit_events(|events, core| note(events.next_due(core.storage())));
         for (stage, timer) in P::STAGES.iter().zip(&self.stages) {
-            let state = stage.state.map(|(trigger, test)| (trigger, test(world)));
-            if timer.is_live(stage.rate, state) {
-                note(timer.next_due(stage.rate, state));
+            let state = stage.state().map(|(trigger, test)| (trigger, test(world)));
+            if timer.is_live(stage.rate(), state) {
+                note(timer.next_due(stage.rate(), state));
                 let plan = BoundPlan::new::<P>(world, &mut self.state);
-                let has_work = self.executor.has_work(plan, stage.steps.clone());
+                let has_work = self.executor.has_work(plan, stage.steps().clone());
                 note(has_work.then_some(Duration::ZERO));
             }
         }
@@ -318,7 +318,7 @@ pub struct AbandonOnDrop<'a, P: Plan> {
 impl<P: Plan> Drop for AbandonOnDrop<'_, P> {
     fn drop(&mut self) {
         let (executor, plan) = self.schedule.bind(self.world);
-        executor.abandon_stage(plan, P::STAGES[self.stage].steps.clone());
+        executor.abandon_stage(plan, P::STAGES[self.stage].steps().clone());
     }
 }
 

@@ -13,6 +13,7 @@ use crate::progress::{
 };
 use crate::raw::{
     Core, Custom, CustomParam, Has, Permit, Ref, Schema, StoreRef, SystemParam, Tracked, World,
+    termless,
 };
 use crate::time::Allowance;
 
@@ -302,11 +303,7 @@ impl<C: Tracked> Clone for ChangesState<C> {
 }
 
 impl<C: Tracked> SystemParam for Changes<'_, C> {
-    type Item<'a> = Changes<'a, C>;
-    type Data = ();
-    type Kind = Custom;
-    type Input = ();
-    type State = ChangesState<C>;
+    termless!(Custom, Changes<'a, C>, ChangesState<C>);
 }
 
 impl<C: Tracked, S: Has<C>> CustomParam<S> for Changes<'_, C> {
@@ -325,7 +322,7 @@ impl<C: Tracked, S: Has<C>> CustomParam<S> for Changes<'_, C> {
 
     #[inline]
     fn fetch<'a>(state: &'a mut ChangesState<C>, permit: Permit<'a, S, Self>) -> Changes<'a, C> {
-        let store = permit.watched_store();
+        let store = permit.store();
         Changes {
             state,
             core: permit.world(),
@@ -341,7 +338,7 @@ impl<C: Tracked, S: Has<C>> CustomParam<S> for Changes<'_, C> {
         allowance: Allowance,
         report: &mut Report,
     ) {
-        let store = permit.watched_store::<C>();
+        let store = permit.store::<C>();
         let removals = store.removals();
         state.reader.begin(removals, C::NAME.written, allowance, report);
         state.catch_up(store.journal(), removals.unread(state.reader.position(removals)));

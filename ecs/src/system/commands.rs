@@ -14,7 +14,8 @@ use crate::meta::Access;
 use crate::progress::{Report, WorldPhase};
 use crate::raw::{
     AllocatorRef, Bundle, BundleOf, Component, Custom, CustomParam, Has, HasRelation, ItemQueue,
-    Members, Outlet, Permit, Relation, Schema, StagedItems, SystemParam, Toggleable, World,
+    Members, Permit, QueueWriter, Relation, Schema, StagedItems, SystemParam, Toggleable, World,
+    termless,
 };
 
 /// Commands of one kind: the number, the target and the payload of each.
@@ -76,7 +77,7 @@ impl<T> ItemQueue for CommandQueue<T> {
 
 /// The lent end of a queue. The shared counter keeps it on the system's thread.
 pub(crate) struct CommandSender<'a, T> {
-    outlet: Outlet<'a, CommandQueue<T>>,
+    writer: QueueWriter<'a, CommandQueue<T>>,
     row: u64,
     calls: &'a Cell<u64>,
 }
@@ -88,17 +89,17 @@ impl<'a, T> CommandSender<'a, T> {
         permit: Permit<'a, S, P>,
     ) -> Self {
         let (row, calls) = permit.command_counter();
-        Self { outlet: permit.outlet(queue), row, calls }
+        Self { writer: permit.writer(queue), row, calls }
     }
 
     #[inline(always)]
     pub(crate) fn send(&mut self, entity: Entity, payload: T) {
         self.calls.set(self.calls.get() + 1);
-        self.outlet.send(self.row, self.calls.get(), (entity, payload));
+        self.writer.send(self.row, self.calls.get(), (entity, payload));
     }
 
     pub(crate) fn queued(&self) -> usize {
-        self.outlet.queue().0.len()
+        self.writer.queue().0.len()
     }
 }
 
@@ -218,11 +219,7 @@ macro_rules! commands {
         }
     )*) => {$(
         impl<$($generic: $bound)?> SystemParam for $name<'_, $($generic)?> {
-            type Item<'a> = $name<'a, $($generic)?>;
-            type Data = ();
-            type Kind = Custom;
-            type Input = ();
-            type State = CommandQueue<$payload>;
+            termless!(Custom, $name<'a, $($generic)?>, CommandQueue<$payload>);
         }
 
         impl<S: Members, $($generic: $bound)?> CustomParam<S> for $name<'_, $($generic)?>

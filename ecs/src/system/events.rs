@@ -9,14 +9,14 @@ use crate::events::{Event, Timers};
 use crate::meta::Access;
 use crate::progress::{HAS_BOOKMARKS, ReaderProgress, ReaderSource, Report, WorldPhase};
 use crate::raw::{
-    Custom, CustomParam, Events, HasEvent, HasResource, ItemQueue, Members, Outlet, Permit, Schema,
-    SendPermit, StagedItems, SystemParam, World,
+    Custom, CustomParam, Events, HasEvent, HasResource, ItemQueue, Members, Permit, QueueWriter,
+    Schema, SendPermit, StagedItems, SystemParam, World, termless,
 };
 use crate::time::{Allowance, Time, Timeline};
 use crate::world::Unread;
 
 /// A parameter that sends the event `E`.
-pub struct EventWriter<'a, E>(Outlet<'a, Outbox<E>>);
+pub struct EventWriter<'a, E>(QueueWriter<'a, Outbox<E>>);
 
 impl<E: Event> EventWriter<'_, E> {
     /// Sends an event when this system ends, so that the next one in the list can read it.
@@ -49,11 +49,7 @@ impl<E> Clone for Outbox<E> {
 }
 
 impl<E: Event> SystemParam for EventWriter<'_, E> {
-    type Item<'a> = EventWriter<'a, E>;
-    type Data = ();
-    type Kind = Custom;
-    type Input = ();
-    type State = Outbox<E>;
+    termless!(Custom, EventWriter<'a, E>, Outbox<E>);
 }
 
 impl<E: Event, S: HasEvent<E>> CustomParam<S> for EventWriter<'_, E> {
@@ -62,7 +58,7 @@ impl<E: Event, S: HasEvent<E>> CustomParam<S> for EventWriter<'_, E> {
 
     #[inline(always)]
     fn fetch<'a>(outbox: &'a mut Outbox<E>, permit: Permit<'a, S, Self>) -> EventWriter<'a, E> {
-        EventWriter(permit.outlet(outbox))
+        EventWriter(permit.writer(outbox))
     }
 
     #[inline(always)]
@@ -177,11 +173,7 @@ impl ReaderState {
 }
 
 impl<E: Event> SystemParam for EventReader<'_, E> {
-    type Item<'a> = EventReader<'a, E>;
-    type Data = ();
-    type Kind = Custom;
-    type Input = ();
-    type State = ReaderState;
+    termless!(Custom, EventReader<'a, E>, ReaderState);
 }
 
 impl<E: Event, S: HasEvent<E>> CustomParam<S> for EventReader<'_, E> {
@@ -238,11 +230,7 @@ impl<E: Event, S: HasEvent<E>> CustomParam<S> for EventReader<'_, E> {
 }
 
 impl<E: Event> SystemParam for Timers<'_, E> {
-    type Item<'a> = Timers<'a, E>;
-    type Data = ();
-    type Kind = Custom;
-    type Input = ();
-    type State = ();
+    termless!(Custom, Timers<'a, E>, ());
 }
 
 impl<E: Event, S: HasEvent<E>> CustomParam<S> for Timers<'_, E> {
@@ -256,11 +244,7 @@ impl<E: Event, S: HasEvent<E>> CustomParam<S> for Timers<'_, E> {
 }
 
 impl SystemParam for Time {
-    type Item<'a> = Self;
-    type Data = ();
-    type Kind = Custom;
-    type Input = ();
-    type State = ();
+    termless!(Custom, Self, ());
 }
 
 impl<S: Members> CustomParam<S> for Time {

@@ -1,15 +1,13 @@
 //! The parameters that find entities by their links, or by a value.
 
 use crate::meta::{Access, DISABLED, ENABLED, Mode};
-use crate::raw::{Custom, CustomParam, Has, HasRelation, Indexed, Permit, Relation, SystemParam};
+use crate::raw::{
+    Custom, CustomParam, Has, HasRelation, Indexed, Permit, Relation, SystemParam, termless,
+};
 use crate::world::{Links, Lookup};
 
 impl<R: Relation> SystemParam for Links<'_, R> {
-    type Item<'a> = Links<'a, R>;
-    type Data = ();
-    type Kind = Custom;
-    type Input = ();
-    type State = ();
+    termless!(Custom, Links<'a, R>, ());
 }
 
 impl<R: Relation, S: HasRelation<R>> CustomParam<S> for Links<'_, R> {
@@ -23,11 +21,7 @@ impl<R: Relation, S: HasRelation<R>> CustomParam<S> for Links<'_, R> {
 }
 
 impl<C: Indexed> SystemParam for Lookup<'_, C> {
-    type Item<'a> = Lookup<'a, C>;
-    type Data = ();
-    type Kind = Custom;
-    type Input = ();
-    type State = ();
+    termless!(Custom, Lookup<'a, C>, ());
 }
 
 impl<C: Indexed, S: Has<C>> CustomParam<S> for Lookup<'_, C> {
@@ -39,6 +33,6 @@ impl<C: Indexed, S: Has<C>> CustomParam<S> for Lookup<'_, C> {
 
     #[inline(always)]
     fn fetch<'a>((): &'a mut (), permit: Permit<'a, S, Self>) -> Lookup<'a, C> {
-        permit.lookup()
+        Lookup::new(permit.store())
     }
 }

@@ -1,5 +1,7 @@
 //! The parameters of systems that are written in safe code, and what a system may return.
 
+#![forbid(unsafe_code)]
+
 mod changes;
 mod commands;
 mod events;

@@ -2,7 +2,7 @@
 
 use crate::meta::Access;
 use crate::progress::{Report, WorldPhase};
-use crate::raw::{Custom, CustomParam, Members, Permit, Schema, SystemParam, World};
+use crate::raw::{Custom, CustomParam, Members, Permit, Schema, SystemParam, World, termless};
 use crate::time::Allowance;
 
 /// A parameter that tells whether the world was replaced by a snapshot or a save since the
@@ -26,12 +26,8 @@ impl Restored {
 }
 
 impl SystemParam for Restored {
-    type Item<'a> = Self;
-    type Data = ();
-    type Kind = Custom;
-    type Input = ();
-    /// The answer, and the restoration that it was for.
-    type State = (Self, usize);
+    // The state is the answer, and the restoration that it was for.
+    termless!(Custom, Self, (Self, usize));
 }
 
 impl<S: Members> CustomParam<S> for Restored {

@@ -1,7 +1,7 @@
 //! The parameters for a system's own state, and for its input.
 
 use crate::meta::Access;
-use crate::raw::{Custom, CustomParam, Members, Permit, SystemParam};
+use crate::raw::{Custom, CustomParam, Members, Permit, SystemParam, termless};
 
 /// A parameter for state that belongs to one entry of one schedule, and starts as its default.
 ///
@@ -27,11 +27,7 @@ pub struct Local<'a, T>(&'a mut T);
 reference_wrappers!(Local(mut));
 
 impl<T: Default + Send + 'static> SystemParam for Local<'_, T> {
-    type Item<'a> = Local<'a, T>;
-    type Data = ();
-    type Kind = Custom;
-    type Input = ();
-    type State = T;
+    termless!(Custom, Local<'a, T>, T);
 }
 
 impl<T: Default + Send + 'static, S: Members> CustomParam<S> for Local<'_, T> {
@@ -55,7 +51,7 @@ impl<T: Send + 'static> SystemParam for In<T> {
     type Input = T;
     type State = Option<T>;
 
-    fn give(state: &mut Option<T>, input: T) {
+    fn set_input(state: &mut Option<T>, input: T) {
         *state = Some(input);
     }
 }

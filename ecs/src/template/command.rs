@@ -8,7 +8,7 @@ use crate::meta::{Access, BundleInfo};
 use crate::progress::{Report, WorldPhase};
 use crate::raw::{
     AllocatorRef, AnyWorld, Bundle, BundleOf, Custom, CustomParam, Permit, Schema, SystemParam,
-    World,
+    World, termless,
 };
 use crate::system::{CommandQueue, CommandSender};
 
@@ -50,11 +50,7 @@ impl<S: Schema, B: Bundle> SpawnTemplate<'_, S, B> {
 }
 
 impl<S: Schema, B: Bundle> SystemParam for SpawnTemplate<'_, S, B> {
-    type Item<'a> = SpawnTemplate<'a, S, B>;
-    type Data = ();
-    type Kind = Custom;
-    type Input = ();
-    type State = CommandQueue<(Template<S>, B)>;
+    termless!(Custom, SpawnTemplate<'a, S, B>, CommandQueue<(Template<S>, B)>);
 }
 
 /// The bundle is judged as an insertion, since the template may have what it requires.

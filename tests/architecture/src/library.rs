@@ -38,7 +38,7 @@ const ABOVE: &[&[&str]] = &[
 
 /// The structs of `raw` whose fields a user's crate names, by hand or in a macro's output, and
 /// the `unsafe fn`s that a macro's output calls.
-const OPEN_IN_RAW: &[&str] = &["Listing", "Off"];
+const OPEN_IN_RAW: &[&str] = &["ListState", "Listing", "Loop", "Off", "fetch_termless", "relabel"];
 
 /// Released names that two public types have.
 const DEFINED_TWICE: &[&str] = &["Error"];

@@ -1,0 +1,37 @@
+//! What `#[system]` saw in a function and its attributes.
+
+use super::access::Access;
+
+/// The facts about a system that don't depend on its parameters' types.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct Declaration {
+    pub name: &'static str,
+    pub module: &'static str,
+    /// Equal for the same function, whatever its type arguments.
+    pub key: u64,
+    pub parameters: &'static [&'static str],
+    pub serial: bool,
+    pub main_thread: bool,
+    pub condition: bool,
+    /// Whether the function's body has a `for` loop over a query.
+    pub loops: bool,
+    /// The function's return type, if a schedule can't use that type.
+    pub returns: Option<&'static str>,
+}
+
+/// An `after` or a `before`.
+#[doc(hidden)]
+pub struct Order {
+    pub after: bool,
+    pub target: OrderTarget,
+}
+
+/// The system or group that an [`Order`] names.
+#[doc(hidden)]
+pub struct OrderTarget {
+    pub name: &'static str,
+    pub key: u64,
+    /// Tells the instances of a generic system apart, by the members that they use.
+    pub access: Option<&'static Access>,
+}
