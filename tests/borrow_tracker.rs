@@ -145,7 +145,7 @@ fn copy<To: Component, From: Component>(_to: Query<&mut To>, _from: Query<&From>
 fn write<C: Component>(_all: Query<&mut C>) {}
 
 #[system]
-fn write_living(mut living: LivingWriter) {
+fn write_living(mut living: Query<&mut Health, Without<Undead>>) {
     living.for_each(|health| health.0 += 1);
 }
 
@@ -155,7 +155,7 @@ fn write_undead(mut undead: Query<&mut Health, With<Undead>>) {
 }
 
 #[system]
-fn write_secretly(mut lie: Lie<Query<&mut Undead>, Writer>) {
+fn write_secretly(mut lie: Lie<Query<'static, &'static mut Undead>, Writer>) {
     lie.0.for_each(|health| health.0 += 1);
 }
 
