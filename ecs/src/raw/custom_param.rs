@@ -12,6 +12,7 @@ use super::context::{FetchContext, Lifecycle, Phase, WorldCell};
 use super::events::{Events, HasEvent};
 use super::guard::StoreRef;
 use super::param::{ParamIn, SystemParam};
+use super::query::Invariant;
 use super::schema::{Has, Members, Schema};
 use super::staging::{QueueWriter, Staged, StagedItems, StagingSlot};
 use super::world::{Core, World};
@@ -108,9 +109,9 @@ unsafe impl<S: Members, P: CustomParam<S>> ParamIn<S, Custom> for P {
                 }
             }
             Phase::AfterRun => {}
-            // SAFETY: by the invariant of `Lifecycle`, this phase has a whole world of `S`.
             Phase::World(phase) => {
-                P::between_runs(state, phase, unsafe { world.world_mut() }, report)
+                // SAFETY: by the invariant of `Lifecycle`, this phase has a whole world of `S`.
+                P::between_runs(state, phase, unsafe { world.world_mut() }, report);
             }
         }
     }
@@ -120,7 +121,7 @@ unsafe impl<S: Members, P: CustomParam<S>> ParamIn<S, Custom> for P {
 pub struct Permit<'a, S, P> {
     from: FetchContext<'a>,
     slot: Option<StagingSlot<'a>>,
-    parameter: PhantomData<fn(S, P) -> (S, P)>,
+    parameter: Invariant<(S, P)>,
 }
 
 /// Whether `access` reads `component` on every entity that has it, enabled or not.
@@ -217,7 +218,7 @@ impl<'a, S: Members, P: CustomParam<S>> Permit<'a, S, P> {
 }
 
 /// The right of the parameter `P` to add to the queue of its event, once its system has run.
-pub struct SendPermit<'a, S, P>(WorldCell<'a>, PhantomData<fn(S, P) -> (S, P)>);
+pub struct SendPermit<'a, S, P>(WorldCell<'a>, Invariant<(S, P)>);
 
 impl<'a, S: Members, P: CustomParam<S>> SendPermit<'a, S, P> {
     pub fn events<E: Event>(self) -> &'a mut Events<E>

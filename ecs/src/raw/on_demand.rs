@@ -9,6 +9,7 @@ use super::dispatch::{BoundPlan, BoundStep};
 use super::list::{Node, NodeKind};
 use super::param::ParamIn;
 use super::plan::{Step, plan_in_order};
+use super::query::Invariant;
 use super::schema::Schema;
 use super::state::FunctionState;
 use super::system::SystemInfo;
@@ -135,7 +136,7 @@ pub fn bind_callable<S: Schema, T: CallableIn<S>, R>(
 pub struct Invoker<'a, S, T> {
     /// The address of a live `T::State`, which has a size and so is no other step's state.
     state: *mut u8,
-    system: PhantomData<(&'a (), fn(S, T) -> (S, T))>,
+    system: Invariant<(&'a (), S, T)>,
 }
 
 impl<S: Schema, T: CallableIn<S>> Invoker<'_, S, T> {

@@ -49,10 +49,11 @@ pub struct Query<'w, Q, F = ()> {
     whole_blocks: bool,
     /// Whether the query is a system's parameter, so that its tables stay as they are even after `'w`.
     is_parameter: bool,
-    terms: PhantomData<Invariant<(Q, F)>>,
+    terms: Invariant<(Q, F)>,
 }
 
-type Invariant<T> = fn(T) -> T;
+/// Marks a type as invariant in `T`, with no effect on `Send` and `Sync`.
+pub(super) type Invariant<T> = PhantomData<fn(T) -> T>;
 
 impl<S: Schema> World<S> {
     /// A query that can write. One that borrows a component twice, or can never match,

@@ -206,7 +206,7 @@ const fn check_peers(steps: &[Step], at: usize) -> Option<Diagnostic> {
                     "` takes the whole world; list it by itself",
                 ]));
             }
-            if first.flags().may_share_with(&second.flags())
+            if first.flags().may_share_with(second.flags())
                 && let Some((member, first_writes, second_writes)) = shared_member(first.access(), second.access())
             {
                 let (writer, reader) = if first_writes { (one, other) } else { (other, one) };
