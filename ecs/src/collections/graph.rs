@@ -228,6 +228,11 @@ impl Graph {
         order
     }
 
+    /// Both ends of every link, and perhaps of some links that have been removed.
+    pub fn ends(&self) -> impl Iterator<Item = u32> {
+        self.links.iter().flat_map(|link| link.ends)
+    }
+
     pub fn bytes(&self) -> usize {
         self.rings.iter().map(allocated).sum::<usize>()
             + allocated(&self.links)

@@ -25,4 +25,3 @@ pub use lanes::{BLOCK, lanes_between};
 pub use paged::Paged;
 pub use sparse::SparseSet;
 pub use states::States;
-pub use walk::BadLink;

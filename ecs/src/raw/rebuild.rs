@@ -13,7 +13,7 @@ use super::layout::{ColumnLayout, by_block};
 use super::scalars::Bases;
 use super::storage::{ColumnRun, Storage};
 use super::store::Store;
-use crate::collections::{BLOCK, BadLink, Channel, Graph};
+use crate::collections::{BLOCK, Channel, Graph};
 use crate::entity::{Allocator, Entity, Slots};
 use crate::progress::Removal;
 
@@ -360,32 +360,14 @@ impl LoadedStorage {
         self.0.store_of_mut::<C>(component).index_value(index)
     }
 
-    /// Gives a relation these links between live entities, if it allows them.
-    pub fn set_links(
-        &mut self,
-        relation: usize,
-        links: &[[u32; 2]],
-    ) -> Result<(), (BadLink, [u32; 2])> {
-        let graph = self.0.graph_for(relation, links)?;
+    /// Gives a relation its links. It panics unless both ends of each link are alive.
+    pub fn set_links(&mut self, relation: usize, graph: Graph) {
         let Storage { stores, tables, slots, .. } = &mut self.0;
-        for &end in links.iter().flatten() {
+        for end in graph.ends() {
             let at = slots.find_index(end).expect("the entity is alive");
             tables.list[at.table].sparse_hints |= stores[relation].sparse_hint;
         }
-        stores[relation].links = Some(graph.into());
-        Ok(())
-    }
-}
-
-impl Storage {
-    /// A graph of these links, or one of them that the relation doesn't allow.
-    pub(crate) fn graph_for(
-        &self,
-        relation: usize,
-        links: &[[u32; 2]],
-    ) -> Result<Graph, (BadLink, [u32; 2])> {
-        let rules = self.stores[relation].info.role.linking().expect("it is a relation");
-        Graph::with_links(links, rules.many_targets, rules.many_sources, rules.acyclic)
+        **stores[relation].links.as_mut().expect("it is a relation") = graph;
     }
 }
 

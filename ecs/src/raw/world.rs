@@ -15,11 +15,11 @@ use super::resource::{CellMut, CellRef, EventUpdate, External, Listed, Resource}
 use super::scalars::Address;
 use super::schema::{Has, HasResource, Schema};
 use super::storage::Storage;
-use crate::collections::{Channel, Readers};
+use crate::collections::Readers;
 use crate::entity::{Allocator, Entity};
 use crate::error::Error;
 use crate::meta::{Access, ENABLED, Linking, Mode, Rules, VTables, check_writes, emit_error};
-use crate::progress::{Removal, WorldState};
+use crate::progress::WorldState;
 use crate::threads::Threading;
 use crate::time::Timeline;
 
@@ -330,22 +330,6 @@ impl<S: Schema> World<S> {
     {
         // SAFETY: `Has` gives the index of `C` in this storage (1).
         unsafe { StoreMut::at(&mut self.core.storage, S::INDEX) }
-    }
-
-    /// The removed values of a tracked component, which wait for their readers.
-    pub(crate) fn removals_mut<C: Component>(&mut self) -> &mut Channel<Removal<C>>
-    where
-        S: Has<C>,
-    {
-        self.store_mut::<C>().removals()
-    }
-
-    /// Drops the removed values of a tracked component that have been read.
-    pub(crate) fn trim_removals<C: Component>(&mut self)
-    where
-        S: Has<C>,
-    {
-        self.store_mut::<C>().trim_removals();
     }
 
     /// Whether the entity has the component, and it is enabled.

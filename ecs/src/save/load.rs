@@ -5,10 +5,10 @@ use alloc::vec::Vec;
 use super::catalogue::Catalogue;
 use super::column::Encoder;
 use super::image::{Directory, Image, Part};
+use super::links::build_graph;
 use super::rows::{RowMap, RowRun};
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
-use crate::collections::BadLink;
-use crate::entity::{Allocator, Entity};
+use crate::entity::Allocator;
 use crate::error::Error;
 use crate::meta::{Role, Rules};
 use crate::raw::{ComponentInfo, LoadedStorage, Schema, Storage, StorageBuilder, components};
@@ -64,10 +64,10 @@ fn build(
     for part in of_kind(MemberKind::Relation) {
         let (relation, links) = (part.entry.index, &part.section.links);
         links.iter().flatten().try_for_each(|&end| directory.known(end).map(drop))?;
-        loaded.set_links(relation, links).map_err(|(problem, ends)| {
-            let storage = loaded.storage();
-            link_error(storage, relation, problem, ends.map(|end| storage.slots().handle(end)))
-        })?;
+        let storage = loaded.storage();
+        let graph =
+            build_graph(storage.store(relation).info(), links, &|end| storage.slots().handle(end))?;
+        loaded.set_links(relation, graph);
     }
     components
         .into_iter()
@@ -151,23 +151,4 @@ fn restore_states(
         }
     }
     Ok(())
-}
-
-/// The error for a link that a relation doesn't allow.
-pub fn link_error(
-    storage: &Storage,
-    relation: usize,
-    problem: BadLink,
-    [source, target]: [Entity; 2],
-) -> Error {
-    let relation = storage.store(relation).info().display_name();
-    match problem {
-        BadLink::Cycle => Error::Cycle { relation, source, target },
-        BadLink::Excess => {
-            let what = format_args!(
-                "the link of entity {source} to {target} is there twice, or is one more than `{relation}` allows"
-            );
-            SaveError::invalid(what).about(relation).at_link(source, target).into()
-        }
-    }
 }

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use super::catalogue::Catalogue;
 use super::dangling::DanglingHandles;
 use super::events::disowning_timer_ids;
-use super::load::link_error;
+use super::links::build_graph;
 use super::{Member, MemberKind, Record, SaveError, Scene};
 use crate::collections::End;
 use crate::entity::Entity;
@@ -121,10 +121,9 @@ impl<'a, S: Schema> Merger<'a, S> {
         let (scene, storage, mut kept) = (self.scene, world.storage(), Vec::new());
         let node = |entity| self.positions.get(&entity).copied();
         for (relation, links) in scene.links_by_relation(&node, |_| Ok(()))? {
-            storage.graph_for(relation, &links).map_err(|(problem, ends)| {
-                link_error(storage, relation, problem, ends.map(|at| scene.entities[at as usize].0))
-            })?;
-            let linking = storage.store(relation).info().role.linking().expect("it is a relation");
+            let info = storage.store(relation).info();
+            build_graph(info, &links, &|at| scene.entities[at as usize].0)?;
+            let linking = info.role.linking().expect("it is a relation");
             // The links have no cycle, and searching for one at each link could take quadratic
             // time.
             let linking = Linking { acyclic: false, ..linking };

@@ -53,6 +53,7 @@ mod file;
 mod image;
 mod install;
 mod kind;
+mod links;
 mod load;
 mod member;
 mod merge;

@@ -352,7 +352,8 @@ impl<C: Tracked, S: Has<C>> CustomParam<S> for Changes<'_, C> {
     ) where
         S: Schema,
     {
-        let (removals, source) = (world.removals_mut::<C>(), ReaderSource::Component(S::INDEX));
+        let (removals, source) =
+            (world.store_mut::<C>().removals(), ReaderSource::Component(S::INDEX));
         match phase {
             WorldPhase::Attach => {
                 let reader = core::mem::take(&mut state.reader);
@@ -363,7 +364,7 @@ impl<C: Tracked, S: Has<C>> CustomParam<S> for Changes<'_, C> {
             }
             WorldPhase::Retire => {
                 removals.retire(&state.reader.subscription);
-                world.trim_removals::<C>();
+                world.store_mut::<C>().trim_removals();
             }
             WorldPhase::Poll => {
                 let unread = removals.unread(state.reader.position(removals));
