@@ -56,7 +56,7 @@ impl Slots {
     #[inline]
     pub fn find(&self, entity: Entity) -> Option<Location> {
         let slot = self.slots.get(entity.index() as usize)?;
-        (slot.generation == entity.generation()).then(|| self.place(entity.index()))
+        (slot.generation == entity.generation()).then(|| self.location(entity.index()))
     }
 
     /// How many slots there are, occupied or not.
@@ -67,12 +67,12 @@ impl Slots {
     /// The location of the entity in slot `index`, unless that is vacant.
     #[inline]
     pub fn find_index(&self, index: u32) -> Option<Location> {
-        (self.slots.get(index as usize)?.generation != 0).then(|| self.place(index))
+        (self.slots.get(index as usize)?.generation != 0).then(|| self.location(index))
     }
 
     /// The location of the live entity in slot `index`.
     #[inline]
-    pub fn place(&self, index: u32) -> Location {
+    pub fn location(&self, index: u32) -> Location {
         let slot = self.slots[index as usize];
         Location { index, table: slot.table as usize, row: slot.row as usize }
     }

@@ -90,7 +90,7 @@ impl Sheet<'_> {
 
     fn places(&self) -> impl ExactSizeIterator<Item = Location> {
         let slots = &self.viewer.storage.slots();
-        self.entities.iter().take(self.limit).map(|entity| slots.place(entity.index()))
+        self.entities.iter().take(self.limit).map(|entity| slots.location(entity.index()))
     }
 
     fn columns(&self) -> Vec<usize> {

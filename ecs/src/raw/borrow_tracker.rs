@@ -67,7 +67,7 @@ fn declares(system: &SystemInfo, storage: &Storage, borrow: (usize, Option<u32>,
         (it.member.index(), it.member.resource) == (member, entity.is_none())
             && matches!(it.part, MemberPart::Value | MemberPart::Whole)
             && it.write >= write
-            && entity.is_none_or(|index| reaches(it, storage, storage.slots.place(index)))
+            && entity.is_none_or(|index| reaches(it, storage, storage.slots.location(index)))
     })
 }
 
@@ -127,7 +127,7 @@ fn assert_apart(
         let rows = if by_row { usize::MAX } else { 1 };
         let mut entities =
             storage.tables().iter().flat_map(|table| table.entities.iter().take(rows));
-        entities.any(|&index| both_reach(storage.slots.place(index)))
+        entities.any(|&index| both_reach(storage.slots.location(index)))
     };
     let names = [one, other].map(|system| system.declaration.name);
     assert!(!overlap, "overlapping borrows of `{}` in {names:?}", a.member.name);

@@ -21,7 +21,7 @@ pub fn holds(condition: &Access, storage: &Storage, at: Location) -> bool {
             state(member.index(), storage, at) & states != 0
         }
         Access::Related(relation, condition) => (storage.links(relation.index()).target(at.index))
-            .is_some_and(|target| holds(condition, storage, storage.slots.place(target))),
+            .is_some_and(|target| holds(condition, storage, storage.slots.location(target))),
         Access::Any(_) => clauses.any(|clause| holds(clause, storage, at)),
         _ => clauses.all(|clause| holds(clause, storage, at)),
     }

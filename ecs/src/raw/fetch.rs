@@ -370,7 +370,7 @@ pub struct RelatedMatcher<M> {
 impl<M> RelatedMatcher<M> {
     #[inline(always)]
     fn follow(&self, storage: &Storage, source: u32) -> Option<Location> {
-        Some(storage.slots.place(storage.links(self.relation).target(source)?))
+        Some(storage.slots.location(storage.links(self.relation).target(source)?))
     }
 }
 

@@ -273,7 +273,7 @@ impl<'w, C: Component> StoreRef<'w, C> {
     {
         let (index, slots) = (self.store.index(), self.slots());
         let is_enabled = move |&member: &u32| {
-            !C::Presence::TOGGLE || self.store.state(slots.place(member)) == Some(true)
+            !C::Presence::TOGGLE || self.store.state(slots.location(member)) == Some(true)
         };
         let group = self.find_group(index.hash(value), |other| other.borrow() == value);
         index.members(group).filter(is_enabled).map(|member| slots.handle(member))

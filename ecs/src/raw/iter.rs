@@ -71,7 +71,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Rows<'w, Q, F> {
             let mut at = Location { index, table: self.table, row: self.next };
             self.next += 1;
             if const { Both::<Q, F>::DRIVEN } {
-                at = storage.slots.place(index);
+                at = storage.slots.location(index);
                 self.cursor = Q::cursor(matcher.0, storage, at.table);
             }
             if const { !Both::<Q, F>::BY_ROW } || matcher.matches(storage, at) {

@@ -90,7 +90,7 @@ pub(super) unsafe fn sweep<Q: QueryData, V: Visit<Q>>(
             });
         } else {
             for &index in &candidates[rows] {
-                let at = storage.slots.place(index);
+                let at = storage.slots.location(index);
                 if matcher.matches(storage, at) {
                     // SAFETY: the cursor is for the row's table, and the row matches. A list has an entity
                     // only once, so no other span has this row.

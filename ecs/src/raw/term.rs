@@ -380,7 +380,7 @@ unsafe impl<Q: QueryData> QueryData for Option<Q> {
         }
         let mut present = lanes;
         for lane in set_bits(if Q::Matcher::BY_ROW { lanes } else { 0 }) {
-            let row = Row::at(storage, storage.slots.place(entities[lane]));
+            let row = Row::at(storage, storage.slots.location(entities[lane]));
             present ^= u64::from(!cursor.has(&row)) << lane;
         }
         Q::mark_written(cursor.inner, storage, entities, present);

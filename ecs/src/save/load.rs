@@ -81,7 +81,7 @@ fn check_rules(storage: &Storage, rules: &Rules, component: usize) -> Result<(),
         return Ok(());
     }
     storage.columns_of(component).flat_map(|(_, entities)| entities).try_for_each(|&index| {
-        let (at, entity) = (storage.slots().place(index), storage.slots().handle(index));
+        let (at, entity) = (storage.slots().location(index), storage.slots().handle(index));
         storage.check_rules(rules, Some(at), Some(entity), component, &|_| None)
     })
 }

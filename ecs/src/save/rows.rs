@@ -97,7 +97,7 @@ impl RowMap {
             builder.add_members(component, &holders);
             runs.push((0, 0, holders.len()));
         } else if let Some(holders) = &part.section.holders {
-            for at in holders.iter().map(|&holder| builder.storage().slots().place(holder)) {
+            for at in holders.iter().map(|&holder| builder.storage().slots().location(holder)) {
                 push_row(&mut runs, at.table, at.row);
             }
         } else {

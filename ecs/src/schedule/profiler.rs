@@ -212,7 +212,8 @@ fn largest_query(access: &Access, storage: &Storage) -> Option<usize> {
         Access::Changes(_) => None,
         Access::Query(condition) if condition.watches(false) => None,
         Access::Query(condition) => {
-            let matches = |index: &&u32| holds(condition, storage, storage.slots().place(**index));
+            let matches =
+                |index: &&u32| holds(condition, storage, storage.slots().location(**index));
             let by_row = varies_by_row(condition, storage);
             let count = |rows: &[u32]| match by_row {
                 true => rows.iter().filter(matches).count(),
