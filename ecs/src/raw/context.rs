@@ -132,13 +132,13 @@ const COPIES: usize = 4;
 
 /// Space for one resource.
 #[repr(align(16))]
-struct CopySlot(#[expect(dead_code)] MaybeUninit<[u8; 128]>);
+struct CopyBuffer(#[expect(dead_code)] MaybeUninit<[u8; 128]>);
 
 /// For a resource that fits, and has nothing in it that changes behind a shared reference.
 pub(super) const fn copier<S: HasResource<R>, R: Listed>() -> Option<Copier> {
     #[inline(always)]
     fn copy<S: HasResource<R>, R: Listed>(_: CopyToken, core: *mut u8, to: *mut u8) {
-        // SAFETY: only `fill` makes a token. It passes a core whose `R` it may read, and a slot
+        // SAFETY: only `fill` makes a token. It passes a core whose `R` it may read, and a buffer
         // that fits an `R`.
         unsafe {
             to.cast::<R>()
@@ -146,7 +146,8 @@ pub(super) const fn copier<S: HasResource<R>, R: Listed>() -> Option<Copier> {
         }
     }
 
-    let fits = size_of::<R>() <= size_of::<CopySlot>() && align_of::<R>() <= align_of::<CopySlot>();
+    let fits =
+        size_of::<R>() <= size_of::<CopyBuffer>() && align_of::<R>() <= align_of::<CopyBuffer>();
     if R::PLAIN && fits { Some(copy::<S, R>) } else { None }
 }
 
@@ -184,11 +185,11 @@ impl Copied {
 pub struct Copies {
     pub(super) time: Time,
     copied: Copied,
-    slots: [MaybeUninit<CopySlot>; COPIES],
+    buffers: [MaybeUninit<CopyBuffer>; COPIES],
 }
 
 impl Copies {
-    /// Makes the copies in place, so that the slots are never moved.
+    /// Makes the copies in place, so that the buffers are never moved.
     ///
     /// # Safety
     ///
@@ -202,7 +203,7 @@ impl Copies {
     ) -> &'a Self {
         let this = place.as_mut_ptr();
         // SAFETY: a system with copies isn't exclusive, so the core is only shared. The writes fill every
-        // field but the slots, which are `MaybeUninit`.
+        // field but the buffers, which are `MaybeUninit`.
         let this = unsafe {
             (&raw mut (*this).time).write(world.core().state.timeline.time);
             (&raw mut (*this).copied).write(copied);
@@ -212,9 +213,9 @@ impl Copies {
             ($($nth:literal)*) => {$(
                 if let Some((_, copier)) = copied.0[$nth] {
                     // SAFETY: a token has no bytes. It vouches for the world, whose resources the
-                    // system declares that it reads, and for a slot, which `copier` checked to fit.
+                    // system declares that it reads, and for a buffer, which `copier` checked to fit.
                     let token = unsafe { core::mem::zeroed() };
-                    copier(token, world.0.cast(), this.slots[$nth].as_mut_ptr().cast());
+                    copier(token, world.0.cast(), this.buffers[$nth].as_mut_ptr().cast());
                 }
             )*};
         }
@@ -228,7 +229,7 @@ impl Copies {
         macro_rules! find {
             ($($nth:literal)*) => {$(
                 if matches!(self.copied.0[$nth], Some((index, _)) if index == const { S::MEMBER.index() }) {
-                    return Some(self.slots[$nth].as_ptr().cast());
+                    return Some(self.buffers[$nth].as_ptr().cast());
                 }
             )*};
         }

@@ -1,6 +1,6 @@
 //! Which tables, and which rows of them, a query matches.
 //!
-//! ForEach component keeps a bit for every table that has it, so matching is bit arithmetic
+//! Each component keeps a bit for every table that has it, so matching is bit arithmetic
 //! over 64 tables at a time. There is no cache to keep up to date or to tie to one world.
 
 use core::marker::PhantomData;

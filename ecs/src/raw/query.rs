@@ -60,7 +60,7 @@ impl<S: Schema> World<S> {
     /// doesn't compile.
     #[inline]
     pub fn query<Q: DataIn<S>>(&mut self) -> Query<'_, Q> {
-        // ForEach method checks for itself, so that the error shows the line that called it.
+        // Each method checks for itself, so that the error shows the line that called it.
         const { emit_error(&check_query(Q::ACCESS)) };
         // SAFETY: the world is borrowed mutably, and the check shows that the terms don't alias.
         unsafe { Query::new::<S>(&self.core, true) }

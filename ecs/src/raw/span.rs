@@ -71,7 +71,7 @@ pub struct Extent<'a> {
 }
 
 impl Extent<'_> {
-    /// ForEach table that has candidates, with its number of blocks.
+    /// Each table that has candidates, with its number of blocks.
     fn tables(self) -> impl Iterator<Item = (usize, usize)> {
         let tables = self.storage.tables();
         let list = if let Candidates::List(len) = (self.candidates)(0) { len } else { 0 };
@@ -131,7 +131,7 @@ impl<F: Fn(usize, Range<usize>) + Shareable> ChunkWork for F {}
 /// Does the work of `blocks` blocks, on several threads if that pays, and returns the
 /// time spent on all of them. `prepare` learns the number of chunks before a second starts.
 ///
-/// ForEach block is passed to `work` once. The blocks of a lower chunk come earlier, and the calls for
+/// Each block is passed to `work` once. The blocks of a lower chunk come earlier, and the calls for
 /// one chunk are in order and never overlap.
 pub(super) fn spread(
     threading: Threading,
