@@ -26,6 +26,7 @@ mod memory;
 mod mermaid;
 mod orderings;
 mod profile;
+mod profiler;
 mod schedule_text;
 mod sheet;
 mod signature;

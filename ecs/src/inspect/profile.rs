@@ -1,9 +1,11 @@
 //! What each system has cost.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 use core::time::Duration;
 
+use super::profiler::ClockProfiler;
 use crate::raw::{Plan, Step};
 use crate::schedule::{Schedule, StepTotals};
 
@@ -92,19 +94,20 @@ impl<P: Plan> Schedule<P> {
     /// # Ok::<(), ecs::Error>(())
     /// ```
     pub fn set_profiling(&mut self, on: bool) {
-        let totals = &mut self.executor.profiler.totals;
-        totals.clear();
-        totals.resize_with(if on { P::STEPS.len() } else { 0 }, Default::default);
+        self.executor.instruments.profiler =
+            on.then(|| Box::new(ClockProfiler::new(P::STEPS.len())) as _);
     }
 
     /// What each system has cost since [`set_profiling(true)`](Self::set_profiling).
     pub fn profile(&self) -> Profile {
+        let Some(profiler) = &self.executor.instruments.profiler else { return Profile::default() };
         let stages = P::STAGES.iter().zip(P::STAGE_NAMES);
-        let steps = stages
-            .flat_map(|(stage, &name)| stage.steps().clone().map(move |at| (name, &P::STEPS[at])));
-        let rows = steps.zip(&self.executor.profiler.totals).map(|((stage, step), totals)| {
+        let steps =
+            stages.flat_map(|(stage, &name)| stage.steps().clone().map(move |at| (name, at)));
+        let rows = steps.map(|(stage, at)| {
+            let step = &P::STEPS[at];
             let StepTotals { runs, time, longest, commands, threads, entities, was_tuned } =
-                totals.with(|it| it.clone());
+                profiler.totals(at);
             let kernel =
                 (runs != 0 && step.system().per_entity()).then(|| kernel_used(step, was_tuned));
             let name = step.system().declaration().name;

@@ -2,15 +2,15 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::mem;
 use core::ops::Range;
 use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
-use core::{mem, slice};
 
 use super::cost::{CostEstimate, ExecutionMode, overlap_pays};
 use super::fusion::{is_worth_fusing, run_fused, run_in_tiles};
-use super::profiler::{Profiler, Sample};
+use super::instruments::{InstrumentedRun, Instruments};
 use super::segment_run::{FirstFailure, SegmentRun};
 use super::step_state::StepState;
 use crate::error::Error;
@@ -32,7 +32,7 @@ pub struct Executor {
     /// For `#[budget(shared)]`, as an age of the world.
     pub deadline: Option<Duration>,
     pub report: Report,
-    pub profiler: Profiler,
+    pub instruments: Instruments,
     /// The first failure in the current stage.
     failure: FirstFailure,
 }
@@ -58,7 +58,7 @@ impl Executor {
             restoration: 0,
             deadline: None,
             report: Report::default(),
-            profiler: Profiler::default(),
+            instruments: Instruments::default(),
             failure: FirstFailure::default(),
         }
     }
@@ -219,7 +219,7 @@ impl Executor {
                 let end = fused.unwrap_or(at + 1);
                 if fused.is_some() && self.may_run(&steps[at]) && self.is_attached_to(plan.world())
                 {
-                    run_fused(plan.fused_steps(at), &run, &self.costs, &self.profiler);
+                    run_fused(plan.fused_steps(at), &run, &self.costs, &self.instruments);
                 } else {
                     (at..end).for_each(|at| self.run_step(plan.step(at), &run));
                 }
@@ -236,18 +236,24 @@ impl Executor {
 
     /// Runs a step, if its conditions let it. Other steps of its wave may be running.
     fn run_step(&self, mut step: BoundStep<'_>, run: &SegmentRun) {
-        if self.profiler.is_active() && self.may_run(step.step()) {
-            self.profiler
-                .sample(&mut step, &|step, sample| self.run_sampled(step, run, Some(sample)));
+        if self.instruments.is_active() && self.may_run(step.step()) {
+            self.instruments.run(&mut step, &|step, instrumented| {
+                self.run_bound(step, run, Some(instrumented))
+            });
         } else {
-            self.run_sampled(&mut step, run, None);
+            self.run_bound(&mut step, run, None);
         }
     }
 
-    fn run_sampled(&self, bound: &mut BoundStep<'_>, run: &SegmentRun, sample: Option<&Sample>) {
+    fn run_bound(
+        &self,
+        bound: &mut BoundStep<'_>,
+        run: &SegmentRun,
+        instrumented: Option<&InstrumentedRun<'_>>,
+    ) {
         let (step, at) = (bound.step(), bound.position());
         if step.is_simple() {
-            return self.call(bound, run, sample);
+            return self.call(bound, run, instrumented);
         }
         let (state, is_open) = &self.steps[at];
         is_open.store(false, Relaxed);
@@ -270,23 +276,28 @@ impl Executor {
             if step.has_backlog() {
                 self.costs[at].set_cost(0.0);
                 let visited = state.visit_backlog(bound, allowance, &fail);
-                sample.inspect(|sample| sample.set_entities(visited));
+                instrumented.and_then(|it| it.profiler).inspect(|it| it.after_backlog(at, visited));
             } else if let Some(answer) = bound.test() {
                 self.costs[at].set_cost(0.0);
                 is_open.store(Some(answer) == step.opens_on(), Relaxed);
             } else {
-                self.call(bound, run, sample);
+                self.call(bound, run, instrumented);
             }
             state.end(bound);
         });
     }
 
     /// Calls a step's system, spread over threads if that pays.
-    fn call(&self, bound: &mut BoundStep<'_>, run: &SegmentRun, sample: Option<&Sample>) {
+    fn call(
+        &self,
+        bound: &mut BoundStep<'_>,
+        run: &SegmentRun,
+        instrumented: Option<&InstrumentedRun<'_>>,
+    ) {
         let (step, at) = (bound.step(), bound.position());
-        sample.inspect(|sample| sample.count_entities(bound, 0));
+        instrumented.and_then(|it| it.profiler).inspect(|profiler| profiler.before_call(bound));
         if step.system().spreads() && run.uses_threads(|| self.costs[at].may_spread(step)) {
-            return run_in_tiles(bound, run, &self.costs, sample.map(slice::from_ref));
+            return run_in_tiles(bound, run, &self.costs, instrumented);
         }
         let mut call = || run.fail(at, 0, bound.call());
         if run.mode == ExecutionMode::Measured {
@@ -316,7 +327,7 @@ impl StageExecutor for Executor {
             }
         };
         let fuses = first.segment_fuses() && is_worth_fusing(entities, mode);
-        let is_direct = mode == ExecutionMode::Alone && !fuses && !self.profiler.is_active();
+        let is_direct = mode == ExecutionMode::Alone && !fuses && !self.instruments.is_active();
         if !is_direct {
             self.run_by_plan(plan, segment, SegmentRun::new(threading, mode));
         }
@@ -333,8 +344,8 @@ impl StageExecutor for Executor {
     fn apply(&mut self, mut plan: BoundPlan<'_>, segment: Range<usize>) {
         if plan.steps()[segment.start].system().flags().exclusive {
             self.reattach(plan);
-        } else if self.profiler.is_active() {
-            self.profiler.apply(plan, segment, &mut self.report);
+        } else if self.instruments.is_active() {
+            self.instruments.apply(plan, segment, &mut self.report);
         } else {
             plan.run_phase(segment, WorldPhase::Apply, &mut self.report);
         }

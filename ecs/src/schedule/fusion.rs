@@ -6,8 +6,8 @@
 //! queues.
 
 use super::cost::{CostEstimate, ExecutionMode};
+use super::instruments::{InstrumentedRun, Instruments};
 use super::prefetch::{CACHED, Prefetcher};
-use super::profiler::{Profiler, Sample};
 use super::segment_run::SegmentRun;
 use crate::collections::BLOCK;
 use crate::raw::{BoundStep, Tile};
@@ -30,11 +30,11 @@ pub(super) fn run_fused(
     mut steps: BoundStep<'_>,
     run: &SegmentRun,
     costs: &[CostEstimate],
-    profiler: &Profiler,
+    instruments: &Instruments,
 ) {
-    if profiler.is_active() {
-        profiler.sample_fused(&mut steps, &|steps, samples| {
-            run_in_tiles(steps, run, costs, Some(samples))
+    if instruments.is_active() {
+        instruments.run(&mut steps, &|steps, instrumented| {
+            run_in_tiles(steps, run, costs, Some(instrumented))
         });
     } else {
         run_in_tiles(&mut steps, run, costs, None);
@@ -42,13 +42,12 @@ pub(super) fn run_fused(
     steps.end(&mut []);
 }
 
-/// Runs one step that can be spread, or several that are fused. `costs` are those of the whole plan,
-/// and `samples` has one for each of these steps.
+/// Runs one step that can be spread, or several that are fused. `costs` are those of the whole plan.
 pub(super) fn run_in_tiles(
     bound: &mut BoundStep<'_>,
     run: &SegmentRun,
     costs: &[CostEstimate],
-    samples: Option<&[Sample]>,
+    instrumented: Option<&InstrumentedRun<'_>>,
 ) {
     let (steps, first) = (bound.steps(), bound.position());
     let is_fused = steps.len() > 1;
@@ -56,8 +55,8 @@ pub(super) fn run_in_tiles(
     let visit = |mut tile: Tile<'_>| {
         let (world, span) = (tile.world(), tile.span());
         let mut call = |nth: usize| {
-            let failure = match samples {
-                Some(samples) => samples[nth].time_tile(world, is_fused, || tile.call(nth)),
+            let failure = match instrumented {
+                Some(instrumented) => instrumented.call_tile(&mut tile, nth, first + nth),
                 None => tile.call(nth),
             };
             run.fail(first + nth, tile.chunk(), failure);

@@ -8,18 +8,18 @@ mod checks;
 mod cost;
 mod executor;
 mod fusion;
+mod instruments;
 mod on_demand;
 #[cfg(feature = "std")]
 mod pacer;
 mod prefetch;
-mod profiler;
 mod segment_run;
 mod spans;
 mod step_state;
 mod tick;
 
 pub use checks::{check_entry, check_members};
-pub use profiler::StepTotals;
+pub use instruments::{Profiler, StepTotals};
 pub use tick::{AbandonOnDrop, Schedule, Stage};
 
 #[cfg(feature = "std")]

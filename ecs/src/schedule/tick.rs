@@ -217,7 +217,7 @@ impl<P: Plan> Schedule<P> {
         if const { Self::NEEDS.attachment } {
             self.executor.stamp(world.state_mut());
         }
-        self.executor.profiler.prepare(&mut world.state_mut().timeline);
+        self.executor.instruments.prepare(&mut world.state_mut().timeline);
         if const { Self::NEEDS.clock } {
             world.state_mut().timeline.advance();
             let start = world.state().timeline.time.elapsed;
@@ -229,7 +229,7 @@ impl<P: Plan> Schedule<P> {
     #[inline]
     fn run_steps(&mut self, position: usize, world: &mut World<P::Schema>) -> Result<(), Error> {
         let span = || TraceSpan::stage(P::STAGE_NAMES[position]).entered();
-        let _span = self.executor.profiler.is_active().then(span);
+        let _span = self.executor.instruments.is_active().then(span);
         let running = AbandonOnDrop { schedule: self, world, stage: position };
         call_stage::<P>(
             position,

@@ -4,12 +4,15 @@ use alloc::vec::Vec;
 
 use super::pool::{Exclusive, current};
 
-/// The threads that have shared one piece of work, if anything asks.
+#[cfg(feature = "parallel")]
+std::thread_local!(static MOST: core::cell::Cell<Option<usize>> = const { core::cell::Cell::new(None) });
+
+/// The threads that have shared one `par_for_each`, or `None` unless its system is profiled.
 pub struct Census(Option<Exclusive<Vec<usize>>>);
 
 impl Census {
     pub fn start() -> Self {
-        Self(most::get().map(|_| Exclusive::default()))
+        Self(Self::most().map(|_| Exclusive::default()))
     }
 
     pub fn count_this_thread(&self) {
@@ -19,46 +22,21 @@ impl Census {
 
     pub fn finish(self) {
         if let Some(threads) = self.0 {
-            most::set(most::get().max(Some(threads.with(|threads| threads.len()))));
+            Self::set_most(Self::most().max(Some(threads.into_inner().len())));
         }
     }
 
-    /// The most threads in any census that `work` takes on this thread.
-    pub fn most_during(work: impl FnOnce()) -> usize {
-        struct Restore(Option<usize>);
-
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                most::set(self.0);
-            }
+    /// The highest count so far, while this thread runs a system that is profiled.
+    pub fn most() -> Option<usize> {
+        cfg_select! {
+            feature = "parallel" => MOST.get(),
+            _ => None,
         }
-
-        let _restore = Restore(most::get());
-        most::set(Some(0));
-        work();
-        most::get().unwrap_or(0)
-    }
-}
-
-/// The largest census so far, while this thread runs a system that is profiled.
-#[cfg(feature = "parallel")]
-mod most {
-    std::thread_local!(static MOST: core::cell::Cell<Option<usize>> = const { core::cell::Cell::new(None) });
-
-    pub fn get() -> Option<usize> {
-        MOST.get()
     }
 
-    pub fn set(most: Option<usize>) {
-        MOST.set(most);
+    /// `Some` switches counting on for this thread, and `None` switches counting off.
+    pub fn set_most(_most: Option<usize>) {
+        #[cfg(feature = "parallel")]
+        MOST.set(_most);
     }
-}
-
-#[cfg(not(feature = "parallel"))]
-mod most {
-    pub fn get() -> Option<usize> {
-        None
-    }
-
-    pub fn set(_: Option<usize>) {}
 }
