@@ -8,6 +8,4 @@ mod template;
 
 pub use call::{BoxedError, Error, Skipped, SystemError};
 pub use save::{SaveError, SaveErrorData, SaveErrorKind};
-pub use template::{
-    LazyMessage, SHOWN, TemplateError, TemplateErrorData, TemplateErrorKind, shown,
-};
+pub use template::{LazyMessage, TemplateError, TemplateErrorData, TemplateErrorKind};

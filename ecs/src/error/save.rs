@@ -1,8 +1,7 @@
-//! Why data could not be saved or loaded. `save/error.rs` makes these errors.
+//! Why data could not be saved or loaded. `Error` holds this data, and `save/error.rs` has its methods.
 
 use alloc::boxed::Box;
 use alloc::string::String;
-use core::fmt::{self, Display};
 
 use crate::entity::Entity;
 
@@ -44,33 +43,3 @@ pub enum SaveErrorKind {
     /// A value can't be written in a way that could be read back.
     Unsaveable,
 }
-
-impl SaveError {
-    /// What went wrong.
-    pub fn kind(&self) -> SaveErrorKind {
-        self.0.kind
-    }
-
-    /// The stable name of the member at fault, if one is.
-    pub fn member(&self) -> Option<&str> {
-        self.0.member.as_deref()
-    }
-
-    /// The field at fault within a value, such as `resist[2]`, if that is known.
-    pub fn field(&self) -> Option<&str> {
-        self.0.field.as_deref()
-    }
-
-    /// The source and the target of the link at fault, if one is.
-    pub fn link(&self) -> Option<(Entity, Entity)> {
-        self.0.link
-    }
-}
-
-impl Display for SaveError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)
-    }
-}
-
-impl core::error::Error for SaveError {}

@@ -1,4 +1,5 @@
-//! Why a template could not be loaded or found. `template/error.rs` makes these errors.
+//! Why a template could not be loaded or found. `Error` holds this data, and
+//! `template/error.rs` has its methods.
 
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
@@ -63,57 +64,3 @@ pub enum TemplateErrorKind {
     /// A file, or all that its templates inherit, is over the limit.
     TooLarge,
 }
-
-impl TemplateError {
-    /// What went wrong.
-    pub fn kind(&self) -> TemplateErrorKind {
-        self.0.kind
-    }
-
-    /// The name of the file at fault, if one is.
-    pub fn file(&self) -> Option<&str> {
-        self.0.file.as_deref()
-    }
-
-    /// The line at fault, counted from 1.
-    pub fn line(&self) -> Option<usize> {
-        self.0.line
-    }
-
-    /// The template at fault.
-    pub fn template(&self) -> Option<&str> {
-        self.0.template.as_deref()
-    }
-
-    /// The component at fault and the path into the component, such as `Armour.resist[2]`; or else
-    /// the template's own field, such as `extends`.
-    pub fn field(&self) -> Option<&str> {
-        self.0.field.as_deref()
-    }
-}
-
-/// The most bytes of a name that a message repeats.
-pub const SHOWN: usize = 200;
-
-/// A name for a message: cut to [`SHOWN`] bytes, and with no control characters.
-pub fn shown(name: &str) -> String {
-    name[..name.floor_char_boundary(SHOWN)].replace(char::is_control, "\u{fffd}")
-}
-
-impl Display for TemplateError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.file(), self.line()) {
-            (Some(file), Some(line)) => write!(f, "{file}:{line}: ")?,
-            (Some(file), None) => write!(f, "{file}: ")?,
-            (None, _) => {}
-        }
-        match (self.template().map(shown), self.field()) {
-            (Some(template), Some(field)) => write!(f, "in `{template}`, at `{field}`: ")?,
-            (Some(template), None) => write!(f, "in `{template}`: ")?,
-            (None, _) => {}
-        }
-        self.0.message.0.fmt(f)
-    }
-}
-
-impl core::error::Error for TemplateError {}

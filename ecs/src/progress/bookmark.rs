@@ -21,7 +21,7 @@ pub struct ScheduleProgress {
     pub is_loaded: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct StepProgress {
     pub system: String,
     /// Each component that the system watches, with the last stamp that the system saw.

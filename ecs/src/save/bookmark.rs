@@ -1,4 +1,4 @@
-//! The stored form of a schedule's progress.
+//! Recording a schedule's progress, and the stored form of that record.
 //!
 //! In a world a member is known by its index, and a reader by its subscription. In a save they
 //! are a name and a count. The names of these types and of their fields are part of the format.
@@ -15,7 +15,8 @@ use crate::collections::Readers;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::progress::{
-    PendingChanges, ReaderProgress, ReaderSource, ScheduleProgress, StageTimer, StepProgress,
+    PendingChanges, ReaderProgress, ReaderSource, Report, ScheduleProgress, StageTimer,
+    StepProgress, WorldPhase,
 };
 use crate::raw::{Plan, Schema, World};
 use crate::schedule::Schedule;
@@ -96,7 +97,31 @@ impl<P: Plan> Schedule<P> {
     ///
     /// [`Error::OtherWorld`], if the schedule belongs to another world.
     pub fn record_progress(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
-        self.leave_bookmark(world)
+        // The new record replaces any earlier one.
+        self.take_bookmark(world);
+        self.attach(world)?;
+        let (executor, mut plan) = self.bind(world);
+        let record_step = |(at, system): (usize, &str)| {
+            let mut report = Report::default();
+            plan.run_phase(at..at + 1, WorldPhase::Record, &mut report);
+            executor.step_state(at).with(|state| StepProgress {
+                system: system.into(),
+                watched: state.watched.clone(),
+                backlog: state.backlog.entities().collect(),
+                readers: report.readers,
+            })
+        };
+        let steps = Self::tied_steps().map(record_step).collect();
+        let names = P::STAGE_NAMES.iter().map(|&name| name.into());
+        let stages = names.zip(self.stages.clone()).collect();
+        let schedule = P::NAME.into();
+        world.state_mut().bookmarks.push(ScheduleProgress {
+            schedule,
+            stages,
+            steps,
+            is_loaded: false,
+        });
+        Ok(())
     }
 }
 

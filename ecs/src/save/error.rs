@@ -1,13 +1,33 @@
-//! Making the errors of saves and loads.
+//! Making, reading and displaying the errors of saves and loads.
 
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
-use core::fmt::Display;
+use core::fmt::{self, Display};
 
 use crate::entity::Entity;
 use crate::error::{Error, SaveError, SaveErrorData, SaveErrorKind};
 
 impl SaveError {
+    /// What went wrong.
+    pub fn kind(&self) -> SaveErrorKind {
+        self.0.kind
+    }
+
+    /// The stable name of the member at fault, if one is.
+    pub fn member(&self) -> Option<&str> {
+        self.0.member.as_deref()
+    }
+
+    /// The field at fault within a value, such as `resist[2]`, if that is known.
+    pub fn field(&self) -> Option<&str> {
+        self.0.field.as_deref()
+    }
+
+    /// The source and the target of the link at fault, if one is.
+    pub fn link(&self) -> Option<(Entity, Entity)> {
+        self.0.link
+    }
+
     #[cold]
     pub(crate) fn new(kind: SaveErrorKind, message: impl Display) -> Self {
         let message = message.to_string();
@@ -53,3 +73,11 @@ impl From<SaveError> for Error {
         Self::Save(error)
     }
 }
+
+impl Display for SaveError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl core::error::Error for SaveError {}

@@ -8,7 +8,7 @@ use crate::entity::{Entity, Slots};
 /// A queue of handles, none of them twice. It holds handles rather than rows, so no spawn,
 /// despawn or move can make it skip an entity.
 #[derive(Default)]
-pub(super) struct Backlog {
+pub struct Backlog {
     queue: VecDeque<Entity>,
     /// The generation that is queued for each index, or zero.
     queued: Paged<u32>,
@@ -36,8 +36,8 @@ impl Backlog {
         }
     }
 
-    pub fn entities(&self) -> alloc::vec::Vec<Entity> {
-        self.queue.iter().copied().collect()
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.queue.iter().copied()
     }
 
     pub fn first(&self) -> Option<Entity> {

@@ -96,7 +96,7 @@ impl Executor {
     }
 
     /// The state of a step that isn't simple.
-    pub(super) fn step_state(&self, at: usize) -> &Exclusive<StepState> {
+    pub fn step_state(&self, at: usize) -> &Exclusive<StepState> {
         &self.steps[at].0
     }
 

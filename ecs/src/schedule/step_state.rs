@@ -13,10 +13,10 @@ use crate::time::Allowance;
 #[derive(Default)]
 pub struct StepState {
     /// Each component that the step watches, and the last stamp that it saw.
-    watched: Vec<(usize, u64)>,
+    pub watched: Vec<(usize, u64)>,
     /// Memory for the list of entities with a change to any of those components.
     all_changed: Vec<u32>,
-    backlog: Backlog,
+    pub backlog: Backlog,
 }
 
 clone_by_field!(StepState { watched, all_changed, backlog });
@@ -82,15 +82,6 @@ impl StepState {
         let has_changes =
             |&(component, seen): &(usize, u64)| plan.idle().has_changes_after(component, seen);
         report.has_work || self.backlog.first().is_some() || self.watched.iter().any(has_changes)
-    }
-
-    /// The step's progress, but for its name and its readers.
-    pub fn record(&self) -> StepProgress {
-        StepProgress {
-            watched: self.watched.clone(),
-            backlog: self.backlog.entities(),
-            ..StepProgress::default()
-        }
     }
 
     /// Goes on from a save, leaving out whatever doesn't fit the world.

@@ -75,7 +75,7 @@ impl Needs {
 pub struct Schedule<P: Plan> {
     state: P::State,
     pub(crate) executor: Executor,
-    pub(super) stages: Vec<StageTimer>,
+    pub(crate) stages: Vec<StageTimer>,
     shared_budget: Option<Duration>,
     has_run: bool,
 }

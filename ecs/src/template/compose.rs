@@ -9,12 +9,12 @@ use serde::de::value::UnitDeserializer;
 use serde::de::{DeserializeSeed, Deserializer, Error};
 
 use super::definition::{ParsedTemplate, SpannedName};
+use super::error::shown;
 use super::inherited::Inherited;
 use super::overlay::Overlay;
 use super::repeats::repeated_key;
 use super::{Template, TemplateError, TemplateErrorKind as Kind};
 use crate::encoding::ParseError;
-use crate::error::shown;
 use crate::raw::Schema;
 use crate::save::{Member, MemberKind, Record, Value};
 

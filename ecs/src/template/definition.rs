@@ -4,12 +4,12 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
+use super::error::shown;
 use super::source::Source;
 use super::structure::{ErrorContext, UnparsedTemplate, file};
 use super::unparsed::{GuardedSeed, UnparsedRon};
 use super::{TemplateError, TemplateErrorKind};
 use crate::encoding::{ParseError, Syntax};
-use crate::error::shown;
 
 /// The advice for an `extends` that is meant to name nothing.
 pub const NO_PARENT: &str = "to extend nothing, leave `extends` out";

@@ -1,4 +1,4 @@
-//! Making the errors of templates.
+//! Making, reading and displaying the errors of templates.
 
 use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
@@ -7,9 +7,15 @@ use alloc::sync::Arc;
 use core::fmt::{self, Display};
 
 use crate::encoding::nearest;
-use crate::error::{
-    Error, LazyMessage, SHOWN, TemplateError, TemplateErrorData, TemplateErrorKind, shown,
-};
+use crate::error::{Error, LazyMessage, TemplateError, TemplateErrorData, TemplateErrorKind};
+
+/// The most bytes of a name that a message repeats.
+const SHOWN: usize = 200;
+
+/// A name for a message: cut to [`SHOWN`] bytes, and with no control characters.
+pub(super) fn shown(name: &str) -> String {
+    name[..name.floor_char_boundary(SHOWN)].replace(char::is_control, "\u{fffd}")
+}
 
 /// The names that an error may suggest, one on each line. A clone shares the text.
 #[derive(Clone, Default)]
@@ -25,6 +31,32 @@ impl KnownNames {
 }
 
 impl TemplateError {
+    /// What went wrong.
+    pub fn kind(&self) -> TemplateErrorKind {
+        self.0.kind
+    }
+
+    /// The name of the file at fault, if one is.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The line at fault, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.line
+    }
+
+    /// The template at fault.
+    pub fn template(&self) -> Option<&str> {
+        self.0.template.as_deref()
+    }
+
+    /// The component at fault and the path into the component, such as `Armour.resist[2]`; or else
+    /// the template's own field, such as `extends`.
+    pub fn field(&self) -> Option<&str> {
+        self.0.field.as_deref()
+    }
+
     #[cold]
     pub(super) fn new(kind: TemplateErrorKind, message: impl Display) -> Self {
         Self::with_message(kind, LazyMessage(Arc::new(message.to_string())))
@@ -70,3 +102,21 @@ impl From<TemplateError> for Error {
         Self::Template(error)
     }
 }
+
+impl Display for TemplateError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.file(), self.line()) {
+            (Some(file), Some(line)) => write!(f, "{file}:{line}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, _) => {}
+        }
+        match (self.template().map(shown), self.field()) {
+            (Some(template), Some(field)) => write!(f, "in `{template}`, at `{field}`: ")?,
+            (Some(template), None) => write!(f, "in `{template}`: ")?,
+            (None, _) => {}
+        }
+        self.0.message.0.fmt(f)
+    }
+}
+
+impl core::error::Error for TemplateError {}

@@ -8,9 +8,8 @@ use hashbrown::HashMap;
 
 use super::compose::compose;
 use super::definition::{NO_PARENT, ParsedTemplate, SpannedName};
-use super::error::KnownNames;
+use super::error::{KnownNames, shown};
 use super::{Template, TemplateError, TemplateErrorKind, Templates};
-use crate::error::shown;
 use crate::raw::Schema;
 
 /// How many members of a cycle its error lists.
