@@ -99,6 +99,43 @@ macro_rules! clone_by_field {
     };
 }
 
+/// Implements `Default` for a generic struct with these fields. Unlike the derive, it doesn't
+/// require the type parameter to be `Default`.
+macro_rules! default_by_field {
+    ($name:ident<$generic:ident> { $($field:tt),* }) => {
+        impl<$generic> Default for $name<$generic> {
+            fn default() -> Self {
+                Self { $($field: Default::default()),* }
+            }
+        }
+    };
+}
+
+/// Implements `Clone` and `Copy` for a generic handle. Unlike the derives, it doesn't require the
+/// type parameter to be `Copy`.
+macro_rules! always_copy {
+    ($name:ident<$($lifetime:lifetime,)? $generic:ident>) => {
+        impl<$generic> Clone for $name<$($lifetime,)? $generic> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$generic> Copy for $name<$($lifetime,)? $generic> {}
+    };
+}
+
+/// Implements `Debug` as `Name { .. }`, for a type with nothing to show.
+macro_rules! opaque_debug {
+    ($name:ident<$($lifetime:lifetime,)* $($generic:ident $(: $bound:ident)?),*>) => {
+        impl<$($generic $(: $bound)?),*> core::fmt::Debug for $name<$($lifetime,)* $($generic),*> {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+
 /// Gives other modules read-only access to some private fields, through methods of the same names.
 macro_rules! getters {
     ($($field:ident: $type:ty),* $(,)?) => {$(
@@ -203,20 +240,14 @@ pub use macros::{
     Bundle, Component, Event, QueryData, Relation, Resource, Schema, Split, SystemParam, condition,
     system,
 };
-pub use raw::HasEvent;
 pub use raw::{
-    Acyclic, Component, FieldValues, InPlace, Indexed, Key, Relation, SingleTarget, Split,
-    Toggleable, Tracked,
+    Acyclic, Added, AnyState, BlockData, Blocks, BlocksMut, Bundle, BundleOf, CallableIn, Changed,
+    Component, DataIn, Disabled, Entities, External, FieldValues, FilterIn, Has, HasEvent,
+    HasRelation, HasResource, InPlace, Indexed, Iter, IterMut, Kernel, Key, Linked, Listed, Mut,
+    Off, Or, ParamSet, Plan, Query, QueryData, QueryFilter, ReadOnly, Ref, Related, Relation, Res,
+    ResMut, Resource, Schema, SingleTarget, Sliceable, Split, System, SystemIn, SystemParam,
+    Toggleable, Tracked, Unlinked, Viewable, With, Without, World,
 };
-pub use raw::{
-    Added, AnyState, BlockData, Blocks, BlocksMut, Changed, DataIn, Disabled, Entities, FilterIn,
-    Iter, IterMut, Linked, Or, Query, QueryData, QueryFilter, ReadOnly, Related, Sliceable,
-    Unlinked, Viewable, With, Without,
-};
-pub use raw::{Bundle, BundleOf, Kernel, Mut, Off, Ref, World};
-pub use raw::{CallableIn, Plan, System, SystemIn};
-pub use raw::{External, Has, HasRelation, HasResource, Listed, Resource, Schema};
-pub use raw::{ParamSet, Res, ResMut, SystemParam};
 #[cfg(feature = "glam")]
 pub use raw::{Xy, Xyz, Xyzw};
 #[cfg(feature = "std")]
@@ -228,8 +259,7 @@ pub use system::{
 };
 pub use threads::Threading;
 pub use time::Time;
-pub use world::{Children, Links, Lookup, ResourceValues, WithChildren};
-pub use world::{EventCursor, Unread};
+pub use world::{Children, EventCursor, Links, Lookup, ResourceValues, Unread, WithChildren};
 
 /// What nearly every program needs: `use ecs::prelude::*`.
 pub mod prelude {

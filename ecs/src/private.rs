@@ -13,51 +13,27 @@ pub use crate::__named_term as named_term;
 pub use crate::collections::States;
 pub use crate::error::BoxedError;
 pub use crate::events::Event;
-pub use crate::meta::Declaration;
-pub use crate::meta::Definition;
-pub use crate::meta::Order;
-pub use crate::meta::OrderTarget;
-pub use crate::meta::ResourceInfo;
-pub use crate::meta::VTables;
 pub use crate::meta::{
-    Access, BundleInfo, Diagnostic, Rule, check_signature, emit_error, emit_error_at,
-    emit_error_unless,
+    Access, BundleInfo, Declaration, Definition, Diagnostic, Erased, Home, Linking, Migration,
+    Name, Order, OrderTarget, ResourceInfo, Role, Rule, Saving, VTables, check_signature,
+    emit_error, emit_error_at, emit_error_unless,
 };
-pub use crate::meta::{Erased, Linking, Migration, Role, Saving};
-pub use crate::meta::{Home, Name};
-pub use crate::progress::{Budget, budget};
-pub use crate::progress::{Rate, StateTrigger, every, fixed};
-pub use crate::raw::Events;
-pub use crate::raw::World;
-pub use crate::raw::{Acyclic, Compare, Indexed, Key, Linkage, Relation, SingleTarget, Tracked};
+pub use crate::progress::{Rate, StateTrigger, budget, every, fixed};
 pub use crate::raw::{
-    Address, Borrow, Choose, ComponentInfo, Declared, FieldAs, FieldLayout, Fieldwise, Guessed, If,
-    Mixer, Scalars, Shape, Slicer, Storage, Stored, Whole, Words,
+    Acyclic, Address, AnyThread, AnyWorld, Body, Borrow, Bundle, BundleOf, BundleValues, Caller,
+    Choose, Cloners, Codecs, Compare, Component, ComponentInfo, DataIn, Declared, DefinitionIn,
+    Direct, EventUpdate, Events, External, Failed, FetchContext, FieldAs, FieldLayout, Fieldwise,
+    Function, FunctionSystem, Group, GroupKind, Guessed, Has, HasField, HasIndex, HasResourceIndex,
+    If, Indexed, Instance, ItemField, Job, Key, Lifecycle, Linkage, List, ListEntry, ListState,
+    Listed, Listing, Loop, MainThread, Members, Mixer, Module, NamedTerm, Node, OrdersIn, ParamIn,
+    PartVisitor, Plan, Portable, Printers, QueryData, Relation, Resource, ResourceCell, Row,
+    RulesIn, Scalars, Schema, Shape, SingleRun, SingleTarget, Sliceable, Slicer, Split, StageInfo,
+    StageRun, Staged, StateOf, StateTree, Step, Storage, Stored, System, SystemDefinition,
+    SystemIn, SystemParam, Tracked, Tuned, Whole, Words, World, WorldCell, count_members,
+    count_steps, fetch_termless, field_contents, leaf_offsets, plan, relabel, rule,
+    termless_access, unpack_field,
 };
-pub use crate::raw::{
-    AnyThread, AnyWorld, External, HasField, HasIndex, HasResourceIndex, Listed, Listing,
-    MainThread, Members, Module, ResourceCell, RulesIn, rule,
-};
-pub use crate::raw::{Body, Failed, Job, Staged};
-pub use crate::raw::{Bundle, BundleOf};
-pub use crate::raw::{BundleValues, Group, field_contents, unpack_field};
-pub use crate::raw::{Caller, StageRun};
-pub use crate::raw::{Cloners, Codecs, EventUpdate, Printers};
-pub use crate::raw::{Component, Split, Toggleable};
-pub use crate::raw::{DataIn, ItemField, NamedTerm, PartVisitor, Row};
-pub use crate::raw::{DefinitionIn, FunctionSystem, OrdersIn, SystemDefinition};
-pub use crate::raw::{Direct, WorldCell};
-pub use crate::raw::{FetchContext, Function, Lifecycle, ParamIn};
-pub use crate::raw::{GroupKind, StageInfo};
-pub use crate::raw::{Has, Resource, Schema};
-pub use crate::raw::{Instance, ListEntry, Node, Plan, Step, count_members, count_steps, plan};
-pub use crate::raw::{List, ListState, StateOf, StateTree, leaf_offsets};
-pub use crate::raw::{Loop, Portable, SingleRun, Tuned};
-pub use crate::raw::{QueryData, Sliceable};
-pub use crate::raw::{System, SystemIn};
-pub use crate::raw::{SystemParam, fetch_termless, relabel, termless_access};
-pub use crate::schedule::{Schedule, Stage};
-pub use crate::schedule::{check_entry, check_members};
+pub use crate::schedule::{Schedule, Stage, check_entry, check_members};
 pub use crate::system::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Outcome, Returned};
 pub use crate::world::{check_schema, count_rules, join_rules};
 

@@ -33,11 +33,7 @@ pub struct Subscription {
     alive: Arc<()>,
 }
 
-impl<T> Default for Channel<T> {
-    fn default() -> Self {
-        Self { items: VecDeque::new(), readers: Vec::new() }
-    }
-}
+default_by_field!(Channel<T> { items, readers });
 
 impl<T: Clone> Clone for Channel<T> {
     fn clone(&self) -> Self {

@@ -16,11 +16,7 @@ pub struct Paged<T> {
     cells: Vec<T>,
 }
 
-impl<T> Default for Paged<T> {
-    fn default() -> Self {
-        Self { directory: Vec::new(), cells: Vec::new() }
-    }
-}
+default_by_field!(Paged<T> { cells, directory });
 
 clone_by_field!(Paged<T> { cells, directory });
 

@@ -115,11 +115,7 @@ impl<E: Event> Inboxes<E> {
     }
 }
 
-impl<E> Default for Inboxes<E> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
+default_by_field!(Inboxes<E> { 0 });
 
 impl<E> Drop for Inboxes<E> {
     fn drop(&mut self) {

@@ -161,16 +161,7 @@ pub struct TimerQueue<E> {
     pub(crate) issued: u64,
 }
 
-impl<E> Default for TimerQueue<E> {
-    fn default() -> Self {
-        Self {
-            by_due: BTreeMap::new(),
-            by_id: BTreeMap::new(),
-            owners: Owners::default(),
-            issued: 0,
-        }
-    }
-}
+default_by_field!(TimerQueue<E> { by_due, by_id, owners, issued });
 
 impl<E: Event> TimerQueue<E> {
     pub(crate) fn insert(&mut self, id: u64, due: u128, timer: Timer<E>) {
@@ -239,13 +230,7 @@ impl<E: Event> TimerQueue<E> {
     }
 }
 
-impl<E> Clone for TimerId<E> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<E> Copy for TimerId<E> {}
+always_copy!(TimerId<E>);
 
 impl<E> PartialEq for TimerId<E> {
     fn eq(&self, other: &Self) -> bool {

@@ -8,6 +8,7 @@ use crate::error::Skipped;
 use crate::time::Timeline;
 
 /// A world's clock, and what schedules leave in the world between their runs.
+#[derive(Default)]
 pub struct WorldState {
     pub timeline: Timeline,
     pub epoch: WorldEpoch,
@@ -18,17 +19,4 @@ pub struct WorldState {
     pub bell: Option<alloc::sync::Arc<crate::events::Bell>>,
     /// The commands that were skipped by the last system that ran with no schedule.
     pub skipped: Vec<Skipped>,
-}
-
-impl WorldState {
-    pub fn new(timeline: Timeline) -> Self {
-        Self {
-            timeline,
-            epoch: WorldEpoch::default(),
-            bookmarks: Vec::new(),
-            #[cfg(feature = "std")]
-            bell: None,
-            skipped: Vec::new(),
-        }
-    }
 }

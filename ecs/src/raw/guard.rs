@@ -229,13 +229,7 @@ pub struct StoreRef<'w, C> {
     component: PhantomData<fn(C) -> C>,
 }
 
-impl<C> Clone for StoreRef<'_, C> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<C> Copy for StoreRef<'_, C> {}
+always_copy!(StoreRef<'_, C>);
 
 impl<'w, C: Component> StoreRef<'w, C> {
     /// # Safety

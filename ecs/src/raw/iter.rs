@@ -4,7 +4,6 @@
 //! the form of two nested loops: over runs of neighbouring rows, and within one run. `#[system]`
 //! writes a `for` loop over a query in that form, and `fold` takes it too.
 
-use core::fmt;
 use core::iter::FusedIterator;
 use core::marker::PhantomData;
 
@@ -167,17 +166,9 @@ impl<Q: Viewable, F: QueryFilter> Clone for Iter<'_, '_, Q, F> {
     }
 }
 
-impl<Q: Viewable, F: QueryFilter> fmt::Debug for Iter<'_, '_, Q, F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Iter").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Iter<'_, '_, Q: Viewable, F: QueryFilter>);
 
-impl<Q: QueryData, F: QueryFilter> fmt::Debug for IterMut<'_, Q, F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("IterMut").finish_non_exhaustive()
-    }
-}
+opaque_debug!(IterMut<'_, Q: QueryData, F: QueryFilter>);
 
 /// The iterator of a `for` loop. This module's iterators have an inherent `runs`, which hides that of [`SingleRun`].
 pub struct Loop<I>(pub I);

@@ -1,7 +1,5 @@
 //! What a system can take as a parameter.
 
-use core::fmt;
-
 use super::component::{Component, SingleTarget, Toggleable};
 use super::context::{FetchContext, Lifecycle, copier};
 use super::fetch::{AnyState, Related};
@@ -462,8 +460,4 @@ sets! {
     (A 0 p0, B 1 p1, C 2 p2, D 3 p3, E 4 p4, F 5 p5, G 6 p6, H 7 p7)
 }
 
-impl<T: Alternatives> fmt::Debug for ParamSet<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ParamSet").finish_non_exhaustive()
-    }
-}
+opaque_debug!(ParamSet<'_, T: Alternatives>);

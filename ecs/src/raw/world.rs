@@ -21,7 +21,6 @@ use crate::error::Error;
 use crate::meta::{Access, ENABLED, Linking, Mode, Rules, VTables, check_writes, emit_error};
 use crate::progress::WorldState;
 use crate::threads::Threading;
-use crate::time::Timeline;
 
 /// Entities, their components, and the resources that the schema `S` lists.
 ///
@@ -71,7 +70,7 @@ impl Core {
         Self {
             storage: loaded.map_or_else(|| Storage::new(&mut components::<S>()), |it| it.0),
             settings: Settings::new(),
-            state: WorldState::new(Timeline::new()),
+            state: WorldState::default(),
             rules: Rules::new(S::RULES),
         }
     }
@@ -187,7 +186,7 @@ impl<S: Schema> World<S> {
     pub(crate) fn with_cloned_members(&self) -> Self {
         let mut core = Core::new::<S>(None);
         core.settings = self.core.settings;
-        core.state = WorldState::new(self.core.state.timeline.sharing_clock());
+        core.state.timeline = self.core.state.timeline.sharing_clock();
         let mut world = Self { core, resources: S::Resources::default() };
         // This gives each resource that isn't external its value (2).
         world.clone_members_from(self);

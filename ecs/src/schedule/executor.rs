@@ -20,6 +20,7 @@ use crate::threads::{AVAILABLE, Exclusive, Threading, timed};
 use crate::time::Allowance;
 
 /// What a schedule keeps beside its systems' state.
+#[derive(Default)]
 pub struct Executor {
     pub(super) costs: Vec<CostEstimate>,
     /// For each step, unless all are simple: how far it has got and, for a condition, whether
@@ -54,12 +55,7 @@ impl Executor {
         Self {
             costs: steps.iter().map(|_| CostEstimate::new()).collect(),
             steps: steps.iter().filter(|_| !all_simple).map(state).collect(),
-            token: None,
-            restoration: 0,
-            deadline: None,
-            report: Report::default(),
-            instruments: Instruments::default(),
-            failure: FirstFailure::default(),
+            ..Self::default()
         }
     }
 

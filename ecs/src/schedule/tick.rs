@@ -357,13 +357,7 @@ impl<P: Plan> fmt::Debug for Schedule<P> {
     }
 }
 
-impl<P> Clone for Stage<P> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<P> Copy for Stage<P> {}
+always_copy!(Stage<P>);
 
 impl<P> PartialEq for Stage<P> {
     fn eq(&self, other: &Self) -> bool {

@@ -1,7 +1,6 @@
 //! The parameter that tells of each addition, update and removal of a tracked component.
 
 use alloc::collections::VecDeque;
-use core::fmt;
 
 use super::events::ReaderState;
 use crate::collections::{Channel, Paged, is_oversized};
@@ -274,12 +273,7 @@ impl<C: Tracked> ChangesState<C> {
     }
 }
 
-impl<C> Default for ChangesState<C> {
-    fn default() -> Self {
-        let (reader, queue, additions, previous) = Default::default();
-        Self { reader, queue, removals: 0, queued_until: 0, additions, previous, peak: 0 }
-    }
-}
+default_by_field!(ChangesState<C> { reader, queue, removals, queued_until, additions, previous, peak });
 
 impl<C: Tracked> Clone for ChangesState<C> {
     fn clone(&self) -> Self {
@@ -388,8 +382,4 @@ impl<C: Tracked, S: Has<C>> CustomParam<S> for Changes<'_, C> {
     }
 }
 
-impl<C: Tracked> fmt::Debug for Changes<'_, C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Changes").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Changes<'_, C: Tracked>);

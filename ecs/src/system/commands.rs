@@ -21,11 +21,7 @@ use crate::raw::{
 /// Commands of one kind: the number, the target and the payload of each.
 pub struct CommandQueue<T>(pub(crate) VecDeque<(u64, Entity, T)>);
 
-impl<T> Default for CommandQueue<T> {
-    fn default() -> Self {
-        Self(VecDeque::new())
-    }
-}
+default_by_field!(CommandQueue<T> { 0 });
 
 /// Between ticks there is nothing in it.
 impl<T> Clone for CommandQueue<T> {

@@ -33,11 +33,7 @@ pub struct Outbox<E> {
     refused: usize,
 }
 
-impl<E> Default for Outbox<E> {
-    fn default() -> Self {
-        Self { events: Vec::new(), refused: 0 }
-    }
-}
+default_by_field!(Outbox<E> { events, refused });
 
 /// Between ticks there is nothing in it.
 impl<E> Clone for Outbox<E> {

@@ -48,6 +48,7 @@ impl Time {
 type Clock = Arc<dyn Fn() -> Duration + Send + Sync>;
 
 /// A clock, and the time that it has counted.
+#[derive(Default)]
 pub struct Timeline {
     pub time: Time,
     /// With none, the system's monotonic clock if there is one, and else a stopped one.
@@ -57,10 +58,6 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new() -> Self {
-        Self { time: Time::default(), clock: None, last_reading: None }
-    }
-
     pub fn set_clock(&mut self, clock: Clock) {
         self.last_reading = Some(clock());
         self.clock = Some(clock);
@@ -68,7 +65,7 @@ impl Timeline {
 
     /// The same clock, with nothing counted.
     pub fn sharing_clock(&self) -> Self {
-        Self { clock: self.clock.clone(), ..Self::new() }
+        Self { clock: self.clock.clone(), ..Self::default() }
     }
 
     /// Goes back to the time of `source`. A user's clock is an input, which they rewind too. The

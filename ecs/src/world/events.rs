@@ -1,6 +1,5 @@
 //! Sending and reading events from outside any system.
 
-use core::fmt;
 use core::marker::PhantomData;
 
 use crate::collections::{Channel, Position, Subscription};
@@ -12,11 +11,7 @@ use crate::time::{Allowance, Time, Timeline};
 /// The place of a reader that isn't a system: see [`World::subscribe`].
 pub struct EventCursor<E>(Subscription, PhantomData<fn() -> E>);
 
-impl<E> fmt::Debug for EventCursor<E> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("EventCursor").finish_non_exhaustive()
-    }
-}
+opaque_debug!(EventCursor<E>);
 
 impl<S: Schema> World<S> {
     /// Sends an event to every reader of its type.
@@ -102,11 +97,7 @@ impl<'a, E> Iterator for Unread<'a, E> {
     }
 }
 
-impl<E> fmt::Debug for Unread<'_, E> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Unread").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Unread<'_, E>);
 
 #[cfg(feature = "std")]
 impl<S: Schema> World<S> {

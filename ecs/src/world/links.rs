@@ -163,13 +163,7 @@ impl<'a, R: Relation> Links<'a, R> {
     }
 }
 
-impl<R> Clone for Links<'_, R> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<R> Copy for Links<'_, R> {}
+always_copy!(Links<'_, R>);
 
 impl<R> fmt::Debug for Links<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,7 +1,6 @@
 //! Entities by the value of an indexed component.
 
 use core::borrow::Borrow;
-use core::fmt;
 use core::hash::Hash;
 
 use crate::entity::Entity;
@@ -63,16 +62,6 @@ impl<'a, C: Indexed> Lookup<'a, C> {
     }
 }
 
-impl<C> Clone for Lookup<'_, C> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
+always_copy!(Lookup<'_, C>);
 
-impl<C> Copy for Lookup<'_, C> {}
-
-impl<C> fmt::Debug for Lookup<'_, C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Lookup").finish_non_exhaustive()
-    }
-}
+opaque_debug!(Lookup<'_, C>);
