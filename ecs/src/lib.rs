@@ -185,7 +185,7 @@ macro_rules! reference_wrappers {
     )*};
 }
 
-// Each layer uses only those above it.
+// Each layer uses only the layers that are listed before it.
 mod entity;
 mod error;
 mod facts;
@@ -219,7 +219,8 @@ pub mod template;
 
 pub mod inspect;
 
-// These use only the public API, but for the search for handles that `mpi` takes from `encoding`.
+// These modules use only the public API, but for the search for handles that `mpi` takes from
+// `encoding`.
 #[cfg(feature = "mpi")]
 pub mod mpi;
 #[cfg(feature = "sqlite")]

@@ -31,7 +31,7 @@ struct InboxState<E> {
     /// `None` once the world is gone.
     waiting: Mutex<Option<VecDeque<E>>>,
     capacity: usize,
-    bell: Arc<Bell>,
+    notifier: Arc<Notifier>,
 }
 
 /// Why an [`Inbox`] handed an event back.
@@ -68,7 +68,7 @@ impl<E> Inbox<E> {
         let is_first = waiting.len() == 1;
         drop(guard);
         if is_first {
-            self.0.bell.ring();
+            self.0.notifier.notify();
         }
         Ok(())
     }
@@ -78,22 +78,23 @@ impl<E> Inbox<E> {
 pub struct Inboxes<E>(Vec<Arc<InboxState<E>>>);
 
 impl<E: Event> Inboxes<E> {
-    /// Adds an inbox that rings `bell` when it stops being empty.
-    pub fn open(&mut self, capacity: usize, bell: Arc<Bell>) -> Inbox<E> {
+    /// Adds an inbox that signals `notifier` whenever the inbox stops being empty.
+    pub fn open(&mut self, capacity: usize, notifier: Arc<Notifier>) -> Inbox<E> {
         let waiting = Mutex::new(Some(VecDeque::new()));
-        let inbox = Arc::new(InboxState { waiting, capacity: capacity.max(1), bell });
+        let inbox = Arc::new(InboxState { waiting, capacity: capacity.max(1), notifier });
         self.0.push(Arc::clone(&inbox));
         Inbox(inbox)
     }
 
-    /// Takes in what there is room for; the rest waits, and so holds the senders back.
+    /// Moves as many events as fit into the channel. The other events wait, and hold the senders
+    /// back.
     pub fn deliver(&mut self, channel: &mut Channel<E>) {
         let mut is_crowded = false;
         self.0.retain(|inbox| {
-            // Asked first, since a sender may send and then let go at any moment.
+            // Count the senders first, since a sender may send and then be dropped at any moment.
             let is_open = Arc::strong_count(inbox) > 1;
             let mut left = lock(&inbox.waiting).as_ref().map_or(0, VecDeque::len);
-            // Making room drops events, whose `Drop` may send, so it is done with no lock held.
+            // Making room drops events, whose `Drop` may send, so room is made with no lock held.
             while left != 0 && channel.make_room(E::CAPACITY) {
                 let count = left.min(E::CAPACITY - channel.len());
                 for event in lock(&inbox.waiting).get_or_insert_default().drain(..count) {
@@ -104,7 +105,7 @@ impl<E: Event> Inboxes<E> {
             is_crowded |= left != 0;
             is_open || left != 0
         });
-        // They take turns at being first, so that a busy one can't starve the others.
+        // The inboxes take turns at being first, so that a busy inbox can't starve the others.
         if is_crowded {
             self.0.rotate_left(1);
         }
@@ -120,35 +121,39 @@ default_by_field!(Inboxes<E> { 0 });
 impl<E> Drop for Inboxes<E> {
     fn drop(&mut self) {
         let unread: Vec<_> = self.0.iter().map(|inbox| lock(&inbox.waiting).take()).collect();
-        // Only now, so that a `Drop` which sends finds every inbox closed, and none locked.
+        // Drop the events last, so that a `Drop` which sends finds every inbox closed, and none
+        // locked.
         drop(unread);
     }
 }
 
 /// Wakes the thread that ticks a world when one of its inboxes stops being empty.
 #[derive(Default)]
-pub struct Bell {
-    rung: Mutex<bool>,
-    listener: Condvar,
+pub struct Notifier {
+    is_notified: Mutex<bool>,
+    condvar: Condvar,
 }
 
-impl Bell {
-    fn ring(&self) {
-        *lock(&self.rung) = true;
-        self.listener.notify_one();
+impl Notifier {
+    fn notify(&self) {
+        *lock(&self.is_notified) = true;
+        self.condvar.notify_one();
     }
 
-    /// Forgets the rings so far. Call it before looking into the inboxes.
+    /// Forgets the notifications so far. Call this before looking into the inboxes.
     pub fn reset(&self) {
-        *lock(&self.rung) = false;
+        *lock(&self.is_notified) = false;
     }
 
     pub fn wait(&self, longest: Duration) {
-        drop(self.listener.wait_timeout_while(lock(&self.rung), longest, |rung| !*rung));
+        drop(
+            self.condvar
+                .wait_timeout_while(lock(&self.is_notified), longest, |is_notified| !*is_notified),
+        );
     }
 }
 
-/// A panic can't leave these queues half changed, so a poisoned lock is as good as any.
+/// A panic can't leave these queues half changed, so a poisoned lock is safe to use.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

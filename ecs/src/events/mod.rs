@@ -1,7 +1,7 @@
 //! Events: values that systems, timers and other threads send, and each reader sees once.
 //!
 //! A world keeps the events of one type, with their timers and inboxes, in a hidden resource.
-//! So the checks and the plan treat them as they do any other.
+//! So the checks and the plan treat events as they treat any other resource.
 
 #![forbid(unsafe_code)]
 
@@ -16,4 +16,4 @@ pub use timers::{Delay, TimerId, TimerQueue, Timers};
 pub(crate) use timers::{Timer, Unit};
 
 #[cfg(feature = "std")]
-pub use inbox::{Bell, Inbox, InboxError, Inboxes};
+pub use inbox::{Inbox, InboxError, Inboxes, Notifier};

@@ -132,7 +132,7 @@ impl<'a, E: Event> Timers<'a, E> {
         let id = self.pending.issued;
         self.pending.issued += 1;
         if timer.is_orphan(self.slots) {
-            self.pending.owners.note_unborn(id);
+            self.pending.owners.note_unspawned(id);
         }
         self.pending.insert(id, timer.delay.unit.of(&self.now) + timer.delay.length, timer);
         Ok(TimerId(id, PhantomData))
@@ -178,17 +178,17 @@ impl<E: Event> TimerQueue<E> {
 
     fn remove(&mut self, id: u64) -> Option<Timer<E>> {
         let (unit, due) = self.by_id.remove(&id)?;
-        self.by_due.remove(&(unit, due, id)).inspect(|timer| self.disown(id, timer))
+        self.by_due.remove(&(unit, due, id)).inspect(|timer| self.forget_owner(id, timer))
     }
 
-    fn disown(&mut self, id: u64, timer: &Timer<E>) {
+    fn forget_owner(&mut self, id: u64, timer: &Timer<E>) {
         if timer.delay.owner.is_some() {
             self.owners.remove(id);
         }
     }
 
     pub fn deliver(&mut self, channel: &mut Channel<E>, slots: &Slots, time: &Time) {
-        self.owners.settle();
+        self.owners.clear_unspawned();
         if self.by_due.is_empty() {
             return;
         }
@@ -203,7 +203,7 @@ impl<E: Event> TimerQueue<E> {
                 if sends && !channel.make_room(E::CAPACITY) {
                     break;
                 }
-                // Cloned while the timer is still set, which it then stays if that panics.
+                // Clone the event first, so that the timer stays set if `clone` panics.
                 let copy = timer.repeat.filter(|_| sends).map(|clone| clone(&timer.event));
                 let (_, due, id) = key;
                 let timer = self.by_due.remove(&key).expect("it was just found");
@@ -214,7 +214,7 @@ impl<E: Event> TimerQueue<E> {
                     continue;
                 }
                 self.by_id.remove(&id);
-                self.disown(id, &timer);
+                self.forget_owner(id, &timer);
                 if sends {
                     channel.push(timer.event);
                 }
@@ -222,7 +222,7 @@ impl<E: Event> TimerQueue<E> {
         }
     }
 
-    /// The age of the world at which a tick is next needed. Counting ticks needs one at once.
+    /// The age of the world at which a tick is next needed. A timer in ticks needs a tick at once.
     pub fn next_due(&self, slots: &Slots) -> Option<Duration> {
         let (&(unit, due, _), _) = self.by_due.iter().find(|(_, timer)| !timer.is_orphan(slots))?;
         let nanos = if unit == Unit::Ticks { 0 } else { due };

@@ -7,10 +7,10 @@ use core::time::Duration;
 use crate::meta::Access;
 use crate::raw::{BoundPlan, BoundStep, Core, Storage, Tile, holds, varies_by_row};
 use crate::schedule::{Profiler, StepTotals};
-use crate::threads::{Census, Exclusive, current};
+use crate::threads::{Lock, ThreadCounter, current};
 
 /// Times each step of a plan by the world's clock, and counts the step's entities and threads.
-pub(super) struct ClockProfiler(Vec<Exclusive<StepRecord>>);
+pub(super) struct ClockProfiler(Vec<Lock<StepRecord>>);
 
 #[derive(Default)]
 struct StepRecord {
@@ -33,7 +33,7 @@ struct RunCounts {
 
 impl ClockProfiler {
     pub fn new(steps: usize) -> Self {
-        Self((0..steps).map(|_| Exclusive::default()).collect())
+        Self((0..steps).map(|_| Lock::default()).collect())
     }
 
     fn with_counts<R>(&self, at: usize, visit: impl FnOnce(&mut RunCounts) -> R) -> R {
@@ -141,14 +141,14 @@ fn most_query_threads(work: impl FnOnce()) -> usize {
 
     impl Drop for RestoreOnDrop {
         fn drop(&mut self) {
-            Census::set_most(self.0);
+            ThreadCounter::set_most(self.0);
         }
     }
 
-    let _restore = RestoreOnDrop(Census::most());
-    Census::set_most(Some(0));
+    let _restore = RestoreOnDrop(ThreadCounter::most());
+    ThreadCounter::set_most(Some(0));
     work();
-    Census::most().unwrap_or(0)
+    ThreadCounter::most().unwrap_or(0)
 }
 
 fn now(world: &Core) -> Duration {

@@ -8,16 +8,16 @@ use super::stage_timer::StageTimer;
 use crate::collections::Subscription;
 use crate::entity::Entity;
 
-/// Whether any world can have a [`ScheduleProgress`]. If not, no code is built to handle one.
+/// Whether any world can have a [`ScheduleProgress`]. If not, no code for resuming is built.
 pub const HAS_BOOKMARKS: bool = cfg!(feature = "serde");
 
 #[derive(Clone, Debug)]
 pub struct ScheduleProgress {
     pub schedule: String,
     pub stages: Vec<(String, StageTimer)>,
-    /// For each system that has readers or a budget, in the order of the list.
+    /// A record for each system that has readers or a budget, in the order of the list.
     pub steps: Vec<StepProgress>,
-    /// Whether the record came from a save. Otherwise the schedule wrote it, and is up to date.
+    /// Whether the record came from a save. Otherwise the schedule that wrote it is up to date.
     pub is_loaded: bool,
 }
 
@@ -51,8 +51,16 @@ pub enum ReaderSource {
 pub struct PendingChanges {
     /// The stamp up to which writes have been queued.
     pub queued_until: u64,
-    /// Each undelivered write, as an entity's index and its stamp of addition. `None` is a removal.
-    pub queue: Vec<Option<(u32, u64)>>,
-    /// The additions that have been delivered, in the same form.
+    pub queue: Vec<QueuedChange>,
+    /// The additions that have been delivered, each as an entity's index and its stamp of addition.
     pub delivered: Vec<(u32, u64)>,
+}
+
+/// A change that a `Changes` has yet to deliver.
+#[derive(Clone, Copy, Debug)]
+pub enum QueuedChange {
+    /// The reader's next removal in the component's channel.
+    Removal,
+    /// A write to the value that the entity at `index` got at the stamp `added`.
+    Write { index: u32, added: u64 },
 }

@@ -10,7 +10,7 @@ use crate::time::{Allowance, Timeline};
 pub struct Budget {
     items: usize,
     time: Option<Duration>,
-    /// Whether it also stops at the schedule's deadline.
+    /// Whether the system also stops at the schedule's deadline.
     shared: bool,
 }
 
@@ -30,7 +30,8 @@ impl Budget {
         self.time.is_some() || self.shared
     }
 
-    /// For a run that starts now. `deadline` is the schedule's, as an age of the world.
+    /// The allowance of a run that starts now. `deadline` is the shared deadline, as an age of the
+    /// world.
     pub(crate) fn allowance(&self, timeline: &Timeline, deadline: Option<Duration>) -> Allowance {
         let own = self.time.map(|time| timeline.now().saturating_add(time));
         let shared = deadline.filter(|_| self.shared);

@@ -1,26 +1,28 @@
-//! Whether a schedule's places in a world's events and changes are still true.
+//! Whether a schedule's cursors in a world's events and changes are still valid.
 //!
-//! Each run leaves a stamp in both the world and the schedule, and clones copy it. So the two
-//! agree if they have only run together, or were both restored to one moment.
+//! Each run leaves its number in both the world and the schedule, and clones copy the number. So a
+//! world and a schedule agree if they have only run together, or were both restored to one moment.
 
 use alloc::sync::{Arc, Weak};
 use alloc::vec::Vec;
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
 
-/// A world's side.
+/// A world's record of the last run of each schedule that keeps cursors in the world.
 #[derive(Default)]
 pub struct WorldEpoch {
-    stamps: Vec<(Weak<AtomicUsize>, usize)>,
-    /// Zero until the world's contents come from a snapshot or a save, and new each time.
+    last_runs: Vec<(Weak<AtomicUsize>, usize)>,
+    /// Zero until the world's contents come from a snapshot or a save, and new after each such
+    /// restoration.
     restoration: usize,
 }
 
-/// A schedule's side. Its clones share a counter, so that no two runs have one stamp.
+/// A schedule's record of its last run. Clones share a counter, so that no two runs have one
+/// number.
 #[derive(Clone, Default)]
 pub struct ScheduleToken {
     counter: Arc<AtomicUsize>,
-    stamp: usize,
+    last_run: usize,
 }
 
 impl WorldEpoch {
@@ -28,40 +30,41 @@ impl WorldEpoch {
         self.restoration
     }
 
-    /// Notes that the contents are being replaced, with no schedule's places in them.
+    /// Notes that the world's contents are being replaced, which invalidates every schedule's
+    /// cursors.
     pub fn restore(&mut self) {
         static RESTORATIONS: AtomicUsize = AtomicUsize::new(0);
-        self.stamps.clear();
+        self.last_runs.clear();
         self.restoration = RESTORATIONS.fetch_add(2, Relaxed) | 1;
     }
 
-    pub fn copy_stamps(&mut self, source: &Self) {
-        self.stamps.clone_from(&source.stamps);
+    pub fn copy_last_runs(&mut self, source: &Self) {
+        self.last_runs.clone_from(&source.last_runs);
     }
 
     #[inline]
-    fn position(&self, visitor: &ScheduleToken) -> Option<usize> {
-        self.stamps.iter().position(|(of, _)| of.as_ptr() == Arc::as_ptr(&visitor.counter))
+    fn position(&self, token: &ScheduleToken) -> Option<usize> {
+        self.last_runs.iter().position(|(of, _)| of.as_ptr() == Arc::as_ptr(&token.counter))
     }
 
     #[inline]
-    pub fn agrees_with(&self, visitor: &ScheduleToken) -> bool {
-        self.position(visitor).is_some_and(|at| self.stamps[at].1 == visitor.stamp)
+    pub fn agrees_with(&self, token: &ScheduleToken) -> bool {
+        self.position(token).is_some_and(|at| self.last_runs[at].1 == token.last_run)
     }
 
-    /// Whether a visitor may start afresh here, as the world has some history with it or may have
-    /// had. If not, it was given this world by mistake.
-    pub fn admits(&self, visitor: &ScheduleToken) -> bool {
-        self.restoration != 0 || self.position(visitor).is_some()
+    /// Whether a schedule may start afresh here: the schedule has run on this world, or the world
+    /// was restored. Otherwise the schedule was given this world by mistake.
+    pub fn admits(&self, token: &ScheduleToken) -> bool {
+        self.restoration != 0 || self.position(token).is_some()
     }
 
-    pub fn stamp(&mut self, visitor: &mut ScheduleToken) {
-        visitor.stamp = visitor.counter.fetch_add(1, Relaxed);
-        if let Some(at) = self.position(visitor) {
-            self.stamps[at].1 = visitor.stamp;
+    pub fn note_run(&mut self, token: &mut ScheduleToken) {
+        token.last_run = token.counter.fetch_add(1, Relaxed);
+        if let Some(at) = self.position(token) {
+            self.last_runs[at].1 = token.last_run;
         } else {
-            self.stamps.retain(|(of, _)| of.strong_count() != 0);
-            self.stamps.push((Arc::downgrade(&visitor.counter), visitor.stamp));
+            self.last_runs.retain(|(of, _)| of.strong_count() != 0);
+            self.last_runs.push((Arc::downgrade(&token.counter), token.last_run));
         }
     }
 }

@@ -1,9 +1,9 @@
 //! What is recorded about a component with `#[component(track)]`.
 //!
 //! A write only sets a bit in [`Dirty`]. When a system that watches the component is about
-//! to run, those bits become entries in a log, stamped with the next number of a count that
+//! to run, the dirty bits become entries in a log, stamped with the next number of a count that
 //! belongs to this component alone. The system remembers the last stamp that it saw. Stamps
-//! have 64 bits and rise once for each such run, so they never wrap.
+//! have 64 bits and rise once for each run of such a *watcher*, so they never wrap.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 use crate::collections::{Channel, Dirty, Paged, Readers, allocated};
 use crate::entity::Entity;
 
-/// When an entity got a tracked component, and when that was last written.
+/// When an entity got a tracked component, and when the component was last written.
 #[derive(Clone, Copy, Default)]
 pub struct Stamps {
     /// Zero while the entity lacks the component.
@@ -27,15 +27,16 @@ pub struct Removal<C> {
     pub value: C,
 }
 
-/// A watcher that lags by more removals than this, and than twice the most entities that ever
-/// had the component, misses some.
+/// A watcher misses removals if it lags by more than this many, and also by more than twice the
+/// most entities that ever had the component.
 const FEWEST_REMOVALS_KEPT: usize = 1 << 20;
 
 /// The log of one component's changes.
 pub struct Journal {
     now: u64,
     stamps: Paged<Stamps>,
-    /// Stamps and entity indices, oldest first. An entry is stale once its entity has another.
+    /// Stamps and entity indices, oldest first. An entry is stale once its entity has a later
+    /// entry.
     log: Vec<(u64, u32)>,
     /// The stamp of the latest addition.
     last_added: u64,
@@ -53,7 +54,7 @@ pub struct Journal {
 
 /// A `Channel<Removal<C>>`, for the code that doesn't know `C`.
 pub trait RemovalQueue: Readers + Send + Sync {
-    /// Drops the removals that have been read, and the oldest of those beyond `capacity`.
+    /// Drops the removals that have been read, and then the oldest removals beyond `capacity`.
     fn trim_to(&mut self, capacity: usize);
     fn shrink_to_fit(&mut self);
 }
@@ -87,7 +88,7 @@ impl Journal {
         }
     }
 
-    /// The queue that the journal was made with. `raw` relies on its never being replaced.
+    /// The queue that the journal was made with. `raw` relies on the queue never being replaced.
     #[inline]
     pub fn removals(&self) -> &dyn RemovalQueue {
         &*self.removals
@@ -146,7 +147,7 @@ impl Journal {
         self.now > since || !dirty.is_empty()
     }
 
-    /// Logs the writes so far, and returns the stamp that covers them all.
+    /// Logs the writes so far, and returns the stamp that covers all of the writes.
     pub fn catch_up(&mut self, dirty: &Dirty) -> u64 {
         if dirty.is_empty() {
             return self.now;
@@ -205,7 +206,8 @@ impl Journal {
         self.removals.trim_to(FEWEST_REMOVALS_KEPT.max(2 * self.most_holders));
     }
 
-    /// The latest stamp and each holder's, as they would be once the writes were logged.
+    /// The journal's latest stamp and each holder's stamps, as if the pending writes had been
+    /// logged.
     pub fn saved_stamps(&self, dirty: &Dirty) -> (u64, Vec<(u32, u64, u64)>) {
         let now = self.now + u64::from(!dirty.is_empty());
         let holders = self.stamps.iter().filter(|(_, stamps)| stamps.added != 0);

@@ -11,7 +11,8 @@ mod stage_timer;
 mod world_state;
 
 pub use bookmark::{
-    HAS_BOOKMARKS, PendingChanges, ReaderProgress, ReaderSource, ScheduleProgress, StepProgress,
+    HAS_BOOKMARKS, PendingChanges, QueuedChange, ReaderProgress, ReaderSource, ScheduleProgress,
+    StepProgress,
 };
 pub use budget::{Budget, budget};
 pub use epoch::ScheduleToken;

@@ -10,7 +10,7 @@ use crate::error::{Error, Skipped};
 /// A moment between runs at which a system's parameters are given the whole world.
 #[derive(Clone, Copy)]
 pub enum WorldPhase {
-    /// The schedule meets its world, or starts afresh in it: subscribe each reader.
+    /// The schedule first runs on its world, or starts afresh there: subscribe each reader.
     Attach,
     /// The stage is over: carry out the queued commands.
     Apply,
@@ -22,14 +22,14 @@ pub enum WorldPhase {
     Poll,
     /// Between ticks: report how far each reader has read, for a save.
     Record,
-    /// Just after `Attach`: move each reader to where a save says it was.
+    /// Just after `Attach`: move each reader to its saved cursor.
     Resume,
 }
 
 /// What the parameters of one system report in one phase.
 #[derive(Default)]
 pub struct Report {
-    /// The name of the system, for the commands that it skips.
+    /// The name of the system, for the list of skipped commands.
     pub system: &'static str,
     pub order: CommandOrder,
     pub skipped: Vec<Skipped>,
@@ -60,11 +60,13 @@ impl Report {
     }
 }
 
-/// Merges a system's command queues back into the order of its calls. In each pass over them, the
-/// queue with the lowest number carries out its commands up to the next lowest of any other.
+/// Merges a system's command queues back into the order of its calls. In each pass over the
+/// queues, the queue with the lowest number carries out its commands up to the lowest number of any
+/// other queue.
 pub struct CommandOrder {
-    /// The two lowest numbers that the last pass left at the fronts of the queues, and this one has.
+    /// The two lowest numbers that the last pass left at the fronts of the queues.
     last: [u64; 2],
+    /// The two lowest numbers that the current pass has left so far.
     next: [u64; 2],
 }
 
@@ -84,7 +86,7 @@ impl CommandOrder {
         self.next = [lowest.min(first), second.min(lowest.max(first))];
     }
 
-    /// Ends a pass, and says whether any command is left for another.
+    /// Ends a pass, and says whether any command is left for another pass.
     #[inline]
     pub fn advance(&mut self) -> bool {
         self.last = core::mem::replace(&mut self.next, Self::NONE);

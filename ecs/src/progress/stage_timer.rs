@@ -34,7 +34,7 @@ pub const fn fixed(hertz: f64, catch_up: i128) -> Rate {
     Rate::Fixed { step, catch_up: catch_up as u32 }
 }
 
-/// The period of a rate, unless that is zero, negative, too high or not a number.
+/// The period of a rate, unless the rate is zero, negative, too high or not a number.
 pub const fn period(hertz: f64) -> Option<Duration> {
     if hertz > 0.0 && hertz <= 1e9 {
         Some(Duration::from_nanos((1e9 / hertz + 0.5) as u64))
@@ -56,13 +56,14 @@ pub enum StateTrigger {
 #[derive(Clone, Debug, Default)]
 pub struct StageTimer {
     pub switched_off: bool,
-    /// Whether its state held at the start of the last tick.
+    /// Whether the stage's state held at the start of the last tick.
     pub in_state: bool,
-    /// Whether its state lets it run. An trigger stays open until the stage has had its turn.
+    /// Whether the state lets the stage run. After an entry or an exit, it is true until the stage
+    /// runs.
     pub open: bool,
-    /// The ticks that it has been open for, or for `Once`, whether it has run.
+    /// The ticks that the stage has been open for, or for `Once`, whether the stage has run.
     pub ticks: u64,
-    /// The age of the world at its last turn, or at the last tick that it was closed for.
+    /// The age of the world when the stage was last due, or at the last tick with the stage closed.
     pub last: Option<Duration>,
     /// The time that a fixed stage has yet to simulate.
     pub owed: Duration,
@@ -83,7 +84,7 @@ impl StageTimer {
         }
     }
 
-    /// How many times the stage runs in this tick. It sets the `delta` that those runs see.
+    /// How many times the stage runs in this tick. Also sets the `delta` that the runs see.
     pub fn runs_due(&mut self, rate: Rate, trigger: Option<StateTrigger>, time: &mut Time) -> u32 {
         let is_open = !self.switched_off && (trigger.is_none() || self.open);
         self.open &= trigger == Some(StateTrigger::While);
@@ -106,7 +107,8 @@ impl StageTimer {
             Rate::Fixed { step, catch_up } => {
                 let (owed, nanos) =
                     (self.owed.saturating_add(time.delta).as_nanos(), step.as_nanos());
-                // Steps beyond the cap are given up, so that a slow tick can't make a slower one.
+                // Steps beyond the cap are given up, so that a slow tick can't make the next tick
+                // slower.
                 self.owed = Duration::from_nanos((owed % nanos) as u64);
                 time.delta = step;
                 time.overstep = (self.owed.div_duration_f64(step) as f32).min(1.0_f32.next_down());
@@ -115,7 +117,7 @@ impl StageTimer {
         }
     }
 
-    /// Lets a stage that runs once, or on an trigger, try again, as its condition held it back.
+    /// Lets a stage that runs once or on a change of state try again, as its `run_if` was false.
     pub fn reopen(&mut self, rate: Rate) {
         self.open = true;
         if matches!(rate, Rate::Once) {
@@ -133,7 +135,7 @@ impl StageTimer {
         };
     }
 
-    /// Whether the stage runs once, and has.
+    /// Whether the stage is a `#[once]` stage that has run.
     pub fn is_spent(&self, rate: Rate) -> bool {
         matches!(rate, Rate::Once) && self.ticks != 0
     }
@@ -145,7 +147,7 @@ impl StageTimer {
             && state.is_none_or(|(trigger, holds)| self.would_open(trigger, holds))
     }
 
-    /// For a live stage, the age of the world at which it needs a tick for its own sake.
+    /// For a live stage, the age of the world at which the stage's own rate or state needs a tick.
     pub fn next_due(&self, rate: Rate, state: Option<(StateTrigger, bool)>) -> Option<Duration> {
         match (rate, self.last) {
             _ if state.is_some_and(|(trigger, _)| trigger != StateTrigger::While || !self.open) => {

@@ -14,9 +14,9 @@ pub struct WorldState {
     pub epoch: WorldEpoch,
     /// The progress of schedules, recorded for a save or loaded from one.
     pub bookmarks: Vec<ScheduleProgress>,
-    /// Made with the world's first inbox.
+    /// Wakes a waiting `Pacer`. It is made with the world's first inbox.
     #[cfg(feature = "std")]
-    pub bell: Option<alloc::sync::Arc<crate::events::Bell>>,
+    pub notifier: Option<alloc::sync::Arc<crate::events::Notifier>>,
     /// The commands that were skipped by the last system that ran with no schedule.
     pub skipped: Vec<Skipped>,
 }

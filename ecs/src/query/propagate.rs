@@ -64,7 +64,7 @@ const LEVELS_ON_STACK: u32 = 8;
 const BATCH: usize = 16;
 
 /// Rings of children that are yet to be visited, each with what their parent passed on. Taking
-/// several at a time saves a call for each, and reads cousins, which tend to be neighbours, together.
+/// several rings at a time saves calls, and reads cousins, which tend to be neighbours, together.
 struct Batch<T> {
     list: [Option<(Ring, T)>; BATCH],
     len: usize,
@@ -102,20 +102,21 @@ impl<'q, Q: QueryData, F: QueryFilter, T, Visit> Traversal<'q, Q, F, T, Visit>
 where
     Visit: FnMut(&T, Q::Arg<'_>) -> T,
 {
-    /// Visits an entity and its descendants, as far as they match. `batch` is empty.
+    /// Visits an entity and its descendants, as far as they match. `batch` must be empty.
     #[inline]
     fn walk(&mut self, graph: &Graph, root: LiveLocation<'q>, top: &T, batch: &mut Batch<T>) {
         let mut next = self.visit(graph, root, top);
         while let Some(children) = next {
             batch.push(children);
-            self.empty(graph, batch, LEVELS_ON_STACK);
+            self.visit_batch(graph, batch, LEVELS_ON_STACK);
             next = self.postponed.pop();
         }
     }
 
-    /// Visits the children in a batch and their descendants, or postpones them.
+    /// Visits the children in a batch and their descendants, or postpones the children at the depth
+    /// limit.
     #[inline(never)]
-    fn empty(&mut self, graph: &Graph, batch: &mut Batch<T>, levels_left: u32) {
+    fn visit_batch(&mut self, graph: &Graph, batch: &mut Batch<T>, levels_left: u32) {
         let Some(levels_left) = levels_left.checked_sub(1) else {
             return self.postponed.extend(batch.drain());
         };
@@ -125,14 +126,18 @@ where
             for (mut siblings, inherited) in current.drain() {
                 let mut next =
                     || graph.advance(End::Target, &mut siblings).map(|it| matches.locate(it));
-                // Locating each child a turn early lets that load overlap the visit before it.
+                // Locating each child a turn early lets its load overlap the previous child's
+                // visit.
                 let mut ahead = next();
                 while let Some(at) = ahead {
                     ahead = next();
-                    if self.visit(graph, at, &inherited).is_some_and(|its| below.push(its)) {
-                        // Most of a tree is leaves, so they get the registers.
+                    if self
+                        .visit(graph, at, &inherited)
+                        .is_some_and(|children| below.push(children))
+                    {
+                        // Most of a tree is leaves, so the path for leaves gets the registers.
                         core::hint::cold_path();
-                        self.empty(graph, below, levels_left);
+                        self.visit_batch(graph, below, levels_left);
                     }
                 }
             }

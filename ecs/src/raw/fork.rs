@@ -23,7 +23,7 @@ use std::panic::{catch_unwind, resume_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use crate::threads::Exclusive;
+use crate::threads::Lock;
 
 type SharedJob<'a> = &'a (dyn Fn(usize) + Sync);
 
@@ -79,7 +79,7 @@ struct Fork<'a> {
     /// The first job that no thread has claimed.
     next: AtomicUsize,
     /// All panics are kept until the join, as dropping a payload may panic.
-    panics: Exclusive<Vec<Box<dyn Any + Send>>>,
+    panics: Lock<Vec<Box<dyn Any + Send>>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -19,7 +19,7 @@ use super::world::{Core, World};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::meta::{check_query, emit_error};
-use crate::threads::Census;
+use crate::threads::ThreadCounter;
 
 /// The entities that match the terms `Q` and the filter `F`.
 ///
@@ -266,7 +266,8 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// large enough to pay for it. The calls are then in no particular order, so they can't
     /// give commands; a for-each system can.
     pub fn par_for_each(&mut self, f: impl Fn(Q::Arg<'_>) + Sync) {
-        let (storage, matcher, census) = (&self.core.storage, self.matcher(), Census::start());
+        let (storage, matcher, counter) =
+            (&self.core.storage, self.matcher(), ThreadCounter::start());
         let extent = Extent { storage, candidates: &|word| Candidates::of(matcher, storage, word) };
         spread(
             self.core.settings.threading,
@@ -274,12 +275,12 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
             None,
             &mut |_| {},
             &|_: usize, blocks: Range<usize>| {
-                census.count_this_thread();
+                counter.count_this_thread();
                 // SAFETY: the query is borrowed mutably, and each block is given out once.
                 extent.cut(blocks, usize::MAX, &mut |span| unsafe { self.sweep(span, &f) });
             },
         );
-        census.finish();
+        counter.finish();
     }
 
     /// The components as slices of up to 64 entities, all of one length: `&[C]` for a

@@ -9,7 +9,7 @@ use super::matcher::Matcher;
 use super::storage::Storage;
 use crate::collections::{BLOCK, set_bits};
 use crate::threads::{
-    AVAILABLE, Exclusive, Nanos, Shareable, Threading, WORTH_A_THREAD, thread_count, timed,
+    AVAILABLE, Lock, Nanos, Shareable, Threading, WORTH_A_THREAD, thread_count, timed,
 };
 
 /// Some whole tables, or some rows of one. A list counts as table 0.
@@ -163,7 +163,7 @@ pub(super) fn spread(
     let chunks = rest.min(thread_count() * CHUNKS_PER_THREAD);
     let boundary = |chunk: usize| start + (rest as u64 * chunk as u64 / chunks as u64) as usize;
     prepare(chunks);
-    let spent = Exclusive::new(spent);
+    let spent = Lock::new(spent);
     fork_join(chunks, &mut || {}, &|chunk| {
         let took = timed(|| work(chunk, boundary(chunk)..boundary(chunk + 1)));
         spent.with(|spent| *spent += took);

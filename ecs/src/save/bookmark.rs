@@ -15,8 +15,8 @@ use crate::collections::Readers;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::progress::{
-    PendingChanges, ReaderProgress, ReaderSource, Report, ScheduleProgress, StageTimer,
-    StepProgress, WorldPhase,
+    PendingChanges, QueuedChange, ReaderProgress, ReaderSource, Report, ScheduleProgress,
+    StageTimer, StepProgress, WorldPhase,
 };
 use crate::raw::{Plan, Schema, World};
 use crate::schedule::Schedule;
@@ -59,6 +59,7 @@ struct ReaderMark {
     /// How many of the saved events or removals the reader has read.
     read: u64,
     queued_until: u64,
+    /// Each undelivered write, as an entity's index and its stamp of addition. `None` is a removal.
     queue: Vec<Option<(u32, u64)>>,
     told: Vec<(u32, u64)>,
 }
@@ -82,6 +83,17 @@ impl MemberRef {
         let kind = if self.is_event { MemberKind::Event } else { MemberKind::Component };
         Some(catalogue.get(kind, &self.name)?.index)
     }
+}
+
+fn stored_change(change: QueuedChange) -> Option<(u32, u64)> {
+    match change {
+        QueuedChange::Removal => None,
+        QueuedChange::Write { index, added } => Some((index, added)),
+    }
+}
+
+fn loaded_change(stored: Option<(u32, u64)>) -> QueuedChange {
+    stored.map_or(QueuedChange::Removal, |(index, added)| QueuedChange::Write { index, added })
 }
 
 impl<P: Plan> Schedule<P> {
@@ -149,6 +161,7 @@ impl<S: Schema> World<S> {
             };
             let PendingChanges { queued_until, queue, delivered } = changes;
             let read = readers.read_of_wanted(&subscription?)? as u64;
+            let queue = queue.into_iter().map(stored_change).collect();
             Some(ReaderMark { of, read, queued_until, queue, told: delivered })
         };
         let watch = |(index, seen)| Some((MemberRef::new(false, index, catalogue)?, seen));
@@ -179,6 +192,7 @@ impl<S: Schema> World<S> {
             } else {
                 (ReaderSource::Component(index), self.removal_readers_mut(index)?)
             };
+            let queue = queue.into_iter().map(loaded_change).collect();
             let changes = PendingChanges { queued_until, queue, delivered: told };
             Some(ReaderProgress {
                 source,

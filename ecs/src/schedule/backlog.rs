@@ -5,8 +5,8 @@ use alloc::collections::VecDeque;
 use crate::collections::{Paged, is_oversized};
 use crate::entity::{Entity, Slots};
 
-/// A queue of handles, none of them twice. It holds handles rather than rows, so no spawn,
-/// despawn or move can make it skip an entity.
+/// A queue of distinct handles. The queue holds handles rather than rows, so no spawn, despawn or
+/// move can make the system skip an entity.
 #[derive(Default)]
 pub struct Backlog {
     queue: VecDeque<Entity>,
@@ -24,7 +24,8 @@ impl Backlog {
         }
     }
 
-    /// Forgets the dead once they are most of the queue, so that churn can't make it grow.
+    /// Drops dead entities once they are most of the queue, so that churn can't make the queue
+    /// grow.
     pub fn prune(&mut self, slots: &Slots) {
         if self.queue.len() > 2 * slots.live() + 64 {
             self.queue.retain(|&entity| slots.find(entity).is_some());

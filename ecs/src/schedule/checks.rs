@@ -7,21 +7,21 @@ use crate::meta::{
 use crate::raw::{GroupKind, Listing, Node, NodeKind, Step, SystemInfo};
 use crate::world::check_listings;
 
-/// Refuses a schedule with any system that its schema can't run, and blames that entry. The
-/// traits have decided that already; this finds the reason, which they can't put briefly.
+/// Refuses a schedule with any system that its schema can't run, and blames that entry. Trait
+/// bounds have already found such systems; this check finds the reason, and puts it briefly.
 pub const fn check_members(root: &Node, modules: &[&Listing]) -> Option<Diagnostic> {
-    let Some(fault) = first_lack(root, modules, Evidence::None) else { return None };
+    let Some(fault) = first_missing_member(root, modules, Evidence::None) else { return None };
     if check_listings(modules).is_some() {
         // The schema doesn't compile, and its own error is the one to mend.
         return None;
     }
-    propagate!(first_lack(root, modules, Evidence::Unlisted));
-    propagate!(first_lack(root, modules, Evidence::Suspect));
+    propagate!(first_missing_member(root, modules, Evidence::Unlisted));
+    propagate!(first_missing_member(root, modules, Evidence::Suspect));
     Some(fault)
 }
 
-/// What it takes to blame a system that isn't placed. A group is placed whole or not at all,
-/// so such a system may be innocent.
+/// The evidence that is needed to blame a system that isn't placed in the schema. A group is placed
+/// whole or not at all, so an unplaced system may have no mistake of its own.
 #[derive(Clone, Copy)]
 enum Evidence {
     /// A member that no module lists.
@@ -31,9 +31,13 @@ enum Evidence {
     None,
 }
 
-const fn first_lack(node: &Node, modules: &[&Listing], evidence: Evidence) -> Option<Diagnostic> {
-    each!(entry in node.entries() => if let Some(fault) = first_lack(entry.node(), modules, evidence) {
-        // The outermost number is that of the schedule's own entry, and is set last.
+const fn first_missing_member(
+    node: &Node,
+    modules: &[&Listing],
+    evidence: Evidence,
+) -> Option<Diagnostic> {
+    each!(entry in node.entries() => if let Some(fault) = first_missing_member(entry.node(), modules, evidence) {
+        // The outermost number belongs to the schedule's own entry, and is set last.
         return Some(if let Some(number) = entry.number() { fault.at(number) } else { fault });
     });
     let Some((declared, access)) = node.unplaced() else { return None };
@@ -54,7 +58,7 @@ const fn first_lack(node: &Node, modules: &[&Listing], evidence: Evidence) -> Op
         (_, parameters) => {
             let mut at = 0;
             each!(parameter in parameters => {
-                propagate!(lack_in(parameter, [declared.parameters[at], system], modules, evidence));
+                propagate!(missing_member_in(parameter, [declared.parameters[at], system], modules, evidence));
                 at += 1;
             });
             None
@@ -62,7 +66,7 @@ const fn first_lack(node: &Node, modules: &[&Listing], evidence: Evidence) -> Op
     }
 }
 
-const fn lack_in(
+const fn missing_member_in(
     access: &Access,
     [parameter, system]: [&str; 2],
     modules: &[&Listing],
@@ -98,7 +102,7 @@ const fn lack_in(
     None
 }
 
-/// Judges the systems that came from one entry of a schedule.
+/// Checks the systems that came from one entry of a schedule.
 pub const fn check_entry(
     root: &Node,
     steps: &[Step],
@@ -122,7 +126,7 @@ pub const fn check_entry(
     None
 }
 
-/// Judges each system in a tree by itself.
+/// Checks each system in a tree, apart from the other systems.
 pub(super) const fn check_systems(node: &Node, rules: &[Rule]) -> Option<Diagnostic> {
     if let NodeKind::System(system, ..) = &node.kind() {
         propagate!(check_listable(system));
@@ -139,7 +143,7 @@ pub(super) const fn check_systems(node: &Node, rules: &[Rule]) -> Option<Diagnos
     None
 }
 
-/// A list has no input to give, and nowhere to put an output.
+/// Refuses a system with an input or an output, as a list can't give the one or take the other.
 const fn check_listable(system: &SystemInfo) -> Option<Diagnostic> {
     let takes_input = matches!(system.access().children(), [Access::Input, ..]);
     let call = match (system.per_entity(), takes_input) {
@@ -265,7 +269,7 @@ const fn check_order(root: &Node, steps: &[Step], at: usize, order: &Order) -> O
             ("`, but both are in one `parallel[..]`", "list one after the other")
         }
     };
-    if !order.after && is_told_by_target(root, steps, at, order) {
+    if !order.after && is_reported_by_target(root, steps, at, order) {
         return None;
     }
     let relation = if order.after { "` must run after `" } else { "` must run before `" };
@@ -273,8 +277,8 @@ const fn check_order(root: &Node, steps: &[Step], at: usize, order: &Order) -> O
     Some(Diagnostic::new(&["`", name, relation, order.target.name, problem, "; ", remedy]))
 }
 
-/// Whether the target of a broken `before` has the matching `after`, and is refused for it.
-const fn is_told_by_target(root: &Node, steps: &[Step], at: usize, before: &Order) -> bool {
+/// Whether the target of a broken `before` has the matching `after`, which gets the error instead.
+const fn is_reported_by_target(root: &Node, steps: &[Step], at: usize, before: &Order) -> bool {
     let mut other = 0;
     each!(step in steps => {
         each!(order in step.order() => if order.after
@@ -289,8 +293,8 @@ const fn is_told_by_target(root: &Node, steps: &[Step], at: usize, before: &Orde
     false
 }
 
-/// The best status over the places where the target is listed within `node`, whose first
-/// step is `start`.
+/// The best status over the entries within `node` that list the order's target. `start` is the
+/// position of the node's first step.
 const fn best_status(
     node: &Node,
     mut start: usize,
@@ -311,7 +315,7 @@ const fn best_status(
     let mut best = OrderStatus::Unlisted;
     each!(entry in node.entries() => {
         let node = entry.node();
-        // Most entries are other systems, and a call for each would slow a long list down.
+        // Most entries are other systems, and a call for each entry would slow a long list down.
         if node.key() == order.target.key || matches!(node.kind(), NodeKind::List(..)) {
             let status = best_status(node, start, steps, at, order);
             if matches!(status, OrderStatus::Met) {

@@ -1,4 +1,4 @@
-//! What each system was last seen to cost, and from that whether threads would pay.
+//! What each system was last seen to cost, and whether threads would save time at that cost.
 
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;
@@ -12,15 +12,15 @@ const WORK_PER_READING: Nanos = 100_000.0;
 const LONGEST_UNMEASURED: u32 = 1024;
 const UNKNOWN: u32 = u32::MAX;
 
-/// One for each step. The fields after the first are used for the first step of a segment.
+/// The measured cost of one step. Only a segment's first step uses the fields other than `cost`.
 pub struct CostEstimate {
-    /// The bits of a [`Nanos`]. It is written by whichever thread runs the step.
+    /// The bits of a [`Nanos`], written by whichever thread runs the step.
     cost: AtomicU32,
     /// The runs left until the next measurement.
     countdown: u32,
-    /// The size of the world at the last one.
+    /// The size of the world at the last measurement.
     entities: usize,
-    /// Whether any work was worth a thread then.
+    /// Whether any work was worth a thread at the last measurement.
     threaded: bool,
 }
 
@@ -50,7 +50,7 @@ impl CostEstimate {
         step.system().spreads() && self.cost().is_none_or(|cost| cost >= WORTH_A_THREAD)
     }
 
-    /// Chooses for the segment whose estimates these are, in a world of this size.
+    /// Chooses how to run a segment, given its steps' estimates and the world's number of entities.
     #[inline]
     pub fn choose_mode(segment: &mut [Self], entities: usize) -> ExecutionMode {
         let first = &mut segment[0];
@@ -67,7 +67,7 @@ impl CostEstimate {
         if first.threaded { ExecutionMode::Threaded } else { ExecutionMode::Alone }
     }
 
-    /// Takes note of a measured run.
+    /// Records a measured run of a segment, and decides when to measure the segment again.
     pub fn note_measurement(segment: &mut [Self], entities: usize, threaded: bool) {
         let total: Nanos = segment.iter().filter_map(Self::cost).sum();
         let runs = WORK_PER_READING * segment.len() as Nanos / total;
@@ -77,7 +77,7 @@ impl CostEstimate {
     }
 }
 
-/// Whether running the systems of a wave side by side would save more than it costs.
+/// Whether running the systems of a wave side by side would save more time than the threads cost.
 pub fn overlap_pays<'a>(wave: impl Iterator<Item = (&'a Step, &'a CostEstimate)>) -> bool {
     // A system that is spread keeps the threads busy by itself.
     let (mut total, mut movable, mut unspread, mut longest) = (0.0, 0.0, 0.0, 0.0);

@@ -9,28 +9,28 @@ use core::sync::atomic::Ordering::Relaxed;
 use core::time::Duration;
 
 use super::cost::{CostEstimate, ExecutionMode, overlap_pays};
-use super::fusion::{is_worth_fusing, run_fused, run_in_tiles};
+use super::fusion::{is_worth_fusing, run_in_tiles};
 use super::instruments::{InstrumentedRun, Instruments};
 use super::segment_run::{FirstFailure, SegmentRun};
 use super::step_state::StepState;
 use crate::error::Error;
 use crate::progress::{Report, ScheduleToken, WorldPhase, WorldState};
 use crate::raw::{BoundPlan, BoundStep, Core, Failure, StageExecutor, Step};
-use crate::threads::{AVAILABLE, Exclusive, Threading, timed};
+use crate::threads::{AVAILABLE, Lock, Threading, timed};
 use crate::time::Allowance;
 
 /// What a schedule keeps beside its systems' state.
 #[derive(Default)]
 pub struct Executor {
     pub(super) costs: Vec<CostEstimate>,
-    /// For each step, unless all are simple: how far it has got and, for a condition, whether
-    /// it let the steps that it guards run.
-    steps: Vec<(Exclusive<StepState>, AtomicBool)>,
+    /// Each step's progress and, for a condition, whether the steps that it guards may run. The
+    /// list is empty if every step is simple.
+    steps: Vec<(Lock<StepState>, AtomicBool)>,
     /// Set once the readers have subscribed to a world.
     token: Option<ScheduleToken>,
-    /// That world's restoration number, when the executor was last attached to it.
+    /// The world's restoration number when the executor was last attached.
     restoration: usize,
-    /// For `#[budget(shared)]`, as an age of the world.
+    /// The deadline of `#[budget(shared)]`, as an age of the world.
     pub deadline: Option<Duration>,
     pub report: Report,
     pub instruments: Instruments,
@@ -38,8 +38,8 @@ pub struct Executor {
     failure: FirstFailure,
 }
 
-/// Drops the queued commands of some steps unless it is forgotten, so that those of a stage that
-/// panicked are never applied.
+/// A guard that drops the queued commands of some steps unless the guard is forgotten, so that the
+/// commands of a stage that panicked are never applied.
 pub struct DiscardOnDrop<'w>(pub BoundPlan<'w>, pub Range<usize>);
 
 impl Drop for DiscardOnDrop<'_> {
@@ -51,7 +51,7 @@ impl Drop for DiscardOnDrop<'_> {
 impl Executor {
     pub fn new(steps: &[Step]) -> Self {
         let all_simple = steps.iter().all(Step::is_simple);
-        let state = |step| (Exclusive::new(StepState::new(step)), AtomicBool::new(false));
+        let state = |step| (Lock::new(StepState::new(step)), AtomicBool::new(false));
         Self {
             costs: steps.iter().map(|_| CostEstimate::new()).collect(),
             steps: steps.iter().filter(|_| !all_simple).map(state).collect(),
@@ -88,19 +88,19 @@ impl Executor {
             state.with(|state| *state = StepState::new(step));
         }
         plan.run_phase(0..plan.steps().len(), WorldPhase::Attach, &mut self.report);
-        plan.world_state_mut().epoch.stamp(self.token.get_or_insert_default());
+        plan.world_state_mut().epoch.note_run(self.token.get_or_insert_default());
     }
 
     /// The state of a step that isn't simple.
-    pub fn step_state(&self, at: usize) -> &Exclusive<StepState> {
+    pub fn step_state(&self, at: usize) -> &Lock<StepState> {
         &self.steps[at].0
     }
 
-    /// Stamps the world that the executor is attached to with a new run.
+    /// Gives this run a new number, in both the executor's token and the attached world.
     #[inline]
-    pub fn stamp(&mut self, world: &mut WorldState) {
+    pub fn note_run(&mut self, world: &mut WorldState) {
         if let Some(token) = &mut self.token {
-            world.epoch.stamp(token);
+            world.epoch.note_run(token);
         }
     }
 
@@ -117,8 +117,8 @@ impl Executor {
         self.token.as_ref().is_none_or(|token| world.state().epoch.agrees_with(token))
     }
 
-    /// Whether a step of this stage has anything to react to. A step that a condition held back
-    /// last time is taken to be held back still.
+    /// Whether a step of this stage has anything to react to. A step whose condition was false
+    /// last time counts as having no work.
     pub fn has_work(&self, mut plan: BoundPlan<'_>, mut stage: Range<usize>) -> bool {
         stage.any(|at| {
             let step = &plan.steps()[at];
@@ -132,7 +132,7 @@ impl Executor {
         step.guard().is_none_or(|guard| self.is_open(guard))
     }
 
-    /// Whether the condition at this step, when it last ran, let the steps that it guards run.
+    /// Whether the last answer of the condition at this step lets the guarded steps run.
     pub fn is_open(&self, condition: usize) -> bool {
         self.steps[condition].1.load(Relaxed)
     }
@@ -155,7 +155,7 @@ impl Executor {
         self.end_stage(steps)
     }
 
-    /// The first failure since the last call, as an error.
+    /// Takes the first failure of the stage that has just run, as an error.
     #[inline(always)]
     pub fn end_stage(&mut self, steps: &[Step]) -> Result<(), Error> {
         let Some(((step, _), failure)) = self.failure.0.take() else { return Ok(()) };
@@ -169,7 +169,7 @@ impl Executor {
         drop(DiscardOnDrop(plan, stage));
     }
 
-    /// Runs one step on this thread, if its conditions let it, and leaves its commands queued.
+    /// Runs one step on this thread, if the step's conditions hold, and leaves its commands queued.
     /// Returns whether the step failed.
     pub fn run_one(&mut self, mut plan: BoundPlan<'_>, at: usize) -> bool {
         let run = SegmentRun::new(Threading::Single, ExecutionMode::Alone);
@@ -203,9 +203,7 @@ impl Executor {
                 if overlaps(wave.clone()) {
                     plan.run_wave(wave, &|step| self.run_step(step, &run));
                 } else {
-                    steps[wave]
-                        .iter()
-                        .for_each(|place| self.run_step(plan.step(place.by_wave()), &run));
+                    steps[wave].iter().for_each(|it| self.run_step(plan.step(it.by_wave()), &run));
                 }
             }
         } else {
@@ -215,7 +213,7 @@ impl Executor {
                 let end = fused.unwrap_or(at + 1);
                 if fused.is_some() && self.may_run(&steps[at]) && self.is_attached_to(plan.world())
                 {
-                    run_fused(plan.fused_steps(at), &run, &self.costs, &self.instruments);
+                    self.run_fused(plan.fused_steps(at), &run);
                 } else {
                     (at..end).for_each(|at| self.run_step(plan.step(at), &run));
                 }
@@ -230,7 +228,18 @@ impl Executor {
         self.keep_failure(run);
     }
 
-    /// Runs a step, if its conditions let it. Other steps of its wave may be running.
+    /// Runs steps that the plan has fused, while no other step is running.
+    fn run_fused(&self, mut steps: BoundStep<'_>, run: &SegmentRun) {
+        if self.instruments.is_active() {
+            self.instruments
+                .run(&mut steps, &|steps, it| run_in_tiles(steps, run, &self.costs, Some(it)));
+        } else {
+            run_in_tiles(&mut steps, run, &self.costs, None);
+        }
+        steps.end(&mut []);
+    }
+
+    /// Runs a step, if the step's conditions hold. Other steps of the same wave may be running.
     fn run_step(&self, mut step: BoundStep<'_>, run: &SegmentRun) {
         if self.instruments.is_active() && self.may_run(step.step()) {
             self.instruments.run(&mut step, &|step, instrumented| {
@@ -266,7 +275,8 @@ impl Executor {
             let allowance = step
                 .budget()
                 .map_or(Allowance::UNLIMITED, |it| it.allowance(timeline, self.deadline));
-            // A for-each system's budget counts its rows, and not what it reads for each.
+            // A for-each system's budget counts rows, and not the events that it reads for each
+            // row.
             let for_readers = if step.has_backlog() { Allowance::UNLIMITED } else { allowance };
             fail(state.begin(bound, for_readers).map(Failure::of));
             if step.has_backlog() {
@@ -283,7 +293,7 @@ impl Executor {
         });
     }
 
-    /// Calls a step's system, spread over threads if that pays.
+    /// Calls a step's system, spread over threads if spreading saves time.
     fn call(
         &self,
         bound: &mut BoundStep<'_>,

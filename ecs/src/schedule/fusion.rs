@@ -1,12 +1,12 @@
 //! Running for-each systems a piece of their rows at a time: in chunks on several threads, and
-//! in tiles that each system of a fused pass visits while they are in the cache.
+//! in tiles that each system of a fused pass visits while the tile's rows are in the cache.
 //!
-//! A fused system reaches only the entity in hand, so each row sees the systems in the order of
-//! the list, as it would have. Each system still meets its own rows in order, and keeps its own
+//! A fused system reaches only the current entity, so each row sees the systems in the order of
+//! the list, as without fusion. Each system still visits its own rows in order, and keeps its own
 //! queues.
 
 use super::cost::{CostEstimate, ExecutionMode};
-use super::instruments::{InstrumentedRun, Instruments};
+use super::instruments::InstrumentedRun;
 use super::prefetch::{CACHED, Prefetcher};
 use super::segment_run::SegmentRun;
 use crate::collections::BLOCK;
@@ -15,7 +15,7 @@ use crate::threads::Threading;
 
 /// The blocks in a tile: few enough to stay in the cache, and enough to pay for the calls.
 const TILE: usize = 64;
-/// Fewer, where the next tile is being loaded meanwhile: a processor takes only so many requests.
+/// The blocks in a tile while the next tile is prefetched. A processor takes only so many requests.
 const PREFETCHED_TILE: usize = 3;
 
 /// Whether a pass is fused this time. On one thread, tiles only cost time while the world stays in
@@ -25,24 +25,7 @@ pub fn is_worth_fusing(entities: usize, mode: ExecutionMode) -> bool {
     entities > if mode == ExecutionMode::Alone { CACHED } else { BLOCK }
 }
 
-/// Runs steps that the plan has fused, while no other step is running.
-pub(super) fn run_fused(
-    mut steps: BoundStep<'_>,
-    run: &SegmentRun,
-    costs: &[CostEstimate],
-    instruments: &Instruments,
-) {
-    if instruments.is_active() {
-        instruments.run(&mut steps, &|steps, instrumented| {
-            run_in_tiles(steps, run, costs, Some(instrumented))
-        });
-    } else {
-        run_in_tiles(&mut steps, run, costs, None);
-    }
-    steps.end(&mut []);
-}
-
-/// Runs one step that can be spread, or several that are fused. `costs` are those of the whole plan.
+/// Runs one step that can be spread, or several that are fused. `costs` covers the whole plan.
 pub(super) fn run_in_tiles(
     bound: &mut BoundStep<'_>,
     run: &SegmentRun,

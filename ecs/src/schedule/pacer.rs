@@ -60,11 +60,11 @@ impl Pacer {
             None => self.last = Instant::now(),
         }
         let Some(longest) = self.longest_idle else { return };
-        let bell = world.state().bell.clone();
-        bell.iter().for_each(|bell| bell.reset());
+        let notifier = world.state().notifier.clone();
+        notifier.iter().for_each(|notifier| notifier.reset());
         let idle = schedule.idle_for(world).map_or(longest, |idle| idle.min(longest));
         if !idle.is_zero() {
-            bell.map_or_else(|| sleep(idle), |bell| bell.wait(idle));
+            notifier.map_or_else(|| sleep(idle), |notifier| notifier.wait(idle));
             self.last = Instant::now();
         }
     }

@@ -1,8 +1,9 @@
-//! Asking for the next tile of a fused pass while the systems work on this one.
+//! Prefetching the next tile of a fused pass while the systems work on the current tile.
 //!
 //! Each system of a pass touches a few short arrays in each block, which the processor doesn't
-//! recognise as a stream. Which fields they touch is known only to the optimiser, so this asks for
-//! all of them. That is a loss where most are idle, so each pass times both ways on its first tiles.
+//! recognise as a stream. Only the optimiser knows which fields the systems touch, so every field
+//! is prefetched. Prefetching loses time where most fields are unused, so each pass times its first
+//! tiles with and without prefetching.
 
 use core::ops::Range;
 use core::sync::atomic::AtomicUsize;
@@ -14,8 +15,9 @@ use crate::threads::timed;
 
 /// A world with no more entities than this is taken to be in the last-level cache.
 pub const CACHED: usize = 100_000;
-/// The tiles that are timed in a row, and how many such trials there are, each way in turn.
+/// The tiles in one timed trial.
 const TRIAL: usize = 16;
+/// The number of trials, which alternate between prefetching and not.
 const TRIALS: usize = 6;
 /// Components past this many aren't prefetched.
 const MOST_COMPONENTS: usize = 16;
@@ -25,12 +27,12 @@ pub struct Prefetcher {
     len: usize,
     /// How many tiles have been timed, on all threads.
     timed: AtomicUsize,
-    /// The nanoseconds of the trials without prefetching, and with it.
+    /// The nanoseconds of the trials without prefetching, and of the trials with prefetching.
     spent: [AtomicUsize; 2],
 }
 
 impl Prefetcher {
-    /// One for a pass of these steps, if it could pay.
+    /// A prefetcher for a pass of these steps, if prefetching could save time.
     pub fn new(storage: &Storage, steps: &[Step]) -> Option<Self> {
         if !cfg!(target_arch = "x86_64") || steps.len() < 2 || storage.slots().live() <= CACHED {
             return None;
@@ -49,8 +51,8 @@ impl Prefetcher {
         Some(Self { components, len, timed: AtomicUsize::new(0), spent: Default::default() })
     }
 
-    /// Has `run` run each of `steps` steps on a tile. A share of the next tile is asked for
-    /// before each, so that the loads overlap their work.
+    /// Calls `run` for each of `steps` steps on a tile. A share of the next tile is prefetched
+    /// before each call, so that the loads overlap the systems' work.
     pub fn run_tile(
         &self,
         storage: &Storage,

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 
 use super::cost::ExecutionMode;
 use crate::raw::{Failed, Failure};
-use crate::threads::{Exclusive, Threading};
+use crate::threads::{Lock, Threading};
 
 /// The first failure in the order of the list: by step, and within one step by chunk.
 #[derive(Default)]
@@ -23,12 +23,12 @@ impl FirstFailure {
 pub(super) struct SegmentRun {
     pub threading: Threading,
     pub mode: ExecutionMode,
-    pub failure: Exclusive<FirstFailure>,
+    pub failure: Lock<FirstFailure>,
 }
 
 impl SegmentRun {
     pub fn new(threading: Threading, mode: ExecutionMode) -> Self {
-        Self { threading, mode, failure: Exclusive::default() }
+        Self { threading, mode, failure: Lock::default() }
     }
 
     /// Whether to use other threads for some work, given whether they would pay for themselves.

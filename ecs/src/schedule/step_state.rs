@@ -12,9 +12,9 @@ use crate::time::Allowance;
 
 #[derive(Default)]
 pub struct StepState {
-    /// Each component that the step watches, and the last stamp that it saw.
+    /// Each component that the step watches, and the last stamp that the step saw.
     pub watched: Vec<(usize, u64)>,
-    /// Memory for the list of entities with a change to any of those components.
+    /// Memory for the list of entities with a change to any watched component.
     all_changed: Vec<u32>,
     pub backlog: Backlog,
 }
@@ -32,7 +32,7 @@ impl StepState {
         Self { watched, ..Self::default() }
     }
 
-    /// Readies the step for a run. It returns an error if a reader has missed some items.
+    /// Readies the step for a run. Returns an error if a reader has missed some items.
     pub fn begin(&mut self, step: &mut BoundStep<'_>, allowance: Allowance) -> Option<Error> {
         if is_oversized(self.all_changed.capacity(), step.world().storage().slots().live()) {
             self.all_changed = Vec::new();
@@ -46,15 +46,16 @@ impl StepState {
         step.end(&mut self.watched);
     }
 
-    /// Visits the entities that have waited longest, until the budget is spent, and counts them.
+    /// Visits the entities that have waited longest, until the budget is spent. Returns their
+    /// number.
     pub fn visit_backlog(
         &mut self,
         step: &mut BoundStep<'_>,
         mut allowance: Allowance,
         fail: &dyn Fn(Failed),
     ) -> usize {
-        // A change is listed only once, so it joins the queue at once. Any other entity can
-        // wait for the next round.
+        // A change is listed only once, so a changed entity joins the queue at once. Any other
+        // entity can wait for the next round.
         if step.step().system().access().watches(false) || self.backlog.first().is_none() {
             let slots = step.world().storage().slots();
             step.for_each_match(0, &mut |index| self.backlog.offer(slots.handle(index)));
@@ -84,7 +85,7 @@ impl StepState {
         report.has_work || self.backlog.first().is_some() || self.watched.iter().any(has_changes)
     }
 
-    /// Goes on from a save, leaving out whatever doesn't fit the world.
+    /// Resumes from a save, leaving out whatever doesn't fit the world.
     pub fn resume(&mut self, saved: &StepProgress, storage: IdleStorage<'_>) {
         for (component, seen) in &mut self.watched {
             let saved = saved.watched.iter().find(|(other, _)| other == component);

@@ -13,7 +13,7 @@ use crate::meta::each;
 use crate::progress::{HAS_BOOKMARKS, Rate, StageTimer, WorldPhase};
 use crate::raw::{BoundPlan, Listing, Plan, Schema, World, call_stage};
 
-/// What a schedule has to do besides running its steps. Where it has nothing, that costs nothing.
+/// What a schedule has to do besides running its steps. No code is built for a need that is false.
 #[derive(Clone, Copy)]
 struct Needs {
     clock: bool,
@@ -124,14 +124,14 @@ impl<P: Plan> Schedule<P> {
         Ok(())
     }
 
-    /// All that a tick does before its first stage.
+    /// Does everything that a tick does before its first stage.
     #[inline]
     pub(crate) fn start_tick(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
         self.prepare(world)?;
         self.has_run = true;
         world.state_mut().timeline.time.ticks += 1;
         if const { Self::NEEDS.retirement } {
-            // A load or a rollback gives every reader a new place, and a panic skips `end_run`.
+            // A load or a rollback gives every reader a new cursor, and a panic skips `end_run`.
             (0..P::STAGES.len()).for_each(|position| self.retire_if_spent(position, world));
         }
         if const { Self::NEEDS.events } {
@@ -161,7 +161,7 @@ impl<P: Plan> Schedule<P> {
         }
     }
 
-    /// Follows each of those runs.
+    /// Call this after each run of a stage that [`runs_due`](Self::runs_due) counted.
     #[inline]
     pub(crate) fn end_run(&mut self, position: usize, world: &mut World<P::Schema>) {
         let stage = &P::STAGES[position];
@@ -176,7 +176,8 @@ impl<P: Plan> Schedule<P> {
         }
     }
 
-    /// Has the world keep no events or removals for the readers of a `#[once]` stage that has run.
+    /// If this is a `#[once]` stage that has run, stops keeping events and removals for its
+    /// readers.
     #[inline]
     fn retire_if_spent(&mut self, position: usize, world: &mut World<P::Schema>) {
         let stage = &P::STAGES[position];
@@ -215,7 +216,7 @@ impl<P: Plan> Schedule<P> {
         }
         self.attach(world)?;
         if const { Self::NEEDS.attachment } {
-            self.executor.stamp(world.state_mut());
+            self.executor.note_run(world.state_mut());
         }
         self.executor.instruments.prepare(&mut world.state_mut().timeline);
         if const { Self::NEEDS.clock } {
@@ -241,7 +242,7 @@ impl<P: Plan> Schedule<P> {
         self.executor.end_stage(P::STEPS)
     }
 
-    /// The executor, and the plan on this world for it to run.
+    /// The executor, and the plan bound to this world for the executor to run.
     #[inline(always)]
     pub(crate) fn bind<'a>(
         &'a mut self,
@@ -308,7 +309,8 @@ impl<P: Plan> Schedule<P> {
     }
 }
 
-/// Abandons a stage unless it is forgotten, so that a panic leaves no command queued.
+/// A guard that abandons a stage unless the guard is forgotten, so that a panic leaves no command
+/// queued.
 pub struct AbandonOnDrop<'a, P: Plan> {
     pub schedule: &'a mut Schedule<P>,
     pub world: &'a mut World<P::Schema>,

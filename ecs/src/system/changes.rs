@@ -7,8 +7,8 @@ use crate::collections::{Channel, Paged, is_oversized};
 use crate::entity::Entity;
 use crate::meta::{Access, DISABLED, ENABLED, Mode};
 use crate::progress::{
-    HAS_BOOKMARKS, Journal, PendingChanges, ReaderProgress, ReaderSource, Removal, Report, Stamps,
-    WorldPhase,
+    HAS_BOOKMARKS, Journal, PendingChanges, QueuedChange, ReaderProgress, ReaderSource, Removal,
+    Report, Stamps, WorldPhase,
 };
 use crate::raw::{
     Core, Custom, CustomParam, Has, Permit, Ref, Schema, StoreRef, SystemParam, Tracked, World,
@@ -92,19 +92,13 @@ pub struct ChangesState<C> {
     queued_until: u64,
     additions: Paged<AdditionStamps>,
     previous: Paged<Option<C>>,
-    /// The most holders and queued changes that it has had at once, since it last shrank.
+    /// The most holders and queued changes that there have been at once, since this state last
+    /// shrank.
     peak: usize,
 }
 
-#[derive(Clone, Copy)]
-enum QueuedChange {
-    /// The next one in the channel.
-    Removal,
-    /// A write to the value that was added with this stamp.
-    Write { index: u32, added: u64 },
-}
-
-/// The stamps of the additions that are in the queue, and that the reader has been delivered of.
+/// For one entity, the stamps of the addition that is queued and of the addition that was
+/// delivered.
 #[derive(Clone, Copy, Default)]
 struct AdditionStamps {
     queued: u64,
@@ -116,10 +110,10 @@ impl<'a, C: Tracked> Changes<'a, C> {
     /// budget goes. Those that aren't asked for stay unread.
     pub fn read(&mut self) -> impl Iterator<Item = Change<'a, C>> {
         core::iter::from_fn(|| {
-            while let Some(&due) = self.state.queue.front() {
-                if !self.is_obsolete(due) {
+            while let Some(&change) = self.state.queue.front() {
+                if !self.is_obsolete(change) {
                     let may_go_on = self.state.reader.allowance.spend(&self.core.state().timeline);
-                    return may_go_on.then(|| self.deliver(due));
+                    return may_go_on.then(|| self.deliver(change));
                 }
                 self.pop();
             }
@@ -127,9 +121,9 @@ impl<'a, C: Tracked> Changes<'a, C> {
         })
     }
 
-    /// Whether a removal was missed, or a value has gone since it was written.
-    fn is_obsolete(&self, due: QueuedChange) -> bool {
-        match due {
+    /// Whether a removal was missed, or a value has gone since the write was queued.
+    fn is_obsolete(&self, change: QueuedChange) -> bool {
+        match change {
             QueuedChange::Removal => {
                 self.state.removals
                     > self.removals.unread(self.state.reader.position(self.removals))
@@ -144,12 +138,12 @@ impl<'a, C: Tracked> Changes<'a, C> {
         }
     }
 
-    fn deliver(&mut self, due: QueuedChange) -> Change<'a, C> {
-        let QueuedChange::Write { index, added } = due else { return self.deliver_removal() };
+    fn deliver(&mut self, change: QueuedChange) -> Change<'a, C> {
+        let QueuedChange::Write { index, added } = change else { return self.deliver_removal() };
         let value = self.store.get(index).expect("a stamp is cleared with its value");
         let entity = self.core.storage().slots().handle(index);
         let is_known = self.state.additions.get(index).delivered == added;
-        // A `Clone` or a `Drop` may panic, so the change counts as read only after them.
+        // A `Clone` or a `Drop` may panic, so the change counts as read only after both have run.
         let previous = C::CLONE
             .filter(|_| C::KEEPS_PREVIOUS)
             .and_then(|clone| self.state.previous.get_mut(index).replace(clone(&value)))
@@ -165,10 +159,10 @@ impl<'a, C: Tracked> Changes<'a, C> {
 
     fn deliver_removal(&mut self) -> Change<'a, C> {
         let position = self.state.reader.position(self.removals);
-        let removal = self.removals.peek(position).expect("it isn't void");
+        let removal = self.removals.peek(position).expect("the removal isn't obsolete");
         let (entity, value) = (removal.entity, Ref::of(&removal.value));
         let additions = self.state.additions.get_mut(entity.index());
-        // A queued write to a value that has gone is void, and would keep its page in use.
+        // A queued write to a value that has gone is obsolete, and would keep its page in use.
         if additions.queued != self.journal.stamps(entity.index()).added {
             additions.queued = 0;
         }
@@ -187,7 +181,7 @@ impl<'a, C: Tracked> Changes<'a, C> {
 }
 
 impl<C> ChangesState<C> {
-    /// Queues what is new. Removals go first, since a slot may have been used again.
+    /// Queues the new changes. Removals go first, since a slot may have been used again.
     fn catch_up(&mut self, journal: &Journal, unread_removals: usize) {
         let new = unread_removals.saturating_sub(self.removals);
         self.queue.extend(core::iter::repeat_n(QueuedChange::Removal, new));
@@ -203,7 +197,7 @@ impl<C> ChangesState<C> {
         self.queued_until = journal.now();
         // A reader that lags would otherwise keep a write for every value that ever was.
         if self.queue.len() > self.removals + self.removals / 8 + 2 * journal.holders() + 64 {
-            self.queue.retain(|&due| match due {
+            self.queue.retain(|&change| match change {
                 QueuedChange::Removal => true,
                 QueuedChange::Write { index, added } => journal.stamps(index).added == added,
             });
@@ -211,7 +205,8 @@ impl<C> ChangesState<C> {
         self.fit(journal.holders() + self.queue.len());
     }
 
-    /// Gives back the room of a crowd that has gone. The world's `shrink_to_fit` can't reach it.
+    /// Frees memory once most holders have gone. The world's `shrink_to_fit` can't reach this
+    /// state.
     fn fit(&mut self, need: usize) {
         self.peak = self.peak.max(need);
         if is_oversized(self.peak, need) {
@@ -225,35 +220,29 @@ impl<C> ChangesState<C> {
 
 impl<C: Tracked> ChangesState<C> {
     fn pending(&self) -> PendingChanges {
-        let write = |change: &QueuedChange| match *change {
-            QueuedChange::Removal => None,
-            QueuedChange::Write { index, added } => Some((index, added)),
-        };
         let delivered = self.additions.iter().map(|(index, stamps)| (index, stamps.delivered));
         PendingChanges {
             queued_until: self.queued_until,
-            queue: self.queue.iter().map(write).collect(),
+            queue: self.queue.iter().copied().collect(),
             delivered: delivered.filter(|&(_, added)| added != 0).collect(),
         }
     }
 
-    /// Goes on from a save, leaving out whatever doesn't fit a world of this many slots. Previous
+    /// Resumes from a save, leaving out whatever doesn't fit a world of this many slots. Previous
     /// values aren't saved, so they are known only where nothing has been written since.
     fn resume(&mut self, saved: PendingChanges, store: StoreRef<'_, C>, slots: usize) {
         let journal = store.journal();
         let is_current = |index, added| added != 0 && journal.stamps(index).added == added;
         self.queued_until = saved.queued_until.min(journal.now());
-        for due in saved.queue {
-            match due {
-                None => self.removals += 1,
-                Some((index, added)) if is_current(index, added) => {
+        for change in saved.queue {
+            match change {
+                QueuedChange::Removal => self.removals += 1,
+                QueuedChange::Write { index, added } if !is_current(index, added) => continue,
+                QueuedChange::Write { index, added } => {
                     self.additions.get_mut(index).queued = added
                 }
-                Some(_) => continue,
             }
-            self.queue.push_back(due.map_or(QueuedChange::Removal, |(index, added)| {
-                QueuedChange::Write { index, added }
-            }));
+            self.queue.push_back(change);
         }
         for (index, added) in
             saved.delivered.into_iter().filter(|delivered| (delivered.0 as usize) < slots)
@@ -277,9 +266,9 @@ default_by_field!(ChangesState<C> { reader, queue, removals, queued_until, addit
 
 impl<C: Tracked> Clone for ChangesState<C> {
     fn clone(&self) -> Self {
-        let mut unseen = Self::default();
-        unseen.clone_from(self);
-        unseen
+        let mut state = Self::default();
+        state.clone_from(self);
+        state
     }
 
     fn clone_from(&mut self, source: &Self) {

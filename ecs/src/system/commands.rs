@@ -23,7 +23,7 @@ pub struct CommandQueue<T>(pub(crate) VecDeque<(u64, Entity, T)>);
 
 default_by_field!(CommandQueue<T> { 0 });
 
-/// Between ticks there is nothing in it.
+/// The queue is empty between ticks, so a clone has nothing to copy.
 impl<T> Clone for CommandQueue<T> {
     fn clone(&self) -> Self {
         Self::default()
@@ -33,7 +33,7 @@ impl<T> Clone for CommandQueue<T> {
 }
 
 impl<T> CommandQueue<T> {
-    /// Drops the commands. Those of a parameter that `spawns` give their handles back.
+    /// Drops the commands. If the parameter `spawns`, the reserved handles are released.
     pub(crate) fn discard<S: Schema>(&mut self, world: &mut World<S>, spawns: bool) {
         for (_, entity, _) in self.0.drain(..) {
             if spawns {
@@ -42,7 +42,7 @@ impl<T> CommandQueue<T> {
         }
     }
 
-    /// Carries out the commands that come before those of the system's other queues.
+    /// Carries out the commands that come before every command in the system's other queues.
     #[inline]
     pub(crate) fn apply<S: Schema>(
         &mut self,
@@ -71,7 +71,7 @@ impl<T> ItemQueue for CommandQueue<T> {
     }
 }
 
-/// The lent end of a queue. The shared counter keeps it on the system's thread.
+/// A running system's end of a queue. The shared counter keeps the sender on the system's thread.
 pub(crate) struct CommandSender<'a, T> {
     writer: QueueWriter<'a, CommandQueue<T>>,
     row: u64,

@@ -28,6 +28,7 @@ impl<E: Event> EventWriter<'_, E> {
     }
 }
 
+/// The events that a system has sent in this run, and how many earlier ones didn't fit.
 pub struct Outbox<E> {
     events: Vec<E>,
     refused: usize,
@@ -35,7 +36,7 @@ pub struct Outbox<E> {
 
 default_by_field!(Outbox<E> { events, refused });
 
-/// Between ticks there is nothing in it.
+/// The outbox is empty between ticks, so a clone has nothing to copy.
 impl<E> Clone for Outbox<E> {
     fn clone(&self) -> Self {
         Self::default()
@@ -140,7 +141,7 @@ impl<'a, E: Event> EventReader<'a, E> {
     }
 }
 
-/// A system's place in a channel, and its budget for this run.
+/// A reader's cursor in a channel, and the reader's budget for this run.
 #[derive(Clone, Default)]
 pub struct ReaderState {
     pub(super) subscription: Option<Subscription>,
@@ -149,7 +150,7 @@ pub struct ReaderState {
 
 impl ReaderState {
     pub(super) fn position<'a, T>(&self, channel: &'a Channel<T>) -> &'a Position {
-        let position = self.subscription.as_ref().and_then(|place| channel.position(place));
+        let position = self.subscription.as_ref().and_then(|it| channel.position(it));
         position.expect("a schedule runs only on the world that it is attached to")
     }
 

@@ -1,8 +1,8 @@
 //! Turning what a system returns into one type.
 //!
-//! An error is kept whole if it can be boxed and sent. Failing that its `Display` text is
-//! kept, and failing that its `Debug` text. No bound can say "failing that", so the macro
-//! calls `erase` through three references and lets method lookup take the first that fits.
+//! An error is kept whole if it can be boxed and sent. Otherwise its `Display` text is
+//! kept, or as a last resort its `Debug` text. No bound can express a fallback, so the macro
+//! calls `erase` through three references and lets method lookup take the first impl that fits.
 
 use alloc::format;
 use alloc::string::ToString;

@@ -26,7 +26,7 @@ impl Restored {
 }
 
 impl SystemParam for Restored {
-    // The state is the answer, and the restoration that it was for.
+    // The state is the answer, and the world's restoration number at the system's last run.
     termless!(Custom, Self, (Self, usize));
 }
 

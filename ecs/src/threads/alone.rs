@@ -7,9 +7,9 @@ use super::cost::Nanos;
 pub const AVAILABLE: bool = false;
 
 #[derive(Default)]
-pub struct Exclusive<T>(RefCell<T>);
+pub struct Lock<T>(RefCell<T>);
 
-impl<T> Exclusive<T> {
+impl<T> Lock<T> {
     pub fn new(value: T) -> Self {
         Self(RefCell::new(value))
     }

@@ -1,7 +1,7 @@
 //! The current rayon pool, and the measures by which work is handed to it.
 //!
-//! What is decided here rests on clocks, and so varies from run to run. It only ever
-//! chooses among ways of running that all give the same world.
+//! The use of threads depends on measured times, and so varies from run to run. The choice is only
+//! ever among ways of running that all give the same world.
 
 #![forbid(unsafe_code)]
 
@@ -19,11 +19,11 @@ pub enum Threading {
     Always,
 }
 
-mod census;
 mod cost;
+mod counter;
 #[cfg_attr(not(all(feature = "parallel", not(target_family = "wasm"))), path = "alone.rs")]
 mod pool;
 
-pub use census::Census;
 pub use cost::{Nanos, WORTH_A_THREAD};
-pub use pool::{AVAILABLE, Exclusive, Shareable, current, thread_count, timed};
+pub use counter::ThreadCounter;
+pub use pool::{AVAILABLE, Lock, Shareable, current, thread_count, timed};

@@ -12,16 +12,16 @@ pub trait Shareable: Sync {}
 
 impl<T: Sync> Shareable for T {}
 
-/// The threads of the current pool. Asking starts the global pool, if that is the current one.
+/// The threads of the current pool. Asking starts the global pool, if no other pool is current.
 pub fn thread_count() -> usize {
     rayon_core::current_num_threads()
 }
 
-/// A value that threads take turns with. A panic in one doesn't lock the others out.
+/// A mutex that ignores poisoning, so that a panic on one thread doesn't lock other threads out.
 #[derive(Default)]
-pub struct Exclusive<T>(Mutex<T>);
+pub struct Lock<T>(Mutex<T>);
 
-impl<T> Exclusive<T> {
+impl<T> Lock<T> {
     pub fn new(value: T) -> Self {
         Self(Mutex::new(value))
     }
@@ -35,7 +35,7 @@ impl<T> Exclusive<T> {
     }
 }
 
-/// A number for this thread: zero outside a pool, and otherwise unique within it.
+/// A number for this thread: zero outside a pool, and otherwise unique within the pool.
 pub fn current() -> usize {
     rayon_core::current_thread_index().map_or(0, |index| index + 1)
 }

@@ -6,7 +6,7 @@ use super::clock::Timeline;
 #[derive(Clone, Copy)]
 pub struct Allowance {
     items: usize,
-    /// As an age of the world.
+    /// The deadline, as an age of the world.
     deadline: Option<Duration>,
     started: bool,
 }
@@ -18,7 +18,7 @@ impl Allowance {
         Self { items, deadline, started: false }
     }
 
-    /// Whether one more item may be done. The first always may, so that work which is listed
+    /// Whether one more item may be done. The first item always may, so that work which is listed
     /// after the deadline has passed is slow, but never starved.
     #[inline]
     pub fn spend(&mut self, timeline: &Timeline) -> bool {

@@ -51,9 +51,10 @@ type Clock = Arc<dyn Fn() -> Duration + Send + Sync>;
 #[derive(Default)]
 pub struct Timeline {
     pub time: Time,
-    /// With none, the system's monotonic clock if there is one, and else a stopped one.
+    /// The user's clock. `None` means the system's monotonic clock, or a stopped clock without
+    /// `std` and in a browser.
     clock: Option<Clock>,
-    /// What the clock said at `time.elapsed`. The default one isn't read until it is needed.
+    /// What the clock said at `time.elapsed`. The system's clock isn't read until it is needed.
     last_reading: Option<Duration>,
 }
 
@@ -63,13 +64,13 @@ impl Timeline {
         self.clock = Some(clock);
     }
 
-    /// The same clock, with nothing counted.
+    /// A timeline with the same clock, and with nothing counted.
     pub fn sharing_clock(&self) -> Self {
         Self { clock: self.clock.clone(), ..Self::default() }
     }
 
-    /// Goes back to the time of `source`. A user's clock is an input, which they rewind too. The
-    /// system's can't be, so the time since then is left out.
+    /// Goes back to the time of `source`. A user's clock is an input, which the user rewinds too.
+    /// The system's clock can't be rewound, so the time since `source` was copied is left out.
     pub fn rewind_to(&mut self, source: &Self) {
         let shared = self.clock.as_ref().zip(source.clock.as_ref());
         if shared.is_some_and(|(own, theirs)| Arc::ptr_eq(own, theirs)) {
@@ -84,7 +85,7 @@ impl Timeline {
         (self.time, self.last_reading) = (time, self.clock.as_ref().map(|clock| clock()));
     }
 
-    /// Starts counting, if it hasn't yet.
+    /// Starts counting, unless the clock has been read already.
     pub fn start(&mut self) {
         if self.last_reading.is_none() {
             self.advance();

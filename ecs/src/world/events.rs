@@ -66,7 +66,7 @@ impl<S: Schema> World<S> {
         let time = Time { elapsed: self.state().timeline.now(), ..self.state().timeline.time };
         let (events, core) = self.resource_and_core::<Events<E>>();
         let pending = events.timers_mut();
-        pending.owners.settle();
+        pending.owners.clear_unspawned();
         Timers::new(pending, core.storage().slots(), time)
     }
 }
@@ -107,7 +107,7 @@ impl<S: Schema> World<S> {
     where
         S: HasEvent<E>,
     {
-        let bell = alloc::sync::Arc::clone(self.state_mut().bell.get_or_insert_default());
-        self.resource_mut::<Events<E>>().inboxes_mut().open(capacity, bell)
+        let notifier = alloc::sync::Arc::clone(self.state_mut().notifier.get_or_insert_default());
+        self.resource_mut::<Events<E>>().inboxes_mut().open(capacity, notifier)
     }
 }

@@ -60,7 +60,7 @@ impl<S: Schema> World<S> {
     fn copy_progress(&mut self, source: &Self) {
         let (state, source) = (self.state_mut(), source.state());
         state.timeline.rewind_to(&source.timeline);
-        state.epoch.copy_stamps(&source.epoch);
+        state.epoch.copy_last_runs(&source.epoch);
         state.bookmarks.clone_from(&source.bookmarks);
     }
 }

@@ -2,17 +2,17 @@
 
 use alloc::vec::Vec;
 
-use super::pool::{Exclusive, current};
+use super::pool::{Lock, current};
 
 #[cfg(feature = "parallel")]
 std::thread_local!(static MOST: core::cell::Cell<Option<usize>> = const { core::cell::Cell::new(None) });
 
 /// The threads that have shared one `par_for_each`, or `None` unless its system is profiled.
-pub struct Census(Option<Exclusive<Vec<usize>>>);
+pub struct ThreadCounter(Option<Lock<Vec<usize>>>);
 
-impl Census {
+impl ThreadCounter {
     pub fn start() -> Self {
-        Self(Self::most().map(|_| Exclusive::default()))
+        Self(Self::most().map(|_| Lock::default()))
     }
 
     pub fn count_this_thread(&self) {
