@@ -9,8 +9,8 @@ use std::marker::PhantomData;
 
 use ecs::__private::{
     Access, Caller, Direct, FetchContext, GroupKind, ListEntry, Members, Node, ParamIn, Rate,
-    StageInfo, StageRun, StateOf, StateTree, Step, count_members, count_steps, fetch_termless,
-    plan,
+    SealedMatcher, StageInfo, StageRun, StateOf, StateTree, Step, count_members, count_steps,
+    fetch_termless, plan,
 };
 use ecs::prelude::*;
 use ecs::{Plan, Schedule, SystemIn, Threading};
@@ -52,7 +52,7 @@ unsafe impl<S: Members, Declared: ParamIn<S>, Real: ParamIn<S>> ParamIn<S, Direc
     for Lie<'_, Declared, Real>
 {
     const ACCESS: &'static Access = Declared::ACCESS;
-    const MATCHER: () = ();
+    const MATCHER: SealedMatcher<()> = SealedMatcher::NONE;
 
     unsafe fn fetch<'a>(
         state: &'a mut Real::State,

@@ -6,7 +6,7 @@
 mod probe;
 
 pub use ecs_macros::{component, schedule, schema, systems};
-pub use probe::{Fallback, FallbackNode, FallbackRules, Probe};
+pub use probe::{Fallback, FallbackNode, FallbackRules, NodeOf, Probe};
 
 pub use crate::__kernels as kernels;
 pub use crate::__named_term as named_term;
@@ -27,10 +27,10 @@ pub use crate::raw::{
     If, Indexed, Instance, ItemField, Job, Key, Lifecycle, Linkage, List, ListEntry, ListState,
     Listed, Listing, Loop, MainThread, Members, Mixer, Module, NamedTerm, Node, OrdersIn, ParamIn,
     PartVisitor, Plan, Portable, Printers, QueryData, Relation, Resource, ResourceCell, Row,
-    RulesIn, Scalars, Schema, Shape, SingleRun, SingleTarget, Sliceable, Slicer, Split, StageInfo,
-    StageRun, Staged, StateOf, StateTree, Step, Storage, Stored, System, SystemDefinition,
-    SystemIn, SystemParam, Tracked, Tuned, Whole, Words, World, WorldCell, count_members,
-    count_steps, fetch_termless, field_contents, leaf_offsets, plan, relabel, rule,
+    RulesIn, Scalars, Schema, SealedMatcher, Shape, SingleRun, SingleTarget, Sliceable, Slicer,
+    Split, StageInfo, StageRun, Staged, StateOf, StateTree, Step, Storage, Stored, System,
+    SystemDefinition, SystemIn, SystemParam, Tracked, Tuned, Whole, Words, World, WorldCell,
+    count_members, count_steps, fetch_termless, field_contents, leaf_offsets, plan, relabel, rule,
     termless_access, unpack_field,
 };
 pub use crate::schedule::{Schedule, Stage, check_entry, check_members};

@@ -122,17 +122,21 @@ impl<R: Listed, S: HasResource<R>> Probe<R, S> {
     pub const ALWAYS_IN: bool = true;
 }
 
+/// The node of `T` in the schema `S`. Only this file makes one, so a trait of the user's can't give
+/// `schedule!` another system's node for the state of `T`.
+pub struct NodeOf<T, S>(pub &'static Node, PhantomData<fn(T, S)>);
+
 impl<T: System<Definition: DefinitionIn<S>>, S> Probe<T, S> {
-    pub const NODE: &'static Node = T::Definition::NODE;
+    pub const NODE: NodeOf<T, S> = NodeOf(T::Definition::NODE, PhantomData);
 }
 
 /// The fallback for a system that the schema can't run, which `check_members` then reports.
-pub trait FallbackNode {
-    const NODE: &'static Node;
+pub trait FallbackNode<T, S> {
+    const NODE: NodeOf<T, S>;
 }
 
-impl<T: SystemIn<AnyWorld>, S> FallbackNode for Probe<T, S> {
-    const NODE: &'static Node = T::NODE;
+impl<T: SystemIn<AnyWorld>, S> FallbackNode<T, S> for Probe<T, S> {
+    const NODE: NodeOf<T, S> = NodeOf(T::NODE, PhantomData);
 }
 
 impl<M: RulesIn<S>, S> Probe<M, S> {

@@ -137,3 +137,30 @@ fn a_watcher_that_sleeps_past_a_sixteen_bit_count_misses_and_invents_nothing() {
     }
     assert_eq!(step!(sleepy, world), "7 70000");
 }
+
+#[test]
+fn a_system_can_command_the_entities_that_changed_or_have_a_marker() {
+    #[derive(Component)]
+    #[component(track)]
+    struct Hp(u32);
+    #[derive(Component)]
+    struct Doomed;
+    #[derive(Schema)]
+    #[schema(components(Hp, Doomed))]
+    struct Game;
+
+    #[system]
+    fn reap(entity: Entity, _: Or<(Changed<Hp>, With<Doomed>)>, mut despawn: Despawn) {
+        despawn.despawn(entity);
+    }
+    schedule! { Tick for Game { update: [reap] } }
+
+    let (mut world, mut tick) = (World::<Game>::new(), Tick::new());
+    for _ in 0..2 {
+        world.spawn_batch((0..100).map(Hp));
+        world.spawn(Doomed);
+        assert_eq!(world.view::<&Hp>().iter().map(|hp| hp.0).max(), Some(99));
+        tick.run(&mut world).unwrap();
+        assert!(world.is_empty());
+    }
+}

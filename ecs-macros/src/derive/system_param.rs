@@ -70,7 +70,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 #bounds
             {
                 const ACCESS: &'static __ecs::Access = __ecs::termless_access::<__S, #fields, __ecs::Direct>();
-                const MATCHER: () = ();
+                const MATCHER: __ecs::SealedMatcher<()> = __ecs::SealedMatcher::NONE;
 
                 #[inline(always)]
                 unsafe fn fetch<'__a>(__state: &'__a mut Self::State, __from: __ecs::FetchContext<'__a>, (): ()) -> Self::Item<'__a> {

@@ -82,13 +82,13 @@ impl Entry {
 pub struct ListBuilder<'a> {
     pub systems: Vec<&'a Type>,
     pub errors: TokenStream,
-    /// The path that has the `NODE` of a system or group.
-    qualify: fn(&TokenStream) -> TokenStream,
+    /// The expression for the node of a system or group.
+    node_of: fn(&TokenStream) -> TokenStream,
 }
 
 impl<'a> ListBuilder<'a> {
-    pub fn new(qualify: fn(&TokenStream) -> TokenStream) -> Self {
-        Self { systems: Vec::new(), errors: TokenStream::new(), qualify }
+    pub fn new(node_of: fn(&TokenStream) -> TokenStream) -> Self {
+        Self { systems: Vec::new(), errors: TokenStream::new(), node_of }
     }
 
     /// The checks that each listed type is a system, for `__Gate`.
@@ -136,9 +136,9 @@ impl<'a> ListBuilder<'a> {
     fn system(&mut self, system: &'a Type) -> TokenStream {
         let number = self.systems.len();
         self.systems.push(system);
-        let node = (self.qualify)(&self.repeated(number));
+        let node = (self.node_of)(&self.repeated(number));
         quote! {
-            __ecs::ListEntry::new(__OFFSETS[#number], ::core::option::Option::Some(#number), #node::NODE)
+            __ecs::ListEntry::new(__OFFSETS[#number], ::core::option::Option::Some(#number), #node)
         }
     }
 

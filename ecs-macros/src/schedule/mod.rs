@@ -115,7 +115,9 @@ pub fn expand_groups(input: TokenStream) -> syn::Result<TokenStream> {
 fn schedule(krate: &TokenStream, schedule: &Schedule) -> TokenStream {
     let Schedule { attributes, visibility, name, schema, stages } = schedule;
     let mut errors = Errors::default();
-    let mut builder = ListBuilder::new(|system| quote!(<__ecs::Probe<#system, __S>>));
+    let mut builder = ListBuilder::new(
+        |system| quote!((<__ecs::Probe<#system, __S>>::NODE as __ecs::NodeOf<#system, __S>).0),
+    );
     let (mut nodes, mut stage_lists) = (Vec::new(), TokenStream::new());
     for (position, stage) in stages.iter().enumerate() {
         let first = builder.systems.len();
@@ -283,7 +285,7 @@ fn group(
 ) -> TokenStream {
     let mut builder = ListBuilder::new(|system| {
         let system = gated(system);
-        quote!(<#system as __ecs::SystemIn<__S>>)
+        quote!(<#system as __ecs::SystemIn<__S>>::NODE)
     });
     let (entry, in_lists) = (builder.list(modifiers, list), &builder.errors);
     let (gate, state) = (

@@ -1,7 +1,7 @@
 //! Writing a system's `for` loops over its queries as two nested loops, which LLVM can vectorise.
 //!
 //! This works on tokens and reads no loop's body, so the body keeps its spans and may have a syntax
-//! error in an editor. The library's side is `query/runs.rs`.
+//! error in an editor. The library's side is `raw/iter.rs`.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};

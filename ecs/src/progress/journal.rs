@@ -4,6 +4,9 @@
 //! to run, the dirty bits become entries in a log, stamped with the next number of a count that
 //! belongs to this component alone. The system remembers the last stamp that it saw. Stamps
 //! have 64 bits and rise once for each run of such a *watcher*, so they never wrap.
+//!
+//! Invariant: after `open`, `added` and `changed` list only entities that have stamps, and each of
+//! them once. Queries borrow those entities mutably, so their soundness rests on this.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -152,7 +155,7 @@ impl Journal {
         if dirty.is_empty() {
             return self.now;
         }
-        self.now += 1;
+        self.now = self.now.checked_add(1).expect("a stamp has 64 bits");
         dirty.drain(|index| {
             if let Some(stamps) = self.stamps.get_existing_mut(index)
                 && stamps.added != 0
@@ -195,6 +198,7 @@ impl Journal {
             unseen.iter().filter(|&&(stamp, index)| self.stamps.get(index).changed == stamp);
         self.changed.extend(current.map(|&(_, index)| index));
         self.changed.sort_unstable();
+        self.changed.dedup();
         if self.last_added > since {
             let is_new = |index: &&u32| self.stamps.get(**index).added > since;
             self.added.extend(self.changed.iter().filter(is_new));

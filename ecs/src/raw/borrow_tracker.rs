@@ -8,6 +8,7 @@
 use alloc::vec::Vec;
 
 use super::evaluate::{holds, state, varies_by_row};
+use super::plan::Step;
 use super::storage::Storage;
 use super::system::SystemInfo;
 use crate::entity::Location;
@@ -29,11 +30,11 @@ pub(super) fn before(systems: impl Systems, storage: &Storage) {
 
 /// As [`before`], and panics if the borrows of two of the systems overlap.
 #[inline(always)]
-pub(super) fn before_wave(systems: impl Systems, storage: &Storage) {
-    for (nth, one) in systems.clone().enumerate().filter(|_| cfg!(debug_assertions)) {
-        systems.clone().take(nth).for_each(|other| check_overlap(one, other, storage));
+pub(super) fn before_wave<'a>(steps: impl Iterator<Item = &'a Step> + Clone, storage: &Storage) {
+    for (nth, one) in steps.clone().enumerate().filter(|_| cfg!(debug_assertions)) {
+        steps.clone().take(nth).for_each(|other| check_overlap(one, other, storage));
     }
-    before(systems, storage);
+    before(steps.map(|step| step.system), storage);
 }
 
 /// Panics if anything was borrowed since [`before`] that none of the systems declares.
@@ -82,23 +83,35 @@ fn check_borrows(system: &SystemInfo, storage: &Storage) {
     let uses = Uses::of(system.access);
     for (later, second) in iter(&uses).enumerate() {
         for (earlier, first) in iter(&uses).enumerate().take(later) {
-            if uses.simultaneous(earlier, later) {
-                assert_apart((system, first), (system, second), storage);
+            if (first.write || second.write) && uses.simultaneous(earlier, later) {
+                let whole_blocks = || !system.access.may_alias_in_a_block();
+                assert_apart([system; 2], [first, second], &whole_blocks, storage);
             }
         }
     }
 }
 
-/// Panics if two systems that may run at once have overlapping borrows.
-fn check_overlap(system: &SystemInfo, other: &SystemInfo, storage: &Storage) {
-    let (one, two) = (&system.flags, &other.flags);
+/// Panics if two steps that may run at once have overlapping borrows.
+fn check_overlap(step: &Step, other: &Step, storage: &Storage) {
+    let systems = [step.system, other.system];
+    let [one, two] = systems.map(|system| &system.flags);
     let clash = one.exclusive || two.exclusive || one.spawns && two.spawns;
-    let names = [system, other].map(|system| system.declaration.name);
+    let names = systems.map(|system| system.declaration.name);
     assert!(!clash, "overlapping borrows: {names:?} must not run at once");
-    if one.may_share_with(two) {
-        let uses = Uses::of(system.access);
-        for theirs in iter(&Uses::of(other.access)) {
-            iter(&uses).for_each(|ours| assert_apart((system, ours), (other, theirs), storage));
+    if one.borrowed & two.borrowed == 0 {
+        return;
+    }
+    let [uses, others] = systems.map(|system| Uses::of(system.access));
+    let whole_blocks = || step.whole.bounds.whole_blocks || other.whole.bounds.whole_blocks;
+    for (a, b) in iter(&uses).flat_map(|a| iter(&others).map(move |b| (a, b))) {
+        // A watcher writes the journal, which any other borrower of the component may read.
+        let watches = [a, b].iter().any(|it| matches!(it.part, MemberPart::Journal));
+        assert!(
+            !(watches && a.member.is(b.member)),
+            "overlapping borrows of a journal in {names:?}"
+        );
+        if a.write || b.write {
+            assert_apart(systems, [a, b], &whole_blocks, storage);
         }
     }
 }
@@ -107,28 +120,36 @@ fn iter<'a, 'b>(uses: &'b Uses<'a>) -> impl Iterator<Item = &'b Use<'a>> {
     (0..).map_while(|at| uses.get(at))
 }
 
+/// Panics if two borrows reach one value. If a kernel of either loads and stores `whole_blocks`, they
+/// must not reach one table's column.
 fn assert_apart(
-    (one, a): (&SystemInfo, &Use<'_>),
-    (other, b): (&SystemInfo, &Use<'_>),
+    systems: [&SystemInfo; 2],
+    [a, b]: [&Use<'_>; 2],
+    whole_blocks: &dyn Fn() -> bool,
     storage: &Storage,
 ) {
-    if !(a.write || b.write) || !a.member.is(b.member) {
+    if !a.member.is(b.member) {
         return;
     }
-    let both_reach = |at| reaches(a, storage, at) && reaches(b, storage, at);
     let overlap = a.member.resource || {
+        let info = &storage.stores[a.member.index()].info;
         // Unless a component is sparse or toggled, the first row speaks for its table.
-        let stores = &storage.stores;
-        let info = &stores[a.member.index()].info;
-        let by_row = info.sparse
-            || info.toggle
-            || varies_by_row(a.scope, storage)
-            || varies_by_row(b.scope, storage);
-        let rows = if by_row { usize::MAX } else { 1 };
-        let mut entities =
-            storage.tables().iter().flat_map(|table| table.entities.iter().take(rows));
-        entities.any(|&index| both_reach(storage.slots.location(index)))
+        let by_row =
+            info.sparse || info.toggle || [a, b].iter().any(|it| varies_by_row(it.scope, storage));
+        let are_values = [a, b].iter().all(|it| matches!(it.part, MemberPart::Value));
+        let by_table = are_values && !info.sparse && whole_blocks();
+        storage.tables().iter().any(|table| {
+            let indices = table.entities.iter().take(if by_row { usize::MAX } else { 1 });
+            let rows = indices.map(|&index| storage.slots.location(index));
+            let mut rows_of_a = rows.clone().filter(|&at| reaches(a, storage, at));
+            match by_table {
+                true => {
+                    rows_of_a.next().is_some() && rows.clone().any(|at| reaches(b, storage, at))
+                }
+                false => rows_of_a.any(|at| reaches(b, storage, at)),
+            }
+        })
     };
-    let names = [one, other].map(|system| system.declaration.name);
+    let names = systems.map(|system| system.declaration.name);
     assert!(!overlap, "overlapping borrows of `{}` in {names:?}", a.member.name);
 }

@@ -99,20 +99,25 @@ pub trait Function {
 #[macro_export]
 macro_rules! __kernels {
     () => {
-        $crate::__kernels!(portable Portable);
-        $crate::__kernels!(tuned Tuned #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]);
-    };
-    ($name:ident $kernel:ident $(#[$features:meta])?) => {
-        $(#[$features])?
         #[inline(never)]
-        unsafe fn $name<__B: $crate::__private::Body>(
+        unsafe fn portable<__B: $crate::__private::Body>(
             __state: *mut ::core::primitive::u8,
             __world: $crate::__private::WorldCell<'_>,
             __job: &$crate::__private::Job,
         ) -> $crate::__private::Failed {
-            // SAFETY: `Body::run` has the contract of this method, and the kernel's instructions are
-            // those that the method itself needs.
-            unsafe { __B::run::<$crate::__private::$kernel>(__state, __world, __job) }
+            // SAFETY: `Body::run` has the contract of this method, and every processor has this kernel.
+            unsafe { __B::run::<$crate::__private::Portable>(__state, __world, __job) }
+        }
+
+        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
+        #[inline(never)]
+        unsafe fn tuned<__B: $crate::__private::Body>(
+            __state: *mut ::core::primitive::u8,
+            __world: $crate::__private::WorldCell<'_>,
+            __job: &$crate::__private::Job,
+        ) -> $crate::__private::Failed {
+            // SAFETY: `Body::run` has the contract of this method, which asks for this kernel's processor.
+            unsafe { __B::run::<$crate::__private::Tuned>(__state, __world, __job) }
         }
     };
 }
@@ -174,7 +179,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
                 SystemVisitor::<S, P, F>::new(chunk, world, whole_blocks, &mut failure);
             visitor.copies = copies;
             let bounds = SweepBounds { whole_blocks, ..job.bounds };
-            sweep(K::new(), &world.core().storage, P::MATCHER, &bounds, &mut visitor);
+            sweep(K::new(), &world.core().storage, P::MATCHER.0, &bounds, &mut visitor);
             failure
         }
     }
@@ -316,9 +321,13 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
 }
 
 /// A row's terms, for no longer than the parameters that are fetched beside them.
+///
+/// # Safety
+///
+/// The result is not used after the lifetime of `arg` ends.
 #[inline(always)]
 unsafe fn shorten<'short, Q: QueryData>(arg: Q::Arg<'_>) -> Q::Arg<'short> {
-    // SAFETY: the two types differ only in their lifetime, and the result is used for one call.
+    // SAFETY: the two types differ only in their lifetime, and the result doesn't outlive `arg`.
     unsafe { core::mem::transmute(arg) }
 }
 
@@ -366,8 +375,8 @@ pub(super) unsafe fn invoke_on<S: Schema, P: ParamIn<S>, F: Function<Params = P>
     // before its terms are fetched. `invoke` takes any lifetime, so no argument outlives the row.
     unsafe {
         let (chunk, storage) = (ChunkStates::<P::State>::get(state, 0), &world.core().storage);
-        P::MATCHER.matches(storage, at).then(|| {
-            visit_one::<P::Data, _>(storage, P::MATCHER, at, |arg| {
+        P::MATCHER.0.matches(storage, at).then(|| {
+            visit_one::<P::Data, _>(storage, P::MATCHER.0, at, |arg| {
                 let from = FetchContext::new(world, &chunk.command_count, false);
                 F::invoke(P::fetch(&mut chunk.state, from, shorten::<P::Data>(arg)))
             })
@@ -400,7 +409,7 @@ pub(super) unsafe fn run_one<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
         let mut visitor =
             SystemVisitor::<S, P, F>::new(ChunkStates::get(state, 0), world, false, &mut failure);
         let storage = &world.core().storage;
-        visit_alone(storage, P::Data::cursor(P::MATCHER, storage, at.table), at, &mut visitor);
+        visit_alone(storage, P::Data::cursor(P::MATCHER.0, storage, at.table), at, &mut visitor);
     }
     failure
 }

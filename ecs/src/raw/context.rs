@@ -202,7 +202,7 @@ impl Copies {
         world: WorldCell<'_>,
     ) -> &'a Self {
         let this = place.as_mut_ptr();
-        // SAFETY: a system with copies isn't exclusive, so the core is only shared. The writes fill every
+        // SAFETY: no parameter is fetched yet, so nothing borrows the core mutably. The writes fill every
         // field but the buffers, which are `MaybeUninit`.
         let this = unsafe {
             (&raw mut (*this).time).write(world.core().state.timeline.time);

@@ -11,6 +11,7 @@ use super::component::Component;
 use super::context::{FetchContext, Lifecycle, Phase, WorldCell};
 use super::events::{Events, HasEvent};
 use super::guard::StoreRef;
+use super::matcher::SealedMatcher;
 use super::param::{ParamIn, SystemParam};
 use super::query::Invariant;
 use super::schema::{Has, Members, Schema};
@@ -69,7 +70,7 @@ const fn is_condition(access: &Access) -> bool {
 // declares. `ACCESS` has no condition, as the matcher has none.
 unsafe impl<S: Members, P: CustomParam<S>> ParamIn<S, Custom> for P {
     const ACCESS: &'static Access = <P as CustomParam<S>>::ACCESS;
-    const MATCHER: () = ();
+    const MATCHER: SealedMatcher<()> = SealedMatcher::NONE;
 
     #[inline(always)]
     unsafe fn fetch<'a>(state: &'a mut P::State, from: FetchContext<'a>, (): ()) -> P::Item<'a> {

@@ -97,7 +97,11 @@ impl<'w> BoundPlan<'w> {
     /// a step panics if it meets a table whose cache is short.
     pub fn cache_generations(&mut self, steps: Range<usize>) {
         for step in self.steps[steps].iter().filter(|step| step.system.needs_generations) {
-            let tables = |storage: &Storage, word| (step.system.candidates)(storage, word).tables();
+            // A watcher's tables depend on its journals, which aren't open yet.
+            let tables = |storage: &Storage, word| match step.system.flags.watches {
+                true => u64::MAX,
+                false => (step.system.candidates)(storage, word).tables(),
+            };
             self.core_mut().storage.cache_generations(&tables);
         }
     }
@@ -105,17 +109,21 @@ impl<'w> BoundPlan<'w> {
     /// One step, to run on this thread.
     #[inline]
     pub fn step(&mut self, at: usize) -> BoundStep<'_> {
-        self.bind(at..at + 1)
+        // SAFETY: the step keeps the plan borrowed mutably, on the world's thread (2).
+        unsafe { self.bind(at..at + 1) }
     }
 
     /// The steps that the plan has fused from `at` on, or else that step alone.
     pub fn fused_steps(&mut self, at: usize) -> BoundStep<'_> {
-        self.bind(at..self.steps[at].fused_end.unwrap_or(at + 1))
+        // SAFETY: the steps keep the plan borrowed mutably, on the world's thread (2).
+        unsafe { self.bind(at..self.steps[at].fused_end.unwrap_or(at + 1)) }
     }
 
-    /// The caller upholds invariant 3.
+    /// # Safety
+    ///
+    /// Invariant 3 holds for these steps while the result is alive.
     #[inline(always)]
-    fn bind(&self, steps: Range<usize>) -> BoundStep<'_> {
+    unsafe fn bind(&self, steps: Range<usize>) -> BoundStep<'_> {
         let (position, steps) = (steps.start, &self.steps[steps]);
         let Self { world, state, .. } = *self;
         BoundStep { world, state, steps, position, has_open_journals: false, is_alone: true }
@@ -127,18 +135,21 @@ impl<'w> BoundPlan<'w> {
         let (steps, plan) = (self.steps, AcrossThreads(self.reborrow()));
         let members = steps[places].iter().map(|place| place.by_wave);
         assert!(members.clone().is_sorted_by(|&one, &next| steps[one].wave == steps[next].wave));
-        let systems = members.clone().map(|at| steps[at].system);
-        borrow_tracker::before_wave(systems.clone(), &plan.get().world().storage);
-        // `by_wave` names each step once and `fork_join` runs each job once, so no step is bound twice.
+        borrow_tracker::before_wave(
+            members.clone().map(|at| &steps[at]),
+            &plan.get().world().storage,
+        );
         let run_if = |pinned: bool, at: usize| {
             if steps[at].system.pinned == pinned {
-                run(BoundStep { is_alone: false, ..plan.get().bind(at..at + 1) });
+                // SAFETY: the steps are of one wave. `by_wave` names each once and `fork_join` runs
+                // each job once, so none is bound twice. A pinned step is bound only on this thread.
+                run(BoundStep { is_alone: false, ..unsafe { plan.get().bind(at..at + 1) } });
             }
         };
         let mut here = || members.clone().for_each(|at| run_if(true, at));
         let job = |nth| members.clone().skip(nth).take(1).for_each(|at| run_if(false, at));
         fork_join(members.len(), &mut here, &job);
-        borrow_tracker::after(systems, &plan.get().world().storage);
+        borrow_tracker::after(members.map(|at| steps[at].system), &plan.get().world().storage);
     }
 }
 

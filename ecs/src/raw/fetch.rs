@@ -10,7 +10,7 @@ use super::component::{Component, Presence, SingleTarget, Toggleable};
 use super::filter::{FilterIn, Linked, QueryFilter};
 use super::guard::{Mark, Mut, Ref};
 use super::layout::{ColumnLayout, Never};
-use super::matcher::{Block, ComponentMatcher, Matcher};
+use super::matcher::{Block, ComponentMatcher, Matcher, SealedMatcher};
 use super::scalars::{Address, Bases};
 use super::schema::{Has, HasRelation};
 use super::storage::Storage;
@@ -222,7 +222,8 @@ macro_rules! component_term {
                 assert!(C::ROLE.linking().is_none(), "read a relation with `Links` or `Related`");
                 Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::$mode }
             };
-            const MATCHER: Self::Matcher = ComponentMatcher::new(S::INDEX);
+            const MATCHER: SealedMatcher<Self::Matcher> =
+                SealedMatcher(ComponentMatcher::new(S::INDEX));
         }
 
         // SAFETY: the view only reads. If the term can write, the view lasts only while the query is borrowed.
@@ -308,7 +309,7 @@ unsafe impl<C: Toggleable> QueryData for AnyState<'_, C> {
 unsafe impl<C: Toggleable, S: Has<C>> DataIn<S> for AnyState<'_, C> {
     const ACCESS: &'static Access =
         &Access::Component { member: S::MEMBER, states: PRESENT, mode: Mode::Read };
-    const MATCHER: Self::Matcher = ComponentMatcher::new(S::INDEX);
+    const MATCHER: SealedMatcher<Self::Matcher> = SealedMatcher(ComponentMatcher::new(S::INDEX));
 }
 
 read_only_term!([C: Toggleable] AnyState<'_, C>);
@@ -433,8 +434,8 @@ where
         <Linked<R> as FilterIn<S>>::ACCESS,
         &Access::Related(S::MEMBER, &Access::All(&[Q::ACCESS, F::ACCESS])),
     ]);
-    const MATCHER: Self::Matcher =
-        RelatedMatcher { relation: S::INDEX, target: (Q::MATCHER, F::MATCHER) };
+    const MATCHER: SealedMatcher<Self::Matcher> =
+        SealedMatcher(RelatedMatcher { relation: S::INDEX, target: (Q::MATCHER.0, F::MATCHER.0) });
 }
 
 read_only_term!([R: SingleTarget, Q: ReadOnly, F: QueryFilter] Related<'_, R, Q, F>);

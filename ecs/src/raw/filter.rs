@@ -4,7 +4,7 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use super::component::{Component, Presence, Relation, Toggleable, Tracked};
-use super::matcher::{AnyOf, Block, ComponentMatcher, Matcher};
+use super::matcher::{AnyOf, Block, ComponentMatcher, Matcher, SealedMatcher};
 use super::schema::{Has, HasRelation, Members};
 use super::storage::Storage;
 use super::term::{DataIn, QueryData, Row, fetch_as_item};
@@ -37,7 +37,7 @@ pub unsafe trait FilterIn<S>: QueryFilter {
     #[doc(hidden)]
     const ACCESS: &'static Access;
     #[doc(hidden)]
-    const MATCHER: Self::Matcher;
+    const MATCHER: SealedMatcher<Self::Matcher>;
 }
 
 macro_rules! filter_types {
@@ -108,7 +108,7 @@ macro_rules! component_filters {
                 assert!(C::ROLE.linking().is_none(), "filter on a relation with `Linked` or `Unlinked`");
                 Access::Component { member: S::MEMBER, states: $states, mode: Mode::Test }
             };
-            const MATCHER: Self::Matcher = ComponentMatcher::new(S::INDEX);
+            const MATCHER: SealedMatcher<Self::Matcher> = SealedMatcher(ComponentMatcher::new(S::INDEX));
         }
     )*};
 }
@@ -128,7 +128,7 @@ macro_rules! tuples {
         // SAFETY: the access and the matcher both need all of the filters.
         unsafe impl<S: Members, $($filter: FilterIn<S>),*> FilterIn<S> for ($($filter,)*) {
             const ACCESS: &'static Access = &Access::All(&[$($filter::ACCESS),*]);
-            const MATCHER: Self::Matcher = ($($filter::MATCHER,)*);
+            const MATCHER: SealedMatcher<Self::Matcher> = SealedMatcher(($($filter::MATCHER.0,)*));
         }
 
         impl<$($filter: QueryFilter),*> QueryFilter for Or<($($filter,)*)> {
@@ -138,7 +138,7 @@ macro_rules! tuples {
         // SAFETY: the access and the matcher both need any of the filters.
         unsafe impl<S: Members, $($filter: FilterIn<S>),*> FilterIn<S> for Or<($($filter,)*)> {
             const ACCESS: &'static Access = &Access::Any(&[$($filter::ACCESS),*]);
-            const MATCHER: Self::Matcher = AnyOf(($($filter::MATCHER,)*));
+            const MATCHER: SealedMatcher<Self::Matcher> = SealedMatcher(AnyOf(($($filter::MATCHER.0,)*)));
         }
     };
 }
@@ -166,7 +166,7 @@ unsafe impl<F: QueryFilter> QueryData for Only<F> {
 // SAFETY: the access and the matcher are the filter's own.
 unsafe impl<F: FilterIn<S>, S> DataIn<S> for Only<F> {
     const ACCESS: &'static Access = F::ACCESS;
-    const MATCHER: F::Matcher = F::MATCHER;
+    const MATCHER: SealedMatcher<F::Matcher> = F::MATCHER;
 }
 
 /// Matches where a component is enabled, and in the running system's list of changes.
@@ -236,7 +236,7 @@ macro_rules! filters {
         unsafe impl<C: Tracked, S: Has<C>> FilterIn<S> for $filter<C> {
             const ACCESS: &'static Access =
                 &Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::Watch };
-            const MATCHER: Self::Matcher = ChangeMatcher(ComponentMatcher::new(S::INDEX));
+            const MATCHER: SealedMatcher<Self::Matcher> = SealedMatcher(ChangeMatcher(ComponentMatcher::new(S::INDEX)));
         }
     )*};
 }
@@ -282,7 +282,7 @@ macro_rules! filters {
         unsafe impl<R: Relation, S: HasRelation<R>> FilterIn<S> for $filter<R> {
             const ACCESS: &'static Access =
                 &Access::Component { member: S::MEMBER, states: $states, mode: Mode::Test };
-            const MATCHER: Self::Matcher = LinkMatcher(S::INDEX);
+            const MATCHER: SealedMatcher<Self::Matcher> = SealedMatcher(LinkMatcher(S::INDEX));
         }
     )*};
 }

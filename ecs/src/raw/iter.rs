@@ -37,7 +37,7 @@ pub(super) struct Rows<'w, Q: QueryData, F: QueryFilter> {
 
 // SAFETY: a cursor only points at components, which are `Send + Sync`.
 unsafe impl<Q: QueryData, F: QueryFilter> Send for Rows<'_, Q, F> {}
-// SAFETY: a cursor only points at components, and `&Rows` gives no access to them.
+// SAFETY: a cursor only points at components, which are `Sync`, and `&Rows` gives at most shared access.
 unsafe impl<Q: QueryData, F: QueryFilter> Sync for Rows<'_, Q, F> {}
 
 impl<'w, Q: QueryData, F: QueryFilter> Rows<'w, Q, F> {
@@ -251,6 +251,7 @@ for_each_kernel! {
     ) -> A,
     |_| {
         // Made anew, so that the optimiser can keep the fields in registers and knows their values.
+        // The marks can wait, since each run is dropped here.
         let rows = Rows { defers_marks: true, ..runs.rows };
         let (mut runs, mut total, mut f) = (Runs::<Q, F, I>::new(rows), init, f);
         for run in &mut runs {
@@ -361,7 +362,8 @@ impl<Q: QueryData> Drop for RunCursor<Q> {
     #[inline(always)]
     fn drop(&mut self) {
         if const { Q::MARKS } && self.marks {
-            // SAFETY: `marks` comes from `Rows::defers_marks`, so the tables are as they were.
+            // SAFETY: `marks` needs `Rows::defers_marks`. So this run is of a system's parameter, and can't
+            // leave a call during which no row moves; or `fold` drops it while the query is borrowed.
             let (storage, entities) = unsafe { (&*self.storage, &*self.entities) };
             Q::mark_written(
                 self.cursor,

@@ -196,7 +196,8 @@ macro_rules! kernels {
                     visit.start_block(scratch);
                 }
                 // SAFETY: each part is empty, or is within this block of a column that `Q` writes, all
-                // of whose rows the caller may borrow. The checks refuse a column that is written twice.
+                // of whose rows the caller may borrow. A split column has room for whole blocks (invariant
+                // 1 in `layout.rs`). The checks refuse a column that is written twice.
                 // A kernel exists only on a processor that has its instructions. `end_block` comes
                 // after `rows` has called `visit_lane` for every row.
                 unsafe {

@@ -85,6 +85,16 @@ pub trait Matcher: Copy + Send + Sync + 'static {
     }
 }
 
+/// A matcher for one schema. Only `raw` can take it out, since a matcher trusts its storage to be of
+/// that schema.
+#[derive(Clone, Copy)]
+pub struct SealedMatcher<M>(pub(super) M);
+
+impl SealedMatcher<()> {
+    /// The matcher of a parameter with no terms or filters.
+    pub const NONE: Self = Self(());
+}
+
 /// Matches where a component is in one of `STATES`.
 #[derive(Clone, Copy)]
 pub struct ComponentMatcher<P, const STATES: u8> {
@@ -104,7 +114,8 @@ impl<P: Presence, const STATES: u8> ComponentMatcher<P, STATES> {
 
     #[inline(always)]
     pub(super) fn store(self, storage: &Storage) -> &Store {
-        // SAFETY: a matcher is made for one schema, and used only on worlds of that schema.
+        // SAFETY: the index is from `Has`, for one schema. `raw` unseals a matcher only to use it on a
+        // world of that schema.
         unsafe { storage.stores.get_unchecked(self.index) }
     }
 }

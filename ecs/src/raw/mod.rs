@@ -81,7 +81,7 @@ pub use kernel::{Portable, Tuned};
 pub use layout::{Choose, Fieldwise, If, InPlace, Whole};
 pub(crate) use list::NodeKind;
 pub use list::{GroupKind, ListEntry, Node};
-pub use matcher::LiveLocation;
+pub use matcher::{LiveLocation, SealedMatcher};
 pub use on_demand::{CallableIn, bind_callable, bind_group};
 pub(crate) use param::termless;
 pub use param::{

@@ -7,6 +7,7 @@ use super::filter::{
     Added, Changed, Disabled, FilterIn, Linked, Only, Or, QueryFilter, Unlinked, With, Without,
 };
 use super::guard::{Mut, Ref};
+use super::matcher::SealedMatcher;
 use super::query::Query;
 use super::resource::{Affinity, Listed, Resource};
 use super::schema::{AnyWorld, HasResource, Members, Schema};
@@ -68,7 +69,7 @@ pub unsafe trait ParamIn<S: Members, Kind = <Self as SystemParam>::Kind>:
     SystemParam
 {
     const ACCESS: &'static Access;
-    const MATCHER: <Self::Data as QueryData>::Matcher;
+    const MATCHER: SealedMatcher<<Self::Data as QueryData>::Matcher>;
 
     /// # Safety
     ///
@@ -173,7 +174,7 @@ macro_rules! __term_as_parameter {
             $($bounds)*
         {
             const ACCESS: &'static $crate::__private::Access = <Self as $crate::__private::DataIn<__S>>::ACCESS;
-            const MATCHER: <Self as $crate::QueryData>::Matcher = <Self as $crate::__private::DataIn<__S>>::MATCHER;
+            const MATCHER: $crate::__private::SealedMatcher<<Self as $crate::QueryData>::Matcher> = <Self as $crate::__private::DataIn<__S>>::MATCHER;
 
             #[inline(always)]
             unsafe fn fetch<'__a>(
@@ -209,7 +210,7 @@ macro_rules! filters {
         // SAFETY: the access and the matcher are the filter's own, and the item borrows nothing.
         unsafe impl<T, S: Members> ParamIn<S, Direct> for $filter<T> where Self: FilterIn<S> {
             const ACCESS: &'static Access = <Self as FilterIn<S>>::ACCESS;
-            const MATCHER: <Self as QueryFilter>::Matcher = <Self as FilterIn<S>>::MATCHER;
+            const MATCHER: SealedMatcher<<Self as QueryFilter>::Matcher> = <Self as FilterIn<S>>::MATCHER;
 
             #[inline(always)]
             unsafe fn fetch<'a>((): &'a mut (), _: FetchContext<'a>, (): ()) -> Self::Item<'a> {
@@ -228,7 +229,7 @@ impl<Q: QueryData, F: QueryFilter> SystemParam for Query<'_, Q, F> {
 // SAFETY: the access declares the query's terms and filters.
 unsafe impl<Q: DataIn<S>, F: FilterIn<S>, S: Members> ParamIn<S, Direct> for Query<'_, Q, F> {
     const ACCESS: &'static Access = &Access::Query(&Access::All(&[Q::ACCESS, F::ACCESS]));
-    const MATCHER: () = ();
+    const MATCHER: SealedMatcher<()> = SealedMatcher::NONE;
 
     #[inline(always)]
     unsafe fn fetch<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> Query<'a, Q, F> {
@@ -246,7 +247,7 @@ impl<S: Schema> SystemParam for &mut World<S> {
 // SAFETY: the access declares the whole world.
 unsafe impl<S: Schema> ParamIn<S, Direct> for &mut World<S> {
     const ACCESS: &'static Access = &Access::World;
-    const MATCHER: () = ();
+    const MATCHER: SealedMatcher<()> = SealedMatcher::NONE;
 
     unsafe fn fetch<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> &'a mut World<S> {
         // SAFETY: the world's schema is `S`, and the caller may borrow all of it for `'a`.
@@ -257,7 +258,7 @@ unsafe impl<S: Schema> ParamIn<S, Direct> for &mut World<S> {
 // SAFETY: `fetch` borrows nothing, since no world has this schema.
 unsafe impl<S: Schema> ParamIn<AnyWorld, Direct> for &mut World<S> {
     const ACCESS: &'static Access = &Access::World;
-    const MATCHER: () = ();
+    const MATCHER: SealedMatcher<()> = SealedMatcher::NONE;
 
     unsafe fn fetch<'a>((): &'a mut (), _: FetchContext<'a>, (): ()) -> &'a mut World<S> {
         unreachable!("no system runs on `AnyWorld`")
@@ -293,7 +294,7 @@ macro_rules! tuples {
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe impl<S: Members, $($param: ParamIn<S>),*> ParamIn<S, Direct> for ($($param,)*) {
             const ACCESS: &'static Access = &Access::All(&[$($param::ACCESS),*]);
-            const MATCHER: <Self::Data as QueryData>::Matcher = ($($param::MATCHER,)*);
+            const MATCHER: SealedMatcher<<Self::Data as QueryData>::Matcher> = SealedMatcher(($($param::MATCHER.0,)*));
 
             #[inline(always)]
             unsafe fn fetch<'a>(
@@ -343,7 +344,7 @@ macro_rules! resources {
         unsafe impl<R: $bound, S: HasResource<R>> ParamIn<S, Direct> for $param {
             const ACCESS: &'static Access =
                 &Access::Resource { member: S::MEMBER, write: $write, main_thread: R::Thread::MAIN, copier: $copier };
-            const MATCHER: () = ();
+            const MATCHER: SealedMatcher<()> = SealedMatcher::NONE;
 
             #[inline(always)]
             unsafe fn fetch<'a>((): &'a mut (), $from: FetchContext<'a>, (): ()) -> $item {
@@ -431,7 +432,7 @@ macro_rules! sets {
         // SAFETY: the access lists all of the members.
         unsafe impl<S: Members, $($param: ParamIn<S, Data = ()>),*> ParamIn<S, Direct> for ParamSet<'_, ($($param,)*)> {
             const ACCESS: &'static Access = &Access::Set(&[$($param::ACCESS),*]);
-            const MATCHER: () = ();
+            const MATCHER: SealedMatcher<()> = SealedMatcher::NONE;
 
             #[inline(always)]
             unsafe fn fetch<'a>(state: &'a mut Self::State, from: FetchContext<'a>, (): ()) -> Self::Item<'a> {

@@ -113,7 +113,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         Q: DataIn<S>,
         F: FilterIn<S>,
     {
-        let matcher: fn() -> Both<Q, F> = || (Q::MATCHER, F::MATCHER);
+        let matcher: fn() -> Both<Q, F> = || (Q::MATCHER.0, F::MATCHER.0);
         // SAFETY: function pointers have one size, and this one is cast back before it is called.
         let matcher = unsafe { transmute::<fn() -> Both<Q, F>, fn()>(matcher) };
         let whole_blocks = whole_blocks && const { !Q::ACCESS.may_alias_in_a_block() };

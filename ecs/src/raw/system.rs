@@ -65,7 +65,7 @@ impl PerEntityCalls {
     pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
         Self {
             for_each_match: |core, found| {
-                Matches { storage: &core.storage, matcher: F::Params::MATCHER }.for_each(found)
+                Matches { storage: &core.storage, matcher: F::Params::MATCHER.0 }.for_each(found)
             },
             run: run_one::<S, F::Params, F>,
         }
@@ -145,7 +145,7 @@ impl SystemInfo {
             pinned,
             run: [portable, if is_tuned { F::tuned::<Call<S, F>> } else { portable }],
             candidates: match per_entity {
-                true => |storage, word| Candidates::of(F::Params::MATCHER, storage, word),
+                true => |storage, word| Candidates::of(F::Params::MATCHER.0, storage, word),
                 false => Self::IDLE.candidates,
             },
             spreading: if spreads { Some(prepare) } else { None },

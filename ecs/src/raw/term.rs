@@ -13,7 +13,7 @@
 use core::num::NonZeroU32;
 
 use super::layout::HiddenZero;
-use super::matcher::{Matcher, OptionalMatcher};
+use super::matcher::{Matcher, OptionalMatcher, SealedMatcher};
 use super::schema::Members;
 use super::storage::Storage;
 use crate::collections::{BLOCK, set_bits};
@@ -164,7 +164,7 @@ pub unsafe trait DataIn<S>: QueryData {
     #[doc(hidden)]
     const ACCESS: &'static Access;
     #[doc(hidden)]
-    const MATCHER: Self::Matcher;
+    const MATCHER: SealedMatcher<Self::Matcher>;
 }
 
 /// [`QueryData`] that can be read through `&Query`: all but a derived struct that writes.
@@ -311,7 +311,7 @@ unsafe impl QueryData for Entity {
 // SAFETY: the term borrows no component, and matches every entity.
 unsafe impl<S> DataIn<S> for Entity {
     const ACCESS: &'static Access = Access::NOTHING;
-    const MATCHER: () = ();
+    const MATCHER: SealedMatcher<()> = SealedMatcher::NONE;
 }
 
 read_only_term!([] Entity);
@@ -425,7 +425,7 @@ unsafe impl<Q: QueryData> QueryData for Option<Q> {
 // SAFETY: the access and the matcher wrap those of the inner term, which borrows all that this one does.
 unsafe impl<Q: DataIn<S>, S> DataIn<S> for Option<Q> {
     const ACCESS: &'static Access = &Access::Optional(Q::ACCESS);
-    const MATCHER: Self::Matcher = OptionalMatcher(Q::MATCHER);
+    const MATCHER: SealedMatcher<Self::Matcher> = SealedMatcher(OptionalMatcher(Q::MATCHER.0));
 }
 
 // SAFETY: the view holds only the inner term's view.
@@ -512,7 +512,7 @@ macro_rules! tuples {
         // SAFETY: the access and the matcher each list all of the terms.
         unsafe impl<S: Members, $($term: DataIn<S>),*> DataIn<S> for ($($term,)*) {
             const ACCESS: &'static Access = &Access::All(&[$($term::ACCESS),*]);
-            const MATCHER: Self::Matcher = ($($term::MATCHER,)*);
+            const MATCHER: SealedMatcher<Self::Matcher> = SealedMatcher(($($term::MATCHER.0,)*));
         }
 
         // SAFETY: the view holds only the views of the terms.
@@ -548,7 +548,7 @@ pub trait NamedTerm {
 
 /// Makes a [`NamedTerm`] a term. A blanket impl would overlap those for references.
 ///
-/// ForSAFETY: each impl passes its arguments on to the impl for the tuple of the fields, which has the
+/// SAFETY: each impl passes its arguments on to the impl for the tuple of the fields, which has the
 /// same contract, and declares that tuple's access and matcher.
 #[doc(hidden)]
 #[macro_export]
@@ -607,7 +607,7 @@ macro_rules! __named_term {
             $($bounds)*
         {
             const ACCESS: &'static $crate::__private::Access = <<Self as __Named>::Fields as __DataIn<__S>>::ACCESS;
-            const MATCHER: Self::Matcher = <<Self as __Named>::Fields as __DataIn<__S>>::MATCHER;
+            const MATCHER: $crate::__private::SealedMatcher<Self::Matcher> = <<Self as __Named>::Fields as __DataIn<__S>>::MATCHER;
         }
 
         unsafe impl<$($generics)*> $crate::ReadOnly for $term
