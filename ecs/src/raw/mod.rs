@@ -6,7 +6,6 @@ mod blocks;
 mod borrow_tracker;
 mod bundle;
 mod call;
-mod caller;
 mod column;
 mod component;
 mod context;
@@ -15,7 +14,6 @@ mod definition;
 mod dispatch;
 mod dynamic;
 mod erased;
-mod evaluate;
 mod events;
 mod fetch;
 mod fields;
@@ -27,9 +25,7 @@ mod insert;
 mod iter;
 mod kernel;
 mod layout;
-mod list;
 mod matcher;
-mod on_demand;
 mod param;
 mod plan;
 mod query;
@@ -37,13 +33,11 @@ mod rebuild;
 mod resource;
 mod scalars;
 mod schema;
-mod span;
 mod staging;
 mod state;
 mod storage;
 mod store;
 mod sweep;
-mod system;
 mod term;
 mod world;
 
@@ -51,8 +45,7 @@ pub use blocks::{BlockData, Blocks, BlocksMut, Entities, Sliceable};
 pub use bundle::{
     Bundle, BundleOf, BundleValues, Group, KeyClaims, Off, field_contents, unpack_field,
 };
-pub use call::{Body, Failed, Failure, Function, Job};
-pub use caller::{Caller, Plan, StageExecutor, StageInfo, StageRun, call_stage};
+pub use call::{Body, Failed, Failure, Function, Job, SystemInfo};
 pub use column::{ComponentInfo, SpareBytes, bulk_vec, write_spare};
 pub use component::{
     Acyclic, Compare, Component, Indexed, Key, Linkage, Relation, SingleTarget, Stored, Toggleable,
@@ -61,13 +54,15 @@ pub use component::{
 pub use context::{FetchContext, Lifecycle, WorldCell};
 pub use custom_param::{AllocatorRef, Custom, CustomParam, Permit, SendPermit};
 pub use definition::{
-    DefinitionIn, FunctionSystem, Instance, List, ListState, OrdersIn, StateOf, StateTree, System,
-    SystemDefinition, SystemIn, leaf_offsets,
+    CallableIn, DefinitionIn, FunctionSystem, Instance, List, ListState, OrdersIn, StateOf,
+    StateTree, System, SystemDefinition, SystemIn, bind_callable, bind_group, leaf_offsets,
 };
-pub use dispatch::{BoundPlan, BoundStep, Tile, for_each_watched};
+pub use dispatch::{
+    BoundPlan, BoundStep, Caller, Plan, StageExecutor, StageInfo, StageRun, Tile, call_stage,
+    for_each_watched,
+};
 pub use dynamic::{DynamicBundle, ErasedComponent};
 pub use erased::{ColumnSlice, IdleStorage};
-pub use evaluate::{first_missing, holds, varies_by_row};
 pub use events::{Events, HasEvent};
 pub use fetch::{AnyState, Related};
 pub use fields::{FieldAs, FieldLayout, FieldValues, Words};
@@ -79,16 +74,13 @@ pub use insert::{Insertable, unpack};
 pub use iter::{Iter, IterMut, Loop, SingleRun};
 pub use kernel::{Portable, Tuned};
 pub use layout::{Choose, Fieldwise, If, InPlace, Whole};
-pub(crate) use list::NodeKind;
-pub use list::{GroupKind, ListEntry, Node};
-pub use matcher::{LiveLocation, SealedMatcher};
-pub use on_demand::{CallableIn, bind_callable, bind_group};
+pub use matcher::{LiveLocation, SealedMatcher, first_missing, holds, varies_by_row};
 pub(crate) use param::termless;
 pub use param::{
     Direct, ParamIn, ParamSet, Res, ResMut, SystemParam, fetch_termless, relabel, termless_access,
 };
-pub use plan::{Step, count_members, count_steps, plan};
-pub(crate) use plan::{borrowed, is_independent_of};
+pub use plan::{GroupKind, ListEntry, Node, Step, count_members, count_steps, plan};
+pub(crate) use plan::{NodeKind, borrowed, is_independent_of};
 pub use query::{Query, RowVisitor};
 pub use rebuild::{ComponentCloner, LoadedStorage, StorageBuilder};
 pub use resource::{
@@ -99,11 +91,10 @@ pub use schema::{
     AnyWorld, Cloners, Codecs, Has, HasField, HasIndex, HasRelation, HasResource, HasResourceIndex,
     Listing, Members, Module, Printer, Printers, ResourceCloner, RulesIn, Schema, rule,
 };
-pub use span::Span;
 pub use staging::{ItemQueue, QueueWriter, Staged, StagedItems};
 pub use storage::Storage;
 pub use store::Table;
-pub use system::SystemInfo;
+pub use sweep::Span;
 pub use term::{DataIn, ItemField, NamedTerm, PartVisitor, QueryData, ReadOnly, Row, Viewable};
 pub use world::{Core, Kernel, Unfinished, World, components};
 
