@@ -45,8 +45,8 @@ pub const fn check_system(
             error => error,
         };
         if let Some(error) = error {
-            let pieces = ["in `", names[at], "` of system `", system, "`, ", error.text()];
-            return Some(Diagnostic::new(&pieces).at(at));
+            let values = [names[at], system, error.text()];
+            return Some(Diagnostic::format("in `{}` of system `{}`, {}", &values).at(at));
         }
         at += 1;
     }
@@ -61,7 +61,7 @@ pub const fn check_system(
     }
     let uses = Uses::of(root);
     if uses.len > Uses::CAPACITY {
-        return Some(Diagnostic::new(&["system `", system, "`", TOO_MANY]));
+        return Some(Diagnostic::format("system `{}`{}", &[system, TOO_MANY]));
     }
     let Some((first, second)) = first_conflict(&uses) else { return None };
     let name = first.member.name;
@@ -85,33 +85,24 @@ pub const fn check_system(
         "make them disjoint with `With<..>` and `Without<..>`, or take two queries in a `ParamSet<(.., ..)>`"
     };
     let error = if first.parameter == second.parameter {
-        let parameter = names[first.parameter];
-        Diagnostic::new(&[
-            "in system `",
-            system,
-            "`, `",
-            parameter,
-            "` borrows `",
-            name,
-            "` twice, and writes it; ",
-            remedy,
-        ])
+        Diagnostic::format(
+            "in system `{}`, `{}` borrows `{}` twice, and writes it; {}",
+            &[system, names[first.parameter], name, remedy],
+        )
     } else {
-        let (one, other) = (names[first.parameter], names[second.parameter]);
-        Diagnostic::new(&[
-            "in system `",
-            system,
-            "`, `",
-            one,
-            verb(first),
-            name,
-            "` while `",
-            other,
-            verb(second),
-            name,
-            "`; ",
-            remedy,
-        ])
+        Diagnostic::format(
+            "in system `{}`, `{}` {} `{}` while `{}` {} `{}`; {}",
+            &[
+                system,
+                names[first.parameter],
+                verb(first),
+                name,
+                names[second.parameter],
+                verb(second),
+                name,
+                remedy,
+            ],
+        )
     };
     Some(error.at(second.parameter))
 }
@@ -135,11 +126,10 @@ const fn has_related(node: &Access) -> bool {
 pub const fn check_writes(node: &Access) -> Option<Diagnostic> {
     match node {
         Access::Component { member, mode: Mode::Write, .. } if member.role.is_indexed() => {
-            Some(Diagnostic::new(&[
-                "`",
-                member.name,
-                "` is indexed, so it can't be written in place; replace it with `insert`",
-            ]))
+            Some(Diagnostic::format(
+                "`{}` is indexed, so it can't be written in place; replace it with `insert`",
+                &[member.name],
+            ))
         }
         Access::Component { .. } | Access::Resource { .. } => None,
         _ => {
@@ -157,7 +147,7 @@ const fn has_changes(node: &Access) -> bool {
 }
 
 const fn verb(borrow: &Use<'_>) -> &'static str {
-    if borrow.write { "` writes `" } else { "` reads `" }
+    if borrow.write { "writes" } else { "reads" }
 }
 
 const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option<Diagnostic> {
@@ -190,31 +180,26 @@ const fn never_matches(subject: [&str; 3], conditions: &[&Access]) -> Diagnostic
     let Some((MemberInfo { name, states, role, .. }, _)) =
         branching_test(conditions, conditions, None)
     else {
-        return Diagnostic::new(&[a, b, c, " can never match: an `Or` needs at least one filter"]);
+        return Diagnostic::format(
+            "{}{}{} can never match: an `Or` needs at least one filter",
+            &[a, b, c],
+        );
     };
     if role.linking().is_some() {
-        let needs = " can never match: it needs an entity both linked and unlinked by `";
-        return Diagnostic::new(&[a, b, c, needs, name, "`; remove one condition"]);
+        return Diagnostic::format(
+            "{}{}{} can never match: it needs an entity both linked and unlinked by `{}`; remove one condition",
+            &[a, b, c, name],
+        );
     }
     let [before, after, term] = if *states & DISABLED == 0 {
         ["an entity both with and without `", "`", "Option<&"]
     } else {
         ["`", "` to be two of enabled, disabled and absent", "AnyState<"]
     };
-    let remedy = "; remove one condition, or read it as `";
-    Diagnostic::new(&[
-        a,
-        b,
-        c,
-        " can never match: it needs ",
-        before,
-        name,
-        after,
-        remedy,
-        term,
-        name,
-        ">`",
-    ])
+    Diagnostic::format(
+        "{}{}{} can never match: it needs {}{}{}; remove one condition, or read it as `{}{}>`",
+        &[a, b, c, before, name, after, term, name],
+    )
 }
 
 /// Checks a query that is made directly from a world.
@@ -231,16 +216,14 @@ pub const fn check_query(query: &Access) -> Option<Diagnostic> {
     propagate!(check_parameter(query, query, &[]));
     let uses = Uses::of(query);
     if uses.len > Uses::CAPACITY {
-        return Some(Diagnostic::new(&["this query", TOO_MANY]));
+        return Some(Diagnostic::format("this query{}", &[TOO_MANY]));
     }
     let Some((first, _)) = first_conflict(&uses) else { return None };
     let remedy = if has_related(query) { BOTH_ENDS } else { "name it once" };
-    Some(Diagnostic::new(&[
-        "this query borrows `",
-        first.member.name,
-        "` twice, and writes it; ",
-        remedy,
-    ]))
+    Some(Diagnostic::format(
+        "this query borrows `{}` twice, and writes it; {}",
+        &[first.member.name, remedy],
+    ))
 }
 
 const fn first_conflict<'a, 'b>(uses: &'b Uses<'a>) -> Option<(&'b Use<'a>, &'b Use<'a>)> {

@@ -151,10 +151,16 @@ pub const fn check_bundle(
     let mut at = 0;
     each!(part in parts => if let Some(BundlePart { member, .. }) = part {
         if find(parts.split_at(at).0, member).is_some() {
-            return Some(Diagnostic::new(&["this bundle has `", member.name, "` twice; an entity holds one of each component, so remove one"]));
+            return Some(Diagnostic::format(
+                "this bundle has `{}` twice; an entity holds one of each component, so remove one",
+                &[member.name],
+            ));
         }
         if matches!((member.role, usage), (Role::Key, BundleUse::Spawn)) {
-            return Some(Diagnostic::new(&["`", member.name, "` is a key, so another entity may have its value already; use `try_spawn`"]));
+            return Some(Diagnostic::format(
+                "`{}` is a key, so another entity may have its value already; use `try_spawn`",
+                &[member.name],
+            ));
         }
         at += 1;
     });
@@ -190,44 +196,31 @@ const fn check_rule(
         }
         Some((position, part @ BundlePart { enabled: true, .. })) => {
             if part.comes_with(at) && subject.comes_with(position) {
-                return Some(Diagnostic::new(&[
-                    "`",
-                    name,
-                    "` excludes `",
-                    other,
-                    "`, but this bundle has both; remove one",
-                ]));
+                return Some(Diagnostic::format(
+                    "`{}` excludes `{}`, but this bundle has both; remove one",
+                    &[name, other],
+                ));
             }
         }
         Some(_) if rule.requires => {
-            return Some(Diagnostic::new(&[
-                "`",
-                name,
-                "` requires `",
-                other,
-                "`, which this bundle starts disabled; remove its `Off`",
-            ]));
+            return Some(Diagnostic::format(
+                "`{}` requires `{}`, which this bundle starts disabled; remove its `Off`",
+                &[name, other],
+            ));
         }
         None if rule.requires => {
-            return Some(Diagnostic::new(&[
-                "`",
-                name,
-                "` requires `",
-                other,
-                "`, which this bundle lacks; add it",
-            ]));
+            return Some(Diagnostic::format(
+                "`{}` requires `{}`, which this bundle lacks; add it",
+                &[name, other],
+            ));
         }
         _ => return None,
     }
     if !matches!(usage, BundleUse::Spawn) {
         return None;
     }
-    let verb = if rule.requires { "` requires `" } else { "` excludes `" };
-    Some(Diagnostic::new(&[
-        "`",
-        name,
-        verb,
-        other,
-        "`, and an `Option` in this bundle could break that; use `try_spawn`",
-    ]))
+    Some(Diagnostic::format(
+        "`{}` {} `{}`, and an `Option` in this bundle could break that; use `try_spawn`",
+        &[name, rule.verb(), other],
+    ))
 }

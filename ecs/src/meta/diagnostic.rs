@@ -15,14 +15,34 @@ impl Diagnostic {
     /// Joins the pieces, leaving out any that don't fit.
     pub(crate) const fn new(pieces: &[&str]) -> Self {
         let mut error = Self { text: [0; CAPACITY], len: 0, position: 0 };
-        each!(piece in pieces => {
-            let (_, free) = error.text.split_at_mut(error.len);
-            if let Some((target, _)) = free.split_at_mut_checked(piece.len()) {
-                target.copy_from_slice(piece.as_bytes());
-                error.len += piece.len();
-            }
-        });
+        each!(piece in pieces => error.push(piece.as_bytes()));
         error
+    }
+
+    /// Puts the values in place of the template's `{}`s, since a `const fn` can't use `format!`.
+    /// The template has no other `{` before its last `{}`.
+    pub(crate) const fn format(template: &str, values: &[&str]) -> Self {
+        let (mut error, mut template) = (Self::new(&[]), template.as_bytes());
+        each!(value in values => {
+            let mut brace = 0;
+            while template[brace] != b'{' {
+                brace += 1;
+            }
+            error.push(template.split_at(brace).0);
+            error.push(value.as_bytes());
+            template = template.split_at(brace + "{}".len()).1;
+        });
+        error.push(template);
+        error
+    }
+
+    /// Appends a piece of text, unless the piece doesn't fit.
+    const fn push(&mut self, piece: &[u8]) {
+        let (_, free) = self.text.split_at_mut(self.len);
+        if let Some((target, _)) = free.split_at_mut_checked(piece.len()) {
+            target.copy_from_slice(piece);
+            self.len += piece.len();
+        }
     }
 
     pub(crate) const fn at(mut self, position: usize) -> Self {

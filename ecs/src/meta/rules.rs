@@ -15,6 +15,10 @@ pub struct Rule {
 }
 
 impl Rule {
+    pub(crate) const fn verb(&self) -> &'static str {
+        if self.requires { "requires" } else { "excludes" }
+    }
+
     pub(crate) const fn any_involves(rules: &[Self], member: &MemberInfo) -> bool {
         each!(rule in rules => if rule.subject.is(member) || rule.other.is(member) {
             return true;

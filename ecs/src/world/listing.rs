@@ -102,14 +102,13 @@ const fn check_rules(
     each!(module in rules => {
         let mut at = 0;
         each!(component in module => {
-            each!(Rule { subject, other, requires } in component => {
+            each!(rule @ Rule { subject, other, .. } in component => {
                 let suspect = generic && !other.is_known();
                 if !other.has_index() && (suspect || !Listing::any_lists(modules, other)) {
-                    let verb = if *requires { "` requires `" } else { "` excludes `" };
-                    let error = Diagnostic::new(&[
-                        "`", subject.name, verb, other.name, "`, which the schema `", modules[0].name,
-                        "` lacks; add it to `components(..)`, or its module to `include(..)`",
-                    ]);
+                    let error = Diagnostic::format(
+                        "`{}` {} `{}`, which the schema `{}` lacks; add it to `components(..)`, or its module to `include(..)`",
+                        &[subject.name, rule.verb(), other.name, modules[0].name],
+                    );
                     return Some(error.at(if m == 0 { at } else { modules[0].len() + m - 1 }));
                 }
             });
@@ -131,32 +130,19 @@ pub const fn check_listings(modules: &[&Listing]) -> Option<Diagnostic> {
             let position = if m == 0 { at } else { own + m - 1 };
             let (name, home) = module.member(at);
             if m != 0 && home != module.key {
-                let kind = module.kind(at);
-                let error = Diagnostic::new(&[
-                    "`",
-                    module.name,
-                    "` is included as a module, so its member `",
-                    name.written,
-                    "` must name it: add `#[",
-                    kind,
-                    "(module = ",
-                    module.name,
-                    ")]`",
-                ]);
+                let error = Diagnostic::format(
+                    "`{}` is included as a module, so its member `{}` must name it: add `#[{}(module = {})]`",
+                    &[module.name, name.written, module.kind(at), module.name],
+                );
                 return Some(error.at(position));
             }
             if let Some(stable) = name.stable
                 && let Some(other) = name_clash(modules, (m, at), stable)
             {
-                let error = Diagnostic::new(&[
-                    "`",
-                    other.written,
-                    "` and `",
-                    name.written,
-                    "` both have the stable name \"",
-                    stable,
-                    "\"; give one of them another `name = \"..\"`",
-                ]);
+                let error = Diagnostic::format(
+                    "`{}` and `{}` both have the stable name \"{}\"; give one of them another `name = \"..\"`",
+                    &[other.written, name.written, stable],
+                );
                 return Some(error.at(position));
             }
             at += 1;

@@ -83,11 +83,15 @@ const fn check_values(modules: &[&Listing], given: &Access) -> Option<Diagnostic
         each!(resource in module.resources => {
             let name = resource.name.written;
             match times_given(given, index) {
-                0 if !resource.optional => return Some(Diagnostic::new(&[
-                    "the resource `", name, "` has no `Default`; derive one, or pass a value to `World::with_resources`",
-                ])),
+                0 if !resource.optional => return Some(Diagnostic::format(
+                    "the resource `{}` has no `Default`; derive one, or pass a value to `World::with_resources`",
+                    &[name],
+                )),
                 0 | 1 => index += 1,
-                _ => return Some(Diagnostic::new(&["the resource `", name, "` is given twice; remove one"])),
+                _ => return Some(Diagnostic::format(
+                    "the resource `{}` is given twice; remove one",
+                    &[name],
+                )),
             }
         });
     });

@@ -67,10 +67,10 @@ impl<S: Schema> World<S> {
 
 const fn check_cloners(modules: &[&Listing], cloners: &[Cloners]) -> Option<Diagnostic> {
     let Some((name, kind)) = VTables::first_lacking(cloners, modules, false) else { return None };
-    Some(Diagnostic::new(&[
-        "`",
-        name,
-        "` is not `Clone`, so a world with it can't be cloned; derive `Clone`",
-        if equal(kind, "resource") { ", or declare it `#[resource(external)]`" } else { "" },
-    ]))
+    let or_external =
+        if equal(kind, "resource") { ", or declare it `#[resource(external)]`" } else { "" };
+    Some(Diagnostic::format(
+        "`{}` is not `Clone`, so a world with it can't be cloned; derive `Clone`{}",
+        &[name, or_external],
+    ))
 }

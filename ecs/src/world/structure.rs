@@ -131,6 +131,8 @@ const fn check_removal<C: Component>() -> Option<Diagnostic> {
     if !C::TRACKED || C::CLONE.is_some() {
         return None;
     }
-    let remedy = "` is tracked, so `Changes` gets its last value too; derive `Clone` for it, or call `discard`";
-    Some(Diagnostic::new(&["`", C::NAME.written, remedy]))
+    Some(Diagnostic::format(
+        "`{}` is tracked, so `Changes` gets its last value too; derive `Clone` for it, or call `discard`",
+        &[C::NAME.written],
+    ))
 }
