@@ -183,6 +183,33 @@ impl<T> Channel<T> {
         self.items.shrink_to_fit();
     }
 
+    pub fn wanted(&self) -> impl Iterator<Item = &T> {
+        self.items.range(self.first_wanted()..)
+    }
+
+    /// Moves a reader to the place of one from a save, which then ends. It doesn't take that
+    /// subscription over, as a snapshot could keep its old one alive, and every item with it.
+    pub fn move_reader(&mut self, reader: &Option<Subscription>, to: &Option<Subscription>) {
+        let slot = |of: &Subscription| self.position(of).map(|_| of.slot);
+        let [Some(own), Some(saved)] = [reader, to].map(|of| of.as_ref().and_then(slot)) else {
+            return;
+        };
+        let ended = Position::new(Weak::new(), 0);
+        let Position { read, missed, .. } = core::mem::replace(&mut self.readers[saved], ended);
+        (self.readers[own].read, self.readers[own].missed) = (read, missed);
+    }
+
+    /// Swaps its items for others, which no cursor has read. The systems' readers end, or a
+    /// snapshot of a schedule that is never run again would have the items kept for it.
+    pub fn swap_items(&mut self, items: &mut VecDeque<T>) {
+        core::mem::swap(&mut self.items, items);
+        for reader in &mut self.readers {
+            let kept = if reader.is_cursor { reader.subscription.clone() } else { Weak::new() };
+            *reader = Position { is_cursor: reader.is_cursor, ..Position::new(kept, 0) };
+        }
+        while self.readers.pop_if(|reader| !reader.is_alive()).is_some() {}
+    }
+
     fn furthest(&self) -> usize {
         self.readers.iter().map(|reader| reader.read.load(Relaxed)).max().unwrap_or(0)
     }
@@ -234,34 +261,5 @@ impl<T> Readers for Channel<T> {
         let subscription = Arc::downgrade(&alive);
         self.readers.push(Position::new(subscription, read));
         Subscription { slot: self.readers.len() - 1, alive }
-    }
-}
-
-impl<T> Channel<T> {
-    pub fn wanted(&self) -> impl Iterator<Item = &T> {
-        self.items.range(self.first_wanted()..)
-    }
-
-    /// Moves a reader to the place of one from a save, which then ends. It doesn't take that
-    /// subscription over, as a snapshot could keep its old one alive, and every item with it.
-    pub fn move_reader(&mut self, reader: &Option<Subscription>, to: &Option<Subscription>) {
-        let slot = |of: &Subscription| self.position(of).map(|_| of.slot);
-        let [Some(own), Some(saved)] = [reader, to].map(|of| of.as_ref().and_then(slot)) else {
-            return;
-        };
-        let ended = Position::new(Weak::new(), 0);
-        let Position { read, missed, .. } = core::mem::replace(&mut self.readers[saved], ended);
-        (self.readers[own].read, self.readers[own].missed) = (read, missed);
-    }
-
-    /// Swaps its items for others, which no cursor has read. The systems' readers end, or a
-    /// snapshot of a schedule that is never run again would have the items kept for it.
-    pub fn swap_items(&mut self, items: &mut VecDeque<T>) {
-        core::mem::swap(&mut self.items, items);
-        for reader in &mut self.readers {
-            let kept = if reader.is_cursor { reader.subscription.clone() } else { Weak::new() };
-            *reader = Position { is_cursor: reader.is_cursor, ..Position::new(kept, 0) };
-        }
-        while self.readers.pop_if(|reader| !reader.is_alive()).is_some() {}
     }
 }

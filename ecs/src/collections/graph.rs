@@ -46,6 +46,8 @@ impl Ring {
     }
 }
 
+/// The default graph allows each source one target.
+#[derive(Default)]
 pub struct Graph {
     rings: [Vec<Ring>; 2],
     links: Vec<GraphLink>,
@@ -66,8 +68,7 @@ clone_by_field!(Graph { rings, links, vacant, by_ends });
 
 impl Graph {
     pub(crate) fn new(many_targets: bool) -> Self {
-        let (rings, links, vacant) = Default::default();
-        Self { rings, links, vacant, by_ends: many_targets.then(Default::default) }
+        Self { by_ends: many_targets.then(ByEnds::default), ..Self::default() }
     }
 
     pub fn len(&self) -> usize {

@@ -12,6 +12,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use super::capacity::allocated;
 use super::graph::{Across, End, Graph};
 
+#[derive(Default)]
 pub struct ValueIndex {
     /// From each entity to its group.
     members: Graph,
@@ -25,13 +26,6 @@ pub struct ValueIndex {
 }
 
 clone_by_field!(ValueIndex { members, groups, hashes, vacant, hasher, pending });
-
-impl Default for ValueIndex {
-    fn default() -> Self {
-        let (groups, hashes, vacant, hasher, pending) = Default::default();
-        Self { members: Graph::new(false), groups, hashes, vacant, hasher, pending }
-    }
-}
 
 impl ValueIndex {
     pub fn hasher(&self) -> &DefaultHashBuilder {

@@ -18,10 +18,10 @@ pub struct Walk<'a> {
 }
 
 impl Graph {
-    /// Starts with these links, and goes on through those that have their nodes at this end.
-    pub fn walk(&self, end: End, current: Ring) -> Walk<'_> {
+    /// Follows the links that have `node` at `end`, and goes on likewise from each node that is reached.
+    pub fn walk(&self, end: End, node: u32) -> Walk<'_> {
         let seen = self.has_many_targets().then(HashSet::new);
-        Walk { graph: self, end, current, postponed: Vec::new(), seen }
+        Walk { graph: self, end, current: self.ring(end, node), postponed: Vec::new(), seen }
     }
 
     /// Whether a new link would close a cycle. It searches from both ends by turns, and so
@@ -32,7 +32,7 @@ impl Graph {
         source == target
             || !below.is_empty()
                 && !above.is_empty()
-                && (self.walk(End::Target, below).zip(self.walk(End::Source, above)))
+                && (self.walk(End::Target, source).zip(self.walk(End::Source, target)))
                     .any(|ends| ends.0 == target || ends.1 == source)
     }
 }

@@ -141,9 +141,7 @@ impl Slots {
         self.deaths = self.deaths.wrapping_add(1);
         Some(location)
     }
-}
 
-impl Slots {
     /// Fills a list with the generations of the indices from `first`, and zero for the vacant.
     #[inline]
     pub fn read_generations(&self, first: usize, list: &mut [u32]) {

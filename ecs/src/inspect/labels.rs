@@ -4,6 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::meta::shortened;
 use crate::raw::{ComponentInfo, Listing};
 
 pub fn infos(modules: &'static [&Listing]) -> impl Iterator<Item = &'static ComponentInfo> {
@@ -13,12 +14,20 @@ pub fn infos(modules: &'static [&Listing]) -> impl Iterator<Item = &'static Comp
 /// A name for each component and relation, by index. A name has its type arguments, and also its
 /// path if another name would be the same.
 pub fn labels(modules: &'static [&Listing]) -> Vec<String> {
-    let short = |info: &ComponentInfo| info.name.label(info.type_name);
     let mut uses = BTreeMap::new();
-    infos(modules).for_each(|info| *uses.entry(short(info)).or_insert(0) += 1);
-    let label = |info: &ComponentInfo| match short(info) {
+    infos(modules).for_each(|info| *uses.entry(short_label(info)).or_insert(0) += 1);
+    let label = |info: &ComponentInfo| match short_label(info) {
         name if uses[&name] == 1 || info.name.stable.is_some() => name,
         _ => (info.type_name)().into(),
     };
     infos(modules).map(label).collect()
+}
+
+/// A member's stable name, or else its name in errors without the paths.
+fn short_label(info: &ComponentInfo) -> String {
+    match info.name.stable {
+        Some(stable) => stable.into(),
+        None if info.name.is_generic() => shortened((info.type_name)(), 1),
+        None => info.name.written.into(),
+    }
 }

@@ -2,18 +2,17 @@
 
 use super::access::{Access, Mode};
 use super::bundle::{BundleUse, check_bundle};
-use super::diagnostic::{Diagnostic, each, propagate};
+use super::diagnostic::{Diagnostic, any, each, propagate};
 use super::logic::{branching_test, satisfiable};
 use super::member::{DISABLED, MemberInfo};
 use super::rules::Rule;
 use super::uses::{Use, Uses};
 
-const THIS_QUERY: [&str; 3] = ["this query", "", ""];
-const TOO_MANY: &str = " borrows more than 128 components and resources; divide it";
+const TOO_MANY: &str = "borrows more than 128 components and resources; divide it";
 const BOTH_ENDS: &str = "one entity can be both source and target, so use `Query::propagate`, or make them disjoint with a filter in `Related`";
 
 /// Checks a system where it is defined. `messages` has the error for each parameter, in case
-/// its type is not one that a system can take.
+/// a system can't take that parameter's type.
 pub const fn check_signature(
     system: &str,
     names: &[&str],
@@ -51,35 +50,35 @@ pub const fn check_system(
         at += 1;
     }
     if !satisfiable(parameters, None) {
-        // The error goes on the first parameter that contradicts those before it.
+        // The error goes on the first parameter that contradicts the earlier parameters.
         let mut count = 1;
         while satisfiable(parameters.split_at(count).0, None) {
             count += 1;
         }
         let conditions = parameters.split_at(count).0;
-        return Some(never_matches(["system `", system, "`"], conditions).at(count - 1));
+        let subject = Diagnostic::format("system `{}`", &[system]);
+        return Some(never_matches(subject.text(), conditions).at(count - 1));
     }
     let uses = Uses::of(root);
     if uses.len > Uses::CAPACITY {
-        return Some(Diagnostic::format("system `{}`{}", &[system, TOO_MANY]));
+        return Some(Diagnostic::format("system `{}` {}", &[system, TOO_MANY]));
     }
     let Some((first, second)) = first_conflict(&uses) else { return None };
     let name = first.member.name;
+    let (one, other) = (parameters[first.parameter], parameters[second.parameter]);
     let remedy = if first.member.event {
         "take it once"
     } else if first.member.resource {
         "take it once, as `ResMut`"
-    } else if has_changes(parameters[first.parameter]) || has_changes(parameters[second.parameter])
-    {
+    } else if has_changes(one) || has_changes(other) {
         "`Changes` reads it on every entity, so filter with `Changed<..>`, or write it in another system"
-    } else if has_related(parameters[first.parameter]) || has_related(parameters[second.parameter])
-    {
+    } else if has_related(one) || has_related(other) {
         BOTH_ENDS
-    } else if !has_query(parameters[first.parameter]) && !has_query(parameters[second.parameter]) {
+    } else if !has_query(one) && !has_query(other) {
         "take it once, as `&mut`"
     } else if first.parameter == second.parameter {
         "name it once"
-    } else if !has_query(parameters[first.parameter]) || !has_query(parameters[second.parameter]) {
+    } else if !has_query(one) || !has_query(other) {
         "make them disjoint with `With<..>` and `Without<..>`, or drop the term and loop over one `Query`"
     } else {
         "make them disjoint with `With<..>` and `Without<..>`, or take two queries in a `ParamSet<(.., ..)>`"
@@ -108,17 +107,15 @@ pub const fn check_system(
 }
 
 const fn has_query(node: &Access) -> bool {
-    each!(child in node.children() => if has_query(child) {
-        return true;
-    });
-    matches!(node, Access::Query(_))
+    matches!(node, Access::Query(_)) || any!(child in node.children() => has_query(child))
 }
 
 const fn has_related(node: &Access) -> bool {
-    each!(child in node.children() => if has_related(child) {
-        return true;
-    });
-    matches!(node, Access::Related(..))
+    matches!(node, Access::Related(..)) || any!(child in node.children() => has_related(child))
+}
+
+const fn has_changes(node: &Access) -> bool {
+    matches!(node, Access::Changes(_)) || any!(child in node.children() => has_changes(child))
 }
 
 /// Checks that no indexed component is borrowed mutably.
@@ -139,13 +136,6 @@ pub const fn check_writes(node: &Access) -> Option<Diagnostic> {
     }
 }
 
-const fn has_changes(node: &Access) -> bool {
-    each!(child in node.children() => if has_changes(child) {
-        return true;
-    });
-    matches!(node, Access::Changes(_))
-}
-
 const fn verb(borrow: &Use<'_>) -> &'static str {
     if borrow.write { "writes" } else { "reads" }
 }
@@ -153,7 +143,7 @@ const fn verb(borrow: &Use<'_>) -> &'static str {
 const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option<Diagnostic> {
     match node {
         Access::Query(query) | Access::Related(_, query) if !satisfiable(&[query], None) => {
-            Some(never_matches(THIS_QUERY, &[query]))
+            Some(never_matches("this query", &[query]))
         }
         Access::Spawn(bundle) => check_bundle(bundle, rules, BundleUse::TrySpawn),
         Access::Insert(bundle) => check_bundle(bundle, rules, BundleUse::Insert),
@@ -175,20 +165,20 @@ const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option
     }
 }
 
-const fn never_matches(subject: [&str; 3], conditions: &[&Access]) -> Diagnostic {
-    let [a, b, c] = subject;
+/// The error for a system or a query, called `subject`, whose conditions no entity can meet.
+const fn never_matches(subject: &str, conditions: &[&Access]) -> Diagnostic {
     let Some((MemberInfo { name, states, role, .. }, _)) =
         branching_test(conditions, conditions, None)
     else {
         return Diagnostic::format(
-            "{}{}{} can never match: an `Or` needs at least one filter",
-            &[a, b, c],
+            "{} can never match: an `Or` needs at least one filter",
+            &[subject],
         );
     };
     if role.linking().is_some() {
         return Diagnostic::format(
-            "{}{}{} can never match: it needs an entity both linked and unlinked by `{}`; remove one condition",
-            &[a, b, c, name],
+            "{} can never match: it needs an entity both linked and unlinked by `{}`; remove one condition",
+            &[subject, name],
         );
     }
     let [before, after, term] = if *states & DISABLED == 0 {
@@ -197,8 +187,8 @@ const fn never_matches(subject: [&str; 3], conditions: &[&Access]) -> Diagnostic
         ["`", "` to be two of enabled, disabled and absent", "AnyState<"]
     };
     Diagnostic::format(
-        "{}{}{} can never match: it needs {}{}{}; remove one condition, or read it as `{}{}>`",
-        &[a, b, c, before, name, after, term, name],
+        "{} can never match: it needs {}{}{}; remove one condition, or read it as `{}{}>`",
+        &[subject, before, name, after, term, name],
     )
 }
 
@@ -211,12 +201,12 @@ pub const fn check_query(query: &Access) -> Option<Diagnostic> {
         ]));
     }
     if !satisfiable(&[query], None) {
-        return Some(never_matches(THIS_QUERY, &[query]));
+        return Some(never_matches("this query", &[query]));
     }
     propagate!(check_parameter(query, query, &[]));
     let uses = Uses::of(query);
     if uses.len > Uses::CAPACITY {
-        return Some(Diagnostic::format("this query{}", &[TOO_MANY]));
+        return Some(Diagnostic::format("this query {}", &[TOO_MANY]));
     }
     let Some((first, _)) = first_conflict(&uses) else { return None };
     let remedy = if has_related(query) { BOTH_ENDS } else { "name it once" };

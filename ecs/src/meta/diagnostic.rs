@@ -106,6 +106,18 @@ macro_rules! each {
     };
 }
 
+/// Whether an item of a slice passes a test, since a `const fn` can't use `Iterator::any`.
+macro_rules! any {
+    ($item:pat in $slice:expr => $test:expr) => {
+        'search: {
+            $crate::meta::each!($item in $slice => if $test {
+                break 'search true;
+            });
+            false
+        }
+    };
+}
+
 /// Returns from the function if the expression is `Some`.
 macro_rules! propagate {
     ($found:expr) => {
@@ -115,4 +127,4 @@ macro_rules! propagate {
     };
 }
 
-pub(crate) use {each, propagate};
+pub(crate) use {any, each, propagate};

@@ -1,10 +1,10 @@
 //! Whether any entity could satisfy some conditions at once.
 //!
 //! The search is exact. It branches only on a component that the conditions test in two different
-//! ways, and there are seldom more than two of those. `requires` and `excludes` play no part.
+//! ways, and there are seldom more than two such components. `requires` and `excludes` play no part.
 
 use super::access::Access;
-use super::diagnostic::{each, propagate};
+use super::diagnostic::{any, each, propagate};
 use super::member::MemberInfo;
 
 /// The states that are still possible for some components, innermost assumption first.
@@ -15,6 +15,7 @@ pub struct Assumption<'a> {
     pub outer: Option<&'a Assumption<'a>>,
 }
 
+/// The states of `member` that the assumptions allow.
 const fn possible(member: &MemberInfo, mut assumed: Option<&Assumption<'_>>) -> u8 {
     while let Some(assumption) = assumed {
         if assumption.member.is(member) {
@@ -53,7 +54,8 @@ const fn may_hold(condition: &Access, assumed: Option<&Assumption<'_>>) -> bool 
     !any
 }
 
-/// An undecided test within `clauses` whose component `all` also tests in another way.
+/// Finds an undecided test within `clauses` whose component is tested in another way within `all`.
+/// Returns the component, and the states that pass the test.
 pub const fn branching_test<'a>(
     clauses: &[&'a Access],
     all: &[&Access],
@@ -72,29 +74,18 @@ pub const fn branching_test<'a>(
     None
 }
 
+/// Whether a clause tests `subject` for other states than `wanted`.
 const fn tested_otherwise(clauses: &[&Access], subject: &MemberInfo, wanted: u8) -> bool {
-    each!(clause in clauses => {
-        let found = match clause {
-            Access::Component { member, states, .. } => *states != wanted && member.is(subject),
-            _ => tested_otherwise(clause.clauses(), subject, wanted),
-        };
-        if found {
-            return true;
-        }
-    });
-    false
+    any!(clause in clauses => match clause {
+        Access::Component { member, states, .. } => *states != wanted && member.is(subject),
+        _ => tested_otherwise(clause.clauses(), subject, wanted),
+    })
 }
 
 /// Whether every component in the conditions has an index or a key to tell it from the others.
 pub const fn decidable(clauses: &[&Access]) -> bool {
-    each!(clause in clauses => {
-        let known = match clause {
-            Access::Component { member, .. } => member.is_known(),
-            _ => decidable(clause.clauses()),
-        };
-        if !known {
-            return false;
-        }
-    });
-    true
+    !any!(clause in clauses => match clause {
+        Access::Component { member, .. } => !member.is_known(),
+        _ => !decidable(clause.clauses()),
+    })
 }

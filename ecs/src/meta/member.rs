@@ -155,9 +155,9 @@ pub struct ComponentMeta {
 }
 
 impl ComponentMeta {
-    /// The name for error messages, with the type's arguments if it has any.
+    /// The name for error messages, as declared or, for a generic type, with its path and arguments.
     pub(crate) fn display_name(&self) -> &'static str {
-        self.name.in_errors(self.type_name)
+        if self.name.is_generic() { (self.type_name)() } else { self.name.written }
     }
 }
 

@@ -27,11 +27,12 @@ pub use bundle::{BundleInfo, BundleUse, check_bundle};
 pub use declaration::{Declaration, Order, OrderTarget};
 pub use definition::Definition;
 pub use diagnostic::{Diagnostic, emit_error, emit_error_at, emit_error_unless, equal};
-pub(crate) use diagnostic::{each, propagate};
+pub(crate) use diagnostic::{any, each, propagate};
 pub use flags::{SLOTS, SystemFlags};
 pub use member::{
     ABSENT, ComponentMeta, DISABLED, ENABLED, Linking, MemberInfo, ResourceInfo, Role,
 };
+pub(crate) use name::shortened;
 pub use name::{Home, Name};
 pub use rules::{Rule, Rules};
 pub use saving::{Erased, Migration, Saving};

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::diagnostic::each;
+use super::diagnostic::any;
 use super::member::MemberInfo;
 
 /// A `requires` or an `excludes`. A disabled component counts as absent.
@@ -20,10 +20,7 @@ impl Rule {
     }
 
     pub(crate) const fn any_involves(rules: &[Self], member: &MemberInfo) -> bool {
-        each!(rule in rules => if rule.subject.is(member) || rule.other.is(member) {
-            return true;
-        });
-        false
+        any!(rule in rules => rule.subject.is(member) || rule.other.is(member))
     }
 }
 
@@ -42,11 +39,12 @@ impl Rules {
         Self(by_component)
     }
 
+    /// Whether any rule mentions the component.
     pub fn involve(&self, component: usize) -> bool {
         self.0.get(component).is_some_and(|rules| !rules.is_empty())
     }
 
-    /// The first rule about a component that an entity breaks, given which components it has.
+    /// The first rule about a component that an entity breaks, given which components the entity has.
     pub fn first_broken(&self, component: usize, has: impl Fn(usize) -> bool) -> Option<&Rule> {
         let is_broken =
             |rule: &&Rule| has(rule.subject.index()) && has(rule.other.index()) != rule.requires;

@@ -8,13 +8,6 @@ use core::marker::PhantomData;
 #[doc(hidden)]
 pub struct Erased(pub &'static dyn Any);
 
-impl Erased {
-    #[inline(always)]
-    pub(crate) fn downcast<T: 'static>(self) -> &'static T {
-        self.0.downcast_ref().expect("a derive gives `save` the type that it asks for")
-    }
-}
-
 /// The version of `T` that is saved, and the versions that can still be loaded.
 #[doc(hidden)]
 pub struct Saving<T: 'static> {

@@ -1,7 +1,5 @@
 //! The reads and writes in an access tree, as a flat list.
 
-use core::ops::Range;
-
 use super::access::{Access, MemberBorrow, MemberPart};
 use super::diagnostic::each;
 use super::logic::{Assumption, decidable, satisfiable};
@@ -19,8 +17,8 @@ pub struct Use<'a> {
     pub scope: &'a Access,
     /// Which of the root's children has the borrow.
     pub parameter: usize,
-    /// The uses of the earlier members of the innermost `ParamSet` that has any. They are never
-    /// live at the same time as this use.
+    /// The range of uses that are never live at the same time as this use: the uses of the earlier
+    /// parameters of a `ParamSet`. That set is the innermost one in which such uses exist.
     alternatives: (usize, usize),
 }
 
@@ -101,11 +99,10 @@ impl<'a> Uses<'a> {
             return false;
         }
         while let Some(Use { alternatives: (start, end), .. }) = self.get(later) {
-            let run: Range<usize> = *start..*end;
-            if earlier >= run.start {
-                return earlier >= run.end;
+            if earlier >= *start {
+                return earlier >= *end;
             }
-            later = run.start;
+            later = *start;
         }
         true
     }
@@ -136,7 +133,7 @@ impl BorrowCounts {
 
 impl Access {
     /// Whether the tree may borrow a component twice, and write it. The checks allow that where
-    /// the two borrows reach different entities, but those can still be neighbours in a block.
+    /// the two borrows reach different entities, but those entities can still be neighbours in a block.
     pub(crate) const fn may_alias_in_a_block(&self) -> bool {
         let (uses, mut counts, mut at) = (Uses::of(self), BorrowCounts::NONE, 0);
         while let Some(Use { member, write, part, .. }) = uses.get(at) {

@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 use super::codec::{ComponentCodec, ResourceCodec, ValueCodec};
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::nearest;
-use crate::meta::{Diagnostic, VTables, each};
+use crate::meta::{Diagnostic, Name, VTables, each, shortened};
 use crate::raw::{ComponentInfo, Schema};
 
 /// The static in which a schema keeps its catalogue.
@@ -271,3 +271,36 @@ macro_rules! catalogue {
 }
 
 pub(super) use catalogue;
+
+impl Name {
+    /// The names that a save may have for the member, shortest first. Without a `name = ".."`,
+    /// every path in the type is cut to its last segment, then to its last two, and so on.
+    fn stable_names(&self, type_name: fn() -> &'static str) -> Vec<String> {
+        if let Some(stable) = self.stable {
+            return alloc::vec![stable.into()];
+        }
+        let mut names = Vec::new();
+        while names.last().is_none_or(|last| last != type_name()) {
+            names.push(shortened(type_name(), names.len() + 1));
+        }
+        names
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_path_in_a_name_grows_by_a_segment_at_a_time() {
+        let name = Name { written: "Timer<T, U>", stable: None, key: Name::UNKNOWN };
+        assert_eq!(
+            name.stable_names(|| "game::Timer<game::fire::Burn, [u8; 2]>"),
+            [
+                "Timer<Burn, [u8; 2]>",
+                "game::Timer<fire::Burn, [u8; 2]>",
+                "game::Timer<game::fire::Burn, [u8; 2]>"
+            ]
+        );
+    }
+}

@@ -263,6 +263,13 @@ fn explain(error: &postcard::Error, guard: &Guard<'_>) -> String {
 type Parse<T> =
     fn(&mut dyn erased_serde::Deserializer<'_>, &Guard<'_>) -> erased_serde::Result<(T, u64)>;
 
+impl Erased {
+    #[inline(always)]
+    pub(super) fn downcast<T: 'static>(self) -> &'static T {
+        self.0.downcast_ref().expect("a derive gives `save` the type that it asks for")
+    }
+}
+
 /// What a [`Migration`] holds.
 pub struct OlderVersion<T> {
     decode: fn(&mut Decoder<'_>) -> Result<T, String>,

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use crate::collections::{End, Graph, Ring};
+use crate::collections::{End, Graph};
 use crate::entity::{Entity, Slots};
 use crate::error::Error;
 use crate::raw::{Acyclic, HasRelation, Relation, Schema, SingleTarget, Storage, World};
@@ -96,11 +96,6 @@ impl<'a, R: Relation> Links<'a, R> {
         self.slots.find(entity).map_or(u32::MAX, |at| at.index)
     }
 
-    #[inline]
-    fn ring(self, end: End, entity: Entity) -> Ring {
-        self.graph.ring(end, self.node(entity))
-    }
-
     /// What `source` is linked to: its parent, in a hierarchy.
     #[inline]
     pub fn target(self, source: Entity) -> Option<Entity>
@@ -138,8 +133,7 @@ impl<'a, R: Relation> Links<'a, R> {
     where
         R: Acyclic,
     {
-        let walk = self.graph.walk(End::Source, self.ring(End::Source, entity));
-        walk.map(move |node| self.slots.handle(node))
+        self.graph.walk(End::Source, self.node(entity)).map(move |node| self.slots.handle(node))
     }
 
     /// An entity's sources, their sources and so on, each once and depth first. In a tree, each
@@ -148,8 +142,7 @@ impl<'a, R: Relation> Links<'a, R> {
     where
         R: Acyclic,
     {
-        let walk = self.graph.walk(End::Target, self.ring(End::Target, entity));
-        walk.map(move |node| self.slots.handle(node))
+        self.graph.walk(End::Target, self.node(entity)).map(move |node| self.slots.handle(node))
     }
 
     /// The number of links.

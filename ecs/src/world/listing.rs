@@ -1,22 +1,17 @@
 //! The compile-time checks on what a schema lists.
 
-use crate::meta::{Diagnostic, MemberInfo, Name, Rule, VTables, each, equal, propagate};
+use crate::meta::{Diagnostic, MemberInfo, Name, Rule, VTables, any, each, equal, propagate};
 use crate::raw::Listing;
 
 impl Listing {
     /// Whether any of `modules` lists `member`, which has no index. For a generic member, any
     /// instance of the type counts.
     pub(crate) const fn any_lists(modules: &[&Self], member: &MemberInfo) -> bool {
-        each!(module in modules => if member.resource {
-            each!(resource in module.resources => if resource.event == member.event && member.is_named(&resource.name) {
-                return true;
-            });
+        any!(module in modules => if member.resource {
+            any!(resource in module.resources => resource.event == member.event && member.is_named(&resource.name))
         } else {
-            each!(component in module.components => if member.is_named(&component.meta().name) {
-                return true;
-            });
-        });
-        false
+            any!(component in module.components => member.is_named(&component.meta().name))
+        })
     }
 
     const fn kind(&self, at: usize) -> &'static str {
@@ -90,8 +85,8 @@ pub const fn check_schema(modules: &[&Listing], rules: NestedRules<'_>) -> Optio
     None
 }
 
-/// Finds the rule that names a component which the schema lacks. All the rules of its module then
-/// have no indices. With `generic`, any generic component is taken to be the missing one, since
+/// Finds the rule that names a component which the schema lacks. No rule in that rule's module then
+/// has indices. With `generic`, any generic component is taken to be the missing one, since
 /// its instances can't be told apart by name.
 const fn check_rules(
     modules: &[&Listing],
