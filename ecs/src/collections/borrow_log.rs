@@ -1,4 +1,4 @@
-//! What has been borrowed since it was last emptied, for the borrow tracker of debug builds.
+//! A log of recent borrows, for the borrow tracker of debug builds.
 
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicU32};
@@ -6,8 +6,9 @@ use core::sync::atomic::{AtomicBool, AtomicU32};
 /// A release build records nothing.
 const GROUPS: usize = if cfg!(debug_assertions) { 8 } else { 0 };
 
-/// Samples of the things that were borrowed, each given by a number. It keeps the latest shared and the
-/// latest mutable borrow in each of a few groups, so that a record costs two plain stores on any thread.
+/// Samples of the things that were borrowed, each given by a number. The log keeps the latest
+/// shared and the latest mutable borrow in each of a few groups, so that a record costs two plain
+/// stores on any thread.
 #[derive(Default)]
 pub struct BorrowLog {
     is_used: AtomicBool,
@@ -24,7 +25,7 @@ impl BorrowLog {
         }
     }
 
-    /// Empties the log, and visits the number of each sample with whether its borrow was mutable.
+    /// Empties the log, and visits the number of each sample with whether the borrow was mutable.
     pub fn drain(&self, mut visit: impl FnMut(u32, bool)) {
         if self.is_used.load(Relaxed) {
             self.is_used.store(false, Relaxed);

@@ -13,20 +13,24 @@ pub struct Channel<T> {
     readers: Vec<Position>,
 }
 
-/// How far one reader has got. It is atomic so that readers can share the channel; each
-/// touches only its own.
+/// How far one reader has got. The counts are atomic so that readers can share the channel; each
+/// reader touches only its own position.
 pub struct Position {
     subscription: Weak<()>,
+    /// How many of the channel's items the reader has read.
     read: AtomicUsize,
+    /// How many items were dropped before the reader read them.
     missed: AtomicUsize,
     /// Whether the reader is a cursor, which unlike a system's reader can't subscribe anew after a
     /// load.
     is_cursor: bool,
-    /// Whether its stage is spent. It may still read, but no item is kept for it.
+    /// Whether the reader's stage will not run again. The reader may still read, but no item is
+    /// kept for it.
     is_retired: bool,
 }
 
-/// A reader's position in one channel, and in its clones, for as long as this or a clone exists.
+/// A claim to a reader's position in one channel, and in the channel's clones. The position lasts
+/// as long as the subscription or a clone of the subscription exists.
 #[derive(Clone, Debug)]
 pub struct Subscription {
     slot: usize,
@@ -41,7 +45,7 @@ impl<T: Clone> Clone for Channel<T> {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        // First, so that none is left past the end if an item's `Clone` panics.
+        // The readers go first, so that no position is past the end if an item's `Clone` panics.
         self.readers.clear();
         self.items.clone_from(&source.items);
         self.readers.clone_from(&source.readers);
@@ -62,7 +66,7 @@ impl<T> Channel<T> {
 
     /// A new reader, which starts at the oldest item that is kept.
     pub fn subscribe(&mut self) -> Subscription {
-        // A slot that is reused must not take with it the news that its items were read.
+        // Trim before a dead reader's slot is reused: only that slot may show which items were read.
         if self.readers.iter().any(|reader| !reader.is_alive()) {
             self.trim();
         }
@@ -84,7 +88,7 @@ impl<T> Channel<T> {
         subscription
     }
 
-    /// Gives a reader a position unless it has one, and says whether it had.
+    /// Subscribes a reader unless it has a position here, and says whether it had a position.
     pub fn rejoin(&mut self, reader: &mut Option<Subscription>) -> bool {
         let Some(position) = self.position_mut(reader) else {
             *reader = Some(self.subscribe());
@@ -94,8 +98,8 @@ impl<T> Channel<T> {
         true
     }
 
-    /// Keeps no more items for a reader, until it rejoins. Dropping the subscription would not
-    /// do, as a snapshot of its schedule shares that.
+    /// Keeps no more items for a reader, until the reader rejoins. Dropping the subscription would
+    /// not do, as a snapshot of the reader's schedule shares the subscription.
     pub fn retire(&mut self, reader: &Option<Subscription>) {
         if let Some(position) = self.position_mut(reader) {
             position.is_retired = true;
@@ -113,7 +117,7 @@ impl<T> Channel<T> {
         position.take_missed();
     }
 
-    /// A reader's position, unless it subscribed to another channel.
+    /// A reader's position, unless the subscription is to another channel.
     pub fn position(&self, subscription: &Subscription) -> Option<&Position> {
         let position = self.readers.get(subscription.slot)?;
         (position.subscription.as_ptr() == Arc::as_ptr(&subscription.alive)).then_some(position)
@@ -145,11 +149,13 @@ impl<T> Channel<T> {
         self.readers.iter().any(Position::wants_items)
     }
 
-    /// Drops what every reader has read. With none left, that is what any of them had.
+    /// Drops the items that every active reader has read. If no reader is active, drops the items
+    /// that any former reader had read.
     pub fn trim(&mut self) {
         self.drop_oldest(self.first_wanted());
     }
 
+    /// The position of the oldest item that [`trim`](Self::trim) keeps.
     fn first_wanted(&self) -> usize {
         let living = self.readers.iter().filter(|reader| reader.wants_items());
         let slowest = living.map(|reader| reader.read.load(Relaxed)).min();
@@ -183,12 +189,13 @@ impl<T> Channel<T> {
         self.items.shrink_to_fit();
     }
 
+    /// The items that [`trim`](Self::trim) would keep.
     pub fn wanted(&self) -> impl Iterator<Item = &T> {
         self.items.range(self.first_wanted()..)
     }
 
-    /// Moves a reader to the place of one from a save, which then ends. It doesn't take that
-    /// subscription over, as a snapshot could keep its old one alive, and every item with it.
+    /// Moves `reader` to the position of `to`, a reader from a save, and ends `to`. The reader keeps
+    /// its own subscription: a snapshot could keep an abandoned one alive, and so every item too.
     pub fn move_reader(&mut self, reader: &Option<Subscription>, to: &Option<Subscription>) {
         let slot = |of: &Subscription| self.position(of).map(|_| of.slot);
         let [Some(own), Some(saved)] = [reader, to].map(|of| of.as_ref().and_then(slot)) else {
@@ -199,8 +206,8 @@ impl<T> Channel<T> {
         (self.readers[own].read, self.readers[own].missed) = (read, missed);
     }
 
-    /// Swaps its items for others, which no cursor has read. The systems' readers end, or a
-    /// snapshot of a schedule that is never run again would have the items kept for it.
+    /// Swaps the channel's items for others, which no cursor has read. The systems' readers end, or
+    /// the items would be kept for a snapshot of a schedule that may never run again.
     pub fn swap_items(&mut self, items: &mut VecDeque<T>) {
         core::mem::swap(&mut self.items, items);
         for reader in &mut self.readers {
@@ -210,6 +217,7 @@ impl<T> Channel<T> {
         while self.readers.pop_if(|reader| !reader.is_alive()).is_some() {}
     }
 
+    /// The most items that any reader has read.
     fn furthest(&self) -> usize {
         self.readers.iter().map(|reader| reader.read.load(Relaxed)).max().unwrap_or(0)
     }
@@ -234,7 +242,7 @@ impl Position {
         !self.is_retired && self.is_alive()
     }
 
-    /// How many items were dropped unread since this was last asked.
+    /// How many items were dropped unread since the last call.
     pub fn take_missed(&self) -> usize {
         let missed = self.missed.load(Relaxed);
         self.missed.store(0, Relaxed);
@@ -242,8 +250,8 @@ impl Position {
     }
 }
 
-/// The readers of a channel, for saves. A save holds the items that are still *wanted*: those
-/// that [`Channel::trim`] would keep.
+/// The readers of a channel, for saves. A save holds the items that are still *wanted*: the
+/// items that [`Channel::trim`] would keep.
 pub trait Readers {
     /// How many of the wanted items a reader has read.
     fn read_of_wanted(&self, reader: &Subscription) -> Option<usize>;

@@ -9,12 +9,12 @@ use super::lanes::{first_if_consecutive, set_bits};
 
 const BITS: usize = usize::BITS as usize;
 
-/// A set of entity indices that any thread can add to. It comes out the same whatever the
-/// order of the writes, and is emptied in time that follows its members.
+/// A set of entity indices that any thread can add to. The set is the same whatever the order of
+/// the writes, and the time to empty it grows with the number of members.
 #[derive(Default)]
 pub struct Dirty {
     words: Vec<AtomicUsize>,
-    /// A bit for each word that has any.
+    /// A bit for each word that has a bit set.
     summary: Vec<AtomicUsize>,
     any: AtomicBool,
 }
@@ -37,7 +37,7 @@ impl Dirty {
         self.summary.shrink_to_fit();
     }
 
-    /// An index can be marked only once there is room for it.
+    /// Makes room for an index, which must be done before the index is marked.
     pub(crate) fn make_room(&mut self, index: u32) {
         let words = index as usize / BITS + 1;
         if self.words.len() < words {
@@ -72,7 +72,7 @@ impl Dirty {
         self.any.store(true, Relaxed);
     }
 
-    /// Marks the entities of a block that are in these lanes, which aren't none.
+    /// Marks the entities of a block that are in these lanes. At least one lane must be set.
     /// Neighbouring rows mostly have neighbouring indices, which then cost one write.
     pub(crate) fn mark_lanes(&self, entities: &[u32], lanes: u64) {
         if let Some(first) = first_if_consecutive(entities) {
@@ -103,7 +103,7 @@ impl Dirty {
         }
     }
 
-    /// Empties the set, lowest index first. Nothing may be marking it meanwhile.
+    /// Empties the set, lowest index first. No thread may mark an index meanwhile.
     pub(crate) fn drain(&self, mut visit: impl FnMut(u32)) {
         let take = |cell: &AtomicUsize| {
             let bits = cell.load(Relaxed);

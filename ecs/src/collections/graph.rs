@@ -1,6 +1,6 @@
 //! Links between numbers, which can be followed both ways, and made or cut in constant time.
 //!
-//! Each link is in two rings: that of its source, and that of its target. A ring keeps the
+//! Each link is in two rings: its source's ring, and its target's ring. A ring keeps the
 //! order in which its links were made.
 
 use alloc::vec::Vec;
@@ -27,7 +27,7 @@ struct GraphLink {
     previous: [u32; 2],
 }
 
-/// The links that have one node at one end, or those of them that are yet to be visited.
+/// The links that have one node at one end, or the part of those links that is yet to be visited.
 #[derive(Clone, Copy, Default)]
 pub struct Ring {
     first: u32,
@@ -51,6 +51,7 @@ impl Ring {
 pub struct Graph {
     rings: [Vec<Ring>; 2],
     links: Vec<GraphLink>,
+    /// The positions in `links` of the links that were cut, for reuse.
     vacant: Vec<u32>,
     /// Every link by its ends, if a source can have several targets.
     by_ends: Option<ByEnds>,
@@ -95,7 +96,7 @@ impl Graph {
         lanes_where(&rings[..nodes.len().min(rings.len())], |ring| !ring.is_empty())
     }
 
-    /// Takes the first link from a ring of this end, and returns the node at its other end.
+    /// Takes the first link from a ring of this end, and returns the link's other node.
     #[inline]
     pub fn advance(&self, end: End, ring: &mut Ring) -> Option<u32> {
         ring.len = ring.len.checked_sub(1)?;
@@ -104,7 +105,7 @@ impl Graph {
         Some(link.ends[1 - end as usize])
     }
 
-    /// The nodes that are linked with `node`, where that is at this end.
+    /// The other node of each link that has `node` at this end.
     #[inline]
     pub fn across(&self, end: End, node: u32) -> Across<'_> {
         let ring = self.ring(end, node);
@@ -173,7 +174,7 @@ impl Graph {
         self.find([source, target]).map(|id| self.cut(id)).is_some()
     }
 
-    /// Cuts the first link that has `node` at this end, and returns the node at its other end.
+    /// Cuts the first link that has `node` at this end, and returns the link's other node.
     #[inline(always)]
     pub(crate) fn pop(&mut self, end: End, node: u32) -> Option<u32> {
         let ring = self.ring(end, node);
@@ -201,20 +202,20 @@ impl Graph {
         ends
     }
 
-    /// Every link's source and target, in an order that would make the same rings again. It
-    /// depends on those alone.
+    /// Every link's source and target, in an order that would make the same rings again. The
+    /// order depends only on the rings, and not on their history.
     pub fn in_order(&self) -> Vec<[u32; 2]> {
         let mut left = self.rings.clone();
         let mut order = Vec::with_capacity(self.len());
         let mut due = Vec::new();
         for source in 0..left[Source as usize].len() {
             due.push(left[Source as usize][source]);
-            // A link's turn comes once it is first in both of its rings.
+            // A link is listed once it is first in both of its rings.
             while let Some(ring) = due.pop() {
                 let Some(link) = self.links.get(ring.first as usize) else { continue };
                 let is_first = |end: End| {
-                    let theirs = left[end as usize][link.ends[end as usize] as usize];
-                    !theirs.is_empty() && theirs.first == ring.first
+                    let remaining = left[end as usize][link.ends[end as usize] as usize];
+                    !remaining.is_empty() && remaining.first == ring.first
                 };
                 if !ring.is_empty() && is_first(Source) && is_first(Target) {
                     order.push(link.ends);
@@ -249,6 +250,7 @@ impl Graph {
         *self = packed;
     }
 
+    /// Frees spare capacity, and leaves the links where they are.
     pub(super) fn trim(&mut self) {
         self.rings.iter_mut().for_each(Vec::shrink_to_fit);
         self.links.shrink_to_fit();

@@ -1,8 +1,9 @@
 //! The index behind lookups by value: entities with equal values form a group.
 //!
-//! It keeps no copy of a value, so a search compares with that of a group's first member. A user's
-//! `Hash` and `Eq` may panic, so an insertion has two steps. The search comes before anything
-//! changes and leaves a pending entry, which is committed once the entity has the value.
+//! The index keeps no copy of a value, so a search compares with the value of a group's first
+//! member. A user's `Hash` and `Eq` may panic, so an insertion has two steps. The search comes
+//! before anything changes, and leaves a pending entry. That entry is committed once the entity
+//! has the value.
 
 use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hash};
@@ -19,9 +20,10 @@ pub struct ValueIndex {
     groups: HashTable<u32>,
     /// The hash of each group's value.
     hashes: Vec<u64>,
+    /// The numbers of emptied groups, for reuse.
     vacant: Vec<u32>,
     hasher: DefaultHashBuilder,
-    /// The hash of the value that is about to be inserted, and its group if it has one.
+    /// The hash of the value that is about to be inserted, and the value's group if one exists.
     pending: (u64, Option<u32>),
 }
 
@@ -39,25 +41,26 @@ impl ValueIndex {
     /// The group with this hash whose first member `has_value`.
     #[inline]
     pub fn find(&self, hash: u64, has_value: impl Fn(u32) -> bool) -> Option<u32> {
-        let is_it = |&group: &u32| {
+        let is_match = |&group: &u32| {
             self.hashes[group as usize] == hash
                 && self.members(Some(group)).next().is_some_and(&has_value)
         };
-        self.groups.find(hash, is_it).copied()
+        self.groups.find(hash, is_match).copied()
     }
 
     /// The members of a group, in the order in which they joined it.
     pub fn members(&self, group: Option<u32>) -> Across<'_> {
-        // No group has the last number, as no entity has.
+        // There are no more groups than entities, so no group has the number `u32::MAX`.
         self.members.across(End::Target, group.unwrap_or(u32::MAX))
     }
 
-    /// Every member, in an order that would make the same groups again. It depends on those alone.
+    /// Every member, in an order that would make the same groups again. The order depends only on
+    /// the groups, and not on their history.
     pub fn in_order(&self) -> Vec<u32> {
         self.members.in_order().into_iter().map(|[member, _]| member).collect()
     }
 
-    /// Keeps a hash, and what [`find`](Self::find) gave for it, as the pending entry.
+    /// Keeps a hash, and the group that [`find`](Self::find) gave for that hash, as the pending entry.
     pub fn prepare(&mut self, hash: u64, group: Option<u32>) {
         self.pending = (hash, group);
     }
@@ -98,7 +101,7 @@ impl ValueIndex {
             + allocated(&self.vacant)
     }
 
-    /// Makes the same groups again, with no vacant numbers among them. It runs no user code.
+    /// Makes the same groups again, with no vacant numbers among them. No user code runs.
     pub fn shrink(&mut self) {
         let mut packed = Self { hasher: self.hasher.clone(), ..Self::default() };
         let mut renumbered = alloc::vec![None; self.hashes.len()];

@@ -6,11 +6,11 @@ pub fn lanes_between(start: usize, end: usize) -> u64 {
     u64::MAX.unbounded_shl(start as u32) & !u64::MAX.unbounded_shl(end as u32)
 }
 
-/// A bit for each of up to 64 items that passes the test. It goes through a byte for each, so
-/// that the tests can be vectorised.
+/// A bit for each of up to 64 items that passes the test. Each result is first stored as a
+/// byte, so that the tests can be vectorised.
 #[inline(always)]
 pub fn lanes_where<T>(items: &[T], test: impl Fn(&T) -> bool) -> u64 {
-    /// A product with this gathers the low bit of each byte into the top byte.
+    /// Multiplying by this constant gathers the low bit of each byte into the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
 
     let mut bytes = [0; BLOCK];
@@ -25,20 +25,23 @@ pub fn lanes_where<T>(items: &[T], test: impl Fn(&T) -> bool) -> u64 {
     eights.rfold(0, |lanes, eight| lanes << 8 | eight.wrapping_mul(GATHER) >> 56)
 }
 
-/// The first index of a block, if each of the others is one more than the last. Entities that
-/// were spawned together are, until they are despawned or moved.
+/// The first index of a block, if the block's indices are consecutive. Entities that were spawned
+/// together have consecutive indices, until some are despawned or moved.
 #[inline(always)]
 pub fn first_if_consecutive(indices: &[u32]) -> Option<usize> {
     let first = *indices.first()?;
-    let strays = |indices: &[u32]| {
+    let mismatch = |indices: &[u32]| {
         let expected = (0..BLOCK as u32).map(|lane| first.wrapping_add(lane));
-        indices.iter().zip(expected).fold(0, |strays, (index, expected)| strays | index ^ expected)
+        indices
+            .iter()
+            .zip(expected)
+            .fold(0, |mismatch, (index, expected)| mismatch | index ^ expected)
     };
-    let strays = match indices.first_chunk::<BLOCK>() {
-        Some(block) => strays(block),
-        None => strays(indices),
+    let mismatch = match indices.first_chunk::<BLOCK>() {
+        Some(block) => mismatch(block),
+        None => mismatch(indices),
     };
-    (strays == 0).then_some(first as usize)
+    (mismatch == 0).then_some(first as usize)
 }
 
 /// The rows in a block: enough to vectorise a square root, and one `u64` of enabled bits.

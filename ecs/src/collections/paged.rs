@@ -6,7 +6,7 @@ use core::mem;
 use super::capacity::allocated;
 
 const PAGE: usize = 128;
-/// A page that lies past the end of any `cells`, so that one bounds check also finds it absent.
+/// A page that lies past the end of any `cells`, so that one bounds check also detects a missing page.
 const NO_PAGE: u32 = u32::MAX;
 
 /// Every index has a value, which is the default until it is set.
@@ -35,8 +35,8 @@ impl<T: Default> Paged<T> {
         self.position(index).and_then(|at| self.cells.get(at)).copied().unwrap_or_default()
     }
 
-    /// The values from `index` to the end of its page, and how many indices that is. There are no
-    /// values if the page is absent.
+    /// The values from `index` to the end of its page, and the number of indices in that range.
+    /// There are no values if the page is absent.
     #[inline]
     pub fn rest_of_page(&self, index: u32) -> (&[T], usize) {
         let len = PAGE - index as usize % PAGE;
@@ -51,7 +51,7 @@ impl<T: Default> Paged<T> {
         &mut self.cells[at]
     }
 
-    /// Returns the position of the index's cell.
+    /// Adds the page for an index, and returns the position of the index's cell.
     #[cold]
     fn add_page(&mut self, index: u32) -> usize {
         let (run, start) = (index as usize / PAGE, self.cells.len());
@@ -61,7 +61,7 @@ impl<T: Default> Paged<T> {
         start + index as usize % PAGE
     }
 
-    /// As [`get_mut`](Self::get_mut), unless that would allocate.
+    /// As [`get_mut`](Self::get_mut), but `None` if the index has no page.
     #[inline]
     pub fn get_existing_mut(&mut self, index: u32) -> Option<&mut T> {
         let at = self.position(index)?;
@@ -72,7 +72,7 @@ impl<T: Default> Paged<T> {
         self.cells.len() / PAGE
     }
 
-    /// Frees each page whose values are all unused, and so gives them the default.
+    /// Frees each page whose values are all unused, so that its indices have the default again.
     pub fn shrink(&mut self, is_unused: impl Fn(&T) -> bool) {
         let mut old = mem::take(&mut self.cells);
         for page in self.directory.iter_mut().filter(|page| **page != NO_PAGE) {

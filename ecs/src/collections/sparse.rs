@@ -7,8 +7,8 @@ use super::capacity::allocated;
 use super::lanes::{first_if_consecutive, lanes_where};
 use super::paged::Paged;
 
-/// Its memory follows the members rather than the highest index. Only [`reserve`](Self::reserve)
-/// raises its capacity, so that its owner can keep a column of values as large.
+/// The set's memory grows with its members rather than with the highest index. Only
+/// [`reserve`](Self::reserve) raises the capacity, so that the owner can keep a column as large.
 #[derive(Default)]
 pub struct SparseSet {
     /// The member in each row.
@@ -47,7 +47,7 @@ impl SparseSet {
         lanes | if beyond == 0 { 0 } else { in_page(first + here, beyond).0 << here }
     }
 
-    /// Adds an index in a new last row, unless it is a member or something has to grow first.
+    /// Adds an index in a new last row, unless the index is a member or the set must allocate.
     #[inline]
     pub fn try_push(&mut self, index: u32) -> Option<usize> {
         let (cell, row) = (self.rows.get_existing_mut(index)?, self.members.len());
@@ -59,7 +59,7 @@ impl SparseSet {
         Some(row)
     }
 
-    /// Makes room for `more` members. `grow` is told a new capacity before the set has it.
+    /// Makes room for `more` members. `grow` is given the new capacity before the set changes.
     pub fn reserve(&mut self, more: usize, grow: impl FnOnce(usize)) {
         if self.capacity() - self.members.len() < more {
             let mut larger =
@@ -73,7 +73,7 @@ impl SparseSet {
     /// Makes sure that there is a page for an index.
     pub fn add_page(&mut self, index: u32) {
         if self.rows.get_existing_mut(index).is_none() {
-            // A component that roams from entity to entity leaves empty pages behind.
+            // A component that moves from entity to entity leaves empty pages behind.
             if self.rows.pages() >= 2 * self.members.len() + 16 {
                 self.rows.shrink(|&row| row == 0);
             }
@@ -81,7 +81,7 @@ impl SparseSet {
         }
     }
 
-    /// Removes a member, and returns its row and the last row, whose member takes its place.
+    /// Removes a member, and returns its row and the last row. The last member fills the gap.
     #[inline]
     pub fn remove(&mut self, index: u32) -> Option<(usize, usize)> {
         let cell = mem::take(self.rows.get_existing_mut(index)?);
@@ -99,7 +99,7 @@ impl SparseSet {
         self.rows.reset();
     }
 
-    /// Becomes equal to a set that it has room for.
+    /// Copies the members of `source`. This set must already have room for them.
     pub fn copy_members(&mut self, source: &Self) {
         assert!(source.members.len() <= self.capacity(), "room was reserved");
         self.members.clone_from(&source.members);

@@ -1,7 +1,7 @@
 //! A tuple that has `Default` and `Clone` at any length.
 
 /// The states of several parameters or systems. A plain tuple of more than 12 has no `Default`,
-/// and none reuses memory in `clone_from`.
+/// and no tuple reuses memory in `clone_from`.
 #[doc(hidden)]
 pub struct States<T>(pub T);
 

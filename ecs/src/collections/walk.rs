@@ -6,26 +6,26 @@ use hashbrown::HashSet;
 
 use super::graph::{End, Graph, Ring};
 
-/// The nodes that can be reached from one, each once, depth first. The graph has no cycle.
+/// The nodes that can be reached from one node, each once, depth first. The graph must be acyclic.
 pub struct Walk<'a> {
     graph: &'a Graph,
     end: End,
     current: Ring,
     /// Only rings with links left are kept, so a chain needs no memory.
     postponed: Vec<Ring>,
-    /// Only where two paths can lead to one node.
+    /// The nodes that were visited. They are kept only if two paths can lead to one node.
     seen: Option<HashSet<u32>>,
 }
 
 impl Graph {
-    /// Follows the links that have `node` at `end`, and goes on likewise from each node that is reached.
+    /// Follows the links that have `node` at `end`, and goes on likewise from each node reached.
     pub fn walk(&self, end: End, node: u32) -> Walk<'_> {
         let seen = self.has_many_targets().then(HashSet::new);
         Walk { graph: self, end, current: self.ring(end, node), postponed: Vec::new(), seen }
     }
 
-    /// Whether a new link would close a cycle. It searches from both ends by turns, and so
-    /// costs as much as the smaller search: a chain can be built from either end.
+    /// Whether a new link would close a cycle. The searches from the two ends alternate, so the
+    /// cost is that of the smaller search, and a chain is cheap to build from either end.
     #[inline]
     pub(crate) fn would_cycle(&self, source: u32, target: u32) -> bool {
         let (below, above) = (self.ring(End::Target, source), self.ring(End::Source, target));

@@ -7,11 +7,11 @@ use super::handle::Entity;
 
 const OUT_OF_SLOTS: &str = "a world has room for 2^32 - 1 entities";
 
-/// Gives out handles. It never touches the slots, so that one system can spawn while
-/// others look entities up.
+/// Gives out handles. The allocator never touches the slots, so that one system can spawn while
+/// other systems look entities up.
 #[derive(Default)]
 pub struct Allocator {
-    /// The next handle of each vacant slot. The last one freed is the first one used.
+    /// The next handle of each vacant slot. The slot that was freed last is reused first.
     pub(crate) free: Vec<Entity>,
     /// The lowest index that has never been used.
     pub(crate) fresh: u32,
@@ -39,13 +39,13 @@ impl Allocator {
         Spawned { recycled, fresh: start..self.fresh }
     }
 
-    /// What [`reserve_many`](Self::reserve_many) would give.
+    /// The handles that [`reserve_many`](Self::reserve_many) would give, without reserving them.
     pub fn peek(&self, count: usize) -> Spawned {
         let free = self.free[self.free.len().saturating_sub(count)..].to_vec();
         Self { free, fresh: self.fresh }.reserve_many(count)
     }
 
-    /// Makes the slot available again, or retires it if its generations have run out.
+    /// Makes an entity's slot available again, or retires the slot if its generations have run out.
     #[inline]
     pub fn release(&mut self, entity: Entity) {
         if let Some(next) = entity.successor() {
@@ -59,7 +59,7 @@ impl Allocator {
 /// The entities exist whether or not this is iterated, and it doesn't borrow the world.
 #[derive(Clone, Debug)]
 pub struct Spawned {
-    /// Last one first.
+    /// The handles of reused slots, in reverse order. They come before the `fresh` indices.
     pub(crate) recycled: Vec<Entity>,
     pub(crate) fresh: Range<u32>,
 }

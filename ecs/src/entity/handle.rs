@@ -16,7 +16,7 @@ impl Entity {
     #[inline]
     pub(crate) const fn new(index: u32, generation: NonZeroU32) -> Self {
         let bits = (index as u64) << 32 | generation.get() as u64;
-        // The fallback is never taken. Unlike a panic, it vanishes when the handle is unused.
+        // The fallback is never taken. Unlike a panic, the fallback is optimised out if the handle is unused.
         Self(match NonZeroU64::new(bits) {
             Some(bits) => bits,
             None => NonZeroU64::MAX,

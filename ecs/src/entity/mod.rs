@@ -1,4 +1,4 @@
-//! Handles, and where the entity behind each one lives.
+//! Handles, and the location of each handle's entity.
 
 #![forbid(unsafe_code)]
 

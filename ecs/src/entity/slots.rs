@@ -21,7 +21,8 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
-    /// The storage's soundness rests on this check, and so not on the allocator.
+    /// Fills a vacant slot. The storage's soundness rests on this assertion, and not on the
+    /// allocator.
     #[inline]
     fn fill(&mut self, new: Self) {
         assert!(self.generation == 0, "the handle's slot is in use");
@@ -35,7 +36,7 @@ const VACANT: Slot = Slot { generation: 0, table: 0, row: 0 };
 #[derive(Default)]
 pub struct Slots {
     pub(crate) slots: Vec<Slot>,
-    /// Both wrap.
+    /// How many entities have been spawned, and how many despawned. Both counts wrap.
     births: usize,
     deaths: usize,
 }
@@ -64,7 +65,7 @@ impl Slots {
         self.slots.len()
     }
 
-    /// The location of the entity in slot `index`, unless that is vacant.
+    /// The location of the entity in slot `index`, unless the slot is vacant.
     #[inline]
     pub fn find_index(&self, index: u32) -> Option<Location> {
         (self.slots.get(index as usize)?.generation != 0).then(|| self.location(index))
@@ -77,15 +78,15 @@ impl Slots {
         Location { index, table: slot.table as usize, row: slot.row as usize }
     }
 
-    /// The handle of the live entity in slot `index`. It can't panic, so that a kernel
-    /// which doesn't use the handle doesn't pay for it.
+    /// The handle of the live entity in slot `index`. This function can't panic, so that a kernel
+    /// which doesn't use the handle pays nothing.
     #[inline]
     pub fn handle(&self, index: u32) -> Entity {
         let generation = self.slots.get(index as usize).map_or(0, |slot| slot.generation);
         Entity::new(index, NonZeroU32::new(generation).unwrap_or(NonZeroU32::MAX))
     }
 
-    /// Brings a reserved handle to life. If its slot is occupied, this panics and changes nothing.
+    /// Makes a reserved handle live. If its slot is occupied, this panics and changes nothing.
     #[inline]
     pub fn occupy(&mut self, entity: Entity, table: usize, row: usize) {
         let new = Slot { generation: entity.generation(), table: table as u32, row: row as u32 };
@@ -107,8 +108,8 @@ impl Slots {
         self.slots.push(slot);
     }
 
-    /// Brings the first generation of these indices to life, in consecutive rows. If any of them
-    /// has a slot already, it changes nothing and returns false.
+    /// Makes the first generation of these indices live, in consecutive rows. If any of the indices
+    /// has a slot already, this changes nothing and returns false.
     pub fn occupy_unused(&mut self, indices: Range<u32>, table: usize, first_row: usize) -> bool {
         if self.slots.len() > indices.start as usize {
             return false;
@@ -133,7 +134,7 @@ impl Slots {
         }
     }
 
-    /// Ends an entity's life, if it is alive, and returns where it was.
+    /// Frees the slot of an entity, if the entity is alive, and returns its last location.
     #[inline]
     pub fn vacate(&mut self, entity: Entity) -> Option<Location> {
         let location = self.find(entity)?;
@@ -142,7 +143,7 @@ impl Slots {
         Some(location)
     }
 
-    /// Fills a list with the generations of the indices from `first`, and zero for the vacant.
+    /// Fills a list with the generations of the indices from `first`, and zero for vacant slots.
     #[inline]
     pub fn read_generations(&self, first: usize, list: &mut [u32]) {
         let slots = self.slots.get(first..).unwrap_or_default();
@@ -151,7 +152,7 @@ impl Slots {
         beyond.fill(0);
     }
 
-    /// No slots, in the memory of this list.
+    /// An empty set of slots that reuses the memory of this list.
     pub(crate) fn in_buffer(mut slots: Vec<Slot>) -> Self {
         slots.clear();
         Self { slots, ..Self::default() }
@@ -170,7 +171,7 @@ impl Slots {
         self.slots.resize(count.max(self.slots.len()), VACANT);
     }
 
-    /// Brings consecutive slots to life in consecutive rows. If one is occupied, or a generation
+    /// Occupies consecutive slots, for consecutive rows. If a slot is in use, or a generation
     /// is zero, this panics and changes nothing.
     pub fn occupy_run(&mut self, first: u32, generations: &[u32], table: usize, first_row: usize) {
         let (first, table) = (first as usize, table as u32);

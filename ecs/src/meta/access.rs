@@ -18,7 +18,7 @@ pub enum Mode {
 /// Copies a resource from a world's core to some memory.
 pub type Copier = fn(CopyToken, *mut u8, *mut u8);
 
-/// Vouches for the pointers that a [`Copier`] is given. It has no constructor, so only `raw` can
+/// Vouches for the pointers that a [`Copier`] is given. The token has no constructor, so only `raw` can
 /// make one.
 pub struct CopyToken(());
 
@@ -38,7 +38,7 @@ pub enum Access {
         member: MemberInfo,
         write: bool,
         main_thread: bool,
-        /// Given for a resource that is only read, if a copy would do in its place.
+        /// Given for a resource that is only read, if a copy would serve as well.
         copier: Option<Copier>,
     },
     All(&'static [&'static Access]),
@@ -149,7 +149,7 @@ impl Access {
         if let Some(member) = self.member() { member.fingerprint(hash) } else { hash }
     }
 
-    /// The tree's member after the first `skip` members. `skip` is counted down on the way.
+    /// The member of the tree that comes after the first `skip` members. `skip` is counted down on the way.
     pub(crate) const fn nth_member(&self, skip: &mut usize) -> Option<MemberInfo> {
         if let Self::Spawn(bundle) | Self::Insert(bundle) = self {
             return bundle.nth_member(skip);

@@ -27,7 +27,8 @@ pub enum BundleUse {
 struct BundlePart {
     member: MemberInfo,
     enabled: bool,
-    /// The range of parts in this part's innermost `Option`. If any of them is there, so is this one.
+    /// The range of parts in this part's innermost `Option`. If any part in the range is present,
+    /// so is this part.
     scope: (usize, usize),
 }
 
@@ -99,7 +100,7 @@ impl BundleInfo {
     }
 
     /// Visits the components that are there, with whether each starts enabled. `choices`
-    /// has a bit for each `Option` that is reached, lowest first, which is set if it is `Some`.
+    /// has a bit for each `Option` that is reached, lowest first, which is set for a `Some`.
     pub(crate) fn for_each(&self, choices: &mut u64, visit: &mut dyn FnMut(usize, bool)) {
         match self {
             Self::One { member, enabled, .. } => visit(member.index(), *enabled),
@@ -133,7 +134,7 @@ impl BundleInfo {
     }
 }
 
-/// Checks that a bundle has no component twice and, if it is spawned, breaks no rule.
+/// Checks that a bundle has no component twice and, if the bundle is spawned, breaks no rule.
 pub const fn check_bundle(
     bundle: &BundleInfo,
     rules: &[Rule],

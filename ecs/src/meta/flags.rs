@@ -1,10 +1,10 @@
-//! What a system's signature says about how it may be run.
+//! What a system's signature says about how the system may be run.
 
 use super::access::{Access, MemberBorrow, MemberPart};
 use super::diagnostic::each;
 
-/// How many of a system's parameters can stage their commands or events in a kernel. Any more
-/// push to their queues at once.
+/// How many of a system's parameters can stage their commands or events in a kernel. Further
+/// parameters push to their queues at once.
 pub const SLOTS: usize = 4;
 
 /// A summary of a system's [`Access`].
@@ -124,7 +124,7 @@ impl SystemFlags {
     }
 }
 
-/// Counts the parameters that queue commands or events, leaving out those in a `ParamSet`.
+/// Counts the parameters that queue commands or events, but not the parameters in a `ParamSet`.
 const fn count_senders(access: &Access) -> usize {
     match access {
         Access::Insert(_)

@@ -90,7 +90,7 @@ impl<'a, R: Relation> Links<'a, R> {
         Self { graph: storage.links(relation), slots: storage.slots(), relation: PhantomData }
     }
 
-    /// The last index, which is never used, stands for the dead.
+    /// An entity's node in the graph. A dead entity gets `u32::MAX`, which has no links.
     #[inline]
     fn node(self, entity: Entity) -> u32 {
         self.slots.find(entity).map_or(u32::MAX, |at| at.index)

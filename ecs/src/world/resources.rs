@@ -1,4 +1,4 @@
-//! Making a world, which means giving its resources their values, and reaching them.
+//! Making a world from the values of its resources, and reaching those resources.
 
 use crate::meta::{Access, Diagnostic, each, emit_error};
 use crate::raw::{HasResource, Listed, Listing, Resource, Schema, Unfinished, World};
@@ -9,7 +9,8 @@ impl<S: Schema> World<S> {
     /// An empty world whose resources have their defaults. It doesn't compile if one that
     /// isn't external has none: see [`with_resources`](Self::with_resources).
     pub fn new() -> Self {
-        // Each constructor checks for itself, so that the error shows the line that called it.
+        // Each constructor checks for itself, so that the error shows the line that called the
+        // constructor.
         const { emit_error(&check_values(S::MODULES, Access::NOTHING)) };
         Self::assemble(None, |_| {})
     }
@@ -77,6 +78,7 @@ macro_rules! tuples {
 
 for_each_tuple!(tuples);
 
+/// Checks that each resource is given at most once, and that each one with no default is given.
 const fn check_values(modules: &[&Listing], given: &Access) -> Option<Diagnostic> {
     let mut index = 0;
     each!(module in modules => {

@@ -109,7 +109,8 @@ impl<S: Schema> World<S> {
         self.store_mut::<C>().set_enabled(entity, on)
     }
 
-    /// Whether the rules let an entity's `C`, if it has one, become present or absent.
+    /// Checks that the rules let an entity's `C` become present or absent. An entity with no `C`
+    /// passes.
     #[inline(always)]
     fn check_change<C: Component>(&self, entity: Entity, present: bool) -> Result<(), Error>
     where

@@ -46,8 +46,8 @@ impl<S: Schema> World<S> {
     }
 }
 
-/// The check on a tree of type `T`. That is inferred, as an `impl Trait` has no name, so that the
-/// constant is `spawn_tree`'s own and its error shows the line that called it.
+/// The compile-time check on a tree of type `T`. An `impl Trait` has no name, so `pass` infers `T`.
+/// The constant can then be in `spawn_tree` itself, and an error shows the user's call.
 struct TreeCheck<T>(PhantomData<T>);
 
 impl<T> TreeCheck<T> {
@@ -70,8 +70,8 @@ impl<T> TreeCheck<T> {
     }
 }
 
-const fn first_fault(verdicts: &[Option<Diagnostic>]) -> Option<Diagnostic> {
-    each!(verdict in verdicts => propagate!(*verdict));
+const fn first_fault(faults: &[Option<Diagnostic>]) -> Option<Diagnostic> {
+    each!(fault in faults => propagate!(*fault));
     None
 }
 
@@ -98,7 +98,7 @@ pub trait Children<S: Schema> {
     note = "each component needs `#[derive(Component)]` and a place in `components(..)` of `{S}`"
 )]
 pub trait Child<S: Schema> {
-    /// What is wrong with the first of its bundles that can never be spawned.
+    /// The error for the first bundle in this subtree that can never be spawned.
     const FAULT: Option<Diagnostic>;
     fn unpack(self) -> impl Subtrees<S>;
 }
@@ -109,7 +109,7 @@ pub trait Subtrees<S: Schema> {
     fn spawn(self, spawner: &mut TreeSpawner<'_, '_, S>, parent: Entity) -> Result<(), Error>;
 }
 
-/// One pass over a tree. Nothing outside this file can name it, or so implement [`Subtrees`].
+/// One pass over a tree. No other file can name this type, so none can implement [`Subtrees`].
 pub struct TreeSpawner<'w, 'v, S: Schema> {
     world: &'w mut World<S>,
     relation: (usize, Linking),
