@@ -21,7 +21,7 @@ pub const fn check_signature(
 ) -> Option<Diagnostic> {
     let mut at = 0;
     each!(parameter in root.children() => match parameter {
-        Access::Set([]) => return Some(Diagnostic::new(&[messages[at]]).at(at)),
+        Access::Set([]) => return Some(Diagnostic::new(messages[at]).at(at)),
         _ => at += 1,
     });
     check_system(system, names, root, &[])
@@ -147,15 +147,15 @@ const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option
         }
         Access::Spawn(bundle) => check_bundle(bundle, rules, BundleUse::TrySpawn),
         Access::Insert(bundle) => check_bundle(bundle, rules, BundleUse::Insert),
-        Access::Input => Some(Diagnostic::new(&[
+        Access::Input => Some(Diagnostic::new(
             "`In<..>` must be the first parameter, and the only input; pass several values as a tuple",
-        ])),
+        )),
         Access::World
             if !matches!(root.children(), [Access::World] | [Access::Input, Access::World]) =>
         {
-            Some(Diagnostic::new(&[
+            Some(Diagnostic::new(
                 "`&mut World` must be the only parameter; reach the rest through the world",
-            ]))
+            ))
         }
         Access::Component { .. } | Access::Resource { .. } => None,
         _ => {
@@ -196,9 +196,9 @@ const fn never_matches(subject: &str, conditions: &[&Access]) -> Diagnostic {
 pub const fn check_query(query: &Access) -> Option<Diagnostic> {
     propagate!(check_writes(query));
     if query.watches(true) {
-        return Some(Diagnostic::new(&[
+        return Some(Diagnostic::new(
             "`Added` and `Changed` count from a system's last run, so this query can't have them; take it in a `#[system]`",
-        ]));
+        ));
     }
     if !satisfiable(&[query], None) {
         return Some(never_matches("this query", &[query]));

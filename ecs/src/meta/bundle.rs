@@ -142,9 +142,7 @@ pub const fn check_bundle(
 ) -> Option<Diagnostic> {
     let (count, options) = bundle.counts();
     if count > BundleInfo::MAX_PARTS || options > u64::BITS as usize {
-        return Some(Diagnostic::new(&[
-            "a bundle can have at most 256 components and 64 `Option`s",
-        ]));
+        return Some(Diagnostic::new("a bundle can have at most 256 components and 64 `Option`s"));
     }
     let mut parts = [None; BundleInfo::MAX_PARTS];
     bundle.flatten(&mut parts, &mut 0, (0, count));

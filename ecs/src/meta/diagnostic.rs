@@ -12,17 +12,15 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// Joins the pieces, leaving out any that don't fit.
-    pub(crate) const fn new(pieces: &[&str]) -> Self {
-        let mut error = Self { text: [0; CAPACITY], len: 0, position: 0 };
-        each!(piece in pieces => error.push(piece.as_bytes()));
-        error
+    pub(crate) const fn new(text: &str) -> Self {
+        Self::format(text, &[])
     }
 
     /// Puts the values in place of the template's `{}`s, since a `const fn` can't use `format!`.
     /// The template has no other `{` before its last `{}`.
     pub(crate) const fn format(template: &str, values: &[&str]) -> Self {
-        let (mut error, mut template) = (Self::new(&[]), template.as_bytes());
+        let mut error = Self { text: [0; CAPACITY], len: 0, position: 0 };
+        let mut template = template.as_bytes();
         each!(value in values => {
             let mut brace = 0;
             while template[brace] != b'{' {
@@ -50,7 +48,7 @@ impl Diagnostic {
         self
     }
 
-    pub(super) const fn text(&self) -> &str {
+    pub(crate) const fn text(&self) -> &str {
         match str::from_utf8(self.text.split_at(self.len).0) {
             Ok(text) => text,
             Err(_) => "",

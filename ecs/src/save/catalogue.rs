@@ -233,22 +233,19 @@ impl Catalogue {
 /// Checks that a world of this schema can be saved and loaded.
 pub const fn check_codecs<S: Schema>() -> Option<Diagnostic> {
     if let Some((name, kind)) = VTables::first_lacking(S::CODECS, S::MODULES, true) {
-        return Some(Diagnostic::new(&[
-            "`",
-            name,
-            "` can't be saved; derive `Serialize` and `Deserialize` for it, or leave it out with `#[",
-            kind,
-            "(transient)]`",
-        ]));
+        return Some(Diagnostic::format(
+            "`{}` can't be saved; derive `Serialize` and `Deserialize` for it, or leave it out with `#[{}(transient)]`",
+            &[name, kind],
+        ));
     }
     each!(rule in S::RULES => if rule.requires
         && is_transient::<S>(rule.other.index())
         && !is_transient::<S>(rule.subject.index())
     {
-        return Some(Diagnostic::new(&[
-            "`", rule.subject.name, "` requires `", rule.other.name,
-            "`, which is transient, so no save with it could be loaded; save both, or neither",
-        ]));
+        return Some(Diagnostic::format(
+            "`{}` requires `{}`, which is transient, so no save with it could be loaded; save both, or neither",
+            &[rule.subject.name, rule.other.name],
+        ));
     });
     None
 }

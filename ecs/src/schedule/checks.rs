@@ -43,18 +43,14 @@ const fn first_missing_member(
     let Some((declared, access)) = node.unplaced() else { return None };
     let (system, schema) = (declared.name, modules[0].name);
     match (evidence, access.children()) {
-        (Evidence::None, _) => Some(Diagnostic::new(&[
-            "this entry, or a system that it names, uses something that the schema `",
-            schema,
-            "` lacks",
-        ])),
-        (Evidence::Suspect, [.., Access::World]) => Some(Diagnostic::new(&[
-            "system `",
-            system,
-            "` takes the world of another schema; take `&mut World<",
-            schema,
-            ">`",
-        ])),
+        (Evidence::None, _) => Some(Diagnostic::format(
+            "this entry, or a system that it names, uses something that the schema `{}` lacks",
+            &[schema],
+        )),
+        (Evidence::Suspect, [.., Access::World]) => Some(Diagnostic::format(
+            "system `{}` takes the world of another schema; take `&mut World<{}>`",
+            &[system, schema],
+        )),
         (_, parameters) => {
             let mut at = 0;
             each!(parameter in parameters => {
@@ -80,22 +76,10 @@ const fn missing_member_in(
         };
         if lacking {
             let kind = member.kind();
-            return Some(Diagnostic::new(&[
-                "the schema `",
-                modules[0].name,
-                "` has no ",
-                instance,
-                kind,
-                " `",
-                member.name,
-                "` for `",
-                parameter,
-                "` of system `",
-                system,
-                "`; add it to `",
-                kind,
-                "s(..)`, or its module to `include(..)`",
-            ]));
+            return Some(Diagnostic::format(
+                "the schema `{}` has no {}{} `{}` for `{}` of system `{}`; add it to `{}s(..)`, or its module to `include(..)`",
+                &[modules[0].name, instance, kind, member.name, parameter, system, kind],
+            ));
         }
         skip += 1;
     }
@@ -153,25 +137,16 @@ const fn check_listable(system: &SystemInfo) -> Option<Diagnostic> {
     };
     let name = system.declaration().name;
     if takes_input {
-        let pieces = [
-            "system `",
-            name,
-            "` takes an input, so it runs only on demand; call `World::",
-            call,
-            "`",
-        ];
-        return Some(Diagnostic::new(&pieces));
+        return Some(Diagnostic::format(
+            "system `{}` takes an input, so it runs only on demand; call `World::{}`",
+            &[name, call],
+        ));
     }
     let Some(returns) = system.declaration().returns else { return None };
-    Some(Diagnostic::new(&[
-        "system `",
-        name,
-        "` returns `",
-        returns,
-        "`, so it runs only on demand; call `World::",
-        call,
-        "`, or return `()` or a `Result<(), E>` where `E: Debug`",
-    ]))
+    Some(Diagnostic::format(
+        "system `{}` returns `{}`, so it runs only on demand; call `World::{}`, or return `()` or a `Result<(), E>` where `E: Debug`",
+        &[name, returns, call],
+    ))
 }
 
 /// Conditions go in `run_if` and nowhere else, and only read.
@@ -180,20 +155,20 @@ const fn check_role(system: &SystemInfo, guards: bool) -> Option<Diagnostic> {
     let problem = match (system.declaration().condition, guards) {
         (false, false) => return None,
         (false, true) => {
-            "` is a system, so it can't be in `run_if`; write a `#[condition]` that returns `bool`"
+            "is a system, so it can't be in `run_if`; write a `#[condition]` that returns `bool`"
         }
         (true, false) => {
-            "` is a condition, so it can't be listed by itself; put it in `#[run_if(..)]`"
+            "is a condition, so it can't be listed by itself; put it in `#[run_if(..)]`"
         }
         (true, true) if system.per_entity() => {
-            "` is a condition, so it runs once and can't have terms or filters; take a `Query`"
+            "is a condition, so it runs once and can't have terms or filters; take a `Query`"
         }
         (true, true) if system.flags().writes || system.flags().exclusive => {
-            "` is a condition, so it can only read; keep what it must remember in a `Local`"
+            "is a condition, so it can only read; keep what it must remember in a `Local`"
         }
         (true, true) => return None,
     };
-    Some(Diagnostic::new(&["`", system.declaration().name, problem]))
+    Some(Diagnostic::format("`{}` {}", &[system.declaration().name, problem]))
 }
 
 const fn check_peers(steps: &[Step], at: usize) -> Option<Diagnostic> {
@@ -205,27 +180,26 @@ const fn check_peers(steps: &[Step], at: usize) -> Option<Diagnostic> {
             let (one, other) = (first.declaration().name, second.declaration().name);
             if first.flags().exclusive || second.flags().exclusive {
                 let alone = if first.flags().exclusive { one } else { other };
-                return Some(Diagnostic::new(&[
-                    "`", one, "` and `", other, "` can't be in one `parallel[..]`: `", alone,
-                    "` takes the whole world; list it by itself",
-                ]));
+                return Some(Diagnostic::format(
+                    "`{}` and `{}` can't be in one `parallel[..]`: `{}` takes the whole world; list it by itself",
+                    &[one, other, alone],
+                ));
             }
             if first.flags().may_share_with(second.flags())
                 && let Some((member, first_writes, second_writes)) = shared_member(first.access(), second.access())
             {
                 let (writer, reader) = if first_writes { (one, other) } else { (other, one) };
                 let name = member.name;
-                let share: &[&str] = if first_writes && second_writes {
-                    &["both write `", name, "", "", "", ""]
+                let conflict = if first_writes && second_writes {
+                    Diagnostic::format("both write `{}`", &[name])
                 } else {
-                    &["`", writer, "` writes `", name, "`, which is read by `", reader]
+                    Diagnostic::format("`{}` writes `{}`, which is read by `{}`", &[writer, name, reader])
                 };
                 let remedy = if member.resource { "" } else { ", or make them disjoint with `With<..>` and `Without<..>`" };
-                return Some(Diagnostic::new(&[
-                    "`", one, "` and `", other, "` can't be in one `parallel[..]`: ",
-                    share[0], share[1], share[2], share[3], share[4], share[5],
-                    "`; list one after the other", remedy,
-                ]));
+                return Some(Diagnostic::format(
+                    "`{}` and `{}` can't be in one `parallel[..]`: {}; list one after the other{}",
+                    &[one, other, conflict.text(), remedy],
+                ));
             }
         });
         (start, end) = steps[start].peers();
@@ -254,27 +228,26 @@ const fn check_order(root: &Node, steps: &[Step], at: usize, order: &Order) -> O
     let (problem, remedy) = match (best_status(root, 0, steps, at, order), order.after) {
         (OrderStatus::Met, _) => return None,
         (OrderStatus::Unlisted, true) => {
-            ("`, which this schedule doesn't list", "add it earlier in the list")
+            ("which this schedule doesn't list", "add it earlier in the list")
         }
         (OrderStatus::Unlisted, false) => {
-            ("`, which this schedule doesn't list", "add it later in the list")
+            ("which this schedule doesn't list", "add it later in the list")
         }
-        (OrderStatus::Reversed, true) => {
-            ("`, but is listed before it", "move it later in the list")
-        }
-        (OrderStatus::Reversed, false) => {
-            ("`, but is listed after it", "move it earlier in the list")
-        }
+        (OrderStatus::Reversed, true) => ("but is listed before it", "move it later in the list"),
+        (OrderStatus::Reversed, false) => ("but is listed after it", "move it earlier in the list"),
         (OrderStatus::Parallel, _) => {
-            ("`, but both are in one `parallel[..]`", "list one after the other")
+            ("but both are in one `parallel[..]`", "list one after the other")
         }
     };
     if !order.after && is_reported_by_target(root, steps, at, order) {
         return None;
     }
-    let relation = if order.after { "` must run after `" } else { "` must run before `" };
+    let relation = if order.after { "after" } else { "before" };
     let name = steps[at].system().declaration().name;
-    Some(Diagnostic::new(&["`", name, relation, order.target.name, problem, "; ", remedy]))
+    Some(Diagnostic::format(
+        "`{}` must run {} `{}`, {}; {}",
+        &[name, relation, order.target.name, problem, remedy],
+    ))
 }
 
 /// Whether the target of a broken `before` has the matching `after`, which gets the error instead.

@@ -89,12 +89,12 @@ const fn check_call(system: &SystemInfo, rules: &[Rule], on_entity: bool) -> Opt
     propagate!(system.check(rules));
     let problem = match (system.per_entity(), on_entity) {
         (true, false) => {
-            "` runs for each entity, so it has no one result; call `run_on` or `run_on_with` for one entity, or take a `Query`"
+            "runs for each entity, so it has no one result; call `run_on` or `run_on_with` for one entity, or take a `Query`"
         }
-        (false, true) => "` has no terms or filters, so it can't run on an entity; call `run_with`",
+        (false, true) => "has no terms or filters, so it can't run on an entity; call `run_with`",
         _ => return None,
     };
-    Some(Diagnostic::new(&["system `", declared.name, problem]))
+    Some(Diagnostic::format("system `{}` {}", &[declared.name, problem]))
 }
 
 fn run_in_order(mut plan: BoundPlan<'_>) -> Result<(), Error> {

@@ -79,7 +79,7 @@ pub const fn check_schema(modules: &[&Listing], rules: NestedRules<'_>) -> Optio
     // Rules without indices must never reach a world, even if the member at fault wasn't found.
     each!(module in rules => {
         each!(component in module => if matches!(component, [rule, ..] if !rule.other.has_index()) {
-            return Some(Diagnostic::new(&["a `requires` or `excludes` names a component that this schema lacks"]));
+            return Some(Diagnostic::new("a `requires` or `excludes` names a component that this schema lacks"));
         });
     });
     None

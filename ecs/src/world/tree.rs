@@ -57,11 +57,7 @@ impl<T> TreeCheck<T> {
         T: Children<S>,
     {
         let complaint = "a `one_to_one` relation makes no tree; call `spawn` and `link`";
-        emit_error(&if linking.many_sources {
-            T::FAULT
-        } else {
-            Some(Diagnostic::new(&[complaint]))
-        });
+        emit_error(&if linking.many_sources { T::FAULT } else { Some(Diagnostic::new(complaint)) });
         Self(PhantomData)
     }
 
