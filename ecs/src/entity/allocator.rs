@@ -39,12 +39,6 @@ impl Allocator {
         Spawned { recycled, fresh: start..self.fresh }
     }
 
-    /// The handles that [`reserve_many`](Self::reserve_many) would give, without reserving them.
-    pub fn peek(&self, count: usize) -> Spawned {
-        let free = self.free[self.free.len().saturating_sub(count)..].to_vec();
-        Self { free, fresh: self.fresh }.reserve_many(count)
-    }
-
     /// Makes an entity's slot available again, or retires the slot if its generations have run out.
     #[inline]
     pub fn release(&mut self, entity: Entity) {

@@ -12,7 +12,7 @@ use super::events::disowning_timer_ids;
 use super::links::build_graph;
 use super::{Member, MemberKind, Record, SaveError, Scene};
 use crate::collections::End;
-use crate::entity::Entity;
+use crate::entity::{Allocator, Entity, Spawned};
 use crate::error::Error;
 use crate::meta::Linking;
 use crate::raw::{DynamicBundle, KeyClaims, Schema, World};
@@ -203,5 +203,13 @@ impl<'a, S: Schema> Merger<'a, S> {
         bundles.iter().zip(&self.to_spawn).try_for_each(|(bundle, (entity, _))| {
             world.check_spawn(bundle, Some(*entity), &mut claims)
         })
+    }
+}
+
+impl Allocator {
+    /// The handles that [`reserve_many`](Self::reserve_many) would give, without reserving them.
+    fn peek(&self, count: usize) -> Spawned {
+        let free = self.free[self.free.len().saturating_sub(count)..].to_vec();
+        Self { free, fresh: self.fresh }.reserve_many(count)
     }
 }
