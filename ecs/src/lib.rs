@@ -188,7 +188,6 @@ macro_rules! reference_wrappers {
 // Each layer uses only the layers that are listed before it.
 mod entity;
 mod error;
-mod facts;
 
 mod threads;
 mod time;

@@ -19,7 +19,7 @@
 /// | `version = n`, `from(Old, ..)` | its version in saves, and the types of the versions just before, oldest first; each is `Into` this one |
 /// | `name = ".."` | its stable name, in place of the type's |
 /// | `module = M` | the schema that lists it, if others `include` that one |
-/// | `crate = path` | where `ecs` is, if it is renamed or re-exported |
+/// | `crate = path` | where `ecs` is, if it is renamed or re-exported; the derive trusts that the path leads to it |
 pub use ecs_macros::Component;
 
 /// Lists the fields of a `Copy` struct. As a field of a component, it then has a slice for each,

@@ -13,6 +13,7 @@ pub use crate::__named_term as named_term;
 pub use crate::collections::States;
 pub use crate::error::BoxedError;
 pub use crate::events::Event;
+pub use crate::inspect::facts::Facts;
 pub use crate::meta::{
     Access, BundleInfo, Declaration, Definition, Diagnostic, Erased, Home, Linking, Migration,
     Name, Order, OrderTarget, ResourceInfo, Role, Rule, Saving, VTables, check_signature,

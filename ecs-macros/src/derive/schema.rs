@@ -153,6 +153,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
 
         impl __ecs::Members for #name {
             type Resources = __Resources;
+            type Facts = __ecs::Facts;
             const RULES: &'static [__ecs::Rule] = &__ecs::join_rules::<{ __ecs::count_rules(__RULES) }>(__RULES);
         }
 

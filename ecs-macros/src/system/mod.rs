@@ -275,6 +275,7 @@ fn glue(
         impl<#declared> __ecs::Function for #marker<#arguments> where #gate_bound #bounds {
             type Params = <fn(&'static ()) -> #params as __ecs::Elided>::Type;
             type Output = #output;
+            type Facts = __ecs::Facts;
             const DECLARATION: __ecs::Declaration = __ecs::Declaration {
                 name: #text,
                 module: ::core::module_path!(),

@@ -35,7 +35,7 @@ const VACANT: Slot = Slot { generation: 0, table: 0, row: 0 };
 /// The location of every live entity, by index.
 #[derive(Default)]
 pub struct Slots {
-    pub(crate) slots: Vec<Slot>,
+    slots: Vec<Slot>,
     /// How many entities have been spawned, and how many despawned. Both counts wrap.
     births: usize,
     deaths: usize,

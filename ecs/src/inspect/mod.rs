@@ -21,6 +21,7 @@ mod description;
 mod diagram;
 mod dot;
 mod entity;
+pub(crate) mod facts;
 mod labels;
 mod memory;
 mod mermaid;

@@ -59,7 +59,7 @@ impl Profiler for ClockProfiler {
     /// The time of a fused pass is shared out among its steps by the time that their tiles took.
     fn measure_run(&self, steps: &mut BoundStep<'_>, run: &dyn Fn(&mut BoundStep<'_>)) {
         let positions = steps.position()..steps.position() + steps.steps().len();
-        let (is_fused, is_tuned) = (positions.len() > 1, steps.world().settings().tuned());
+        let (is_fused, is_tuned) = (positions.len() > 1, steps.world().tuned());
         for (nth, at) in positions.clone().enumerate() {
             self.with_counts(at, |counts| *counts = RunCounts { is_fused, ..RunCounts::default() });
             if is_fused {

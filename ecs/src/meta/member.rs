@@ -1,8 +1,8 @@
 //! A member of a schema, as a constant: a component, a relation, a resource or an event.
 
 use super::diagnostic::equal;
+use super::facts::{KeepAlive, in_release};
 use super::name::Name;
-use crate::facts::{KeepAlive, in_release};
 
 /// The states that a component can be in on one entity, as bits of a set.
 pub const ABSENT: u8 = 1;

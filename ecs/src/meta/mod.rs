@@ -10,8 +10,8 @@ mod access;
 mod aliasing;
 mod bundle;
 mod declaration;
-mod definition;
 mod diagnostic;
+mod facts;
 mod flags;
 mod logic;
 mod member;
@@ -25,9 +25,9 @@ pub use access::{Access, Copier, CopyToken, MemberBorrow, MemberPart, Mode, walk
 pub use aliasing::{check_query, check_signature, check_system, check_writes, shared_member};
 pub use bundle::{BundleInfo, BundleUse, check_bundle};
 pub use declaration::{Declaration, Order, OrderTarget};
-pub use definition::Definition;
 pub use diagnostic::{Diagnostic, emit_error, emit_error_at, emit_error_unless, equal};
 pub(crate) use diagnostic::{any, each, propagate};
+pub use facts::{Definition, KeepAlive, in_release};
 pub use flags::{SLOTS, SystemFlags};
 pub use member::{
     ABSENT, ComponentMeta, DISABLED, ENABLED, Linking, MemberInfo, ResourceInfo, Role,

@@ -49,11 +49,6 @@ impl Name {
     pub(crate) const fn is_generic(&self) -> bool {
         self.key == Self::UNKNOWN
     }
-
-    /// The member's number in the records for `ecs-report`. A generic type's instances share one.
-    pub(crate) const fn report_id(&self) -> u64 {
-        if self.is_generic() { Self::key(self.written) } else { self.key }
-    }
 }
 
 /// A type's name with each path in it cut to this many of its last segments.

@@ -222,7 +222,7 @@ impl<'q, Q: BlockData, F: QueryFilter, B: Borrow> RowRanges<'q, Q, F, B> {
             block,
             later: &[],
             pending: 0,
-            tuned: core.settings.tuned(),
+            tuned: core.tuned(),
             borrow: PhantomData,
         }
     }
@@ -289,11 +289,7 @@ macro_rules! iterators {
 
         impl<Q: BlockData, F: QueryFilter> FusedIterator for $name<'_, Q, F> {}
 
-        impl<Q: BlockData, F: QueryFilter> fmt::Debug for $name<'_, Q, F> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_struct(stringify!($name)).finish_non_exhaustive()
-            }
-        }
+        opaque_debug!($name<'_, Q: BlockData, F: QueryFilter>);
     )*};
 }
 

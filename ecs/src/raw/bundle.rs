@@ -275,7 +275,8 @@ impl<'v> KeyCheck<'_, 'v> {
         let mut taken_by = first.filter(|first| Some(first.index()) != self.own).map(Some);
         if let Some(claims) = &mut self.claims {
             let is_equal = |claim: &KeyClaim<'_>| {
-                // SAFETY: all claims are for one schema, so one with this index points at a `C`.
+                // SAFETY: all claims are for one schema, so one with this index points at a `C`,
+                // which is still borrowed for `'v`.
                 claim.component == component
                     && (compare.equal)(value, unsafe { &*claim.value.cast() })
             };

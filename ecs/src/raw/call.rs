@@ -14,22 +14,21 @@ use core::mem::MaybeUninit;
 use core::ptr;
 
 use super::context::{Copied, Copies, FetchContext, Phase, WorldCell};
-use super::kernel::{BlockKernel, Visit, for_each_kernel, gains_from_tuning};
+use super::kernel::{BlockKernel, Visit, for_each_kernel, gains_from_tuning, visit_row};
 use super::matcher::{Matcher, Matches};
 use super::param::{ParamIn, SystemParam, fetch_termless};
-use super::schema::{Listing, Schema};
+use super::schema::Schema;
 use super::staging::{ROW_SHIFT, Staged, StagedItem, StagingBuffer, StagingSlots};
 use super::state::{ChunkState, ChunkStates, run_phase};
 use super::storage::Storage;
-use super::sweep::{Candidates, Span, SweepBounds, sweep, visit_alone, visit_one};
-use super::term::QueryData;
+use super::sweep::{Candidates, Span, SweepBounds, sweep};
+use super::term::{QueryData, Row};
 use super::world::Core;
 use crate::collections::BLOCK;
 use crate::entity::{Entity, Location, Slots};
 use crate::error::{BoxedError, Error, SystemError};
-use crate::facts::{FactRecord, KeepAlive, embed, in_release, reference_loop};
 use crate::meta::{
-    Access, Declaration, Diagnostic, Mode, Rule, SLOTS, SystemFlags, check_system, each,
+    Access, Declaration, Diagnostic, KeepAlive, Rule, SLOTS, SystemFlags, check_system, in_release,
 };
 use crate::progress::Report;
 
@@ -57,12 +56,19 @@ pub trait Body {
     unsafe fn run<K: BlockKernel>(state: *mut u8, world: WorldCell<'_>, job: &Job) -> Failed;
 }
 
+/// Puts a record of a system in the binary. `keep` is never called.
+#[doc(hidden)]
+pub trait SystemFacts {
+    fn keep<S: Schema, F: Function<Params: ParamIn<S>>>();
+}
+
 /// The glue that `#[system]` puts around a function.
 #[doc(hidden)]
 pub trait Function {
     /// A tuple, with one member for each parameter.
     type Params: SystemParam;
     type Output;
+    type Facts: SystemFacts;
     const DECLARATION: Declaration;
     fn invoke(arguments: <Self::Params as SystemParam>::Item<'_>) -> Self::Output;
 
@@ -181,9 +187,17 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
                 return result.err().map(|error| Box::new(Failure { error, entity: None }));
             }
             let mut failure = None;
-            let mut visitor =
-                SystemVisitor::<S, P, F>::new(chunk, world, whole_blocks, &mut failure);
-            visitor.copies = copies;
+            let mut visitor = SystemVisitor::<S, P, F> {
+                state: &mut chunk.state,
+                command_count: &chunk.command_count,
+                world,
+                whole_blocks,
+                copies,
+                failure: &mut failure,
+                first: 0,
+                any_staged: 0,
+                function: PhantomData,
+            };
             let bounds = SweepBounds { whole_blocks, ..job.bounds };
             sweep(K::new(), &world.core().storage, P::MATCHER.0, &bounds, &mut visitor);
             failure
@@ -197,7 +211,7 @@ pub(super) const fn needs_generations<S: Schema, P: ParamIn<S>>(staged: usize) -
     staged != 0 && P::Data::HANDLE && !<P::Data as QueryData>::Matcher::DRIVEN
 }
 
-/// Calls the system for each row that it visits. Only `new` makes one, under the file's contract.
+/// Calls the system for each row that it visits. Only `run` makes one, under the file's contract.
 struct SystemVisitor<'a, S: Schema, P: ParamIn<S>, F> {
     state: &'a mut P::State,
     command_count: &'a Cell<u64>,
@@ -212,29 +226,8 @@ struct SystemVisitor<'a, S: Schema, P: ParamIn<S>, F> {
     function: PhantomData<(S, F)>,
 }
 
-impl<'a, S: Schema, P: ParamIn<S>, F: Function<Params = P>> SystemVisitor<'a, S, P, F> {
+impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> SystemVisitor<'_, S, P, F> {
     const STAGED: usize = SystemFlags::of(P::ACCESS).staged;
-
-    #[inline(always)]
-    unsafe fn new(
-        ChunkState { state, command_count }: &'a mut ChunkState<P::State>,
-        world: WorldCell<'a>,
-        whole_blocks: bool,
-        failure: &'a mut Failed,
-    ) -> Self {
-        let function = PhantomData;
-        Self {
-            state,
-            command_count,
-            world,
-            whole_blocks,
-            copies: None,
-            failure,
-            first: 0,
-            any_staged: 0,
-            function,
-        }
-    }
 }
 
 impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
@@ -350,7 +343,7 @@ pub(super) unsafe fn invoke_once<S: Schema, F: Function<Params: ParamIn<S>>>(
     // SAFETY: both builds have the contract of this function, and the settings choose the tuned one
     // only on a processor that has its instructions. The borrow of the core ends before the call.
     unsafe {
-        if const { F::DECLARATION.loops } && world.core().settings.tuned() {
+        if const { F::DECLARATION.loops } && world.core().tuned() {
             invoke_with::tuned::<S, F>(state, world)
         } else {
             invoke_with::portable::<S, F>(state, world)
@@ -371,21 +364,20 @@ for_each_kernel! {
     }
 }
 
-/// Calls a for-each system for the entity at a current location, if that matches.
+/// Calls a for-each system for the entity at a current location, which has what the terms need.
 pub(super) unsafe fn invoke_on<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     state: *mut u8,
     world: WorldCell<'_>,
     at: Location,
-) -> Option<F::Output> {
-    // SAFETY: the first chunk always exists (1), the core is only shared (3), and the entity is tested
-    // before its terms are fetched. `invoke` takes any lifetime, so no argument outlives the row.
+) -> F::Output {
+    // SAFETY: the first chunk always exists (1), and the core is only shared (3). The cursor is for
+    // the entity's table. `invoke` takes any lifetime, so no argument outlives the row.
     unsafe {
         let (chunk, storage) = (ChunkStates::<P::State>::get(state, 0), &world.core().storage);
-        P::MATCHER.0.matches(storage, at).then(|| {
-            visit_one::<P::Data, _>(storage, P::MATCHER.0, at, |arg| {
-                let from = FetchContext::new(world, &chunk.command_count, false);
-                F::invoke(P::fetch(&mut chunk.state, from, shorten::<P::Data>(arg)))
-            })
+        let cursor = P::Data::cursor(P::MATCHER.0, storage, at.table);
+        visit_row::<P::Data, _>(cursor, Row::at(storage, at), |arg| {
+            let from = FetchContext::new(world, &chunk.command_count, false);
+            F::invoke(P::fetch(&mut chunk.state, from, shorten::<P::Data>(arg)))
         })
     }
 }
@@ -400,24 +392,6 @@ pub(super) unsafe fn test<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
         let ChunkState { state, command_count } = ChunkStates::get(state, 0);
         F::test(fetch_termless::<S, P, _>(state, FetchContext::new(world, command_count, false)))
     }
-}
-
-/// Calls a for-each system for an entity that has what its terms need.
-pub(super) unsafe fn run_one<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
-    state: *mut u8,
-    world: WorldCell<'_>,
-    at: Location,
-) -> Failed {
-    let mut failure = None;
-    // SAFETY: the first chunk always exists (1), and the core is only shared (3). The cursor is for the
-    // table of an entity that has what the terms need.
-    unsafe {
-        let mut visitor =
-            SystemVisitor::<S, P, F>::new(ChunkStates::get(state, 0), world, false, &mut failure);
-        let storage = &world.core().storage;
-        visit_alone(storage, P::Data::cursor(P::MATCHER.0, storage, at.table), at, &mut visitor);
-    }
-    failure
 }
 
 type RunJob = unsafe fn(*mut u8, WorldCell<'_>, &Job) -> Failed;
@@ -468,7 +442,14 @@ impl PerEntityCalls {
             for_each_match: |core, found| {
                 Matches { storage: &core.storage, matcher: F::Params::MATCHER.0 }.for_each(found)
             },
-            run: run_one::<S, F::Params, F>,
+            run: |state, world, at| {
+                // SAFETY: the field is an `unsafe fn` with the contract of `invoke_on`. The core is
+                // only shared (3).
+                let (output, core) =
+                    unsafe { (invoke_on::<S, _, F>(state, world, at), world.core()) };
+                let entity = Some(core.storage.slots.handle(at.index));
+                F::outcome(output).err().map(|error| Box::new(Failure { error, entity }))
+            },
         }
     }
 }
@@ -559,95 +540,7 @@ impl SystemInfo {
             },
             test: if declaration.condition { Some(test::<S, F::Params, F>) } else { None },
             per_entity,
-            _facts: in_release(system_facts::<S, F>),
+            _facts: in_release(F::Facts::keep::<S, F>),
         }
     }
-}
-
-/// The record that says what a system borrows, and what keeps it on one thread.
-///
-/// Its fields are the module, the name, `each` or `once`, and `spread`, `ordered` or `pinned`.
-/// Any number of entries follow: `uses` and a component's id, or `held`, a word for the cause,
-/// and the parameter that it lies in, if any.
-fn system_facts<S: Schema, F: Function<Params: ParamIn<S>>>() {
-    embed!(record(&SystemInfo::of::<S, F>(), S::MODULES));
-    core::hint::black_box(reference_loop::<S> as fn(&mut [u32]));
-}
-
-const fn record(system: &SystemInfo, modules: &[&Listing]) -> FactRecord {
-    let mut record = FactRecord::new("system");
-    record.text(system.declaration.module);
-    record.text(system.declaration.name);
-    record.text(if system.per_entity { "each" } else { "once" });
-    record.text(match (system.spreading.is_some(), system.pinned) {
-        (true, _) => "spread",
-        (false, false) => "ordered",
-        (false, true) => "pinned",
-    });
-    list_causes(&mut record, system);
-    list_components(&mut record, system.access, modules);
-    record
-}
-
-const fn list_causes(record: &mut FactRecord, system: &SystemInfo) {
-    let SystemInfo { declaration, flags, .. } = system;
-    let of_the_system = [
-        (declaration.serial, "serial"),
-        (declaration.main_thread, "main-thread"),
-        (!flags.writes && !flags.exclusive, "no-writes"),
-    ];
-    each!((applies, cause) in &of_the_system => if *applies {
-        record.text("held");
-        record.text(cause);
-        record.text("");
-    });
-    let mut names = declaration.parameters;
-    each!(parameter in system.access.children() => if let [name, rest @ ..] = names {
-        names = rest;
-        if let Some(cause) = cause(parameter) {
-            record.text("held");
-            record.text(cause);
-            record.text(name);
-        }
-    });
-}
-
-/// The first part of a parameter that keeps a system's rows on one thread.
-const fn cause(access: &Access) -> Option<&'static str> {
-    let flags = SystemFlags::of(access);
-    if !flags.ordered && !flags.main_thread {
-        return None;
-    }
-    Some(match access {
-        Access::World => "world",
-        Access::Resource { main_thread: true, .. } => "main-thread-resource",
-        Access::Resource { .. } => "ResMut",
-        Access::Query(_) | Access::Related(..) => "query",
-        Access::Spawn(_) => "Spawn",
-        Access::Event { .. } => "EventReader",
-        Access::Timers(_) => "Timers",
-        Access::Changes(_) => "Changes",
-        Access::Local => "Local",
-        Access::Input => "In",
-        Access::Restored => "Restored",
-        _ => {
-            each!(part in access.children() => if let Some(cause) = cause(part) {
-                return Some(cause);
-            });
-            "other"
-        }
-    })
-}
-
-const fn list_components(record: &mut FactRecord, access: &Access, modules: &[&Listing]) {
-    each!(child in access.children() => list_components(record, child, modules));
-    let Access::Component { member, mode: Mode::Read | Mode::Write, .. } = access else { return };
-    let mut index = member.index();
-    each!(module in modules => {
-        if index < module.components.len() {
-            record.text("uses");
-            return record.number(module.components[index].meta().name.report_id());
-        }
-        index -= module.components.len();
-    });
 }

@@ -20,7 +20,7 @@ use super::world::{Core, World};
 use crate::collections::Channel;
 use crate::entity::{Allocator, Entity};
 use crate::events::{Event, TimerQueue};
-use crate::meta::{Access, DISABLED, ENABLED, MemberInfo, Mode, SystemFlags, each};
+use crate::meta::{Access, DISABLED, ENABLED, MemberInfo, Mode, SystemFlags, any};
 use crate::progress::{Report, WorldPhase};
 use crate::time::{Allowance, Time};
 
@@ -60,10 +60,8 @@ const fn takes_slot(access: &Access) -> bool {
 /// Whether `access` says which entities a system runs for. The checks would rely on that, although
 /// a custom parameter has no matcher to enforce it.
 const fn is_condition(access: &Access) -> bool {
-    each!(clause in access.clauses() => if is_condition(clause) {
-        return true;
-    });
     matches!(access, Access::Component { .. } | Access::Related(..) | Access::Any(_))
+        || any!(clause in access.clauses() => is_condition(clause))
 }
 
 // SAFETY: the parameter gets nothing but its state and permits, which give only what `ACCESS`

@@ -11,6 +11,7 @@ use core::mem::offset_of;
 use super::call::{Function, PerEntityCalls, SystemInfo, invoke_on, invoke_once};
 use super::context::WorldCell;
 use super::dispatch::{BoundPlan, BoundStep, Caller};
+use super::matcher::Matcher;
 use super::param::ParamIn;
 use super::plan::{GroupKind, Node, NodeKind, Step, plan_in_order};
 use super::query::Invariant;
@@ -375,7 +376,11 @@ where
 
     unsafe fn on(state: *mut u8, world: WorldCell<'_>, at: Location) -> Option<F::Output> {
         // SAFETY: this method has the contract in `call.rs`, for the state and the schema of `F`.
-        unsafe { invoke_on::<S, P, F>(state, world, at) }
+        // The entity is tested before its terms are fetched.
+        unsafe {
+            let matches = P::MATCHER.0.matches(&world.core().storage, at);
+            matches.then(|| invoke_on::<S, P, F>(state, world, at))
+        }
     }
 }
 

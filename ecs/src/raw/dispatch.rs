@@ -245,7 +245,7 @@ impl<'a> BoundStep<'a> {
     #[inline]
     pub fn call(&mut self) -> Failed {
         let step = self.step();
-        let run = step.system.run[usize::from(self.world().settings.tuned())];
+        let run = step.system.run[usize::from(self.world().tuned())];
         // SAFETY: the step may borrow its state and what it declares (3, 4), and the settings
         // choose the tuned kernel only on a processor that has its instructions.
         self.enter(|state, world| unsafe { run(state, world, &step.whole) })
@@ -428,7 +428,7 @@ impl<'a> Tile<'a> {
     pub fn call(&mut self, nth: usize) -> Failed {
         let BoundStep { world, state, steps, .. } = *self.bound;
         let step = &steps[nth];
-        let run = step.system.run[usize::from(self.world().settings.tuned())];
+        let run = step.system.run[usize::from(self.world().tuned())];
         let job =
             Job { chunk: self.chunk, bounds: SweepBounds { span: self.span, ..step.whole.bounds } };
         // SAFETY: the step may borrow what it declares (3, 4). Other tiles have other rows, and
@@ -601,7 +601,7 @@ impl<'a> Caller<'a> {
         self.next += 1;
         if step.segment_end != 0 {
             self.is_direct = executor.start_segment(plan.reborrow(), at);
-            self.is_tuned = plan.world().settings.tuned();
+            self.is_tuned = plan.world().tuned();
         }
         if self.is_direct && step.is_simple() {
             borrow_tracker::before(core::iter::once(system), &plan.world().storage);

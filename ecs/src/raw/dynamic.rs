@@ -92,7 +92,7 @@ impl<S: Schema> BundleSink<S> for DynamicBundle<S> {
 }
 
 // SAFETY: `set` keeps the components distinct, and `validate` checks each value's type, so writing
-// can't panic. The replaced values stay in the parts until all are written.
+// doesn't unwind. The replaced values stay in the parts until all are written.
 unsafe impl<S: Schema> Insertable<S> for DynamicBundle<S> {
     fn validate<'v>(&'v self, validation: &mut Validation<'_, 'v, S>) -> Result<(), Error> {
         let change = |wanted| self.0.iter().find(|part| part.0 == wanted).map(|part| part.1);

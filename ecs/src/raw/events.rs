@@ -85,7 +85,7 @@ impl<E> Events<E> {
 
     pub(crate) fn timers(&self) -> &TimerQueue<E> {
         // SAFETY: only `Permit::timers` writes the cell through a shared borrow. Meanwhile no
-        // `&Events` is to be had: the checks refuse a `Res` of it, and readers get only the channel.
+        // code outside `raw` has a `&Events`: the checks refuse a `Res` of it, and readers get the channel.
         unsafe { &*self.timers.get() }
     }
 

@@ -377,7 +377,6 @@ impl<M> RelatedMatcher<M> {
 
 impl<M: Matcher> Matcher for RelatedMatcher<M> {
     const BY_ROW: bool = true;
-    const DRIVEN: bool = false;
     const TESTS: usize = 2;
 
     #[inline]

@@ -52,13 +52,7 @@ macro_rules! filter_types {
             }
         }
 
-        impl<$inner> Clone for $name<$inner> {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-
-        impl<$inner> Copy for $name<$inner> {}
+        always_copy!($name<$inner>);
 
         impl<$inner> Default for $name<$inner> {
             fn default() -> Self {
@@ -252,7 +246,6 @@ pub struct LinkMatcher<const WANTED: bool>(usize);
 
 impl<const WANTED: bool> Matcher for LinkMatcher<WANTED> {
     const BY_ROW: bool = true;
-    const DRIVEN: bool = false;
     const TESTS: usize = 2;
 
     #[inline]

@@ -426,7 +426,7 @@ impl<'w, C: Component> StoreMut<'w, C> {
     }
 
     /// Gives an entity a value, and returns the value that it replaces. If `C` is indexed, the
-    /// value's entry has just been prepared.
+    /// value's entry has just been prepared. This never unwinds.
     ///
     /// # Safety
     ///
@@ -442,6 +442,8 @@ impl<'w, C: Component> StoreMut<'w, C> {
         let (storage, component) = (&mut *self.storage, self.index);
         // SAFETY: the index of `C` is that of a store.
         let store = unsafe { storage.stores.get_unchecked_mut(component) };
+        // Growing a sparse set, a journal or an index can panic, while the row lacks some values.
+        let abort = AbortOnUnwind;
         let (table, (column, row, held)) = if C::Presence::SPARSE {
             // SAFETY: `at` is current, so its table exists (1).
             let hints =
@@ -467,6 +469,7 @@ impl<'w, C: Component> StoreMut<'w, C> {
         {
             index.commit(at.index);
         }
+        core::mem::forget(abort);
         // SAFETY: the column is of `C` (10) and has the row (2). An old value is read only once,
         // and is overwritten at once.
         unsafe {
@@ -519,5 +522,14 @@ impl<'w, C: Component> StoreMut<'w, C> {
             storage.relocate(at, to);
             Some(ManuallyDrop::into_inner(value))
         }
+    }
+}
+
+/// Aborts the process unless it is forgotten, by a panic while another unwinds.
+struct AbortOnUnwind;
+
+impl Drop for AbortOnUnwind {
+    fn drop(&mut self) {
+        panic!("a store could not grow while an entity was being written");
     }
 }

@@ -33,7 +33,8 @@ const FEW: usize = 8;
 /// # Safety
 ///
 /// If `validate` succeeds, `table` adds exactly the columns that `write` writes, and `write`
-/// writes no component twice and runs no user code until every value is in its row.
+/// writes no component twice. Until every value is in its row, `write` runs no user code and doesn't
+/// unwind. If `ALL_SPARSE` is true, `write` writes no column of a table.
 pub unsafe trait Insertable<S>: Sized {
     /// Whether every component is known to be sparse, so that the entity stays in its table.
     const ALL_SPARSE: bool = false;
@@ -108,17 +109,15 @@ impl<'w, S: Schema> Insertion<'w, S> {
         entity
     }
 
-    /// Adds values to an entity. If the entity is dead, `if_dead` makes the error.
+    /// Adds values to an entity. That reserves nothing, so it needs no guard. If the entity is dead,
+    /// `if_dead` makes the error.
     #[inline(always)]
     fn add<V: Insertable<S>>(
-        self,
+        world: &mut World<S>,
         entity: Entity,
         values: V,
         if_dead: impl FnOnce(&mut World<S>, V) -> Error,
     ) -> Result<(), Error> {
-        // The insertion has no handle and no batch, and so nothing to do if it ends early.
-        let mut this = mem::ManuallyDrop::new(self);
-        let world = &mut *this.world;
         let Some(from) = world.core.storage.slots.find(entity) else {
             return Err(if_dead(world, values));
         };
@@ -258,7 +257,7 @@ impl<S: Schema> World<S> {
         bundle: B,
     ) -> Result<(), Error> {
         let values = unpack(bundle);
-        Insertion::new(self, None).add(entity, values, |world, values| {
+        Insertion::add(self, entity, values, |world, values| {
             let mut first = None;
             B::CONTENTS
                 .for_each(&mut values.options(world), &mut |it, _| first = first.or(Some(it)));
@@ -272,8 +271,7 @@ impl<S: Schema> World<S> {
         entity: Entity,
         values: impl Insertable<S>,
     ) -> Result<(), Error> {
-        Insertion::new(self, None)
-            .add(entity, values, |_, _| Error::NoSuchEntity { entity, component: None })
+        Insertion::add(self, entity, values, |_, _| Error::NoSuchEntity { entity, component: None })
     }
 }
 

@@ -50,7 +50,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Rows<'w, Q, F> {
             cursor: Q::cursor(matcher.0, storage, 0),
             candidates: matcher.driver(storage).unwrap_or_default(),
             next: 0,
-            tuned: core.settings.tuned(),
+            tuned: core.tuned(),
             defers_marks,
         }
     }

@@ -58,7 +58,7 @@ pub trait Matcher: Copy + Send + Sync + 'static {
     /// Whether rows of one table can differ, because of a sparse or a toggled component.
     const BY_ROW: bool;
     /// Whether the matcher needs a sparse component or a change, so that a list has all the candidates.
-    const DRIVEN: bool;
+    const DRIVEN: bool = false;
     /// Whether the matcher accepts only entities with a change.
     const WATCHES: bool = false;
     /// How many tests the matcher makes: one for a component's presence, one for its enabled bit.
@@ -179,7 +179,6 @@ pub struct OptionalMatcher<M>(pub(super) M);
 
 impl<M: Matcher> Matcher for OptionalMatcher<M> {
     const BY_ROW: bool = false;
-    const DRIVEN: bool = false;
     const TESTS: usize = M::TESTS;
 
     #[inline(always)]

@@ -45,7 +45,7 @@ pub use blocks::{BlockData, Blocks, BlocksMut, Entities, Sliceable};
 pub use bundle::{
     Bundle, BundleOf, BundleValues, Group, KeyClaims, Off, field_contents, unpack_field,
 };
-pub use call::{Body, Failed, Failure, Function, Job, SystemInfo};
+pub use call::{Body, Failed, Failure, Function, Job, SystemFacts, SystemInfo};
 pub use column::{ComponentInfo, SpareBytes, bulk_vec, write_spare};
 pub use component::{
     Acyclic, Compare, Component, Indexed, Key, Linkage, Relation, SingleTarget, Stored, Toggleable,
@@ -88,8 +88,9 @@ pub use resource::{
 };
 pub use scalars::{Address, Borrow, Declared, Guessed, Mixer, Scalars, Shape, Slicer, Split};
 pub use schema::{
-    AnyWorld, Cloners, Codecs, Has, HasField, HasIndex, HasRelation, HasResource, HasResourceIndex,
-    Listing, Members, Module, Printer, Printers, ResourceCloner, RulesIn, Schema, rule,
+    AnyWorld, Cloners, Codecs, ComponentFacts, Has, HasField, HasIndex, HasRelation, HasResource,
+    HasResourceIndex, Listing, Members, Module, Printer, Printers, ResourceCloner, RulesIn, Schema,
+    rule,
 };
 pub use staging::{ItemQueue, QueueWriter, Staged, StagedItems};
 pub use storage::Storage;

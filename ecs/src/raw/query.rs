@@ -269,7 +269,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
             (&self.core.storage, self.matcher(), ThreadCounter::start());
         let extent = Extent { storage, candidates: &|word| Candidates::of(matcher, storage, word) };
         spread(
-            self.core.settings.threading,
+            self.core.threading,
             extent.blocks(),
             None,
             &mut |_| {},

@@ -205,7 +205,6 @@ impl Storage {
         let both = self.tables.list.iter().zip(&source.tables.list);
         let shared = both.take_while(|(own, theirs)| own.components == theirs.components).count();
         self.tables.truncate(shared, &mut self.stores);
-        self.last_despawned = (!0, 0);
         for (id, table) in source.tables.list.iter().enumerate() {
             if id >= shared {
                 self.table_with(table.components.to_vec());

@@ -120,8 +120,8 @@ pub struct ResourceCell<R: Resource>(UnsafeCell<Option<R>>, PhantomData<R::Threa
 // SAFETY: a resource for any thread is `Send`. Asking `R` itself would be circular for one that
 // holds worlds of its own schema.
 unsafe impl<R: Resource<Thread = AnyThread>> Send for ResourceCell<R> {}
-// SAFETY: a resource for any thread is `Sync`, and writing the cell through `&self` takes `unsafe`
-// and a proof of exclusive access.
+// SAFETY: a resource for any thread is `Sync`, but for the cell of timers in `Events`. Writing either
+// cell through `&self` takes `unsafe`, and a proof of exclusive access.
 unsafe impl<R: Resource<Thread = AnyThread>> Sync for ResourceCell<R> {}
 
 impl<R: Resource> Default for ResourceCell<R> {

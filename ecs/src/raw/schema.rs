@@ -8,11 +8,9 @@ use core::any::Any;
 use super::column::ComponentInfo;
 use super::component::{Component, Linkage, Presence, Relation};
 use super::erased::ColumnSlice;
-use super::layout::ColumnLayout;
 use super::rebuild::ComponentCloner;
 use super::resource::{CellMut, CellRef, EventUpdate, Resource, ResourceCell};
-use crate::facts::{FactRecord, embed};
-use crate::meta::{Erased, Home, MemberInfo, ResourceInfo, Rule, VTables, each};
+use crate::meta::{Erased, Home, MemberInfo, ResourceInfo, Rule, VTables, any, each};
 
 /// The components and resources that a [`World`](crate::World) can hold. Derive it: see
 /// [`macro@crate::Schema`].
@@ -74,12 +72,7 @@ impl Listing {
     }
 
     pub(crate) const fn any_has_events(modules: &[&Self]) -> bool {
-        each!(module in modules => {
-            each!(resource in module.resources => if resource.event {
-                return true;
-            });
-        });
-        false
+        any!(module in modules => any!(resource in module.resources => resource.event))
     }
 }
 
@@ -116,8 +109,17 @@ pub type ResourceCloner = fn(CellMut<'_>, CellRef<'_>);
 pub trait Members: 'static {
     /// A struct with a [`ResourceCell`] for each resource.
     type Resources;
+    type Facts: ComponentFacts;
     const RULES: &'static [Rule];
 }
+
+/// Puts a record of a component in the binary. `keep` is never called.
+#[doc(hidden)]
+pub trait ComponentFacts {
+    fn keep<C: Component>() {}
+}
+
+impl ComponentFacts for AnyWorld {}
 
 /// A schema's own members, without those that it includes.
 #[doc(hidden)]
@@ -190,19 +192,8 @@ unsafe impl<C: Component, S: HasIndex<C::Home, C>> Has<C> for S {
     const MEMBER: MemberInfo =
         MemberInfo::new(C::NAME, <S as Has<C>>::INDEX, false, C::Presence::TOGGLE)
             .in_role(C::ROLE)
-            .with_facts(component_facts::<C>);
+            .with_facts(S::Facts::keep::<C>);
     const INDEX: usize = <S as HasIndex<C::Home, C>>::INDEX;
-}
-
-/// Keeps the record of `C` in a release binary.
-fn component_facts<C: Component>() {
-    embed!(C::DEFINITION.record(
-        &C::NAME,
-        size_of::<C>(),
-        C::FIELDS,
-        C::Layout::SPLIT,
-        C::Presence::SPARSE
-    ));
 }
 
 /// A schema that lists the relation `R`, or includes its module.
@@ -255,6 +246,7 @@ pub enum AnyWorld {}
 
 impl Members for AnyWorld {
     type Resources = Self;
+    type Facts = Self;
     const RULES: &'static [Rule] = &[];
 }
 

@@ -1,6 +1,6 @@
 //! The storage of a world: adding, moving and removing rows, and linking entities.
 //!
-//! Invariants, which hold whenever a user's code can run (a `Drop`, an iterator):
+//! Invariants, which hold whenever a user's code can reach the world:
 //! 1. Row `r` of table `t` holds the live entity whose slot says `(t, r)`, and the reverse.
 //! 2. A table's `entities` and each of its columns have room for its `capacity`, and hold a
 //!    value in exactly its rows. A sparse column has as much room as its set, and holds a
@@ -20,10 +20,12 @@ use core::cell::UnsafeCell;
 
 use super::column::ComponentInfo;
 use super::store::{Store, Table, TableEdge, Tables};
-use crate::collections::{BorrowLog, End, Graph, set_bits};
+use crate::collections::{BorrowLog, Channel, Dirty, End, Graph, SparseSet, ValueIndex, set_bits};
 use crate::entity::{Allocator, Entity, Location, Slots, Spawned};
 use crate::error::Error;
+use crate::events::TimerQueue;
 use crate::meta::{Linking, Rules};
+use crate::progress::Journal;
 
 /// The entities of a world, and their components.
 pub struct Storage {
@@ -47,6 +49,13 @@ pub struct Storage {
 unsafe impl Send for Storage {}
 // SAFETY: only `Spawn` reaches the allocator through `&self`, and the plan runs one at a time.
 unsafe impl Sync for Storage {}
+
+/// The impls of `Send` and `Sync` in `raw` also cover these safe types.
+const _: fn() = || {
+    fn thread_safe<T: Send + Sync>() {}
+    thread_safe::<(Slots, Allocator, BorrowLog, Dirty, Graph, Journal, SparseSet, ValueIndex)>();
+    thread_safe::<(Channel<u8>, TimerQueue<u8>)>();
+};
 
 impl Storage {
     pub(super) fn new(components: &mut dyn Iterator<Item = &ComponentInfo>) -> Self {
@@ -196,6 +205,7 @@ impl Storage {
     /// Those rows are within the table's capacity, and every column of them has been written.
     pub(super) unsafe fn commit_rows(&mut self, table: usize, count: usize) -> Spawned {
         let batch = self.allocator.get_mut().reserve_many(count);
+        assert!(batch.recycled.len() + batch.fresh.len() == count);
         let entities = &mut self.tables.list[table].entities;
         let occupy = |slots: &mut Slots, entities: &mut Vec<u32>, entity: Entity| {
             slots.occupy(entity, table, entities.len());
@@ -369,9 +379,7 @@ impl Storage {
             Error::Excludes { entity, component, excluded: other }
         })
     }
-}
 
-impl Storage {
     #[inline]
     pub(crate) fn links(&self, relation: usize) -> &Graph {
         self.stores[relation].links.as_ref().expect("it is a relation")
@@ -419,9 +427,13 @@ impl Storage {
         &mut self,
         relation: usize,
         source: Entity,
-        target: Entity,
+        target: Option<Entity>,
     ) -> Result<(), Error> {
         let from = self.slots.find(source).ok_or_else(|| self.no_such_entity(source, relation))?;
+        let Some(target) = target else {
+            while self.links_mut(relation).pop(End::Source, from.index).is_some() {}
+            return Ok(());
+        };
         let to = self.slots.find(target);
         if to.is_some_and(|to| self.links_mut(relation).remove(from.index, to.index)) {
             return Ok(());
@@ -430,14 +442,6 @@ impl Storage {
         Err(Error::NotLinked { relation, source, target })
     }
 
-    pub(super) fn unlink_all(&mut self, relation: usize, source: Entity) -> Result<(), Error> {
-        let from = self.slots.find(source).ok_or_else(|| self.no_such_entity(source, relation))?;
-        while self.links_mut(relation).pop(End::Source, from.index).is_some() {}
-        Ok(())
-    }
-}
-
-impl Storage {
     /// The rows that a table has room for.
     pub(crate) fn capacity(&self, table: usize) -> usize {
         self.tables.list[table].capacity
@@ -455,7 +459,6 @@ impl Storage {
             return 0;
         }
         self.tables.remove_empty(&mut self.stores);
-        self.last_despawned = (!0, 0);
         for (id, table) in self.tables.list.iter().enumerate() {
             for (row, &index) in table.entities.iter().enumerate() {
                 self.slots.relocate(index, id, row);
@@ -489,9 +492,7 @@ impl Storage {
             tracker.journal.get_mut().shrink_to_fit();
         }
     }
-}
 
-impl Storage {
     /// Despawns an entity, if it is alive.
     #[inline]
     pub(super) fn despawn(&mut self, entity: Entity) -> bool {
@@ -505,11 +506,14 @@ impl Storage {
         at.table = self.last_despawned.1;
         // SAFETY: a live entity's slot names a table that exists (1).
         let table = unsafe { self.table_mut(at.table) };
-        if table.needs_drop | table.has_toggles | (table.sparse_hints != 0) {
-            self.despawn_slow_path(entity, at.table, at.row);
-        } else {
-            // SAFETY: the entity was in this row (1), and its slot has just been vacated.
-            unsafe { self.remove_row(entity, at) };
+        let is_plain = !(table.needs_drop | table.has_toggles | (table.sparse_hints != 0));
+        // SAFETY: the entity was in this row (1), and its slot has just been vacated.
+        unsafe {
+            if is_plain {
+                self.remove_row(entity, at);
+            } else {
+                self.despawn_slow_path(entity, at.table, at.row);
+            }
         }
         true
     }
@@ -537,8 +541,12 @@ impl Storage {
 
     /// The rest of a despawn from a table with toggles, drops, trackers, links or sparse members.
     /// The location comes in pieces, or the common path would have to put it in memory.
+    ///
+    /// # Safety
+    ///
+    /// As for [`remove_row`](Self::remove_row).
     #[inline(never)]
-    fn despawn_slow_path(&mut self, entity: Entity, table: usize, row: usize) {
+    unsafe fn despawn_slow_path(&mut self, entity: Entity, table: usize, row: usize) {
         /// Finishes a cascade even if a `Drop` panics on the way.
         struct Cascade<'a>(&'a mut Storage);
 
@@ -549,7 +557,8 @@ impl Storage {
         }
 
         let cascade = Cascade(self);
-        cascade.0.remove_entity(entity, Location { index: entity.index(), table, row });
+        // SAFETY: the entity is in this row, and its slot is vacant.
+        unsafe { cascade.0.remove_entity(entity, Location { index: entity.index(), table, row }) };
         cascade.0.finish_cascade();
         core::mem::forget(cascade);
     }
@@ -562,7 +571,8 @@ impl Storage {
         while let Some(&entity) = self.cascading.get(next) {
             next += 1;
             if let Some(at) = self.slots.vacate(entity) {
-                self.remove_entity(entity, at);
+                // SAFETY: the entity was in this row (1), and its slot has just been vacated.
+                unsafe { self.remove_entity(entity, at) };
             }
         }
         self.cascading.clear();
@@ -595,21 +605,31 @@ impl Storage {
     }
 
     /// Removes all that is left of an entity whose slot was just vacated.
+    ///
+    /// # Safety
+    ///
+    /// As for [`remove_row`](Self::remove_row).
     #[inline(always)]
-    fn remove_entity(&mut self, entity: Entity, at: Location) {
+    unsafe fn remove_entity(&mut self, entity: Entity, at: Location) {
         let may_have_sparse = self.detach(at);
         let table = &self.tables.list[at.table];
-        if may_have_sparse | table.needs_drop | table.has_toggles {
-            self.drop_values(entity, at.table, at.row);
-        } else {
-            // SAFETY: the entity was in this row (1), and its slot has just been vacated.
-            unsafe { self.remove_row(entity, at) };
+        // SAFETY: `detach` moves no row, so the entity is still in this one, with a vacant slot.
+        unsafe {
+            if may_have_sparse | table.needs_drop | table.has_toggles {
+                self.drop_values(entity, at.table, at.row);
+            } else {
+                self.remove_row(entity, at);
+            }
         }
     }
 
     /// Removes the row of an entity that is detached, and disposes of its values.
+    ///
+    /// # Safety
+    ///
+    /// As for [`remove_row`](Self::remove_row).
     #[inline(never)]
-    fn drop_values(&mut self, entity: Entity, table: usize, row: usize) {
+    unsafe fn drop_values(&mut self, entity: Entity, table: usize, row: usize) {
         let at = Location { index: entity.index(), table, row };
         for column in &self.tables.list[table].columns {
             let store = &mut self.stores[column.component];

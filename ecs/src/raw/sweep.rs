@@ -342,7 +342,7 @@ fn all_lanes<'w, Q: QueryData, V: Visit<Q>>(
 ///
 /// As for the methods of [`QueryData`].
 #[inline(always)]
-pub(super) unsafe fn visit_alone<Q: QueryData, V: Visit<Q>>(
+unsafe fn visit_alone<Q: QueryData, V: Visit<Q>>(
     storage: &Storage,
     cursor: Q::Cursor,
     at: Location,
@@ -358,23 +358,6 @@ pub(super) unsafe fn visit_alone<Q: QueryData, V: Visit<Q>>(
         )
     };
     visit.finish_row(outcome, &at.index);
-}
-
-/// Passes one entity's terms to `visit`.
-///
-/// # Safety
-///
-/// As for [`sweep`], and the entity has what `Q` needs.
-#[inline(always)]
-pub(super) unsafe fn visit_one<Q: QueryData, R>(
-    storage: &Storage,
-    matcher: Q::Matcher,
-    at: Location,
-    visit: impl FnOnce(Q::Arg<'_>) -> R,
-) -> R {
-    let cursor = Q::cursor(matcher, storage, at.table);
-    // SAFETY: the cursor is for the entity's table, and the entity matches and may be borrowed.
-    unsafe { visit_row::<Q, R>(cursor, Row::at(storage, at), visit) }
 }
 
 /// Visits a block in which only some rows may match.
@@ -439,7 +422,7 @@ pub(super) unsafe fn sweep_world<Q: QueryData, V: Visit<Q>>(
     // SAFETY: the contract of `sweep` holds, and the settings choose the tuned kernel only on a
     // processor that has its instructions.
     unsafe {
-        if const { gains_from_tuning::<Q>() } && core.settings.tuned() {
+        if const { gains_from_tuning::<Q>() } && core.tuned() {
             sweep_with::tuned::<Q, V>(&core.storage, matcher, bounds, visit);
         } else {
             sweep_with::portable::<Q, V>(&core.storage, matcher, bounds, visit);

@@ -55,7 +55,9 @@ pub struct World<S: Schema> {
 /// The part of a world whose type doesn't depend on the schema.
 pub struct Core {
     pub(super) storage: Storage,
-    pub(super) settings: Settings,
+    pub(super) threading: Threading,
+    /// Whether to run the tuned kernels. It is only ever true on a processor with AVX2 and FMA.
+    tuned: bool,
     pub(super) state: WorldState,
     pub(super) rules: Rules,
 }
@@ -69,7 +71,8 @@ impl Core {
     fn new<S: Schema>(loaded: Option<LoadedStorage>) -> Self {
         Self {
             storage: loaded.map_or_else(|| Storage::new(&mut components::<S>()), |it| it.0),
-            settings: Settings::new(),
+            threading: Threading::Auto,
+            tuned: has_avx2(),
             state: WorldState::default(),
             rules: Rules::new(S::RULES),
         }
@@ -85,10 +88,7 @@ impl Core {
         &self.state
     }
 
-    #[inline(always)]
-    pub(crate) fn settings(&self) -> &Settings {
-        &self.settings
-    }
+    getters!(threading: Threading, tuned: bool);
 }
 
 impl<S: Schema> World<S> {
@@ -97,7 +97,8 @@ impl<S: Schema> World<S> {
         &self.core.storage
     }
 
-    /// No invariant depends on the allocator, as occupying a slot checks that it is vacant.
+    /// No invariant depends on the allocator: occupying a slot checks that it is vacant, and a batch
+    /// checks its count of handles.
     #[inline(always)]
     pub(crate) fn allocator_mut(&mut self) -> &mut Allocator {
         self.core.storage.allocator.get_mut()
@@ -117,8 +118,14 @@ impl<S: Schema> World<S> {
         &self.core.rules
     }
 
-    pub(crate) fn settings_mut(&mut self) -> &mut Settings {
-        &mut self.core.settings
+    /// Chooses when systems and [`par_for_each`](crate::Query::par_for_each) use other threads.
+    pub fn set_threading(&mut self, threading: Threading) {
+        self.core.threading = threading;
+    }
+
+    /// Chooses the instructions that systems and [`for_each`](crate::Query::for_each) run on.
+    pub fn set_kernel(&mut self, kernel: Kernel) {
+        self.core.tuned = kernel == Kernel::Auto && has_avx2();
     }
 
     /// Despawns an entity, and says whether it was alive.
@@ -150,10 +157,7 @@ impl<S: Schema> World<S> {
         source: Entity,
         target: Option<Entity>,
     ) -> Result<(), Error> {
-        match target {
-            Some(target) => self.core.storage.unlink(relation, source, target),
-            None => self.core.storage.unlink_all(relation, source),
-        }
+        self.core.storage.unlink(relation, source, target)
     }
 
     pub(crate) fn shrink_storage(&mut self) {
@@ -185,11 +189,12 @@ impl<S: Schema> World<S> {
     /// A world with the members, the settings and the clock of this one.
     pub(crate) fn with_cloned_members(&self) -> Self {
         let mut core = Core::new::<S>(None);
-        core.settings = self.core.settings;
+        (core.threading, core.tuned) = (self.core.threading, self.core.tuned);
         core.state.timeline = self.core.state.timeline.sharing_clock();
         let mut world = Self { core, resources: S::Resources::default() };
-        // This gives each resource that isn't external its value (2).
         world.clone_members_from(self);
+        // The cloners have filled the cells, but invariant 2 must not rest on them.
+        S::fill_all(&mut world.resources);
         world
     }
 
@@ -423,39 +428,6 @@ pub enum Kernel {
     Auto,
     /// Only what the program was compiled for.
     Portable,
-}
-
-/// Choices that change how fast a world runs, and never its state.
-#[derive(Clone, Copy)]
-pub struct Settings {
-    pub(super) threading: Threading,
-    /// Only ever true on a processor with AVX2 and FMA.
-    avx2: bool,
-}
-
-impl Settings {
-    pub fn new() -> Self {
-        Self { threading: Threading::Auto, avx2: has_avx2() }
-    }
-
-    #[inline(always)]
-    pub fn threading(&self) -> Threading {
-        self.threading
-    }
-
-    pub fn set_threading(&mut self, threading: Threading) {
-        self.threading = threading;
-    }
-
-    pub fn set_kernel(&mut self, kernel: Kernel) {
-        self.avx2 = kernel == Kernel::Auto && has_avx2();
-    }
-
-    /// Whether to run the kernels that were built for AVX2.
-    #[inline(always)]
-    pub fn tuned(&self) -> bool {
-        self.avx2
-    }
 }
 
 fn has_avx2() -> bool {

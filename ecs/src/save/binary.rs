@@ -77,7 +77,7 @@ fn estimate_size(storage: &Storage, catalogue: &Catalogue) -> usize {
         let holders: usize = storage.columns_of(entry.index).map(|(_, rows)| rows.len()).sum();
         holders * storage.store(entry.index).info().row_bytes.min(256)
     });
-    let least = NAMES + values.sum::<usize>() + storage.slots().slots.len();
+    let least = NAMES + values.sum::<usize>() + storage.slots().count();
     least + least / 8
 }
 

@@ -323,7 +323,7 @@ impl StageExecutor for Executor {
             plan.cache_generations(segment.clone());
         }
         let world = plan.world();
-        let (threading, entities) = (world.settings().threading(), world.storage().slots().live());
+        let (threading, entities) = (world.threading(), world.storage().slots().live());
         let mode = match threading {
             _ if !AVAILABLE => ExecutionMode::Alone,
             Threading::Single => ExecutionMode::Alone,

@@ -22,8 +22,7 @@ pub use resources::ResourceValues;
 pub use tree::{Children, WithChildren};
 
 use crate::entity::Entity;
-use crate::raw::{Kernel, Schema, World};
-use crate::threads::Threading;
+use crate::raw::{Schema, World};
 
 impl<S: Schema> World<S> {
     /// The number of entities.
@@ -42,11 +41,6 @@ impl<S: Schema> World<S> {
         self.storage().slots().find(entity).is_some()
     }
 
-    /// Chooses when systems and [`par_for_each`](crate::Query::par_for_each) use other threads.
-    pub fn set_threading(&mut self, threading: Threading) {
-        self.settings_mut().set_threading(threading);
-    }
-
     /// Supplies the clock behind [`Time`](crate::Time), timers, rates and budgets: a function
     /// that tells the time since any fixed moment.
     ///
@@ -54,11 +48,6 @@ impl<S: Schema> World<S> {
     /// browser, it stands still. A clock that goes back counts as having stood still.
     pub fn set_clock(&mut self, clock: impl Fn() -> Duration + Send + Sync + 'static) {
         self.state_mut().timeline.set_clock(Arc::new(clock));
-    }
-
-    /// Chooses the instructions that systems and [`for_each`](crate::Query::for_each) run on.
-    pub fn set_kernel(&mut self, kernel: Kernel) {
-        self.settings_mut().set_kernel(kernel);
     }
 }
 

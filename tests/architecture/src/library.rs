@@ -12,7 +12,6 @@ use crate::{imports, names, sealing};
 const CORE: &[&str] = &[
     "entity",
     "error",
-    "facts",
     "time",
     "threads",
     "collections",

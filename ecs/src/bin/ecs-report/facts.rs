@@ -1,4 +1,4 @@
-//! The records that the library leaves in a binary. `ecs/src/facts.rs` writes them.
+//! The records that the library leaves in a binary. `ecs/src/inspect/facts` writes them.
 
 use std::collections::HashMap;
 

@@ -53,8 +53,11 @@ pub fn judge_all(
 }
 
 fn check_optimised(binary: &Binary<'_>) -> Result<(), Unreadable> {
-    let mut references =
-        binary.functions.iter().filter(|it| it.name == "ecs::facts::reference_loop").peekable();
+    let mut references = binary
+        .functions
+        .iter()
+        .filter(|it| it.name == "ecs::inspect::facts::reference_loop")
+        .peekable();
     references.peek().ok_or(Unreadable::Stripped)?;
     let is_simd = |function| Findings::of_sweep(&FlowGraph::new(binary, function), &[]).is_simd();
     if references.any(is_simd) { Ok(()) } else { Err(Unreadable::NoVectoriser) }

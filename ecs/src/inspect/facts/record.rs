@@ -1,51 +1,9 @@
-//! Records in a release binary of what its machine code can't show, for `ecs-report` to read.
-//!
-//! A record is text: `MAGIC`, then fields that each start with `SEPARATOR`, then a zero byte. A
-//! record holds no pointer. The code that writes each kind of record lists its fields.
-//!
-//! A [`KeepAlive`] function keeps a record in the binary. Nothing calls the function, but the
-//! schedule's constant table points to it, so no linker drops it. rustc evaluates the record only
-//! when it generates the function's code, which `cargo check` and debug builds never do.
-
-#![forbid(unsafe_code)]
-
-use core::hint::black_box;
+//! Writing one record, at compile time.
 
 /// The digit is the version of the fields. `bin/ecs-report/facts.rs` reads them.
 const MAGIC: &[u8] = b"\x7fecs-facts/1";
 const SEPARATOR: u8 = 0x1f;
 const CAPACITY: usize = 4096;
-
-/// `ecs-report` reads neither WebAssembly nor firmware, where bytes are also scarcer.
-const HAS_READER: bool = cfg!(any(unix, windows)) && !cfg!(target_family = "wasm");
-
-/// A function that refers to a record, and is never called.
-pub type KeepAlive = fn();
-
-/// The function that this build keeps in place of `facts`, if the target has records.
-pub const fn in_release(facts: KeepAlive) -> Option<KeepAlive> {
-    match (HAS_READER, cfg!(debug_assertions)) {
-        (true, false) => Some(facts),
-        (true, true) => Some(debug_build),
-        (false, _) => None,
-    }
-}
-
-/// Stands in for every record of a debug build.
-fn debug_build() {
-    black_box(const { &FactRecord::new("debug").first::<32>() });
-}
-
-/// A loop that any build with the vectoriser on vectorises. If this one is scalar, `ecs-report`
-/// knows that the build's options are the cause. The function is generic so that it is compiled
-/// with the options of the crate that has the schedule.
-#[allow(clippy::extra_unused_type_parameters)]
-pub fn reference_loop<S>(values: &mut [u32]) {
-    for value in values {
-        // The constant keeps LLVM from merging this function with a user's.
-        *value ^= 0x0ec5_fac7;
-    }
-}
 
 /// A record that is being written. Fields that don't fit are left out.
 pub struct FactRecord {
@@ -90,7 +48,7 @@ impl FactRecord {
     }
 }
 
-/// The body of a [`KeepAlive`]. An array's length can't depend on a type parameter, so the record
+/// The body of a [`KeepAlive`](crate::meta::KeepAlive). An array's length can't depend on a type parameter, so the record
 /// takes the first of a few sizes that leaves room for its zero byte.
 macro_rules! embed {
     ($record:expr) => {
@@ -108,4 +66,4 @@ macro_rules! embed {
     };
 }
 
-pub(crate) use embed;
+pub(super) use embed;
