@@ -164,7 +164,7 @@ cases! {
         world.view_filtered::<&Health, " ["Mine" | "()"] ">().count();";
     parameter_by_hand_is_used: "E0080",
         "struct Mine;
-        impl SystemParam for Mine { type Item<'a> = Mine; type Data = (); type Input = (); type State = (); }
+        impl SystemParam for Mine { type Item<'a> = Mine; type Data = (); type Input = (); type State = (); type Kind = (); }
         #[system] fn take(_: " ["Mine" | "Time"] ") {}";
     schedule_runs_a_world_of_another_schema: "E0308",
         "#[derive(Schema)] #[schema(components(Undead, Health))] struct Other;
