@@ -76,6 +76,7 @@ macro_rules! lies {
         fn $name() {
             #[system]
             fn liar(lie: Lie<$declared, $real>) {
+                #[allow(unused_mut)]
                 let mut $item = lie.0;
                 $body;
             }
@@ -86,7 +87,7 @@ macro_rules! lies {
 
 lies! {
     a_true_declaration_passes: Writer, Writer, |query| query.for_each(|health| health.0 += 1);
-    a_query_that_only_reads_passes: Reader, Writer, |query| assert_eq!((&mut query).iter().count(), 2);
+    a_query_that_only_reads_passes: Reader, Writer, |query| assert_eq!(query.iter().map(|it| it.0).sum::<i32>(), 9);
 
     #[should_panic(expected = "undeclared borrow: one of [\"liar\"] writes Health")]
     a_write_in_a_kernel: Reader, Writer, |query| query.for_each(|health| health.0 += 1);

@@ -46,6 +46,6 @@ fn direct_calls_and_the_table_reach_the_same_states() {
         tick.set_profiling(run % 2 == 0);
         tick.run(&mut world).unwrap();
         let sums = std::mem::take(&mut world.resource_mut::<Sums>().0);
-        assert_eq!(sums, Vec::from_iter((1..=25).map(|step| step * run)));
+        assert_eq!(sums, (1..=25).map(|step| step * run).collect::<Vec<_>>());
     }
 }

@@ -113,7 +113,7 @@ pub(super) enum Phase {
     World(WorldPhase),
 }
 
-/// Takes the parameters of one system through one [`Phase`], one after another.
+/// Takes the parameters of one system through one phase, one after another.
 ///
 /// Invariant: the world's schema is `S`, no parameter of the system is fetched, and the holder may
 /// borrow as much of the world as the phase says.

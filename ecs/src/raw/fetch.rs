@@ -289,7 +289,7 @@ unsafe impl<C: Toggleable> QueryData for AnyState<'_, C> {
     type Item<'a> = AnyState<'a, C>;
     type Matcher = ComponentMatcher<C::Presence, PRESENT>;
     type Cursor = ColumnCursor;
-    fetch_as_item!();
+    fetch_as_item!(AnyState<'a, C>);
 
     #[inline(always)]
     fn cursor(matcher: Self::Matcher, storage: &Storage, table: usize) -> ColumnCursor {
@@ -312,7 +312,7 @@ unsafe impl<C: Toggleable, S: Has<C>> DataIn<S> for AnyState<'_, C> {
     const MATCHER: SealedMatcher<Self::Matcher> = SealedMatcher(ComponentMatcher::new(S::INDEX));
 }
 
-read_only_term!([C: Toggleable] AnyState<'_, C>);
+read_only_term!([C: Toggleable] AnyState<'_, C>, AnyState<'w, C>);
 
 /// A term that reads `Q` from the entity's target in the relation `R`, and derefs to that. It
 /// matches where there is a target, and that matches `Q` and the filter `F`. As a field of a
@@ -401,7 +401,7 @@ unsafe impl<R: SingleTarget, Q: ReadOnly, F: QueryFilter> QueryData for Related<
     type Item<'a> = Related<'a, R, Q, F>;
     type Matcher = RelatedMatcher<(Q::Matcher, F::Matcher)>;
     type Cursor = Self::Matcher;
-    fetch_as_item!();
+    fetch_as_item!(Related<'a, R, Q, F>);
     const SPLIT: bool = false;
 
     #[inline(always)]
@@ -437,4 +437,4 @@ where
         SealedMatcher(RelatedMatcher { relation: S::INDEX, target: (Q::MATCHER.0, F::MATCHER.0) });
 }
 
-read_only_term!([R: SingleTarget, Q: ReadOnly, F: QueryFilter] Related<'_, R, Q, F>);
+read_only_term!([R: SingleTarget, Q: ReadOnly, F: QueryFilter] Related<'_, R, Q, F>, Related<'w, R, Q, F>);

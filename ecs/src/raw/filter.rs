@@ -147,7 +147,7 @@ unsafe impl<F: QueryFilter> QueryData for Only<F> {
     type Item<'a> = ();
     type Matcher = F::Matcher;
     type Cursor = ();
-    fetch_as_item!();
+    fetch_as_item!(());
     const SPLIT: bool = false;
 
     #[inline(always)]

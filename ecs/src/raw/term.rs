@@ -29,8 +29,8 @@ use crate::meta::Access;
 /// | `&mut C` | has `C` | [`Mut<C>`](crate::Mut) | `&mut C` |
 /// | `Ref<C>`, `Mut<C>` | has `C` | that guard | that guard |
 /// | `Option<T>` | all | an `Option` of `T`'s | an `Option` of `T`'s |
-/// | [`AnyState<C>`] | has `C`, even disabled | `AnyState<C>` | `AnyState<C>` |
-/// | [`Related<R, Q>`] | its target matches `Q` | `Related<R, Q>` | `Related<R, Q>` |
+/// | [`AnyState<C>`](crate::AnyState) | has `C`, even disabled | `AnyState<C>` | `AnyState<C>` |
+/// | [`Related<R, Q>`](crate::Related) | its target matches `Q` | `Related<R, Q>` | `Related<R, Q>` |
 /// | a struct that [derives](macro@crate::QueryData) it | all its fields match | the struct | the struct |
 ///
 /// # Safety
@@ -113,8 +113,8 @@ pub unsafe trait QueryData {
 
 /// The items of [`QueryData`] for a term that gives a kernel what it gives an iterator.
 macro_rules! fetch_as_item {
-    () => {
-        type Arg<'a> = Self::Item<'a>;
+    ($item:ty) => {
+        type Arg<'a> = $item;
         type Loaded = ();
 
         #[inline(always)]
@@ -135,10 +135,10 @@ macro_rules! fetch_as_item {
 
 /// Implements the other traits of a term that only reads, and whose item is its own type.
 macro_rules! read_only_term {
-    ([$($generics:tt)*] $term:ty) => {
+    ([$($generics:tt)*] $term:ty, $view:ty) => {
         // SAFETY: the term only reads, so its item can be shared for as long as the world is.
         unsafe impl<$($generics)*> Viewable for $term {
-            type View<'w, 'q> = Self::Item<'w>;
+            type View<'w, 'q> = $view;
 
             #[inline(always)]
             unsafe fn view<'w, 'q>(cursor: Self::Cursor, row: Row<'_>) -> Self::View<'w, 'q> {
@@ -314,7 +314,7 @@ unsafe impl<S> DataIn<S> for Entity {
     const MATCHER: SealedMatcher<()> = SealedMatcher::NONE;
 }
 
-read_only_term!([] Entity);
+read_only_term!([] Entity, Self);
 
 /// The cursor of an optional term.
 #[derive(Clone, Copy)]
