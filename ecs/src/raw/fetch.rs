@@ -200,7 +200,11 @@ macro_rules! component_term {
                 // and the cursor, which holds the mark, are borrowed for `'a` too.
                 unsafe {
                     let $mark = Mark::Lane(&raw mut cursor.written, bit);
-                    let $at = cursor.borrow::<C>(row, $mutably);
+                    // One sample for each block keeps a debug build's kernel fast.
+                    if cfg!(debug_assertions) && bit == 1 {
+                        cursor.record_borrow(row.storage, row.index, $mutably);
+                    }
+                    let $at = cursor.address::<C>(row);
                     $fetched
                 }
             }

@@ -452,7 +452,8 @@ impl<'w, C: Component> StoreMut<'w, C> {
                 core::hint::cold_path();
                 *hints |= store.sparse_hint;
             }
-            (0, store.insert_sparse(at.index))
+            // SAFETY: the store is that of `C` (10), which is sparse.
+            (0, unsafe { store.insert_sparse(at.index) })
         } else {
             let held = from.is_some_and(|from| !store.column(from).is_null());
             // SAFETY: the table of `at` has a column of `C`.

@@ -33,6 +33,7 @@ mod rebuild;
 mod resource;
 mod scalars;
 mod schema;
+mod sparse;
 mod staging;
 mod state;
 mod storage;

@@ -264,7 +264,8 @@ impl StorageBuilder<'_> {
         for &member in members {
             let at = slots.find_index(member).expect("the entity is alive");
             tables.list[at.table].sparse_hints |= store.sparse_hint;
-            store.insert_sparse(member);
+            // SAFETY: the component was just checked to be sparse.
+            unsafe { store.insert_sparse(member) };
         }
     }
 

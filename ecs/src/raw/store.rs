@@ -13,7 +13,8 @@ use super::column::{Column, ComponentInfo, MoveRow, RetireRow, Tracker};
 use super::component::Component;
 use super::layout::ColumnLayout;
 use super::scalars::Address;
-use crate::collections::{BLOCK, BorrowLog, Dirty, Graph, SparseSet, ValueIndex};
+use super::sparse::SparseSet;
+use crate::collections::{BLOCK, BorrowLog, Dirty, Graph, ValueIndex};
 use crate::entity::Location;
 
 /// One component's columns, by table. A sparse component has just one, filed as table 0,
@@ -233,9 +234,14 @@ impl Store {
 
     /// Finds or adds an entity in a sparse component's set. It returns the column, the row, and
     /// whether the row holds a value. If it doesn't, the caller must write one.
-    #[inline]
-    pub(super) fn insert_sparse(&mut self, index: u32) -> (*mut u8, usize, bool) {
-        let column = self.column(0);
+    ///
+    /// # Safety
+    ///
+    /// The component is sparse.
+    #[inline(always)]
+    pub(super) unsafe fn insert_sparse(&mut self, index: u32) -> (*mut u8, usize, bool) {
+        // SAFETY: `new` gives every sparse store column 0.
+        let column = unsafe { self.column_of(0) };
         if let Some(row) = self.sparse.try_push(index) {
             return (column, row, false);
         }

@@ -1,19 +1,17 @@
 //! A set of entity indices, each of which has a row in a dense list.
+//!
+//! Invariant: the cell of each member holds one more than its row, and every other cell is zero.
 
 use alloc::vec::Vec;
-use core::mem;
 
-use super::capacity::allocated;
-use super::lanes::{first_if_consecutive, lanes_where};
-use super::paged::Paged;
+use crate::collections::{Paged, allocated, first_if_consecutive, lanes_where};
 
 /// The set's memory grows with its members rather than with the highest index. Only
 /// [`reserve`](Self::reserve) raises the capacity, so that the owner can keep a column as large.
 #[derive(Default)]
-pub struct SparseSet {
+pub(super) struct SparseSet {
     /// The member in each row.
     members: Vec<u32>,
-    /// One more than the row of each member, and zero for any other index.
     rows: Paged<u32>,
 }
 
@@ -48,7 +46,7 @@ impl SparseSet {
     }
 
     /// Adds an index in a new last row, unless the index is a member or the set must allocate.
-    #[inline]
+    #[inline(always)]
     pub fn try_push(&mut self, index: u32) -> Option<usize> {
         let (cell, row) = (self.rows.get_existing_mut(index)?, self.members.len());
         if *cell != 0 || row == self.members.capacity() {
@@ -82,15 +80,23 @@ impl SparseSet {
     }
 
     /// Removes a member, and returns its row and the last row. The last member fills the gap.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, index: u32) -> Option<(usize, usize)> {
-        let cell = mem::take(self.rows.get_existing_mut(index)?);
-        let (row, moved) = ((cell as usize).checked_sub(1)?, self.members.pop()?);
-        if let Some(gap) = self.members.get_mut(row) {
-            *gap = moved;
-            *self.rows.get_existing_mut(moved)? = cell;
+        let own = self.rows.position(index)?;
+        let cell = *self.rows.cells_mut().get(own)?;
+        let (row, last) = ((cell as usize).checked_sub(1)?, self.members.len().wrapping_sub(1));
+        // SAFETY: the index is a member, so `row` and `last` are rows. The last member's cell isn't
+        // zero, so it has a page. Bounds checks here would cost a removal a fifth of its time.
+        unsafe {
+            let moved = *self.members.get_unchecked(last);
+            let other = self.rows.position(moved).unwrap_unchecked();
+            let cells = self.rows.cells_mut();
+            *self.members.get_unchecked_mut(row) = moved;
+            self.members.set_len(last);
+            *cells.get_unchecked_mut(other) = cell;
+            *cells.get_unchecked_mut(own) = 0;
         }
-        Some((row, self.members.len()))
+        Some((row, last))
     }
 
     /// Removes every member, and keeps the memory.
