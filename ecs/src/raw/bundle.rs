@@ -329,7 +329,7 @@ impl<'a, 'v, S> Validation<'a, 'v, S> {
     #[inline(always)]
     pub(super) fn check_keys(&self) -> Result<(), Error> {
         let Some((component, holder)) = self.keys.clash else { return Ok(()) };
-        let component = self.storage.stores[component].info.display_name();
+        let component = self.storage.name_of(component);
         Err(Error::DuplicateKey { entity: self.keys.entity, component, holder })
     }
 

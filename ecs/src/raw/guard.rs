@@ -376,9 +376,9 @@ impl<'w, C: Component> StoreMut<'w, C> {
         storage.slots.find(entity).ok_or_else(|| storage.no_such_entity(entity, self.index))
     }
 
-    #[cold]
+    #[inline(always)]
     fn missing(storage: &Storage, entity: Entity, component: usize) -> Error {
-        Error::MissingComponent { entity, component: storage.store(component).info.display_name() }
+        Error::MissingComponent { entity, component: storage.name_of(component) }
     }
 
     #[inline]

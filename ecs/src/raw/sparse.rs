@@ -86,7 +86,7 @@ impl SparseSet {
         let cell = *self.rows.cells_mut().get(own)?;
         let (row, last) = ((cell as usize).checked_sub(1)?, self.members.len().wrapping_sub(1));
         // SAFETY: the index is a member, so `row` and `last` are rows. The last member's cell isn't
-        // zero, so it has a page. Bounds checks here would cost a removal a fifth of its time.
+        // zero, so it has a page.
         unsafe {
             let moved = *self.members.get_unchecked(last);
             let other = self.rows.position(moved).unwrap_unchecked();

@@ -352,10 +352,16 @@ impl Storage {
         tabled.chain([(0, store.sparse.members())]).filter(|(_, entities)| !entities.is_empty())
     }
 
-    /// The error for a call about a component that names a dead entity.
-    #[cold]
+    /// The error for a call about a component that names a dead entity. Only the name is a call, so
+    /// the optimiser sees that the result is an error, and keeps this path out of a caller's loop.
+    #[inline(always)]
     pub(super) fn no_such_entity(&self, entity: Entity, component: usize) -> Error {
-        Error::NoSuchEntity { entity, component: Some(self.stores[component].info.display_name()) }
+        Error::NoSuchEntity { entity, component: Some(self.name_of(component)) }
+    }
+
+    #[cold]
+    pub(super) fn name_of(&self, component: usize) -> &'static str {
+        self.stores[component].info.display_name()
     }
 
     /// Whether a component's rules would hold for the entity at `at`, or for a new one. `change`
@@ -399,7 +405,7 @@ impl Storage {
         source: Entity,
         target: Entity,
     ) -> Result<(), Error> {
-        let name = |storage: &Self| storage.stores[relation].info.display_name();
+        let name = |storage: &Self| storage.name_of(relation);
         let (Some(from), Some(to)) = (self.slots.find(source), self.slots.find(target)) else {
             let dead = if self.slots.find(source).is_none() { source } else { target };
             return Err(Error::DeadLink { relation: name(self), source, target, dead });
@@ -439,7 +445,7 @@ impl Storage {
         if to.is_some_and(|to| self.links_mut(relation).remove(from.index, to.index)) {
             return Ok(());
         }
-        let relation = self.stores[relation].info.display_name();
+        let relation = self.name_of(relation);
         Err(Error::NotLinked { relation, source, target })
     }
 
