@@ -10,6 +10,7 @@ mod graph;
 mod groups;
 mod lanes;
 mod paged;
+mod sparse;
 mod states;
 mod walk;
 
@@ -20,6 +21,7 @@ pub use dirty::Dirty;
 pub use graph::{End, Graph, Ring};
 pub use groups::ValueIndex;
 pub(crate) use lanes::set_bits;
-pub use lanes::{BLOCK, first_if_consecutive, lanes_between, lanes_where};
+pub use lanes::{BLOCK, lanes_between};
 pub use paged::Paged;
+pub use sparse::SparseSet;
 pub use states::States;

@@ -21,9 +21,8 @@ default_by_field!(Paged<T> { cells, directory });
 clone_by_field!(Paged<T> { cells, directory });
 
 impl<T: Default> Paged<T> {
-    /// Where an index is in [`cells_mut`](Self::cells_mut). With no page, that is out of bounds.
     #[inline]
-    pub fn position(&self, index: u32) -> Option<usize> {
+    fn position(&self, index: u32) -> Option<usize> {
         let page = *self.directory.get(index as usize / PAGE)? as usize;
         Some(page.wrapping_mul(PAGE) + index as usize % PAGE)
     }
@@ -67,11 +66,6 @@ impl<T: Default> Paged<T> {
     pub fn get_existing_mut(&mut self, index: u32) -> Option<&mut T> {
         let at = self.position(index)?;
         self.cells.get_mut(at)
-    }
-
-    #[inline]
-    pub fn cells_mut(&mut self) -> &mut [T] {
-        &mut self.cells
     }
 
     pub fn pages(&self) -> usize {

@@ -33,7 +33,6 @@ mod rebuild;
 mod resource;
 mod scalars;
 mod schema;
-mod sparse;
 mod staging;
 mod state;
 mod storage;

@@ -19,8 +19,8 @@ use alloc::vec::Vec;
 use core::cell::UnsafeCell;
 
 use super::column::ComponentInfo;
-use super::sparse::SparseSet;
 use super::store::{Store, Table, TableEdge, Tables};
+use crate::collections::SparseSet;
 use crate::collections::{BorrowLog, Channel, Dirty, End, Graph, ValueIndex, set_bits};
 use crate::entity::{Allocator, Entity, Location, Slots, Spawned};
 use crate::error::Error;

@@ -13,7 +13,7 @@ use super::column::{Column, ComponentInfo, MoveRow, RetireRow, Tracker};
 use super::component::Component;
 use super::layout::ColumnLayout;
 use super::scalars::Address;
-use super::sparse::SparseSet;
+use crate::collections::SparseSet;
 use crate::collections::{BLOCK, BorrowLog, Dirty, Graph, ValueIndex};
 use crate::entity::Location;
 

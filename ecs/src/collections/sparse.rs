@@ -1,17 +1,19 @@
 //! A set of entity indices, each of which has a row in a dense list.
-//!
-//! Invariant: the cell of each member holds one more than its row, and every other cell is zero.
 
 use alloc::vec::Vec;
+use core::mem;
 
-use crate::collections::{Paged, allocated, first_if_consecutive, lanes_where};
+use super::capacity::allocated;
+use super::lanes::{first_if_consecutive, lanes_where};
+use super::paged::Paged;
 
 /// The set's memory grows with its members rather than with the highest index. Only
 /// [`reserve`](Self::reserve) raises the capacity, so that the owner can keep a column as large.
 #[derive(Default)]
-pub(super) struct SparseSet {
+pub struct SparseSet {
     /// The member in each row.
     members: Vec<u32>,
+    /// One more than the row of each member, and zero for any other index.
     rows: Paged<u32>,
 }
 
@@ -82,21 +84,13 @@ impl SparseSet {
     /// Removes a member, and returns its row and the last row. The last member fills the gap.
     #[inline(always)]
     pub fn remove(&mut self, index: u32) -> Option<(usize, usize)> {
-        let own = self.rows.position(index)?;
-        let cell = *self.rows.cells_mut().get(own)?;
-        let (row, last) = ((cell as usize).checked_sub(1)?, self.members.len().wrapping_sub(1));
-        // SAFETY: the index is a member, so `row` and `last` are rows. The last member's cell isn't
-        // zero, so it has a page.
-        unsafe {
-            let moved = *self.members.get_unchecked(last);
-            let other = self.rows.position(moved).unwrap_unchecked();
-            let cells = self.rows.cells_mut();
-            *self.members.get_unchecked_mut(row) = moved;
-            self.members.set_len(last);
-            *cells.get_unchecked_mut(other) = cell;
-            *cells.get_unchecked_mut(own) = 0;
+        let cell = mem::take(self.rows.get_existing_mut(index)?);
+        let (row, moved) = ((cell as usize).checked_sub(1)?, self.members.pop()?);
+        if let Some(gap) = self.members.get_mut(row) {
+            *gap = moved;
+            *self.rows.get_existing_mut(moved)? = cell;
         }
-        Some((row, last))
+        Some((row, self.members.len()))
     }
 
     /// Removes every member, and keeps the memory.
