@@ -45,8 +45,7 @@ pub(super) fn after(systems: impl Systems, storage: &Storage) {
             if !systems.clone().any(|system| declares(system, storage, (member, entity, write))) {
                 let names = Vec::from_iter(systems.clone().map(|system| system.declaration.name));
                 let mode = if write { "writes" } else { "reads" };
-                let what =
-                    entity.map_or("a resource", |_| storage.stores[member].info.display_name());
+                let what = entity.map_or("a resource", |_| storage.name_of(member));
                 panic!("undeclared borrow: one of {names:?} {mode} {what}");
             }
         });

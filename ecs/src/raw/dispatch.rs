@@ -345,7 +345,6 @@ impl<'a> BoundStep<'a> {
         expected: Option<Nanos>,
         visit: &(impl Fn(Tile<'_>) + Shareable),
     ) -> Nanos {
-        self.assert_ready();
         let (steps, storage) = (self.steps, &self.world().storage);
         assert!(steps.iter().all(|step| step.system.spreads()));
         let candidates =

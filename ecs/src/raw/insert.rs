@@ -261,7 +261,7 @@ impl<S: Schema> World<S> {
             let mut first = None;
             B::CONTENTS
                 .for_each(&mut values.options(world), &mut |it, _| first = first.or(Some(it)));
-            let component = first.map(|first| world.storage().store(first).info.display_name());
+            let component = first.map(|first| world.storage().name_of(first));
             Error::NoSuchEntity { entity, component }
         })
     }

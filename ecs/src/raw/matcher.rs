@@ -428,7 +428,7 @@ pub fn first_missing(condition: &Access, storage: &Storage, at: Location) -> Opt
             clauses.iter().find_map(|clause| first_missing(clause, storage, at))
         }
         Access::Component { member, states: ENABLED, .. } if !holds(condition, storage, at) => {
-            Some(storage.stores[member.index()].info.display_name())
+            Some(storage.name_of(member.index()))
         }
         _ => None,
     }

@@ -379,7 +379,7 @@ impl Storage {
         let present = |index| change(index).or_else(|| stores[index].state(at?)).unwrap_or(false);
         let Some(rule) = rules.first_broken(component, present) else { return Ok(()) };
         let [component, other] =
-            [rule.subject, rule.other].map(|member| stores[member.index()].info.display_name());
+            [rule.subject, rule.other].map(|member| self.name_of(member.index()));
         Err(if rule.requires {
             Error::Requires { entity, component, required: other }
         } else {
