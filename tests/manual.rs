@@ -21,6 +21,12 @@ mod reacting {}
 #[doc = include_str!("../docs/schedules.md")]
 mod schedules {}
 
+#[doc = include_str!("../docs/simulations.md")]
+mod simulations {}
+
+#[doc = include_str!("../docs/space.md")]
+mod space {}
+
 #[doc = include_str!("../docs/systems.md")]
 mod systems {}
 

@@ -10,7 +10,8 @@
 //! Declare [components](macro@Component) and [resources](macro@Resource), list them in a
 //! [schema](macro@Schema), and make a [`World`] of it. Write [systems](macro@system) as
 //! functions, and list those in a [`schedule!`]. To touch only what has happened, read
-//! [`Changes`] and [events](macro@Event).
+//! [`Changes`] and [events](macro@Event). For simulations there are [`math`], [`Random`], [`Reduce`]
+//! and [`space`].
 //!
 //! ```
 //! use ecs::prelude::*;
@@ -49,6 +50,7 @@
 //! | `serde` | no | saves, checksums and scenes (the module `save`), and templates (`template`) |
 //! | `sqlite` | no | worlds and templates in a database (`sqlite`) |
 //! | `mpi` | no | one simulation over many machines (`mpi`) |
+//! | `rand_core` | no | `rand_core` 0.10's `Rng` for [`Random`], so that `rand`'s distributions work |
 //! | `tracing` | no | a span for each tick, stage and system |
 //! | `report` | no | the program `ecs-report`, which says which systems of a binary run as SIMD |
 //!
@@ -56,8 +58,8 @@
 //!
 //! A program written against one release works with every later one, and a save keeps opening.
 //! That leaves out what these docs hide, and hand-written impls of the traits that a derive or
-//! `#[system]` implements. The feature `glam` means glam 0.34 for good; a later glam will have a
-//! feature of its own.
+//! `#[system]` implements. The features `glam` and `rand_core` mean glam 0.34 and rand_core 0.10
+//! for good; a later version will have a feature of its own.
 
 #![no_std]
 // Saves and templates are the only users of some of the core's functions.
@@ -209,6 +211,12 @@ mod system;
 
 mod schedule;
 
+pub mod math;
+
+mod random;
+
+pub mod space;
+
 #[cfg(feature = "serde")]
 mod encoding;
 #[cfg(feature = "serde")]
@@ -240,6 +248,7 @@ pub use macros::{
     Bundle, Component, Event, QueryData, Relation, Resource, Schema, Split, SystemParam, condition,
     system,
 };
+pub use random::{Random, SampleRange, Seed, Shuffled};
 pub use raw::{
     Acyclic, Added, AnyState, BlockData, Blocks, BlocksMut, Bundle, BundleOf, CallableIn, Changed,
     Component, DataIn, Disabled, Entities, External, FieldValues, FilterIn, Has, HasEvent,
@@ -254,8 +263,8 @@ pub use raw::{Xy, Xyz, Xyzw};
 pub use schedule::Pacer;
 pub use schedule::{Schedule, Stage};
 pub use system::{
-    Change, Changes, Despawn, EventReader, EventWriter, In, Insert, Link, Local, Remove, Restored,
-    Spawn, Toggle,
+    Change, Changes, Combine, Despawn, EventReader, EventWriter, In, Insert, Link, Local, Reduce,
+    Remove, Restored, Spawn, SpawnDetached, Toggle,
 };
 pub use threads::Threading;
 pub use time::Time;

@@ -3,13 +3,9 @@
 //! The checksum at the end is the same for any number of threads, and in `examples/web` and
 //! `examples/bare_metal`, which fly the same flock.
 
-extern crate alloc;
-
 #[path = "../common/cli.rs"]
 mod cli;
 mod flock;
-#[path = "../common/random.rs"]
-mod random;
 mod simulation;
 #[cfg(test)]
 mod tests;

@@ -1,11 +1,12 @@
 //! A world with nothing in it but the flock, and its schedule.
 
 use ecs::prelude::*;
+use ecs::space::Space;
 
-use crate::flock::{self, Boids, Flocking, Grid, Sky};
+use crate::flock::{self, Boids, Flocking, Position, Sky};
 
 #[derive(Schema)]
-#[schema(include(Boids))]
+#[schema(include(Boids), resources(Space<Position>))]
 pub struct Aviary;
 
 schedule! {
@@ -24,7 +25,7 @@ impl Simulation {
     pub fn new(boids: usize, seed: u64) -> Self {
         let sky = Sky::holding(boids);
         let flock = flock::scattered(sky.size, seed).take(boids);
-        let mut world = World::with_resources((Grid::covering(sky.size), sky));
+        let mut world = World::with_resources((sky.space(), sky));
         world.spawn_batch(flock);
         Self { world, tick: Tick::new() }
     }

@@ -3,24 +3,23 @@
 use std::thread::sleep;
 use std::time::Duration;
 
-use ecs::{Entity, Inbox, InboxError};
+use ecs::{Entity, Inbox, InboxError, Random};
 
 use crate::dashboard::Message;
-use crate::random::Random;
 
-const MESSAGES_PER_RETIREMENT: u64 = 20;
+const RETIREMENT_CHANCE: f32 = 0.05;
 const BURST: u64 = 50;
 const PAUSE: Duration = Duration::from_millis(2);
 
 /// Messages about random sensors, until all have been retired.
 pub fn messages(mut sensors: Vec<Entity>, seed: u64) -> impl Iterator<Item = Message> {
-    let mut random = Random(seed);
+    let mut random = Random::new(seed);
     std::iter::from_fn(move || {
-        let at = random.bits().checked_rem(sensors.len() as u64)? as usize;
-        Some(if random.bits().is_multiple_of(MESSAGES_PER_RETIREMENT) {
+        let at = random.range(0..=sensors.len().checked_sub(1)?);
+        Some(if random.chance(RETIREMENT_CHANCE) {
             Message::Retire(sensors.swap_remove(at))
         } else {
-            Message::Reading(sensors[at], random.between(0.0, 1.0))
+            Message::Reading(sensors[at], random.f32())
         })
     })
 }

@@ -8,9 +8,6 @@
 mod cli;
 mod dashboard;
 mod feed;
-#[path = "../common/random.rs"]
-#[expect(dead_code, reason = "sensors need no random points")]
-mod random;
 mod renderer;
 #[cfg(test)]
 mod tests;

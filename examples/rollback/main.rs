@@ -7,9 +7,6 @@
 mod cli;
 mod duel;
 mod peer;
-#[allow(dead_code, reason = "it needs only whole numbers")]
-#[path = "../common/random.rs"]
-mod random;
 #[cfg(test)]
 mod tests;
 
@@ -18,8 +15,8 @@ use std::process::ExitCode;
 
 use cli::{Flag, Outcome};
 use duel::Input;
+use ecs::Random;
 use peer::{MOST_LAG, Message, Peer};
-use random::Random;
 
 const FLAGS: [Flag; 3] = [
     Flag { name: "--frames", help: "how long to play", default: 600, range: 1..=1_000_000 },
@@ -42,7 +39,7 @@ fn main() -> ExitCode {
 }
 
 fn report([frames, lag, seed]: [u64; 3]) -> Outcome {
-    let mut random = Random(seed);
+    let mut random = Random::new(seed);
     let peers = play(&script(frames as usize, &mut random), lag, &mut random)?;
     let checksums = [peers[0].world.checksum()?, peers[1].world.checksum()?];
     for (player, (peer, checksum)) in peers.iter().zip(checksums).enumerate() {
@@ -59,8 +56,8 @@ fn report([frames, lag, seed]: [u64; 3]) -> Outcome {
 fn script(frames: usize, random: &mut Random) -> Vec<[Input; 2]> {
     let mut held = [Input::default(); 2];
     let press = |_| {
-        if let Some(input) = held.get_mut((random.bits() % 12) as usize) {
-            *input = Input { steer: (random.bits() % 3) as i32 - 1, fire: random.bits() % 2 == 1 };
+        if let Some(input) = held.get_mut(random.range(0..12_usize)) {
+            *input = Input { steer: random.range(-1..=1), fire: random.chance(0.5) };
         }
         held
     };
@@ -75,7 +72,7 @@ fn play(script: &[[Input; 2]], lag: u64, random: &mut Random) -> Result<[Peer; 2
         for (player, &input) in inputs.iter().enumerate() {
             let message = Message { frame, player, input };
             peers[player].hear(message);
-            in_flight.push((frame + (random.bits() % (lag + 1)) as usize, message));
+            in_flight.push((frame + random.range(0..=lag) as usize, message));
         }
         for (_, message) in in_flight.extract_if(.., |(due, _)| *due == frame) {
             peers[1 - message.player].hear(message);

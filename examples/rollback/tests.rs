@@ -3,7 +3,7 @@ use super::*;
 #[test]
 fn at_any_lag_both_peers_end_as_a_game_with_no_network_does() {
     for (seed, lag) in [0, 1, 6, MOST_LAG as u64].into_iter().enumerate() {
-        let mut random = Random(seed as u64);
+        let mut random = Random::new(seed as u64);
         let script = script(300, &mut random);
         let (mut world, mut tick) = (duel::start(), duel::Tick::new());
         for &inputs in &script {

@@ -4,19 +4,20 @@ use std::f32::consts::PI;
 use std::fmt;
 
 use ecs::prelude::*;
+use ecs::space::Space;
+use ecs::{Random, Seed};
 use glam::Vec2;
 
 use crate::components::*;
-use crate::random::Random;
 use crate::systems::{aim, drive, expire, fire, grip, hit, travel, wreck};
 
 const TREES: usize = 24;
 
 #[derive(Schema)]
 #[schema(
-    components(Transform, Motion, Tracks, Hull, Turret, Waypoint, Dice),
+    components(Transform, Motion, Tracks, Hull, Turret, Waypoint),
     components(Bullet, Lifetime, Tree, Blast, Wreck),
-    resources(Tally)
+    resources(Tally, Seed, Space<Transform>)
 )]
 pub struct TinyTanks;
 
@@ -37,17 +38,17 @@ pub struct Battle {
 impl Battle {
     /// Red lines up in the west and Blue in the east, with a wood between them.
     pub fn new(tanks: usize, seed: u64) -> Self {
-        let mut random = Random(seed);
-        let mut world = World::new();
+        let mut random = Random::new(seed);
+        let mut world = World::with_resources((Seed(seed), Space::<Transform>::unbounded()));
         world.spawn_batch((0..TREES).map(|_| {
-            let position = random.point(FIELD * Vec2::new(0.2, 0.0), FIELD * Vec2::new(0.8, 1.0));
+            let position = random_point(&mut random, Vec2::new(0.2, 0.0));
             (Transform { position, heading: 0.0 }, Tree)
         }));
         let sides = [(Team::Red, 3.0, 0.0), (Team::Blue, FIELD.x - 3.0, PI)];
         world.spawn_batch((0..tanks).map(|n| {
             let (team, x, heading) = sides[n % 2];
             let position = Vec2::new(x, FIELD.y * (n as f32 + 0.5) / tanks as f32);
-            Tank::new(team, Transform { position, heading }, random.bits())
+            Tank::new(team, Transform { position, heading })
         }));
         Self { world, ticks: 0, tick: Tick::new() }
     }

@@ -1,12 +1,17 @@
 //! What things are made of. Distances are in columns, angles in radians and times in ticks.
 
 use ecs::prelude::*;
+use ecs::space::InSpace;
+use ecs::{Combine, Random};
 use glam::Vec2;
-
-use crate::random::Random;
 
 /// The size of the battlefield.
 pub const FIELD: Vec2 = Vec2::new(76.0, 36.0);
+
+/// A point of the battlefield that is at least this share of its size from the edges.
+pub fn random_point(random: &mut Random, margin: Vec2) -> Vec2 {
+    FIELD * Vec2::from(margin.to_array().map(|margin| random.range(margin..1.0 - margin)))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Team {
@@ -19,6 +24,14 @@ pub enum Team {
 pub struct Transform {
     pub position: Vec2,
     pub heading: f32,
+}
+
+impl InSpace for Transform {
+    type Vector = Vec2;
+
+    fn position(&self) -> Vec2 {
+        self.position
+    }
 }
 
 #[derive(Component, Clone, Copy, Default)]
@@ -34,7 +47,7 @@ pub struct Tracks {
     pub right: f32,
 }
 
-#[derive(Component)]
+#[derive(Component, Clone, Copy)]
 pub struct Hull {
     pub team: Team,
     pub armour: u32,
@@ -52,10 +65,6 @@ pub struct Turret {
 /// Where a tank is driving to.
 #[derive(Component)]
 pub struct Waypoint(pub Vec2);
-
-/// Each entity rolls its own dice, so no roll depends on which thread got there first.
-#[derive(Component)]
-pub struct Dice(pub Random);
 
 #[derive(Component)]
 pub struct Bullet {
@@ -81,6 +90,12 @@ pub struct Tally {
     pub hits: u64,
 }
 
+impl Combine for Tally {
+    fn combine(&mut self, other: Self) {
+        (self.shots, self.hits) = (self.shots + other.shots, self.hits + other.hits);
+    }
+}
+
 #[derive(Bundle)]
 pub struct Tank {
     transform: Transform,
@@ -89,11 +104,10 @@ pub struct Tank {
     tracks: Tracks,
     turret: Turret,
     waypoint: Waypoint,
-    dice: Dice,
 }
 
 impl Tank {
-    pub fn new(team: Team, transform: Transform, seed: u64) -> Self {
+    pub fn new(team: Team, transform: Transform) -> Self {
         Self {
             transform,
             motion: Motion::default(),
@@ -101,7 +115,6 @@ impl Tank {
             tracks: Tracks::default(),
             turret: Turret { angle: transform.heading, reload: 0, on_target: false },
             waypoint: Waypoint(transform.position),
-            dice: Dice(Random(seed)),
         }
     }
 }
@@ -112,19 +125,17 @@ pub struct Shot {
     motion: Motion,
     bullet: Bullet,
     lifetime: Lifetime,
-    dice: Dice,
 }
 
 impl Shot {
     pub const RANGE: f32 = 28.0;
 
-    pub fn new(team: Team, transform: Transform, seed: u64) -> Self {
+    pub fn new(team: Team, transform: Transform) -> Self {
         Self {
             transform,
             motion: Motion { speed: 1.0, turn: 0.0 },
             bullet: Bullet { team },
             lifetime: Lifetime(Self::RANGE as u32),
-            dice: Dice(Random(seed)),
         }
     }
 }

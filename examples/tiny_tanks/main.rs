@@ -7,8 +7,6 @@ mod battle;
 #[path = "../common/cli.rs"]
 mod cli;
 mod components;
-#[path = "../common/random.rs"]
-mod random;
 mod screen;
 mod systems;
 #[cfg(test)]

@@ -1,8 +1,10 @@
 //! The rules. A system runs for each entity that has the components that it asks for.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::PI;
 
 use ecs::prelude::*;
+use ecs::space::Neighbours;
+use ecs::{Random, Reduce, SpawnDetached, math};
 use glam::Vec2;
 
 use crate::components::*;
@@ -16,15 +18,16 @@ const HIT_RADIUS: f32 = 1.5;
 const TURRET_LOSS_CHANCE: f32 = 0.12;
 
 /// The shortest turn from `angle` to the direction of `offset`.
+#[inline]
 fn turn_towards(angle: f32, offset: Vec2) -> f32 {
-    (offset.to_angle() - angle + PI).rem_euclid(TAU) - PI
+    math::wrap(math::atan2(offset.y, offset.x) - angle, -PI..PI)
 }
 
 /// Drives from one random waypoint to the next.
 #[system]
-pub fn drive(tracks: &mut Tracks, waypoint: &mut Waypoint, dice: &mut Dice, at: &Transform) {
+pub fn drive(tracks: &mut Tracks, waypoint: &mut Waypoint, at: &Transform, mut random: Random) {
     if at.position.distance(waypoint.0) < 2.0 {
-        waypoint.0 = dice.0.point(FIELD * 0.1, FIELD * 0.9);
+        waypoint.0 = random_point(&mut random, Vec2::splat(0.1));
     }
     // In a sharp turn the inner track runs backwards, and the tank pivots on the spot.
     let turn = turn_towards(at.heading, waypoint.0 - at.position);
@@ -42,20 +45,20 @@ pub fn grip(motion: &mut Motion, tracks: &Tracks) {
 #[system(after = grip)]
 pub fn travel(at: &mut Transform, motion: &Motion) {
     at.heading += motion.turn;
-    at.position += Vec2::from_angle(at.heading) * motion.speed;
+    let (sin, cos) = math::sin_cos(at.heading);
+    at.position += Vec2::new(cos, sin) * motion.speed;
 }
 
 /// Turns the turret towards the nearest enemy.
 #[system]
-pub fn aim(turret: &mut Turret, at: &Transform, hull: &Hull, tanks: Query<(&Transform, &Hull)>) {
+pub fn aim(turret: &mut Turret, at: &Transform, hull: &Hull, tanks: Neighbours<Transform, Hull>) {
     let nearest = tanks
-        .iter()
-        .filter(|(_, other)| other.team != hull.team)
-        .map(|(enemy, _)| enemy.position - at.position)
-        .min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        .within(at.position, f32::INFINITY)
+        .filter(|other| other.data.team != hull.team)
+        .min_by(|a, b| a.distance_squared.total_cmp(&b.distance_squared));
 
     turret.on_target = false;
-    if let Some(offset) = nearest {
+    if let Some(offset) = nearest.map(|enemy| enemy.offset) {
         let turn = turn_towards(turret.angle, offset);
         turret.angle += turn.clamp(-TURRET_SPEED, TURRET_SPEED);
         turret.on_target = turn.abs() < TURRET_SPEED && offset.length() < Shot::RANGE;
@@ -65,25 +68,25 @@ pub fn aim(turret: &mut Turret, at: &Transform, hull: &Hull, tanks: Query<(&Tran
 #[system(after = aim)]
 pub fn fire(
     turret: &mut Turret,
-    dice: &mut Dice,
     at: &Transform,
     hull: &Hull,
-    mut shots: Spawn<Shot>,
-    mut tally: ResMut<Tally>,
+    mut random: Random,
+    mut shots: SpawnDetached<Shot>,
+    mut tally: Reduce<Tally>,
 ) {
     turret.reload = turret.reload.saturating_sub(1);
     if turret.reload == 0 && turret.on_target {
-        let heading = turret.angle + dice.0.between(-SCATTER, SCATTER);
-        shots.spawn(Shot::new(hull.team, Transform { heading, ..*at }, dice.0.bits()));
+        let heading = turret.angle + random.range(-SCATTER..SCATTER);
+        shots.spawn(Shot::new(hull.team, Transform { heading, ..*at }));
         turret.reload = RELOAD_TICKS;
-        tally.shots += 1;
+        tally.update(|tally| tally.shots += 1);
     }
 }
 
 /// All that a bullet can run into, and do to it.
 #[derive(SystemParam)]
 pub struct Targets<'a> {
-    trees: Query<'a, &'static Transform, With<Tree>>,
+    trees: Neighbours<'a, Transform, (), With<Tree>>,
     tanks: Query<'a, (Entity, &'static Transform, &'static mut Hull)>,
     turrets: Toggle<'a, Turret>,
     blasts: Spawn<'a, (Transform, Blast, Lifetime)>,
@@ -95,7 +98,7 @@ pub fn hit(
     me: Entity,
     bullet: &Bullet,
     at: &Transform,
-    dice: &mut Dice,
+    mut random: Random,
     mut targets: Targets,
     mut spent: Despawn,
 ) {
@@ -105,13 +108,13 @@ pub fn hit(
 
     if let Some((tank, _, mut hull)) = struck {
         hull.armour = hull.armour.saturating_sub(1);
-        if dice.0.between(0.0, 1.0) < TURRET_LOSS_CHANCE {
+        if random.chance(TURRET_LOSS_CHANCE) {
             targets.turrets.set(tank, false);
         }
         targets.blasts.spawn((*at, Blast, Lifetime(4)));
         targets.tally.hits += 1;
         spent.despawn(me);
-    } else if targets.trees.iter().any(|tree| touches(&tree)) {
+    } else if targets.trees.within(at.position, HIT_RADIUS).next().is_some() {
         spent.despawn(me);
     }
 }
@@ -122,7 +125,7 @@ pub fn wreck(
     hull: &Hull,
     at: &Transform,
     mut tanks: Despawn,
-    mut wrecks: Spawn<(Transform, Wreck)>,
+    mut wrecks: SpawnDetached<(Transform, Wreck)>,
 ) {
     if hull.armour == 0 {
         tanks.despawn(me);

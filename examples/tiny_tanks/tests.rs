@@ -28,7 +28,7 @@ fn trees_never_move() {
 fn a_tank_without_its_turret_drives_on_without_shooting() {
     let mut battle = Battle::new(0, 1);
     let start = Transform { position: FIELD / 2.0, heading: 0.0 };
-    let tank = battle.world.spawn(Tank::new(Team::Red, start, 1));
+    let tank = battle.world.spawn(Tank::new(Team::Red, start));
     let dummy = Transform { position: start.position + Vec2::X * 5.0, ..start };
     battle.world.spawn((dummy, Hull { team: Team::Blue, armour: 100 }));
 
@@ -44,7 +44,7 @@ fn a_tank_without_its_turret_drives_on_without_shooting() {
 fn a_bullet_that_misses_expires() {
     let mut battle = Battle::new(0, 1);
     let away = Transform { position: FIELD, heading: 0.0 };
-    let bullet = battle.world.spawn(Shot::new(Team::Red, away, 1));
+    let bullet = battle.world.spawn(Shot::new(Team::Red, away));
     fight(&mut battle, Shot::RANGE as u64 - 1);
     assert!(battle.world.contains(bullet));
     fight(&mut battle, 1);

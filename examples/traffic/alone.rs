@@ -11,7 +11,7 @@ use crate::cli::Outcome;
 const SAVE: &str = "traffic.save";
 
 #[derive(Schema)]
-#[schema(include(Traffic))]
+#[schema(include(Traffic), resources(ecs::Seed))]
 pub struct Town;
 
 schedule! {

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use ecs::prelude::*;
+use ecs::{Random, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::city::{Car, Position};
-use crate::random::Random;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Census {
@@ -21,7 +20,7 @@ impl Census {
         let mut census = Self::default();
         cars.for_each(|(at, car)| {
             let fields = [car.plate, at.x, at.y, car.speed, car.on_avenue.into()];
-            let checksum = fields.iter().fold(0, |sum, &it| Random(sum ^ u64::from(it)).bits());
+            let checksum = fields.iter().fold(0, |sum, &it| Random::with_stream(sum, it).u64());
             let waiting = (car.speed == 0).into();
             census = census.plus(Self { cars: 1, waiting, speeds: car.speed.into(), checksum });
         });

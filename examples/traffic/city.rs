@@ -4,7 +4,7 @@
 //! a row of cells, each of which holds one car. Cars follow the Nagel–Schreckenberg rules: speed
 //! up, keep behind the car in front, and sometimes dawdle.
 
-use ecs::prelude::*;
+use ecs::{Random, prelude::*};
 use serde::{Deserialize, Serialize};
 
 /// Cells from one crossing to the next.
@@ -14,7 +14,10 @@ pub const TOP_SPEED: u32 = 5;
 /// Along each of a block's two streets.
 const CARS_A_STREET: u32 = 4;
 const GREEN_TICKS: u64 = 16;
+const DAWDLE_CHANCE: f32 = 0.125;
+const TURN_CHANCE: f32 = 0.25;
 
+/// A schema that includes it also lists `Seed`.
 #[derive(Schema)]
 #[schema(components(Position, Car), resources(City, Roads))]
 pub struct Traffic;
@@ -62,7 +65,8 @@ impl City {
             let space = (u64::from(plate) * spaces / u64::from(count)) as u32;
             let (street, nth) = (space / CARS_A_STREET, space % CARS_A_STREET);
             let (block, on_avenue) = (street / 2, street % 2 == 1);
-            let offset = 1 + nth * (BLOCK / CARS_A_STREET) + dice(plate, 0) % 6;
+            let offset =
+                1 + nth * (BLOCK / CARS_A_STREET) + Random::with_stream(0, plate).range(0..6);
             let (x, y) = (block % self.blocks * BLOCK, block / self.blocks * BLOCK);
             let (x, y) = if on_avenue { (x, y + offset) } else { (x + offset, y) };
             (Position { x, y }, Car { plate, speed: 0, on_avenue })
@@ -92,11 +96,6 @@ impl Position {
 
 fn runs_forward(across: u32) -> bool {
     (across / BLOCK).is_multiple_of(2)
-}
-
-/// A random number that depends only on the car and the occasion, and so not on who asks first.
-fn dice(plate: u32, occasion: u64) -> u32 {
-    crate::random::Random(occasion << 32 ^ u64::from(plate)).bits() as u32
 }
 
 /// A bit for each cell that has a car: for each block, a word for its street and its avenue.
@@ -143,19 +142,20 @@ fn begin(mut city: ResMut<City>, mut roads: ResMut<Roads>, mut cars: Query<&Posi
 }
 
 #[system]
-fn drive(at: &mut Position, car: &mut Car, city: Res<City>, roads: Res<Roads>) {
+fn drive(at: &mut Position, car: &mut Car, city: Res<City>, roads: Res<Roads>, random: Random) {
+    // A car has another handle on each rank, but its plate is the number of its global id.
+    let mut random = random.keyed(car.plate.into());
     let (along, across) = at.along_and_across(car.on_avenue);
     let to_crossing =
         if runs_forward(across) { BLOCK - along % BLOCK } else { (along + BLOCK - 1) % BLOCK + 1 };
     let mut speed = (car.speed + 1).min(TOP_SPEED).min(roads.gap(*city, *at, car.on_avenue));
-    let luck = dice(car.plate, city.tick);
-    speed -= u32::from(speed > 0 && luck.is_multiple_of(8));
+    speed -= u32::from(random.chance(DAWDLE_CHANCE) && speed > 0);
 
     let mut turns = false;
     if speed >= to_crossing {
         if city.avenue_has_green(city.ahead(*at, car.on_avenue, to_crossing)) != car.on_avenue {
             speed = to_crossing - 1;
-        } else if (luck >> 8).is_multiple_of(4) {
+        } else if random.chance(TURN_CHANCE) {
             (speed, turns) = (to_crossing, true);
         }
     }

@@ -10,9 +10,6 @@ mod census;
 mod city;
 #[path = "../common/cli.rs"]
 mod cli;
-#[path = "../common/random.rs"]
-#[allow(dead_code, reason = "it has more than whole numbers")]
-mod random;
 #[cfg(feature = "mpi")]
 mod ranks;
 #[cfg(test)]

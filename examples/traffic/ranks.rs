@@ -12,7 +12,7 @@ use crate::cli::Outcome;
 const CHECKPOINT: &str = "traffic-checkpoint";
 
 #[derive(Schema)]
-#[schema(include(Traffic), components(GlobalId), resources(Ghosts<Position>))]
+#[schema(include(Traffic), components(GlobalId), resources(Ghosts<Position>, ecs::Seed))]
 pub struct District;
 
 #[system]

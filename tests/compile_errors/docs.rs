@@ -16,6 +16,7 @@ const SECTIONS: &[(&str, &str)] = &[
     ("relation", "Relations"),
     ("lookup", "Keys and indices"),
     ("demand", "Systems run on demand"),
+    ("kit", "Random numbers, reductions and space"),
     ("snapshot", "Snapshots"),
     ("save", "Saves and versions"),
     ("twice", "Duplicates"),

@@ -6,7 +6,7 @@ use ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::readers::Seen;
-use super::systems::{Changelog, Heard, Note, Script};
+use super::systems::{Audit, Changelog, Heard, Note, Script};
 pub use super::ties::*;
 
 /// A component that stands for a number.
@@ -54,7 +54,7 @@ macro_rules! kinds {
         #[schema(
             components($($name),*),
             relations(ChildOf, Likes, Weds, Needs, Faces, Follows, Aims, Serves, Haunts),
-            resources(Script, Changelog, Heard, Seen),
+            resources(Script, Changelog, Heard, Seen, Audit, ecs::Seed),
             events(Note)
         )]
         pub struct Game;

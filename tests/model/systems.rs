@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use ecs::prelude::*;
+use ecs::{Combine, Random, Reduce, Shuffled};
 use serde::{Deserialize, Serialize};
 
 use super::bundles::{Dormant, Enabled, dormant, enabled, is_dormant};
@@ -176,10 +177,39 @@ fn listen(mut notes: EventReader<Note>, mut heard: ResMut<Heard>) {
     heard.0 = notes.read().map(|note| note.0).collect();
 }
 
+/// A sum over the `Scalars` that the last tick left, and that tick's draw.
+#[derive(Resource, Clone, Default, Serialize, Deserialize)]
+pub struct Audit {
+    pub sum: u64,
+    pub draw: u64,
+}
+
+impl Combine for Audit {
+    fn combine(&mut self, other: Self) {
+        self.sum = self.sum.wrapping_add(other.sum);
+    }
+}
+
+#[system]
+pub fn open_audit(mut audit: ResMut<Audit>, mut random: Random) {
+    *audit = Audit { sum: 0, draw: random.u64() };
+}
+
+#[system]
+fn audit(me: Entity, value: &Scalars, mut audit: Reduce<Audit>) {
+    audit.add(Audit { sum: me.to_bits() ^ value.number(), draw: 0 });
+}
+
+/// The same sum again, in another order.
+#[system]
+fn audit_shuffled(me: Entity, value: &Scalars, mut audit: Reduce<Audit>, _: Shuffled) {
+    audit.add(Audit { sum: me.to_bits() ^ value.number(), draw: 0 });
+}
+
 schedule! {
     pub Tick for Game {
         commands: [obey],
         update: [parallel[brake, accelerate, halve_if_even, count_down]],
-        watch: [follow, list_changed, listen],
+        watch: [follow, list_changed, listen, open_audit, audit, audit_shuffled],
     }
 }

@@ -14,7 +14,7 @@ use super::kinds::*;
 use super::operations::{Edit, Form, Operation, Parts, Resolved};
 use super::plain::{Held, Model, Refusal, Row, Timer, Verdict, present};
 use super::readers::Readers;
-use super::systems::{Changelog, Heard, Note, Script, Tick, obey};
+use super::systems::{Audit, Changelog, Heard, Note, Script, Tick, obey, open_audit};
 
 /// What the sequences have met so far.
 #[derive(Default)]
@@ -327,6 +327,16 @@ impl<'a> Trial<'a> {
         }
         model.changed.clear();
         assert_eq!(self.world.resource::<Heard>().0, std::mem::take(&mut model.unread));
+
+        let value = |(entity, row): (&Entity, &Row)| {
+            Some(entity.to_bits() ^ row.get(&Kind::Scalars)?.number)
+        };
+        let sum = model.rows.iter().filter_map(value).fold(0, u64::wrapping_add);
+        // Whatever rollbacks and loads came between, the draw is that of a fresh world's same run.
+        let mut fresh = World::<Game>::new();
+        (0..model.ticks).for_each(|_| fresh.run_with::<open_audit>(()));
+        let audit = self.world.resource::<Audit>();
+        assert_eq!((audit.sum, audit.draw), (sum.wrapping_mul(2), fresh.resource::<Audit>().draw));
     }
 
     fn snapshot(&mut self) {

@@ -45,7 +45,7 @@ fn main() -> io::Result<()> {
 fn count_allocations(figures: &mut Figures) {
     const TICKS: u32 = 10;
     let structural = [Workload::Commands, Workload::MayDespawn];
-    for &workload in Workload::ALL.iter().filter(|it| !structural.contains(it)) {
+    for &workload in Workload::ALL.iter().filter(|it| !structural.contains(it) && !it.is_model()) {
         let mut contenders = peers::ours(workload);
         contenders.retain(|it| workload.is_ordinary() || it.variant.ends_with(variant::ONE_THREAD));
         for mut contender in contenders {

@@ -30,6 +30,7 @@ pub fn ours(workload: Workload) -> Vec<Contender> {
         default_layout::contenders,
         whole_layout::contenders,
         ordinary::contenders,
+        whole_models::ours,
     ];
     groups.iter().flat_map(|contenders| contenders(workload)).collect()
 }
@@ -39,5 +40,6 @@ pub fn everyone(workload: Workload) -> Vec<Contender> {
     let mut contenders = ours(workload);
     contenders.extend(rivals::contenders(workload));
     contenders.extend(ordinary_rivals::contenders(workload));
+    contenders.extend(whole_models::peers(workload));
     contenders
 }

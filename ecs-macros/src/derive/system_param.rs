@@ -82,6 +82,15 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                     unsafe { <#fields as __ecs::ParamIn<__S, __ecs::Direct>>::drain(#unwrapped, __staged) }
                 }
 
+                fn exchange(__state: &mut Self::State, __later: &mut Self::State, __when: __ecs::Exchange) {
+                    let (__first, __state) = (#unwrapped, __later);
+                    <#fields as __ecs::ParamIn<__S, __ecs::Direct>>::exchange(__first, #unwrapped, __when);
+                }
+
+                unsafe fn reorder<__Row>(__from: __ecs::FetchContext<'_>, __rows: &mut [__Row]) {
+                    unsafe { <#fields as __ecs::ParamIn<__S, __ecs::Direct>>::reorder(__from, __rows) }
+                }
+
                 fn run_phase(__state: &mut Self::State, __lifecycle: &mut __ecs::Lifecycle<'_, __S>)
                 where
                     __S: __ecs::Schema,

@@ -54,6 +54,9 @@ fn advice(ty: &Type) -> String {
         "Related" => format!(
             ": `Related` reads one target, so `{inner}` must be a relation that isn't `many_to_many`, and the terms can't write; else take `Links<{inner}>` and a `Query`"
         ),
+        "Reduce" => format!(
+            ": `{inner}` must be a resource that implements `ecs::Combine`, with `Default` as the identity"
+        ),
         "Lookup" => format!(
             ": `{inner}` is not indexed; add `#[component(key)]` to it if its values are unique, else `#[component(index)]`"
         ),

@@ -11,6 +11,7 @@ use super::entity::MARKER;
 use super::error::{EncodeError, EncodeErrorKind};
 use super::limits::{MAX_DEPTH, MAX_EMPTY_ITEMS};
 use super::path::PathStep;
+use crate::meta::{hash_text, mix};
 
 /// A fingerprint of the value's structure, whatever its numbers and text.
 #[inline]
@@ -24,28 +25,6 @@ pub fn shape_of<T: Serialize + ?Sized>(value: &T) -> Result<u64, EncodeError> {
 #[inline]
 pub fn digest_of<T: Serialize + ?Sized>(value: &T) -> Result<u64, EncodeError> {
     value.serialize(ValueHasher::<false>::ROOT).map(|hashed| hashed.hash)
-}
-
-/// Hashes two numbers, in order. A change to just one of the numbers always changes the result.
-#[inline(always)]
-pub const fn mix(a: u64, b: u64) -> u64 {
-    let x = a.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(b);
-    let x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    x ^ x >> 31
-}
-
-/// Hashes a name, in a way that the compiler can work out for a literal.
-#[inline(always)]
-pub const fn hash_text(text: &str) -> u64 {
-    let bytes = text.as_bytes();
-    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-    let mut at = 0;
-    while at < bytes.len() {
-        hash = (hash ^ bytes[at] as u64).wrapping_mul(0x100_0000_01b3);
-        at += 1;
-    }
-    hash
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -22,7 +22,8 @@ mod syntax;
 mod tests;
 mod text;
 
-pub use digest::{digest_of, hash_text, mix, shape_of};
+pub use crate::meta::{hash_text, mix};
+pub use digest::{digest_of, shape_of};
 pub use entity::MARKER as ENTITY_MARKER;
 pub use guard::Guard;
 pub use guarded::{read, read_seed};

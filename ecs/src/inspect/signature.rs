@@ -29,7 +29,7 @@ pub enum Data {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Command {
-    /// [`Spawn`](crate::Spawn).
+    /// [`Spawn`](crate::Spawn) or [`SpawnDetached`](crate::SpawnDetached).
     Spawn(Vec<&'static str>),
     /// [`Insert`](crate::Insert).
     Insert(Vec<&'static str>),
@@ -85,7 +85,9 @@ pub(super) fn commands(access: &Access) -> Vec<Command> {
     let mut found = Vec::new();
     walk(access, &mut |node| {
         found.push(match node {
-            Access::Spawn(contents) => Command::Spawn(names(contents)),
+            Access::Spawn(contents) | Access::SpawnDetached(contents) => {
+                Command::Spawn(names(contents))
+            }
             Access::Insert(contents) => Command::Insert(names(contents)),
             Access::Remove(member) => Command::Remove(member.name),
             Access::Toggle(member) => Command::Toggle(member.name),

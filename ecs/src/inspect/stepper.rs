@@ -183,6 +183,7 @@ impl TickCursor {
             let Some(position) = ahead.next() else { break None };
             let step = &P::STEPS[position];
             let runs = executor.may_run(step);
+            plan.prepare(position..position + 1);
             // A condition that is held back must still close the steps that it guards.
             let failed = executor.run_one(plan.reborrow(), position);
             if runs {

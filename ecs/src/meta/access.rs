@@ -49,7 +49,16 @@ pub enum Access {
     Related(MemberInfo, &'static Access),
     /// The parameters of a `ParamSet`, of which only one is in use at a time.
     Set(&'static [&'static Access]),
+    /// What the inner query reads before the system runs, for the parameter to keep a copy of.
+    Gather(&'static Access),
+    /// A write of a resource, once the system has run.
+    Reduce {
+        member: MemberInfo,
+        main_thread: bool,
+    },
     Spawn(&'static BundleInfo),
+    /// A spawn that takes its handle only when it is applied.
+    SpawnDetached(&'static BundleInfo),
     Insert(&'static BundleInfo),
     Remove(MemberInfo),
     Toggle(MemberInfo),
@@ -63,6 +72,10 @@ pub enum Access {
     /// What a `Changes` reads and watches.
     Changes(&'static [&'static Access]),
     Time,
+    /// The parameter depends on how many times the system has run.
+    RunCount,
+    /// The parameter chooses the order of the system's rows.
+    RowOrder,
     Local,
     Input,
     Restored,
@@ -76,6 +89,8 @@ pub enum Access {
 pub enum MemberPart {
     /// A component's values, or an event's queue.
     Value,
+    /// A component's values, while no parameter of the system is fetched.
+    Gathered,
     Journal,
     Outbox,
     Timers,
@@ -101,9 +116,10 @@ impl Access {
     pub(crate) const fn children(&self) -> &[&'static Self] {
         match self {
             Self::All(list) | Self::Any(list) | Self::Set(list) | Self::Changes(list) => list,
-            Self::Optional(inner) | Self::Query(inner) | Self::Related(_, inner) => {
-                core::slice::from_ref(inner)
-            }
+            Self::Optional(inner)
+            | Self::Query(inner)
+            | Self::Related(_, inner)
+            | Self::Gather(inner) => core::slice::from_ref(inner),
             _ => &[],
         }
     }
@@ -118,6 +134,7 @@ impl Access {
                 Mode::Test => return None,
             },
             Self::Resource { member, write, .. } => (member, *write, MemberPart::Whole, 0),
+            Self::Reduce { member, .. } => (member, true, MemberPart::Whole, 0),
             Self::Event { member, send: false } => (member, false, MemberPart::Value, 0),
             Self::Event { member, send: true } => (member, true, MemberPart::Outbox, 0),
             Self::Timers(member) => (member, true, MemberPart::Timers, 0),
@@ -131,6 +148,7 @@ impl Access {
         match self {
             Self::Component { member, .. }
             | Self::Resource { member, .. }
+            | Self::Reduce { member, .. }
             | Self::Event { member, .. }
             | Self::Timers(member)
             | Self::Remove(member)
@@ -142,7 +160,7 @@ impl Access {
 
     /// Adds the members of the tree to `hash`, in order.
     pub(crate) const fn fingerprint(&self, mut hash: u64) -> u64 {
-        if let Self::Spawn(bundle) | Self::Insert(bundle) = self {
+        if let Self::Spawn(bundle) | Self::SpawnDetached(bundle) | Self::Insert(bundle) = self {
             return bundle.fingerprint(hash);
         }
         each!(child in self.children() => hash = child.fingerprint(hash));
@@ -151,7 +169,7 @@ impl Access {
 
     /// The member of the tree that comes after the first `skip` members. `skip` is counted down on the way.
     pub(crate) const fn nth_member(&self, skip: &mut usize) -> Option<MemberInfo> {
-        if let Self::Spawn(bundle) | Self::Insert(bundle) = self {
+        if let Self::Spawn(bundle) | Self::SpawnDetached(bundle) | Self::Insert(bundle) = self {
             return bundle.nth_member(skip);
         }
         each!(child in self.children() => propagate!(child.nth_member(skip)));
@@ -167,6 +185,28 @@ impl Access {
             return true;
         });
         matches!(self, Self::Component { mode: Mode::Watch, .. })
+    }
+
+    /// Whether two trees of terms and filters are the same. It is false for any other tree.
+    pub(crate) const fn is_same_query(&self, other: &Self) -> bool {
+        let is_same_node = match (self, other) {
+            (
+                Self::Component { member, states, mode },
+                Self::Component { member: theirs, states: their_states, mode: their_mode },
+            ) => member.is(theirs) && *states == *their_states && *mode as u8 == *their_mode as u8,
+            (Self::Related(relation, _), Self::Related(theirs, _)) => relation.is(theirs),
+            (Self::All(_), Self::All(_))
+            | (Self::Any(_), Self::Any(_))
+            | (Self::Optional(_), Self::Optional(_))
+            | (Self::Query(_), Self::Query(_)) => true,
+            _ => false,
+        };
+        let mut theirs = other.children();
+        each!(child in self.children() => match theirs {
+            [next, rest @ ..] if child.is_same_query(next) => theirs = rest,
+            _ => return false,
+        });
+        is_same_node && theirs.is_empty()
     }
 
     /// The children that take part in this node's condition.

@@ -145,7 +145,9 @@ const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option
         Access::Query(query) | Access::Related(_, query) if !satisfiable(&[query], None) => {
             Some(never_matches("this query", &[query]))
         }
-        Access::Spawn(bundle) => check_bundle(bundle, rules, BundleUse::TrySpawn),
+        Access::Spawn(bundle) | Access::SpawnDetached(bundle) => {
+            check_bundle(bundle, rules, BundleUse::TrySpawn)
+        }
         Access::Insert(bundle) => check_bundle(bundle, rules, BundleUse::Insert),
         Access::Input => Some(Diagnostic::new(
             "`In<..>` must be the first parameter, and the only input; pass several values as a tuple",

@@ -1,6 +1,8 @@
 //! What `#[system]` saw in a function and its attributes.
 
 use super::access::Access;
+use super::hash::{hash_text, mix};
+use super::name::short_paths;
 
 /// The facts about a system that don't depend on its parameters' types.
 #[derive(Clone, Copy)]
@@ -18,6 +20,16 @@ pub struct Declaration {
     pub loops: bool,
     /// The function's return type, if a schedule can't use that type.
     pub returns: Option<&'static str>,
+}
+
+impl Declaration {
+    /// A hash that is the same in every build: of the system's name, its module within its crate,
+    /// and its type arguments. `glue` is the type name of the system's `Function`.
+    pub(crate) fn stable_id(&self, glue: &str) -> u64 {
+        let module = self.module.split_once("::").map_or("", |(_, path)| path);
+        let own_name = glue.rsplit_once("__system_").map_or("", |(_, name)| name);
+        short_paths(own_name, 1).fold(hash_text(module), |id, piece| mix(id, hash_text(piece)))
+    }
 }
 
 /// An `after` or a `before`.

@@ -22,6 +22,12 @@ pub struct SystemFlags {
     pub watches: bool,
     /// The system sends events.
     pub sends: bool,
+    /// The system copies components before each run.
+    pub gathers: bool,
+    /// The world counts the system's runs.
+    pub counted: bool,
+    /// A parameter chooses the order of the system's rows.
+    pub reordered: bool,
     /// The system needs the clock to have been read.
     pub timed: bool,
     /// The system needs a resource that is tied to the calling thread.
@@ -38,6 +44,8 @@ pub struct SystemFlags {
     pub borrowed: u128,
     /// The bit of each member that the system writes.
     pub written: u128,
+    /// The bit of each resource that the system writes only once it has run.
+    pub reduced: u128,
     /// A bit for each resource that may change behind a shared borrow, as an atomic does.
     pub opaque_resources: u64,
 }
@@ -51,6 +59,9 @@ impl SystemFlags {
             follows: false,
             watches: false,
             sends: false,
+            gathers: false,
+            counted: false,
+            reordered: false,
             timed: false,
             main_thread: false,
             writes: false,
@@ -59,15 +70,28 @@ impl SystemFlags {
             staged: 0,
             borrowed: 0,
             written: 0,
+            reduced: 0,
             opaque_resources: 0,
         };
         flags.add(access, false);
         flags.writes |= flags.defers;
         flags.ordered |= flags.spawns;
-        // A spawn takes its handle from the allocator at once, which no vector loop can do.
-        let staged = if flags.spawns { 0 } else { count_senders(access) };
+        // A spawn takes its handle from the allocator at once, which no vector loop can do. Reordered
+        // rows aren't visited by the block.
+        let staged = if flags.spawns || flags.reordered { 0 } else { count_senders(access) };
         flags.staged = if staged < SLOTS { staged } else { SLOTS };
         flags
+    }
+
+    /// Whether a parameter has work to do just before or just after each run.
+    #[inline(always)]
+    pub const fn brackets_runs(&self) -> bool {
+        self.sends || self.gathers || self.reduced != 0
+    }
+
+    /// Whether a parameter asks which run, block or entity a call is for.
+    pub const fn needs_call_site(&self) -> bool {
+        self.counted || self.gathers || self.reduced != 0
     }
 
     /// `false` proves that neither system writes a member that the other borrows.
@@ -83,9 +107,14 @@ impl SystemFlags {
             if write {
                 self.written |= bit;
                 self.writes = true;
-                self.ordered |= in_query || matches!(part, MemberPart::Whole | MemberPart::Timers);
+                self.ordered |=
+                    in_query || matches!(access, Access::Resource { .. } | Access::Timers(_));
             }
             match (access, part) {
+                (Access::Reduce { main_thread, .. }, _) => {
+                    self.reduced |= bit;
+                    self.main_thread |= *main_thread;
+                }
                 (_, MemberPart::Journal) => (self.watches, self.follows) = (true, true),
                 // Events that didn't fit are reported with the commands that were skipped.
                 (_, MemberPart::Outbox) => (self.sends, self.defers) = (true, true),
@@ -100,7 +129,8 @@ impl SystemFlags {
         }
         match access {
             Access::Spawn(_) => (self.defers, self.spawns) = (true, true),
-            Access::Insert(_)
+            Access::SpawnDetached(_)
+            | Access::Insert(_)
             | Access::Remove(_)
             | Access::Toggle(_)
             | Access::Link(_)
@@ -109,6 +139,9 @@ impl SystemFlags {
             Access::Query(_) | Access::Related(..) => {
                 (self.reaches_others, in_query) = (true, true)
             }
+            Access::Gather(_) => self.gathers = true,
+            Access::RunCount => self.counted = true,
+            Access::RowOrder => (self.reordered, self.ordered) = (true, true),
             Access::Time => self.timed = true,
             Access::Local | Access::Input => self.ordered = true,
             Access::Restored => (self.follows, self.ordered) = (true, true),
@@ -117,6 +150,7 @@ impl SystemFlags {
             // These borrow nothing, or have been dealt with above.
             Access::Component { .. }
             | Access::Resource { .. }
+            | Access::Reduce { .. }
             | Access::Event { .. }
             | Access::Timers(_) => {}
         }
@@ -124,10 +158,12 @@ impl SystemFlags {
     }
 }
 
-/// Counts the parameters that queue commands or events, but not the parameters in a `ParamSet`.
+/// Counts the parameters that queue commands, events or values, but not the parameters in a `ParamSet`.
 const fn count_senders(access: &Access) -> usize {
     match access {
-        Access::Insert(_)
+        Access::SpawnDetached(_)
+        | Access::Reduce { .. }
+        | Access::Insert(_)
         | Access::Remove(_)
         | Access::Toggle(_)
         | Access::Link(_)

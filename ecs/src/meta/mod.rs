@@ -13,6 +13,7 @@ mod declaration;
 mod diagnostic;
 mod facts;
 mod flags;
+mod hash;
 mod logic;
 mod member;
 mod name;
@@ -29,6 +30,7 @@ pub use diagnostic::{Diagnostic, emit_error, emit_error_at, emit_error_unless, e
 pub(crate) use diagnostic::{any, each, propagate};
 pub use facts::{Definition, KeepAlive, in_release};
 pub use flags::{SLOTS, SystemFlags};
+pub use hash::{hash_text, mix};
 pub use member::{
     ABSENT, ComponentMeta, DISABLED, ENABLED, Linking, MemberInfo, ResourceInfo, Role,
 };

@@ -2,6 +2,8 @@
 
 use alloc::string::String;
 
+use super::hash::hash_text;
+
 /// A module, as the home of the members that name it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a schema",
@@ -34,16 +36,10 @@ pub struct Name {
 impl Name {
     pub const UNKNOWN: u64 = 0;
 
-    /// Hashes text that is unique to one declaration, by FNV-1a. The top bit is set, which tells
+    /// Hashes text that is unique to one declaration. The top bit is set, which tells
     /// a key from an index.
     pub const fn key(text: &str) -> u64 {
-        let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-        let mut bytes = text.as_bytes();
-        while let [byte, rest @ ..] = bytes {
-            hash = ((hash ^ *byte as u64) as u128 * 0x100_0000_01b3) as u64;
-            bytes = rest;
-        }
-        hash | 1 << 63
+        hash_text(text) | 1 << 63
     }
 
     pub(crate) const fn is_generic(&self) -> bool {
@@ -53,7 +49,13 @@ impl Name {
 
 /// A type's name with each path in it cut to this many of its last segments.
 pub(crate) fn shortened(type_name: &str, segments: usize) -> String {
+    short_paths(type_name, segments).collect()
+}
+
+/// The pieces of a [`shortened`] name.
+pub(crate) fn short_paths(type_name: &str, segments: usize) -> impl Iterator<Item = &str> {
     let ends_a_path = |c: char| !(c.is_alphanumeric() || "_:{}".contains(c));
-    let cut = |path: &str| path.rmatch_indices("::").nth(segments - 1).map_or(0, |(at, _)| at + 2);
-    type_name.split_inclusive(ends_a_path).map(|path| &path[cut(path)..]).collect()
+    let cut =
+        move |path: &str| path.rmatch_indices("::").nth(segments - 1).map_or(0, |(at, _)| at + 2);
+    type_name.split_inclusive(ends_a_path).map(move |path| &path[cut(path)..])
 }

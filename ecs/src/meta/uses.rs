@@ -80,6 +80,9 @@ impl<'a> Uses<'a> {
                 let alternatives = if in_set { (start, self.len) } else { alternatives };
                 self.gather(child, scope, parameter, alternatives);
             });
+            if matches!(node, Access::Gather(_)) {
+                self.mark_gathered(start);
+            }
             return;
         };
         if self.len < Uses::CAPACITY {
@@ -87,6 +90,18 @@ impl<'a> Uses<'a> {
                 Some(Use { member, write, part, states, scope, parameter, alternatives });
         }
         self.len += 1;
+    }
+
+    /// Notes that the values of the uses from `at` on are read before the system runs.
+    const fn mark_gathered(&mut self, mut at: usize) {
+        while at < Uses::CAPACITY
+            && let Some(Use { part, .. }) = &mut self.list[at]
+        {
+            if matches!(part, MemberPart::Value) {
+                *part = MemberPart::Gathered;
+            }
+            at += 1;
+        }
     }
 
     /// Whether two uses can hold the same part of a member at the same time. The first use in a

@@ -7,6 +7,7 @@ mod budget;
 mod epoch;
 mod journal;
 mod report;
+mod run_counts;
 mod stage_timer;
 mod world_state;
 
@@ -18,5 +19,6 @@ pub use budget::{Budget, budget};
 pub use epoch::ScheduleToken;
 pub use journal::{Journal, Removal, Stamps};
 pub use report::{CommandOrder, Report, WorldPhase};
+pub use run_counts::RunsBySystem;
 pub use stage_timer::{Rate, StageTimer, StateTrigger, every, fixed, period};
 pub use world_state::WorldState;

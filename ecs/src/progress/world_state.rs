@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::bookmark::ScheduleProgress;
 use super::epoch::WorldEpoch;
+use super::run_counts::RunsBySystem;
 use crate::error::Skipped;
 use crate::time::Timeline;
 
@@ -12,6 +13,7 @@ use crate::time::Timeline;
 pub struct WorldState {
     pub timeline: Timeline,
     pub epoch: WorldEpoch,
+    pub run_counts: RunsBySystem,
     /// The progress of schedules, recorded for a save or loaded from one.
     pub bookmarks: Vec<ScheduleProgress>,
     /// Wakes a waiting `Pacer`. It is made with the world's first inbox.

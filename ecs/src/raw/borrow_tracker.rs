@@ -65,7 +65,7 @@ fn declares(system: &SystemInfo, storage: &Storage, borrow: (usize, Option<u32>,
     let (member, entity, write) = borrow;
     iter(&Uses::of(system.access)).any(|it| {
         (it.member.index(), it.member.resource) == (member, entity.is_none())
-            && matches!(it.part, MemberPart::Value | MemberPart::Whole)
+            && matches!(it.part, MemberPart::Value | MemberPart::Gathered | MemberPart::Whole)
             && it.write >= write
             && entity.is_none_or(|index| reaches(it, storage, storage.slots.location(index)))
     })

@@ -13,7 +13,7 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr;
 
-use super::context::{Copied, Copies, FetchContext, Phase, WorldCell};
+use super::context::{CallSite, Copied, Copies, FetchContext, NO_ENTITY, Phase, WorldCell};
 use super::kernel::{BlockKernel, Visit, for_each_kernel, gains_from_tuning, visit_row};
 use super::matcher::{Matcher, Matches};
 use super::param::{ParamIn, SystemParam, fetch_termless};
@@ -21,7 +21,7 @@ use super::schema::Schema;
 use super::staging::{ROW_SHIFT, Staged, StagedItem, StagingBuffer, StagingSlots};
 use super::state::{ChunkState, ChunkStates, run_phase};
 use super::storage::Storage;
-use super::sweep::{Candidates, Span, SweepBounds, sweep};
+use super::sweep::{Candidates, Span, SweepBounds, sweep, sweep_list};
 use super::term::{QueryData, Row};
 use super::world::Core;
 use crate::collections::BLOCK;
@@ -29,8 +29,9 @@ use crate::entity::{Entity, Location, Slots};
 use crate::error::{BoxedError, Error, SystemError};
 use crate::meta::{
     Access, Declaration, Diagnostic, KeepAlive, Rule, SLOTS, SystemFlags, check_system, in_release,
+    mix,
 };
-use crate::progress::Report;
+use crate::progress::{Report, RunsBySystem};
 
 /// One call of a system. A system that runs once reads only `bounds.whole_blocks`.
 #[derive(Clone, Copy)]
@@ -156,6 +157,17 @@ impl Failure {
 /// What a call of a system gives.
 pub type Failed = Option<Box<Failure>>;
 
+/// A [`CallSite`], if the parameters `$params` need one. Other systems get no code for it.
+macro_rules! call_site {
+    ($params:ty, $run:expr, $block:expr, $entity:expr) => {
+        if const { SystemFlags::of(<$params>::ACCESS).needs_call_site() } {
+            Some(&CallSite::new($run, $block, $entity))
+        } else {
+            None
+        }
+    };
+}
+
 /// The function `F`, in a world of the schema `S`.
 pub struct Call<S, F>(PhantomData<(S, F)>);
 
@@ -173,15 +185,18 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
             let copies = if const {
                 (P::Data::PER_ENTITY || F::DECLARATION.loops) && !cfg!(debug_assertions)
             } {
-                Some(Copies::fill(&mut place, const { Copied::of(P::ACCESS) }, world))
+                Some(Copies::fill(&mut place, const { &Copied::of(P::ACCESS) }, world))
             } else {
                 None
             };
+            let run = ChunkStates::<P::State>::run(state);
+            let site = call_site!(P, run, 0, NO_ENTITY);
+            let from = FetchContext {
+                copies,
+                site,
+                ..FetchContext::new(world, &chunk.command_count, whole_blocks)
+            };
             if const { !P::Data::PER_ENTITY } {
-                let from = FetchContext {
-                    copies,
-                    ..FetchContext::new(world, &chunk.command_count, whole_blocks)
-                };
                 let result =
                     F::outcome(F::invoke(fetch_termless::<S, P, _>(&mut chunk.state, from)));
                 return result.err().map(|error| Box::new(Failure { error, entity: None }));
@@ -194,12 +209,22 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
                 whole_blocks,
                 copies,
                 failure: &mut failure,
+                run,
+                block: 0,
                 first: 0,
                 any_staged: 0,
                 function: PhantomData,
             };
-            let bounds = SweepBounds { whole_blocks, ..job.bounds };
-            sweep(K::new(), &world.core().storage, P::MATCHER.0, &bounds, &mut visitor);
+            let (storage, matcher) = (&world.core().storage, P::MATCHER.0);
+            if const { SystemFlags::of(P::ACCESS).reordered } {
+                // Such a system is never spread, so its job has all the rows.
+                let mut rows = Matches { storage, matcher }.locations();
+                P::reorder(from, &mut rows);
+                sweep_list(storage, matcher, &rows, &mut visitor);
+            } else {
+                let bounds = SweepBounds { whole_blocks, ..job.bounds };
+                sweep(K::new(), storage, matcher, &bounds, &mut visitor);
+            }
             failure
         }
     }
@@ -217,8 +242,11 @@ struct SystemVisitor<'a, S: Schema, P: ParamIn<S>, F> {
     command_count: &'a Cell<u64>,
     world: WorldCell<'a>,
     whole_blocks: bool,
-    copies: Option<&'a Copies>,
+    copies: Option<Copies<'a>>,
     failure: &'a mut Failed,
+    /// As in a [`CallSite`].
+    run: u64,
+    block: u64,
     /// The number that the current block's commands start from.
     first: u64,
     /// Nonzero once a row of the current block has staged an item.
@@ -239,11 +267,19 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
     const STAGES: bool = Self::STAGED != 0;
     /// An error is boxed, and a spawn reserves its handle.
     const IS_SCALAR: bool = size_of::<F::Output>() != 0 || SystemFlags::of(P::ACCESS).spawns;
+    const FOLLOWS_BLOCKS: bool = SystemFlags::of(P::ACCESS).reduced != 0;
 
     #[inline(always)]
-    fn visit(&mut self, arg: <P::Data as QueryData>::Arg<'_>) -> F::Output {
+    fn enter_block(&mut self, table: usize, number: usize) {
+        self.block = (table as u64) << 32 | number as u64;
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, arg: <P::Data as QueryData>::Arg<'_>, index: u32) -> F::Output {
+        let site = call_site!(P, self.run, self.block, index);
         let from = FetchContext {
             copies: self.copies,
+            site,
             ..FetchContext::new(self.world, self.command_count, self.whole_blocks)
         };
         // SAFETY: the parameters may be fetched from this world (2, 3). `invoke` takes any lifetime, so
@@ -272,12 +308,14 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
         scratch: &mut MaybeUninit<Self::Scratch>,
         arg: Option<<P::Data as QueryData>::Arg<'_>>,
         lane: usize,
+        index: u32,
     ) -> Option<F::Output> {
         let (buffers, mut output) = (StagingBuffer::all(scratch), None);
         let mut pending =
             [StagedItem::none(), StagedItem::none(), StagedItem::none(), StagedItem::none()];
         if let Some(arg) = arg {
             let (calls, taken) = (Cell::new(0), Cell::new(0));
+            let site = call_site!(P, self.run, self.block, index);
             // SAFETY: the parameters may be fetched (2, 3), and don't outlive `invoke`. No slot is taken
             // or pending, and each earlier lane has been stored in the buffers.
             unsafe {
@@ -291,6 +329,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
                         (self.first, lane),
                     ),
                     copies: self.copies,
+                    site,
                     ..FetchContext::new(self.world, &calls, self.whole_blocks)
                 };
                 output = Some(F::invoke(P::fetch(self.state, from, shorten::<P::Data>(arg))));
@@ -313,7 +352,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
             // SAFETY: `visit_lane` has stored each row, from the slots that these parameters took.
             unsafe {
                 let buffers = &mut StagingBuffer::all(scratch)[..Self::STAGED];
-                P::drain(self.state, &mut Staged::new(buffers, self.first, rows));
+                P::drain(self.state, &mut Staged::new(buffers, self.first, self.block, rows));
             }
         }
     }
@@ -358,9 +397,10 @@ for_each_kernel! {
     ) -> F::Output,
     // SAFETY: the first chunk always exists (1), and the parameters may be fetched (2, 3).
     |_| unsafe {
+        let site = call_site!(F::Params, ChunkStates::<<F::Params as SystemParam>::State>::run(state), 0, NO_ENTITY);
         let ChunkState { state, command_count } = ChunkStates::get(state, 0);
         let from = FetchContext::new(world, command_count, const { !F::Params::ACCESS.may_alias_in_a_block() });
-        F::invoke(fetch_termless::<S, F::Params, _>(state, from))
+        F::invoke(fetch_termless::<S, F::Params, _>(state, FetchContext { site, ..from }))
     }
 }
 
@@ -375,8 +415,10 @@ pub(super) unsafe fn invoke_on<S: Schema, P: ParamIn<S>, F: Function<Params = P>
     unsafe {
         let (chunk, storage) = (ChunkStates::<P::State>::get(state, 0), &world.core().storage);
         let cursor = P::Data::cursor(P::MATCHER.0, storage, at.table);
+        let site = call_site!(P, ChunkStates::<P::State>::run(state), 0, at.index);
         visit_row::<P::Data, _>(cursor, Row::at(storage, at), |arg| {
-            let from = FetchContext::new(world, &chunk.command_count, false);
+            let from =
+                FetchContext { site, ..FetchContext::new(world, &chunk.command_count, false) };
             F::invoke(P::fetch(&mut chunk.state, from, shorten::<P::Data>(arg)))
         })
     }
@@ -389,9 +431,20 @@ pub(super) unsafe fn test<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
 ) -> bool {
     // SAFETY: the first chunk always exists (1), and the parameters may be fetched (2, 3).
     unsafe {
+        let site = call_site!(P, ChunkStates::<P::State>::run(state), 0, NO_ENTITY);
         let ChunkState { state, command_count } = ChunkStates::get(state, 0);
-        F::test(fetch_termless::<S, P, _>(state, FetchContext::new(world, command_count, false)))
+        let from = FetchContext { site, ..FetchContext::new(world, command_count, false) };
+        F::test(fetch_termless::<S, P, _>(state, from))
     }
+}
+
+/// Counts a run of the system, and keeps a hash of that run in the system's state.
+unsafe fn count_run<F: Function>(state: *mut u8, counts: &mut RunsBySystem) {
+    let id = F::DECLARATION.stable_id(core::any::type_name::<F>());
+    let count = counts.of_mut(id);
+    *count = count.wrapping_add(1);
+    // SAFETY: the state is the system's, and nothing else is using it (1).
+    unsafe { ChunkStates::<<F::Params as SystemParam>::State>::set_run(state, mix(id, *count)) };
 }
 
 type RunJob = unsafe fn(*mut u8, WorldCell<'_>, &Job) -> Failed;
@@ -415,7 +468,9 @@ pub struct SystemInfo {
     pub(super) fuses: bool,
     /// Whether the system's tables must [cache their generations](Storage::cache_generations) before it runs.
     pub(super) needs_generations: bool,
-    /// For a system with commands, events or changes.
+    /// For a system whose runs the world counts. It needs all of the system's state, and no world.
+    pub(super) count_run: Option<unsafe fn(*mut u8, &mut RunsBySystem)>,
+    /// For a system whose parameters have work to do between its calls.
     pub(super) run_phase: Option<RunPhase>,
     /// For a condition.
     pub(super) test: Option<unsafe fn(*mut u8, WorldCell<'_>) -> bool>,
@@ -502,6 +557,7 @@ impl SystemInfo {
         spreading: None,
         fuses: false,
         needs_generations: false,
+        count_run: None,
         run_phase: None,
         test: None,
         per_entity: false,
@@ -516,7 +572,10 @@ impl SystemInfo {
         let per_entity = <F::Params as SystemParam>::Data::PER_ENTITY;
         let spreads = per_entity && !(pinned || declaration.serial || flags.ordered);
         let is_driven = <<F::Params as SystemParam>::Data as QueryData>::Matcher::DRIVEN;
-        let prepare = ChunkStates::<<F::Params as SystemParam>::State>::prepare;
+        let prepare = match flags.gathers {
+            true => ChunkStates::prepare_and_fork::<S, F::Params>,
+            false => ChunkStates::<<F::Params as SystemParam>::State>::prepare,
+        };
         let portable: RunJob = F::portable::<Call<S, F>>;
         let is_tuned = gains_from_tuning::<<F::Params as SystemParam>::Data>()
             && (per_entity || declaration.loops);
@@ -533,7 +592,8 @@ impl SystemInfo {
             spreading: if spreads { Some(prepare) } else { None },
             fuses: spreads && !(is_driven || flags.reaches_others || flags.follows),
             needs_generations: needs_generations::<S, F::Params>(flags.staged),
-            run_phase: if flags.defers || flags.follows {
+            count_run: if flags.counted { Some(count_run::<F>) } else { None },
+            run_phase: if flags.defers || flags.follows || flags.brackets_runs() {
                 Some(run_phase::<S, F::Params>)
             } else {
                 None

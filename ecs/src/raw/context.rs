@@ -89,7 +89,9 @@ pub struct FetchContext<'a> {
     pub(super) row: u64,
     pub(super) calls: &'a Cell<u64>,
     pub(super) slots: StagingSlots<'a>,
-    pub(super) copies: Option<&'a Copies>,
+    pub(super) copies: Option<Copies<'a>>,
+    /// For a system whose flags ask for it.
+    pub(super) site: Option<&'a CallSite>,
     /// Whether a query may load and store the rows that it doesn't match. See `SweepBounds`.
     pub(super) whole_blocks: bool,
 }
@@ -98,7 +100,38 @@ impl<'a> FetchContext<'a> {
     /// A context that stages nothing, and has no copies.
     #[inline(always)]
     pub(super) fn new(world: WorldCell<'a>, calls: &'a Cell<u64>, whole_blocks: bool) -> Self {
-        Self { world, row: 0, calls, slots: StagingSlots::NONE, copies: None, whole_blocks }
+        Self {
+            world,
+            row: 0,
+            calls,
+            slots: StagingSlots::NONE,
+            copies: None,
+            site: None,
+            whole_blocks,
+        }
+    }
+}
+
+/// Which run, block and entity one call of a system is for. No thread or chunk plays a part in it.
+pub struct CallSite {
+    /// A hash of the system's id and of its count of runs, if the world counts those.
+    pub(super) run: u64,
+    /// The block's table in the upper half, and its number in the lower. It is zero for the calls of
+    /// a system that isn't swept by the block.
+    pub(super) block: u64,
+    /// The entity's index, or [`NO_ENTITY`].
+    pub(super) entity: u32,
+    /// How many parameters have asked for the run's hash during this call.
+    pub(super) asked: Cell<u64>,
+}
+
+/// The index that no entity has.
+pub const NO_ENTITY: u32 = u32::MAX;
+
+impl CallSite {
+    #[inline(always)]
+    pub(super) fn new(run: u64, block: u64, entity: u32) -> Self {
+        Self { run, block, entity, asked: Cell::new(0) }
     }
 }
 
@@ -182,13 +215,19 @@ impl Copied {
 /// LLVM won't move a load from the world out of a branch, as it can't tell that the address is
 /// valid, and then won't vectorise the loop. So `if grounded { pos.y += dt.0 }` would be scalar,
 /// and so would every masked block. A copy on the stack is always valid.
-pub struct Copies {
+#[derive(Clone, Copy)]
+pub struct Copies<'a> {
+    /// A constant, so that finding a copy costs nothing even after a call has been lent a buffer.
+    copied: &'static Copied,
+    pub(super) values: &'a CopiedValues,
+}
+
+pub struct CopiedValues {
     pub(super) time: Time,
-    copied: Copied,
     buffers: [MaybeUninit<CopyBuffer>; COPIES],
 }
 
-impl Copies {
+impl<'a> Copies<'a> {
     /// Makes the copies in place, so that the buffers are never moved.
     ///
     /// # Safety
@@ -196,18 +235,16 @@ impl Copies {
     /// `copied` is of a system that may now borrow from this core's world, of its own schema. The
     /// copies last no longer than that borrow.
     #[inline(always)]
-    pub(super) unsafe fn fill<'a>(
-        place: &'a mut MaybeUninit<Self>,
-        copied: Copied,
+    pub(super) unsafe fn fill(
+        place: &'a mut MaybeUninit<CopiedValues>,
+        copied: &'static Copied,
         world: WorldCell<'_>,
-    ) -> &'a Self {
-        let this = place.as_mut_ptr();
-        // SAFETY: no parameter is fetched yet, so nothing borrows the core mutably. The writes fill every
-        // field but the buffers, which are `MaybeUninit`.
-        let this = unsafe {
-            (&raw mut (*this).time).write(world.core().state.timeline.time);
-            (&raw mut (*this).copied).write(copied);
-            &mut *this
+    ) -> Self {
+        // SAFETY: no parameter is fetched yet, so nothing borrows the core mutably. The write fills
+        // the one field that isn't a `MaybeUninit`.
+        let values = unsafe {
+            (&raw mut (*place.as_mut_ptr()).time).write(world.core().state.timeline.time);
+            place.assume_init_mut()
         };
         macro_rules! fill {
             ($($nth:literal)*) => {$(
@@ -215,12 +252,12 @@ impl Copies {
                     // SAFETY: a token has no bytes. It vouches for the world, whose resources the
                     // system declares that it reads, and for a buffer, which `copier` checked to fit.
                     let token = unsafe { core::mem::zeroed() };
-                    copier(token, world.0.cast(), this.buffers[$nth].as_mut_ptr().cast());
+                    copier(token, world.0.cast(), values.buffers[$nth].as_mut_ptr().cast());
                 }
             )*};
         }
         fill!(0 1 2 3);
-        this
+        Self { copied, values }
     }
 
     /// The copy of the resource `R`, if there is one.
@@ -229,7 +266,7 @@ impl Copies {
         macro_rules! find {
             ($($nth:literal)*) => {$(
                 if matches!(self.copied.0[$nth], Some((index, _)) if index == const { S::MEMBER.index() }) {
-                    return Some(self.buffers[$nth].as_ptr().cast());
+                    return Some(self.values.buffers[$nth].as_ptr().cast());
                 }
             )*};
         }

@@ -4,23 +4,27 @@
 //! [`Permit`]. Each method of a permit checks at compile time that the parameter declares what the
 //! method gives, so a wrong declaration fails the build and can't alias.
 
+use alloc::boxed::Box;
 use core::cell::Cell;
 use core::marker::PhantomData;
 
 use super::component::Component;
-use super::context::{FetchContext, Lifecycle, Phase, WorldCell};
+use super::context::{FetchContext, Lifecycle, NO_ENTITY, Phase, WorldCell};
 use super::events::{Events, HasEvent};
+use super::filter::FilterIn;
 use super::guard::StoreRef;
 use super::matcher::SealedMatcher;
-use super::param::{ParamIn, SystemParam};
-use super::query::Invariant;
-use super::schema::{Has, Members, Schema};
+use super::param::{Exchange, ParamIn, Res, SystemParam, fetch_termless};
+use super::query::{Invariant, Query};
+use super::resource::{Affinity, Listed};
+use super::schema::{Has, HasResource, Members, Schema};
 use super::staging::{QueueWriter, Staged, StagedItems, StagingSlot};
+use super::term::{DataIn, ReadOnly};
 use super::world::{Core, World};
 use crate::collections::Channel;
 use crate::entity::{Allocator, Entity};
 use crate::events::{Event, TimerQueue};
-use crate::meta::{Access, DISABLED, ENABLED, MemberInfo, Mode, SystemFlags, any};
+use crate::meta::{Access, DISABLED, ENABLED, MemberInfo, Mode, SystemFlags, any, mix};
 use crate::progress::{Report, WorldPhase};
 use crate::time::{Allowance, Time};
 
@@ -28,7 +32,7 @@ use crate::time::{Allowance, Time};
 pub struct Custom;
 
 /// A parameter with no terms, in a world of the schema `S`. The callbacks after `fetch` run only
-/// for a system that queues commands or events, or that has a reader.
+/// for a system that queues commands or events, has a reader, gathers or reduces.
 pub trait CustomParam<S: Members>: SystemParam<Data = (), Kind = Custom> + Sized {
     const ACCESS: &'static Access;
 
@@ -38,10 +42,20 @@ pub trait CustomParam<S: Members>: SystemParam<Data = (), Kind = Custom> + Sized
     #[inline(always)]
     fn drain(_: &mut Self::State, _: StagedItems<'_, Self::State>) {}
 
+    /// As [`ParamIn::exchange`].
+    fn exchange(_first: &mut Self::State, _later: &mut Self::State, _: Exchange) {}
+
+    /// Called before each run of a system whose rows the parameter orders.
+    #[inline(always)]
+    fn reorder<T>(_: Permit<'_, S, Self>, _rows: &mut [T]) {}
+
+    /// Called before each run of the system, to copy what the parameter gathers.
+    fn gather(_: &mut Self::State, _: GatherPermit<'_, S, Self>) {}
+
     /// Called before each run of the system, with the budget that its readers have.
     fn before_run(_: &mut Self::State, _: Permit<'_, S, Self>, _: Allowance, _: &mut Report) {}
 
-    /// Called after each run, for a parameter that sends events.
+    /// Called after each run, for a parameter that sends events or reduces.
     fn after_run(_: &mut Self::State, _: SendPermit<'_, S, Self>) {}
 
     /// Called while no system is running.
@@ -89,6 +103,15 @@ unsafe impl<S: Members, P: CustomParam<S>> ParamIn<S, Custom> for P {
         }
     }
 
+    fn exchange(first: &mut P::State, later: &mut P::State, when: Exchange) {
+        <P as CustomParam<S>>::exchange(first, later, when);
+    }
+
+    #[inline(always)]
+    unsafe fn reorder<T>(from: FetchContext<'_>, rows: &mut [T]) {
+        <P as CustomParam<S>>::reorder(Permit { from, slot: None, parameter: PhantomData }, rows);
+    }
+
     fn run_phase(state: &mut P::State, lifecycle: &mut Lifecycle<'_, S>)
     where
         S: Schema,
@@ -98,10 +121,13 @@ unsafe impl<S: Members, P: CustomParam<S>> ParamIn<S, Custom> for P {
             Phase::BeforeRun(allowance) => {
                 let calls = Cell::new(0);
                 let from = FetchContext::new(*world, &calls, false);
-                let permit = Permit { from, slot: None, parameter: PhantomData };
-                P::before_run(state, permit, allowance, report);
+                let permit = || Permit { from, slot: None, parameter: PhantomData };
+                P::gather(state, GatherPermit(permit()));
+                P::before_run(state, permit(), allowance, report);
             }
-            Phase::AfterRun if const { SystemFlags::of(<P as CustomParam<S>>::ACCESS).sends } => {
+            Phase::AfterRun
+                if const { SystemFlags::of(<P as CustomParam<S>>::ACCESS).brackets_runs() } =>
+            {
                 *writers += 1;
                 if only_writer.is_none_or(|writer| writer + 1 == *writers) {
                     P::after_run(state, SendPermit(*world, PhantomData));
@@ -149,10 +175,48 @@ impl<'a, S: Members, P: CustomParam<S>> Permit<'a, S, P> {
     #[inline(always)]
     pub fn time(&self) -> Time {
         if let Some(copies) = self.from.copies {
-            copies.time
+            copies.values.time
         } else {
             self.world().state.timeline.time
         }
+    }
+
+    /// A resource that the parameter declares with [`read_of`], among the parts of an `Access::All`.
+    #[inline(always)]
+    pub fn resource<R: Listed>(&self) -> &'a R
+    where
+        S: HasResource<R>,
+    {
+        const {
+            assert!(matches!(Self::ACCESS, Access::All(_)));
+            assert!(any!(part in Self::ACCESS.children() => matches!(
+                part,
+                Access::Resource { member, write: false, main_thread, .. }
+                    if member.is(&S::MEMBER) && *main_thread == R::Thread::MAIN
+            )));
+        };
+        // SAFETY: the parameter declares all that a `Res<R>` does.
+        unsafe { fetch_termless::<S, Res<'_, R>, _>(Box::leak(Box::new(())), self.from) }
+            .into_inner()
+    }
+
+    /// The index of the entity that the system is called for, or `NO_ENTITY`.
+    #[inline(always)]
+    pub fn entity(&self) -> u32 {
+        self.from.site.map_or(NO_ENTITY, |site| site.entity)
+    }
+
+    /// The block that the system is called for, as in a `CallSite`.
+    #[inline(always)]
+    pub fn block(&self) -> u64 {
+        self.from.site.map_or(0, |site| site.block)
+    }
+
+    /// A hash of the system, of its count of runs, and of how many times this call has asked.
+    #[inline(always)]
+    pub fn next_run_hash(&self) -> u64 {
+        const { assert!(SystemFlags::of(Self::ACCESS).counted) };
+        self.from.site.map_or(0, |site| site.run ^ mix(0, site.asked.replace(site.asked.get() + 1)))
     }
 
     /// The store of a component that the parameter reads on every entity.
@@ -216,10 +280,64 @@ impl<'a, S: Members, P: CustomParam<S>> Permit<'a, S, P> {
     }
 }
 
-/// The right of the parameter `P` to add to the queue of its event, once its system has run.
+/// The access of a parameter's read of the resource `R`.
+pub const fn read_of<S: HasResource<R>, R: Listed>() -> &'static Access {
+    <Res<'_, R> as ParamIn<S>>::ACCESS
+}
+
+/// The access of a parameter's write of the resource `R`, once its system has run.
+pub const fn reduction_of<S: HasResource<R>, R: Listed>() -> Access {
+    Access::Reduce { member: S::MEMBER, main_thread: R::Thread::MAIN }
+}
+
+/// The right of the parameter `P` to read what it gathers, before its system runs.
+pub struct GatherPermit<'a, S, P>(Permit<'a, S, P>);
+
+impl<'a, S: Members, P: CustomParam<S>> GatherPermit<'a, S, P> {
+    /// As [`Permit::resource`].
+    pub fn resource<R: Listed>(&self) -> &'a R
+    where
+        S: HasResource<R>,
+    {
+        self.0.resource()
+    }
+
+    /// The query in the `Access::Gather` that is the first part of the parameter's access.
+    pub fn query<Q: DataIn<S> + ReadOnly, F: FilterIn<S>>(&self) -> Query<'a, Q, F> {
+        const {
+            let query = <Query<'_, Q, F> as ParamIn<S>>::ACCESS;
+            assert!(matches!(
+                <P as CustomParam<S>>::ACCESS,
+                Access::All([Access::Gather(declared), ..]) if declared.is_same_query(query)
+            ));
+        };
+        // SAFETY: the parameter declares these reads, which keeps other systems' writes away. By the
+        // invariant of `Lifecycle` no parameter of this system is fetched, and the query can't
+        // outlive `gather`, which takes any lifetime.
+        unsafe { Query::new::<S>(self.0.world(), false) }
+    }
+}
+
+/// The right of the parameter `P` to write its event's queue or its resource, once its system has run.
 pub struct SendPermit<'a, S, P>(WorldCell<'a>, Invariant<(S, P)>);
 
 impl<'a, S: Members, P: CustomParam<S>> SendPermit<'a, S, P> {
+    pub fn resource<R: Listed>(self) -> &'a mut R
+    where
+        S: HasResource<R>,
+    {
+        const {
+            assert!(matches!(
+                <P as CustomParam<S>>::ACCESS,
+                Access::Reduce { member, main_thread }
+                    if member.is(&S::MEMBER) && *main_thread == R::Thread::MAIN
+            ));
+        };
+        // SAFETY: the plan counts a reduction as a write, on the thread that the resource needs. By the
+        // invariant of `Lifecycle`, no parameter of this system is fetched, and they are called one by one.
+        unsafe { &mut *self.0.resource::<S, R>() }
+    }
+
     pub fn events<E: Event>(self) -> &'a mut Events<E>
     where
         S: HasEvent<E>,

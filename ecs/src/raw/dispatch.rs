@@ -93,9 +93,22 @@ impl<'w> BoundPlan<'w> {
         }
     }
 
-    /// Caches the generations of the tables whose handles these steps read in a vector loop. Such
-    /// a step panics if it meets a table whose cache is short.
-    pub fn cache_generations(&mut self, steps: Range<usize>) {
+    /// Counts a run of each of these steps whose runs are counted. That is done in the order of the
+    /// list, before any of them runs, so that threads play no part.
+    pub fn count_runs(&mut self, steps: Range<usize>) {
+        for step in &self.steps[steps] {
+            if let Some(count_run) = step.system.count_run {
+                let state = self.state.wrapping_add(step.offset);
+                // SAFETY: the plan has the state to itself (2), and the step's is at its offset (1).
+                unsafe { count_run(state, &mut self.core_mut().state.run_counts) };
+            }
+        }
+    }
+
+    /// Counts the steps' runs, and caches the generations of the tables whose handles they read in a
+    /// vector loop. Such a step panics if it meets a table whose cache is short.
+    pub fn prepare(&mut self, steps: Range<usize>) {
+        self.count_runs(steps.clone());
         for step in self.steps[steps].iter().filter(|step| step.system.needs_generations) {
             // A watcher's tables depend on its journals, which aren't open yet.
             let tables = |storage: &Storage, word| match step.system.flags.watches {

@@ -39,7 +39,14 @@ pub trait Visit<Q: QueryData> {
     /// it calls `visit` for each matching row.
     const STAGES: bool = false;
 
-    fn visit(&mut self, arg: Q::Arg<'_>) -> Self::Outcome;
+    /// Whether a sweep calls `enter_block`.
+    const FOLLOWS_BLOCKS: bool = false;
+
+    /// Says which block of which table the next rows are in. A list counts as table 0.
+    fn enter_block(&mut self, _table: usize, _number: usize) {}
+
+    /// `index` is that of the row's entity.
+    fn visit(&mut self, arg: Q::Arg<'_>, index: u32) -> Self::Outcome;
 
     /// Takes an outcome once its row has been stored. After a call, LLVM would keep the stores of
     /// the fields that weren't written.
@@ -57,8 +64,9 @@ pub trait Visit<Q: QueryData> {
         _: &mut MaybeUninit<Self::Scratch>,
         arg: Option<Q::Arg<'_>>,
         _lane: usize,
+        index: u32,
     ) -> Option<Self::Outcome> {
-        arg.map(|arg| self.visit(arg))
+        arg.map(|arg| self.visit(arg, index))
     }
 
     /// # Safety
@@ -75,7 +83,7 @@ impl<Q: QueryData, F: FnMut(Q::Arg<'_>)> Visit<Q> for ForEach<F> {
     type Scratch = ();
 
     #[inline(always)]
-    fn visit(&mut self, arg: Q::Arg<'_>) {
+    fn visit(&mut self, arg: Q::Arg<'_>, _: u32) {
         (self.0)(arg);
     }
 
@@ -192,6 +200,9 @@ macro_rules! kernels {
                 Q::visit_written(&mut cursor, &mut written);
                 let [a, b, c, d, e, f, g, h] = written.parts;
                 let scratch = &mut MaybeUninit::uninit();
+                if const { V::FOLLOWS_BLOCKS } {
+                    visit.enter_block(lanes.block.table, lanes.block.number);
+                }
                 if const { V::STAGES } {
                     visit.start_block(scratch);
                 }
@@ -255,9 +266,9 @@ macro_rules! kernels {
                         let (terms, bit) = (&mut *cursor, 1 << lane);
                         let outcome = if const { V::STAGES } {
                             let arg = if matches { Some(Q::fetch(terms, &row, bit, &mut loaded)) } else { None };
-                            visit.visit_lane(scratch, arg, lane)
+                            visit.visit_lane(scratch, arg, lane, index)
                         } else if matches {
-                            Some(visit.visit(Q::fetch(terms, &row, bit, &mut loaded)))
+                            Some(visit.visit(Q::fetch(terms, &row, bit, &mut loaded), index))
                         } else {
                             None
                         };

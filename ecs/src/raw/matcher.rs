@@ -3,6 +3,7 @@
 //! Each component keeps a bit for every table that has it, so matching is bit arithmetic
 //! over 64 tables at a time. There is no cache to keep up to date or to tie to one world.
 
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::component::Presence;
@@ -377,6 +378,20 @@ impl<'w, M: Matcher> Matches<'w, M> {
     pub fn for_each(self, found: &mut dyn FnMut(u32)) {
         let matches = |&index: &u32| !M::BY_ROW || self.contains(index);
         self.for_each_candidates(|list| list.iter().copied().filter(matches).for_each(&mut *found));
+    }
+
+    /// The index, the table and the row of each entity that matches, in the order of a sweep.
+    pub fn locations(self) -> Vec<[u32; 3]> {
+        let (Self { storage, matcher }, mut found) = (self, Vec::new());
+        self.for_each_candidates(|list| {
+            let rows = list.iter().map(|&index| storage.slots.location(index));
+            let pack = |at: Location| [at.index, at.table as u32, at.row as u32];
+            match M::BY_ROW {
+                true => found.extend(rows.filter(|&at| matcher.matches(storage, at)).map(pack)),
+                false => found.extend(rows.map(pack)),
+            }
+        });
+        found
     }
 
     pub fn count(self) -> usize {

@@ -39,6 +39,7 @@ mod storage;
 mod store;
 mod sweep;
 mod term;
+mod transposed;
 mod world;
 
 pub use blocks::{BlockData, Blocks, BlocksMut, Entities, Sliceable};
@@ -51,8 +52,10 @@ pub use component::{
     Acyclic, Compare, Component, Indexed, Key, Linkage, Relation, SingleTarget, Stored, Toggleable,
     Tracked,
 };
-pub use context::{FetchContext, Lifecycle, WorldCell};
-pub use custom_param::{AllocatorRef, Custom, CustomParam, Permit, SendPermit};
+pub use context::{FetchContext, Lifecycle, NO_ENTITY, WorldCell};
+pub use custom_param::{
+    AllocatorRef, Custom, CustomParam, GatherPermit, Permit, SendPermit, read_of, reduction_of,
+};
 pub use definition::{
     CallableIn, DefinitionIn, FunctionSystem, Instance, List, ListState, OrdersIn, StateOf,
     StateTree, System, SystemDefinition, SystemIn, bind_callable, bind_group, leaf_offsets,
@@ -77,7 +80,8 @@ pub use layout::{Choose, Fieldwise, If, InPlace, Whole};
 pub use matcher::{LiveLocation, SealedMatcher, first_missing, holds, varies_by_row};
 pub(crate) use param::termless;
 pub use param::{
-    Direct, ParamIn, ParamSet, Res, ResMut, SystemParam, fetch_termless, relabel, termless_access,
+    Direct, Exchange, ParamIn, ParamSet, Res, ResMut, SystemParam, fetch_termless, relabel,
+    termless_access,
 };
 pub use plan::{GroupKind, ListEntry, Node, Step, count_members, count_steps, plan};
 pub(crate) use plan::{NodeKind, borrowed, is_independent_of};
@@ -97,6 +101,7 @@ pub use storage::Storage;
 pub use store::Table;
 pub use sweep::Span;
 pub use term::{DataIn, ItemField, NamedTerm, PartVisitor, QueryData, ReadOnly, Row, Viewable};
+pub use transposed::Transposed;
 pub use world::{Core, Kernel, Unfinished, World, components};
 
 #[cfg(feature = "glam")]

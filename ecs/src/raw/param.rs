@@ -52,6 +52,15 @@ pub trait SystemParam {
     fn set_input(_: &mut Self::State, _: Self::Input) {}
 }
 
+/// When the chunks of a run exchange data. Only a system that gathers or reduces is asked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exchange {
+    /// Before the later chunk runs.
+    Fork,
+    /// Once all chunks have run, for each later chunk in order.
+    Join,
+}
+
 /// A [`SystemParam`] whose members are all in the schema `S`.
 ///
 /// # Safety
@@ -88,6 +97,17 @@ pub unsafe trait ParamIn<S: Members, Kind = <Self as SystemParam>::Kind>:
     /// The earlier parameters have been drained, in the order in which they were fetched.
     #[inline(always)]
     unsafe fn drain(_: &mut Self::State, _: &mut Staged<'_>) {}
+
+    /// Passes data between the states of a run's first chunk and of a later one.
+    fn exchange(_first: &mut Self::State, _later: &mut Self::State, _: Exchange) {}
+
+    /// Puts the system's rows in the parameter's order. Knowing nothing of `T`, it can only permute them.
+    ///
+    /// # Safety
+    ///
+    /// As for [`fetch`](Self::fetch), and no parameter is fetched.
+    #[inline(always)]
+    unsafe fn reorder<T>(_: FetchContext<'_>, _rows: &mut [T]) {}
 
     /// Does the parameter's work in one phase, such as applying its next commands.
     #[inline]
@@ -313,6 +333,16 @@ macro_rules! tuples {
                 unsafe { $($param::drain(&mut state.0.$at, staged);)* }
             }
 
+            fn exchange(first: &mut Self::State, later: &mut Self::State, when: Exchange) {
+                $($param::exchange(&mut first.0.$at, &mut later.0.$at, when);)*
+            }
+
+            #[inline(always)]
+            unsafe fn reorder<Row>(from: FetchContext<'_>, rows: &mut [Row]) {
+                // SAFETY: the tuple's access covers each parameter's, and they are called one by one.
+                unsafe { $($param::reorder(from, rows);)* }
+            }
+
             #[inline]
             fn run_phase(state: &mut Self::State, lifecycle: &mut Lifecycle<'_, S>)
             where
@@ -439,6 +469,15 @@ macro_rules! sets {
                 // A member is fetched any number of times, so it has no slot of its own.
                 let from = FetchContext { slots: StagingSlots::NONE, ..from };
                 ParamSet { state, from, fetchers: ($(fetch_termless::<S, $param, $param::Kind> as Fetcher<$param>,)*) }
+            }
+
+            fn exchange(first: &mut Self::State, later: &mut Self::State, when: Exchange) {
+                <($($param,)*)>::exchange(first, later, when);
+            }
+
+            unsafe fn reorder<Row>(from: FetchContext<'_>, rows: &mut [Row]) {
+                // SAFETY: the set's access covers the tuple's, whose members are called one by one.
+                unsafe { <($($param,)*)>::reorder(from, rows) }
             }
 
             fn run_phase(state: &mut Self::State, lifecycle: &mut Lifecycle<'_, S>)

@@ -120,9 +120,10 @@ pub struct Step {
     /// For the first step of a segment: where the segment ends, and whether the segment has commands or is exclusive.
     pub(super) segment_end: usize,
     pub(super) segment_defers: bool,
-    /// For the same step: whether any of the segment's steps are fused, and whether any needs its tables' generations.
+    /// For the same step: whether any of the segment's steps are fused, and whether any has to be
+    /// [prepared](super::BoundPlan::prepare).
     pub(super) segment_fuses: bool,
-    pub(super) segment_needs_generations: bool,
+    pub(super) segment_prepares: bool,
     /// For the last step of a segment that has commands or is exclusive: where the segment starts.
     pub(super) applies_from: Option<usize>,
     /// For the first of several steps that can share a pass over the entities: where those steps end.
@@ -190,7 +191,7 @@ impl Step {
     getters! {
         system: &'static SystemInfo, order: &'static [Order], entry: usize, peers: (usize, usize),
         guard: Option<usize>, opens_on: Option<bool>, budget: Option<Budget>, wave: usize, by_wave: usize,
-        segment_end: usize, segment_defers: bool, segment_fuses: bool, segment_needs_generations: bool,
+        segment_end: usize, segment_defers: bool, segment_fuses: bool, segment_prepares: bool,
         fused_end: Option<usize>,
     }
 
@@ -210,7 +211,7 @@ impl Step {
         segment_end: 0,
         segment_defers: false,
         segment_fuses: false,
-        segment_needs_generations: false,
+        segment_prepares: false,
         applies_from: None,
         fused_end: None,
         whole: Job::whole(true),
@@ -220,7 +221,7 @@ impl Step {
     #[inline(always)]
     pub(crate) const fn is_simple(&self) -> bool {
         let has_condition = self.guard.is_some() || self.opens_on.is_some();
-        !(has_condition || self.system.flags.sends || self.is_tied_to_world())
+        !(has_condition || self.system.flags.brackets_runs() || self.is_tied_to_world())
     }
 
     /// Whether the step has readers or a backlog, which tie its schedule to one world.
@@ -233,6 +234,10 @@ impl Step {
     #[inline(always)]
     pub(crate) const fn has_backlog(&self) -> bool {
         self.per_entity_calls.is_some()
+    }
+
+    const fn needs_preparing(&self) -> bool {
+        self.system.needs_generations || self.system.flags.counted
     }
 
     const fn fuses(&self) -> bool {
@@ -323,26 +328,31 @@ const fn flatten(
 /// Finds the end of the segment from `start`, in a stage that ends where `steps` does.
 const fn close_segment(steps: &mut [Step], start: usize) -> usize {
     let mut defers = steps[start].system.flags.defers || steps[start].system.flags.exclusive;
-    let mut needs_generations = steps[start].system.needs_generations;
+    let mut prepares = steps[start].needs_preparing();
     let (mut end, mut first_fused) = (start + 1, start);
     // Two systems that could reach each other through a resource must not take turns.
     let mut fused_resources = steps[start].system.flags.opaque_resources;
+    // A reduction's result is there only once its pass has ended.
+    let mut reduced = steps[start].system.flags.reduced;
     while end < steps.len()
         && !steps[start].system.flags.exclusive
         && !steps[end].system.flags.exclusive
     {
         defers |= steps[end].system.flags.defers;
-        needs_generations |= steps[end].system.needs_generations;
-        let resources = steps[end].system.flags.opaque_resources;
-        if steps[first_fused].fuses_with(&steps[end]) && fused_resources & resources == 0 {
-            fused_resources |= resources;
+        prepares |= steps[end].needs_preparing();
+        let flags = &steps[end].system.flags;
+        let is_apart =
+            fused_resources & flags.opaque_resources == 0 && reduced & flags.borrowed == 0;
+        if steps[first_fused].fuses_with(&steps[end]) && is_apart {
+            fused_resources |= flags.opaque_resources;
+            reduced |= flags.reduced;
             (steps[first_fused].fused_end, steps[start].segment_fuses) = (Some(end + 1), true);
         } else {
-            (first_fused, fused_resources) = (end, resources);
+            (first_fused, fused_resources, reduced) = (end, flags.opaque_resources, flags.reduced);
         }
         end += 1;
     }
-    steps[start].segment_needs_generations = needs_generations;
+    steps[start].segment_prepares = prepares;
     steps[end - 1].applies_from = if defers { Some(start) } else { None };
     (steps[start].segment_end, steps[start].segment_defers) = (end, defers);
     end

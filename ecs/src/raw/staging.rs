@@ -66,6 +66,18 @@ impl StagedItem {
 
     /// # Safety
     ///
+    /// If there is an item, it is a staged `T`, which is taken only once.
+    #[inline(always)]
+    unsafe fn or_default<T: Default>(self) -> T {
+        if self.ordinal == 0 {
+            return T::default();
+        }
+        // SAFETY: a nonzero ordinal marks an item (2), which is a `T`.
+        unsafe { self.words.as_ptr().cast::<T>().read_unaligned() }
+    }
+
+    /// # Safety
+    ///
     /// The words hold an item of this queue.
     #[inline(always)]
     unsafe fn push_to<Q: ItemQueue>(self, queue: &mut Q, first: u64, lane: usize) {
@@ -97,6 +109,19 @@ impl StagingBuffer {
         self.drained = MaybeUninit::new(0);
     }
 
+    /// # Safety
+    ///
+    /// The lane has been stored.
+    #[inline(always)]
+    unsafe fn load(&self, lane: usize) -> StagedItem {
+        macro_rules! load {
+            ($($word:literal)*) => {[$(self.words[$word][lane]),*]};
+        }
+        // SAFETY: storing a lane initialises its ordinal.
+        let ordinal = unsafe { self.ordinals[lane].assume_init() };
+        StagedItem { ordinal, words: load!(0 1 2 3 4 5 6 7) }
+    }
+
     /// Pushes the items of the lanes before `end`, and then the one that `end` has so far.
     ///
     /// # Safety
@@ -114,10 +139,9 @@ impl StagingBuffer {
         // item (2), which is of this queue.
         unsafe {
             for lane in self.drained.assume_init()..end.min(BLOCK) {
-                let ordinal = self.ordinals[lane].assume_init();
-                if ordinal != 0 {
-                    let words = core::array::from_fn(|word| self.words[word][lane]);
-                    StagedItem { ordinal, words }.push_to(queue, first, lane);
+                let item = self.load(lane);
+                if item.ordinal != 0 {
+                    item.push_to(queue, first, lane);
                 }
             }
             if last.ordinal != 0 {
@@ -220,10 +244,32 @@ impl<Q: ItemQueue> QueueWriter<'_, Q> {
     }
 }
 
+impl<Q: ItemQueue<Item: Default>> QueueWriter<'_, Q> {
+    /// Changes the row's one item, which starts as the default. If the item can't be staged, this
+    /// changes the one that `in_queue` finds instead.
+    #[inline(always)]
+    pub fn update(
+        &mut self,
+        in_queue: impl FnOnce(&mut Q) -> &mut Q::Item,
+        change: impl FnOnce(&mut Q::Item),
+    ) {
+        let Some(slot) = self.slot.as_mut().filter(|_| const { is_staged::<Q::Item>() }) else {
+            return change(in_queue(self.queue));
+        };
+        // SAFETY: the slot has only items of this queue (1).
+        let mut item = unsafe { core::mem::replace(slot.pending, StagedItem::none()).or_default() };
+        change(&mut item);
+        slot.pending.ordinal = 1;
+        // SAFETY: a staged item fits in the words.
+        unsafe { slot.pending.words.as_mut_ptr().cast::<Q::Item>().write_unaligned(item) };
+    }
+}
+
 /// The buffers of a block that has ended, which the parameters take in turn.
 pub struct Staged<'a> {
     buffers: core::slice::IterMut<'a, StagingBuffer>,
     first: u64,
+    block: u64,
     rows: usize,
 }
 
@@ -232,8 +278,13 @@ impl<'a> Staged<'a> {
     ///
     /// Each of the block's rows has stored its lane of each buffer.
     #[inline(always)]
-    pub(super) unsafe fn new(buffers: &'a mut [StagingBuffer], first: u64, rows: usize) -> Self {
-        Self { buffers: buffers.iter_mut(), first, rows }
+    pub(super) unsafe fn new(
+        buffers: &'a mut [StagingBuffer],
+        first: u64,
+        block: u64,
+        rows: usize,
+    ) -> Self {
+        Self { buffers: buffers.iter_mut(), first, block, rows }
     }
 
     /// The items in the next parameter's slot, unless all slots are taken.
@@ -243,8 +294,8 @@ impl<'a> Staged<'a> {
     /// Every [`QueueWriter`] for that slot had a queue of type `Q` (invariant 1).
     #[inline(always)]
     pub(super) unsafe fn take<Q>(&mut self) -> Option<StagedItems<'a, Q>> {
-        let Self { first, rows, .. } = *self;
-        Some(StagedItems { buffer: self.buffers.next()?, first, rows, queue: PhantomData })
+        let Self { first, block, rows, .. } = *self;
+        Some(StagedItems { buffer: self.buffers.next()?, first, block, rows, queue: PhantomData })
     }
 }
 
@@ -252,6 +303,7 @@ impl<'a> Staged<'a> {
 pub struct StagedItems<'a, Q> {
     buffer: &'a mut StagingBuffer,
     first: u64,
+    block: u64,
     rows: usize,
     queue: PhantomData<fn(Q) -> Q>,
 }
@@ -264,5 +316,45 @@ impl<Q: ItemQueue> StagedItems<'_, Q> {
             // `Staged::new` that each of the block's rows has stored its lane.
             unsafe { self.buffer.drain(queue, self.first, self.rows, StagedItem::none()) };
         }
+    }
+}
+
+impl<Q: ItemQueue<Item: Default>> StagedItems<'_, Q> {
+    /// The block, as in a `CallSite`, and all of its items combined into one. Each step combines the
+    /// upper half of the lanes into the lower, which vectorises. It gives `None` unless the items are staged.
+    #[inline(always)]
+    pub fn reduce(self, combine: impl Fn(&mut Q::Item, Q::Item)) -> Option<(u64, Q::Item)> {
+        if const { !is_staged::<Q::Item>() } {
+            return None;
+        }
+        self.buffer.ordinals[self.rows..].fill(Word::new(0));
+        // SAFETY: `drained` is initialised (3).
+        assert!(
+            unsafe { self.buffer.drained.assume_init() } == 0,
+            "no item is in the queue already"
+        );
+        let mut values: [Q::Item; BLOCK / 2] = core::array::from_fn(|_| Default::default());
+        for (lane, value) in values.iter_mut().enumerate() {
+            // SAFETY: every lane has an ordinal by now. The items are of `Q`, as `Staged::take` was
+            // promised, and each is read once.
+            let [low, high] = unsafe {
+                [
+                    self.buffer.load(lane).or_default(),
+                    self.buffer.load(lane + BLOCK / 2).or_default(),
+                ]
+            };
+            *value = low;
+            combine(value, high);
+        }
+        macro_rules! halve {
+            ($($half:literal)*) => {$(
+                for lane in 0..$half {
+                    let high = core::mem::take(&mut values[lane + $half]);
+                    combine(&mut values[lane], high);
+                }
+            )*};
+        }
+        halve!(16 8 4 2 1);
+        Some((self.block, core::mem::take(&mut values[0])))
     }
 }

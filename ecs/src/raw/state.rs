@@ -5,7 +5,7 @@ use core::cell::{Cell, UnsafeCell};
 use core::marker::PhantomData;
 
 use super::context::{Lifecycle, Phase, WorldCell};
-use super::param::{ParamIn, SystemParam};
+use super::param::{Exchange, ParamIn, SystemParam};
 use super::schema::Schema;
 use crate::meta::SystemFlags;
 use crate::progress::{CommandOrder, Report, WorldPhase};
@@ -16,7 +16,7 @@ pub struct FunctionState<P: SystemParam>(ChunkStates<P::State>);
 
 impl<P: SystemParam> Default for FunctionState<P> {
     fn default() -> Self {
-        Self(ChunkStates { first: UnsafeCell::default(), more: Vec::new() })
+        Self(ChunkStates { first: UnsafeCell::default(), more: Vec::new(), run: 0 })
     }
 }
 
@@ -24,7 +24,7 @@ impl<P: SystemParam> Default for FunctionState<P> {
 impl<P: SystemParam<State: Clone>> Clone for FunctionState<P> {
     fn clone(&self) -> Self {
         let chunk = ChunkState { state: self.lasting().clone(), command_count: Cell::new(0) };
-        Self(ChunkStates { first: UnsafeCell::new(chunk), more: Vec::new() })
+        Self(ChunkStates { first: UnsafeCell::new(chunk), more: Vec::new(), run: 0 })
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -50,6 +50,8 @@ impl<P: SystemParam> FunctionState<P> {
 pub(super) struct ChunkStates<T> {
     first: UnsafeCell<ChunkState<T>>,
     more: Vec<UnsafeCell<ChunkState<T>>>,
+    /// As in a `CallSite`.
+    run: u64,
 }
 
 #[derive(Default)]
@@ -84,6 +86,43 @@ impl<T: Default> ChunkStates<T> {
         }
     }
 
+    /// The hash of the current run.
+    ///
+    /// # Safety
+    ///
+    /// `chunks` points at a `Self`, which nothing is borrowing mutably as a whole.
+    #[inline(always)]
+    pub(super) unsafe fn run(chunks: *mut u8) -> u64 {
+        // SAFETY: the field is written only under such a borrow.
+        unsafe { (*chunks.cast::<Self>()).run }
+    }
+
+    /// # Safety
+    ///
+    /// As for `prepare`.
+    pub(super) unsafe fn set_run(chunks: *mut u8, run: u64) {
+        // SAFETY: the pointer is to a `Self`, which nothing else is using.
+        unsafe { (*chunks.cast::<Self>()).run = run };
+    }
+
+    fn exchange<S: Schema, P: ParamIn<S, State = T>>(&mut self, when: Exchange) {
+        for later in &mut self.more {
+            P::exchange(&mut self.first.get_mut().state, &mut later.get_mut().state, when);
+        }
+    }
+
+    /// As [`prepare`](Self::prepare), and gives each chunk what the first has gathered.
+    pub(super) unsafe fn prepare_and_fork<S: Schema, P: ParamIn<S, State = T>>(
+        chunks: *mut u8,
+        count: usize,
+    ) {
+        // SAFETY: the pointer is to a `Self`, which nothing else is using.
+        unsafe {
+            Self::prepare(chunks, count);
+            (*chunks.cast::<Self>()).exchange::<S, P>(Exchange::Fork);
+        }
+    }
+
     fn iter_mut(&mut self) -> impl Iterator<Item = &mut ChunkState<T>> {
         core::iter::once(&mut self.first).chain(&mut self.more).map(UnsafeCell::get_mut)
     }
@@ -103,6 +142,11 @@ pub(super) unsafe fn run_phase<S: Schema, P: ParamIn<S>>(
 ) {
     // SAFETY: `FunctionState` is transparent over `ChunkStates`, and the caller lends it whole.
     let chunks = unsafe { &mut *state.cast::<ChunkStates<P::State>>() };
+    if const { SystemFlags::of(P::ACCESS).needs_call_site() } && matches!(phase, Phase::AfterRun) {
+        chunks.exchange::<S, P>(Exchange::Join);
+    }
+    // A run starts with one chunk.
+    let count = if matches!(phase, Phase::BeforeRun(_)) { 1 } else { usize::MAX };
     // Events go writer by writer, as they would from a single chunk.
     let by_writer = matches!(phase, Phase::AfterRun) && !chunks.more.is_empty();
     let (only_writer, schema) = (by_writer.then_some(0), PhantomData);
@@ -110,7 +154,7 @@ pub(super) unsafe fn run_phase<S: Schema, P: ParamIn<S>>(
     report.order = CommandOrder::default();
     let mut lifecycle = Lifecycle { world, phase, writers: 0, only_writer, report, schema };
     loop {
-        for chunk in chunks.iter_mut() {
+        for chunk in chunks.iter_mut().take(count) {
             if matches!(phase, Phase::World(WorldPhase::Apply | WorldPhase::Discard)) {
                 chunk.command_count.set(0);
             }

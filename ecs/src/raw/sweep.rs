@@ -266,8 +266,11 @@ pub(super) unsafe fn sweep<Q: QueryData, V: Visit<Q>>(
                 unsafe { kernel.visit_block::<Q, V, { KIND | kind::DENSE }>(cursor, lanes, visit) };
             });
         } else {
-            for &index in &candidates[rows] {
+            for (&index, row) in candidates[rows.clone()].iter().zip(rows) {
                 let at = storage.slots.location(index);
+                if const { V::FOLLOWS_BLOCKS } {
+                    visit.enter_block(0, row / BLOCK);
+                }
                 if matcher.matches(storage, at) {
                     // SAFETY: the cursor is for the row's table, and the row matches. A list has an entity
                     // only once, so no other span has this row.
@@ -323,6 +326,25 @@ pub(super) unsafe fn sweep<Q: QueryData, V: Visit<Q>>(
     }
 }
 
+/// Passes some entities to `visit`, one at a time.
+///
+/// # Safety
+///
+/// As for [`sweep`] over all rows, and each location is the index, table and row of an entity that matches.
+#[inline(always)]
+pub(super) unsafe fn sweep_list<Q: QueryData, V: Visit<Q>>(
+    storage: &Storage,
+    matcher: Q::Matcher,
+    locations: &[[u32; 3]],
+    visit: &mut V,
+) {
+    for &[index, table, row] in locations {
+        let at = Location { index, table: table as usize, row: row as usize };
+        // SAFETY: the row matches, and the cursor is for its table.
+        unsafe { visit_alone(storage, Q::matched_cursor(matcher, storage, at.table), at, visit) };
+    }
+}
+
 #[inline(always)]
 fn all_lanes<'w, Q: QueryData, V: Visit<Q>>(
     storage: &'w Storage,
@@ -354,7 +376,7 @@ unsafe fn visit_alone<Q: QueryData, V: Visit<Q>>(
             cursor,
             Row::at(storage, at),
             #[inline(always)]
-            |arg| visit.visit(arg),
+            |arg| visit.visit(arg, at.index),
         )
     };
     visit.finish_row(outcome, &at.index);
@@ -391,6 +413,9 @@ unsafe fn visit_filtered_block<Q: QueryData, V: Visit<Q>>(
                 kernel.visit_block::<Q, V, { kind::MASKED }>(cursor, lanes, visit)
             }
         };
+    }
+    if const { V::FOLLOWS_BLOCKS } {
+        visit.enter_block(block.table, block.number);
     }
     for lane in set_bits(matching) {
         let row = block.number * BLOCK + lane;

@@ -3,6 +3,7 @@
 //! In a world a member is known by its index, and a reader by its subscription. In a save they
 //! are a name and a count. The names of these types and of their fields are part of the format.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::time::Duration;
@@ -15,8 +16,8 @@ use crate::collections::Readers;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::progress::{
-    PendingChanges, QueuedChange, ReaderProgress, ReaderSource, Report, ScheduleProgress,
-    StageTimer, StepProgress, WorldPhase,
+    PendingChanges, QueuedChange, ReaderProgress, ReaderSource, Report, RunsBySystem,
+    ScheduleProgress, StageTimer, StepProgress, WorldPhase,
 };
 use crate::raw::{Plan, Schema, World};
 use crate::schedule::Schedule;
@@ -29,8 +30,23 @@ pub struct Bookmark {
     steps: Vec<StepMark>,
 }
 
+impl Bookmark {
+    /// A world's counts of runs are stored as the stages of a schedule with no name.
+    fn of_run_counts(counts: &RunsBySystem) -> Option<Self> {
+        let stage =
+            |(id, ticks)| (format!("{id:016x}"), StoredStageTimer { ticks, ..Default::default() });
+        let stages = Vec::from_iter(counts.iter().map(stage));
+        (!stages.is_empty()).then(|| Self { schedule: String::new(), stages, steps: Vec::new() })
+    }
+
+    fn into_run_counts(self) -> impl Iterator<Item = (u64, u64)> {
+        let stages = self.stages.into_iter();
+        stages.filter_map(|(id, timer)| Some((u64::from_str_radix(&id, 16).ok()?, timer.ticks)))
+    }
+}
+
 /// The fields of a [`StageTimer`].
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename = "Clockwork", deny_unknown_fields)]
 struct StoredStageTimer {
     switched_off: bool,
@@ -179,11 +195,14 @@ impl<S: Schema> World<S> {
             stages: stages.into_iter().map(stage).collect(),
             steps: steps.into_iter().map(step).collect(),
         };
-        self.state().bookmarks.iter().cloned().map(bookmark).collect()
+        let run_counts = Bookmark::of_run_counts(&self.state().run_counts);
+        self.state().bookmarks.iter().cloned().map(bookmark).chain(run_counts).collect()
     }
 
     /// Keeps the bookmarks of the save that has just been loaded, and subscribes their readers.
-    pub(super) fn keep_bookmarks(&mut self, bookmarks: Vec<Bookmark>, catalogue: &Catalogue) {
+    pub(super) fn keep_bookmarks(&mut self, mut bookmarks: Vec<Bookmark>, catalogue: &Catalogue) {
+        let nameless = bookmarks.extract_if(.., |bookmark| bookmark.schedule.is_empty());
+        self.state_mut().run_counts = nameless.flat_map(Bookmark::into_run_counts).collect();
         let mut reader = |ReaderMark { of, read, queued_until, queue, told }| {
             let index = of.index(catalogue)?;
             let (source, readers) = if of.is_event {

@@ -28,7 +28,7 @@ impl<S: Schema> World<S> {
         catalogue.check_names()?;
         let storage = self.idle();
         let mut directory = self.capture_entities(catalogue);
-        let with_changes = !directory.outline.progress.is_empty();
+        let with_changes = !self.state().bookmarks.is_empty();
         for entry in catalogue.entries.iter().filter(|entry| entry.is_saved) {
             let (mut section, mut notes) =
                 (Section::new(entry), Notes::new(entry.kind, entry.name.clone()));

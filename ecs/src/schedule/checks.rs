@@ -103,6 +103,12 @@ pub const fn check_entry(
         let declared = &system.declaration();
         propagate!(check_system(declared.name, declared.parameters, system.access(), rules));
         propagate!(check_role(system, steps[at].opens_on().is_some()));
+        if steps[at].has_backlog() && system.flags().reordered {
+            return Some(Diagnostic::format(
+                "system `{}` takes `Shuffled`, so it can't have a budget, which visits entities in turn; remove one",
+                &[declared.name],
+            ));
+        }
         propagate!(check_peers(steps, at));
         each!(order in steps[at].order() => propagate!(check_order(root, steps, at, order)));
         at += 1;
@@ -136,6 +142,12 @@ const fn check_listable(system: &SystemInfo) -> Option<Diagnostic> {
         (false, _) => "run_with",
     };
     let name = system.declaration().name;
+    if system.flags().reordered && !system.per_entity() {
+        return Some(Diagnostic::format(
+            "system `{}` has no terms, so `Shuffled` has no entities to order; take components, or call `Random::shuffle`",
+            &[name],
+        ));
+    }
     if takes_input {
         return Some(Diagnostic::format(
             "system `{}` takes an input, so it runs only on demand; call `World::{}`",

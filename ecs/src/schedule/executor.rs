@@ -169,11 +169,10 @@ impl Executor {
         drop(DiscardOnDrop(plan, stage));
     }
 
-    /// Runs one step on this thread, if the step's conditions hold, and leaves its commands queued.
+    /// Runs one prepared step on this thread, if the step's conditions hold, and leaves its commands queued.
     /// Returns whether the step failed.
     pub fn run_one(&mut self, mut plan: BoundPlan<'_>, at: usize) -> bool {
         let run = SegmentRun::new(Threading::Single, ExecutionMode::Alone);
-        plan.cache_generations(at..at + 1);
         self.run_step(plan.step(at), &run);
         self.keep_failure(run)
     }
@@ -319,8 +318,8 @@ impl StageExecutor for Executor {
     fn start_segment(&mut self, mut plan: BoundPlan<'_>, at: usize) -> bool {
         let first = &plan.steps()[at];
         let segment = at..first.segment_end();
-        if first.segment_needs_generations() {
-            plan.cache_generations(segment.clone());
+        if first.segment_prepares() {
+            plan.prepare(segment.clone());
         }
         let world = plan.world();
         let (threading, entities) = (world.threading(), world.storage().slots().live());

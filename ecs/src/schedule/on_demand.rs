@@ -133,6 +133,7 @@ fn call_on<S: Schema, T: CallableIn<S>>(
 fn call<O>(mut plan: BoundPlan<'_>, invoke: impl FnOnce(&mut BoundStep<'_>) -> O) -> O {
     let (mut state, mut report) = (StepState::new(&plan.steps()[0]), Report::default());
     start_clock_if_needed(&mut plan);
+    plan.count_runs(0..1);
     plan.run_phase(0..1, WorldPhase::Attach, &mut report);
     let mut on_panic = DiscardOnDrop(plan.reborrow(), 0..1);
     let mut step = on_panic.0.step(0);

@@ -15,7 +15,7 @@ use crate::progress::{Report, WorldPhase};
 use crate::raw::{
     AllocatorRef, Bundle, BundleOf, Component, Custom, CustomParam, Has, HasRelation, ItemQueue,
     Members, Permit, QueueWriter, Relation, Schema, StagedItems, SystemParam, Toggleable, World,
-    termless,
+    termless, unpack,
 };
 
 /// Commands of one kind: the number, the target and the payload of each.
@@ -120,6 +120,29 @@ impl<'a, T> CommandSender<'a, T> {
 #[doc(alias = "Commands", alias = "CommandBuffer")]
 pub struct Spawn<'a, B>(CommandSender<'a, B>, AllocatorRef<'a>);
 
+/// As [`Spawn`], but it gives no handle. Each entity gets its handle when its command is applied, so
+/// the system can still be vectorised and spread over threads.
+///
+/// ```
+/// # use ecs::{SpawnDetached, prelude::*};
+/// # #[derive(Component)] struct Cell { mass: f32 }
+/// # #[derive(Schema)] #[schema(components(Cell))] struct Dish;
+/// #[system]
+/// fn divide(cell: &mut Cell, mut daughters: SpawnDetached<Cell>) {
+///     if cell.mass >= 2.0 {
+///         cell.mass /= 2.0;
+///         daughters.spawn(Cell { mass: cell.mass });
+///     }
+/// }
+///
+/// let mut world = World::<Dish>::new();
+/// world.spawn_batch([Cell { mass: 1.0 }, Cell { mass: 3.0 }]);
+/// world.run::<divide>()?;
+/// assert_eq!(world.len(), 3);
+/// # Ok::<(), ecs::Error>(())
+/// ```
+pub struct SpawnDetached<'a, B>(CommandSender<'a, B>, ());
+
 /// A parameter that inserts the bundle `B` into entities.
 pub struct Insert<'a, B>(CommandSender<'a, B>, ());
 
@@ -170,6 +193,14 @@ impl<B: Bundle> Spawn<'_, B> {
         let entity = self.1.reserve();
         self.0.send(entity, bundle);
         entity
+    }
+}
+
+impl<B: Bundle> SpawnDetached<'_, B> {
+    /// Queues a [`World::try_spawn`]. If that fails, it is listed as skipped with [`Entity::PLACEHOLDER`].
+    #[inline(always)]
+    pub fn spawn(&mut self, bundle: B) {
+        self.0.send(Entity::PLACEHOLDER, bundle);
     }
 }
 
@@ -261,6 +292,12 @@ commands! {
         access: Access::Spawn(B::CONTENTS),
         extra: Permit::allocator,
         apply: |world, entity, bundle| world.spawn_reserved(entity, bundle),
+    }
+    SpawnDetached<B: Bundle> where [B: BundleOf<S>] {
+        payload: B,
+        access: Access::SpawnDetached(B::CONTENTS),
+        extra: |_| (),
+        apply: |world, _, bundle| world.spawn_values(unpack(bundle)).map(drop),
     }
     Insert<B: Bundle> where [B: BundleOf<S>] {
         payload: B,

@@ -7,13 +7,15 @@ mod commands;
 mod events;
 mod lookups;
 mod outcome;
+mod reduce;
 mod restored;
 mod values;
 
 pub use changes::{Change, Changes};
 pub(crate) use commands::CommandSender;
-pub use commands::{CommandQueue, Despawn, Insert, Link, Remove, Spawn, Toggle};
+pub use commands::{CommandQueue, Despawn, Insert, Link, Remove, Spawn, SpawnDetached, Toggle};
 pub use events::{EventReader, EventWriter};
 pub use outcome::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Listable, Outcome, Returned};
+pub use reduce::{Combine, Reduce};
 pub use restored::Restored;
 pub use values::{In, Local};

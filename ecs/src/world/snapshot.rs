@@ -61,6 +61,7 @@ impl<S: Schema> World<S> {
         let (state, source) = (self.state_mut(), source.state());
         state.timeline.rewind_to(&source.timeline);
         state.epoch.copy_last_runs(&source.epoch);
+        state.run_counts.clone_from(&source.run_counts);
         state.bookmarks.clone_from(&source.bookmarks);
     }
 }

@@ -6,12 +6,8 @@
 #![no_std]
 #![no_main]
 
-extern crate alloc;
-
-#[path = "../../boids/flock/mod.rs"]
+#[path = "../../boids/flock.rs"]
 mod flock;
-#[path = "../../common/random.rs"]
-mod random;
 #[path = "../../boids/simulation.rs"]
 mod simulation;
 

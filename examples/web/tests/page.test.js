@@ -78,7 +78,7 @@ test("the boids move, pause, step and resume", async (t) => {
     nativeChecksum({ boids: 1200, seed: 5, ticks: tick + 1 }),
   );
 
-  for (const system of ["flee", "survey", "weather", "steer", "drift"]) {
+  for (const system of ["flee", "weather", "steer", "drift"]) {
     await press(page, "Step system");
     await page.locator("#profile .stepped", { hasText: system }).waitFor();
   }
@@ -108,7 +108,7 @@ test("a click shows a boid's components, and they follow it", async (t) => {
   await page.mouse.click(x, y);
   await until(page, "entity", /\d/);
   assert.deepEqual((await page.locator("#components dt").allTextContents()).sort(), [
-    "Neighbours",
+    "Crowd",
     "Position",
     "Selected",
     "Velocity",

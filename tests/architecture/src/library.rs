@@ -27,6 +27,9 @@ const CORE: &[&str] = &[
 
 /// The layers above the core, lowest first. Those in one row don't know of each other.
 const ABOVE: &[&[&str]] = &[
+    &["math"],
+    &["random"],
+    &["space"],
     &["encoding"],
     &["save"],
     &["template"],

@@ -129,4 +129,41 @@ pub struct Follows;
 #[schema(components(Position, Velocity, Health, Age, Shade, Engine, Heat, Burning, Pair, Colour))]
 #[schema(components(Score, Tint, Unit, Label, Shield, Matrix, Samples, Mood, Timer<f32>, Timer<u32>))]
 #[schema(resources(Total, Table, Hook, Window), events(Died), relations(Follows))]
+#[schema(components(Precise), resources(Tally, ecs::Seed, ecs::space::Space<Position>))]
 pub struct Game;
+
+#[derive(Component, Clone, Copy)]
+pub struct Precise(pub f64, pub f64);
+
+impl ecs::space::InSpace for Position {
+    type Vector = [f32; 2];
+
+    fn position(&self) -> [f32; 2] {
+        [self.x, self.y]
+    }
+}
+
+impl ecs::Combine for Total {
+    fn combine(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
+#[derive(Resource)]
+pub struct Tally {
+    pub least: f64,
+    pub bins: [u32; 4],
+}
+
+impl Default for Tally {
+    fn default() -> Self {
+        Self { least: f64::INFINITY, bins: [0; 4] }
+    }
+}
+
+impl ecs::Combine for Tally {
+    fn combine(&mut self, other: Self) {
+        self.least = ecs::math::min(self.least, other.least);
+        self.bins = std::array::from_fn(|bin| self.bins[bin] + other.bins[bin]);
+    }
+}

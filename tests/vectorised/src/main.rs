@@ -22,5 +22,5 @@ schedule! {
 }
 
 fn main() -> Result<(), ecs::Error> {
-    Tick::new().run(&mut World::new())
+    Tick::new().run(&mut World::with_resources(ecs::space::Space::<game::Position>::unbounded()))
 }

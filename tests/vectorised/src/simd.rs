@@ -1,6 +1,8 @@
 //! Systems that must be vectorised across rows. CI requires it of every one here.
 
 use ecs::prelude::*;
+use ecs::space::Space;
+use ecs::{Random, Reduce, SpawnDetached, math};
 
 use crate::game::*;
 
@@ -45,4 +47,23 @@ listed! {
     fn for_tracked(mut all: Query<&mut Heat>) { for mut heat in all.iter_mut() { heat.now += heat.loss } }
     fn for_toggled(mut all: Query<(&mut Position, &Engine)>) { for (mut p, engine) in all.iter_mut() { p.y -= engine.y } }
     fn iterator_for_each(mut all: Query<(&mut Position, &Velocity)>) { all.iter_mut().for_each(|(mut p, v)| p.y *= v.y) }
+    fn angles(p: &mut Position, v: &Velocity) { p.x = math::sin(v.x) + math::cos(v.y); p.y = math::tan(p.y) }
+    fn angles_wide(p: &mut Precise) { (p.0, p.1) = math::sin_cos(math::tan(p.0)) }
+    fn bearing(p: &mut Position, v: &Velocity) { p.x = math::atan2(v.y, v.x) }
+    fn bearing_wide(p: &mut Precise) { p.0 = math::atan2(p.0, p.1) }
+    fn exponentials(p: &mut Position, v: &Velocity) { p.x = math::exp(v.x) + math::ln(v.y); p.y = math::tanh(p.y) }
+    fn exponentials_wide(p: &mut Precise) { p.0 = math::exp(p.0) + math::ln(p.1); p.1 = math::tanh(p.1) }
+    fn power(p: &mut Position, v: &Velocity) { p.x = math::powf(v.x, v.y) }
+    fn power_wide(p: &mut Precise) { p.0 = math::powf(p.0, p.1) }
+    fn bounds(p: &mut Position, v: &Velocity) { p.x = math::min(p.x, v.x); p.y = math::wrap(math::max(p.y, v.y), 0.0..v.x) }
+    fn bounds_wide(p: &mut Precise) { p.0 = math::wrap(math::min(p.0, p.1), 0.0..9.0); p.1 = math::max(p.1, 0.0) }
+    fn confined(p: &mut Position, space: Res<Space<Position>>) { [p.x, p.y] = space.confine([p.x + 1.0, p.y]) }
+    fn kicks(p: &mut Position, mut random: Random) { p.x += random.f32(); p.y += random.range(-1.0..1.0) }
+    fn kicks_toggled(p: &mut Position, engine: &Engine, mut random: Random) { p.x += engine.x * random.f32() }
+    fn normal(p: &mut Precise, mut random: Random) { p.0 += random.normal(0.0, p.1) }
+    fn rolls(health: &mut Health, mut random: Random) { if random.chance(0.3) { health.now -= random.range(1..=6) } }
+    fn keyed(p: &mut Position, age: &Age, random: Random) { p.x += random.keyed(age.0.into()).f32() }
+    fn sums(v: &Velocity, mut total: Reduce<Total>) { total.add(Total(v.x * v.x)) }
+    fn statistics(p: &Precise, mut tally: Reduce<Tally>) { if p.1 > 0.0 { tally.add(Tally { least: p.0, bins: [0.0, 1.0, 2.0, 3.0].map(|from| (p.0 >= from && p.0 < from + 1.0).into()) }) } }
+    fn may_spawn(p: &Position, age: &mut Age, mut born: SpawnDetached<Position>) { age.0 += 1; if age.0 == 55 { born.spawn(*p) } }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use harness::scaling::{self, LIMITS, TWO_THREADS_TARGET};
 use harness::{Figures, compare, verdict};
+use whole_models::scaling as kit;
 
 #[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod components {
@@ -24,6 +25,10 @@ fn main() -> io::Result<()> {
     compare(&mut quick, &mut figures, scaling::CHURN, schemas::churn);
     compare(&mut quick, &mut figures, scaling::ADD_REMOVE, schemas::add_remove);
     compare(&mut quick, &mut figures, scaling::ITERATE, entities::iterate);
+    let parts = [kit::particles, kit::within, kit::nearest, kit::schelling, kit::grazing];
+    for (workload, contenders) in scaling::KIT.into_iter().zip(parts) {
+        compare(&mut quick, &mut figures, workload, contenders);
+    }
     let mut patient = harness::criterion(Duration::from_secs(10));
     compare(&mut patient, &mut figures, scaling::SPAWN, entities::spawn);
 

@@ -7,6 +7,7 @@ pub mod copies;
 mod data;
 mod figures;
 pub mod ordinary;
+mod quick;
 mod rounds;
 pub mod scaling;
 mod scenarios;
@@ -18,6 +19,7 @@ pub use components::opaque_tally;
 pub use contender::{Contender, Step, assert_agreement};
 pub use data::{Value, digest_floats, digest_words, floats, pick, shuffled, sum_digests};
 pub use figures::{Figure, Figures, RESULTS_FILE_VARIABLE, format_time};
+pub use quick::quick_run;
 pub use rounds::{compare, criterion, race};
 pub use scenarios::{
     add_remove, build_and_drop, changed_percent, churn, churn_by_loop, random_get,

@@ -18,6 +18,14 @@ pub const ADD_REMOVE: &str = "scale_add_remove";
 /// A reactive tick in which nothing has changed.
 pub const IDLE: &str = "scale_idle";
 
+/// A step of each part of the simulation kit.
+pub const KIT: [&str; 5] =
+    ["scale_particles", "scale_within", "scale_nearest", "scale_schelling", "scale_grazing"];
+
+/// The smaller variant of those steps.
+pub const TEN_THOUSAND: &str = "10k entities";
+/// The larger one.
+pub const HUNDRED_THOUSAND: &str = "100k entities";
 /// The variant that idles over a thousand entities.
 pub const THOUSAND_IDLE: &str = "1,000 entities";
 /// The variant that idles over a million.
@@ -59,11 +67,20 @@ pub const LIMITS: &[Limit] = &[
         smaller: THOUSAND_IDLE,
         larger: MILLION_IDLE,
     },
+    Limit::on_kit("time of `math`, `Random` and `Reduce`, 100k entities against 10k", KIT[0]),
+    Limit::on_kit("the same for a search by radius from each", KIT[1]),
+    Limit::on_kit("the same for a search for the nearest 8", KIT[2]),
+    Limit::on_kit("the same for `Shuffled` moves on a grid", KIT[3]),
+    Limit::on_kit("the same for `Shuffled` births and deaths", KIT[4]),
 ];
 
 impl Limit {
     const fn on_entities(label: &'static str, workload: &'static str) -> Self {
         Self { label, most: 1.5, workload, smaller: MILLION, larger: TEN_MILLION }
+    }
+
+    const fn on_kit(label: &'static str, workload: &'static str) -> Self {
+        Self { label, most: 12.0, workload, smaller: TEN_THOUSAND, larger: HUNDRED_THOUSAND }
     }
 
     const fn on_shape(label: &'static str, workload: &'static str, larger: &'static str) -> Self {

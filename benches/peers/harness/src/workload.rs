@@ -3,22 +3,32 @@
 macro_rules! workloads {
     (
         ordinary { $($ordinary:ident $ordinary_name:literal $ordinary_work:literal,)+ }
+        models { $($model:ident $model_name:literal $model_work:literal,)+ }
         $($variant:ident $name:literal $work:literal,)+
     ) => {
         /// A piece of work that every contender does in its own way.
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum Workload {
             $(#[doc = $ordinary_work] $ordinary,)+
+            $(#[doc = $model_work] $model,)+
             $(#[doc = $work] $variant,)+
         }
 
         impl Workload {
             /// Every workload, in the order of the published table.
-            pub const ALL: &[Self] = &[$(Self::$ordinary,)+ $(Self::$variant),+];
+            pub const ALL: &[Self] = &[$(Self::$ordinary,)+ $(Self::$model,)+ $(Self::$variant),+];
 
             /// The loops that are written the way a game programmer first writes them. They run on
             /// one thread, over 20k entities unless they name another number.
             pub const ORDINARY: &[Self] = &[$(Self::$ordinary),+];
+
+            /// Whole simulations, each timed with its set-up, and searches for neighbours.
+            pub const MODELS: &[Self] = &[$(Self::$model),+];
+
+            /// Whether this is one of [`Self::MODELS`].
+            pub fn is_model(self) -> bool {
+                Self::MODELS.contains(&self)
+            }
 
             /// Whether this is one of [`Self::ORDINARY`].
             pub fn is_ordinary(self) -> bool {
@@ -29,6 +39,7 @@ macro_rules! workloads {
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$ordinary => $ordinary_name,)+
+                    $(Self::$model => $model_name,)+
                     $(Self::$variant => $name,)+
                 }
             }
@@ -58,6 +69,19 @@ workloads! {
         SmallTables "small_tables" "Adds Velocity to Position on 2k entities in 256 tables.",
         Chain "chain" "Runs five light systems over one ten-field component, on 4M entities.",
         ManyWorlds "many_worlds" "Runs three systems on each of 1,024 worlds of four entities.",
+    }
+    models {
+        SmallWolfSheep "wolf_sheep_small" "100 steps of 60 sheep and 40 wolves on 25 x 25 cells.",
+        LargeWolfSheep "wolf_sheep_large" "100 steps of 1,000 sheep and 500 wolves on 100 x 100.",
+        SmallSchelling "schelling_small" "20 steps of 1,000 agents on 40 x 40 cells, at radius 1.",
+        LargeSchelling "schelling_large" "20 steps of 8,000 agents on 100 x 100, at radius 2.",
+        SmallFlocking "flocking_small" "100 steps of 200 birds, one at a time, with sight 5.",
+        LargeFlocking "flocking_large" "100 steps of 400 birds, one at a time, with sight 15.",
+        HugeFlocking "flocking_20k" "10 steps of 20,000 birds, which all see the previous step.",
+        NBody "n_body" "8 steps of 1,024 bodies that all attract each other, with the energy.",
+        Particles "particles" "20 steps of 100k particles with sines, noise and the energy.",
+        WithinRadius "within_radius" "Indexes 20,000 points, and counts about 12 around each.",
+        NearestEight "nearest_8" "Indexes 20,000 points, and finds the nearest 8 to each.",
     }
     SimpleInsert "simple_insert" "Fills a new world with 10k entities, then drops it.",
     SimpleIter "simple_iter" "Adds Velocity to Position on those entities.",

@@ -20,10 +20,11 @@ const ABSENT: &str = "–";
 pub fn markdown(results: &Results) -> String {
     format!(
         "{} A ratio is the peer's median time over ours, so above 1x we are faster.\n\n\
-         Ordinary code, on one thread:\n\n{}\nThe other workloads:\n\n{}\n{}\n\
+         Ordinary code, on one thread:\n\n{}\nWhole models, and searches for neighbours:\n\n{}\nThe other workloads:\n\n{}\n{}\n\
          Each library's fastest time, in µs:\n\n{}",
         machine(),
         ordinary_code(results),
+        table(HEADINGS, &comparisons(results, Workload::is_model)),
         other_workloads(results),
         other_targets(results),
         every_library(&results.release),
@@ -52,7 +53,7 @@ fn ordinary_code(results: &Results) -> String {
 }
 
 fn other_workloads(results: &Results) -> String {
-    table(HEADINGS, &comparisons(results, |workload| !workload.is_ordinary()))
+    table(HEADINGS, &comparisons(results, |it| !it.is_ordinary() && !it.is_model()))
 }
 
 /// A row for each target of the workloads that `accept` takes.
@@ -193,5 +194,8 @@ fn every_library(figures: &Figures) -> String {
         cells[0] = name.into();
         Some(cells)
     };
-    table(COLUMNS, &Vec::from_iter(Workload::ALL.iter().filter_map(row)))
+    table(
+        COLUMNS,
+        &Vec::from_iter(Workload::ALL.iter().filter(|it| !it.is_model()).filter_map(row)),
+    )
 }

@@ -48,8 +48,10 @@ pub fn advice(system: &System) -> Vec<String> {
     if let Some(limit) = carried
         .filter(|_| findings.scalar != 0 && system.per_entity && advice.is_empty() && !is_blocked)
     {
-        advice
-            .push(format!("a system of its own for what each row writes to `{}`", limit.parameter));
+        let name = &limit.parameter;
+        advice.push(format!(
+            "`Reduce`, or a system of its own, for what each row writes to `{name}`"
+        ));
     }
     advice
 }
@@ -58,6 +60,7 @@ fn for_call(name: &str) -> Option<String> {
     const ROUNDING: [&str; 6] = ["floor", "ceil", "trunc", "round", "rint", "fma"];
     const MATHS: [&str; 12] =
         ["sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "pow", "fmod", "cbrt", "hypot"];
+    const OURS: [&str; 9] = ["sin", "cos", "sincos", "tan", "atan2", "exp", "log", "pow", "tanh"];
     let is_among = |stems: &[&str]| stems.iter().any(|stem| name.starts_with(stem));
     match owner(name) {
         Owner::User => {
@@ -66,6 +69,9 @@ fn for_call(name: &str) -> Option<String> {
         Owner::C if name == INDIRECT => Some("a direct call in place of the indirect one".into()),
         Owner::C if is_among(&ROUNDING) => {
             Some(format!("a `target-cpu` that has an instruction for `{name}`"))
+        }
+        Owner::C if OURS.contains(&name.strip_suffix('f').unwrap_or(name)) => {
+            Some(format!("`ecs::math` in place of `{name}`, which takes one value at a time"))
         }
         Owner::C if is_among(&MATHS) => {
             Some(format!("arithmetic in place of `{name}`, which takes one value at a time"))

@@ -105,6 +105,7 @@ fn why_limited(ThreadLimit { cause, parameter }: &ThreadLimit) -> String {
         "world" => format!("`{parameter}` is the whole world, {CALLER}"),
         "main-thread-resource" => format!("`{parameter}` takes a `main_thread` resource, {CALLER}"),
         "query" => format!("`{parameter}` writes to other entities, {ORDER}"),
+        "space" => format!("`{parameter}` can move neighbours, {ORDER}"),
         "other" => format!("`{parameter}` depends on earlier rows, {ORDER}"),
         kind => format!("`{parameter}` takes `{kind}`, {ORDER}"),
     }

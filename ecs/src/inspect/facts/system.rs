@@ -63,7 +63,9 @@ const fn cause(access: &Access) -> Option<&'static str> {
     }
     Some(match access {
         Access::World => "world",
-        Access::Resource { main_thread: true, .. } => "main-thread-resource",
+        Access::Resource { main_thread: true, .. } | Access::Reduce { main_thread: true, .. } => {
+            "main-thread-resource"
+        }
         Access::Resource { .. } => "ResMut",
         Access::Query(_) | Access::Related(..) => "query",
         Access::Spawn(_) => "Spawn",
@@ -71,6 +73,8 @@ const fn cause(access: &Access) -> Option<&'static str> {
         Access::Timers(_) => "Timers",
         Access::Changes(_) => "Changes",
         Access::Local => "Local",
+        Access::RowOrder => "Shuffled",
+        Access::All([Access::Gather(_), .., Access::Local]) => "space",
         Access::Input => "In",
         Access::Restored => "Restored",
         _ => {

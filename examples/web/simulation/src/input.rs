@@ -3,7 +3,7 @@
 use ecs::prelude::*;
 use glam::Vec2;
 
-use crate::flock::{self, Neighbours, Position, Sky, Velocity};
+use crate::flock::{self, Crowd, Position, Sky, Velocity};
 
 const CLICK_REACH: f32 = 1.5;
 const SCARE_REACH: f32 = 3.5;
@@ -73,7 +73,7 @@ fn populate(
     boids: Query<Entity, With<Position>>,
     sky: Res<Sky>,
     time: Time,
-    mut hatch: Spawn<(Position, Velocity, Neighbours)>,
+    mut hatch: Spawn<(Position, Velocity, Crowd)>,
     mut cull: Despawn,
 ) {
     let Some(&Populate(wanted)) = requests.read().last() else { return };

@@ -3,13 +3,14 @@
 use ecs::HasEvent;
 use ecs::inspect::Stepper;
 use ecs::prelude::*;
+use ecs::space::Space;
 
-use crate::flock::{self, Boids, Flocking, Grid, Sky};
+use crate::flock::{self, Boids, Flocking, Position, Sky};
 use crate::host;
 use crate::input::{Answers, Click, Populate, Scare, Selected, Startled, flee};
 
 #[derive(Schema)]
-#[schema(include(Boids), components(Selected, Startled), events(Click, Scare, Populate))]
+#[schema(include(Boids), resources(Space<Position>), components(Selected, Startled), events(Click, Scare, Populate))]
 pub struct Page;
 
 schedule! { Listen for Page { input: [Answers] } }
@@ -29,7 +30,7 @@ impl Simulation {
     pub fn new(boids: usize, seed: u64) -> Self {
         let sky = Sky::holding(boids);
         let flock = flock::scattered(sky.size, seed).take(boids);
-        let mut world = World::with_resources((Grid::covering(sky.size), sky));
+        let mut world = World::with_resources((sky.space(), sky));
         world.set_clock(host::clock);
         world.spawn_batch(flock);
         let stepper = Stepper::new(Tick::new(), world);
