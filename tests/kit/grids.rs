@@ -183,6 +183,24 @@ fn a_vast_grid_costs_only_its_entities_and_names_no_dead_one() {
 }
 
 #[test]
+fn a_placeholder_or_a_stale_handle_takes_a_cell_and_displaces_nobody() {
+    #[system]
+    fn reserve(In([stale, live]): In<[Entity; 2]>, mut tiles: OccupantsMut<Tile>) -> Vec<bool> {
+        for (x, entity) in (1..).zip([Entity::PLACEHOLDER, Entity::PLACEHOLDER, stale]) {
+            tiles.place(entity, Tile([x, 0]), ()).unwrap();
+        }
+        assert!(tiles.remove(live));
+        (0..5).map(|x| tiles.is_free(Tile([x, 0]))).collect()
+    }
+
+    let mut world = dungeon(None, CellGrid::bounded([5, 1]).ok());
+    let stale = world.spawn(Tile([0, 0]));
+    world.despawn(stale).unwrap();
+    let live = world.spawn(Tile([0, 0]));
+    assert_eq!(world.run_with::<reserve>([stale, live]), [true, false, false, false, true]);
+}
+
+#[test]
 fn bad_sizes_are_refused() {
     let message = |size| CellGrid::<Voxel>::torus(size).unwrap_err().to_string();
     assert_eq!(message([1, 1, 0]), "the size along z is 0; it must be finite and above zero");

@@ -175,7 +175,9 @@ fn a_keyed_stream_follows_the_id_and_not_the_handle() {
     #[system]
     fn draw_by_plate(drawn: &mut Drawn, plate: &Plate, mut random: Random) {
         (0..plate.0).for_each(|_| _ = random.u32());
-        drawn.0.extend([0, 64].map(|shift| random.keyed(u128::from(plate.0 + 1) << shift).u64()));
+        for mut keyed in [0, 64].map(|shift| random.keyed(u128::from(plate.0 + 1) << shift)) {
+            drawn.0.extend([keyed.u64(), keyed.u64()]);
+        }
     }
 
     let (mut one, mut other) = (casino(2, 4), casino(2, 0));
@@ -185,7 +187,7 @@ fn a_keyed_stream_follows_the_id_and_not_the_handle() {
         (0..2).for_each(|_| world.run::<draw_by_plate>().unwrap());
     }
     assert_eq!(drawn(&one), drawn(&other));
-    assert_distinct(16, drawn(&one));
+    assert_distinct(32, drawn(&one));
 }
 
 #[test]

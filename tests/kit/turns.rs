@@ -30,7 +30,7 @@ fn village(count: u32) -> World<Village> {
 fn detached_spawns_get_the_handles_that_a_plain_loop_would() {
     #[system]
     fn divide(me: Entity, number: &Number, mut born: SpawnDetached<Number>, mut dead: Despawn) {
-        if number.0 % 5 == 0 {
+        if number.0.is_multiple_of(5) {
             dead.despawn(me);
         }
         (0..number.0 % 3).for_each(|nth| born.spawn(Number(number.0 * 2 + nth + 1)));

@@ -23,7 +23,7 @@ pub struct Declaration {
 }
 
 impl Declaration {
-    /// A hash that is the same in every build: of the system's name, its module within its crate,
+    /// A hash that doesn't depend on the rest of the program: of the system's name, its module within its crate,
     /// and its type arguments. `glue` is the type name of the system's `Function`.
     pub(crate) fn stable_id(&self, glue: &str) -> u64 {
         let module = self.module.split_once("::").map_or("", |(_, path)| path);

@@ -13,7 +13,8 @@ use crate::math::{self, Float};
 /// system vectorised and on all threads. A system with no terms gets one stream for each run.
 ///
 /// A stream depends on the entity's index, on the system's name, module and type arguments, and on
-/// how many runs of that system the world has counted. So other systems play no part. A run that a
+/// how many runs of that system the world has counted. So other systems play no part, unless one in
+/// another crate has the same name and module: the two then share a count. A run that a
 /// `run_if` skips counts too. The generator is Threefry-2x32-20; it isn't for secrets.
 ///
 /// ```
@@ -83,7 +84,7 @@ impl Random {
     pub fn keyed(&self, id: u128) -> Self {
         // The complement keeps the new key apart from the words of this key's own streams.
         let key = threefry([!self.key_low, self.key_high], words(id as u64));
-        Self::at(key, words((id >> 64) as u64))
+        Self::at(threefry(key, words((id >> 64) as u64)), [0, 0])
     }
 
     #[inline(always)]

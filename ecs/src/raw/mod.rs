@@ -101,7 +101,7 @@ pub use storage::Storage;
 pub use store::Table;
 pub use sweep::Span;
 pub use term::{DataIn, ItemField, NamedTerm, PartVisitor, QueryData, ReadOnly, Row, Viewable};
-pub use transposed::Transposed;
+pub use transposed::{Transposed, TransposedVec};
 pub use world::{Core, Kernel, Unfinished, World, components};
 
 #[cfg(feature = "glam")]

@@ -329,10 +329,8 @@ impl<Q: ItemQueue<Item: Default>> StagedItems<'_, Q> {
         }
         self.buffer.ordinals[self.rows..].fill(Word::new(0));
         // SAFETY: `drained` is initialised (3).
-        assert!(
-            unsafe { self.buffer.drained.assume_init() } == 0,
-            "no item is in the queue already"
-        );
+        let drained = unsafe { self.buffer.drained.assume_init() };
+        assert!(drained == 0, "no item is in the queue already");
         let mut values: [Q::Item; BLOCK / 2] = core::array::from_fn(|_| Default::default());
         for (lane, value) in values.iter_mut().enumerate() {
             // SAFETY: every lane has an ordinal by now. The items are of `Q`, as `Staged::take` was

@@ -14,7 +14,8 @@ impl<S: Schema> World<S> {
     ///
     /// The hash is the same on any platform, and for any order or layouts of the schema. All NaNs
     /// count as one, and a `HashMap` or a `HashSet` has no order. The time, the order of iteration
-    /// and of links, and the next handles are left out. The hash is no defence against forgery.
+    /// and of links, the next handles, and the counts of runs behind [`Random`](crate::Random) are left out.
+    /// The hash is no defence against forgery.
     ///
     /// # Errors
     ///

@@ -134,12 +134,18 @@ impl<T: Copy> CellIndex<T> {
         self.firsts[cell as usize]
     }
 
-    /// Adds an entity that has no entry.
+    /// Whether `find` can be made to give a new entry for this handle, and lose no other entity's.
+    pub fn can_name(&self, entity: Entity) -> bool {
+        let held = self.entries.get(self.slots.get(entity)).filter(|it| it.cell != NOWHERE);
+        entity != Entity::PLACEHOLDER && held.is_none_or(|it| it.entity.index() != entity.index())
+    }
+
+    /// Adds an entity that has no entry. Only one that `is_named` can be found by its handle.
     #[inline(always)]
-    pub fn push(&mut self, entity: Entity, cell: u64, data: T, can_change: bool) {
+    pub fn push(&mut self, entity: Entity, cell: u64, data: T, is_named: bool) {
         let slot = self.entries.len() as u32;
         assert!(slot < EMPTY, "a grid has room for 2^31 entities");
-        if can_change {
+        if is_named {
             self.slots.set(entity, slot as usize);
         }
         let (next, previous) = self.enter(slot, cell, data);

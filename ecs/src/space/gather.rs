@@ -112,7 +112,7 @@ impl<I> Clone for IndexState<I> {
 
 impl<I: Default> IndexState<I> {
     /// The index, to build anew.
-    pub fn to_build<M: IndexMode>(&mut self) -> &mut I {
+    pub fn for_building<M: IndexMode>(&mut self) -> &mut I {
         if M::CAN_CHANGE {
             return self.exclusive.get_or_insert_default();
         }
@@ -174,7 +174,7 @@ macro_rules! index_parameter {
 
             fn gather(state: &mut Self::State, permit: GatherPermit<'_, S, Self>) {
                 $build(
-                    state.to_build::<M>(),
+                    state.for_building::<M>(),
                     permit.resource(),
                     permit.query::<_, F>(),
                     M::CAN_CHANGE,

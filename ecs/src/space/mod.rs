@@ -49,6 +49,7 @@ mod continuous;
 mod gather;
 mod grid;
 mod hilbert;
+mod lanes;
 mod neighbours;
 mod occupants;
 mod search;

@@ -105,6 +105,9 @@ impl<P: InSpace, T: NeighbourData, F> NeighboursMut<'_, P, T, F> {
     /// Gives the rest of this run an entity's new position and data. The entity's components are the caller's
     /// to write. A position that isn't finite removes the entity.
     ///
+    /// A step is quick. A jump past many other entities takes time in proportion to the square root of their
+    /// number, on average, since enough jumps make it build its index anew.
+    ///
     /// It returns false, and does nothing, for an entity that wasn't there at the start or has been removed.
     #[inline(always)]
     pub fn update(&mut self, entity: Entity, at: &P, data: T) -> bool {

@@ -193,7 +193,8 @@ impl<P: OnGrid, T: NeighbourData, F> OccupantsMut<'_, P, T, F> {
     }
 
     /// Puts an entity in a cell for the rest of this run, whoever else is there. The entity may be new,
-    /// such as one from [`Spawn`](crate::Spawn). Its components are the caller's to write.
+    /// such as one from [`Spawn`](crate::Spawn). Its components are the caller's to write. For one that has no
+    /// handle yet, pass [`Entity::PLACEHOLDER`]: each such call takes a cell, and can't be undone.
     ///
     /// # Errors
     ///
@@ -203,7 +204,10 @@ impl<P: OnGrid, T: NeighbourData, F> OccupantsMut<'_, P, T, F> {
         let cell = self.shape.index(cell).ok_or(Blocked::Wall)?;
         match self.index.find(entity) {
             Some((slot, _)) => self.index.shift(slot, cell, data),
-            None => self.index.push(entity, cell, data, true),
+            None => {
+                let is_named = self.index.can_name(entity);
+                self.index.push(entity, cell, data, is_named);
+            }
         }
         Ok(())
     }

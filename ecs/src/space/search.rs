@@ -8,8 +8,9 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::continuous::Period;
+use super::lanes::{FANOUT, Lanes};
 use super::summand::Summand;
-use super::tree::{BoxLeaf, BoxNode, BoxTree, FANOUT};
+use super::tree::{BoxLeaf, BoxNode, BoxTree};
 use super::vector::{Vector, on_all_axes};
 use crate::collections::set_bits;
 use crate::entity::Entity;
@@ -43,6 +44,9 @@ pub struct Pair<V: Vector, T> {
     /// The copies of their components.
     pub data: [T; 2],
 }
+
+/// A leaf with its data.
+type LeafView<'t, V, T> = (&'t BoxLeaf<V>, Transposed<'t, T, FANOUT>);
 
 /// What a search looks for: the points within a radius, but for that of one entity.
 #[derive(Clone, Copy)]
@@ -83,8 +87,8 @@ impl<V: Vector<Scalar: Float>> Ball<V> {
     #[inline(always)]
     fn add_terms<T: Copy, S: Summand, F: Fn(Neighbour<V, T>) -> S>(
         &self,
-        sums: &mut Transposed<S, FANOUT>,
-        leaf: &BoxLeaf<V, T>,
+        sums: &mut Lanes<S>,
+        leaf: LeafView<'_, V, T>,
         term: &F,
     ) {
         for lane in 0..self.lanes & FANOUT {
@@ -135,18 +139,17 @@ impl<V: Vector<Scalar: Float>> Ball<V> {
 
     /// The point in one lane, and whether the search finds it.
     #[inline(always)]
-    fn test<T: Copy>(&self, leaf: &BoxLeaf<V, T>, lane: usize) -> (Neighbour<V, T>, bool) {
+    fn test<T: Copy>(
+        &self,
+        (leaf, data): LeafView<'_, V, T>,
+        lane: usize,
+    ) -> (Neighbour<V, T>, bool) {
         let offset = self.period.offset(self.centre, leaf.positions.get(lane));
         let distance_squared = length_squared(offset);
         let is_found =
             (distance_squared <= self.radius_squared) & (leaf.indices[lane] != self.excluded);
         (
-            Neighbour {
-                entity: leaf.entity(lane),
-                offset,
-                distance_squared,
-                data: leaf.data.get(lane),
-            },
+            Neighbour { entity: leaf.entity(lane), offset, distance_squared, data: data.get(lane) },
             is_found,
         )
     }
@@ -235,6 +238,11 @@ impl<V: Vector<Scalar: Float>, T: Copy> Iterator for NearLeaves<'_, V, T> {
 
 impl<V: Vector<Scalar: Float>, T: Copy> BoxTree<V, T> {
     #[inline(always)]
+    fn leaf(&self, number: usize) -> LeafView<'_, V, T> {
+        (&self.leaves[number], self.data.group(number))
+    }
+
+    #[inline(always)]
     fn near_leaves(&self, ball: Ball<V>) -> NearLeaves<'_, V, T> {
         let resume = (!self.nodes.is_empty()).then_some(0);
         NearLeaves { tree: self, ball, lists: [[0; BATCH + FANOUT]; 2], left: 0..0, resume }
@@ -249,7 +257,7 @@ impl<V: Vector<Scalar: Float>, T: Copy> BoxTree<V, T> {
             move || {
                 while found == 0 {
                     number = leaves.next()?;
-                    let leaf = &self.leaves[number];
+                    let leaf = self.leaf(number);
                     found = ball.lanes_where(
                         #[inline(always)]
                         |lane| ball.test(leaf, lane).1,
@@ -257,17 +265,17 @@ impl<V: Vector<Scalar: Float>, T: Copy> BoxTree<V, T> {
                 }
                 let lane = found.trailing_zeros() as usize % FANOUT;
                 found &= found - 1;
-                Some((number * FANOUT + lane, ball.test(&self.leaves[number], lane).0))
+                Some((number * FANOUT + lane, ball.test(self.leaf(number), lane).0))
             },
         )
     }
 
-    /// Keeps a sum for each lane of a 256-bit vector, on every platform, and adds those up by halves.
+    /// Keeps a sum for each lane of a leaf, on every platform, and adds those up by halves.
     #[inline(always)]
     pub fn sum_within<S: Summand>(&self, ball: Ball<V>, term: impl Fn(Neighbour<V, T>) -> S) -> S {
-        let mut sums = Transposed::<S, FANOUT>::from_fn(|_| S::ZERO);
+        let mut sums = Lanes::<S>::ZEROS;
         // Called through a pointer, it is inlined only by LLVM, which then knows that `sums` overlaps nothing.
-        let add_terms: fn(&_, &mut _, &_, &_) = Ball::add_terms;
+        let add_terms: fn(&_, &mut _, _, &_) = Ball::add_terms;
         let is_direct = ball.is_direct();
         for number in self.near_leaves(ball) {
             // Two builds of the loop, since going round a torus takes a third of its work.
@@ -275,10 +283,10 @@ impl<V: Vector<Scalar: Float>, T: Copy> BoxTree<V, T> {
                 true => add_terms(
                     &Ball { period: Period::none(), ..ball },
                     &mut sums,
-                    &self.leaves[number],
+                    self.leaf(number),
                     &term,
                 ),
-                false => add_terms(&ball, &mut sums, &self.leaves[number], &term),
+                false => add_terms(&ball, &mut sums, self.leaf(number), &term),
             }
         }
         for half in [4, 2, 1] {
@@ -317,7 +325,7 @@ impl<V: Vector<Scalar: Float>, T: Copy> BoxTree<V, T> {
             search.visit(self.levels.len() - 1, 0);
         }
         let slots = search.best.into_sorted_vec().into_iter().map(|rank| rank as u64 as usize);
-        slots.map(|slot| ball.test(&self.leaves[slot / FANOUT], slot % FANOUT).0).collect()
+        slots.map(|slot| ball.test(self.leaf(slot / FANOUT), slot % FANOUT).0).collect()
     }
 }
 
@@ -362,7 +370,7 @@ impl<V: Vector<Scalar: Float>, T: Copy> NearestSearch<'_, V, T> {
     }
 
     fn visit_leaf(&mut self, number: usize) {
-        let (leaf, ball) = (&self.tree.leaves[number], self.ball);
+        let (leaf, ball) = (self.tree.leaf(number), self.ball);
         let distances: [_; FANOUT] =
             core::array::from_fn(|lane| ball.test(leaf, lane).0.distance_squared);
         for lane in set_bits(ball.lanes_where(|lane| ball.test(leaf, lane).1).into()) {

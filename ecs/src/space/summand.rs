@@ -1,5 +1,6 @@
 //! What can be added up over neighbours.
 
+use super::lanes::Numbers;
 use crate::math::select;
 
 /// A value that [`sum_within`](super::Neighbours::sum_within) can add up: an `f32`, `f64`, `u32`, `i32`,
@@ -9,9 +10,7 @@ pub trait Summand: Addition {}
 impl<T: Addition> Summand for T {}
 
 /// The private part of [`Summand`].
-pub trait Addition: Copy {
-    const ZERO: Self;
-
+pub trait Addition: Numbers {
     /// Adds `other` if it `counts`, with no branch.
     fn plus(self, other: Self, counts: bool) -> Self;
 }
@@ -19,11 +18,9 @@ pub trait Addition: Copy {
 macro_rules! numbers {
     ($($($number:ty)*: $add:expr;)*) => {$($(
         impl Addition for $number {
-            const ZERO: Self = 0 as Self;
-
             #[inline(always)]
             fn plus(self, other: Self, counts: bool) -> Self {
-                $add(self, select(counts, other, Self::ZERO))
+                $add(self, select(counts, other, 0 as Self))
             }
         }
     )*)*};
@@ -35,8 +32,6 @@ numbers! {
 }
 
 impl<T: Addition, const N: usize> Addition for [T; N] {
-    const ZERO: Self = [T::ZERO; N];
-
     #[inline(always)]
     fn plus(mut self, other: Self, counts: bool) -> Self {
         // Spelled out, since LLVM would turn the choices in a loop into one branch around it.
@@ -59,8 +54,6 @@ macro_rules! tuples {
     ($($part:ident $at:tt)*) => {
         #[allow(unused_variables, clippy::unused_unit)]
         impl<$($part: Addition),*> Addition for ($($part,)*) {
-            const ZERO: Self = ($($part::ZERO,)*);
-
             #[inline(always)]
             fn plus(self, other: Self, counts: bool) -> Self {
                 ($(self.$at.plus(other.$at, counts),)*)
@@ -75,8 +68,6 @@ for_each_tuple!(tuples);
 macro_rules! vectors {
     ($($vector:ident)*) => {$(
         impl Addition for glam::$vector {
-            const ZERO: Self = Self::ZERO;
-
             #[inline(always)]
             fn plus(self, other: Self, counts: bool) -> Self {
                 self.to_array().plus(other.to_array(), counts).into()

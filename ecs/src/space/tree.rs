@@ -10,23 +10,21 @@ use core::num::NonZeroU32;
 use super::continuous::Period;
 use super::gather::SlotMap;
 use super::hilbert::HilbertSort;
+use super::lanes::{FANOUT, Lanes};
 use super::vector::{Vector, on_all_axes};
 use crate::entity::Entity;
 use crate::math::{Arithmetic, Float, select};
-use crate::raw::Transposed;
-
-pub const FANOUT: usize = 8;
+use crate::raw::TransposedVec;
 
 /// A lane with no point has NaN for a position, and the entity and the data of another lane.
 #[derive(Clone, Copy)]
-pub struct BoxLeaf<V: Copy, T: Copy> {
-    pub positions: Transposed<V, FANOUT>,
+pub struct BoxLeaf<V: Vector> {
+    pub positions: Lanes<V>,
     pub indices: [u32; FANOUT],
-    pub data: Transposed<T, FANOUT>,
     generations: [u32; FANOUT],
 }
 
-impl<V: Copy, T: Copy> BoxLeaf<V, T> {
+impl<V: Vector> BoxLeaf<V> {
     #[inline(always)]
     pub fn entity(&self, lane: usize) -> Entity {
         Entity::new(
@@ -38,14 +36,16 @@ impl<V: Copy, T: Copy> BoxLeaf<V, T> {
 
 /// The box around each child. That of a missing child is from infinity to minus infinity.
 #[derive(Clone, Copy)]
-pub struct BoxNode<V: Copy> {
-    pub low: Transposed<V, FANOUT>,
-    pub high: Transposed<V, FANOUT>,
+pub struct BoxNode<V: Vector> {
+    pub low: Lanes<V>,
+    pub high: Lanes<V>,
 }
 
-pub struct BoxTree<V: Copy, T: Copy> {
+pub struct BoxTree<V: Vector, T: Copy> {
     pub period: Period<V>,
-    pub leaves: Vec<BoxLeaf<V, T>>,
+    pub leaves: Vec<BoxLeaf<V>>,
+    /// The data of each leaf.
+    pub data: TransposedVec<T, FANOUT>,
     /// Level by level, from the parents of the leaves up to the root.
     pub nodes: Vec<BoxNode<V>>,
     /// Where each level starts among the nodes.
@@ -61,8 +61,18 @@ pub struct BoxTree<V: Copy, T: Copy> {
 
 impl<V: Vector<Scalar: Float>, T: Copy> Default for BoxTree<V, T> {
     fn default() -> Self {
-        let (leaves, nodes, levels, points, sort, slots) = Default::default();
-        Self { period: Period::none(), leaves, nodes, levels, points, sort, slots, far_moves: 0 }
+        let (leaves, data, nodes, levels, points, sort, slots) = Default::default();
+        Self {
+            period: Period::none(),
+            leaves,
+            data,
+            nodes,
+            levels,
+            points,
+            sort,
+            slots,
+            far_moves: 0,
+        }
     }
 }
 
@@ -89,10 +99,8 @@ impl<V: Vector<Scalar: Float>> BoxNode<V> {
     #[inline(always)]
     fn around<C>(children: &[C], part: impl Fn(&C, usize) -> (V, V)) -> Self {
         let nothing = (splat(f64::INFINITY), splat(f64::NEG_INFINITY));
-        let mut node = Self {
-            low: Transposed::from_fn(|_| nothing.0),
-            high: Transposed::from_fn(|_| nothing.1),
-        };
+        let mut node =
+            Self { low: Lanes::from_fn(|_| nothing.0), high: Lanes::from_fn(|_| nothing.1) };
         for (lane, child) in children.iter().enumerate().take(FANOUT) {
             node.set(lane, (0..FANOUT).fold(nothing, |all, lane| union(all, part(child, lane))));
         }
@@ -131,23 +139,23 @@ impl<V: Vector<Scalar: Float>, T: Copy> BoxTree<V, T> {
         let points = &self.points[..];
         let order = self.sort.sort(points.len(), |number| points[number as usize].1);
         self.leaves.clear();
+        self.data.clear();
         self.leaves.extend(order.chunks(FANOUT).map(|numbers| {
             let point = |lane: usize| &points[*numbers.get(lane).unwrap_or(&numbers[0]) as usize];
+            self.data.push(core::array::from_fn(|lane| point(lane).2));
             BoxLeaf {
-                positions: Transposed::from_fn(|lane| {
+                positions: Lanes::from_fn(|lane| {
                     if lane < numbers.len() { point(lane).1 } else { splat(f64::NAN) }
                 }),
                 indices: core::array::from_fn(|lane| point(lane).0.index()),
                 generations: core::array::from_fn(|lane| point(lane).0.generation()),
-                data: Transposed::from_fn(|lane| point(lane).2),
             }
         }));
         for (slot, &number) in order.iter().enumerate().filter(|_| can_change) {
             self.slots.set(points[number as usize].0, slot);
         }
 
-        let point =
-            |leaf: &BoxLeaf<V, T>, lane| (leaf.positions.get(lane), leaf.positions.get(lane));
+        let point = |leaf: &BoxLeaf<V>, lane| (leaf.positions.get(lane), leaf.positions.get(lane));
         self.nodes.clear();
         self.nodes.extend(self.leaves.chunks(FANOUT).map(|leaves| BoxNode::around(leaves, point)));
         self.levels.clear();
@@ -169,7 +177,7 @@ impl<V: Vector<Scalar: Float>, T: Copy> BoxTree<V, T> {
         let (leaf, lane) = (self.leaves.get(slot / FANOUT)?, slot % FANOUT);
         let position = leaf.positions.get(lane);
         let is_present = !position.axis(0).widen().is_nan();
-        is_present.then(|| (leaf.entity(lane), position, leaf.data.get(lane)))
+        is_present.then(|| (leaf.entity(lane), position, self.data.group(slot / FANOUT).get(lane)))
     }
 
     /// Moves an entity and replaces its data, or with `None` takes it out. It returns whether the entity was there.
@@ -183,7 +191,7 @@ impl<V: Vector<Scalar: Float>, T: Copy> BoxTree<V, T> {
         match new.and_then(|(position, data)| Some((self.period.canonical(position)?, data))) {
             Some((position, data)) => {
                 leaf.positions.set(lane, position);
-                leaf.data.set(lane, data);
+                self.data.set(slot / FANOUT, lane, data);
                 self.stretch(slot / FANOUT, position);
             }
             None => leaf.positions.set(lane, splat(f64::NAN)),

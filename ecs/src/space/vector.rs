@@ -2,6 +2,8 @@
 
 use core::fmt::Debug;
 
+use super::lanes::Numbers;
+
 /// Two or three coordinates: an array of `f32`, `f64` or `i32`. With the feature `glam`, also its
 /// `Vec2`, `Vec3`, `DVec2`, `DVec3`, `IVec2` and `IVec3`.
 pub trait Vector: Copy + Debug + Send + Sync + IsVector + 'static {
@@ -16,7 +18,7 @@ pub trait Vector: Copy + Debug + Send + Sync + IsVector + 'static {
 }
 
 /// Keeps other crates from implementing [`Vector`].
-pub trait IsVector {}
+pub trait IsVector: Numbers {}
 
 macro_rules! vectors {
     ($($vector:ty: [$scalar:ty; $($axis:literal)*];)*) => {$(

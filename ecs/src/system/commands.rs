@@ -121,7 +121,7 @@ impl<'a, T> CommandSender<'a, T> {
 pub struct Spawn<'a, B>(CommandSender<'a, B>, AllocatorRef<'a>);
 
 /// As [`Spawn`], but it gives no handle. Each entity gets its handle when its command is applied, so
-/// the system can still be vectorised and spread over threads.
+/// the system can still be spread over threads, and vectorised if the bundle has at most 24 bytes.
 ///
 /// ```
 /// # use ecs::{SpawnDetached, prelude::*};

@@ -32,6 +32,9 @@ pub trait Combine: Default + Send {
 /// What the system adds is [combined](Combine) into what the resource holds when the system ends.
 /// The result is the same, bit for bit, at any thread count. Nothing resets the resource.
 ///
+/// An `R` of more than 32 bytes, or with a drop, keeps the system's loop scalar. Each block of 64 rows
+/// makes and combines one `R`.
+///
 /// ```
 /// use ecs::{Combine, Reduce, prelude::*};
 ///
