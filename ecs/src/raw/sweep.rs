@@ -34,10 +34,12 @@ impl Span {
     pub const ALL: Self =
         Self { first_table: 0, last_table: usize::MAX, first_row: 0, end_row: usize::MAX };
 
-    /// For a piece of one table: that table, and as many rows again after the piece. Those rows may not exist.
-    pub fn following(&self) -> Option<(usize, Range<usize>)> {
-        let end = self.end_row.checked_add(self.end_row - self.first_row)?;
-        Some((self.first_table, self.end_row..end))
+    /// For a piece of one table: that table, and the rows of the piece that lies `pieces` of this
+    /// length further on. Those rows may not exist.
+    pub fn ahead(&self, pieces: usize) -> Option<(usize, Range<usize>)> {
+        let shift = (self.end_row - self.first_row).checked_mul(pieces)?;
+        let end = self.end_row.checked_add(shift)?;
+        Some((self.first_table, self.first_row + shift..end))
     }
 
     /// Which of a table's `len` rows are in the span.

@@ -15,7 +15,7 @@ use crate::threads::Threading;
 
 /// The blocks in a tile: few enough to stay in the cache, and enough to pay for the calls.
 const TILE: usize = 64;
-/// The blocks in a tile while the next tile is prefetched. A processor takes only so many requests.
+/// The blocks in a tile while a later tile is prefetched. A processor takes only so many requests.
 const PREFETCHED_TILE: usize = 3;
 
 /// Whether a pass is fused this time. On one thread, tiles only cost time while the world stays in

@@ -1,9 +1,9 @@
-//! Prefetching the next tile of a fused pass while the systems work on the current tile.
+//! Prefetching a later tile of a fused pass while the systems work on the current tile.
 //!
-//! Each system of a pass touches a few short arrays in each block, which the processor doesn't
-//! recognise as a stream. Only the optimiser knows which fields the systems touch, so every field
-//! is prefetched. Prefetching loses time where most fields are unused, so each pass times its first
-//! tiles with and without prefetching.
+//! A system touches a few short arrays in each block of a split component, which the processor
+//! doesn't recognise as a stream. Only the optimiser knows which fields the systems touch, so every
+//! field is prefetched. Prefetching loses time where most fields are unused, so each pass times its
+//! first tiles with and without prefetching.
 
 use core::ops::Range;
 use core::sync::atomic::AtomicUsize;
@@ -15,6 +15,10 @@ use crate::threads::timed;
 
 /// A world with no more entities than this is taken to be in the last-level cache.
 pub const CACHED: usize = 100_000;
+/// The processor follows a split column with rows of this many bytes unaided, as it does a whole one.
+const STREAMED_ROW_BYTES: usize = 8;
+/// How many tiles ahead of the current one the prefetched tile is.
+const DISTANCE: usize = 2;
 /// The tiles in one timed trial.
 const TRIAL: usize = 16;
 /// The number of trials, which alternate between prefetching and not.
@@ -48,10 +52,16 @@ impl Prefetcher {
                 }
             });
         }
-        Some(Self { components, len, timed: AtomicUsize::new(0), spent: Default::default() })
+        let is_scattered = |&component: &usize| {
+            let info = storage.stores()[component].info();
+            info.split && info.row_bytes > STREAMED_ROW_BYTES
+        };
+        let prefetcher =
+            Self { components, len, timed: AtomicUsize::new(0), spent: Default::default() };
+        components[..len].iter().any(is_scattered).then_some(prefetcher)
     }
 
-    /// Calls `run` for each of `steps` steps on a tile. A share of the next tile is prefetched
+    /// Calls `run` for each of `steps` steps on a tile. A share of a later tile is prefetched
     /// before each call, so that the loads overlap the systems' work.
     pub fn run_tile(
         &self,
@@ -62,11 +72,12 @@ impl Prefetcher {
     ) {
         let trial = self.timed.load(Relaxed) / TRIAL;
         let [without, with] = self.spent.each_ref().map(|spent| spent.load(Relaxed));
-        let is_on = if trial < TRIALS { trial % 2 == 1 } else { with < without };
-        let next = span.following().filter(|_| is_on);
+        // The first tiles may be in the cache where the later ones aren't, so a near tie prefetches.
+        let is_on = if trial < TRIALS { trial % 2 == 1 } else { with - with / 4 < without };
+        let later = span.ahead(DISTANCE).filter(|_| is_on);
         let mut work = || {
             for nth in 0..steps {
-                if let Some((table, rows)) = &next {
+                if let Some((table, rows)) = &later {
                     self.prefetch(storage, *table, rows.clone(), (nth, steps));
                 }
                 run(nth);
