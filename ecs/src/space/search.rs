@@ -274,21 +274,20 @@ impl<V: Vector<Scalar: Float>, T: Copy> BoxTree<V, T> {
     #[inline(always)]
     pub fn sum_within<S: Summand>(&self, ball: Ball<V>, term: impl Fn(Neighbour<V, T>) -> S) -> S {
         let mut sums = Lanes::<S>::ZEROS;
-        // Called through a pointer, it is inlined only by LLVM, which then knows that `sums` overlaps nothing.
-        let add_terms: fn(&_, &mut _, _, &_) = Ball::add_terms;
         let is_direct = ball.is_direct();
         for number in self.near_leaves(ball) {
             // Two builds of the loop, since going round a torus takes a third of its work.
             match is_direct {
-                true => add_terms(
-                    &Ball { period: Period::none(), ..ball },
+                true => Ball { period: Period::none(), ..ball }.add_terms(
                     &mut sums,
                     self.leaf(number),
                     &term,
                 ),
-                false => add_terms(&ball, &mut sums, self.leaf(number), &term),
+                false => ball.add_terms(&mut sums, self.leaf(number), &term),
             }
         }
+        // A copy, since LLVM gives up on showing that `sums` overlaps no leaf if it has many uses.
+        let mut sums = core::hint::black_box(sums);
         for half in [4, 2, 1] {
             for lane in 0..half {
                 sums.set(lane, sums.get(lane).plus(sums.get(lane + half), true));
