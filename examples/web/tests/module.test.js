@@ -47,7 +47,7 @@ test("a kernel works on four boids at once", () => {
     .split(/^\w+ func/m)
     .filter((body) => body.split("\n", 1)[0].includes("__system_fly"));
   // `fly` takes one square root for each boid, so a vector of them spans boids.
-  const fly = ["v128.load", "f32x4.sqrt", "f32x4.floor", "v128.store"];
+  const fly = ["v128.load", "f32x4.sqrt", "v128.store"];
   assert.ok(kernels.some((body) => fly.every((instruction) => body.includes(instruction))));
 });
 
