@@ -12,7 +12,7 @@ fn drag(v: &mut Velocity) {
 
 listed! {
     fn calls_helper(v: &mut Velocity) { drag(v) }
-    fn attract(p: &Position, v: &mut Velocity, near: ecs::space::Neighbours<Position, Age>) { [v.x, v.y] = near.sum_within([p.x, p.y], 9.0, |it| it.offset.map(|way| way * it.data.0 as f32 / it.distance_squared.sqrt())) }
+    fn attract(p: &Position, v: &mut Velocity, near: ecs::space::Neighbours<Position, Age>) { let (seen, [pull, middle, aged]) = near.sum_within([p.x, p.y], 9.0, |it| (1.0_f32, [it.offset.map(|way| way / it.distance_squared.sqrt()), it.offset, it.offset.map(|way| way * it.data.0 as f32)])); [v.x, v.y] = [0, 1].map(|axis| pull[axis] + middle[axis] * aged[axis] / seen) }
     fn calls_libm(p: &mut Position) { p.x = p.y.sin() }
     fn asserts(p: &mut Position, v: &Velocity) { assert!(v.x < 9.0); p.x += v.x }
     fn may_fail(p: &mut Position) -> Result<(), &'static str> { p.x += 1.0; if p.x > 9.0 { Err("far") } else { Ok(()) } }
