@@ -63,9 +63,11 @@ fn digest(found: impl Iterator<Item = f64>) -> u64 {
     digest_all(found.map(|it| [crate::rounded(it, 6)]))
 }
 
+type Step = Box<dyn FnMut(&mut World<Plane>)>;
+
 pub fn ours(workload: Workload, threading: Threading) -> Option<Contender> {
     let (mut within, mut nearest) = (Within::new(), Nearest::new());
-    let run: Box<dyn FnMut(&mut World<Plane>)> = match workload {
+    let run: Step = match workload {
         Workload::WithinRadius => Box::new(move |world| within.run(world).unwrap()),
         Workload::NearestEight => Box::new(move |world| nearest.run(world).unwrap()),
         _ => return None,
