@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Expr, LitStr, Path, Token, Type};
+use syn::{Attribute, Expr, LitStr, Member, Path, Token, Type};
 
 use crate::cfg::parse_entry_cfg;
 use crate::errors::Errors;
@@ -18,6 +18,8 @@ pub enum Form {
     Text,
     /// `capacity = 2 * 1024`
     Number,
+    /// `target = field`, or `target = 0`
+    Field,
     /// `module = Type`
     Type,
     /// `after = a` or `after(a, b)`, any number of times
@@ -28,6 +30,7 @@ enum Value {
     Flag,
     Text(LitStr),
     Number(Box<Expr>),
+    Field(Member),
     Types(Vec<Type>),
 }
 
@@ -113,6 +116,10 @@ impl Options {
                 Form::Number if assigned => {
                     Value::Number(input.parse().map_err(|_| misused(" = value"))?)
                 }
+                Form::Field if assigned => {
+                    Value::Field(input.parse().map_err(|_| misused(" = field"))?)
+                }
+                Form::Field => return Err(misused(" = field")),
                 Form::Number => return Err(misused(" = value")),
                 Form::Text => return Err(misused(" = \"..\"")),
                 Form::Type | Form::Types if assigned && !listed => {
@@ -146,6 +153,13 @@ impl Options {
     pub fn number(&self, wanted: &str) -> Option<&Expr> {
         self.given.iter().find_map(|(name, value)| match value {
             Value::Number(number) if name == wanted => Some(&**number),
+            _ => None,
+        })
+    }
+
+    pub fn field(&self, wanted: &str) -> Option<&Member> {
+        self.given.iter().find_map(|(name, value)| match value {
+            Value::Field(field) if name == wanted => Some(field),
             _ => None,
         })
     }

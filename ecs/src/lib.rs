@@ -241,7 +241,7 @@ pub mod __private;
 
 pub use entity::{Entity, Spawned};
 pub use error::{Error, Skipped, SystemError};
-pub use events::{Delay, Event, TimerId, Timers};
+pub use events::{Delay, Event, Targeted, TimerId, Timers};
 #[cfg(feature = "std")]
 pub use events::{Inbox, InboxError};
 pub use macros::{
@@ -281,3 +281,6 @@ pub mod prelude {
         With, WithChildren, Without, World, condition, schedule, system, systems,
     };
 }
+include!("add_timing.rs");
+include!("add_queries.rs");
+include!("add_links.rs");

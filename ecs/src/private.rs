@@ -11,8 +11,9 @@ pub use probe::{Fallback, FallbackNode, FallbackRules, NodeOf, Probe};
 pub use crate::__kernels as kernels;
 pub use crate::__named_term as named_term;
 pub use crate::collections::States;
+pub use crate::entity::Entity;
 pub use crate::error::BoxedError;
-pub use crate::events::Event;
+pub use crate::events::{Event, Targeted};
 pub use crate::inspect::facts::Facts;
 pub use crate::meta::{
     Access, BundleInfo, Declaration, Definition, Diagnostic, Erased, Home, Linking, Migration,
@@ -26,13 +27,13 @@ pub use crate::raw::{
     Direct, EventUpdate, Events, Exchange, External, Failed, FetchContext, FieldAs, FieldLayout,
     Fieldwise, Function, FunctionSystem, Group, GroupKind, Guessed, Has, HasField, HasIndex,
     HasResourceIndex, If, Indexed, Instance, ItemField, Job, Key, Lifecycle, Linkage, List,
-    ListEntry, ListState, Listed, Listing, Loop, MainThread, Members, Mixer, Module, NamedTerm,
-    Node, OrdersIn, ParamIn, PartVisitor, Plan, Portable, Printers, QueryData, Relation, Resource,
-    ResourceCell, Row, RulesIn, Scalars, Schema, SealedMatcher, Shape, SingleRun, SingleTarget,
-    Sliceable, Slicer, Split, StageInfo, StageRun, Staged, StateOf, StateTree, Step, Storage,
-    Stored, System, SystemDefinition, SystemIn, SystemParam, Tracked, Tuned, Whole, Words, World,
-    WorldCell, count_members, count_steps, fetch_termless, field_contents, leaf_offsets, plan,
-    relabel, rule, termless_access, unpack_field,
+    ListEntry, ListState, Listed, Listing, Loop, MainThread, Members, Mixer, Module, Movers,
+    NamedTerm, Node, OrdersIn, ParamIn, PartVisitor, Plan, Portable, Printers, QueryData, Relation,
+    Resource, ResourceCell, Row, RulesIn, Scalars, Schema, SealedMatcher, Shape, SingleRun,
+    SingleTarget, Sliceable, Slicer, Split, StageInfo, StageRun, Staged, StateOf, StateTree, Step,
+    Storage, Stored, System, SystemDefinition, SystemIn, SystemParam, Tracked, Tuned, Whole, Words,
+    World, WorldCell, count_members, count_steps, fetch_termless, field_contents, leaf_offsets,
+    plan, relabel, rule, termless_access, unpack_field,
 };
 pub use crate::schedule::{Schedule, Stage, check_entry, check_members};
 pub use crate::system::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Outcome, Returned};
@@ -165,3 +166,6 @@ impl<S, C: Component> KnownHome<S, C> for HomeKind<2> {
 impl<S, R: Resource> KnownHome<S, ResourceCell<R>> for HomeKind<2> {
     type Home = R::Home;
 }
+include!("private_timing.rs");
+include!("private_queries.rs");
+include!("private_links.rs");

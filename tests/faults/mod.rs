@@ -13,5 +13,8 @@ mod copies;
 mod counters;
 mod leaks;
 mod lies;
+mod link_data;
 mod structure;
+mod terms;
 mod ticks;
+mod timing;

@@ -11,11 +11,14 @@ mod bundles;
 mod compare;
 mod focus;
 mod kinds;
+mod link_data;
 mod operations;
 mod plain;
 mod readers;
 mod systems;
+mod terms;
 mod ties;
+mod timing;
 mod trial;
 
 use std::cell::{Cell, RefCell};

@@ -14,4 +14,5 @@ mod schedules;
 mod splitting;
 mod storage;
 mod systems;
+mod terms;
 mod threads;

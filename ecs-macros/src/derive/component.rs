@@ -22,6 +22,7 @@ pub const OPTIONS: &[(&str, Form)] = &[
     ("toggle", Form::Flag),
     ("track", Form::Flag),
     ("previous", Form::Flag),
+    ("expire", Form::Flag),
     ("key", Form::Flag),
     ("index", Form::Flag),
     ("requires", Form::Types),
@@ -114,7 +115,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let (tracked, previous) = (options.flag("track").is_some(), options.flag("previous"));
     let tracking = tracked.then(|| {
         extras.extend(quote!(impl<#declared> __ecs::Tracked for #this where #bounds {}));
-        let keeps_previous = previous.is_some();
+        let (keeps_previous, expires) = (previous.is_some(), options.flag("expire").is_some());
         let clone = match keeps_previous {
             true if !parameters.is_empty() => {
                 quote!(::core::option::Option::Some(<Self as ::core::clone::Clone>::clone))
@@ -128,9 +129,13 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         quote! {
             const TRACKED: ::core::primitive::bool = true;
             const KEEPS_PREVIOUS: ::core::primitive::bool = #keeps_previous;
+            const EXPIRES: ::core::primitive::bool = #expires;
             const CLONE: ::core::option::Option<fn(&Self) -> Self> = #clone;
         }
     });
+    if let Some(expire) = options.flag("expire").filter(|_| !tracked) {
+        errors.add(expire, "only a tracked component has changes that can expire; add `track`");
+    }
     if let Some(previous) = previous.filter(|_| !tracked) {
         errors.add(previous, "only a tracked component has previous values; add `track`");
     }

@@ -13,6 +13,9 @@ use crate::options::{Form, Options};
 
 const OPTIONS: &[(&str, Form)] = &[
     ("capacity", Form::Number),
+    ("expire", Form::Flag),
+    ("target", Form::Field),
+    ("bubble", Form::Type),
     ("transient", Form::Flag),
     ("version", Form::Number),
     ("from", Form::Types),
@@ -53,6 +56,28 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         )
     });
     let (capacity_items, capacity) = capacity.unzip();
+    let expires = options.flag("expire").map(|_| {
+        quote!(
+            const EXPIRES: ::core::primitive::bool = true;
+        )
+    });
+    if let (Some(bubble), None) = (options.flag("bubble"), options.field("target")) {
+        errors.add(bubble, "an event bubbles up from its target; add `target = field`");
+    }
+    let targeted = options.field("target").map(|field| {
+        let bubble =
+            options.types("bubble").first().map_or(quote!(()), |it| quote!(__ecs::Linkage<#it>));
+        quote! {
+            impl<#declared> __ecs::Targeted for #this where #bounds {
+                type Bubble = #bubble;
+
+                #[inline]
+                fn target(&self) -> __ecs::Entity {
+                    self.#field
+                }
+            }
+        }
+    });
     let glue = quote! {
         #checks
         #capacity_items
@@ -60,7 +85,10 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         impl<#declared> __ecs::Event for #this where #bounds {
             #member_items
             #capacity
+            #expires
         }
+
+        #targeted
     };
     let glue = scoped(&options.krate, glue);
     Ok(quote!(#errors #glue))

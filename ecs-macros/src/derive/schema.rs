@@ -161,6 +161,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             const MODULES: &'static [&'static __ecs::Listing] =
                 &[<Self as __ecs::Module>::LISTING, #(<#modules as __ecs::Module>::LISTING,)*];
             #(#vtables)*
+            const MOVERS: &'static [__ecs::Movers] = &[];
 
             #[inline]
             fn catalogue() -> __ecs::Erased {
@@ -257,6 +258,7 @@ fn own_members(
                 resources: &[#(__ecs::ResourceInfo::of::<#resources>(<__ecs::Probe<#resources>>::DEFAULT.is_some())),*],
             };
             #(#vtables)*
+            const OWN_MOVERS: __ecs::Movers = __ecs::VTables { components: &[], resources: &[] };
 
             fn fill(__own: &mut __Own) {
                 #(__own.#positions.fill(<__ecs::Probe<#resources>>::DEFAULT);)*

@@ -11,7 +11,7 @@ mod inbox;
 mod owners;
 mod timers;
 
-pub use event::Event;
+pub use event::{Event, Targeted};
 pub use timers::{Delay, TimerId, TimerQueue, Timers};
 pub(crate) use timers::{Timer, Unit};
 

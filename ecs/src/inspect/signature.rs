@@ -33,7 +33,7 @@ pub enum Command {
     Spawn(Vec<&'static str>),
     /// [`Insert`](crate::Insert).
     Insert(Vec<&'static str>),
-    /// [`Remove`](crate::Remove).
+    /// [`Remove`](crate::Remove), once for each component of its bundle.
     Remove(&'static str),
     /// [`Toggle`](crate::Toggle).
     Toggle(&'static str),
@@ -41,6 +41,8 @@ pub enum Command {
     Link(&'static str),
     /// [`Despawn`](crate::Despawn).
     Despawn,
+    /// [`Commands`](crate::Commands), which can give a command of any kind.
+    Any,
 }
 
 impl Data {
@@ -84,12 +86,15 @@ pub(super) fn borrows(access: &Access, written: bool) -> Vec<Data> {
 pub(super) fn commands(access: &Access) -> Vec<Command> {
     let mut found = Vec::new();
     walk(access, &mut |node| {
+        if let Access::Remove(contents) = node {
+            return found.extend(names(contents).into_iter().map(Command::Remove));
+        }
         found.push(match node {
             Access::Spawn(contents) | Access::SpawnDetached(contents) => {
                 Command::Spawn(names(contents))
             }
             Access::Insert(contents) => Command::Insert(names(contents)),
-            Access::Remove(member) => Command::Remove(member.name),
+            Access::Commands => Command::Any,
             Access::Toggle(member) => Command::Toggle(member.name),
             Access::Link(member) => Command::Link(member.name),
             Access::Despawn => Command::Despawn,
@@ -130,6 +135,7 @@ impl fmt::Display for Command {
             Self::Toggle(name) => write!(f, "toggle({name})"),
             Self::Link(name) => write!(f, "link({name})"),
             Self::Despawn => f.write_str("despawn"),
+            Self::Any => f.write_str("any"),
         }
     }
 }

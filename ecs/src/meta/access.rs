@@ -2,7 +2,7 @@
 
 use super::bundle::BundleInfo;
 use super::diagnostic::{each, propagate};
-use super::member::MemberInfo;
+use super::member::{ENABLED, MemberInfo};
 
 /// What a term or a filter does with a component.
 #[derive(Clone, Copy)]
@@ -13,6 +13,17 @@ pub enum Mode {
     Watch,
     Read,
     Write,
+}
+
+/// When an observer runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    Add,
+    Replace,
+    Remove,
+    Link,
+    Unlink,
+    Trigger,
 }
 
 /// Copies a resource from a world's core to some memory.
@@ -60,10 +71,16 @@ pub enum Access {
     /// A spawn that takes its handle only when it is applied.
     SpawnDetached(&'static BundleInfo),
     Insert(&'static BundleInfo),
-    Remove(MemberInfo),
+    Remove(&'static BundleInfo),
     Toggle(MemberInfo),
     Link(MemberInfo),
     Despawn,
+    /// Commands of any kind, each of which is checked where it is given.
+    Commands,
+    /// The system is an observer, which runs at this moment in the life of the member.
+    Observes(Moment, MemberInfo),
+    /// A reader of the links that were made and cut. It goes inside a `Query`.
+    LinkChanges(MemberInfo),
     Event {
         member: MemberInfo,
         send: bool,
@@ -138,6 +155,7 @@ impl Access {
             Self::Event { member, send: false } => (member, false, MemberPart::Value, 0),
             Self::Event { member, send: true } => (member, true, MemberPart::Outbox, 0),
             Self::Timers(member) => (member, true, MemberPart::Timers, 0),
+            Self::LinkChanges(member) => (member, false, MemberPart::Value, ENABLED),
             _ => return None,
         };
         Some(MemberBorrow { member, write, part, states })
@@ -151,16 +169,28 @@ impl Access {
             | Self::Reduce { member, .. }
             | Self::Event { member, .. }
             | Self::Timers(member)
-            | Self::Remove(member)
+            | Self::Observes(_, member)
+            | Self::LinkChanges(member)
             | Self::Toggle(member)
             | Self::Link(member) => Some(member),
             _ => None,
         }
     }
 
+    /// The bundle that this node's commands name.
+    const fn bundle(&self) -> Option<&BundleInfo> {
+        match self {
+            Self::Spawn(bundle)
+            | Self::SpawnDetached(bundle)
+            | Self::Insert(bundle)
+            | Self::Remove(bundle) => Some(bundle),
+            _ => None,
+        }
+    }
+
     /// Adds the members of the tree to `hash`, in order.
     pub(crate) const fn fingerprint(&self, mut hash: u64) -> u64 {
-        if let Self::Spawn(bundle) | Self::SpawnDetached(bundle) | Self::Insert(bundle) = self {
+        if let Some(bundle) = self.bundle() {
             return bundle.fingerprint(hash);
         }
         each!(child in self.children() => hash = child.fingerprint(hash));
@@ -169,7 +199,7 @@ impl Access {
 
     /// The member of the tree that comes after the first `skip` members. `skip` is counted down on the way.
     pub(crate) const fn nth_member(&self, skip: &mut usize) -> Option<MemberInfo> {
-        if let Self::Spawn(bundle) | Self::SpawnDetached(bundle) | Self::Insert(bundle) = self {
+        if let Some(bundle) = self.bundle() {
             return bundle.nth_member(skip);
         }
         each!(child in self.children() => propagate!(child.nth_member(skip)));

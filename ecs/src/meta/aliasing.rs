@@ -39,7 +39,9 @@ pub const fn check_system(
     let mut at = 0;
     while at < parameters.len() {
         let error = match check_writes(parameters[at]) {
-            None if at == 0 && matches!(parameters[at], Access::Input) => None,
+            None if at == 0 && matches!(parameters[at], Access::Input | Access::Observes(..)) => {
+                None
+            }
             None => check_parameter(parameters[at], root, rules),
             error => error,
         };
@@ -148,7 +150,12 @@ const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option
         Access::Spawn(bundle) | Access::SpawnDetached(bundle) => {
             check_bundle(bundle, rules, BundleUse::TrySpawn)
         }
-        Access::Insert(bundle) => check_bundle(bundle, rules, BundleUse::Insert),
+        Access::Insert(bundle) | Access::Remove(bundle) => {
+            check_bundle(bundle, rules, BundleUse::Insert)
+        }
+        Access::Observes(..) => Some(Diagnostic::new(
+            "what an observer observes must be its first parameter, and it can observe only one thing",
+        )),
         Access::Input => Some(Diagnostic::new(
             "`In<..>` must be the first parameter, and the only input; pass several values as a tuple",
         )),

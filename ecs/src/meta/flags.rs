@@ -118,7 +118,9 @@ impl SystemFlags {
                 (_, MemberPart::Journal) => (self.watches, self.follows) = (true, true),
                 // Events that didn't fit are reported with the commands that were skipped.
                 (_, MemberPart::Outbox) => (self.sends, self.defers) = (true, true),
-                (Access::Event { .. }, _) => (self.follows, self.ordered) = (true, true),
+                (Access::Event { .. } | Access::LinkChanges(_), _) => {
+                    (self.follows, self.ordered) = (true, true)
+                }
                 (Access::Resource { main_thread, copier, .. }, _) => {
                     self.main_thread |= *main_thread;
                     self.opaque_resources |= (copier.is_none() as u64) << (member.index() % 64);
@@ -128,7 +130,7 @@ impl SystemFlags {
             return;
         }
         match access {
-            Access::Spawn(_) => (self.defers, self.spawns) = (true, true),
+            Access::Spawn(_) | Access::Commands => (self.defers, self.spawns) = (true, true),
             Access::SpawnDetached(_)
             | Access::Insert(_)
             | Access::Remove(_)
@@ -143,7 +145,7 @@ impl SystemFlags {
             Access::RunCount => self.counted = true,
             Access::RowOrder => (self.reordered, self.ordered) = (true, true),
             Access::Time => self.timed = true,
-            Access::Local | Access::Input => self.ordered = true,
+            Access::Local | Access::Input | Access::Observes(..) => self.ordered = true,
             Access::Restored => (self.follows, self.ordered) = (true, true),
             Access::World => (self.exclusive, self.main_thread) = (true, true),
             Access::All(_) | Access::Any(_) | Access::Optional(_) | Access::Set(_) => {}
@@ -152,6 +154,7 @@ impl SystemFlags {
             | Access::Resource { .. }
             | Access::Reduce { .. }
             | Access::Event { .. }
+            | Access::LinkChanges(_)
             | Access::Timers(_) => {}
         }
         each!(child in access.children() => self.add(child, in_query));

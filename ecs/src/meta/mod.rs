@@ -22,7 +22,7 @@ mod saving;
 mod uses;
 mod vtables;
 
-pub use access::{Access, Copier, CopyToken, MemberBorrow, MemberPart, Mode, walk};
+pub use access::{Access, Copier, CopyToken, MemberBorrow, MemberPart, Mode, Moment, walk};
 pub use aliasing::{check_query, check_signature, check_system, check_writes, shared_member};
 pub use bundle::{BundleInfo, BundleUse, check_bundle};
 pub use declaration::{Declaration, Order, OrderTarget};

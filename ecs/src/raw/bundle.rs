@@ -6,9 +6,9 @@ use core::marker::PhantomData;
 use hashbrown::HashTable;
 
 use super::component::{Component, Presence, Stored, Toggleable};
-use super::guard::StoreMut;
 use super::schema::{Has, Members};
 use super::storage::Storage;
+use super::typed_store::StoreMut;
 use crate::entity::{Entity, Location};
 use crate::error::Error;
 use crate::meta::{BundleInfo, Role, Rules};

@@ -36,6 +36,8 @@ pub unsafe trait Component: Send + Sync + Sized + 'static {
     const TRACKED: bool = false;
     #[doc(hidden)]
     const KEEPS_PREVIOUS: bool = false;
+    #[doc(hidden)]
+    const EXPIRES: bool = false;
     /// For a tracked component that is `Clone`.
     #[doc(hidden)]
     const CLONE: Option<fn(&Self) -> Self> = None;

@@ -29,7 +29,7 @@ trait ErasedValue {
     ///
     /// # Safety
     ///
-    /// As for [`StoreMut::put`](super::guard::StoreMut::put).
+    /// As for [`StoreMut::put`](super::typed_store::StoreMut::put).
     unsafe fn put(
         &mut self,
         storage: &mut Storage,

@@ -11,11 +11,11 @@ use core::ops::Range;
 
 use super::column::ComponentInfo;
 use super::component::Component;
-use super::guard::{StoreMut, StoreRef};
 use super::layout::{ColumnLayout, by_block};
 use super::scalars::Bases;
 use super::storage::Storage;
 use super::store::Store;
+use super::typed_store::{StoreMut, StoreRef};
 use crate::collections::{Graph, ValueIndex, allocated};
 use crate::entity::Allocator;
 use crate::progress::Journal;

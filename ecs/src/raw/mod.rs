@@ -25,7 +25,11 @@ mod insert;
 mod iter;
 mod kernel;
 mod layout;
+mod links;
 mod matcher;
+mod mover;
+mod observer;
+mod observers;
 mod param;
 mod plan;
 mod query;
@@ -40,6 +44,7 @@ mod store;
 mod sweep;
 mod term;
 mod transposed;
+mod typed_store;
 mod world;
 
 pub use blocks::{BlockData, Blocks, BlocksMut, Entities, Sliceable};
@@ -72,12 +77,13 @@ pub use fields::{FieldAs, FieldLayout, FieldValues, Words};
 pub use filter::{
     Added, Changed, Disabled, FilterIn, Linked, Or, QueryFilter, Unlinked, With, Without,
 };
-pub use guard::{Mut, Ref, StoreRef};
+pub use guard::{Mut, Ref};
 pub use insert::{Insertable, unpack};
 pub use iter::{Iter, IterMut, Loop, SingleRun};
 pub use kernel::{Portable, Tuned};
 pub use layout::{Choose, Fieldwise, If, InPlace, Whole};
 pub use matcher::{LiveLocation, SealedMatcher, first_missing, holds, varies_by_row};
+pub use mover::Movers;
 pub(crate) use param::termless;
 pub use param::{
     Direct, Exchange, ParamIn, ParamSet, Res, ResMut, SystemParam, fetch_termless, relabel,
@@ -102,7 +108,11 @@ pub use store::Table;
 pub use sweep::Span;
 pub use term::{DataIn, ItemField, NamedTerm, PartVisitor, QueryData, ReadOnly, Row, Viewable};
 pub use transposed::{Transposed, TransposedVec};
+pub use typed_store::StoreRef;
 pub use world::{Core, Kernel, Unfinished, World, components};
 
 #[cfg(feature = "glam")]
 pub use fields::glam::{Xy, Xyz, Xyzw};
+include!("add_timing.rs");
+include!("add_queries.rs");
+include!("add_links.rs");

@@ -8,6 +8,8 @@ use core::any::Any;
 use super::column::ComponentInfo;
 use super::component::{Component, Linkage, Presence, Relation};
 use super::erased::ColumnSlice;
+use super::mover::Movers;
+use super::observer::Observer;
 use super::rebuild::ComponentCloner;
 use super::resource::{CellMut, CellRef, EventUpdate, Resource, ResourceCell};
 use crate::meta::{Erased, Home, MemberInfo, ResourceInfo, Rule, VTables, any, each};
@@ -34,6 +36,11 @@ pub unsafe trait Schema: Members<Resources: Default> + Module {
     const CLONERS: &'static [Cloners];
     #[doc(hidden)]
     const CODECS: &'static [Codecs];
+    #[doc(hidden)]
+    const MOVERS: &'static [Movers];
+    /// The observers of each of `MODULES`, which are made for this schema.
+    #[doc(hidden)]
+    const OBSERVERS: &'static [&'static [Observer]] = &[];
 
     /// A static of this schema alone, in which `save` keeps the schema's catalogue.
     #[doc(hidden)]
@@ -129,6 +136,7 @@ pub trait Module: Home {
     const OWN_PRINTERS: Printers;
     const OWN_CLONERS: Cloners;
     const OWN_CODECS: Codecs;
+    const OWN_MOVERS: Movers;
     /// As [`Schema::cell_at`], or else what is left of the index for the modules after this one.
     fn own_cell_at(own: &Self::Own, index: usize) -> Result<*mut dyn Any, usize>;
     fn fill(own: &mut Self::Own);

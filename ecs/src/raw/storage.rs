@@ -21,11 +21,11 @@ use core::cell::UnsafeCell;
 use super::column::ComponentInfo;
 use super::store::{Store, Table, TableEdge, Tables};
 use crate::collections::SparseSet;
-use crate::collections::{BorrowLog, Channel, Dirty, End, Graph, ValueIndex, set_bits};
+use crate::collections::{BorrowLog, Channel, Dirty, Graph, ValueIndex, set_bits};
 use crate::entity::{Allocator, Entity, Location, Slots, Spawned};
 use crate::error::Error;
 use crate::events::TimerQueue;
-use crate::meta::{Linking, Rules};
+use crate::meta::Rules;
 use crate::progress::Journal;
 
 /// The entities of a world, and their components.
@@ -387,68 +387,6 @@ impl Storage {
         })
     }
 
-    #[inline]
-    pub(crate) fn links(&self, relation: usize) -> &Graph {
-        self.stores[relation].links.as_ref().expect("it is a relation")
-    }
-
-    #[inline]
-    fn links_mut(&mut self, relation: usize) -> &mut Graph {
-        self.stores[relation].links.as_mut().expect("it is a relation")
-    }
-
-    /// Links two entities. Where an end can have only one link, the new link replaces the old.
-    #[inline]
-    pub(super) fn link(
-        &mut self,
-        (relation, linking): (usize, Linking),
-        source: Entity,
-        target: Entity,
-    ) -> Result<(), Error> {
-        let name = |storage: &Self| storage.name_of(relation);
-        let (Some(from), Some(to)) = (self.slots.find(source), self.slots.find(target)) else {
-            let dead = if self.slots.find(source).is_none() { source } else { target };
-            return Err(Error::DeadLink { relation: name(self), source, target, dead });
-        };
-        let links = self.links_mut(relation);
-        if links.contains(from.index, to.index) {
-            return Ok(());
-        }
-        if linking.acyclic && links.would_cycle(from.index, to.index) {
-            return Err(Error::Cycle { relation: name(self), source, target });
-        }
-        if !linking.many_targets {
-            links.pop(End::Source, from.index);
-        }
-        if !linking.many_sources {
-            links.pop(End::Target, to.index);
-        }
-        links.insert(from.index, to.index);
-        for table in [from.table, to.table] {
-            self.tables.list[table].sparse_hints |= self.stores[relation].sparse_hint;
-        }
-        Ok(())
-    }
-
-    pub(super) fn unlink(
-        &mut self,
-        relation: usize,
-        source: Entity,
-        target: Option<Entity>,
-    ) -> Result<(), Error> {
-        let from = self.slots.find(source).ok_or_else(|| self.no_such_entity(source, relation))?;
-        let Some(target) = target else {
-            while self.links_mut(relation).pop(End::Source, from.index).is_some() {}
-            return Ok(());
-        };
-        let to = self.slots.find(target);
-        if to.is_some_and(|to| self.links_mut(relation).remove(from.index, to.index)) {
-            return Ok(());
-        }
-        let relation = self.name_of(relation);
-        Err(Error::NotLinked { relation, source, target })
-    }
-
     /// The rows that a table has room for.
     pub(crate) fn capacity(&self, table: usize) -> usize {
         self.tables.list[table].capacity
@@ -588,23 +526,20 @@ impl Storage {
     /// Cuts the links of an entity that is going, and takes it out of the sparse components'
     /// indices. It runs no user code, and says whether the entity may have a sparse value.
     #[inline(always)]
-    fn detach(&mut self, at: Location) -> bool {
+    fn detach(&mut self, entity: Entity, at: Location) -> bool {
         let mut may_have_value = false;
         for mut nth in set_bits(self.tables.list[at.table].sparse_hints) {
             while let Some(&component) = self.sparse.get(nth) {
                 nth += 64;
                 let store = &mut self.stores[component];
-                let Some(links) = &mut store.links else {
-                    may_have_value = true;
-                    if let Some(index) = &mut store.index {
-                        index.remove(at.index);
-                    }
+                if store.links.is_some() {
+                    let cascade = |source| self.cascading.push(self.slots.handle(source));
+                    may_have_value |= store.cut_links_of(entity, &self.slots, cascade);
                     continue;
-                };
-                let cascade = store.info.role.linking().is_some_and(|linking| linking.cascade);
-                while links.pop(End::Source, at.index).is_some() {}
-                while let Some(source) = links.pop(End::Target, at.index) {
-                    self.cascading.extend(cascade.then(|| self.slots.handle(source)));
+                }
+                may_have_value = true;
+                if let Some(index) = &mut store.index {
+                    index.remove(at.index);
                 }
             }
         }
@@ -618,7 +553,7 @@ impl Storage {
     /// As for [`remove_row`](Self::remove_row).
     #[inline(always)]
     unsafe fn remove_entity(&mut self, entity: Entity, at: Location) {
-        let may_have_sparse = self.detach(at);
+        let may_have_sparse = self.detach(entity, at);
         let table = &self.tables.list[at.table];
         // SAFETY: `detach` moves no row, so the entity is still in this one, with a vacant slot.
         unsafe {
@@ -662,6 +597,9 @@ impl Storage {
         let stores = &mut self.stores;
         for_each_despite_panics(sparse.chain(tabled), |&component| {
             let store = &mut stores[component];
+            if store.links.is_some() {
+                return store.drop_cut_links();
+            }
             let (column, row) = if store.info.sparse {
                 let Some((row, last)) = store.sparse.remove(at.index) else { return };
                 let column = store.column(0);

@@ -8,17 +8,17 @@
 use super::column::ComponentInfo;
 use super::component::{Component, Presence};
 use super::erased::IdleStorage;
-use super::guard::{Mark, Mut, Ref, StoreMut, StoreRef};
+use super::guard::{Mark, Mut, Ref};
 use super::layout::Never;
 use super::rebuild::LoadedStorage;
 use super::resource::{CellMut, CellRef, EventUpdate, External, Listed, Resource};
 use super::scalars::Address;
 use super::schema::{Has, HasResource, Schema};
 use super::storage::Storage;
+use super::typed_store::{StoreMut, StoreRef};
 use crate::collections::Readers;
 use crate::entity::{Allocator, Entity};
-use crate::error::Error;
-use crate::meta::{Access, ENABLED, Linking, Mode, Rules, VTables, check_writes, emit_error};
+use crate::meta::{Access, ENABLED, Mode, Rules, VTables, check_writes, emit_error};
 use crate::progress::WorldState;
 use crate::threads::Threading;
 
@@ -137,27 +137,6 @@ impl<S: Schema> World<S> {
     /// Despawns every entity. Their handles stay dead, and the resources stay as they are.
     pub fn clear(&mut self) {
         self.core.storage.clear();
-    }
-
-    #[inline]
-    pub(crate) fn add_link(
-        &mut self,
-        relation: (usize, Linking),
-        source: Entity,
-        target: Entity,
-    ) -> Result<(), Error> {
-        self.core.storage.link(relation, source, target)
-    }
-
-    /// Cuts the link to `target`, or else all the links of the source.
-    #[inline]
-    pub(crate) fn cut_links(
-        &mut self,
-        relation: usize,
-        source: Entity,
-        target: Option<Entity>,
-    ) -> Result<(), Error> {
-        self.core.storage.unlink(relation, source, target)
     }
 
     pub(crate) fn shrink_storage(&mut self) {

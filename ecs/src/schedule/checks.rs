@@ -1,7 +1,7 @@
 //! The checks on a system in its place in a list.
 
 use crate::meta::{
-    Access, Diagnostic, Order, OrderTarget, Rule, check_system, each, equal, propagate,
+    Access, Diagnostic, Order, OrderTarget, Rule, any, check_system, each, equal, propagate,
     shared_member,
 };
 use crate::raw::{GroupKind, Listing, Node, NodeKind, Step, SystemInfo};
@@ -51,6 +51,12 @@ const fn first_missing_member(
             "system `{}` takes the world of another schema; take `&mut World<{}>`",
             &[system, schema],
         )),
+        (Evidence::Suspect, parameters) if any!(it in parameters => matches!(it, Access::Commands)) => {
+            Some(Diagnostic::format(
+                "system `{}` takes the commands of another schema; take `Commands<{}>`",
+                &[system, schema],
+            ))
+        }
         (_, parameters) => {
             let mut at = 0;
             each!(parameter in parameters => {
@@ -142,6 +148,12 @@ const fn check_listable(system: &SystemInfo) -> Option<Diagnostic> {
         (false, _) => "run_with",
     };
     let name = system.declaration().name;
+    if matches!(system.access().children(), [Access::Observes(..), ..]) {
+        return Some(Diagnostic::format(
+            "`{}` is an observer, so the world runs it; list it in `observers(..)` of the schema",
+            &[name],
+        ));
+    }
     if system.flags().reordered && !system.per_entity() {
         return Some(Diagnostic::format(
             "system `{}` has no terms, so `Shuffled` has no entities to order; take components, or call `Random::shuffle`",

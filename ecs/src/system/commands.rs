@@ -13,9 +13,8 @@ use crate::error::{Error, Skipped};
 use crate::meta::Access;
 use crate::progress::{Report, WorldPhase};
 use crate::raw::{
-    AllocatorRef, Bundle, BundleOf, Component, Custom, CustomParam, Has, HasRelation, ItemQueue,
-    Members, Permit, QueueWriter, Relation, Schema, StagedItems, SystemParam, Toggleable, World,
-    termless, unpack,
+    AllocatorRef, Bundle, BundleOf, Component, Custom, CustomParam, Has, ItemQueue, Members,
+    Permit, QueueWriter, Schema, StagedItems, SystemParam, Toggleable, World, termless, unpack,
 };
 
 /// Commands of one kind: the number, the target and the payload of each.
@@ -155,36 +154,6 @@ pub struct Despawn<'a>(CommandSender<'a, ()>, ());
 /// A parameter that enables and disables the component `C`.
 pub struct Toggle<'a, C>(CommandSender<'a, bool>, PhantomData<fn(C)>);
 
-/// A parameter that makes and cuts links of the relation `R`.
-pub struct Link<'a, R>(CommandSender<'a, LinkCommand>, PhantomData<fn(R)>);
-
-/// What to do with the links of a source.
-pub enum LinkCommand {
-    To(Entity),
-    NotTo(Entity),
-    ToNone,
-}
-
-impl<R: Relation> Link<'_, R> {
-    /// Queues a [`World::link`].
-    #[inline(always)]
-    pub fn link(&mut self, source: Entity, target: Entity) {
-        self.0.send(source, LinkCommand::To(target));
-    }
-
-    /// Queues a [`World::unlink`].
-    #[inline(always)]
-    pub fn unlink(&mut self, source: Entity, target: Entity) {
-        self.0.send(source, LinkCommand::NotTo(target));
-    }
-
-    /// Queues a [`World::unlink_all`].
-    #[inline(always)]
-    pub fn unlink_all(&mut self, source: Entity) {
-        self.0.send(source, LinkCommand::ToNone);
-    }
-}
-
 impl<B: Bundle> Spawn<'_, B> {
     /// Queues a spawn. The handle can be stored and given to other commands at once, and is
     /// alive from the end of the stage.
@@ -286,6 +255,8 @@ macro_rules! commands {
     )*};
 }
 
+pub(super) use commands;
+
 commands! {
     Spawn<B: Bundle> where [B: BundleOf<S>] {
         payload: B,
@@ -307,7 +278,7 @@ commands! {
     }
     Remove<C: Component> where [S: Has<C>] {
         payload: (),
-        access: Access::Remove(<S as Has<C>>::MEMBER),
+        access: Access::Remove(<C as BundleOf<S>>::CONTENTS),
         extra: |_| PhantomData,
         apply: |world, entity, ()| world.discard::<C>(entity),
     }
@@ -322,15 +293,5 @@ commands! {
         access: Access::Toggle(<S as Has<C>>::MEMBER),
         extra: |_| PhantomData,
         apply: |world, entity, on| world.set_enabled::<C>(entity, on),
-    }
-    Link<R: Relation> where [S: HasRelation<R>] {
-        payload: LinkCommand,
-        access: Access::Link(S::MEMBER),
-        extra: |_| PhantomData,
-        apply: |world, source, change| match change {
-            LinkCommand::To(target) => world.link::<R>(source, target),
-            LinkCommand::NotTo(target) => world.unlink::<R>(source, target),
-            LinkCommand::ToNone => world.unlink_all::<R>(source),
-        },
     }
 }

@@ -5,6 +5,7 @@
 mod changes;
 mod commands;
 mod events;
+mod links;
 mod lookups;
 mod outcome;
 mod reduce;
@@ -13,9 +14,13 @@ mod values;
 
 pub use changes::{Change, Changes};
 pub(crate) use commands::CommandSender;
-pub use commands::{CommandQueue, Despawn, Insert, Link, Remove, Spawn, SpawnDetached, Toggle};
+pub use commands::{CommandQueue, Despawn, Insert, Remove, Spawn, SpawnDetached, Toggle};
 pub use events::{EventReader, EventWriter};
+pub use links::Link;
 pub use outcome::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Listable, Outcome, Returned};
 pub use reduce::{Combine, Reduce};
 pub use restored::Restored;
 pub use values::{In, Local};
+include!("add_timing.rs");
+include!("add_queries.rs");
+include!("add_links.rs");

@@ -68,7 +68,7 @@ const fn cause(access: &Access) -> Option<&'static str> {
         }
         Access::Resource { .. } => "ResMut",
         Access::Query(_) | Access::Related(..) => "query",
-        Access::Spawn(_) => "Spawn",
+        Access::Spawn(_) | Access::Commands => "Spawn",
         Access::Event { .. } => "EventReader",
         Access::Timers(_) => "Timers",
         Access::Changes(_) => "Changes",

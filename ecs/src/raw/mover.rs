@@ -1,0 +1,6 @@
+//! Movers.
+
+use crate::meta::VTables;
+
+#[doc(hidden)]
+pub type Movers = VTables<()>;

@@ -1,0 +1,4 @@
+//! An observer.
+
+#[doc(hidden)]
+pub struct Observer(pub crate::meta::Moment);
