@@ -190,6 +190,7 @@ macro_rules! reference_wrappers {
 // Each layer uses only the layers that are listed before it.
 mod entity;
 mod error;
+mod new_errors;
 
 mod threads;
 mod time;
@@ -251,11 +252,12 @@ pub use macros::{
 pub use random::{Random, SampleRange, Seed, Shuffled};
 pub use raw::{
     Acyclic, Added, AnyState, BlockData, Blocks, BlocksMut, Bundle, BundleOf, CallableIn, Changed,
-    Component, DataIn, Disabled, Entities, External, FieldValues, FilterIn, Has, HasEvent,
-    HasRelation, HasResource, InPlace, Indexed, Iter, IterMut, Kernel, Key, Linked, Listed, Mut,
-    Off, Or, ParamSet, Plan, Query, QueryData, QueryFilter, ReadOnly, Ref, Related, Relation, Res,
-    ResMut, Resource, Schema, SingleTarget, Sliceable, Split, System, SystemIn, SystemParam,
-    Toggleable, Tracked, Unlinked, Viewable, With, Without, World,
+    Component, DataIn, Disabled, DynamicBundle, Entities, External, FieldValues, FilterIn, Has,
+    HasEvent, HasRelation, HasResource, InPlace, Indexed, Iter, IterMut, Kernel, Key, Linked,
+    Listed, Mut, Off, On, OnAdd, OnLink, OnRemove, OnReplace, OnUnlink, Or, ParamSet, Plan, Query,
+    QueryData, QueryFilter, ReadOnly, Ref, Related, Relation, Res, ResMut, Resource, Schema,
+    SingleTarget, Sliceable, Split, System, SystemIn, SystemParam, TargetedIn, Toggleable, Tracked,
+    Unlinked, Viewable, With, Without, World,
 };
 #[cfg(feature = "glam")]
 pub use raw::{Xy, Xyz, Xyzw};
@@ -263,12 +265,14 @@ pub use raw::{Xy, Xyz, Xyzw};
 pub use schedule::Pacer;
 pub use schedule::{Schedule, Stage};
 pub use system::{
-    Change, Changes, Combine, Despawn, EventReader, EventWriter, In, Insert, Link, Local, Reduce,
-    Remove, Restored, Spawn, SpawnDetached, Toggle,
+    Change, Changes, Combine, Commands, Despawn, EventReader, EventWriter, In, Insert, Link, Local,
+    Reduce, Remove, Restored, Spawn, SpawnDetached, Toggle,
 };
 pub use threads::Threading;
 pub use time::Time;
-pub use world::{Children, EventCursor, Links, Lookup, ResourceValues, Unread, WithChildren};
+pub use world::{
+    Children, Columns, EventCursor, Links, Lookup, ResourceValues, Unread, WithChildren,
+};
 
 /// What nearly every program needs: `use ecs::prelude::*`.
 pub mod prelude {

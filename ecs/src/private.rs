@@ -4,9 +4,12 @@
 
 #[path = "probe.rs"]
 mod probe;
+#[path = "schema_probe.rs"]
+mod schema_probe;
 
 pub use ecs_macros::{component, schedule, schema, systems};
 pub use probe::{Fallback, FallbackNode, FallbackRules, NodeOf, Probe};
+pub use schema_probe::{FallbackMover, FallbackObservers, ObserversOf, check_listed_observer};
 
 pub use crate::__kernels as kernels;
 pub use crate::__named_term as named_term;
@@ -22,18 +25,19 @@ pub use crate::meta::{
 };
 pub use crate::progress::{Rate, StateTrigger, budget, every, fixed};
 pub use crate::raw::{
-    Acyclic, Address, AnyThread, AnyWorld, Body, Borrow, Bundle, BundleOf, BundleValues, Caller,
-    Choose, Cloners, Codecs, Compare, Component, ComponentInfo, DataIn, Declared, DefinitionIn,
-    Direct, EventUpdate, Events, Exchange, External, Failed, FetchContext, FieldAs, FieldLayout,
-    Fieldwise, Function, FunctionSystem, Group, GroupKind, Guessed, Has, HasField, HasIndex,
-    HasResourceIndex, If, Indexed, Instance, ItemField, Job, Key, Lifecycle, Linkage, List,
-    ListEntry, ListState, Listed, Listing, Loop, MainThread, Members, Mixer, Module, Movers,
-    NamedTerm, Node, OrdersIn, ParamIn, PartVisitor, Plan, Portable, Printers, QueryData, Relation,
-    Resource, ResourceCell, Row, RulesIn, Scalars, Schema, SealedMatcher, Shape, SingleRun,
-    SingleTarget, Sliceable, Slicer, Split, StageInfo, StageRun, Staged, StateOf, StateTree, Step,
-    Storage, Stored, System, SystemDefinition, SystemIn, SystemParam, Tracked, Tuned, Whole, Words,
-    World, WorldCell, count_members, count_steps, fetch_termless, field_contents, leaf_offsets,
-    plan, relabel, rule, termless_access, unpack_field,
+    Acyclic, Address, AnyThread, AnyWorld, Assemble, Body, Borrow, Bundle, BundleOf, BundleSource,
+    BundleValues, Caller, Choose, Cloners, Codecs, Compare, Component, ComponentInfo, DataIn,
+    Declared, DefinitionIn, Direct, EventUpdate, Events, Exchange, External, Failed, FetchContext,
+    FieldAs, FieldLayout, Fieldwise, Function, FunctionSystem, Group, GroupKind, Guessed, Has,
+    HasField, HasIndex, HasResourceIndex, If, Indexed, Instance, ItemField, Job, Journals, Key,
+    Lifecycle, Linkage, List, ListEntry, ListState, Listed, Listing, Loop, MainThread, Members,
+    Mixer, Module, Movers, NamedTerm, Node, Observer, ObserverIn, ObserversIn, OrdersIn, ParamIn,
+    PartVisitor, Plan, Portable, Printers, QueryData, Relation, Resource, ResourceCell, Row,
+    RulesIn, Scalars, Schema, SealedMatcher, Shape, SingleRun, SingleTarget, Sliceable, Slicer,
+    Split, StageInfo, StageRun, Staged, StateOf, StateTree, Step, Storage, Stored, System,
+    SystemDefinition, SystemIn, SystemParam, Tracked, Tuned, Whole, Words, World, WorldCell,
+    count_members, count_steps, fetch_termless, field_contents, leaf_offsets, plan, relabel, rule,
+    take_field, termless_access, unpack_field,
 };
 pub use crate::schedule::{Schedule, Stage, check_entry, check_members};
 pub use crate::system::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Outcome, Returned};

@@ -1,7 +1,7 @@
 //! `#[derive(Bundle)]`
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::DeriveInput;
 
 use crate::errors::{Errors, forbid_lifetimes, struct_fields};
@@ -23,6 +23,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let members: Vec<_> = fields.members().collect();
     let values = members.iter().map(|member| quote!(__ecs::unpack_field::<__S, _>(self.#member)));
     let values = nest_in_tuples(values.collect(), |tuple| tuple);
+    let locals = Vec::from_iter((0..members.len()).map(|at| format_ident!("__field_{at}")));
     let mut checks = None;
     if arguments.is_empty() {
         checks = Some(require_all(&types, "BUNDLE", NOT_A_BUNDLE));
@@ -49,6 +50,12 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             fn unpack(self) -> impl __ecs::BundleValues<__S> + use<#arguments __S> {
                 // The outer tuple is there because clippy objects to a body that is `()`.
                 (#values,)
+            }
+
+            #[inline(always)]
+            fn take(__source: &mut __ecs::BundleSource<'_, __S>) -> impl __ecs::Assemble<__S, Self> + use<#arguments __S> {
+                #(let #locals = __ecs::take_field::<__S, Self, _>(__source, |__bundle| &raw const __bundle.#members);)*
+                move |__journals: __ecs::Journals<'_, __S>| Self { #(#members: #locals(__journals)),* }
             }
         }
     };

@@ -13,5 +13,6 @@ pub mod system_param;
 mod composite;
 mod layout_facts;
 mod member;
+mod observers;
 mod param_generics;
 mod scalars;

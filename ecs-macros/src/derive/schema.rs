@@ -7,6 +7,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{DeriveInput, Index};
 
+use super::observers;
 use crate::alias::repeatable;
 use crate::cfg::split_on_cfg;
 use crate::errors::{Errors, struct_fields};
@@ -21,6 +22,7 @@ const OPTIONS: &[(&str, Form)] = &[
     ("resources", Form::Types),
     ("events", Form::Types),
     ("relations", Form::Types),
+    ("observers", Form::Types),
     ("include", Form::Types),
 ];
 
@@ -45,6 +47,7 @@ const VTABLES: &[VTable] = &[
         of_component: "COMPONENT_CODEC",
         of_resource: Some("RESOURCE_CODEC"),
     },
+    VTable { table: "MOVERS", ty: "Movers", of_component: "MOVER", of_resource: None },
     VTable { table: "PRINTERS", ty: "Printers", of_component: "PRINTER", of_resource: None },
     VTable {
         table: "CLONERS",
@@ -81,8 +84,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         return Ok(calls);
     }
 
-    let [components, relations, resources, events, mut modules] =
-        ["components", "relations", "resources", "events", "include"].map(|list| {
+    let [components, relations, resources, events, observers, mut modules] =
+        ["components", "relations", "resources", "events", "observers", "include"].map(|list| {
             let (mut types, mut seen) = (options.types(list), HashSet::new());
             types.retain(|ty| {
                 let is_new = seen.insert(source_text(ty));
@@ -114,6 +117,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         require_all(&modules, "SCHEMA", NOT_A_SCHEMA),
     ]));
 
+    let (observer_table, observer_items) = observers::glue(name, &observers, &modules);
+
     let mut aliases = Vec::new();
     let [components, relations, resources, events, modules] =
         [components, relations, resources, events, modules].map(|types| {
@@ -136,7 +141,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         quote!(const #all: &'static [#ty] = &[<Self as __ecs::Module>::#own, #(<#modules as __ecs::Module>::#own,)*];)
     });
     let glue = quote! {
-        use __ecs::FallbackRules as _;
+        use __ecs::{FallbackMover as _, FallbackObservers as _, FallbackRules as _};
 
         #(#aliases)*
         #gate
@@ -161,7 +166,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             const MODULES: &'static [&'static __ecs::Listing] =
                 &[<Self as __ecs::Module>::LISTING, #(<#modules as __ecs::Module>::LISTING,)*];
             #(#vtables)*
-            const MOVERS: &'static [__ecs::Movers] = &[];
+            #observer_table
 
             #[inline]
             fn catalogue() -> __ecs::Erased {
@@ -186,6 +191,8 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 #(<#modules as __ecs::Module>::visit_own_events(&mut __resources.#positions, __visit);)*
             }
         }
+
+        #observer_items
 
         const _: () = { #checks };
     };
@@ -258,7 +265,6 @@ fn own_members(
                 resources: &[#(__ecs::ResourceInfo::of::<#resources>(<__ecs::Probe<#resources>>::DEFAULT.is_some())),*],
             };
             #(#vtables)*
-            const OWN_MOVERS: __ecs::Movers = __ecs::VTables { components: &[], resources: &[] };
 
             fn fill(__own: &mut __Own) {
                 #(__own.#positions.fill(<__ecs::Probe<#resources>>::DEFAULT);)*

@@ -1,13 +1,20 @@
 //! What a bundle holds, and whether the bundle can be spawned.
 
-use super::diagnostic::{Diagnostic, each, propagate};
+use super::diagnostic::{Diagnostic, any, each, propagate};
 use super::member::{DISABLED, MemberInfo, Role};
 use super::rules::Rule;
 
 /// The components of a bundle.
 #[doc(hidden)]
 pub enum BundleInfo {
-    One { member: MemberInfo, enabled: bool, sparse: bool, tracked: bool },
+    One {
+        member: MemberInfo,
+        enabled: bool,
+        sparse: bool,
+        tracked: bool,
+        /// Whether a removal can return the value, although the journal may keep it too.
+        returnable: bool,
+    },
     Group(&'static [&'static BundleInfo]),
     Optional(&'static BundleInfo),
 }
@@ -35,6 +42,40 @@ struct BundlePart {
 impl BundlePart {
     const fn comes_with(&self, position: usize) -> bool {
         self.scope.0 <= position && position < self.scope.1
+    }
+}
+
+/// The components of a bundle that are there, given a bit for each `Option` as in
+/// [`BundleInfo::for_each`].
+#[derive(Clone, Copy)]
+pub struct Parts<'a>(pub &'a BundleInfo, pub u64);
+
+impl<'a> Parts<'a> {
+    pub const NONE: Self = Self(&BundleInfo::Group(&[]), 0);
+
+    /// Every component of a bundle, also those in `Option`s.
+    pub const fn all(bundle: &'a BundleInfo) -> Self {
+        Self(bundle, u64::MAX)
+    }
+
+    pub fn for_each(self, visit: &mut dyn FnMut(usize)) {
+        self.0.for_each(&mut { self.1 }, &mut |component, _| visit(component));
+    }
+
+    /// Whether a component starts enabled, if it is there.
+    pub fn find(self, wanted: usize) -> Option<bool> {
+        let mut found = None;
+        self.0.for_each(&mut { self.1 }, &mut |component, enabled| {
+            found = found.or((component == wanted).then_some(enabled));
+        });
+        found
+    }
+
+    /// The first component that passes a test.
+    pub fn first(self, test: impl Fn(usize) -> bool) -> Option<usize> {
+        let mut found = None;
+        self.for_each(&mut |component| found = found.or(test(component).then_some(component)));
+        found
     }
 }
 
@@ -80,6 +121,67 @@ impl BundleInfo {
             return false;
         });
         !matches!(self, Self::One { sparse: false, .. })
+    }
+
+    /// The first component that a removal can't return.
+    pub(crate) const fn first_unreturnable(&self) -> Option<&MemberInfo> {
+        each!(child in self.children() => propagate!(child.first_unreturnable()));
+        if let Self::One { member, returnable: false, .. } = self { Some(member) } else { None }
+    }
+
+    /// The first component that is a key.
+    pub(crate) const fn first_key(&self) -> Option<&MemberInfo> {
+        each!(child in self.children() => propagate!(child.first_key()));
+        match self {
+            Self::One { member, .. } if matches!(member.role, Role::Key) => Some(member),
+            _ => None,
+        }
+    }
+
+    /// The first component that `other` has too.
+    pub(crate) const fn first_shared_with(&self, other: &Self) -> Option<&MemberInfo> {
+        each!(child in self.children() => propagate!(child.first_shared_with(other)));
+        match self {
+            Self::One { member, .. } if other.contains(member.index()) => Some(member),
+            _ => None,
+        }
+    }
+
+    pub(crate) const fn contains(&self, component: usize) -> bool {
+        matches!(self, Self::One { member, .. } if member.index() == component)
+            || any!(child in self.children() => child.contains(component))
+    }
+
+    pub(crate) const fn has_tracked(&self) -> bool {
+        matches!(self, Self::One { tracked: true, .. })
+            || any!(child in self.children() => child.has_tracked())
+    }
+
+    /// The first component outside any `Option` that an entity lacks.
+    pub(crate) fn first_missing(&self, has: &dyn Fn(usize) -> bool) -> Option<usize> {
+        match self {
+            Self::One { member, .. } => Some(member.index()).filter(|&component| !has(component)),
+            Self::Group(parts) => parts.iter().find_map(|part| part.first_missing(has)),
+            Self::Optional(_) => None,
+        }
+    }
+
+    /// The parts that a removal takes from an entity: an `Option` counts if the entity has all of it.
+    pub(crate) fn parts_held(&self, has: &dyn Fn(usize) -> bool) -> Parts<'_> {
+        let mut parts = Parts(self, 0);
+        self.choose(has, &mut parts.1, &mut 0);
+        parts
+    }
+
+    fn choose(&self, has: &dyn Fn(usize) -> bool, choices: &mut u64, reached: &mut u32) {
+        if let Self::Optional(inner) = self {
+            *reached += 1;
+            if inner.first_missing(has).is_some() {
+                return;
+            }
+            *choices |= 1 << (*reached - 1);
+        }
+        self.children().iter().for_each(|child| child.choose(has, choices, reached));
     }
 
     pub(crate) const fn involves(&self, rules: &[Rule]) -> bool {

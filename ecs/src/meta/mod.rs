@@ -24,7 +24,7 @@ mod vtables;
 
 pub use access::{Access, Copier, CopyToken, MemberBorrow, MemberPart, Mode, Moment, walk};
 pub use aliasing::{check_query, check_signature, check_system, check_writes, shared_member};
-pub use bundle::{BundleInfo, BundleUse, check_bundle};
+pub use bundle::{BundleInfo, BundleUse, Parts, check_bundle};
 pub use declaration::{Declaration, Order, OrderTarget};
 pub use diagnostic::{Diagnostic, emit_error, emit_error_at, emit_error_unless, equal};
 pub(crate) use diagnostic::{any, each, propagate};

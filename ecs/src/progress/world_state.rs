@@ -1,10 +1,12 @@
 //! The part of a world that no invariant of the storage depends on.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use super::bookmark::ScheduleProgress;
 use super::epoch::WorldEpoch;
 use super::run_counts::RunsBySystem;
+use crate::entity::Entity;
 use crate::error::Skipped;
 use crate::time::Timeline;
 
@@ -14,6 +16,8 @@ pub struct WorldState {
     pub timeline: Timeline,
     pub epoch: WorldEpoch,
     pub run_counts: RunsBySystem,
+    /// The handles from `World::reserve` that have yet to be spawned or released.
+    pub reserved: BTreeSet<Entity>,
     /// The progress of schedules, recorded for a save or loaded from one.
     pub bookmarks: Vec<ScheduleProgress>,
     /// Wakes a waiting `Pacer`. It is made with the world's first inbox.

@@ -3,15 +3,16 @@
 
 use core::marker::PhantomData;
 
-use hashbrown::HashTable;
-
 use super::component::{Component, Presence, Stored, Toggleable};
+use super::keys::{KeyCheck, KeyClaims};
 use super::schema::{Has, Members};
 use super::storage::Storage;
+use super::taken::{Assemble, BundleSource, Journals};
 use super::typed_store::StoreMut;
+use super::written::{Put, Written};
 use crate::entity::{Entity, Location};
 use crate::error::Error;
-use crate::meta::{BundleInfo, Role, Rules};
+use crate::meta::{BundleInfo, Parts, Rules};
 
 /// Components that are spawned or inserted together: one component, a tuple of bundles,
 /// an `Option` of a bundle, an [`Off`], or a struct that [derives](macro@crate::Bundle) it.
@@ -52,6 +53,11 @@ pub unsafe trait BundleOf<S, Kind = <Self as Bundle>::Kind>: Bundle {
     fn unpack_option(option: Option<Self>) -> impl BundleValues<S> + use<Self, S, Kind> {
         option.map(Self::unpack)
     }
+
+    /// Takes the components from an entity, from left to right, and runs none of the user's code.
+    /// The result puts the bundle together, once the entity is whole again.
+    #[doc(hidden)]
+    fn take(source: &mut BundleSource<'_, S>) -> impl Assemble<S, Self> + use<Self, S, Kind>;
 }
 
 /// An unpacked bundle: components, [`Off`]s, `Option`s and tuples, with no struct of the user's
@@ -62,12 +68,14 @@ pub unsafe trait BundleOf<S, Kind = <Self as Bundle>::Kind>: Bundle {
 /// Implemented only here.
 #[doc(hidden)]
 pub unsafe trait BundleValues<S> {
+    type Written: Written<S>;
+
     /// Notes each `Option` and indexed component that is reached, from left to right.
     fn scan<'v>(&'v self, validation: &mut Validation<'_, 'v, S>);
 
     /// Hands over each component that is there, from left to right. It returns the values that
     /// they replace, so that no `Drop` runs until the entity is whole.
-    fn write<K: BundleSink<S>>(self, sink: &mut K) -> impl Sized + use<Self, S, K>;
+    fn write<K: BundleSink<S>>(self, sink: &mut K) -> Self::Written;
 }
 
 /// The contents of a struct's field. The type is inferred from the field, so it is the one that
@@ -82,6 +90,16 @@ pub const fn field_contents<S, B, F: BundleOf<S>>(_: fn(&B) -> *const F) -> &'st
 #[inline(always)]
 pub fn unpack_field<S, F: BundleOf<S>>(field: F) -> impl BundleValues<S> {
     field.unpack()
+}
+
+/// [`BundleOf::take`], for the type of a struct's field.
+#[doc(hidden)]
+#[inline(always)]
+pub fn take_field<S, B, F: BundleOf<S>>(
+    source: &mut BundleSource<'_, S>,
+    _: fn(&B) -> *const F,
+) -> impl Assemble<S, F> + use<S, B, F> {
+    F::take(source)
 }
 
 /// A component that starts disabled.
@@ -106,7 +124,9 @@ pub trait BundleSink<S> {
 }
 
 const fn one<C: Component, S: Has<C>>(enabled: bool) -> BundleInfo {
-    BundleInfo::One { member: S::MEMBER, enabled, sparse: C::Presence::SPARSE, tracked: C::TRACKED }
+    let (sparse, tracked) = (C::Presence::SPARSE, C::TRACKED);
+    let returnable = !tracked || C::CLONE.is_some();
+    BundleInfo::One { member: S::MEMBER, enabled, sparse, tracked, returnable }
 }
 
 #[diagnostic::do_not_recommend]
@@ -127,10 +147,18 @@ unsafe impl<C: Component, S: Has<C>> BundleOf<S, One> for C {
     fn unpack_option(option: Option<Self>) -> impl BundleValues<S> + use<C, S> {
         option
     }
+
+    #[inline(always)]
+    fn take(source: &mut BundleSource<'_, S>) -> impl Assemble<S, C> + use<C, S> {
+        let value = source.take::<C>();
+        move |journals: Journals<'_, S>| journals.or_clone(value)
+    }
 }
 
 // SAFETY: `scan` and `write` visit the same one component.
 unsafe impl<C: Component, S: Has<C>> BundleValues<S> for C {
+    type Written = Put<C>;
+
     #[inline(always)]
     fn scan<'v>(&'v self, validation: &mut Validation<'_, 'v, S>) {
         if const { C::ROLE.is_indexed() } {
@@ -140,8 +168,8 @@ unsafe impl<C: Component, S: Has<C>> BundleValues<S> for C {
     }
 
     #[inline(always)]
-    fn write<K: BundleSink<S>>(self, sink: &mut K) -> impl Sized + use<C, S, K> {
-        sink.put(self, true)
+    fn write<K: BundleSink<S>>(self, sink: &mut K) -> Self::Written {
+        Put(sink.put(self, true))
     }
 }
 
@@ -154,6 +182,12 @@ unsafe impl<C: Toggleable, S: Has<C>> BundleOf<S, Group> for Off<C> {
     const CONTENTS: &'static BundleInfo = &one::<C, S>(false);
 
     #[inline(always)]
+    fn take(source: &mut BundleSource<'_, S>) -> impl Assemble<S, Self> + use<C, S> {
+        let assemble = <C as BundleOf<S, One>>::take(source);
+        move |journals: Journals<'_, S>| Self(assemble(journals))
+    }
+
+    #[inline(always)]
     fn unpack(self) -> impl BundleValues<S> + use<C, S> {
         self
     }
@@ -161,14 +195,16 @@ unsafe impl<C: Toggleable, S: Has<C>> BundleOf<S, Group> for Off<C> {
 
 // SAFETY: `scan` and `write` visit the same one component.
 unsafe impl<C: Toggleable, S: Has<C>> BundleValues<S> for Off<C> {
+    type Written = Put<C>;
+
     #[inline(always)]
     fn scan<'v>(&'v self, validation: &mut Validation<'_, 'v, S>) {
         <C as BundleValues<S>>::scan(&self.0, validation);
     }
 
     #[inline(always)]
-    fn write<K: BundleSink<S>>(self, sink: &mut K) -> impl Sized + use<C, S, K> {
-        sink.put(self.0, false)
+    fn write<K: BundleSink<S>>(self, sink: &mut K) -> Self::Written {
+        Put(sink.put(self.0, false))
     }
 }
 
@@ -184,10 +220,18 @@ unsafe impl<B: BundleOf<S>, S> BundleOf<S, Group> for Option<B> {
     fn unpack(self) -> impl BundleValues<S> + use<B, S> {
         B::unpack_option(self)
     }
+
+    #[inline(always)]
+    fn take(source: &mut BundleSource<'_, S>) -> impl Assemble<S, Self> + use<B, S> {
+        let assemble = source.takes_option().then(|| B::take(source));
+        move |journals: Journals<'_, S>| assemble.map(|assemble| assemble(journals))
+    }
 }
 
 // SAFETY: `write` visits the inner values exactly when `scan` has noted `Some`.
 unsafe impl<V: BundleValues<S>, S> BundleValues<S> for Option<V> {
+    type Written = Option<V::Written>;
+
     #[inline(always)]
     fn scan<'v>(&'v self, validation: &mut Validation<'_, 'v, S>) {
         validation.note_option(self.is_some());
@@ -197,7 +241,7 @@ unsafe impl<V: BundleValues<S>, S> BundleValues<S> for Option<V> {
     }
 
     #[inline(always)]
-    fn write<K: BundleSink<S>>(self, sink: &mut K) -> impl Sized + use<V, S, K> {
+    fn write<K: BundleSink<S>>(self, sink: &mut K) -> Self::Written {
         self.map(|values| values.write(sink))
     }
 }
@@ -217,18 +261,27 @@ macro_rules! tuples {
             fn unpack(self) -> impl BundleValues<S> + use<S, $($part),*> {
                 ($(self.$at.unpack(),)*)
             }
+
+            #[inline(always)]
+            #[allow(unused_variables)]
+            fn take(source: &mut BundleSource<'_, S>) -> impl Assemble<S, Self> + use<S, $($part),*> {
+                let parts = ($($part::take(source),)*);
+                move |journals: Journals<'_, S>| ($((parts.$at)(journals),)*)
+            }
         }
 
         // SAFETY: `scan` and `write` visit the parts in the same order.
         #[allow(unused_variables, clippy::unused_unit)]
         unsafe impl<S, $($part: BundleValues<S>),*> BundleValues<S> for ($($part,)*) {
+            type Written = ($($part::Written,)*);
+
             #[inline(always)]
             fn scan<'v>(&'v self, validation: &mut Validation<'_, 'v, S>) {
                 $(self.$at.scan(validation);)*
             }
 
             #[inline(always)]
-            fn write<K: BundleSink<S>>(self, sink: &mut K) -> impl Sized + use<S, K, $($part),*> {
+            fn write<K: BundleSink<S>>(self, sink: &mut K) -> Self::Written {
                 ($(self.$at.write(sink),)*)
             }
         }
@@ -236,58 +289,6 @@ macro_rules! tuples {
 }
 
 for_each_tuple!(tuples);
-
-/// The keys of bundles that are to be spawned together, which are borrowed for `'v`.
-pub struct KeyClaims<'v, S>(pub(super) HashTable<KeyClaim<'v>>, PhantomData<fn(S) -> S>);
-
-impl<S> Default for KeyClaims<'_, S> {
-    fn default() -> Self {
-        Self(HashTable::new(), PhantomData)
-    }
-}
-
-/// `value` points at a value of the component with this index, which is borrowed for `'v`.
-pub(super) struct KeyClaim<'v> {
-    hash: u64,
-    component: usize,
-    value: *const (),
-    owner: Option<Entity>,
-    borrow: PhantomData<&'v ()>,
-}
-
-/// Prepares the index entries of one entity's new values, and finds a key that is taken.
-pub struct KeyCheck<'a, 'v> {
-    /// The index of the entity, if it exists.
-    own: Option<u32>,
-    /// What errors call the entity.
-    entity: Option<Entity>,
-    claims: Option<&'a mut HashTable<KeyClaim<'v>>>,
-    /// The first key that is taken, and the entity that has it.
-    clash: Option<(usize, Option<Entity>)>,
-}
-
-impl<'v> KeyCheck<'_, 'v> {
-    /// Prepares the index entry of a value, and notes a clash if it is a key. `C` is indexed.
-    #[inline(always)]
-    pub(super) fn check<C: Component>(&mut self, mut store: StoreMut<'_, C>, value: &'v C) {
-        let ((hash, first), component) = (store.prepare_entry(value), store.index());
-        let (Role::Key, Some(compare)) = (C::ROLE, C::COMPARE) else { return };
-        let mut taken_by = first.filter(|first| Some(first.index()) != self.own).map(Some);
-        if let Some(claims) = &mut self.claims {
-            let is_equal = |claim: &KeyClaim<'_>| {
-                // SAFETY: all claims are for one schema, so one with this index points at a `C`,
-                // which is still borrowed for `'v`.
-                claim.component == component
-                    && (compare.equal)(value, unsafe { &*claim.value.cast() })
-            };
-            taken_by = taken_by.or(claims.find(hash, is_equal).map(|claim| claim.owner));
-            let (value, owner) = (core::ptr::from_ref(value).cast(), self.entity);
-            let claim = KeyClaim { hash, component, value, owner, borrow: PhantomData };
-            claims.insert_unique(hash, claim, |claim| claim.hash);
-        }
-        self.clash = self.clash.or(taken_by.map(|entity| (component, entity)));
-    }
-}
 
 /// The check of one entity's new values against the keys and the rules of a `World<S>`.
 pub struct Validation<'a, 'v, S> {
@@ -342,21 +343,23 @@ impl<'a, 'v, S> Validation<'a, 'v, S> {
         self.storage.check_rules(self.rules, self.at, self.keys.entity, component, change)
     }
 
-    /// Checks the rules of each component of a bundle that has been scanned.
-    pub(super) fn check_bundle_rules(&self, contents: &BundleInfo) -> Result<(), Error> {
-        let change = |wanted| {
-            let mut found = None;
-            contents.for_each(&mut { self.options }, &mut |component, enabled| {
-                found = found.or((component == wanted).then_some(enabled));
-            });
-            found
-        };
+    /// Checks the rules of each component of a bundle that has been scanned, and of each component
+    /// that is `removed` by the same change.
+    pub(super) fn check_bundle_rules(
+        &self,
+        contents: &BundleInfo,
+        removed: Parts<'_>,
+    ) -> Result<(), Error> {
+        let added = Parts(contents, self.options);
+        let change = |wanted| added.find(wanted).or(removed.find(wanted).map(|_| false));
         let mut verdict = Ok(());
-        contents.for_each(&mut { self.options }, &mut |component, _| {
+        let mut check = |component| {
             if verdict.is_ok() {
                 verdict = self.check_rules(component, &change);
             }
-        });
+        };
+        added.for_each(&mut check);
+        removed.for_each(&mut check);
         verdict
     }
 }

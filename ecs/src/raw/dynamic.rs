@@ -1,102 +1,177 @@
-//! Bundles whose components are chosen at run time, for records, templates and merges.
+//! Bundles whose components are chosen at run time.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::fmt;
 use core::marker::PhantomData;
 
-use super::bundle::{BundleOf, BundleSink, BundleValues, KeyCheck, Validation};
+use super::bundle::{BundleOf, BundleSink, BundleValues, Validation};
 use super::component::Component;
 use super::insert::{Insertable, RowWriter};
+use super::mover::{ErasedComponent, Mover};
 use super::schema::{Has, Schema};
 use super::storage::Storage;
-use crate::entity::Location;
+use super::world::components;
+use super::written::Written;
 use crate::error::Error;
+use crate::meta::VTables;
 
-/// A component's value, with its type erased.
-pub struct ErasedComponent(Box<dyn ErasedValue>);
-
-impl ErasedComponent {
-    pub fn new<C: Component>(value: C) -> Self {
-        Self(Box::new(Some(value)))
-    }
+/// Components of the schema `S` that are put together at run time, for
+/// [`World::spawn_dynamic`](crate::World::spawn_dynamic) and
+/// [`insert_dynamic`](crate::World::insert_dynamic). Each value is boxed, so a tuple is faster.
+///
+/// ```
+/// use ecs::{DynamicBundle, prelude::*};
+/// # #[derive(Component)] struct Health(i32);
+/// # #[derive(Component)] struct Undead;
+/// # #[derive(Schema)] #[schema(components(Health, Undead))] struct Game;
+/// # let (mut world, is_night) = (World::<Game>::new(), true);
+///
+/// let mut monster = DynamicBundle::new();
+/// monster.insert(Health(9));
+/// if is_night {
+///     monster.insert(Undead);
+/// }
+/// let monster = world.spawn_dynamic(monster)?;
+/// assert!(world.has::<Undead>(monster));
+/// # Ok::<(), ecs::Error>(())
+/// ```
+#[doc(alias = "EntityBuilder")]
+pub struct DynamicBundle<S> {
+    /// The index of a different component, whether it is enabled, and a value of that component.
+    parts: Vec<(usize, bool, ErasedComponent)>,
+    schema: PhantomData<fn(S) -> S>,
 }
 
-/// Both methods panic unless `component` is the index of the value's type.
-trait ErasedValue {
-    fn scan<'v>(&'v self, storage: &mut Storage, component: usize, keys: &mut KeyCheck<'_, 'v>);
-
-    /// It keeps the value that it replaces, so that no `Drop` runs yet.
-    ///
-    /// # Safety
-    ///
-    /// As for [`StoreMut::put`](super::typed_store::StoreMut::put).
-    unsafe fn put(
-        &mut self,
-        storage: &mut Storage,
-        component: usize,
-        to: (Option<usize>, Location),
-        enabled: bool,
-    );
+/// The functions of a component, by its index in `S`.
+pub(super) fn mover<S: Schema>(component: usize) -> &'static Mover {
+    VTables::component(S::MOVERS, component).expect("every component has a mover")
 }
-
-impl<C: Component> ErasedValue for Option<C> {
-    fn scan<'v>(&'v self, storage: &mut Storage, component: usize, keys: &mut KeyCheck<'_, 'v>) {
-        let store = storage.store_of_mut::<C>(component);
-        if const { C::ROLE.is_indexed() } {
-            keys.check(store, self.as_ref().expect("it hasn't been put"));
-        }
-    }
-
-    unsafe fn put(
-        &mut self,
-        storage: &mut Storage,
-        component: usize,
-        to: (Option<usize>, Location),
-        enabled: bool,
-    ) {
-        let store = storage.store_of_mut::<C>(component);
-        // SAFETY: this method has the contract of `StoreMut::put`.
-        *self = self.take().and_then(|value| unsafe { store.put(to, value, enabled) });
-    }
-}
-
-/// Each part is the index in `S` of a different component, whether it is enabled, and its value.
-pub struct DynamicBundle<S>(Vec<(usize, bool, ErasedComponent)>, PhantomData<fn(S) -> S>);
 
 impl<S: Schema> DynamicBundle<S> {
-    pub fn with_capacity(parts: usize) -> Self {
-        Self(Vec::with_capacity(parts), PhantomData)
+    /// A bundle with no components.
+    pub const fn new() -> Self {
+        Self { parts: Vec::new(), schema: PhantomData }
     }
 
-    /// Adds a value, in place of any of that component. Validation panics if `component` is the
-    /// index of another type.
-    pub fn set(&mut self, component: usize, enabled: bool, value: ErasedComponent) {
-        self.0.retain(|part| part.0 != component);
-        self.0.push((component, enabled, value));
+    pub(crate) fn with_capacity(parts: usize) -> Self {
+        Self { parts: Vec::with_capacity(parts), schema: PhantomData }
+    }
+
+    /// Adds a value, in place of any of that component. It panics if `component` is the index of
+    /// another type.
+    pub(crate) fn set(&mut self, component: usize, enabled: bool, value: ErasedComponent) {
+        let is_its_own =
+            components::<S>().nth(component).is_some_and(|info| info.has_type_of(value.0.info()));
+        assert!(is_its_own, "it is the index of this component");
+        self.retain(|other| other != component);
+        self.parts.push((component, enabled, value));
+    }
+
+    pub(crate) fn retain(&mut self, keep: impl Fn(usize) -> bool) {
+        self.parts.retain(|part| keep(part.0));
     }
 
     /// Adds a bundle's components, in place of any that it has.
-    pub fn overlay<B: BundleOf<S>>(&mut self, bundle: B) {
-        bundle.unpack().write(self);
+    pub fn insert<B: BundleOf<S>>(&mut self, bundle: B) -> &mut Self {
+        bundle.unpack().write(&mut Overlay(self));
+        self
+    }
+
+    pub(crate) fn overlay<B: BundleOf<S>>(&mut self, bundle: B) {
+        self.insert(bundle);
+    }
+
+    /// Drops the value of a component, and says whether there was one.
+    pub fn discard<C: Component>(&mut self) -> bool
+    where
+        S: Has<C>,
+    {
+        let before = self.len();
+        self.retain(|component| component != S::INDEX);
+        self.len() != before
+    }
+
+    /// The value of a component, enabled or not.
+    pub fn get<C: Component>(&self) -> Option<&C>
+    where
+        S: Has<C>,
+    {
+        let (.., value) = self.parts.iter().find(|part| part.0 == S::INDEX)?;
+        // SAFETY: `set` checked that the value is of the component with this index, which is `C`.
+        unsafe { value.0.address().cast::<C>().as_ref() }
+    }
+
+    /// As [`get`](Self::get), for writing.
+    pub fn get_mut<C: Component>(&mut self) -> Option<&mut C>
+    where
+        S: Has<C>,
+    {
+        let (.., value) = self.parts.iter_mut().find(|part| part.0 == S::INDEX)?;
+        // SAFETY: `set` checked that the value is of the component with this index, which is `C`.
+        unsafe { value.0.address_mut().cast::<C>().as_mut() }
+    }
+
+    /// The number of components.
+    pub fn len(&self) -> usize {
+        self.parts.len()
+    }
+
+    /// Whether there are no components.
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    /// A bundle with a clone of each value.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotClone`].
+    pub fn try_clone(&self) -> Result<Self, Error> {
+        let clone = |(component, enabled, value): &(usize, bool, ErasedComponent)| {
+            let not_clone = || Error::not_clone(None, value.0.info().display_name());
+            let clone = mover::<S>(*component).clone.ok_or_else(not_clone)?;
+            // SAFETY: `set` checked that the value is of the component with this index.
+            Ok((*component, *enabled, unsafe { clone(value.0.address()) }))
+        };
+        Ok(Self {
+            parts: self.parts.iter().map(clone).collect::<Result<_, Error>>()?,
+            schema: PhantomData,
+        })
     }
 }
 
-impl<S: Schema> BundleSink<S> for DynamicBundle<S> {
+impl<S: Schema> Default for DynamicBundle<S> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<S> fmt::Debug for DynamicBundle<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.parts.iter().map(|part| part.2.0.info().display_name())).finish()
+    }
+}
+
+struct Overlay<'a, S>(&'a mut DynamicBundle<S>);
+
+impl<S: Schema> BundleSink<S> for Overlay<'_, S> {
     fn put<C: Component>(&mut self, value: C, enabled: bool) -> Option<C>
     where
         S: Has<C>,
     {
-        self.set(S::INDEX, enabled, ErasedComponent::new(value));
+        self.0.set(S::INDEX, enabled, ErasedComponent::new(value));
         None
     }
 }
 
-// SAFETY: `set` keeps the components distinct, and `validate` checks each value's type, so writing
-// doesn't unwind. The replaced values stay in the parts until all are written.
+// SAFETY: `set` keeps the components distinct and checks each value's type, so writing doesn't
+// unwind. The replaced values stay in the parts until all are written.
 unsafe impl<S: Schema> Insertable<S> for DynamicBundle<S> {
+    type Written = Replaced<S>;
+
     fn validate<'v>(&'v self, validation: &mut Validation<'_, 'v, S>) -> Result<(), Error> {
-        let change = |wanted| self.0.iter().find(|part| part.0 == wanted).map(|part| part.1);
-        self.0.iter().try_for_each(|(component, _, value)| {
+        let change = |wanted| self.parts.iter().find(|part| part.0 == wanted).map(|part| part.1);
+        self.parts.iter().try_for_each(|(component, _, value)| {
             validation.check_rules(*component, &change)?;
             value.0.scan(validation.storage, *component, &mut validation.keys);
             validation.check_keys()
@@ -105,13 +180,24 @@ unsafe impl<S: Schema> Insertable<S> for DynamicBundle<S> {
 
     fn table(&self, storage: &mut Storage, from: usize, _: u64) -> usize {
         let held = storage.tables()[from].components.iter().copied();
-        storage.table_with(held.chain(self.0.iter().map(|part| part.0)).collect())
+        storage.table_with(held.chain(self.parts.iter().map(|part| part.0)).collect())
     }
 
-    fn write(mut self, row: RowWriter<'_, S>) {
-        for (component, enabled, value) in &mut self.0 {
+    fn write(mut self, row: RowWriter<'_, S>) -> Replaced<S> {
+        for (component, enabled, value) in &mut self.parts {
             // SAFETY: the entity is in the table for these values, which have the component once.
             unsafe { value.0.put(row.storage, *component, (row.from, row.at), *enabled) };
         }
+        Replaced(self)
+    }
+}
+
+/// A bundle that has been written, whose parts hold the values that they replaced.
+pub struct Replaced<S>(DynamicBundle<S>);
+
+// SAFETY: `set` checked that each value is of the component with its index.
+unsafe impl<S> Written<S> for Replaced<S> {
+    fn find(&self, component: usize) -> Option<*const ()> {
+        self.0.parts.iter().find(|part| part.0 == component).map(|part| part.2.0.address())
     }
 }

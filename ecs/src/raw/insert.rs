@@ -10,18 +10,21 @@ use core::marker::PhantomData;
 use core::mem;
 use core::ops::Range;
 
-use super::bundle::{BundleOf, BundleSink, BundleValues, KeyClaims, Validation};
+use super::bundle::{BundleOf, BundleSink, BundleValues, Validation};
 use super::column::RowCount;
 use super::component::Component;
+use super::keys::KeyClaims;
 use super::layout::ColumnLayout;
+use super::observer::observes;
 use super::schema::{Has, Schema};
 use super::storage::Storage;
 use super::store::TableEdge;
 use super::typed_store::StoreMut;
 use super::world::World;
+use super::written::Written;
 use crate::entity::{Entity, Location, Spawned};
 use crate::error::Error;
-use crate::meta::{BundleInfo, BundleUse, check_bundle, each};
+use crate::meta::{BundleInfo, BundleUse, Moment, Parts, check_bundle, each};
 
 /// The most memory that a batch reserves on its iterator's word.
 const TRUSTED_BYTES: usize = 1 << 30;
@@ -36,8 +39,12 @@ const FEW: usize = 8;
 /// writes no component twice. Until every value is in its row, `write` runs no user code and doesn't
 /// unwind. If `ALL_SPARSE` is true, `write` writes no column of a table.
 pub unsafe trait Insertable<S>: Sized {
+    type Written: Written<S>;
+
     /// Whether every component is known to be sparse, so that the entity stays in its table.
     const ALL_SPARSE: bool = false;
+    /// The components that the values can be of, or `None` for any.
+    const CONTENTS: Option<&'static BundleInfo> = None;
 
     /// Checks the rules and the keys, and prepares the index entries.
     fn validate<'v>(&'v self, validation: &mut Validation<'_, 'v, S>) -> Result<(), Error>;
@@ -45,7 +52,7 @@ pub unsafe trait Insertable<S>: Sized {
     /// The table that an entity of table `from` goes to. `options` is from the validation.
     fn table(&self, storage: &mut Storage, from: usize, options: u64) -> usize;
 
-    fn write(self, row: RowWriter<'_, S>);
+    fn write(self, row: RowWriter<'_, S>) -> Self::Written;
 
     /// Gives a new entity its row, and writes the values there.
     ///
@@ -99,13 +106,16 @@ impl<'w, S: Schema> Insertion<'w, S> {
     ///
     /// The values have just been validated or scanned, which gave `options`.
     #[inline(always)]
-    unsafe fn commit_spawn(self, values: impl Insertable<S>, options: u64) -> Entity {
+    unsafe fn commit_spawn<V: Insertable<S>>(self, values: V, options: u64) -> Entity {
         let mut this = mem::ManuallyDrop::new(self);
         let entity = this.reserved.unwrap_or_else(|| this.world.allocator_mut().reserve());
         let storage = &mut this.world.core.storage;
         let table = values.table(storage, 0, options);
         // SAFETY: the storage is of a `World<S>`, and the table is that of these validated values.
         unsafe { values.write_new(storage, entity, table) };
+        if const { observes(S::OBSERVERS, &[Moment::Add], V::CONTENTS) } {
+            this.world.after_spawn(entity);
+        }
         entity
     }
 
@@ -132,7 +142,11 @@ impl<'w, S: Schema> Insertion<'w, S> {
                 at = unsafe { storage.relocate(from, table) };
             }
         }
-        values.write(RowWriter { storage, from: Some(from.table), at, schema: PhantomData });
+        let written =
+            values.write(RowWriter { storage, from: Some(from.table), at, schema: PhantomData });
+        if const { observes(S::OBSERVERS, &[Moment::Add, Moment::Replace], V::CONTENTS) } {
+            world.after_insert(entity, &written);
+        }
         Ok(())
     }
 
@@ -180,7 +194,7 @@ impl<'w, S: Schema> Insertion<'w, S> {
 /// time.
 impl<S: Schema> World<S> {
     #[inline(always)]
-    fn validation<'a, 'v>(
+    pub(super) fn validation<'a, 'v>(
         &'a mut self,
         entity: (Option<Location>, Option<Entity>),
         claims: Option<&'a mut KeyClaims<'v, S>>,
@@ -200,9 +214,29 @@ impl<S: Schema> World<S> {
         values.validate(&mut self.validation((None, entity), Some(claims)))
     }
 
+    /// Whether values could be inserted into a live entity.
+    pub(crate) fn check_insert(
+        &mut self,
+        entity: Entity,
+        values: &impl Insertable<S>,
+    ) -> Result<(), Error> {
+        let at = self.core.storage.slots.find(entity);
+        values.validate(&mut self.validation((at, Some(entity)), None))
+    }
+
     #[inline(always)]
     pub(crate) fn spawn_values(&mut self, values: impl Insertable<S>) -> Result<Entity, Error> {
         Insertion::new(self, None).spawn(values)
+    }
+
+    /// As [`spawn_values`](Self::spawn_values), with a reserved handle if there is one.
+    #[inline(always)]
+    pub(crate) fn spawn_values_as(
+        &mut self,
+        reserved: Option<Entity>,
+        values: impl Insertable<S>,
+    ) -> Result<Entity, Error> {
+        Insertion::new(self, reserved).spawn(values)
     }
 
     /// Spawns a bundle that is known to have no key and to break no rule.
@@ -220,7 +254,8 @@ impl<S: Schema> World<S> {
         &mut self,
         bundles: impl Iterator<Item = B>,
     ) -> Spawned {
-        if const { B::CONTENTS.is_plain() } {
+        if const { B::CONTENTS.is_plain() && !observes(S::OBSERVERS, &[Moment::Add], Some(B::CONTENTS)) }
+        {
             return Insertion::new(self, None).extend(bundles);
         }
         // Not `collect`, which would believe any length that the iterator claims.
@@ -281,7 +316,7 @@ pub struct RowWriter<'w, S> {
     pub(super) storage: &'w mut Storage,
     pub(super) from: Option<usize>,
     pub(super) at: Location,
-    schema: PhantomData<fn(S) -> S>,
+    pub(super) schema: PhantomData<fn(S) -> S>,
 }
 
 impl<'w, S> RowWriter<'w, S> {
@@ -309,9 +344,9 @@ impl<S> BundleSink<S> for RowWriter<'_, S> {
 }
 
 /// The values of a `B`, which has no component twice.
-pub struct Unpacked<B, V>(V, PhantomData<fn(B) -> B>);
+pub struct Unpacked<B, V>(pub(super) V, PhantomData<fn(B) -> B>);
 
-const fn is_well_formed(contents: &BundleInfo) -> bool {
+pub(super) const fn is_well_formed(contents: &BundleInfo) -> bool {
     check_bundle(contents, &[], BundleUse::Insert).is_none()
 }
 
@@ -338,13 +373,16 @@ impl<B, V> Unpacked<B, V> {
 // SAFETY: `unpack` took the values from a `B`, whose `CONTENTS` lists them once each. Writing them
 // returns the values that they replace, so those are dropped last.
 unsafe impl<S: Schema, B: BundleOf<S>, V: BundleValues<S>> Insertable<S> for Unpacked<B, V> {
+    type Written = V::Written;
+
     const ALL_SPARSE: bool = B::CONTENTS.is_all_sparse();
+    const CONTENTS: Option<&'static BundleInfo> = Some(B::CONTENTS);
 
     #[inline(always)]
     fn validate<'v>(&'v self, validation: &mut Validation<'_, 'v, S>) -> Result<(), Error> {
         self.0.scan(validation);
         if const { B::CONTENTS.involves(S::RULES) } {
-            validation.check_bundle_rules(B::CONTENTS)?;
+            validation.check_bundle_rules(B::CONTENTS, Parts::NONE)?;
         }
         validation.check_keys()
     }
@@ -355,8 +393,8 @@ unsafe impl<S: Schema, B: BundleOf<S>, V: BundleValues<S>> Insertable<S> for Unp
     }
 
     #[inline(always)]
-    fn write(self, mut row: RowWriter<'_, S>) {
-        self.0.write(&mut row);
+    fn write(self, mut row: RowWriter<'_, S>) -> V::Written {
+        self.0.write(&mut row)
     }
 
     /// For a small plain bundle it finds all the columns before it writes to any, because a load
@@ -365,7 +403,7 @@ unsafe impl<S: Schema, B: BundleOf<S>, V: BundleValues<S>> Insertable<S> for Unp
     unsafe fn write_new(self, storage: &mut Storage, entity: Entity, table: usize) {
         if const { !B::CONTENTS.is_plain() || B::CONTENTS.counts().0 > FEW } {
             // SAFETY: the table has exactly the columns that `write` writes next.
-            return self.write(unsafe { RowWriter::<S>::push(storage, entity, table) });
+            return drop(self.write(unsafe { RowWriter::<S>::push(storage, entity, table) }));
         }
         let (indices, count) = const {
             let (mut indices, mut count) = ([0; FEW], 0);
@@ -388,7 +426,7 @@ unsafe impl<S: Schema, B: BundleOf<S>, V: BundleValues<S>> Insertable<S> for Unp
 
 /// The table that an entity of table `from` goes to when it is given a bundle.
 #[inline(always)]
-fn bundle_table(
+pub(super) fn bundle_table(
     storage: &mut Storage,
     from: usize,
     contents: &'static BundleInfo,
@@ -431,7 +469,7 @@ const fn first_indices(contents: &BundleInfo, indices: &mut [usize; FEW], count:
 }
 
 /// Writes a plain bundle to a spare row.
-struct PlainRow<'a> {
+pub(super) struct PlainRow<'a> {
     columns: core::slice::Iter<'a, *mut u8>,
     row: usize,
 }
@@ -442,7 +480,7 @@ impl<'a> PlainRow<'a> {
     /// The sink is used for one plain bundle whose columns these are, in order, and the row is
     /// spare.
     #[inline(always)]
-    unsafe fn new(columns: &'a [*mut u8], row: usize) -> Self {
+    pub(super) unsafe fn new(columns: &'a [*mut u8], row: usize) -> Self {
         Self { columns: columns.iter(), row }
     }
 }

@@ -4,9 +4,11 @@
 
 mod blocks;
 mod borrow_tracker;
+mod bulk;
 mod bundle;
 mod call;
 mod column;
+mod command_buffer;
 mod component;
 mod context;
 mod custom_param;
@@ -24,16 +26,21 @@ mod guard;
 mod insert;
 mod iter;
 mod kernel;
+mod keys;
 mod layout;
+mod lending;
 mod links;
 mod matcher;
 mod mover;
 mod observer;
+mod observer_call;
 mod observers;
+mod on;
 mod param;
 mod plan;
 mod query;
 mod rebuild;
+mod remove;
 mod resource;
 mod scalars;
 mod schema;
@@ -42,17 +49,22 @@ mod state;
 mod storage;
 mod store;
 mod sweep;
+mod taken;
 mod term;
+mod transfer;
 mod transposed;
 mod typed_store;
 mod world;
+mod written;
 
 pub use blocks::{BlockData, Blocks, BlocksMut, Entities, Sliceable};
+pub use bulk::is_plain_and_unobserved;
 pub use bundle::{
-    Bundle, BundleOf, BundleValues, Group, KeyClaims, Off, field_contents, unpack_field,
+    Bundle, BundleOf, BundleValues, Group, Off, field_contents, take_field, unpack_field,
 };
 pub use call::{Body, Failed, Failure, Function, Job, SystemFacts, SystemInfo};
 pub use column::{ComponentInfo, SpareBytes, bulk_vec, write_spare};
+pub use command_buffer::{Command, CommandBuffer};
 pub use component::{
     Acyclic, Compare, Component, Indexed, Key, Linkage, Relation, SingleTarget, Stored, Toggleable,
     Tracked,
@@ -69,7 +81,7 @@ pub use dispatch::{
     BoundPlan, BoundStep, Caller, Plan, StageExecutor, StageInfo, StageRun, Tile, call_stage,
     for_each_watched,
 };
-pub use dynamic::{DynamicBundle, ErasedComponent};
+pub use dynamic::DynamicBundle;
 pub use erased::{ColumnSlice, IdleStorage};
 pub use events::{Events, HasEvent};
 pub use fetch::{AnyState, Related};
@@ -81,9 +93,14 @@ pub use guard::{Mut, Ref};
 pub use insert::{Insertable, unpack};
 pub use iter::{Iter, IterMut, Loop, SingleRun};
 pub use kernel::{Portable, Tuned};
+pub use keys::KeyClaims;
 pub use layout::{Choose, Fieldwise, If, InPlace, Whole};
 pub use matcher::{LiveLocation, SealedMatcher, first_missing, holds, varies_by_row};
-pub use mover::Movers;
+pub use mover::{ErasedComponent, Mover, Movers};
+pub use observer::Observer;
+pub use observer_call::{ObserverIn, ObserversIn, check_observer};
+pub use observers::{TargetedIn, check_trigger};
+pub use on::{On, OnAdd, OnLink, OnRemove, OnReplace, OnUnlink};
 pub(crate) use param::termless;
 pub use param::{
     Direct, Exchange, ParamIn, ParamSet, Res, ResMut, SystemParam, fetch_termless, relabel,
@@ -93,6 +110,7 @@ pub use plan::{GroupKind, ListEntry, Node, Step, count_members, count_steps, pla
 pub(crate) use plan::{NodeKind, borrowed, is_independent_of};
 pub use query::{Query, RowVisitor};
 pub use rebuild::{ComponentCloner, LoadedStorage, StorageBuilder};
+pub use remove::Disposal;
 pub use resource::{
     AnyThread, CellMut, CellRef, EventUpdate, External, Listed, MainThread, Resource, ResourceCell,
 };
@@ -106,6 +124,7 @@ pub use staging::{ItemQueue, QueueWriter, Staged, StagedItems};
 pub use storage::Storage;
 pub use store::Table;
 pub use sweep::Span;
+pub use taken::{Assemble, BundleSource, Journals};
 pub use term::{DataIn, ItemField, NamedTerm, PartVisitor, QueryData, ReadOnly, Row, Viewable};
 pub use transposed::{Transposed, TransposedVec};
 pub use typed_store::StoreRef;

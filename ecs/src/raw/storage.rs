@@ -653,7 +653,7 @@ impl Drop for Storage {
 
 /// Visits the remaining items even while a panic from one of them unwinds, as dropping a
 /// `Vec` does.
-fn for_each_despite_panics<I: Iterator>(items: I, visit: impl FnMut(I::Item)) {
+pub(super) fn for_each_despite_panics<I: Iterator>(items: I, visit: impl FnMut(I::Item)) {
     struct Rest<I: Iterator, F: FnMut(I::Item)>(core::iter::Fuse<I>, F);
 
     impl<I: Iterator, F: FnMut(I::Item)> Drop for Rest<I, F> {

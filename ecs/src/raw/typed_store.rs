@@ -191,24 +191,36 @@ impl<'w, C: Component> StoreMut<'w, C> {
         Ok(())
     }
 
-    /// Removes an entity's value, enabled or not. If anything reads the removals of a tracked
-    /// component, the journal keeps the value, and only `clone` can give one to return.
+    /// Removes an entity's value, enabled or not. It returns the value, unless the journal keeps it.
     #[inline(always)]
-    pub(crate) fn take(
-        mut self,
-        entity: Entity,
-        clone: Option<fn(&C) -> C>,
-    ) -> Result<Option<C>, Error> {
+    pub(super) fn take(mut self, entity: Entity) -> Result<Option<C>, Error> {
         let at = self.find(entity)?;
         // SAFETY: the location has just been looked up.
         let Some(value) = (unsafe { self.take_at(at) }) else {
             return Err(Self::missing(self.storage, entity, self.index));
         };
-        Ok(if C::TRACKED { self.record_removal(entity, value, clone) } else { Some(value) })
+        Ok(self.record_removal(entity, value))
     }
 
-    /// Should `clone` panic, the journal keeps the value itself.
-    fn record_removal(self, entity: Entity, value: C, clone: Option<fn(&C) -> C>) -> Option<C> {
+    /// As [`take`](Self::take), but the entity stays in its table. This runs none of the user's code.
+    ///
+    /// # Safety
+    ///
+    /// The entity is at `at`. Unless `C` is sparse, the caller moves it to a table that lacks `C`
+    /// before any of the user's code runs.
+    #[inline(always)]
+    pub(super) unsafe fn extract(mut self, entity: Entity, at: Location) -> Option<C> {
+        // SAFETY: `at` is current, and the caller gives the row's copy of the value up.
+        let value = unsafe { self.read_out(at) }?;
+        self.record_removal(entity, ManuallyDrop::into_inner(value))
+    }
+
+    /// Returns the value, unless `C` is tracked and anything reads its removals.
+    #[inline(always)]
+    fn record_removal(self, entity: Entity, value: C) -> Option<C> {
+        if const { !C::TRACKED } {
+            return Some(value);
+        }
         let journal = self.journal();
         let added = journal.note_removed(entity.index());
         // SAFETY: the journal is that of the store of `C` (10).
@@ -216,10 +228,8 @@ impl<'w, C: Component> StoreMut<'w, C> {
         if !removals.has_readers() {
             return Some(value);
         }
-        let kept = &mut removals.push(Removal { entity, added, value }).value;
-        let value = clone.map(|clone| clone(kept)).map(|copy| core::mem::replace(kept, copy));
-        journal.trim_removals();
-        value
+        removals.push(Removal { entity, added, value });
+        None
     }
 
     /// Gives an entity a value, and returns the value that it replaces. If `C` is indexed, the
@@ -285,46 +295,59 @@ impl<'w, C: Component> StoreMut<'w, C> {
     /// `at` is current.
     #[inline(always)]
     unsafe fn take_at(&mut self, at: Location) -> Option<C> {
-        let (storage, component) = (&mut *self.storage, self.index);
+        // SAFETY: `at` is current. Growing may panic, so the copy isn't ours to drop until the entity
+        // has left.
+        let value = unsafe { self.read_out(at) }?;
+        if !C::Presence::SPARSE {
+            let (storage, component) = (&mut *self.storage, self.index);
+            let edge = TableEdge { bundle: 0, detail: component as u64 };
+            let to = storage.cached_edge_target(at.table, edge).unwrap_or_else(|| {
+                storage.edge_target(at.table, edge, &|set| set.retain(|&other| other != component))
+            });
+            // SAFETY: `to` lacks only the column whose value was read out, and has no other.
+            unsafe { storage.relocate(at, to) };
+        }
+        Some(ManuallyDrop::into_inner(value))
+    }
+
+    /// Takes a value out of the index and of a sparse set, or copies it out of a table's row.
+    ///
+    /// # Safety
+    ///
+    /// `at` is current. The caller doesn't use both the copy and the row.
+    #[inline(always)]
+    unsafe fn read_out(&mut self, at: Location) -> Option<ManuallyDrop<C>> {
         // SAFETY: the index of `C` is that of a store.
-        let store = unsafe { storage.stores.get_unchecked_mut(component) };
+        let store = unsafe { self.storage.stores.get_unchecked_mut(self.index) };
         if const { C::ROLE.is_indexed() }
             && let Some(index) = &mut store.index
         {
             index.remove(at.index);
         }
-        if C::Presence::SPARSE {
-            // SAFETY: `Store::new` gives every sparse store column 0.
-            let column = unsafe { store.column_of(0) };
-            let (row, last) = store.sparse.remove(at.index)?;
-            if C::Presence::TOGGLE {
-                store.move_bits(0, row, last, None);
-            }
-            // SAFETY: both rows hold values (2). What ends up in `last` is never dropped.
-            return Some(unsafe {
-                let value = C::Layout::read(C::Layout::row(column, row));
-                C::Layout::retire_row(column, row, last);
-                value
-            });
+        if !C::Presence::SPARSE {
+            store.find(false, at)?;
+            // SAFETY: the table has the column, so the row holds a value (2).
+            return Some(ManuallyDrop::new(unsafe {
+                C::Layout::read(store.address::<C>(at.table, at.row))
+            }));
         }
-        store.find(false, at)?;
-        let edge = TableEdge { bundle: 0, detail: component as u64 };
-        let to = storage.cached_edge_target(at.table, edge).unwrap_or_else(|| {
-            storage.edge_target(at.table, edge, &|set| set.retain(|&other| other != component))
-        });
-        // SAFETY: the row holds a value (2). `to` lacks only that column, and has no other.
-        // Growing may panic, so the copy isn't ours to drop until the entity has left.
-        unsafe {
-            let address = storage.stores.get_unchecked(component).address::<C>(at.table, at.row);
-            let value = ManuallyDrop::new(C::Layout::read(address));
-            storage.relocate(at, to);
-            Some(ManuallyDrop::into_inner(value))
+        // SAFETY: `Store::new` gives every sparse store column 0.
+        let column = unsafe { store.column_of(0) };
+        let (row, last) = store.sparse.remove(at.index)?;
+        if C::Presence::TOGGLE {
+            store.move_bits(0, row, last, None);
         }
+        // SAFETY: both rows hold values (2). What ends up in `last` is never dropped.
+        Some(unsafe {
+            let value = C::Layout::read(C::Layout::row(column, row));
+            C::Layout::retire_row(column, row, last);
+            ManuallyDrop::new(value)
+        })
     }
 }
 
 /// Aborts the process unless it is forgotten, by a panic while another unwinds.
-struct AbortOnUnwind;
+pub(super) struct AbortOnUnwind;
 
 impl Drop for AbortOnUnwind {
     fn drop(&mut self) {

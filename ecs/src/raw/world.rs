@@ -2,14 +2,18 @@
 //!
 //! Invariants:
 //! 1. The storage of a `World<S>` has the components of `S`, in order.
-//! 2. Once a world is made, the cell of each resource that isn't external has a value.
+//! 2. Once a world is made, the cell of each resource that isn't external has a value, unless the
+//!    resource is listed as lent. No system that borrows a lent resource is called.
 //! 3. Systems run only while their world is borrowed mutably, so a borrow of it shows that none is.
+
+use alloc::vec::Vec;
 
 use super::column::ComponentInfo;
 use super::component::{Component, Presence};
 use super::erased::IdleStorage;
 use super::guard::{Mark, Mut, Ref};
 use super::layout::Never;
+use super::observer::ObserverQueue;
 use super::rebuild::LoadedStorage;
 use super::resource::{CellMut, CellRef, EventUpdate, External, Listed, Resource};
 use super::scalars::Address;
@@ -60,6 +64,9 @@ pub struct Core {
     tuned: bool,
     pub(super) state: WorldState,
     pub(super) rules: Rules,
+    pub(super) observers: ObserverQueue,
+    /// The resources that `resource_scope` has taken out of their cells.
+    pub(super) lent: Vec<usize>,
 }
 
 /// The components of a schema, by index.
@@ -75,6 +82,8 @@ impl Core {
             tuned: has_avx2(),
             state: WorldState::default(),
             rules: Rules::new(S::RULES),
+            observers: ObserverQueue::default(),
+            lent: Vec::new(),
         }
     }
 
@@ -126,17 +135,6 @@ impl<S: Schema> World<S> {
     /// Chooses the instructions that systems and [`for_each`](crate::Query::for_each) run on.
     pub fn set_kernel(&mut self, kernel: Kernel) {
         self.core.tuned = kernel == Kernel::Auto && has_avx2();
-    }
-
-    /// Despawns an entity, and says whether it was alive.
-    #[inline]
-    pub(crate) fn despawn_if_alive(&mut self, entity: Entity) -> bool {
-        self.core.storage.despawn(entity)
-    }
-
-    /// Despawns every entity. Their handles stay dead, and the resources stay as they are.
-    pub fn clear(&mut self) {
-        self.core.storage.clear();
     }
 
     pub(crate) fn shrink_storage(&mut self) {
@@ -261,7 +259,7 @@ impl<S: Schema> World<S> {
     }
 
     #[inline]
-    fn cell_mut<R: Resource>(&mut self) -> &mut Option<R>
+    pub(super) fn cell_mut<R: Resource>(&mut self) -> &mut Option<R>
     where
         S: HasResource<R>,
     {

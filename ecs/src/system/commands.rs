@@ -13,9 +13,20 @@ use crate::error::{Error, Skipped};
 use crate::meta::Access;
 use crate::progress::{Report, WorldPhase};
 use crate::raw::{
-    AllocatorRef, Bundle, BundleOf, Component, Custom, CustomParam, Has, ItemQueue, Members,
-    Permit, QueueWriter, Schema, StagedItems, SystemParam, Toggleable, World, termless, unpack,
+    AllocatorRef, Bundle, BundleOf, Custom, CustomParam, Disposal, Has, ItemQueue, Members, Permit,
+    QueueWriter, Schema, StagedItems, SystemParam, Toggleable, World, termless, unpack,
 };
+
+/// The bit of a command's number that says that there may be nothing to do. A payload would say the
+/// same, but every command would pay for it.
+const QUIET: u64 = 1;
+
+/// Counts a command among those of a row, and returns its even ordinal.
+#[inline(always)]
+pub(super) fn count_command(calls: &Cell<u64>) -> u64 {
+    calls.set(calls.get() + 2);
+    calls.get()
+}
 
 /// Commands of one kind: the number, the target and the payload of each.
 pub struct CommandQueue<T>(pub(crate) VecDeque<(u64, Entity, T)>);
@@ -49,9 +60,23 @@ impl<T> CommandQueue<T> {
         report: &mut Report,
         carry_out: impl Fn(&mut World<S>, Entity, T) -> Result<(), Error>,
     ) {
+        self.apply_either(world, report, |world, entity, payload, _| {
+            carry_out(world, entity, payload)
+        });
+    }
+
+    /// As [`apply`](Self::apply), and tells `carry_out` whether each command was sent quietly.
+    #[inline]
+    pub(crate) fn apply_either<S: Schema>(
+        &mut self,
+        world: &mut World<S>,
+        report: &mut Report,
+        carry_out: impl Fn(&mut World<S>, Entity, T, bool) -> Result<(), Error>,
+    ) {
         let limit = self.0.front().map_or(0, |first| report.order.limit_for(first.0));
-        while let Some((_, entity, payload)) = self.0.pop_front_if(|next| next.0 < limit) {
-            if let Err(reason) = carry_out(world, entity, payload) {
+        while let Some((number, entity, payload)) = self.0.pop_front_if(|next| next.0 < limit) {
+            let change = |world: &mut _| carry_out(world, entity, payload, number & QUIET != 0);
+            if let Err(reason) = world.observed_for(Some(&mut report.skipped), change) {
                 report.skipped.push(Skipped { system: report.system, entity, reason });
             }
         }
@@ -89,8 +114,12 @@ impl<'a, T> CommandSender<'a, T> {
 
     #[inline(always)]
     pub(crate) fn send(&mut self, entity: Entity, payload: T) {
-        self.calls.set(self.calls.get() + 1);
-        self.writer.send(self.row, self.calls.get(), (entity, payload));
+        self.writer.send(self.row, count_command(self.calls), (entity, payload));
+    }
+
+    #[inline(always)]
+    fn send_quietly(&mut self, entity: Entity, payload: T) {
+        self.writer.send(self.row, count_command(self.calls) | QUIET, (entity, payload));
     }
 
     pub(crate) fn queued(&self) -> usize {
@@ -116,7 +145,6 @@ impl<'a, T> CommandSender<'a, T> {
 /// assert_eq!(world.view::<&Shell>().single()?.from, gun);
 /// # Ok::<(), ecs::Error>(())
 /// ```
-#[doc(alias = "Commands", alias = "CommandBuffer")]
 pub struct Spawn<'a, B>(CommandSender<'a, B>, AllocatorRef<'a>);
 
 /// As [`Spawn`], but it gives no handle. Each entity gets its handle when its command is applied, so
@@ -145,8 +173,8 @@ pub struct SpawnDetached<'a, B>(CommandSender<'a, B>, ());
 /// A parameter that inserts the bundle `B` into entities.
 pub struct Insert<'a, B>(CommandSender<'a, B>, ());
 
-/// A parameter that removes the component `C` from entities.
-pub struct Remove<'a, C>(CommandSender<'a, ()>, PhantomData<fn(C)>);
+/// A parameter that removes the component or the bundle `B` from entities.
+pub struct Remove<'a, B>(CommandSender<'a, ()>, PhantomData<fn(B)>);
 
 /// A parameter that despawns entities.
 pub struct Despawn<'a>(CommandSender<'a, ()>, ());
@@ -181,11 +209,18 @@ impl<B: Bundle> Insert<'_, B> {
     }
 }
 
-impl<C: Component> Remove<'_, C> {
+impl<B: Bundle> Remove<'_, B> {
     /// Queues a [`World::discard`].
     #[inline(always)]
     pub fn remove(&mut self, entity: Entity) {
         self.0.send(entity, ());
+    }
+
+    /// Queues the removal of whatever the entity has of `B`. It isn't listed as skipped if that is
+    /// nothing, or if the entity is dead by then.
+    #[inline(always)]
+    pub fn try_remove(&mut self, entity: Entity) {
+        self.0.send_quietly(entity, ());
     }
 }
 
@@ -194,6 +229,12 @@ impl Despawn<'_> {
     #[inline(always)]
     pub fn despawn(&mut self, entity: Entity) {
         self.0.send(entity, ());
+    }
+
+    /// As [`despawn`](Self::despawn), but it isn't listed as skipped if the entity is dead by then.
+    #[inline(always)]
+    pub fn try_despawn(&mut self, entity: Entity) {
+        self.0.send_quietly(entity, ());
     }
 }
 
@@ -211,7 +252,7 @@ macro_rules! commands {
             payload: $payload:ty,
             access: $access:expr,
             extra: $extra:expr,
-            apply: $apply:expr,
+            $method:ident: $apply:expr,
         }
     )*) => {$(
         impl<$($generic: $bound)?> SystemParam for $name<'_, $($generic)?> {
@@ -240,7 +281,7 @@ macro_rules! commands {
                 S: Schema,
             {
                 match phase {
-                    WorldPhase::Apply => queue.apply(world, report, $apply),
+                    WorldPhase::Apply => queue.$method(world, report, $apply),
                     WorldPhase::Discard => queue.discard(world, matches!(<Self as CustomParam<S>>::ACCESS, Access::Spawn(_))),
                     _ => {}
                 }
@@ -276,17 +317,20 @@ commands! {
         extra: |_| (),
         apply: |world, entity, bundle| world.insert_bundle(entity, bundle),
     }
-    Remove<C: Component> where [S: Has<C>] {
+    Remove<B: Bundle> where [B: BundleOf<S>] {
         payload: (),
-        access: Access::Remove(<C as BundleOf<S>>::CONTENTS),
+        access: Access::Remove(B::CONTENTS),
         extra: |_| PhantomData,
-        apply: |world, entity, ()| world.discard::<C>(entity),
+        apply_either: |world, entity, (), is_quiet| match is_quiet {
+            true => world.remove_if_present::<B>(entity),
+            false => world.remove_bundle::<B>(entity, Disposal::Drop).map(drop),
+        },
     }
     Despawn where [] {
         payload: (),
         access: Access::Despawn,
         extra: |_| (),
-        apply: |world, entity, ()| world.despawn(entity),
+        apply_either: |world, entity, (), is_quiet| world.despawn(entity).or_else(|error| if is_quiet { Ok(()) } else { Err(error) }),
     }
     Toggle<C: Toggleable> where [S: Has<C>] {
         payload: bool,

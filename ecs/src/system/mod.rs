@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod any_command;
 mod changes;
 mod commands;
 mod events;
@@ -12,6 +13,7 @@ mod reduce;
 mod restored;
 mod values;
 
+pub use any_command::Commands;
 pub use changes::{Change, Changes};
 pub(crate) use commands::CommandSender;
 pub use commands::{CommandQueue, Despawn, Insert, Remove, Spawn, SpawnDetached, Toggle};

@@ -4,13 +4,14 @@ use core::fmt;
 
 use super::Template;
 use crate::entity::Entity;
-use crate::meta::{Access, BundleInfo};
+use crate::error::Error;
+use crate::meta::{Access, BundleInfo, BundleUse, check_bundle, emit_error};
 use crate::progress::{Report, WorldPhase};
 use crate::raw::{
     AllocatorRef, AnyWorld, Bundle, BundleOf, Custom, CustomParam, Permit, Schema, SystemParam,
     World, termless,
 };
-use crate::system::{CommandQueue, CommandSender};
+use crate::system::{CommandQueue, CommandSender, Commands};
 
 /// A parameter that spawns templates of the schema `S`, each with the bundle `B` on top.
 ///
@@ -49,6 +50,30 @@ impl<S: Schema, B: Bundle> SpawnTemplate<'_, S, B> {
     }
 }
 
+impl<S: Schema> Commands<'_, S> {
+    /// Queues a [`World::spawn_template`], and returns the handle.
+    pub fn spawn_template<B: BundleOf<S>>(&mut self, template: &Template<S>, bundle: B) -> Entity {
+        const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::Insert)) };
+        let template = template.clone();
+        self.push_spawn(move |world: &mut World<S>, entity| {
+            template.spawn_as(world, entity, bundle)
+        })
+    }
+}
+
+impl<S: Schema> Template<S> {
+    /// Spawns an instance with a reserved handle.
+    fn spawn_as(
+        &self,
+        world: &mut World<S>,
+        entity: Entity,
+        bundle: impl BundleOf<S>,
+    ) -> Result<(), Error> {
+        world.spawn_reserved_with(entity, || self.instance(bundle))?;
+        world.link_to_prototype(entity, self)
+    }
+}
+
 impl<S: Schema, B: Bundle> SystemParam for SpawnTemplate<'_, S, B> {
     termless!(Custom, SpawnTemplate<'a, S, B>, CommandQueue<(Template<S>, B)>);
 }
@@ -72,8 +97,7 @@ impl<S: Schema, B: BundleOf<S>> CustomParam<S> for SpawnTemplate<'_, S, B> {
     ) {
         match phase {
             WorldPhase::Apply => queue.apply(world, report, |world, entity, (template, bundle)| {
-                world.spawn_reserved_with(entity, || template.instance(bundle))?;
-                world.link_to_prototype(entity, &template)
+                template.spawn_as(world, entity, bundle)
             }),
             WorldPhase::Discard => queue.discard(world, true),
             _ => {}

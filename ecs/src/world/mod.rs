@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bulk;
 mod events;
 mod links;
 mod listing;
@@ -9,9 +10,11 @@ mod lookup;
 mod resources;
 mod snapshot;
 mod structure;
+mod transfer;
 mod tree;
 
 use alloc::sync::Arc;
+pub use bulk::{Columns, check_insert_matching, check_remove_matching};
 use core::fmt;
 use core::time::Duration;
 pub use events::{EventCursor, Unread};
@@ -19,7 +22,8 @@ pub use links::Links;
 pub use listing::{check_listings, check_schema, count_rules, join_rules};
 pub use lookup::Lookup;
 pub use resources::ResourceValues;
-pub use tree::{Children, WithChildren};
+pub use structure::{NOTHING, check_exchange};
+pub use tree::{Children, TreeCheck, WithChildren};
 
 use crate::entity::Entity;
 use crate::raw::{Schema, World};

@@ -3,7 +3,7 @@
 use crate::meta::{Access, Diagnostic, each, emit_error};
 use crate::raw::{HasResource, Listed, Listing, Resource, Schema, Unfinished, World};
 
-const ALWAYS_THERE: &str = "a listed resource has a value from the start";
+const ONLY_IF_LENT: &str = "`resource_scope` has taken the resource out of the world";
 
 impl<S: Schema> World<S> {
     /// An empty world whose resources have their defaults. It doesn't compile if one that
@@ -28,7 +28,7 @@ impl<S: Schema> World<S> {
     where
         S: HasResource<R>,
     {
-        self.get_resource().expect(ALWAYS_THERE)
+        self.get_resource().expect(ONLY_IF_LENT)
     }
 
     /// A resource, for writing.
@@ -37,7 +37,7 @@ impl<S: Schema> World<S> {
     where
         S: HasResource<R>,
     {
-        self.get_resource_mut().expect(ALWAYS_THERE)
+        self.get_resource_mut().expect(ONLY_IF_LENT)
     }
 }
 

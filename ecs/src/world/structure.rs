@@ -2,8 +2,17 @@
 
 use crate::entity::{Entity, Spawned};
 use crate::error::Error;
-use crate::meta::{BundleUse, Diagnostic, Rule, check_bundle, emit_error};
-use crate::raw::{BundleOf, Component, Has, Schema, Toggleable, World, unpack};
+use crate::meta::{
+    BundleInfo, BundleUse, Diagnostic, Parts, Rule, check_bundle, emit_error, propagate,
+};
+use crate::raw::{
+    BundleOf, Component, Disposal, DynamicBundle, Has, KeyClaims, Schema, Toggleable, World, unpack,
+};
+
+const RETURNED: &str = "the removal was asked for the values";
+
+/// The empty bundle.
+pub const NOTHING: &BundleInfo = Parts::NONE.0;
 
 impl<S: Schema> World<S> {
     /// Makes an entity with the bundle's components.
@@ -62,35 +71,160 @@ impl<S: Schema> World<S> {
         self.insert_bundle(entity, bundle)
     }
 
-    /// Takes a component from an entity, even if it is disabled. A tracked one must be `Clone`,
-    /// since [`Changes`](crate::Changes) gets its value too; else use [`discard`](Self::discard).
+    /// As [`insert`](Self::insert), for only those of the bundle's components that the entity lacks.
+    /// One that is disabled counts as there.
+    ///
+    /// # Errors
+    ///
+    /// As for `insert`.
+    #[doc(alias = "insert_if_new")]
+    pub fn insert_if_absent<B: BundleOf<S>>(
+        &mut self,
+        entity: Entity,
+        bundle: B,
+    ) -> Result<(), Error> {
+        const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::Insert)) };
+        self.insert_absent_parts(entity, bundle)
+    }
+
+    pub(crate) fn insert_absent_parts<B: BundleOf<S>>(
+        &mut self,
+        entity: Entity,
+        bundle: B,
+    ) -> Result<(), Error> {
+        let (storage, parts) = (self.storage(), Parts::all(B::CONTENTS));
+        let has =
+            |component| storage.slots().find(entity).is_some_and(|at| storage.has(component, at));
+        if parts.first(has).is_none() {
+            return self.insert_bundle(entity, bundle);
+        }
+        if parts.first(|component| !has(component)).is_none() {
+            return Ok(());
+        }
+        let mut absent = DynamicBundle::new();
+        absent.insert(bundle).retain(|component| !has(component));
+        self.insert_values(entity, absent)
+    }
+
+    /// Takes a component or a bundle from an entity in one move, enabled or not. An `Option` in the
+    /// bundle is taken if the entity has all of it. A tracked component must be `Clone`, since
+    /// [`Changes`](crate::Changes) gets its value too; else use [`discard`](Self::discard).
     ///
     /// # Errors
     ///
     /// [`Error::NoSuchEntity`], [`Error::MissingComponent`] or [`Error::Requires`].
     #[inline]
-    pub fn remove<C: Component>(&mut self, entity: Entity) -> Result<C, Error>
-    where
-        S: Has<C>,
-    {
-        const { emit_error(&check_removal::<C>()) };
-        self.check_change::<C>(entity, false)?;
-        let value = self.store_mut::<C>().take(entity, C::CLONE)?;
-        Ok(value.expect("it can be cloned, if it is tracked"))
+    pub fn remove<B: BundleOf<S>>(&mut self, entity: Entity) -> Result<B, Error> {
+        const { emit_error(&check_exchange(B::CONTENTS, NOTHING, true)) };
+        Ok(self.remove_bundle(entity, Disposal::Return)?.expect(RETURNED))
     }
 
-    /// As [`remove`](Self::remove), without returning the value.
+    /// As [`remove`](Self::remove), without returning the values.
     ///
     /// # Errors
     ///
     /// As for `remove`.
     #[inline]
-    pub fn discard<C: Component>(&mut self, entity: Entity) -> Result<(), Error>
-    where
-        S: Has<C>,
-    {
-        self.check_change::<C>(entity, false)?;
-        self.store_mut::<C>().take(entity, None).map(drop)
+    pub fn discard<B: BundleOf<S>>(&mut self, entity: Entity) -> Result<(), Error> {
+        const { emit_error(&check_exchange(B::CONTENTS, NOTHING, false)) };
+        self.remove_bundle::<B>(entity, Disposal::Drop).map(drop)
+    }
+
+    /// Removes whatever an entity has of a bundle, if the entity is alive.
+    #[inline(never)]
+    pub(crate) fn remove_if_present<B: BundleOf<S>>(
+        &mut self,
+        entity: Entity,
+    ) -> Result<(), Error> {
+        if !self.contains(entity) {
+            return Ok(());
+        }
+        self.remove_bundle::<B>(entity, Disposal::DropIfPresent).map(drop)
+    }
+
+    /// [Removes](Self::remove) the bundle `Old` and [inserts](Self::insert) another, in one move. The
+    /// rules must hold only for the outcome. It doesn't compile if a component is in both.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// # #[derive(Component)] struct Egg(u32);
+    /// # #[derive(Component)] #[component(excludes(Egg))] struct Chick;
+    /// # #[derive(Schema)] #[schema(components(Egg, Chick))] struct Farm;
+    /// # let mut world = World::<Farm>::new();
+    /// let bird = world.spawn(Egg(21));
+    /// let Egg(days) = world.exchange(bird, Chick)?;
+    /// assert_eq!(days, 21);
+    /// # Ok::<(), ecs::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for `remove` and `insert`.
+    pub fn exchange<Old: BundleOf<S>, New: BundleOf<S>>(
+        &mut self,
+        entity: Entity,
+        new: New,
+    ) -> Result<Old, Error> {
+        const { emit_error(&check_exchange(Old::CONTENTS, New::CONTENTS, true)) };
+        Ok(self.exchange_bundles(entity, new, Disposal::Return)?.expect(RETURNED))
+    }
+
+    /// As [`try_spawn`](Self::try_spawn), for a bundle that was put together at run time.
+    ///
+    /// # Errors
+    ///
+    /// As for `try_spawn`.
+    pub fn spawn_dynamic(&mut self, bundle: DynamicBundle<S>) -> Result<Entity, Error> {
+        self.spawn_values(bundle)
+    }
+
+    /// As [`insert`](Self::insert), for a bundle that was put together at run time.
+    ///
+    /// # Errors
+    ///
+    /// As for `insert`.
+    pub fn insert_dynamic(
+        &mut self,
+        entity: Entity,
+        bundle: DynamicBundle<S>,
+    ) -> Result<(), Error> {
+        self.insert_values(entity, bundle)
+    }
+
+    /// A handle for an entity that [`spawn_at`](Self::spawn_at) will make later, so that other values can
+    /// refer to it meanwhile. Until then it finds nothing.
+    pub fn reserve(&mut self) -> Entity {
+        let entity = self.allocator_mut().reserve();
+        self.state_mut().reserved.insert(entity);
+        entity
+    }
+
+    /// As [`try_spawn`](Self::try_spawn), with a handle from [`reserve`](Self::reserve).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotReserved`], or as for `try_spawn`. The handle then stays reserved, if it was.
+    pub fn spawn_at<B: BundleOf<S>>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
+        const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::TrySpawn)) };
+        let values = unpack(bundle);
+        if !self.state().reserved.contains(&entity) {
+            return Err(Error::not_reserved(entity));
+        }
+        self.check_spawn(&values, Some(entity), &mut KeyClaims::default())?;
+        self.state_mut().reserved.remove(&entity);
+        self.spawn_reserved_with(entity, || Ok(values))
+    }
+
+    /// Gives up a handle from [`reserve`](Self::reserve), which then finds nothing for good.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotReserved`].
+    pub fn release(&mut self, entity: Entity) -> Result<(), Error> {
+        let was_reserved = self.state_mut().reserved.remove(&entity);
+        was_reserved
+            .then(|| self.allocator_mut().release(entity))
+            .ok_or(Error::not_reserved(entity))
     }
 
     /// Enables or disables a component. A disabled one keeps its value and its place, but
@@ -128,12 +262,25 @@ impl<S: Schema> World<S> {
     }
 }
 
-const fn check_removal<C: Component>() -> Option<Diagnostic> {
-    if !C::TRACKED || C::CLONE.is_some() {
-        return None;
+/// Checks a change that removes `old` and inserts `new`, and that `returns` the values of `old` or drops them.
+pub const fn check_exchange(
+    old: &'static BundleInfo,
+    new: &'static BundleInfo,
+    returns: bool,
+) -> Option<Diagnostic> {
+    if let Some(member) = old.first_shared_with(new) {
+        return Some(Diagnostic::format(
+            "`{}` is in both bundles; inserting it replaces the old value, so leave it out of the first",
+            &[member.name],
+        ));
     }
-    Some(Diagnostic::format(
-        "`{}` is tracked, so `Changes` gets its last value too; derive `Clone` for it, or call `discard`",
-        &[C::NAME.written],
-    ))
+    propagate!(check_bundle(old, &[], BundleUse::Insert));
+    propagate!(check_bundle(new, &[], BundleUse::Insert));
+    match old.first_unreturnable() {
+        Some(member) if returns => Some(Diagnostic::format(
+            "`{}` is tracked, so `Changes` gets its last value too; derive `Clone` for it, or call `discard`",
+            &[member.name],
+        )),
+        _ => None,
+    }
 }

@@ -40,19 +40,34 @@ impl<S: Schema> World<S> {
         S: HasRelation<R>,
     {
         let tree = const { TreeCheck::new::<S>(R::LINKING) }.pass(tree);
+        self.spawn_checked_tree((S::INDEX, R::LINKING), None, tree)
+    }
+
+    /// The root gets the `reserved` handle, which is released if the tree is refused.
+    #[inline]
+    pub(crate) fn spawn_checked_tree(
+        &mut self,
+        relation: (usize, Linking),
+        reserved: Option<Entity>,
+        tree: WithChildren<impl BundleOf<S>, impl Children<S>>,
+    ) -> Result<Entity, Error> {
+        let mut handle = self.with_handle(reserved);
         let root = unpack_node(tree.0, tree.1);
-        root.validate(&mut TreeSpawner::new(self, (S::INDEX, R::LINKING)))?;
-        root.spawn_under(&mut TreeSpawner::new(self, (S::INDEX, R::LINKING)), None)
+        root.validate(&mut TreeSpawner::new(handle.world, relation))?;
+        let reserved = handle.reserved.take();
+        handle.world.observed(|world| {
+            root.spawn_under(&mut TreeSpawner::new(world, relation), reserved, None)
+        })
     }
 }
 
 /// The compile-time check on a tree of type `T`. An `impl Trait` has no name, so `pass` infers `T`.
 /// The constant can then be in `spawn_tree` itself, and an error shows the user's call.
-struct TreeCheck<T>(PhantomData<T>);
+pub struct TreeCheck<T>(PhantomData<T>);
 
 impl<T> TreeCheck<T> {
     #[track_caller]
-    const fn new<S: Schema>(linking: Linking) -> Self
+    pub const fn new<S: Schema>(linking: Linking) -> Self
     where
         T: Children<S>,
     {
@@ -61,7 +76,7 @@ impl<T> TreeCheck<T> {
         Self(PhantomData)
     }
 
-    fn pass(self, tree: T) -> T {
+    pub fn pass(self, tree: T) -> T {
         tree
     }
 }
@@ -135,13 +150,14 @@ impl<V, C> TreeNode<V, C> {
     fn spawn_under<S: Schema>(
         self,
         spawner: &mut TreeSpawner<'_, '_, S>,
+        reserved: Option<Entity>,
         parent: Option<Entity>,
     ) -> Result<Entity, Error>
     where
         V: Insertable<S>,
         C: Subtrees<S>,
     {
-        let entity = spawner.world.spawn_values(self.values)?;
+        let entity = spawner.world.spawn_values_as(reserved, self.values)?;
         if let Some(parent) = parent {
             spawner.world.add_link(spawner.relation, entity, parent)?;
         }
@@ -156,7 +172,7 @@ impl<S: Schema, V: Insertable<S>, C: Subtrees<S>> Subtrees<S> for TreeNode<V, C>
     }
 
     fn spawn(self, spawner: &mut TreeSpawner<'_, '_, S>, parent: Entity) -> Result<(), Error> {
-        self.spawn_under(spawner, Some(parent)).map(drop)
+        self.spawn_under(spawner, None, Some(parent)).map(drop)
     }
 }
 

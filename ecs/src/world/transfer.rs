@@ -1,0 +1,192 @@
+//! Cloning entities, and moving them to another world.
+
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+
+use crate::collections::End;
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::meta::Linking;
+use crate::raw::{Acyclic, DynamicBundle, HasRelation, KeyClaims, Schema, World};
+
+/// Handles within components stay as they are. To have them remapped, merge a scene.
+impl<S: Schema> World<S> {
+    /// Spawns a clone of an entity, with the original's links to its targets, so that a clone of a child
+    /// is its sibling. A `one_to_one` link stays with the original.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchEntity`], [`Error::NotClone`], or [`Error::DuplicateKey`] if the entity has a key.
+    /// Then take [`clone_components`](Self::clone_components), and give the bundle another key.
+    pub fn clone_entity(&mut self, entity: Entity) -> Result<Entity, Error> {
+        Ok(self.clone_all(&[entity], None)?[&entity])
+    }
+
+    /// Spawns a clone of an entity and of its descendants by `R`, and returns the clone of each. Links
+    /// among them lead to the clones, in every relation. Links to other targets are as in
+    /// [`clone_entity`](Self::clone_entity).
+    ///
+    /// # Errors
+    ///
+    /// As for `clone_entity`, for any of the entities. Then none is cloned.
+    pub fn clone_tree<R: Acyclic>(
+        &mut self,
+        root: Entity,
+    ) -> Result<BTreeMap<Entity, Entity>, Error>
+    where
+        S: HasRelation<R>,
+    {
+        self.clone_all(&self.subtree::<R>(root), None)
+    }
+
+    pub(crate) fn subtree<R: Acyclic>(&self, root: Entity) -> Vec<Entity>
+    where
+        S: HasRelation<R>,
+    {
+        core::iter::once(root).chain(self.links::<R>().descendants(root)).collect()
+    }
+
+    /// Clones distinct entities. The first clone gets the `reserved` handle, which is released on failure.
+    pub(crate) fn clone_all(
+        &mut self,
+        entities: &[Entity],
+        reserved: Option<Entity>,
+    ) -> Result<BTreeMap<Entity, Entity>, Error> {
+        let mut spawner = self.with_handle(reserved);
+        let world = &mut *spawner.world;
+        let bundles: Vec<_> =
+            entities.iter().map(|&it| world.clone_components(it)).collect::<Result<_, _>>()?;
+        bundles
+            .iter()
+            .try_for_each(|bundle| world.check_spawn(bundle, None, &mut KeyClaims::default()))?;
+        let links = world.links_from(entities);
+        // LINKS-CHECK
+        let reserved = spawner.reserved.take();
+        spawner.world.observed(|world| {
+            let (mut clones, mut reserved) = (BTreeMap::new(), reserved);
+            for (&original, bundle) in entities.iter().zip(bundles) {
+                clones.insert(original, world.spawn_values_as(reserved.take(), bundle)?);
+            }
+            for (relation, source, target) in links {
+                if let Some(new_target) =
+                    clones.get(&target).copied().or(relation.1.many_sources.then_some(target))
+                {
+                    // LINKS-CLONE
+                    world.add_link(relation, clones[&source], new_target)?;
+                }
+            }
+            Ok(clones)
+        })
+    }
+
+    /// Despawns an entity, and returns its components. What its cascade takes is dropped.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchEntity`], or [`Error::NotClone`] for a tracked component, whose value
+    /// [`Changes`](crate::Changes) gets too.
+    pub fn take(&mut self, entity: Entity) -> Result<DynamicBundle<S>, Error> {
+        self.check_take(entity, None)?;
+        self.despawn_after(&self.storage().with_cascade([entity]), |world| {
+            world.take_values(entity)
+        })
+    }
+
+    /// Moves entities to another world, with all that a despawn would take with them, and returns the
+    /// new handle of each. Links among them are kept, and their other links are cut. Only tracked
+    /// components need to be `Clone`, and none needs serde.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// # #[derive(Component)] struct Hero;
+    /// # #[derive(Component)] struct Sword;
+    /// # #[derive(Relation)] #[relation(acyclic, cascade)] struct HeldBy;
+    /// # #[derive(Schema)] #[schema(components(Hero, Sword), relations(HeldBy))] struct Level;
+    /// let (mut cave, mut castle) = (World::<Level>::new(), World::<Level>::new());
+    /// let hero = cave.spawn_tree::<HeldBy>(WithChildren(Hero, [Sword]))?;
+    ///
+    /// let hero = cave.move_to(&mut castle, [hero])?[&hero];
+    /// assert_eq!(castle.links::<HeldBy>().sources(hero).len(), 1);
+    /// assert!(cave.is_empty());
+    /// # Ok::<(), ecs::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`take`](Self::take), or [`Error::DuplicateKey`] for a key that `target` has already.
+    /// Neither world is changed then.
+    pub fn move_to(
+        &mut self,
+        target: &mut Self,
+        entities: impl IntoIterator<Item = Entity>,
+    ) -> Result<BTreeMap<Entity, Entity>, Error> {
+        let roots = Vec::from_iter(entities);
+        if let Some(&entity) = roots.iter().find(|&&root| !self.contains(root)) {
+            return Err(Error::NoSuchEntity { entity, component: None });
+        }
+        let entities = self.storage().with_cascade(roots);
+        entities.iter().try_for_each(|&entity| self.check_take(entity, Some(target)))?;
+        let links = self.links_from(&entities);
+        self.despawn_after(&entities, |world| {
+            target.observed(|target| {
+                let mut moved = BTreeMap::new();
+                for &entity in &entities {
+                    moved.insert(entity, target.spawn_values(world.take_values(entity)?)?);
+                }
+                for (relation, source, old_target) in links {
+                    if let Some(&new_target) = moved.get(&old_target) {
+                        // LINKS-MOVE
+                        target.add_link(relation, moved[&source], new_target)?;
+                    }
+                }
+                Ok(moved)
+            })
+        })
+    }
+
+    /// The links whose sources are among some live entities. Each target's sources come in their order.
+    fn links_from(&self, entities: &[Entity]) -> Vec<((usize, Linking), Entity, Entity)> {
+        let (storage, mut found) = (self.storage(), Vec::new());
+        let inside =
+            hashbrown::HashSet::<_>::from_iter(entities.iter().map(|entity| entity.index()));
+        for (relation, store) in storage.stores().iter().enumerate() {
+            let (Some(graph), Some(linking)) = (store.links(), store.info().role.linking()) else {
+                continue;
+            };
+            let link = |source, target| {
+                (
+                    (relation, linking),
+                    storage.slots().handle(source),
+                    storage.slots().handle(target),
+                )
+            };
+            for index in entities.iter().map(|entity| entity.index()) {
+                let sources =
+                    graph.across(End::Target, index).filter(|source| inside.contains(source));
+                found.extend(sources.map(|source| link(source, index)));
+                let outside =
+                    graph.across(End::Source, index).filter(|target| !inside.contains(target));
+                found.extend(outside.map(|target| link(index, target)));
+            }
+        }
+        found
+    }
+
+    /// A guard that releases a reserved handle unless it is taken out again.
+    pub(super) fn with_handle(&mut self, reserved: Option<Entity>) -> WithHandle<'_, S> {
+        WithHandle { world: self, reserved }
+    }
+}
+
+pub(super) struct WithHandle<'w, S: Schema> {
+    pub world: &'w mut World<S>,
+    pub reserved: Option<Entity>,
+}
+
+impl<S: Schema> Drop for WithHandle<'_, S> {
+    fn drop(&mut self) {
+        if let Some(unused) = self.reserved {
+            self.world.allocator_mut().release(unused);
+        }
+    }
+}
