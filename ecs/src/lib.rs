@@ -288,3 +288,4 @@ pub mod prelude {
 include!("add_timing.rs");
 include!("add_queries.rs");
 include!("add_links.rs");
+include!("add_explorer.rs");
