@@ -1,1 +1,2 @@
-// Modules and exports.
+pub use schedule::{on_event, resource_changed};
+pub use system::{Received, ResChanged};

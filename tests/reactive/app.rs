@@ -49,6 +49,10 @@ impl Clock {
         self.0.store(millis, Relaxed);
     }
 
+    pub fn now(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+
     pub fn pass(&self, millis: u64) {
         self.0.fetch_add(millis, Relaxed);
     }

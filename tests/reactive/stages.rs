@@ -1,7 +1,8 @@
 //! Conditions, states, rates and switches.
 
-use ecs::Threading;
+use ecs::inspect::{Cause, Stepper};
 use ecs::prelude::*;
+use ecs::{Threading, on_event};
 
 use super::app::*;
 
@@ -64,6 +65,75 @@ fn changes_wait_for_a_system_that_a_condition_holds_back() {
     assert_eq!(step!(tick, world), "0 +0");
     crowd::<1>(&mut world);
     assert_eq!(step!(tick, world), "");
+}
+
+#[test]
+fn on_event_holds_once_for_each_batch_and_takes_nothing_from_other_readers() {
+    schedule! { Tick for App { #[run_if(on_event<Ping>)] react: [say<'!'>, pings] } }
+    let ((mut world, _), mut tick) = (app(), Tick::new());
+    assert_eq!(step!(tick, world), "");
+    world.send(Ping(1)).and(world.send(Ping(2))).unwrap();
+    assert_eq!([(); 2].map(|()| step!(tick, world)), ["! 1 2", ""]);
+}
+
+#[condition]
+fn is_playing(mode: Res<Mode>) -> bool {
+    matches!(*mode, Mode::Play)
+}
+
+#[test]
+fn one_of_several_conditions_is_enough() {
+    schedule! { Tick for App {
+        entry: [#[run_if(is_open || is_playing)] say<'a'>, #[run_if(!is_open || !is_playing)] say<'b'>],
+        #[run_if(is_open || on_event<Ping> || is_playing)] #[run_if(!is_open)] stage: [say<'c'>],
+        #[once] #[run_if(is_playing || is_open)] start: [say<'o'>],
+    } }
+    for threading in [Threading::Single, Threading::Always] {
+        let ((mut world, _), mut tick) = (app(), Tick::new());
+        world.set_threading(threading);
+        let cases =
+            [(false, Mode::Menu), (false, Mode::Play), (true, Mode::Menu), (true, Mode::Play)];
+        let logs = cases.map(|(gate, mode)| {
+            world.insert_resource(Gate(gate));
+            world.insert_resource(mode);
+            step!(tick, world)
+        });
+        assert_eq!(logs, ["b", "a b c o", "a b", "a"]);
+    }
+}
+
+#[test]
+fn after_a_condition_that_holds_only_readers_are_asked() {
+    schedule! { Tick for App { update: [#[run_if(is_open || is_playing || on_event<Ping>)] say<'a'>] } }
+    let mut stepper = Stepper::new(Tick::new(), World::<App>::with_resources(Gate(true)));
+    stepper.parts_mut().unwrap().1.send(Ping(0)).unwrap();
+    let asked = std::iter::from_fn(|| stepper.step().unwrap()).map(|ran| ran.system.name());
+    assert_eq!(Vec::from_iter(asked), ["is_open", "on_event", "say"]);
+    let (mut tick, mut world) = stepper.into_parts();
+    world.insert_resource(Gate(false));
+    assert_eq!(step!(tick, world), "a");
+
+    let orderings = tick.describe().stages().next().unwrap().orderings();
+    let edges = orderings.iter().map(|it| (it.before, it.after, it.causes[0]));
+    let [no, yes] = [false, true].map(Cause::Condition);
+    assert_eq!(
+        Vec::from_iter(edges),
+        [(0, 1, no), (1, 2, no), (0, 3, yes), (1, 3, yes), (2, 3, yes)]
+    );
+}
+
+#[test]
+fn an_order_can_apply_only_if_the_other_system_is_listed() {
+    #[system(after_if_listed = flip, before_if_listed = exclusive)]
+    fn report(gate: Res<Gate>, mut log: ResMut<Log>) {
+        log.note(gate.0);
+    }
+    schedule! {
+        Alone for App { update: [report] }
+        Between for App { update: [flip, report, exclusive] }
+    }
+    let (mut world, _) = app();
+    assert_eq!([step!(Alone::new(), world), step!(Between::new(), world)], ["false", "true x"]);
 }
 
 #[test]

@@ -15,6 +15,7 @@ use crate::options::{Form, Options};
 const OPTIONS: &[(&str, Form)] = &[
     ("external", Form::Flag),
     ("main_thread", Form::Flag),
+    ("track", Form::Flag),
     ("transient", Form::Flag),
     ("version", Form::Number),
     ("from", Form::Types),
@@ -48,6 +49,17 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let external = options.flag("external").is_some();
     let existence = if external { quote!(External) } else { quote!(Listed) };
     let is_plain = is_plain(input);
+    let tracked = options.flag("track").map(|track| {
+        if external {
+            errors.add(
+                track,
+                "an external resource may be absent, so it can't be tracked; remove one option",
+            );
+        }
+        quote!(
+            const TRACKED: ::core::primitive::bool = true;
+        )
+    });
     let glue = quote! {
         #check
 
@@ -56,6 +68,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             type Thread = __ecs::#thread;
             const EXTERNAL: ::core::primitive::bool = #external;
             const PLAIN: ::core::primitive::bool = #is_plain;
+            #tracked
         }
 
         unsafe impl<#declared> __ecs::#existence for #this where #bounds {}

@@ -8,10 +8,11 @@ use syn::parse::ParseStream;
 use syn::{Attribute, Index, Token, Type, token};
 
 use super::modifiers::Modifiers;
+use super::names::{as_type, require_system};
 use crate::alias::repeatable;
 use crate::cfg::is_cfg_false;
 use crate::errors::Errors;
-use crate::gate::{NOT_A_SYSTEM, gated, require_all};
+use crate::gate::gated;
 use crate::generics::GenericParams;
 use crate::glue::{WIDEST_TUPLE, nest_in_tuples};
 
@@ -79,29 +80,36 @@ impl Entry {
 }
 
 /// Builds the nodes of a schedule or a group, and numbers the systems and groups that they name.
-pub struct ListBuilder<'a> {
-    pub systems: Vec<&'a Type>,
+pub struct ListBuilder {
+    pub systems: Vec<Type>,
+    /// The items behind each `in_state` on an entry.
+    patterns: TokenStream,
     pub errors: TokenStream,
     /// The expression for the node of a system or group.
     node_of: fn(&TokenStream) -> TokenStream,
 }
 
-impl<'a> ListBuilder<'a> {
+impl ListBuilder {
     pub fn new(node_of: fn(&TokenStream) -> TokenStream) -> Self {
-        Self { systems: Vec::new(), errors: TokenStream::new(), node_of }
+        Self {
+            systems: Vec::new(),
+            patterns: TokenStream::new(),
+            errors: TokenStream::new(),
+            node_of,
+        }
     }
 
     /// The checks that each listed type is a system, for `__Gate`.
     pub fn checks(&self) -> TokenStream {
-        require_all(&self.systems, "SYSTEM", NOT_A_SYSTEM)
+        self.systems.iter().map(require_system).collect()
     }
 
     /// An `Entry` for a stage or a group, in the schema `__S`.
-    pub fn list(&mut self, modifiers: &'a Modifiers, list: &'a List) -> TokenStream {
+    pub fn list(&mut self, modifiers: &Modifiers, list: &List) -> TokenStream {
         self.modified(modifiers, |builder| builder.entries(list, &quote!(InOrder)))
     }
 
-    fn entries(&mut self, list: &'a List, kind: &TokenStream) -> TokenStream {
+    fn entries(&mut self, list: &List, kind: &TokenStream) -> TokenStream {
         list.errors.to_tokens(&mut self.errors);
         let entries = list.entries.iter().map(|(modifiers, entry)| {
             self.modified(modifiers, |builder| match entry {
@@ -112,30 +120,37 @@ impl<'a> ListBuilder<'a> {
         inline_list(kind, &entries.collect::<Vec<_>>())
     }
 
-    /// Wraps an entry in its conditions and its budget. Conditions run first, so are numbered
-    /// first.
+    /// Wraps an entry in its state, its conditions and its budget. They are numbered in the order in
+    /// which they run.
     fn modified(
         &mut self,
-        modifiers: &'a Modifiers,
+        modifiers: &Modifiers,
         entry: impl FnOnce(&mut Self) -> TokenStream,
     ) -> TokenStream {
-        let guards: Vec<_> = modifiers
-            .conditions
-            .iter()
-            .map(|(name, expected)| (self.system(name), expected))
-            .collect();
+        let mut guards = Vec::new();
+        if let Some(state) = &modifiers.entry_state {
+            let (condition, items) = state.of_entry(self.systems.len());
+            self.patterns.extend(items);
+            guards.push((self.system(&condition), quote!(InState)));
+        }
+        for alternatives in &modifiers.conditions {
+            for (nth, (name, expected)) in alternatives.iter().enumerate() {
+                let is_last = nth + 1 == alternatives.len();
+                let kind = if is_last { quote!(If(#expected)) } else { quote!(Or(#expected)) };
+                guards.push((self.system(name), kind));
+            }
+        }
         let mut entry = entry(self);
         if let Some(budget) = &modifiers.budget {
             entry = inline_list(&quote!(Within(#budget)), &[entry]);
         }
-        let guard =
-            |entry, (condition, expected)| inline_list(&quote!(If(#expected)), &[condition, entry]);
+        let guard = |entry, (condition, kind)| inline_list(&kind, &[condition, entry]);
         guards.into_iter().rfold(entry, guard)
     }
 
-    fn system(&mut self, system: &'a Type) -> TokenStream {
+    fn system(&mut self, system: &Type) -> TokenStream {
         let number = self.systems.len();
-        self.systems.push(system);
+        self.systems.push(system.clone());
         let node = (self.node_of)(&self.repeated(number));
         quote! {
             __ecs::ListEntry::new(__OFFSETS[#number], ::core::option::Option::Some(#number), #node)
@@ -144,7 +159,7 @@ impl<'a> ListBuilder<'a> {
 
     /// The type of the system with this number, in a form that is [`repeatable`].
     fn repeated(&self, number: usize) -> TokenStream {
-        repeatable(self.systems[number], number, &GenericParams::none()).1
+        as_type(&repeatable(&self.systems[number], number, &GenericParams::none()).1)
     }
 
     /// The type of the tree that holds the states of these systems.
@@ -160,7 +175,9 @@ impl<'a> ListBuilder<'a> {
         let aliases =
             systems.map(|(number, system)| repeatable(system, number, &GenericParams::none()).0);
         let (count, list) = (self.systems.len(), list_impl(name, tree));
+        let patterns = &self.patterns;
         quote! {
+            #patterns
             #(#aliases)*
             #list
             type __Tree = <#name as __ecs::List>::Tree;

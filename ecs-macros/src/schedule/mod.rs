@@ -2,6 +2,8 @@
 
 mod list;
 mod modifiers;
+mod names;
+mod state;
 
 use proc_macro2::{Group, Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -10,6 +12,7 @@ use syn::{Attribute, Token, Type, Visibility};
 
 use self::list::{List, ListBuilder, list_impl, path_in_tree, tree};
 use self::modifiers::Modifiers;
+pub use self::names::{as_type, require_system};
 use crate::cfg::{is_cfg_false, split_on_cfg};
 use crate::errors::Errors;
 use crate::gate::{NOT_A_SCHEMA, call_at, gate, gated, report_on_one_of, require};
@@ -292,7 +295,7 @@ fn group(
         gate(builder.checks()),
         builder.state(name, &builder.state_tree(0..builder.systems.len())),
     );
-    let systems = builder.systems.iter().map(gated);
+    let systems = builder.systems.iter().map(|system| gated(&as_type(system)));
     let (text, key) = (name_text(name), key(name));
     let glue = quote! {
         #gate

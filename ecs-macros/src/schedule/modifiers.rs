@@ -3,12 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse::ParseStream;
-use syn::{Attribute, Expr, Meta, Pat, Path, Token, Type};
+use syn::{Attribute, Expr, Meta, Token, Type};
 
+use super::state::State;
 use crate::errors::Errors;
-use crate::gate::{call_at, gated, require};
+use crate::gate::call_at;
 use crate::options::{Form, Options, unknown};
-use crate::tokens::source_text;
 
 const ANYWHERE: [&str; 2] = ["run_if", "budget"];
 const RATES: [&str; 3] = ["once", "every", "fixed"];
@@ -16,21 +16,16 @@ const STATES: [&str; 3] = ["in_state", "on_enter", "on_exit"];
 const BUDGET: &[(&str, Form)] =
     &[("items", Form::Number), ("time", Form::Number), ("shared", Form::Flag)];
 const FIXED: &[(&str, Form)] = &[("hz", Form::Number), ("catch_up", Form::Number)];
-const NOT_A_STATE: &str = "`{}` is not a resource; a state is an enum with `#[derive(Resource)]`";
 
 #[derive(Default)]
 pub struct Modifiers {
-    /// Each condition, and the result that it must give for the entry to run.
-    pub conditions: Vec<(Type, bool)>,
+    /// For each `run_if`, its conditions with their results. One must give its result for the entry to run.
+    pub conditions: Vec<Vec<(Type, bool)>>,
     pub budget: Option<TokenStream>,
     rate: Option<TokenStream>,
+    /// The state of a stage, and that of an entry or a group.
     state: Option<State>,
-}
-
-struct State {
-    trigger: TokenStream,
-    resource: Path,
-    pattern: Pat,
+    pub entry_state: Option<State>,
 }
 
 impl Modifiers {
@@ -63,6 +58,10 @@ impl Modifiers {
         let mut options =
             |known| Options::of_attributes(std::slice::from_ref(attribute), &word, known, errors);
         match &*word {
+            "in_state" if !on_stage && self.entry_state.is_some() => {
+                return fail("an entry has one state; add a `run_if` for more");
+            }
+            "in_state" if !on_stage => self.entry_state = Some(State::parse(attribute, "While")?),
             _ if (is_rate || is_state) && !on_stage => {
                 return fail(
                     "this goes on a stage of a schedule; give the system a stage of its own",
@@ -77,7 +76,7 @@ impl Modifiers {
             "budget" if self.budget.is_some() => {
                 return fail("give all the limits in one `#[budget(..)]`");
             }
-            "run_if" => self.conditions.push(attribute.parse_args_with(condition)?),
+            "run_if" => self.conditions.push(attribute.parse_args_with(alternatives)?),
             "budget" => {
                 if attribute.meta.require_list()?.tokens.is_empty() {
                     return fail("a budget needs `items = ..`, `time = ..` or `shared`");
@@ -115,70 +114,39 @@ impl Modifiers {
                     quote!((#hertz) as ::core::primitive::f64, #catch_up),
                 ));
             }
-            "in_state" => self.state = Some(State::parse(attribute, quote!(While))?),
-            "on_enter" => self.state = Some(State::parse(attribute, quote!(Enter))?),
-            "on_exit" => self.state = Some(State::parse(attribute, quote!(Exit))?),
+            "in_state" => self.state = Some(State::parse(attribute, "While")?),
+            "on_enter" => self.state = Some(State::parse(attribute, "Enter")?),
+            "on_exit" => self.state = Some(State::parse(attribute, "Exit")?),
             _ => return Err(unknown(name, ANYWHERE.into_iter().chain(RATES).chain(STATES))),
         }
         Ok(())
     }
 
-    /// The checks that the stage's state is a resource which the schema always has, for `__Gate`.
+    /// The checks on the stage's state, for `__Gate`.
     pub fn checks(&self, schema: &Type) -> Option<TokenStream> {
-        let resource = &self.state.as_ref()?.resource;
-        let is_resource = require(resource, "RESOURCE", NOT_A_STATE);
-        let message = format!(
-            "the schema `{}` has no resource `{}` that always exists, as a state must; add it to `resources(..)`, without `external`",
-            source_text(schema),
-            source_text(resource),
-        );
-        let is_in_schema = quote!(<__ecs::Probe<#resource, #schema>>::ALWAYS_IN);
-        let is_listed = call_at(resource, "emit_error_unless", quote!(#is_in_schema, #message));
-        Some(quote!(#is_resource let () = #is_listed;))
+        Some(self.state.as_ref()?.checks(schema))
     }
 
     /// The last arguments of `StageInfo::nth`.
     pub fn timing(&self) -> TokenStream {
         let rate = self.rate.clone().unwrap_or_else(|| quote!(__ecs::Rate::EachTick));
-        let state = optional(self.state.as_ref().map(|State { trigger, resource, pattern }| {
-            let resource = gated(resource);
-            quote!((__ecs::StateTrigger::#trigger, |__world| ::core::matches!(__world.resource::<#resource>(), #pattern)))
-        }));
+        let state = optional(self.state.as_ref().map(State::of_stage));
         quote!(#rate, #state)
     }
 }
 
-impl State {
-    fn parse(attribute: &Attribute, trigger: TokenStream) -> syn::Result<Self> {
-        let pattern = attribute.parse_args_with(Pat::parse_multi)?;
-        let resource = enum_of(&pattern).ok_or_else(|| {
-            syn::Error::new_spanned(
-                &pattern,
-                "name a variant with its enum, such as `Mode::Playing`",
-            )
-        })?;
-        Ok(Self { trigger, resource, pattern })
+/// Reads `a || !b`.
+fn alternatives(input: ParseStream<'_>) -> syn::Result<Vec<(Type, bool)>> {
+    let advice = "expected the name of a `#[condition]`, or `a || b`; if both must hold, repeat `#[run_if(..)]`";
+    let mut conditions = Vec::new();
+    loop {
+        let negated = input.parse::<Option<Token![!]>>()?.is_some();
+        let condition = input.parse().ok().filter(|_| input.is_empty() || input.peek(Token![||]));
+        conditions.push((condition.ok_or_else(|| input.error(advice))?, !negated));
+        if input.parse::<Option<Token![||]>>()?.is_none() {
+            return Ok(conditions);
+        }
     }
-}
-
-/// The `Mode` of `Mode::Playing`.
-fn enum_of(pattern: &Pat) -> Option<Path> {
-    let variant = match pattern {
-        Pat::Or(cases) => return enum_of(cases.cases.first()?),
-        Pat::Path(syn::PatPath { path, .. })
-        | Pat::Struct(syn::PatStruct { path, .. })
-        | Pat::TupleStruct(syn::PatTupleStruct { path, .. }) => path,
-        _ => return None,
-    };
-    let segments = variant.segments.iter().take(variant.segments.len() - 1).cloned().collect();
-    (variant.segments.len() > 1).then_some(Path { leading_colon: variant.leading_colon, segments })
-}
-
-fn condition(input: ParseStream<'_>) -> syn::Result<(Type, bool)> {
-    let negated = input.parse::<Option<Token![!]>>()?.is_some();
-    let condition = input.parse().ok().filter(|_| input.is_empty());
-    let advice = "expected the name of one `#[condition]`; for several, repeat `#[run_if(..)]`";
-    Ok((condition.ok_or_else(|| input.error(advice))?, !negated))
 }
 
 /// Casts the number to `i128`, so that a negative one reaches the library, which has a clear error

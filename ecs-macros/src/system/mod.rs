@@ -18,16 +18,19 @@ use self::messages::{not_a_parameter, query_parts};
 use self::returns::{ReturnGlue, return_glue};
 use crate::cfg::{is_cfg_false, split_on_cfg};
 use crate::errors::Errors;
-use crate::gate::{NOT_A_SYSTEM, gate, gate_bound, gated, report_on_one_of, require};
+use crate::gate::{gate, gate_bound, gated, report_on_one_of, require};
 use crate::generics::{GenericParams, is_generic, with_lifetime};
 use crate::glue::{key, scoped};
 use crate::lints::allowed;
 use crate::options::{Form, Options};
+use crate::schedule::{as_type, require_system};
 use crate::tokens::{contains, is_ident, name_text, source_text};
 
 const OPTIONS: &[(&str, Form)] = &[
     ("after", Form::Types),
     ("before", Form::Types),
+    ("after_if_listed", Form::Types),
+    ("before_if_listed", Form::Types),
     ("serial", Form::Flag),
     ("main_thread", Form::Flag),
 ];
@@ -267,6 +270,9 @@ fn glue(
     let [serial, main_thread] = ["serial", "main_thread"].map(|flag| options.flag(flag).is_some());
     let orders = orders(options, &signature.generics, &marker);
     let orders_type = if orders.is_some() { quote!(__F) } else { quote!(()) };
+    // In the library itself, `kernels!` is a local macro, whose `unsafe` the lint would refuse.
+    let is_built_in = condition && options.krate.to_string() == "crate";
+    let kernels = (!is_built_in).then(|| quote!(__ecs::kernels!();));
 
     let impls = quote! {
         #gate
@@ -288,7 +294,7 @@ fn glue(
                 returns: #returns,
             };
             #methods
-            __ecs::kernels!();
+            #kernels
         }
 
         impl<#declared __F: __ecs::Function> __ecs::System for #name<#arguments>
@@ -329,19 +335,22 @@ fn invocation(signature: &Signature, arguments: &TokenStream, locals: &[Ident]) 
 /// own, since the system's gate would be part of a cycle where two systems name each other.
 fn orders(options: &Options, generics: &syn::Generics, marker: &Ident) -> Option<TokenStream> {
     let [mut orders, mut instance_bounds, mut checks] = std::array::from_fn(|_| TokenStream::new());
-    for (option, after) in [("after", true), ("before", false)] {
+    for option in ["after", "before", "after_if_listed", "before_if_listed"] {
+        let (after, if_listed) = (option.starts_with("after"), option.ends_with("if_listed"));
         for other in options.types(option) {
             if !is_generic(other, generics) {
-                checks.extend(require(other, "SYSTEM", NOT_A_SYSTEM));
+                checks.extend(require_system(other));
             }
-            let (text, other) = (source_text(other), gated(other));
+            let (text, other) = (source_text(other), gated(&as_type(other)));
             let target = if text.contains('<') {
                 instance_bounds.extend(quote!(#other: __ecs::Instance<__S>,));
                 quote!(__ecs::OrderTarget::instance::<#other, __S>(#text))
             } else {
                 quote!(__ecs::OrderTarget::of::<#other>())
             };
-            orders.extend(quote!(__ecs::Order { after: #after, target: #target },));
+            orders.extend(
+                quote!(__ecs::Order { after: #after, if_listed: #if_listed, target: #target },),
+            );
         }
     }
     if orders.is_empty() {

@@ -117,6 +117,17 @@ impl<T> Channel<T> {
         position.take_missed();
     }
 
+    /// Moves a reader, forward or back, to where it has this many items left.
+    pub fn leave_unread(&self, position: &Position, count: usize) {
+        position.read.store(self.items.len().saturating_sub(count), Relaxed);
+    }
+
+    /// An item, counting from the oldest that is kept.
+    #[inline]
+    pub fn get(&self, at: usize) -> Option<&T> {
+        self.items.get(at)
+    }
+
     /// A reader's position, unless the subscription is to another channel.
     pub fn position(&self, subscription: &Subscription) -> Option<&Position> {
         let position = self.readers.get(subscription.slot)?;

@@ -27,7 +27,8 @@ pub struct Ordering {
 pub enum Cause {
     /// Both use this, and one of them writes it or watches its changes.
     Shares(Data),
-    /// The earlier is a condition, and the later runs only if it gives this answer.
+    /// The earlier is a condition, and the later runs only if it gives this answer, or another
+    /// condition in the same `||` is met.
     Condition(bool),
     /// Both spawn, and handles are given out in the order of the list.
     Handles,
@@ -90,8 +91,20 @@ impl Earlier {
             causes.extend(rivals.map(|before| (before, Cause::Shares(Data::of(member)))));
         }
         self.seen.push((borrows, end));
-        let condition = step.guard().and_then(|guard| Some((guard, steps[guard].opens_on()?)));
-        causes.extend(condition.map(|(guard, answer)| (guard, Cause::Condition(answer))));
+        let guards = core::iter::successors(step.guard(), |&guard| steps[guard].alternative());
+        let opens = guards.filter_map(|guard| Some((guard, steps[guard].opens_on()?)));
+        let falls_through = step.alternative().and_then(|it| Some((it, !steps[it].opens_on()?)));
+        let conditions = opens.chain(falls_through);
+        causes.extend(conditions.map(|(guard, answer)| (guard, Cause::Condition(answer))));
+        // A step that takes `&World` comes after all earlier steps, and before all later ones.
+        let reads_world = |&at: &usize| steps[at].system().flags().reads_world;
+        let barrier = (self.start..at).rfind(reads_world);
+        let rivals = match barrier {
+            _ if reads_world(&at) => barrier.unwrap_or(self.start)..at,
+            Some(barrier) => barrier..barrier + 1,
+            None => at..at,
+        };
+        causes.extend(rivals.map(|before| (before, Cause::Shares(Data::World))));
         let last = |is: fn(&Step) -> bool| {
             (self.start..at).rfind(|&before| is(&steps[before])).filter(|_| is(step))
         };

@@ -11,7 +11,7 @@ use crate::meta::{Access, BundleInfo, MemberInfo, Mode, walk};
 pub enum Data {
     /// A component's values.
     Component(&'static str),
-    /// The record of a component's changes.
+    /// The record of a component's changes, or of a resource's.
     Changes(&'static str),
     /// The links of a relation.
     Relation(&'static str),
@@ -21,7 +21,7 @@ pub enum Data {
     Event(&'static str),
     /// The timers of an event.
     Timers(&'static str),
-    /// Everything: `&mut World`.
+    /// Everything: `&World` or `&mut World`.
     World,
 }
 
@@ -67,7 +67,11 @@ pub(super) fn borrows(access: &Access, written: bool) -> Vec<Data> {
             }
             Access::Timers(member) => (Data::Timers(member.name), member.index(), true),
             Access::Related(relation, _) => (Data::of(relation), relation.index(), false),
+            Access::ResourceChanges { member, .. } => {
+                (Data::Changes(member.name), member.index(), false)
+            }
             Access::World => (Data::World, 0, true),
+            Access::SharedWorld => (Data::World, 0, false),
             _ => match crate::raw::borrowed(node) {
                 Some((member, write)) => (Data::of(member), member.index(), write),
                 None => return,

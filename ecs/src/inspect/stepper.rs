@@ -152,14 +152,17 @@ impl TickCursor {
                 }
                 self.ahead = None;
                 schedule.end_run(self.stages - 1, world);
-                schedule.executor.end_stage(P::STEPS)?;
+                let result = schedule.executor.end_stage(P::STEPS);
+                result.inspect_err(|_| schedule.end_tick(self.stages, world))?;
             } else if self.runs != 0 {
+                schedule.start_run(self.stages - 1, world);
                 let steps = P::STAGES[self.stages - 1].steps().clone();
                 (self.runs, self.segment, self.ahead) = (self.runs - 1, steps.start, Some(steps));
             } else if self.stages < P::STAGES.len() {
                 self.runs = schedule.runs_due(self.stages, world);
                 self.stages += 1;
             } else {
+                schedule.end_tick(self.stages, world);
                 return Ok(None);
             }
         }
@@ -182,9 +185,10 @@ impl TickCursor {
             }
             let Some(position) = ahead.next() else { break None };
             let step = &P::STEPS[position];
-            let runs = executor.may_run(step);
+            let runs = executor.will_call(step);
             plan.prepare(position..position + 1);
-            // A condition that is held back must still close the steps that it guards.
+            // A condition that is held back must still close the steps that it guards, and a reader
+            // must pass over what expires.
             let failed = executor.run_one(plan.reborrow(), position);
             if runs {
                 let (stage, system) = (P::STAGE_NAMES[stage], SystemDescription(step.system()));

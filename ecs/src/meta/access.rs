@@ -1,7 +1,7 @@
 //! What a parameter reads, writes and asks for, as a constant tree.
 
 use super::bundle::BundleInfo;
-use super::diagnostic::{each, propagate};
+use super::diagnostic::{any, each, propagate};
 use super::member::{ENABLED, MemberInfo};
 
 /// What a term or a filter does with a component.
@@ -86,6 +86,15 @@ pub enum Access {
         send: bool,
     },
     Timers(MemberInfo),
+    /// The reader beside this node passes over the member's events or changes while it is held back.
+    Expires(MemberInfo),
+    /// The system runs only for the targets of the events that the reader beside this node reads.
+    Addressed,
+    /// Whether a resource has been written, which is asked before and after the system runs.
+    ResourceChanges {
+        member: MemberInfo,
+        tracked: bool,
+    },
     /// What a `Changes` reads and watches.
     Changes(&'static [&'static Access]),
     Time,
@@ -98,6 +107,8 @@ pub enum Access {
     Restored,
     /// `&mut World`.
     World,
+    /// `&World`.
+    SharedWorld,
 }
 
 /// The part of a member that is borrowed. One system can hold different parts of a member at
@@ -111,6 +122,8 @@ pub enum MemberPart {
     Journal,
     Outbox,
     Timers,
+    /// A resource's count of writes, while no parameter of the system is fetched.
+    WriteCount,
     /// All of a resource.
     Whole,
 }
@@ -155,6 +168,7 @@ impl Access {
             Self::Event { member, send: false } => (member, false, MemberPart::Value, 0),
             Self::Event { member, send: true } => (member, true, MemberPart::Outbox, 0),
             Self::Timers(member) => (member, true, MemberPart::Timers, 0),
+            Self::ResourceChanges { member, .. } => (member, false, MemberPart::WriteCount, 0),
             Self::LinkChanges(member) => (member, false, MemberPart::Value, ENABLED),
             _ => return None,
         };
@@ -169,6 +183,7 @@ impl Access {
             | Self::Reduce { member, .. }
             | Self::Event { member, .. }
             | Self::Timers(member)
+            | Self::ResourceChanges { member, .. }
             | Self::Observes(_, member)
             | Self::LinkChanges(member)
             | Self::Toggle(member)
@@ -215,6 +230,15 @@ impl Access {
             return true;
         });
         matches!(self, Self::Component { mode: Mode::Watch, .. })
+    }
+
+    /// Whether the parameter never looks at the world, and so can be beside `&mut World`.
+    pub(crate) const fn ignores_the_world(&self) -> bool {
+        match self {
+            Self::Input | Self::Local => true,
+            Self::All(parts @ [_, ..]) => !any!(part in parts => !part.ignores_the_world()),
+            _ => false,
+        }
     }
 
     /// Whether two trees of terms and filters are the same. It is false for any other tree.

@@ -1,6 +1,6 @@
 //! The checks on one system or query, and on two systems side by side.
 
-use super::access::{Access, Mode};
+use super::access::{Access, MemberBorrow, MemberPart, Mode};
 use super::bundle::{BundleUse, check_bundle};
 use super::diagnostic::{Diagnostic, any, each, propagate};
 use super::logic::{branching_test, satisfiable};
@@ -159,19 +159,49 @@ const fn check_parameter(node: &Access, root: &Access, rules: &[Rule]) -> Option
         Access::Input => Some(Diagnostic::new(
             "`In<..>` must be the first parameter, and the only input; pass several values as a tuple",
         )),
-        Access::World
-            if !matches!(root.children(), [Access::World] | [Access::Input, Access::World]) =>
-        {
-            Some(Diagnostic::new(
-                "`&mut World` must be the only parameter; reach the rest through the world",
-            ))
-        }
+        Access::World if !has_the_world_to_itself(root) => Some(Diagnostic::new(
+            "`&mut World` must be the only parameter, but for `Local`s; reach the rest through the world",
+        )),
+        Access::SharedWorld => match first_written(root) {
+            Some(member) => Some(Diagnostic::format(
+                "`&World` reads everything, so no other parameter can write `{}`; queue a command, or take `&mut World` alone",
+                &[member.name],
+            )),
+            None => None,
+        },
+        Access::ResourceChanges { member, tracked: false } => Some(Diagnostic::format(
+            "changes to `{}` aren't tracked; add `#[resource(track)]` to it",
+            &[member.name],
+        )),
         Access::Component { .. } | Access::Resource { .. } => None,
         _ => {
             each!(child in node.children() => propagate!(check_parameter(child, root, rules)));
             None
         }
     }
+}
+
+/// Whether one parameter is `&mut World`, and no other looks at the world.
+const fn has_the_world_to_itself(root: &Access) -> bool {
+    let mut worlds = 0;
+    each!(parameter in root.children() => match parameter {
+        Access::World => worlds += 1,
+        _ if parameter.ignores_the_world() => {}
+        _ => return false,
+    });
+    worlds == 1
+}
+
+/// A member that the tree writes during a call. Events and reductions are written after the calls.
+const fn first_written(node: &Access) -> Option<&MemberInfo> {
+    if let Some(MemberBorrow { member, write: true, part, .. }) = node.borrow()
+        && !matches!(part, MemberPart::Outbox)
+        && !matches!(node, Access::Reduce { .. })
+    {
+        return Some(member);
+    }
+    each!(child in node.children() => propagate!(first_written(child)));
+    None
 }
 
 /// The error for a system or a query, called `subject`, whose conditions no entity can meet.

@@ -36,6 +36,8 @@ impl Declaration {
 #[doc(hidden)]
 pub struct Order {
     pub after: bool,
+    /// Whether a schedule that doesn't list the target meets the order.
+    pub if_listed: bool,
     pub target: OrderTarget,
 }
 

@@ -12,6 +12,8 @@ pub const SLOTS: usize = 4;
 pub struct SystemFlags {
     /// The system takes `&mut World`.
     pub exclusive: bool,
+    /// The system takes `&World`.
+    pub reads_world: bool,
     /// The system queues commands or events, which are applied later.
     pub defers: bool,
     /// The system takes handles from the allocator.
@@ -20,6 +22,12 @@ pub struct SystemFlags {
     pub follows: bool,
     /// The system watches components for changes, and so needs their journals to itself.
     pub watches: bool,
+    /// The system asks whether a resource has changed.
+    pub watches_resources: bool,
+    /// A reader of the system passes over its events or changes while the system is held back.
+    pub expires: bool,
+    /// The system runs only for the entities that its events are addressed to.
+    pub addressed: bool,
     /// The system sends events.
     pub sends: bool,
     /// The system copies components before each run.
@@ -54,10 +62,14 @@ impl SystemFlags {
     pub const fn of(access: &Access) -> Self {
         let mut flags = Self {
             exclusive: false,
+            reads_world: false,
             defers: false,
             spawns: false,
             follows: false,
             watches: false,
+            watches_resources: false,
+            expires: false,
+            addressed: false,
             sends: false,
             gathers: false,
             counted: false,
@@ -83,15 +95,25 @@ impl SystemFlags {
         flags
     }
 
+    /// Whether the system takes the whole world, in either way, so that no other can run beside it.
+    pub const fn runs_alone(&self) -> bool {
+        self.exclusive || self.reads_world
+    }
+
     /// Whether a parameter has work to do just before or just after each run.
     #[inline(always)]
     pub const fn brackets_runs(&self) -> bool {
-        self.sends || self.gathers || self.reduced != 0
+        self.sends || self.gathers || self.reduced != 0 || self.watches_resources
     }
 
     /// Whether a parameter asks which run, block or entity a call is for.
     pub const fn needs_call_site(&self) -> bool {
-        self.counted || self.gathers || self.reduced != 0
+        self.counted || self.gathers || self.reduced != 0 || self.addressed
+    }
+
+    /// Whether the allocator must stay as it is during a call, since `&World` can read it.
+    pub const fn reserves_later(&self) -> bool {
+        self.spawns && self.reads_world
     }
 
     /// `false` proves that neither system writes a member that the other borrows.
@@ -116,6 +138,9 @@ impl SystemFlags {
                     self.main_thread |= *main_thread;
                 }
                 (_, MemberPart::Journal) => (self.watches, self.follows) = (true, true),
+                (_, MemberPart::WriteCount) => {
+                    (self.watches_resources, self.follows, self.ordered) = (true, true, true)
+                }
                 // Events that didn't fit are reported with the commands that were skipped.
                 (_, MemberPart::Outbox) => (self.sends, self.defers) = (true, true),
                 (Access::Event { .. } | Access::LinkChanges(_), _) => {
@@ -148,6 +173,9 @@ impl SystemFlags {
             Access::Local | Access::Input | Access::Observes(..) => self.ordered = true,
             Access::Restored => (self.follows, self.ordered) = (true, true),
             Access::World => (self.exclusive, self.main_thread) = (true, true),
+            Access::SharedWorld => (self.reads_world, self.main_thread) = (true, true),
+            Access::Expires(_) => self.expires = true,
+            Access::Addressed => self.addressed = true,
             Access::All(_) | Access::Any(_) | Access::Optional(_) | Access::Set(_) => {}
             // These borrow nothing, or have been dealt with above.
             Access::Component { .. }
@@ -155,6 +183,7 @@ impl SystemFlags {
             | Access::Reduce { .. }
             | Access::Event { .. }
             | Access::LinkChanges(_)
+            | Access::ResourceChanges { .. }
             | Access::Timers(_) => {}
         }
         each!(child in access.children() => self.add(child, in_query));

@@ -109,7 +109,7 @@ impl<'a> Uses<'a> {
     pub const fn simultaneous(&self, earlier: usize, mut later: usize) -> bool {
         if let (Some(one), Some(other)) = (self.get(earlier), self.get(later))
             && one.part as u8 != other.part as u8
-            && !matches!((one.part, other.part), (MemberPart::Whole, _) | (_, MemberPart::Whole))
+            && !(one.part.covers(other.part) || other.part.covers(one.part))
         {
             return false;
         }
@@ -120,6 +120,13 @@ impl<'a> Uses<'a> {
             later = *start;
         }
         true
+    }
+}
+
+impl MemberPart {
+    /// Whether a parameter that holds this part also holds another part.
+    const fn covers(self, other: Self) -> bool {
+        matches!(self, Self::Whole) && !matches!(other, Self::WriteCount)
     }
 }
 

@@ -31,7 +31,7 @@ pub struct StepProgress {
     pub readers: Vec<ReaderProgress>,
 }
 
-/// The state of an `EventReader` or a `Changes`.
+/// The state of a reader of events or changes.
 #[derive(Clone, Debug)]
 pub struct ReaderProgress {
     pub source: ReaderSource,
@@ -39,17 +39,18 @@ pub struct ReaderProgress {
     pub changes: PendingChanges,
 }
 
-/// The index of an event among the resources, or of a tracked component.
+/// The index of an event among the resources, of a tracked component, or of a tracked resource.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ReaderSource {
     Event(usize),
     Component(usize),
+    Resource(usize),
 }
 
 /// What a `Changes` has queued and delivered. It is empty for an `EventReader`.
 #[derive(Clone, Debug, Default)]
 pub struct PendingChanges {
-    /// The stamp up to which writes have been queued.
+    /// The stamp up to which writes have been queued, or a resource's count of writes when it was seen.
     pub queued_until: u64,
     pub queue: Vec<QueuedChange>,
     /// The additions that have been delivered, each as an entity's index and its stamp of addition.

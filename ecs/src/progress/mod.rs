@@ -9,6 +9,7 @@ mod journal;
 mod report;
 mod run_counts;
 mod stage_timer;
+mod state_value;
 mod world_state;
 
 pub use bookmark::{
@@ -18,7 +19,8 @@ pub use bookmark::{
 pub use budget::{Budget, budget};
 pub use epoch::ScheduleToken;
 pub use journal::{Journal, Removal, Stamps};
-pub use report::{CommandOrder, Report, WorldPhase};
-pub use run_counts::RunsBySystem;
+pub use report::{CommandOrder, Lead, PassOver, Report, WorldPhase};
+pub use run_counts::{Run, RunsBySystem};
 pub use stage_timer::{Rate, StageTimer, StateTrigger, every, fixed, period};
+pub use state_value::{ANY_VALUE, StateValue, state_value};
 pub use world_state::WorldState;

@@ -18,12 +18,32 @@ pub enum WorldPhase {
     Discard,
     /// A `#[once]` stage has run: stop keeping items for its readers.
     Retire,
+    /// The tick is over, and the states of the system with this id held: report a [`Lead`] for each
+    /// reader that expires.
+    Lead(u64),
     /// Between ticks: report whether a reader has anything to read.
     Poll,
     /// Between ticks: report how far each reader has read, for a save.
     Record,
     /// Just after `Attach`: move each reader to its saved cursor.
     Resume,
+}
+
+/// When the readers of a system that is held back pass over what expires.
+#[derive(Clone, Copy)]
+pub enum PassOver {
+    /// At the system's place in the list.
+    Turn,
+    /// At the end of a tick that the system with this id spent out of its state. The report has the leads.
+    Follow(u64),
+}
+
+/// How far a reader got in a tick that it spent in its state.
+pub struct Lead {
+    pub source: ReaderSource,
+    /// The id of the reader's system.
+    pub system: u64,
+    pub unread: usize,
 }
 
 /// What the parameters of one system report in one phase.
@@ -41,6 +61,9 @@ pub struct Report {
     pub has_work: bool,
     /// Filled by `Record`, and taken from by `Resume`.
     pub readers: Vec<ReaderProgress>,
+    pub leads: Vec<Lead>,
+    /// Set before a run: the live entities that the system's events are addressed to.
+    pub targets: Vec<Entity>,
 }
 
 impl Report {

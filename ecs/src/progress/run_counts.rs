@@ -1,8 +1,12 @@
-//! How many times each system has run on a world.
+//! How much each system and each fixed stage has run on a world.
 
 use alloc::vec::Vec;
+use core::num::NonZeroU64;
 
-/// The count of each system that asks for one, in the order of the systems' stable ids.
+use crate::meta::mix;
+
+/// The count of each system that asks for one, in the order of the systems' stable ids. A fixed
+/// stage has an id among them too, and counts nanoseconds.
 #[derive(Default)]
 pub struct RunsBySystem(Vec<(u64, u64)>);
 
@@ -16,6 +20,10 @@ impl RunsBySystem {
         &mut self.0[at].1
     }
 
+    pub fn of(&self, system: u64) -> u64 {
+        self.0.binary_search_by_key(&system, |&(id, _)| id).map_or(0, |at| self.0[at].1)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (u64, u64)> {
         self.0.iter().copied()
     }
@@ -27,5 +35,30 @@ impl FromIterator<(u64, u64)> for RunsBySystem {
         counts.sort_by_key(|&(id, _)| id);
         counts.dedup_by_key(|&mut (id, _)| id);
         Self(counts)
+    }
+}
+
+/// Which run a system is in.
+pub struct Run {
+    /// The system's stable id, once it has been worked out.
+    system: Option<NonZeroU64>,
+    hash: u64,
+}
+
+impl Run {
+    pub const UNCOUNTED: Self = Self { system: None, hash: 0 };
+
+    /// A hash of the system's id and of its count of runs.
+    #[inline(always)]
+    pub fn hash(&self) -> u64 {
+        self.hash
+    }
+
+    /// Goes on to the system's next run on the world that has these counts.
+    pub fn count(&mut self, stable_id: fn() -> u64, counts: &mut RunsBySystem) {
+        let id = self.system.map_or_else(stable_id, NonZeroU64::get);
+        let count = counts.of_mut(id);
+        *count = count.wrapping_add(1);
+        *self = Self { system: NonZeroU64::new(id), hash: mix(id, *count) };
     }
 }

@@ -2,6 +2,7 @@
 
 use core::time::Duration;
 
+use super::state_value::{ANY_VALUE, StateValue};
 use crate::time::Time;
 
 /// How often a stage runs while it is open.
@@ -58,6 +59,8 @@ pub struct StageTimer {
     pub switched_off: bool,
     /// Whether the stage's state held at the start of the last tick.
     pub in_state: bool,
+    /// The state's value at that time, if it held.
+    pub value: u64,
     /// Whether the state lets the stage run. After an entry or an exit, it is true until the stage
     /// runs.
     pub open: bool,
@@ -71,22 +74,32 @@ pub struct StageTimer {
 
 impl StageTimer {
     /// Takes note of whether the stage's state holds, at the start of a tick.
-    pub fn observe(&mut self, trigger: StateTrigger, holds: bool) {
-        self.open = self.would_open(trigger, holds);
-        self.in_state = holds;
+    pub fn observe(&mut self, trigger: StateTrigger, state: StateValue) {
+        self.open = self.would_open(trigger, state);
+        (self.in_state, self.value) = (state.is_some(), state.unwrap_or(ANY_VALUE));
     }
 
-    fn would_open(&self, trigger: StateTrigger, holds: bool) -> bool {
+    fn would_open(&self, trigger: StateTrigger, state: StateValue) -> bool {
+        let holds = state.is_some();
         match trigger {
+            // From one value to the next is both an exit and an entry.
+            _ if self.value != ANY_VALUE && state.is_some_and(|value| value != ANY_VALUE) => {
+                self.open || state != Some(self.value)
+            }
             StateTrigger::While => holds,
             StateTrigger::Enter => holds && (self.open || !self.in_state),
             StateTrigger::Exit => !holds && (self.open || self.in_state),
         }
     }
 
+    /// Whether the stage's switch or its state keeps it from its turn, which is yet to come in this tick.
+    pub fn is_held_back(&self, trigger: Option<StateTrigger>) -> bool {
+        self.switched_off || (trigger.is_some() && !self.open)
+    }
+
     /// How many times the stage runs in this tick. Also sets the `delta` that the runs see.
     pub fn runs_due(&mut self, rate: Rate, trigger: Option<StateTrigger>, time: &mut Time) -> u32 {
-        let is_open = !self.switched_off && (trigger.is_none() || self.open);
+        let is_open = !self.is_held_back(trigger);
         self.open &= trigger == Some(StateTrigger::While);
         if let Rate::Every(period) = rate
             && is_open
@@ -141,14 +154,18 @@ impl StageTimer {
     }
 
     /// Whether the stage could run in the next tick, if its state is as `state` says.
-    pub fn is_live(&self, rate: Rate, state: Option<(StateTrigger, bool)>) -> bool {
+    pub fn is_live(&self, rate: Rate, state: Option<(StateTrigger, StateValue)>) -> bool {
         !self.switched_off
             && !self.is_spent(rate)
-            && state.is_none_or(|(trigger, holds)| self.would_open(trigger, holds))
+            && state.is_none_or(|(trigger, state)| self.would_open(trigger, state))
     }
 
     /// For a live stage, the age of the world at which the stage's own rate or state needs a tick.
-    pub fn next_due(&self, rate: Rate, state: Option<(StateTrigger, bool)>) -> Option<Duration> {
+    pub fn next_due(
+        &self,
+        rate: Rate,
+        state: Option<(StateTrigger, StateValue)>,
+    ) -> Option<Duration> {
         match (rate, self.last) {
             _ if state.is_some_and(|(trigger, _)| trigger != StateTrigger::While || !self.open) => {
                 Some(Duration::ZERO)

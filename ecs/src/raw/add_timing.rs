@@ -1,1 +1,1 @@
-// Modules and exports.
+mod handles;

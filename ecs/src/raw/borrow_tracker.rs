@@ -40,7 +40,7 @@ pub(super) fn before_wave<'a>(steps: impl Iterator<Item = &'a Step> + Clone, sto
 /// Panics if anything was borrowed since [`before`] that none of the systems declares.
 #[inline(always)]
 pub(super) fn after(systems: impl Systems, storage: &Storage) {
-    if cfg!(debug_assertions) && systems.clone().any(|system| !system.flags.exclusive) {
+    if cfg!(debug_assertions) && systems.clone().any(|system| !system.flags.runs_alone()) {
         drain_borrows(storage, &mut |member, entity, write| {
             if !systems.clone().any(|system| declares(system, storage, (member, entity, write))) {
                 let names = Vec::from_iter(systems.clone().map(|system| system.declaration.name));
@@ -94,7 +94,7 @@ fn check_borrows(system: &SystemInfo, storage: &Storage) {
 fn check_overlap(step: &Step, other: &Step, storage: &Storage) {
     let systems = [step.system, other.system];
     let [one, two] = systems.map(|system| &system.flags);
-    let clash = one.exclusive || two.exclusive || one.spawns && two.spawns;
+    let clash = one.runs_alone() || two.runs_alone() || one.spawns && two.spawns;
     let names = systems.map(|system| system.declaration.name);
     assert!(!clash, "overlapping borrows: {names:?} must not run at once");
     if one.borrowed & two.borrowed == 0 {

@@ -14,7 +14,8 @@ use core::mem::MaybeUninit;
 use core::ptr;
 
 use super::context::{CallSite, Copied, Copies, FetchContext, NO_ENTITY, Phase, WorldCell};
-use super::kernel::{BlockKernel, Visit, for_each_kernel, gains_from_tuning, visit_row};
+use super::handles::{Promises, promises};
+use super::kernel::{BlockKernel, Portable, Visit, for_each_kernel, gains_from_tuning, visit_row};
 use super::matcher::{Matcher, Matches};
 use super::param::{ParamIn, SystemParam, fetch_termless};
 use super::schema::Schema;
@@ -29,7 +30,6 @@ use crate::entity::{Entity, Location, Slots};
 use crate::error::{BoxedError, Error, SystemError};
 use crate::meta::{
     Access, Declaration, Diagnostic, KeepAlive, Rule, SLOTS, SystemFlags, check_system, in_release,
-    mix,
 };
 use crate::progress::{Report, RunsBySystem};
 
@@ -85,7 +85,8 @@ pub trait Function {
     }
 
     /// Runs `B` on the portable kernel. This and `tuned` are written in each system's own impl, by
-    /// `kernels!`, so that its machine code has its name.
+    /// `kernels!`, so that its machine code has its name. Only the library's own conditions take
+    /// these defaults, as their module forbids what `kernels!` writes.
     ///
     /// # Safety
     ///
@@ -94,7 +95,10 @@ pub trait Function {
         state: *mut u8,
         world: WorldCell<'_>,
         job: &Job,
-    ) -> Option<Box<Failure>>;
+    ) -> Option<Box<Failure>> {
+        // SAFETY: `Body::run` has the contract of this method, and every processor has this kernel.
+        unsafe { B::run::<Portable>(state, world, job) }
+    }
 
     /// # Safety
     ///
@@ -103,7 +107,10 @@ pub trait Function {
         state: *mut u8,
         world: WorldCell<'_>,
         job: &Job,
-    ) -> Option<Box<Failure>>;
+    ) -> Option<Box<Failure>> {
+        // SAFETY: the contract of this method includes that of `portable`.
+        unsafe { Self::portable::<B>(state, world, job) }
+    }
 }
 
 /// The methods `portable` and `tuned` of a [`Function`]. They are never inlined, so that a row meets
@@ -191,9 +198,11 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
             };
             let run = ChunkStates::<P::State>::run(state);
             let site = call_site!(P, run, 0, NO_ENTITY);
+            promises!(promised, P, world);
             let from = FetchContext {
                 copies,
                 site,
+                promised,
                 ..FetchContext::new(world, &chunk.command_count, whole_blocks)
             };
             if const { !P::Data::PER_ENTITY } {
@@ -208,6 +217,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
                 world,
                 whole_blocks,
                 copies,
+                promised,
                 failure: &mut failure,
                 run,
                 block: 0,
@@ -243,6 +253,7 @@ struct SystemVisitor<'a, S: Schema, P: ParamIn<S>, F> {
     world: WorldCell<'a>,
     whole_blocks: bool,
     copies: Option<Copies<'a>>,
+    promised: Option<&'a Cell<usize>>,
     failure: &'a mut Failed,
     /// As in a [`CallSite`].
     run: u64,
@@ -254,8 +265,14 @@ struct SystemVisitor<'a, S: Schema, P: ParamIn<S>, F> {
     function: PhantomData<(S, F)>,
 }
 
-impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> SystemVisitor<'_, S, P, F> {
+impl<'a, S: Schema, P: ParamIn<S>, F: Function<Params = P>> SystemVisitor<'a, S, P, F> {
     const STAGED: usize = SystemFlags::of(P::ACCESS).staged;
+
+    /// A constant `None` for nearly every system, so that its loop has no test of it.
+    #[inline(always)]
+    fn promised(&self) -> Option<&'a Cell<usize>> {
+        if const { SystemFlags::of(P::ACCESS).reserves_later() } { self.promised } else { None }
+    }
 }
 
 impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
@@ -280,6 +297,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
         let from = FetchContext {
             copies: self.copies,
             site,
+            promised: self.promised(),
             ..FetchContext::new(self.world, self.command_count, self.whole_blocks)
         };
         // SAFETY: the parameters may be fetched from this world (2, 3). `invoke` takes any lifetime, so
@@ -330,6 +348,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
                     ),
                     copies: self.copies,
                     site,
+                    promised: self.promised(),
                     ..FetchContext::new(self.world, &calls, self.whole_blocks)
                 };
                 output = Some(F::invoke(P::fetch(self.state, from, shorten::<P::Data>(arg))));
@@ -400,7 +419,8 @@ for_each_kernel! {
         let site = call_site!(F::Params, ChunkStates::<<F::Params as SystemParam>::State>::run(state), 0, NO_ENTITY);
         let ChunkState { state, command_count } = ChunkStates::get(state, 0);
         let from = FetchContext::new(world, command_count, const { !F::Params::ACCESS.may_alias_in_a_block() });
-        F::invoke(fetch_termless::<S, F::Params, _>(state, FetchContext { site, ..from }))
+        promises!(promised, F::Params, world);
+        F::invoke(fetch_termless::<S, F::Params, _>(state, FetchContext { site, promised, ..from }))
     }
 }
 
@@ -416,9 +436,13 @@ pub(super) unsafe fn invoke_on<S: Schema, P: ParamIn<S>, F: Function<Params = P>
         let (chunk, storage) = (ChunkStates::<P::State>::get(state, 0), &world.core().storage);
         let cursor = P::Data::cursor(P::MATCHER.0, storage, at.table);
         let site = call_site!(P, ChunkStates::<P::State>::run(state), 0, at.index);
+        promises!(promised, P, world);
         visit_row::<P::Data, _>(cursor, Row::at(storage, at), |arg| {
-            let from =
-                FetchContext { site, ..FetchContext::new(world, &chunk.command_count, false) };
+            let from = FetchContext {
+                site,
+                promised,
+                ..FetchContext::new(world, &chunk.command_count, false)
+            };
             F::invoke(P::fetch(&mut chunk.state, from, shorten::<P::Data>(arg)))
         })
     }
@@ -433,18 +457,21 @@ pub(super) unsafe fn test<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     unsafe {
         let site = call_site!(P, ChunkStates::<P::State>::run(state), 0, NO_ENTITY);
         let ChunkState { state, command_count } = ChunkStates::get(state, 0);
-        let from = FetchContext { site, ..FetchContext::new(world, command_count, false) };
+        promises!(promised, P, world);
+        let from =
+            FetchContext { site, promised, ..FetchContext::new(world, command_count, false) };
         F::test(fetch_termless::<S, P, _>(state, from))
     }
 }
 
-/// Counts a run of the system, and keeps a hash of that run in the system's state.
+fn stable_id<F: Function>() -> u64 {
+    F::DECLARATION.stable_id(core::any::type_name::<F>())
+}
+
 unsafe fn count_run<F: Function>(state: *mut u8, counts: &mut RunsBySystem) {
-    let id = F::DECLARATION.stable_id(core::any::type_name::<F>());
-    let count = counts.of_mut(id);
-    *count = count.wrapping_add(1);
     // SAFETY: the state is the system's, and nothing else is using it (1).
-    unsafe { ChunkStates::<<F::Params as SystemParam>::State>::set_run(state, mix(id, *count)) };
+    unsafe { ChunkStates::<<F::Params as SystemParam>::State>::current_run(state) }
+        .count(stable_id::<F>, counts);
 }
 
 type RunJob = unsafe fn(*mut u8, WorldCell<'_>, &Job) -> Failed;
@@ -468,6 +495,8 @@ pub struct SystemInfo {
     pub(super) fuses: bool,
     /// Whether the system's tables must [cache their generations](Storage::cache_generations) before it runs.
     pub(super) needs_generations: bool,
+    /// For a system that has a reader which expires.
+    pub(super) stable_id: Option<fn() -> u64>,
     /// For a system whose runs the world counts. It needs all of the system's state, and no world.
     pub(super) count_run: Option<unsafe fn(*mut u8, &mut RunsBySystem)>,
     /// For a system whose parameters have work to do between its calls.
@@ -483,10 +512,11 @@ pub struct SystemInfo {
 type RunPhase = unsafe fn(*mut u8, WorldCell<'_>, Phase, &mut Report);
 
 /// The calls of a for-each system that take an entity at a time. They are kept outside
-/// [`SystemInfo`] so that their code is built only for a system that has a budget.
+/// [`SystemInfo`] so that their code is built only for a system that has a budget or is addressed.
 #[derive(Clone, Copy)]
 pub struct PerEntityCalls {
     pub(super) for_each_match: fn(&Core, &mut dyn FnMut(u32)),
+    pub(super) matches: fn(&Storage, Location) -> bool,
     /// The entity must have what the system's terms need.
     pub(super) run: unsafe fn(*mut u8, WorldCell<'_>, Location) -> Option<Box<Failure>>,
 }
@@ -497,6 +527,7 @@ impl PerEntityCalls {
             for_each_match: |core, found| {
                 Matches { storage: &core.storage, matcher: F::Params::MATCHER.0 }.for_each(found)
             },
+            matches: |storage, at| F::Params::MATCHER.0.matches(storage, at),
             run: |state, world, at| {
                 // SAFETY: the field is an `unsafe fn` with the contract of `invoke_on`. The core is
                 // only shared (3).
@@ -510,7 +541,7 @@ impl PerEntityCalls {
 }
 
 impl SystemInfo {
-    getters!(access: &'static Access, pinned: bool, per_entity: bool);
+    getters!(access: &'static Access, pinned: bool, per_entity: bool, stable_id: Option<fn() -> u64>);
 
     pub(crate) const fn declaration(&self) -> &Declaration {
         &self.declaration
@@ -557,6 +588,7 @@ impl SystemInfo {
         spreading: None,
         fuses: false,
         needs_generations: false,
+        stable_id: None,
         count_run: None,
         run_phase: None,
         test: None,
@@ -592,6 +624,7 @@ impl SystemInfo {
             spreading: if spreads { Some(prepare) } else { None },
             fuses: spreads && !(is_driven || flags.reaches_others || flags.follows),
             needs_generations: needs_generations::<S, F::Params>(flags.staged),
+            stable_id: if flags.expires { Some(stable_id::<F>) } else { None },
             count_run: if flags.counted { Some(count_run::<F>) } else { None },
             run_phase: if flags.defers || flags.follows || flags.brackets_runs() {
                 Some(run_phase::<S, F::Params>)

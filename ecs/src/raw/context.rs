@@ -5,12 +5,12 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr;
 
-use super::resource::{Listed, Resource};
+use super::resource::{Listed, Resource, ResourceCell};
 use super::schema::{HasResource, Schema};
 use super::staging::StagingSlots;
 use super::world::{Core, World};
 use crate::meta::{Access, Copier, CopyToken, each};
-use crate::progress::{Report, WorldPhase};
+use crate::progress::{PassOver, Report, WorldPhase};
 use crate::time::{Allowance, Time};
 
 /// A world that several running systems share. Each may reach only what it declares.
@@ -53,6 +53,24 @@ impl<'w> WorldCell<'w> {
         unsafe { &mut *self.0.cast() }
     }
 
+    /// # Safety
+    ///
+    /// The world's schema is `S`, and nothing writes the world while the result is in use.
+    #[inline(always)]
+    pub(super) unsafe fn world<S: Schema>(self) -> &'w World<S> {
+        // SAFETY: `new` took the pointer from a whole world, which starts with its core.
+        unsafe { &*self.0.cast() }
+    }
+
+    /// # Safety
+    ///
+    /// The world's schema is `S`, and nothing borrows the whole world mutably while the result is in use.
+    #[inline(always)]
+    pub(super) unsafe fn cell<S: HasResource<R>, R: Resource>(self) -> &'w ResourceCell<R> {
+        // SAFETY: a world of `S` has these resources, and each is behind its own `UnsafeCell`.
+        S::cell(unsafe { &*Core::resources(self.0) })
+    }
+
     /// The contents of a resource's cell, not borrowed.
     ///
     /// # Safety
@@ -60,8 +78,8 @@ impl<'w> WorldCell<'w> {
     /// The world's schema is `S`, and nothing borrows the whole world mutably.
     #[inline(always)]
     pub(super) unsafe fn resource_cell<S: HasResource<R>, R: Resource>(self) -> *mut Option<R> {
-        // SAFETY: a world of `S` has these resources, and each is behind its own `UnsafeCell`.
-        S::cell(unsafe { &*Core::resources(self.0) }).get()
+        // SAFETY: the schema is `S`, and the borrow of the cell ends here.
+        unsafe { self.cell::<S, R>() }.get()
     }
 
     /// The value of a resource that always exists, not borrowed.
@@ -92,6 +110,8 @@ pub struct FetchContext<'a> {
     pub(super) copies: Option<Copies<'a>>,
     /// For a system whose flags ask for it.
     pub(super) site: Option<&'a CallSite>,
+    /// For a system that spawns beside `&World`: how many handles it has been promised.
+    pub(super) promised: Option<&'a Cell<usize>>,
     /// Whether a query may load and store the rows that it doesn't match. See `SweepBounds`.
     pub(super) whole_blocks: bool,
 }
@@ -107,6 +127,7 @@ impl<'a> FetchContext<'a> {
             slots: StagingSlots::NONE,
             copies: None,
             site: None,
+            promised: None,
             whole_blocks,
         }
     }
@@ -142,6 +163,8 @@ pub(super) enum Phase {
     BeforeRun(Allowance),
     /// The system has run, and may still borrow what it declares.
     AfterRun,
+    /// The system is held back, and may borrow what it declares.
+    HeldBack(PassOver),
     /// No system is running, so the parameters may borrow the whole world.
     World(WorldPhase),
 }

@@ -12,6 +12,7 @@ use super::component::Component;
 use super::context::{FetchContext, Lifecycle, NO_ENTITY, Phase, WorldCell};
 use super::events::{Events, HasEvent};
 use super::filter::FilterIn;
+pub use super::handles::AllocatorRef;
 use super::matcher::SealedMatcher;
 use super::param::{Exchange, ParamIn, Res, SystemParam, fetch_termless};
 use super::query::{Invariant, Query};
@@ -22,10 +23,9 @@ use super::term::{DataIn, ReadOnly};
 use super::typed_store::StoreRef;
 use super::world::{Core, World};
 use crate::collections::Channel;
-use crate::entity::{Allocator, Entity};
 use crate::events::{Event, TimerQueue};
 use crate::meta::{Access, DISABLED, ENABLED, MemberInfo, Mode, SystemFlags, any, mix};
-use crate::progress::{Report, WorldPhase};
+use crate::progress::{PassOver, Report, WorldPhase};
 use crate::time::{Allowance, Time};
 
 /// The [`SystemParam::Kind`] of a [`CustomParam`].
@@ -55,7 +55,10 @@ pub trait CustomParam<S: Members>: SystemParam<Data = (), Kind = Custom> + Sized
     /// Called before each run of the system, with the budget that its readers have.
     fn before_run(_: &mut Self::State, _: Permit<'_, S, Self>, _: Allowance, _: &mut Report) {}
 
-    /// Called after each run, for a parameter that sends events or reduces.
+    /// Called in place of a run, if the system is held back and has a reader that expires.
+    fn pass_over(_: &mut Self::State, _: Permit<'_, S, Self>, _: PassOver, _: &Report) {}
+
+    /// Called after each run, for a parameter that sends events, reduces or watches a resource.
     fn after_run(_: &mut Self::State, _: SendPermit<'_, S, Self>) {}
 
     /// Called while no system is running.
@@ -134,6 +137,12 @@ unsafe impl<S: Members, P: CustomParam<S>> ParamIn<S, Custom> for P {
                 }
             }
             Phase::AfterRun => {}
+            Phase::HeldBack(when) => {
+                let calls = Cell::new(0);
+                let from = FetchContext::new(*world, &calls, false);
+                let permit = Permit { from, slot: None, parameter: PhantomData };
+                P::pass_over(state, permit, when, report);
+            }
             Phase::World(phase) => {
                 // SAFETY: by the invariant of `Lifecycle`, this phase has a whole world of `S`.
                 P::between_runs(state, phase, unsafe { world.world_mut() }, report);
@@ -166,9 +175,9 @@ impl<'a, S: Members, P: CustomParam<S>> Permit<'a, S, P> {
     /// What no running system changes: the entities, the tables, the links and the clock.
     #[inline(always)]
     pub fn world(&self) -> &'a Core {
-        const { assert!(!matches!(Self::ACCESS, Access::Input), "`In` can be beside `&mut World`") };
+        const { assert!(!Self::ACCESS.ignores_the_world(), "this can be beside `&mut World`") };
         // SAFETY: only `&mut World` borrows the core mutably. Its system runs alone, and
-        // `check_system` allows no other parameter but an `In`.
+        // `check_system` allows no other parameter but one that ignores the world.
         unsafe { self.from.world.core() }
     }
 
@@ -238,9 +247,11 @@ impl<'a, S: Members, P: CustomParam<S>> Permit<'a, S, P> {
         S: HasEvent<E>,
     {
         const {
-            assert!(
-                matches!(Self::ACCESS, Access::Event { member, send: false } if member.is(&S::MEMBER))
-            );
+            let mut read = Self::ACCESS;
+            while let Access::All([first, ..]) = read {
+                read = first;
+            }
+            assert!(matches!(read, Access::Event { member, send: false } if member.is(&S::MEMBER)));
         };
         // SAFETY: the declared read keeps other systems from sending, and this one sends only
         // after its run. `Timers` writes only within its own `UnsafeCell`.
@@ -263,7 +274,9 @@ impl<'a, S: Members, P: CustomParam<S>> Permit<'a, S, P> {
     #[inline(always)]
     pub fn allocator(&self) -> AllocatorRef<'a> {
         const { assert!(SystemFlags::of(Self::ACCESS).spawns) };
-        AllocatorRef(self.world().storage.allocator.get(), PhantomData)
+        // SAFETY: the plan runs one spawning system at a time, on one thread. Only `&World` reads the
+        // allocator meanwhile, and then it is a parameter of this system, whose call has promises.
+        unsafe { AllocatorRef::new(self.world().storage.allocator.get(), self.from.promised) }
     }
 
     /// The number that this row's commands start from, and the count of its commands so far.
@@ -294,6 +307,14 @@ pub const fn reduction_of<S: HasResource<R>, R: Listed>() -> Access {
 pub struct GatherPermit<'a, S, P>(Permit<'a, S, P>);
 
 impl<'a, S: Members, P: CustomParam<S>> GatherPermit<'a, S, P> {
+    /// As [`SendPermit::writes`].
+    pub fn writes<R: Listed>(self) -> u64
+    where
+        S: HasResource<R>,
+    {
+        SendPermit::<S, P>(self.0.from.world, PhantomData).writes::<R>()
+    }
+
     /// As [`Permit::resource`].
     pub fn resource<R: Listed>(&self) -> &'a R
     where
@@ -335,7 +356,25 @@ impl<'a, S: Members, P: CustomParam<S>> SendPermit<'a, S, P> {
         };
         // SAFETY: the plan counts a reduction as a write, on the thread that the resource needs. By the
         // invariant of `Lifecycle`, no parameter of this system is fetched, and they are called one by one.
-        unsafe { &mut *self.0.resource::<S, R>() }
+        unsafe { &mut *self.0.cell::<S, R>().get_for_write() }
+            .as_mut()
+            .expect("a listed resource has a value")
+    }
+
+    /// The count of writes to a resource whose changes the parameter declares.
+    pub fn writes<R: Listed>(self) -> u64
+    where
+        S: HasResource<R>,
+    {
+        const {
+            let access = <P as CustomParam<S>>::ACCESS;
+            assert!(
+                matches!(access, Access::ResourceChanges { member, .. } if member.is(&S::MEMBER))
+            );
+        };
+        // SAFETY: the plan counts this as a read, which keeps other systems' writes away. By the
+        // invariant of `Lifecycle`, no parameter of this system is fetched.
+        unsafe { *self.0.cell::<S, R>().writes() }
     }
 
     pub fn events<E: Event>(self) -> &'a mut Events<E>
@@ -351,17 +390,5 @@ impl<'a, S: Members, P: CustomParam<S>> SendPermit<'a, S, P> {
         // SAFETY: the plan runs no other user of the event beside a sender. By the invariant of
         // `Lifecycle`, no parameter of this system is fetched, and they are called one by one.
         unsafe { &mut *self.0.resource::<S, Events<E>>() }
-    }
-}
-
-/// Reserves handles for a running system. It can't leave that system's thread.
-pub struct AllocatorRef<'a>(*mut Allocator, PhantomData<&'a ()>);
-
-impl AllocatorRef<'_> {
-    #[inline(always)]
-    pub fn reserve(&mut self) -> Entity {
-        // SAFETY: the plan runs one spawning system at a time, on one thread, and `reserve` calls
-        // nothing that could reach another of that system's parameters.
-        unsafe { (*self.0).reserve() }
     }
 }

@@ -29,7 +29,9 @@ use super::world::{Core, World};
 use crate::collections::Dirty;
 use crate::entity::{Entity, Location};
 use crate::meta::{Access, Mode, walk};
-use crate::progress::{Journal, Rate, Report, StateTrigger, WorldPhase, WorldState};
+use crate::progress::{
+    Journal, PassOver, Rate, Report, StateTrigger, StateValue, WorldPhase, WorldState,
+};
 use crate::threads::{Nanos, Shareable, Threading};
 use crate::time::Allowance;
 
@@ -286,6 +288,31 @@ impl<'a> BoundStep<'a> {
         Some(MatchedEntity { step: self, at })
     }
 
+    /// For a step that is addressed: the entity, if it is alive and matches all of the system's terms and filters.
+    pub fn find_match(&mut self, entity: Entity) -> Option<MatchedEntity<'_, 'a>> {
+        self.assert_ready();
+        let (storage, matches) = (&self.world().storage, self.step().per_entity_calls?.matches);
+        let at = storage.slots.find(entity).filter(|&at| matches(storage, at))?;
+        Some(MatchedEntity { step: self, at })
+    }
+
+    /// Has the system's readers pass over what expires. `listed` has each watched component that
+    /// expires, with the stamp up to which its changes have been listed for the system.
+    pub fn pass_over(&mut self, listed: &mut [(usize, u64)], when: PassOver, report: &mut Report) {
+        // The lists that are opened here are not those of a run (4).
+        self.has_open_journals = false;
+        for &(component, stamp) in &*listed {
+            let (journal, dirty) = self.journal(component);
+            journal.open(dirty, stamp);
+        }
+        self.run_phase(Phase::HeldBack(when), report);
+        for (component, stamp) in listed {
+            let journal = self.journal(*component).0;
+            *stamp = journal.now();
+            journal.trim_removals();
+        }
+    }
+
     /// Lists the changes that the system has yet to see, and readies its parameters for a run.
     /// `seen` has each component that the system watches, with the last stamp that it saw.
     /// `scratch` is memory to reuse.
@@ -332,7 +359,7 @@ impl<'a> BoundStep<'a> {
 
     fn run_phase(&mut self, phase: Phase, report: &mut Report) {
         for step in self.steps {
-            // SAFETY: both phases of a run need only what the step declares, which it may borrow (3).
+            // SAFETY: these phases need only what the step declares, which it may borrow (3).
             unsafe { run_step_phase(step, self.state, self.world, phase, report) };
         }
     }
@@ -405,9 +432,10 @@ impl MatchedEntity<'_, '_> {
         self.step.world()
     }
 
-    /// Calls the system for this entity. It panics unless the step has a backlog.
+    /// Calls the system for this entity. It panics unless the step has a backlog or is addressed.
     pub fn call(self) -> Failed {
-        let run = self.step.step().per_entity_calls.expect("the step has a backlog").run;
+        let run =
+            self.step.step().per_entity_calls.expect("the step takes entities one by one").run;
         // SAFETY: the step may borrow its state and what it declares (3, 4). The step has been
         // borrowed since `find`, so the entity is still at this location and meets the condition.
         self.step.enter(|state, world| unsafe { run(state, world, self.at) })
@@ -502,8 +530,8 @@ pub unsafe trait Plan: Sized + 'static {
     unsafe fn call_stage(position: usize, state: *mut Self::State, run: StageRun<'_>);
 }
 
-/// Whether a world is in some state.
-type StateTest<S> = fn(&World<S>) -> bool;
+/// Whether a world is in some state, and with which value.
+type StateTest<S> = fn(&World<S>) -> StateValue;
 
 #[doc(hidden)]
 pub struct StageInfo<S: Schema> {

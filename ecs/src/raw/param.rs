@@ -1,7 +1,7 @@
 //! What a system can take as a parameter.
 
 use super::component::{Component, SingleTarget, Toggleable};
-use super::context::{FetchContext, Lifecycle, copier};
+use super::context::{FetchContext, Lifecycle, WorldCell, copier};
 use super::fetch::{AnyState, Related};
 use super::filter::{
     Added, Changed, Disabled, FilterIn, Linked, Only, Or, QueryFilter, Unlinked, With, Without,
@@ -22,7 +22,7 @@ use crate::meta::Access;
 /// [`Res`](crate::Res), [`ResMut`](crate::ResMut), [`Local`](crate::Local), [`Query`], a
 /// command, an event's writer, reader or timers, [`Changes`](crate::Changes),
 /// [`Time`](crate::Time), [`Links`](crate::Links), [`Lookup`](crate::Lookup), [`In`](crate::In), a [`ParamSet`](crate::ParamSet), a tuple of these, a struct that
-/// [derives](macro@crate::SystemParam) it, or `&mut World`.
+/// [derives](macro@crate::SystemParam) it, `&World` or `&mut World`.
 ///
 /// Only the derive makes a new one; an impl of your own gives no usable parameter.
 #[diagnostic::on_unimplemented(
@@ -285,6 +285,33 @@ unsafe impl<S: Schema> ParamIn<AnyWorld, Direct> for &mut World<S> {
     }
 }
 
+impl<S: Schema> SystemParam for &World<S> {
+    termless!(Direct, &'a World<S>, ());
+}
+
+// SAFETY: the access declares a read of the whole world.
+unsafe impl<S: Schema> ParamIn<S, Direct> for &World<S> {
+    const ACCESS: &'static Access = &Access::SharedWorld;
+    const MATCHER: SealedMatcher<()> = SealedMatcher::NONE;
+
+    #[inline(always)]
+    unsafe fn fetch<'a>((): &'a mut (), from: FetchContext<'a>, (): ()) -> &'a World<S> {
+        // SAFETY: the world's schema is `S`, and the system runs alone on the world's thread.
+        // `check_system` refuses a parameter that writes during a call, and handles are only promised.
+        unsafe { from.world.world() }
+    }
+}
+
+// SAFETY: `fetch` borrows nothing, since no world has this schema.
+unsafe impl<S: Schema> ParamIn<AnyWorld, Direct> for &World<S> {
+    const ACCESS: &'static Access = &Access::SharedWorld;
+    const MATCHER: SealedMatcher<()> = SealedMatcher::NONE;
+
+    unsafe fn fetch<'a>((): &'a mut (), _: FetchContext<'a>, (): ()) -> &'a World<S> {
+        unreachable!("no system runs on `AnyWorld`")
+    }
+}
+
 macro_rules! first_takes_the_input {
     () => {
         type Input = ();
@@ -360,9 +387,73 @@ for_each_tuple!(tuples);
 pub struct Res<'a, R>(&'a R);
 
 /// A parameter that writes the resource `R`. For an external one, take `Option<ResMut<R>>`.
-pub struct ResMut<'a, R>(&'a mut R);
+pub struct ResMut<'a, R> {
+    value: &'a mut R,
+    /// A tracked resource's count of writes. For any other it is a constant `None`, and folds away.
+    writes: Option<&'a mut u64>,
+}
 
-reference_wrappers!(Res() ResMut(mut));
+reference_wrappers!(Res());
+
+impl<'a, T> ResMut<'a, T> {
+    /// A value to pass when a test calls a system as a plain function.
+    pub const fn new(value: &'a mut T) -> Self {
+        Self { value, writes: None }
+    }
+
+    /// A plain reference with the parameter's full lifetime.
+    pub fn into_inner(mut self) -> &'a mut T {
+        count_write(&mut self.writes);
+        self.value
+    }
+}
+
+#[inline(always)]
+fn count_write(writes: &mut Option<&mut u64>) {
+    if let Some(writes) = writes {
+        **writes += 1;
+    }
+}
+
+/// # Safety
+///
+/// The world's schema is `S`, and `value` is its `R`, which may be borrowed mutably for `'a`.
+#[inline(always)]
+unsafe fn res_mut<'a, S: HasResource<R>, R: Resource>(
+    value: &'a mut R,
+    world: WorldCell<'a>,
+) -> ResMut<'a, R> {
+    // SAFETY: the count belongs to whoever has the value, and is apart from it.
+    let writes = if const { R::TRACKED } {
+        Some(unsafe { &mut *world.cell::<S, R>().writes() })
+    } else {
+        None
+    };
+    ResMut { value, writes }
+}
+
+impl<T> core::ops::Deref for ResMut<'_, T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        self.value
+    }
+}
+
+impl<T> core::ops::DerefMut for ResMut<'_, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        count_write(&mut self.writes);
+        self.value
+    }
+}
+
+impl<T: core::fmt::Debug> core::fmt::Debug for ResMut<'_, T> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        self.value.fmt(f)
+    }
+}
 
 macro_rules! resources {
     ($($param:ty: $bound:ident, $item:ty, $write:literal, $copier:expr, |$cell:ident, $from:ident| $fetched:expr, $mutably:literal;)*) => {$(
@@ -400,9 +491,9 @@ resources! {
             None => Res((*cell).as_ref().unwrap_unchecked()),
         }
     }, false;
-    ResMut<'_, R>: Listed, ResMut<'a, R>, true, None, |cell, from| ResMut((*cell).as_mut().unwrap_unchecked()), true;
+    ResMut<'_, R>: Listed, ResMut<'a, R>, true, None, |cell, from| res_mut::<S, R>((*cell).as_mut().unwrap_unchecked(), from.world), true;
     Option<Res<'_, R>>: Resource, Option<Res<'a, R>>, false, None, |cell, from| (*cell).as_ref().map(Res), false;
-    Option<ResMut<'_, R>>: Resource, Option<ResMut<'a, R>>, true, None, |cell, from| (*cell).as_mut().map(ResMut), true;
+    Option<ResMut<'_, R>>: Resource, Option<ResMut<'a, R>>, true, None, |cell, from| (*cell).as_mut().map(|value| res_mut::<S, R>(value, from.world)), true;
 }
 
 /// A parameter that holds up to eight others which may alias, and lends one at a time

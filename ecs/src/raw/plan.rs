@@ -2,7 +2,7 @@
 //!
 //! A stage is cut into *segments* at its exclusive systems; commands are applied after each.
 //! Within a segment each system is given a *wave*: one more than that of the last system
-//! that it conflicts with. The systems of one wave can run at the same time. Neighbours
+//! that it conflicts with, and `&World` conflicts with all. The systems of one wave can run at the same time. Neighbours
 //! that reach only the entity in hand are also marked as *fused*: they can share one pass.
 
 use alloc::vec::Vec;
@@ -44,7 +44,19 @@ pub enum GroupKind {
     Parallel,
     /// The first entry is a condition, and the rest run only if the condition gives this answer.
     If(bool),
+    /// As `If(true)`, but the condition tests a state, and is asked at the start of the tick.
+    InState,
+    /// The first entry is a condition, and the second is an `If` or another `Or`. If the condition
+    /// gives this answer, the second's own condition counts as met.
+    Or(bool),
     Within(Budget),
+}
+
+impl GroupKind {
+    /// Whether the list's first entry is a condition.
+    pub(crate) const fn is_guarded(self) -> bool {
+        matches!(self, Self::If(_) | Self::InState | Self::Or(_))
+    }
 }
 
 #[doc(hidden)]
@@ -76,7 +88,7 @@ impl Node {
     /// How many conditions guard the whole node.
     pub(crate) const fn conditions(&self) -> usize {
         match self.kind {
-            NodeKind::List([condition, guarded], GroupKind::If(_)) => {
+            NodeKind::List([condition, guarded], kind) if kind.is_guarded() => {
                 condition.node.len + guarded.node.conditions()
             }
             _ => 0,
@@ -109,8 +121,12 @@ pub struct Step {
     pub(super) guard: Option<usize>,
     /// For a condition: the answer on which the steps that it guards run.
     pub(super) opens_on: Option<bool>,
+    /// For a condition after a `||`: the step of the condition before it.
+    pub(super) alternative: Option<usize>,
+    /// Whether the step is the condition of an `in_state` on an entry.
+    pub(super) tests_state: bool,
     pub(super) budget: Option<Budget>,
-    /// For a for-each system with a budget.
+    /// For a for-each system that has a budget or is addressed.
     pub(super) per_entity_calls: Option<PerEntityCalls>,
     /// For a for-each system: lists its entities, for the profile to count.
     pub(super) for_each_match: Option<ForEachMatch>,
@@ -192,7 +208,7 @@ impl Step {
         system: &'static SystemInfo, order: &'static [Order], entry: usize, peers: (usize, usize),
         guard: Option<usize>, opens_on: Option<bool>, budget: Option<Budget>, wave: usize, by_wave: usize,
         segment_end: usize, segment_defers: bool, segment_fuses: bool, segment_prepares: bool,
-        fused_end: Option<usize>,
+        fused_end: Option<usize>, alternative: Option<usize>, tests_state: bool,
     }
 
     pub(super) const BLANK: Self = Self {
@@ -203,6 +219,8 @@ impl Step {
         peers: (0, 0),
         guard: None,
         opens_on: None,
+        alternative: None,
+        tests_state: false,
         budget: None,
         per_entity_calls: None,
         for_each_match: None,
@@ -233,7 +251,7 @@ impl Step {
     /// Whether the step is a for-each system with a budget, which visits its entities one by one.
     #[inline(always)]
     pub(crate) const fn has_backlog(&self) -> bool {
-        self.per_entity_calls.is_some()
+        self.per_entity_calls.is_some() && !self.system.flags.addressed
     }
 
     const fn needs_preparing(&self) -> bool {
@@ -285,8 +303,8 @@ const fn flatten(
             let budget = if system.declaration.condition { None } else { budget };
             let for_each_match =
                 if system.per_entity { Some(per_entity_calls.for_each_match) } else { None };
-            let per_entity_calls =
-                if budget.is_some() && system.per_entity { Some(*per_entity_calls) } else { None };
+            let one_by_one = system.per_entity && (budget.is_some() || system.flags.addressed);
+            let per_entity_calls = if one_by_one { Some(*per_entity_calls) } else { None };
             let (wave, by_wave) = (*len, *len);
             steps[*len] = Step {
                 system,
@@ -316,10 +334,18 @@ const fn flatten(
                     GroupKind::If(answer) if *len > start => {
                         (scope.guard, steps[start].opens_on) = (Some(start), Some(answer));
                     }
+                    GroupKind::InState if *len > start => {
+                        (scope.guard, steps[start].opens_on) = (Some(start), Some(true));
+                        steps[start].tests_state = true;
+                    }
                     GroupKind::Within(budget) => scope.budget = Some(budget),
                     _ => {}
                 }
+                let first = *len;
                 flatten(child.node, offset + child.offset, scope, steps, len);
+                if let GroupKind::Or(answer) = *kind && start < first && first < *len {
+                    (steps[start].opens_on, steps[first].alternative) = (Some(answer), Some(start));
+                }
             });
         }
     }
@@ -377,7 +403,7 @@ pub(crate) const fn borrowed(access: &Access) -> Option<(&MemberInfo, bool)> {
 struct Waves<const MEMBERS: usize> {
     written: [usize; MEMBERS],
     borrowed: [usize; MEMBERS],
-    /// The first wave of this segment, and of the next.
+    /// The first wave that the next step may have, and the first wave that no step has.
     floor: usize,
     top: usize,
     /// The first wave for a system on the calling thread, and for one that spawns.
@@ -406,6 +432,12 @@ impl<const MEMBERS: usize> Waves<MEMBERS> {
             wave = max(wave, if system.flags.spawns { self.spawned } else { 0 });
             if let Some(guard) = steps[at].guard {
                 wave = max(wave, steps[guard].wave + 1);
+            }
+            if let Some(alternative) = steps[at].alternative {
+                wave = max(wave, steps[alternative].wave + 1);
+            }
+            if system.flags.reads_world {
+                (wave, self.floor) = (self.top, self.top + 1);
             }
             if system.pinned {
                 self.pinned = wave;

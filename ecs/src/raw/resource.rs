@@ -1,8 +1,11 @@
 //! Resources, and the cells that hold them.
+//!
+//! Invariant: a [`CellRef`] or a [`CellMut`] is of a `CellContents`, which starts with its count of writes.
 
 use core::any::Any;
 use core::cell::UnsafeCell;
 use core::marker::PhantomData;
+use core::ptr;
 use core::time::Duration;
 
 use super::storage::Storage;
@@ -32,6 +35,9 @@ pub unsafe trait Resource: Sized + 'static {
     /// Whether its fields are all `Copy`, so that none of them changes behind a shared reference.
     #[doc(hidden)]
     const PLAIN: bool = false;
+    /// Whether its writes are counted.
+    #[doc(hidden)]
+    const TRACKED: bool = false;
     /// Whether it is the library's own, for an event.
     #[doc(hidden)]
     const EVENT: bool = false;
@@ -115,7 +121,14 @@ impl Affinity for MainThread {
 
 /// The field that holds a resource. Once the world is made, only an external resource is `None`.
 #[doc(hidden)]
-pub struct ResourceCell<R: Resource>(UnsafeCell<Option<R>>, PhantomData<R::Thread>);
+pub struct ResourceCell<R: Resource>(UnsafeCell<CellContents<R>>, PhantomData<R::Thread>);
+
+#[repr(C)]
+struct CellContents<R> {
+    /// How many times a tracked resource has been used mutably.
+    writes: u64,
+    value: Option<R>,
+}
 
 // SAFETY: a resource for any thread is `Send`. Asking `R` itself would be circular for one that
 // holds worlds of its own schema.
@@ -126,14 +139,14 @@ unsafe impl<R: Resource<Thread = AnyThread>> Sync for ResourceCell<R> {}
 
 impl<R: Resource> Default for ResourceCell<R> {
     fn default() -> Self {
-        Self(UnsafeCell::new(None), PhantomData)
+        Self(UnsafeCell::new(CellContents { writes: 0, value: None }), PhantomData)
     }
 }
 
 impl<R: Resource> ResourceCell<R> {
     pub fn fill(&mut self, default: Option<fn() -> R>) {
-        if !R::EXTERNAL && self.0.get_mut().is_none() {
-            *self.0.get_mut() = Some(default.expect("a resource with no default was given")());
+        if !R::EXTERNAL && self.0.get_mut().value.is_none() {
+            self.0.get_mut().value = Some(default.expect("a resource with no default was given")());
         }
     }
 
@@ -145,14 +158,35 @@ impl<R: Resource> ResourceCell<R> {
     where
         R: EventUpdate,
     {
-        if let Some(resource) = self.0.get_mut() {
+        if let Some(resource) = &mut self.0.get_mut().value {
             visit(resource);
         }
     }
 
     #[inline(always)]
     pub(super) fn get(&self) -> *mut Option<R> {
-        self.0.get()
+        // SAFETY: the pointer is to the cell's contents, and nothing is read.
+        unsafe { &raw mut (*self.0.get()).value }
+    }
+
+    /// The count of writes, which belongs to whoever has the value.
+    #[inline(always)]
+    pub(super) fn writes(&self) -> *mut u64 {
+        self.0.get().cast()
+    }
+
+    /// As [`get`](Self::get), and counts a write of a tracked resource.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else is using the cell.
+    #[inline(always)]
+    pub(super) unsafe fn get_for_write(&self) -> *mut Option<R> {
+        if const { R::TRACKED } {
+            // SAFETY: the count is in the cell, which the caller has to itself.
+            unsafe { *self.writes() += 1 };
+        }
+        self.get()
     }
 }
 
@@ -164,15 +198,21 @@ const ITS_OWN: &str = "it is the cell of this resource";
 pub struct CellRef<'a>(&'a dyn Any);
 
 impl<'a> CellRef<'a> {
-    /// `contents` is an `Option` of the resource.
+    /// `contents` is from [`ResourceCell::erased`].
     pub(super) fn new(contents: &'a dyn Any) -> Self {
         Self(contents)
     }
 
     /// For a resource that isn't external.
     pub(crate) fn value<R: 'static>(self) -> &'a R {
-        let contents: &Option<R> = self.0.downcast_ref().expect(ITS_OWN);
-        contents.as_ref().expect("a listed resource has a value")
+        let contents: &CellContents<R> = self.0.downcast_ref().expect(ITS_OWN);
+        contents.value.as_ref().expect("a listed resource has a value")
+    }
+
+    /// The count of writes to a tracked resource.
+    pub(crate) fn write_count(self) -> u64 {
+        // SAFETY: by the invariant, the contents start with the count.
+        unsafe { *ptr::from_ref(self.0).cast() }
     }
 }
 
@@ -181,27 +221,29 @@ impl<'a> CellRef<'a> {
 pub struct CellMut<'a>(&'a mut dyn Any);
 
 impl<'a> CellMut<'a> {
-    /// `contents` is an `Option` of the resource.
+    /// `contents` is from [`ResourceCell::erased`].
     pub(super) fn new(contents: &'a mut dyn Any) -> Self {
         Self(contents)
     }
 
-    fn contents<R: 'static>(self) -> &'a mut Option<R> {
+    fn contents<R: 'static>(self) -> &'a mut CellContents<R> {
         self.0.downcast_mut().expect(ITS_OWN)
     }
 
     pub(crate) fn clone_value_from<R: Clone + 'static>(self, source: CellRef<'_>) {
-        match self.contents::<R>() {
+        let contents = self.contents::<R>();
+        contents.writes = source.write_count();
+        match &mut contents.value {
             Some(own) => own.clone_from(source.value()),
             empty => *empty = Some(source.value::<R>().clone()),
         }
     }
 
     pub(crate) fn replace_value<R: 'static>(self, value: R) -> Option<R> {
-        self.contents().replace(value)
+        self.contents().value.replace(value)
     }
 
     pub(crate) fn value_or_default<R: Default + 'static>(self) -> &'a mut R {
-        self.contents().get_or_insert_default()
+        self.contents().value.get_or_insert_default()
     }
 }

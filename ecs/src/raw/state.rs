@@ -8,7 +8,7 @@ use super::context::{Lifecycle, Phase, WorldCell};
 use super::param::{Exchange, ParamIn, SystemParam};
 use super::schema::Schema;
 use crate::meta::SystemFlags;
-use crate::progress::{CommandOrder, Report, WorldPhase};
+use crate::progress::{CommandOrder, Report, Run, WorldPhase};
 
 /// The state of the parameters `P`.
 #[repr(transparent)]
@@ -16,7 +16,7 @@ pub struct FunctionState<P: SystemParam>(ChunkStates<P::State>);
 
 impl<P: SystemParam> Default for FunctionState<P> {
     fn default() -> Self {
-        Self(ChunkStates { first: UnsafeCell::default(), more: Vec::new(), run: 0 })
+        Self(ChunkStates { first: UnsafeCell::default(), more: Vec::new(), run: Run::UNCOUNTED })
     }
 }
 
@@ -24,7 +24,7 @@ impl<P: SystemParam> Default for FunctionState<P> {
 impl<P: SystemParam<State: Clone>> Clone for FunctionState<P> {
     fn clone(&self) -> Self {
         let chunk = ChunkState { state: self.lasting().clone(), command_count: Cell::new(0) };
-        Self(ChunkStates { first: UnsafeCell::new(chunk), more: Vec::new(), run: 0 })
+        Self(ChunkStates { first: UnsafeCell::new(chunk), more: Vec::new(), run: Run::UNCOUNTED })
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -50,8 +50,7 @@ impl<P: SystemParam> FunctionState<P> {
 pub(super) struct ChunkStates<T> {
     first: UnsafeCell<ChunkState<T>>,
     more: Vec<UnsafeCell<ChunkState<T>>>,
-    /// As in a `CallSite`.
-    run: u64,
+    run: Run,
 }
 
 #[derive(Default)]
@@ -94,15 +93,15 @@ impl<T: Default> ChunkStates<T> {
     #[inline(always)]
     pub(super) unsafe fn run(chunks: *mut u8) -> u64 {
         // SAFETY: the field is written only under such a borrow.
-        unsafe { (*chunks.cast::<Self>()).run }
+        unsafe { (*chunks.cast::<Self>()).run.hash() }
     }
 
     /// # Safety
     ///
     /// As for `prepare`.
-    pub(super) unsafe fn set_run(chunks: *mut u8, run: u64) {
+    pub(super) unsafe fn current_run<'a>(chunks: *mut u8) -> &'a mut Run {
         // SAFETY: the pointer is to a `Self`, which nothing else is using.
-        unsafe { (*chunks.cast::<Self>()).run = run };
+        unsafe { &mut (*chunks.cast::<Self>()).run }
     }
 
     fn exchange<S: Schema, P: ParamIn<S, State = T>>(&mut self, when: Exchange) {
@@ -146,7 +145,8 @@ pub(super) unsafe fn run_phase<S: Schema, P: ParamIn<S>>(
         chunks.exchange::<S, P>(Exchange::Join);
     }
     // A run starts with one chunk.
-    let count = if matches!(phase, Phase::BeforeRun(_)) { 1 } else { usize::MAX };
+    let count =
+        if matches!(phase, Phase::BeforeRun(_) | Phase::HeldBack(_)) { 1 } else { usize::MAX };
     // Events go writer by writer, as they would from a single chunk.
     let by_writer = matches!(phase, Phase::AfterRun) && !chunks.more.is_empty();
     let (only_writer, schema) = (by_writer.then_some(0), PhantomData);

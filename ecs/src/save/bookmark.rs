@@ -3,6 +3,7 @@
 //! In a world a member is known by its index, and a reader by its subscription. In a save they
 //! are a name and a count. The names of these types and of their fields are part of the format.
 
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -16,7 +17,7 @@ use crate::collections::Readers;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::progress::{
-    PendingChanges, QueuedChange, ReaderProgress, ReaderSource, Report, RunsBySystem,
+    ANY_VALUE, PendingChanges, QueuedChange, ReaderProgress, ReaderSource, Report, RunsBySystem,
     ScheduleProgress, StageTimer, StepProgress, WorldPhase,
 };
 use crate::raw::{Plan, Schema, World};
@@ -30,12 +31,53 @@ pub struct Bookmark {
     steps: Vec<StepMark>,
 }
 
+/// The stage of the nameless schedule that holds `Time::fixed_elapsed`, in nanoseconds.
+const FIXED_ELAPSED: &str = "fixed_elapsed";
+/// Ends the name of the stage that holds the hash of another's state. No real stage has a space.
+const STATE_VALUE: &str = " value";
+/// Starts the name of a tracked resource, for which a [`MemberRef`] has no kind.
+const RESOURCE: &str = "resource ";
+
+/// A stage that only holds a number.
+fn number(name: String, ticks: u64) -> (String, StoredStageTimer) {
+    (name, StoredStageTimer { ticks, ..Default::default() })
+}
+
+fn number_in(stages: &[(String, StoredStageTimer)], name: &str) -> Option<u64> {
+    stages.iter().find(|(other, _)| other == name).map(|(_, timer)| timer.ticks)
+}
+
+fn stored_stages(stages: Vec<(String, StageTimer)>) -> Vec<(String, StoredStageTimer)> {
+    let mut stored = Vec::new();
+    for (name, StageTimer { switched_off, in_state, value, open, ticks, last, owed }) in stages {
+        stored.extend((value != ANY_VALUE).then(|| number(format!("{name}{STATE_VALUE}"), value)));
+        stored.push((name, StoredStageTimer { switched_off, in_state, open, ticks, last, owed }));
+    }
+    stored
+}
+
+fn loaded_stages(stored: Vec<(String, StoredStageTimer)>) -> Vec<(String, StageTimer)> {
+    let (mut stages, mut values) = (Vec::new(), BTreeMap::new());
+    for (name, StoredStageTimer { switched_off, in_state, open, ticks, last, owed }) in stored {
+        if let Some(stage) = name.strip_suffix(STATE_VALUE) {
+            values.insert(String::from(stage), ticks);
+        } else {
+            let value = values.remove(&name).unwrap_or(ANY_VALUE);
+            stages.push((
+                name,
+                StageTimer { switched_off, in_state, value, open, ticks, last, owed },
+            ));
+        }
+    }
+    stages
+}
+
 impl Bookmark {
-    /// A world's counts of runs are stored as the stages of a schedule with no name.
-    fn of_run_counts(counts: &RunsBySystem) -> Option<Self> {
-        let stage =
-            |(id, ticks)| (format!("{id:016x}"), StoredStageTimer { ticks, ..Default::default() });
-        let stages = Vec::from_iter(counts.iter().map(stage));
+    /// A world's counts of runs and its simulated time are stored as the stages of a schedule with no name.
+    fn of_run_counts(counts: &RunsBySystem, fixed_elapsed: u64) -> Option<Self> {
+        let mut stages =
+            Vec::from_iter(counts.iter().map(|(id, count)| number(format!("{id:016x}"), count)));
+        stages.extend((fixed_elapsed != 0).then(|| number(FIXED_ELAPSED.into(), fixed_elapsed)));
         (!stages.is_empty()).then(|| Self { schedule: String::new(), stages, steps: Vec::new() })
     }
 
@@ -165,6 +207,15 @@ impl<S: Schema> World<S> {
     pub(super) fn saved_bookmarks(&self, catalogue: &Catalogue) -> Vec<Bookmark> {
         let reader = |ReaderProgress { source, subscription, changes }| {
             let (of, readers) = match source {
+                ReaderSource::Resource(index) => {
+                    // Only a reader that has seen the latest write is stored. Any other starts afresh.
+                    let name =
+                        format!("{RESOURCE}{}", MemberRef::new(true, index, catalogue)?.name);
+                    let of = MemberRef { is_event: false, name };
+                    let (queue, told) = (Vec::new(), Vec::new());
+                    return (changes.queued_until == self.cell_at(index).write_count())
+                        .then_some(ReaderMark { of, read: 0, queued_until: 0, queue, told });
+                }
                 ReaderSource::Event(index) => {
                     let of = MemberRef::new(true, index, catalogue)?;
                     let codec = catalogue.entry(true, index).resource?.events.as_ref()?;
@@ -187,24 +238,34 @@ impl<S: Schema> World<S> {
             backlog,
             readers: readers.into_iter().filter_map(reader).collect(),
         };
-        let stage = |(name, StageTimer { switched_off, in_state, open, ticks, last, owed })| {
-            (name, StoredStageTimer { switched_off, in_state, open, ticks, last, owed })
-        };
         let bookmark = |ScheduleProgress { schedule, stages, steps, .. }| Bookmark {
             schedule,
-            stages: stages.into_iter().map(stage).collect(),
+            stages: stored_stages(stages),
             steps: steps.into_iter().map(step).collect(),
         };
-        let run_counts = Bookmark::of_run_counts(&self.state().run_counts);
+        let run_counts = Bookmark::of_run_counts(
+            &self.state().run_counts,
+            self.state().timeline.time.fixed_elapsed,
+        );
         self.state().bookmarks.iter().cloned().map(bookmark).chain(run_counts).collect()
     }
 
     /// Keeps the bookmarks of the save that has just been loaded, and subscribes their readers.
     pub(super) fn keep_bookmarks(&mut self, mut bookmarks: Vec<Bookmark>, catalogue: &Catalogue) {
-        let nameless = bookmarks.extract_if(.., |bookmark| bookmark.schedule.is_empty());
-        self.state_mut().run_counts = nameless.flat_map(Bookmark::into_run_counts).collect();
+        let nameless = Vec::from_iter(bookmarks.extract_if(.., |it| it.schedule.is_empty()));
+        let fixed_elapsed = nameless.iter().find_map(|it| number_in(&it.stages, FIXED_ELAPSED));
+        self.state_mut().timeline.time.fixed_elapsed = fixed_elapsed.unwrap_or(0);
+        self.state_mut().run_counts =
+            nameless.into_iter().flat_map(Bookmark::into_run_counts).collect();
         let mut reader = |ReaderMark { of, read, queued_until, queue, told }| {
-            let index = of.index(catalogue)?;
+            let Some(index) = of.index(catalogue) else {
+                let index =
+                    catalogue.get(MemberKind::Resource, of.name.strip_prefix(RESOURCE)?)?.index;
+                let queued_until = self.cell_at(index).write_count();
+                let changes = PendingChanges { queued_until, ..PendingChanges::default() };
+                let source = ReaderSource::Resource(index);
+                return Some(ReaderProgress { source, subscription: None, changes });
+            };
             let (source, readers) = if of.is_event {
                 let codec = catalogue.entry(true, index).resource?.events.as_ref()?;
                 (ReaderSource::Event(index), (codec.readers_mut)(self.cell_at_mut(index)))
@@ -226,13 +287,9 @@ impl<S: Schema> World<S> {
             backlog,
             readers: readers.into_iter().filter_map(&mut reader).collect(),
         };
-        let stage =
-            |(name, StoredStageTimer { switched_off, in_state, open, ticks, last, owed })| {
-                (name, StageTimer { switched_off, in_state, open, ticks, last, owed })
-            };
         let bookmark = |Bookmark { schedule, stages, steps }| ScheduleProgress {
             schedule,
-            stages: stages.into_iter().map(stage).collect(),
+            stages: loaded_stages(stages),
             steps: steps.into_iter().map(&mut step).collect(),
             is_loaded: true,
         };

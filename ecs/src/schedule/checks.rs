@@ -4,7 +4,7 @@ use crate::meta::{
     Access, Diagnostic, Order, OrderTarget, Rule, any, check_system, each, equal, propagate,
     shared_member,
 };
-use crate::raw::{GroupKind, Listing, Node, NodeKind, Step, SystemInfo};
+use crate::raw::{Listing, Node, NodeKind, Step, SystemInfo};
 use crate::world::check_listings;
 
 /// Refuses a schedule with any system that its schema can't run, and blames that entry. Trait
@@ -47,10 +47,18 @@ const fn first_missing_member(
             "this entry, or a system that it names, uses something that the schema `{}` lacks",
             &[schema],
         )),
-        (Evidence::Suspect, [.., Access::World]) => Some(Diagnostic::format(
-            "system `{}` takes the world of another schema; take `&mut World<{}>`",
-            &[system, schema],
-        )),
+        (Evidence::Suspect, parameters) if any!(it in parameters => matches!(it, Access::World)) => {
+            Some(Diagnostic::format(
+                "system `{}` takes the world of another schema; take `&mut World<{}>`",
+                &[system, schema],
+            ))
+        }
+        (Evidence::Suspect, parameters) if any!(it in parameters => matches!(it, Access::SharedWorld)) => {
+            Some(Diagnostic::format(
+                "system `{}` takes the world of another schema; take `&World<{}>`",
+                &[system, schema],
+            ))
+        }
         (Evidence::Suspect, parameters) if any!(it in parameters => matches!(it, Access::Commands)) => {
             Some(Diagnostic::format(
                 "system `{}` takes the commands of another schema; take `Commands<{}>`",
@@ -115,6 +123,12 @@ pub const fn check_entry(
                 &[declared.name],
             ));
         }
+        if steps[at].budget().is_some() && system.flags().addressed {
+            return Some(Diagnostic::format(
+                "system `{}` takes `Received`, which reads all its events at once, so it can't have a budget; remove that, or take an `EventReader`",
+                &[declared.name],
+            ));
+        }
         propagate!(check_peers(steps, at));
         each!(order in steps[at].order() => propagate!(check_order(root, steps, at, order)));
         at += 1;
@@ -128,7 +142,7 @@ pub(super) const fn check_systems(node: &Node, rules: &[Rule]) -> Option<Diagnos
         propagate!(check_listable(system));
         return system.check(rules);
     }
-    let mut guards = matches!(node.kind(), NodeKind::List(_, GroupKind::If(_)));
+    let mut guards = matches!(node.kind(), NodeKind::List(_, kind) if kind.is_guarded());
     each!(entry in node.entries() => {
         if let NodeKind::System(system, ..) = &entry.node().kind() {
             propagate!(check_role(system, guards));
@@ -160,6 +174,7 @@ const fn check_listable(system: &SystemInfo) -> Option<Diagnostic> {
             &[name],
         ));
     }
+    propagate!(check_addressed(system));
     if takes_input {
         return Some(Diagnostic::format(
             "system `{}` takes an input, so it runs only on demand; call `World::{}`",
@@ -171,6 +186,20 @@ const fn check_listable(system: &SystemInfo) -> Option<Diagnostic> {
         "system `{}` returns `{}`, so it runs only on demand; call `World::{}`, or return `()` or a `Result<(), E>` where `E: Debug`",
         &[name, returns, call],
     ))
+}
+
+/// A system that takes `Received` runs for the targets of its events, in their order.
+pub(super) const fn check_addressed(system: &SystemInfo) -> Option<Diagnostic> {
+    let problem = match (system.flags().addressed, system.per_entity(), system.flags().reordered) {
+        (true, false, _) => {
+            "has no terms, so `Received` has no entity to read for; take `Entity` or components, or an `EventReader`"
+        }
+        (true, true, true) => {
+            "takes `Received` and `Shuffled`, which both choose its order; remove one"
+        }
+        _ => return None,
+    };
+    Some(Diagnostic::format("system `{}` {}", &[system.declaration().name, problem]))
 }
 
 /// Conditions go in `run_if` and nowhere else, and only read.
@@ -202,8 +231,8 @@ const fn check_peers(steps: &[Step], at: usize) -> Option<Diagnostic> {
         each!(peer in steps.split_at(end).0.split_at(start).1 => {
             let first = peer.system();
             let (one, other) = (first.declaration().name, second.declaration().name);
-            if first.flags().exclusive || second.flags().exclusive {
-                let alone = if first.flags().exclusive { one } else { other };
+            if first.flags().runs_alone() || second.flags().runs_alone() {
+                let alone = if first.flags().runs_alone() { one } else { other };
                 return Some(Diagnostic::format(
                     "`{}` and `{}` can't be in one `parallel[..]`: `{}` takes the whole world; list it by itself",
                     &[one, other, alone],
@@ -251,6 +280,7 @@ enum OrderStatus {
 const fn check_order(root: &Node, steps: &[Step], at: usize, order: &Order) -> Option<Diagnostic> {
     let (problem, remedy) = match (best_status(root, 0, steps, at, order), order.after) {
         (OrderStatus::Met, _) => return None,
+        (OrderStatus::Unlisted, _) if order.if_listed => return None,
         (OrderStatus::Unlisted, true) => {
             ("which this schedule doesn't list", "add it earlier in the list")
         }

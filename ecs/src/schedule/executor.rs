@@ -25,11 +25,13 @@ pub struct Executor {
     pub(super) costs: Vec<CostEstimate>,
     /// Each step's progress and, for a condition, whether the steps that it guards may run. The
     /// list is empty if every step is simple.
-    steps: Vec<(Lock<StepState>, AtomicBool)>,
+    pub(super) steps: Vec<(Lock<StepState>, AtomicBool)>,
     /// Set once the readers have subscribed to a world.
     token: Option<ScheduleToken>,
     /// The world's restoration number when the executor was last attached.
     restoration: usize,
+    /// Whether a tick has started, and its readers that expire have yet to hand over.
+    pub(super) owes_handover: bool,
     /// The deadline of `#[budget(shared)]`, as an age of the world.
     pub deadline: Option<Duration>,
     pub report: Report,
@@ -66,6 +68,7 @@ impl Executor {
             is_open.store(was_open.load(Relaxed), Relaxed);
         }
         self.token.clone_from(&source.token);
+        self.owes_handover = source.owes_handover;
         self.report.skipped.clone_from(&source.report.skipped);
     }
 
@@ -85,7 +88,12 @@ impl Executor {
     #[cold]
     pub fn start_afresh(&mut self, mut plan: BoundPlan<'_>) {
         for (step, (state, _)) in plan.steps().iter().zip(&self.steps) {
-            state.with(|state| *state = StepState::new(step));
+            // This may be in the middle of a tick, whose states stay as they were at its start.
+            state.with(|state| {
+                let mut fresh = StepState::new(step);
+                fresh.state_holds = state.state_holds;
+                *state = fresh;
+            });
         }
         plan.run_phase(0..plan.steps().len(), WorldPhase::Attach, &mut self.report);
         plan.world_state_mut().epoch.note_run(self.token.get_or_insert_default());
@@ -122,14 +130,37 @@ impl Executor {
     pub fn has_work(&self, mut plan: BoundPlan<'_>, mut stage: Range<usize>) -> bool {
         stage.any(|at| {
             let step = &plan.steps()[at];
+            if step.tests_state() {
+                return plan.step(at).test() != self.step_state(at).with(|state| state.state_holds);
+            }
             step.is_tied_to_world()
                 && self.may_run(step)
                 && self.step_state(at).with(|state| state.has_work(&mut plan, at))
         })
     }
 
-    pub fn may_run(&self, step: &Step) -> bool {
+    /// Tests the states of these steps' entries. The answers hold until the next test.
+    pub fn test_states(&self, mut plan: BoundPlan<'_>, steps: Range<usize>) {
+        let all = plan.steps();
+        for at in steps.filter(|&at| all[at].tests_state()) {
+            let holds = plan.step(at).test();
+            self.step_state(at).with(|state| state.state_holds = holds);
+        }
+    }
+
+    fn may_run(&self, step: &Step) -> bool {
         step.guard().is_none_or(|guard| self.is_open(guard))
+    }
+
+    /// Whether the step is a condition after a `||`, and one before it was met.
+    fn is_settled(&self, step: &Step) -> bool {
+        step.alternative().is_some_and(|earlier| self.is_open(earlier))
+    }
+
+    /// Whether the step's system is called, now that its turn has come. A settled condition is
+    /// still asked if it has a reader, or it would answer for the same events next time.
+    pub fn will_call(&self, step: &Step) -> bool {
+        self.may_run(step) && (!self.is_settled(step) || step.is_tied_to_world())
     }
 
     /// Whether the last answer of the condition at this step lets the guarded steps run.
@@ -138,8 +169,9 @@ impl Executor {
     }
 
     /// Runs all the steps of a plan as one stage, and applies their commands.
-    pub fn run_all(&mut self, plan: BoundPlan<'_>) -> Result<(), Error> {
+    pub fn run_all(&mut self, mut plan: BoundPlan<'_>) -> Result<(), Error> {
         let steps = plan.steps();
+        self.test_states(plan.reborrow(), 0..steps.len());
         let (mut on_panic, mut start) = (DiscardOnDrop(plan, 0..steps.len()), 0);
         while let Some(first) = steps.get(start) {
             let segment = start..first.segment_end();
@@ -240,7 +272,7 @@ impl Executor {
 
     /// Runs a step, if the step's conditions hold. Other steps of the same wave may be running.
     fn run_step(&self, mut step: BoundStep<'_>, run: &SegmentRun) {
-        if self.instruments.is_active() && self.may_run(step.step()) {
+        if self.instruments.is_active() && self.will_call(step.step()) {
             self.instruments.run(&mut step, &|step, instrumented| {
                 self.run_bound(step, run, Some(instrumented))
             });
@@ -260,8 +292,10 @@ impl Executor {
             return self.call(bound, run, instrumented);
         }
         let (state, is_open) = &self.steps[at];
-        is_open.store(false, Relaxed);
-        if !self.may_run(step) {
+        let is_settled = self.is_settled(step);
+        is_open.store(is_settled, Relaxed);
+        if !self.will_call(step) {
+            self.pass_over(bound);
             return self.costs[at].set_cost(0.0);
         }
         let fail = |failure| run.fail(at, 0, failure);
@@ -278,13 +312,19 @@ impl Executor {
             // row.
             let for_readers = if step.has_backlog() { Allowance::UNLIMITED } else { allowance };
             fail(state.begin(bound, for_readers).map(Failure::of));
-            if step.has_backlog() {
+            if step.has_backlog() || step.system().flags().addressed {
                 self.costs[at].set_cost(0.0);
-                let visited = state.visit_backlog(bound, allowance, &fail);
+                let visited = match step.has_backlog() {
+                    true => state.visit_backlog(bound, allowance, &fail),
+                    false => state.visit_targets(bound, &fail),
+                };
                 instrumented.and_then(|it| it.profiler).inspect(|it| it.after_backlog(at, visited));
+            } else if step.tests_state() {
+                self.costs[at].set_cost(0.0);
+                is_open.store(state.state_holds == Some(true), Relaxed);
             } else if let Some(answer) = bound.test() {
                 self.costs[at].set_cost(0.0);
-                is_open.store(Some(answer) == step.opens_on(), Relaxed);
+                is_open.store(is_settled || Some(answer) == step.opens_on(), Relaxed);
             } else {
                 self.call(bound, run, instrumented);
             }

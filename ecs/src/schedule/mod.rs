@@ -5,8 +5,11 @@
 mod backlog;
 mod bookmark;
 mod checks;
+mod conditions;
 mod cost;
 mod executor;
+mod expiry;
+mod fixed_time;
 mod fusion;
 mod instruments;
 mod on_demand;
@@ -19,6 +22,7 @@ mod step_state;
 mod tick;
 
 pub use checks::{check_entry, check_members};
+pub use conditions::{StatePattern, in_state, on_event, resource_changed};
 pub use instruments::{Profiler, StepTotals};
 pub use tick::{AbandonOnDrop, Schedule, Stage};
 

@@ -2,7 +2,7 @@
 
 use core::mem;
 
-use super::checks::check_systems;
+use super::checks::{check_addressed, check_systems};
 use super::executor::{DiscardOnDrop, Executor};
 use super::step_state::StepState;
 use crate::entity::Entity;
@@ -87,6 +87,7 @@ impl<S: Schema> World<S> {
 const fn check_call(system: &SystemInfo, rules: &[Rule], on_entity: bool) -> Option<Diagnostic> {
     let declared = &system.declaration();
     propagate!(system.check(rules));
+    propagate!(check_addressed(system));
     let problem = match (system.per_entity(), on_entity) {
         (true, false) => {
             "runs for each entity, so it has no one result; call `run_on` or `run_on_with` for one entity, or take a `Query`"

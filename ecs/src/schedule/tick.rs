@@ -3,10 +3,12 @@
 use alloc::vec::Vec;
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
+use core::ops::Range;
 use core::time::Duration;
 use core::{fmt, mem};
 
 use super::executor::Executor;
+use super::fixed_time::FixedTime;
 use super::spans::TraceSpan;
 use crate::error::{Error, Skipped};
 use crate::meta::each;
@@ -22,6 +24,12 @@ struct Needs {
     stage_timers: bool,
     /// Whether a stage that runs once has a reader.
     retirement: bool,
+    fixed_time: bool,
+    /// Whether an entry has an `in_state`.
+    entry_states: bool,
+    /// Whether a reader expires, and whether a stage or an entry has a state as well.
+    expiry: bool,
+    handover: bool,
 }
 
 impl Needs {
@@ -33,19 +41,27 @@ impl Needs {
             attachment: false,
             stage_timers: false,
             retirement: false,
+            fixed_time: false,
+            entry_states: false,
+            expiry: false,
+            handover: false,
         };
         each!(step in P::STEPS => {
             needs.clock |= step.is_timed();
             needs.attachment |= step.is_tied_to_world();
+            needs.entry_states |= step.tests_state();
+            needs.expiry |= step.system().flags().expires;
         });
         each!(stage in P::STAGES => {
-            needs.clock |= matches!(stage.rate(), Rate::Fixed { .. });
+            needs.fixed_time |= matches!(stage.rate(), Rate::Fixed { .. });
+            needs.handover |= needs.expiry && (needs.entry_states || stage.state().is_some());
             needs.stage_timers |= stage.state().is_some() || !matches!(stage.rate(), Rate::EachTick);
             let steps = P::STEPS.split_at(stage.steps().end).0.split_at(stage.steps().start).1;
             if matches!(stage.rate(), Rate::Once) {
                 each!(step in steps => needs.retirement |= step.system().flags().follows);
             }
         });
+        needs.clock |= needs.fixed_time;
         needs.stage_timers |= needs.clock;
         needs
     }
@@ -116,11 +132,13 @@ impl<P: Plan> Schedule<P> {
         self.start_tick(world)?;
         for position in 0..P::STAGES.len() {
             for _ in 0..self.runs_due(position, world) {
+                self.start_run(position, world);
                 let result = self.run_steps(position, world);
                 self.end_run(position, world);
-                result?;
+                result.inspect_err(|_| self.end_tick(position + 1, world))?;
             }
         }
+        self.end_tick(P::STAGES.len(), world);
         Ok(())
     }
 
@@ -128,6 +146,8 @@ impl<P: Plan> Schedule<P> {
     #[inline]
     pub(crate) fn start_tick(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
         self.prepare(world)?;
+        // A panic may have cut the last tick short.
+        self.end_tick(P::STAGES.len(), world);
         self.has_run = true;
         world.state_mut().timeline.time.ticks += 1;
         if const { Self::NEEDS.retirement } {
@@ -146,12 +166,61 @@ impl<P: Plan> Schedule<P> {
                 }
             }
         }
+        self.test_entry_states(0..P::STEPS.len(), world);
+        if const { Self::NEEDS.handover } {
+            for (stage, timer) in P::STAGES.iter().zip(&self.stages) {
+                let holds = stage.state().map(|_| timer.open);
+                let may_run = timer.is_live(stage.rate(), None);
+                self.executor.note_states(P::STEPS, stage.steps(), holds, may_run);
+            }
+        }
         Ok(())
+    }
+
+    /// Does everything that a tick does after its stages, of which this many have had their turn.
+    #[inline]
+    pub(crate) fn end_tick(&mut self, stages: usize, world: &mut World<P::Schema>) {
+        if const { Self::NEEDS.expiry } {
+            (stages..P::STAGES.len()).for_each(|position| self.pass_over_if_held(position, world));
+        }
+        if const { Self::NEEDS.handover } {
+            let (executor, plan) = self.bind(world);
+            executor.hand_over(plan);
+        }
+    }
+
+    #[inline]
+    fn test_entry_states(&mut self, steps: Range<usize>, world: &mut World<P::Schema>) {
+        if const { Self::NEEDS.entry_states } {
+            let (executor, plan) = self.bind(world);
+            executor.test_states(plan, steps);
+        }
+    }
+
+    /// Whether its state or its switch holds back a stage whose turn has yet to come.
+    fn is_held_back(&self, position: usize) -> bool {
+        self.stages[position].is_held_back(P::STAGES[position].state().map(|(trigger, _)| trigger))
+    }
+
+    fn pass_over_if_held(&mut self, position: usize, world: &mut World<P::Schema>) {
+        if self.is_held_back(position) {
+            let (executor, plan) = self.bind(world);
+            executor.pass_over_stage(plan, P::STAGES[position].steps());
+        }
     }
 
     /// How many times a stage runs in this tick.
     #[inline]
     pub(crate) fn runs_due(&mut self, position: usize, world: &mut World<P::Schema>) -> u32 {
+        if const { Self::NEEDS.expiry } {
+            self.pass_over_if_held(position, world);
+        }
+        if const { Self::NEEDS.fixed_time }
+            && let Some(time) = FixedTime::of::<P>(position)
+            && !self.is_held_back(position)
+        {
+            time.show(world.state_mut());
+        }
         let (stage, timer) = (&P::STAGES[position], &mut self.stages[position]);
         if const { Self::NEEDS.stage_timers } {
             let trigger = stage.state().map(|(trigger, _)| trigger);
@@ -161,15 +230,37 @@ impl<P: Plan> Schedule<P> {
         }
     }
 
+    /// Call this before each run of a stage.
+    #[inline]
+    pub(crate) fn start_run(&self, position: usize, world: &mut World<P::Schema>) {
+        if const { Self::NEEDS.fixed_time }
+            && let Some(time) = FixedTime::of::<P>(position)
+        {
+            time.advance(world.state_mut());
+        }
+    }
+
+    /// Whether the conditions of a stage that has just had a run were false. If so, the run
+    /// has simulated no time.
+    #[inline]
+    fn undo_if_refused(&self, position: usize, world: &mut World<P::Schema>) -> bool {
+        let stage = &P::STAGES[position];
+        let was_refused = stage.conditions() != 0
+            && !self.executor.is_open(stage.steps().start + stage.conditions() - 1);
+        if const { Self::NEEDS.fixed_time }
+            && was_refused
+            && let Some(time) = FixedTime::of::<P>(position)
+        {
+            time.take_back(world.state_mut());
+        }
+        was_refused
+    }
+
     /// Call this after each run of a stage that [`runs_due`](Self::runs_due) counted.
     #[inline]
     pub(crate) fn end_run(&mut self, position: usize, world: &mut World<P::Schema>) {
-        let stage = &P::STAGES[position];
-        if const { Self::NEEDS.stage_timers }
-            && stage.conditions() != 0
-            && !self.executor.is_open(stage.steps().start + stage.conditions() - 1)
-        {
-            self.stages[position].reopen(stage.rate());
+        if const { Self::NEEDS.stage_timers } && self.undo_if_refused(position, world) {
+            self.stages[position].reopen(P::STAGES[position].rate());
         }
         if const { Self::NEEDS.retirement } {
             self.retire_if_spent(position, world);
@@ -188,7 +279,7 @@ impl<P: Plan> Schedule<P> {
     }
 
     /// Runs one stage alone, once, whatever its rate, its state and its switch; its `run_if`
-    /// still holds. This is no tick, so timers and inboxes wait. Nothing is kept for the readers
+    /// and the states of its entries still hold. This is no tick, so timers and inboxes wait. Nothing is kept for the readers
     /// of a `#[once]` stage that has had its turn, so they see only what the world still has.
     ///
     /// # Errors
@@ -202,7 +293,11 @@ impl<P: Plan> Schedule<P> {
         self.prepare(world)?;
         let (info, time) = (&P::STAGES[stage.position], &mut world.state_mut().timeline.time);
         self.stages[stage.position].start_forced_run(info.rate(), time);
-        self.run_steps(stage.position, world)
+        self.test_entry_states(info.steps(), world);
+        self.start_run(stage.position, world);
+        let result = self.run_steps(stage.position, world);
+        self.undo_if_refused(stage.position, world);
+        result
     }
 
     #[inline]
@@ -266,7 +361,8 @@ impl<P: Plan> Schedule<P> {
         executor.attach(plan)
     }
 
-    /// Switches a stage off, or on again. Time doesn't pass for a stage that is off.
+    /// Switches a stage off, or on again. Time doesn't pass for a stage that is off, and its readers
+    /// pass over the events and changes that expire.
     pub fn set_enabled(&mut self, stage: Stage<P>, on: bool) {
         self.stages[stage.position].switched_off = !on;
     }

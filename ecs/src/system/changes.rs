@@ -7,8 +7,8 @@ use crate::collections::{Channel, Paged, is_oversized};
 use crate::entity::Entity;
 use crate::meta::{Access, DISABLED, ENABLED, Mode};
 use crate::progress::{
-    HAS_BOOKMARKS, Journal, PendingChanges, QueuedChange, ReaderProgress, ReaderSource, Removal,
-    Report, Stamps, WorldPhase,
+    HAS_BOOKMARKS, Journal, Lead, PassOver, PendingChanges, QueuedChange, ReaderProgress,
+    ReaderSource, Removal, Report, Stamps, WorldPhase,
 };
 use crate::raw::{
     Core, Custom, CustomParam, Has, Permit, Ref, Schema, StoreRef, SystemParam, Tracked, World,
@@ -49,6 +49,10 @@ pub enum Change<'a, C: Tracked> {
 ///
 /// For each entity it gives one [`Change::Added`], then any [`Change::Updated`], then one
 /// [`Change::Removed`]. Its first run gives an addition for each entity that has `C` already.
+///
+/// While a state, a condition or a switch holds its system back, the changes wait for it. With
+/// `#[component(track, expire)]` it passes over them instead, as if it had read them. It can then
+/// give an update or a removal of a value whose addition it passed over.
 ///
 /// ```
 /// # use ecs::prelude::*;
@@ -301,6 +305,7 @@ impl<C: Tracked, S: Has<C>> CustomParam<S> for Changes<'_, C> {
             states: ENABLED,
             mode: Mode::Watch,
         }),
+        if C::EXPIRES { &Access::Expires(S::MEMBER) } else { Access::NOTHING },
     ]);
 
     #[inline]
@@ -327,6 +332,26 @@ impl<C: Tracked, S: Has<C>> CustomParam<S> for Changes<'_, C> {
         state.catch_up(store.journal(), removals.unread(state.reader.position(removals)));
     }
 
+    fn pass_over(
+        state: &mut ChangesState<C>,
+        permit: Permit<'_, S, Self>,
+        when: PassOver,
+        report: &Report,
+    ) {
+        if const { C::EXPIRES } {
+            let is_led = |lead: &Lead| lead.source == ReaderSource::Component(S::INDEX);
+            if matches!(when, PassOver::Follow(_)) && !report.leads.iter().any(is_led) {
+                return;
+            }
+            let store = permit.store::<C>();
+            let position = state.reader.position(store.removals());
+            position.take_missed();
+            state.reader.allowance = Allowance::UNLIMITED;
+            state.catch_up(store.journal(), store.removals().unread(position));
+            <Self as CustomParam<S>>::fetch(state, permit).read().for_each(drop);
+        }
+    }
+
     fn between_runs(
         state: &mut ChangesState<C>,
         phase: WorldPhase,
@@ -348,6 +373,9 @@ impl<C: Tracked, S: Has<C>> CustomParam<S> for Changes<'_, C> {
             WorldPhase::Retire => {
                 removals.retire(&state.reader.subscription);
                 world.store_mut::<C>().trim_removals();
+            }
+            WorldPhase::Lead(system) if C::EXPIRES => {
+                report.leads.push(Lead { source, system, unread: state.queue.len() });
             }
             WorldPhase::Poll => {
                 let unread = removals.unread(state.reader.position(removals));

@@ -6,8 +6,10 @@ use core::fmt;
 use crate::collections::{Channel, Position, Subscription};
 use crate::error::Error;
 use crate::events::{Event, Timers};
-use crate::meta::Access;
-use crate::progress::{HAS_BOOKMARKS, ReaderProgress, ReaderSource, Report, WorldPhase};
+use crate::meta::{Access, MemberInfo};
+use crate::progress::{
+    HAS_BOOKMARKS, Lead, PassOver, ReaderProgress, ReaderSource, Report, WorldPhase,
+};
 use crate::raw::{
     Custom, CustomParam, Events, HasEvent, HasResource, ItemQueue, Members, Permit, QueueWriter,
     Schema, SendPermit, StagedItems, SystemParam, World, termless,
@@ -100,6 +102,10 @@ impl<E> ItemQueue for Outbox<E> {
 
 /// A parameter that reads the event `E`: each one once, in the order in which they were sent.
 ///
+/// While a state, a condition or a switch holds its system back, the events wait for it, unless
+/// `E` has `#[event(expire)]`. In a for-each system, the first entity's call can read them all: for
+/// each entity's own events, take [`Received`](crate::Received).
+///
 /// ```
 /// # use ecs::prelude::*;
 /// # #[derive(Event)] struct Goal(u32);
@@ -169,13 +175,70 @@ impl ReaderState {
     }
 }
 
+/// What the readers of events have in common.
+impl ReaderState {
+    pub(super) fn pass_over<E>(
+        &self,
+        channel: &Channel<E>,
+        event: &MemberInfo,
+        when: PassOver,
+        report: &Report,
+    ) {
+        let position = self.position(channel);
+        let PassOver::Follow(system) = when else { return channel.skip_all(position) };
+        let leads =
+            report.leads.iter().filter(|it| it.source == ReaderSource::Event(event.index()));
+        // A system that is listed in two states goes on from where it stopped in the other, even
+        // if that is further back. Any other reader only goes forward.
+        let own = leads.clone().filter(|it| it.system == system).map(|it| it.unread).min();
+        let furthest = || leads.map(|it| it.unread).fold(channel.unread(position), usize::min);
+        channel.leave_unread(position, own.unwrap_or_else(furthest));
+    }
+
+    pub(super) fn between_runs<E: Event, S: Schema + HasEvent<E>>(
+        &mut self,
+        phase: WorldPhase,
+        world: &mut World<S>,
+        report: &mut Report,
+    ) {
+        let channel = world.resource_mut::<Events<E>>().channel_mut();
+        let source = ReaderSource::Event(S::MEMBER.index());
+        match phase {
+            WorldPhase::Attach => {
+                channel.rejoin(&mut self.subscription);
+            }
+            WorldPhase::Retire => channel.retire(&self.subscription),
+            WorldPhase::Lead(system) if E::EXPIRES => {
+                let unread = channel.unread(self.position(channel));
+                report.leads.push(Lead { source, system, unread });
+            }
+            WorldPhase::Poll => report.has_work |= channel.unread(self.position(channel)) != 0,
+            WorldPhase::Record if HAS_BOOKMARKS => {
+                let (subscription, changes) = (self.subscription.clone(), Default::default());
+                report.readers.push(ReaderProgress { source, subscription, changes });
+            }
+            WorldPhase::Resume if HAS_BOOKMARKS => {
+                let saved = report.take_reader(source).and_then(|saved| saved.subscription);
+                channel.move_reader(&self.subscription, &saved);
+            }
+            _ => {}
+        }
+    }
+}
+
 impl<E: Event> SystemParam for EventReader<'_, E> {
     termless!(Custom, EventReader<'a, E>, ReaderState);
 }
 
 impl<E: Event, S: HasEvent<E>> CustomParam<S> for EventReader<'_, E> {
-    const ACCESS: &'static Access =
-        &Access::Event { member: <S as HasResource<Events<E>>>::MEMBER, send: false };
+    const ACCESS: &'static Access = if E::EXPIRES {
+        &Access::All(&[
+            &Access::Event { member: S::MEMBER, send: false },
+            &Access::Expires(S::MEMBER),
+        ])
+    } else {
+        &Access::Event { member: S::MEMBER, send: false }
+    };
 
     #[inline]
     fn fetch<'a>(state: &'a mut ReaderState, permit: Permit<'a, S, Self>) -> EventReader<'a, E> {
@@ -197,6 +260,17 @@ impl<E: Event, S: HasEvent<E>> CustomParam<S> for EventReader<'_, E> {
         state.begin(permit.events::<E>(), E::NAME.written, allowance, report);
     }
 
+    fn pass_over(
+        state: &mut ReaderState,
+        permit: Permit<'_, S, Self>,
+        when: PassOver,
+        report: &Report,
+    ) {
+        if const { E::EXPIRES } {
+            state.pass_over(permit.events::<E>(), &S::MEMBER, when, report);
+        }
+    }
+
     fn between_runs(
         state: &mut ReaderState,
         phase: WorldPhase,
@@ -205,24 +279,7 @@ impl<E: Event, S: HasEvent<E>> CustomParam<S> for EventReader<'_, E> {
     ) where
         S: Schema,
     {
-        let channel = world.resource_mut::<Events<E>>().channel_mut();
-        let source = ReaderSource::Event(S::MEMBER.index());
-        match phase {
-            WorldPhase::Attach => {
-                channel.rejoin(&mut state.subscription);
-            }
-            WorldPhase::Retire => channel.retire(&state.subscription),
-            WorldPhase::Poll => report.has_work |= channel.unread(state.position(channel)) != 0,
-            WorldPhase::Record if HAS_BOOKMARKS => {
-                let (subscription, changes) = (state.subscription.clone(), Default::default());
-                report.readers.push(ReaderProgress { source, subscription, changes });
-            }
-            WorldPhase::Resume if HAS_BOOKMARKS => {
-                let saved = report.take_reader(source).and_then(|saved| saved.subscription);
-                channel.move_reader(&state.subscription, &saved);
-            }
-            _ => {}
-        }
+        state.between_runs::<E, S>(phase, world, report);
     }
 }
 

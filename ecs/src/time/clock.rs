@@ -8,13 +8,17 @@ pub struct Time {
     pub(crate) elapsed: Duration,
     pub(crate) delta: Duration,
     pub(crate) overstep: f32,
+    /// In nanoseconds.
+    pub(crate) fixed_elapsed: u64,
 }
 
 impl Time {
     /// A value to pass when a test calls a system as a plain function: a first tick that
     /// took `delta`.
     pub const fn new(delta: Duration) -> Self {
-        Self { ticks: 1, elapsed: delta, delta, overstep: 0.0 }
+        let nanos = delta.as_nanos();
+        let fixed_elapsed = if nanos < u64::MAX as u128 { nanos as u64 } else { u64::MAX };
+        Self { ticks: 1, elapsed: delta, delta, overstep: 0.0, fixed_elapsed }
     }
 
     /// How many ticks have started on this world, by any schedule; 1 in the first.
@@ -25,6 +29,15 @@ impl Time {
     /// The world's age by its clock when this tick started. It never goes back.
     pub const fn elapsed(&self) -> Duration {
         self.elapsed
+    }
+
+    /// The time that a `fixed` stage has simulated on this world: the sum of its steps, with the
+    /// one that is running. Outside such a stage, it is that of the latest one.
+    ///
+    /// Unlike [`elapsed`](Self::elapsed), it advances between the steps of one tick, and leaves
+    /// out the steps that were given up or held back.
+    pub const fn fixed_elapsed(&self) -> Duration {
+        Duration::from_nanos(self.fixed_elapsed)
     }
 
     /// The step, in a `fixed` stage. In any other, the time since the stage's last turn, or
@@ -76,12 +89,14 @@ impl Timeline {
         if shared.is_some_and(|(own, theirs)| Arc::ptr_eq(own, theirs)) {
             (self.time, self.last_reading) = (source.time, source.last_reading);
         } else {
+            self.time = source.time;
             self.resume_at(source.time);
         }
     }
 
-    /// Goes on from `time`, as of this moment.
+    /// Goes on from `time`, as of this moment. The simulated time stays, as a load has set it already.
     pub fn resume_at(&mut self, time: Time) {
+        let time = Time { fixed_elapsed: self.time.fixed_elapsed, ..time };
         (self.time, self.last_reading) = (time, self.clock.as_ref().map(|clock| clock()));
     }
 

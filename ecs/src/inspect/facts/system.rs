@@ -62,7 +62,9 @@ const fn cause(access: &Access) -> Option<&'static str> {
         return None;
     }
     Some(match access {
-        Access::World => "world",
+        Access::World | Access::SharedWorld => "world",
+        Access::All([_, Access::Addressed]) => "Received",
+        Access::ResourceChanges { .. } => "ResChanged",
         Access::Resource { main_thread: true, .. } | Access::Reduce { main_thread: true, .. } => {
             "main-thread-resource"
         }
