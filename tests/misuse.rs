@@ -64,8 +64,32 @@ cases! {
         world.run::<heal<Undead>>().unwrap();";
 }
 
+// The variants of a derived enum.
+cases! {
+    variant_borrows_twice: "E0080",
+        "#[derive(QueryData)]
+        enum Item<'a> { Dead(Ref<'a, Undead>), Alive(" ["Mut" | "Ref"] "<'a, Health>, Ref<'a, Health>) }
+        world.query::<Item>().count();";
+    later_variant_aliases_another_term: "E0080",
+        "#[derive(QueryData)] enum Item<'a> { Dead(Ref<'a, Undead>), Alive(Mut<'a, Health>) }
+        world.query::<(Item, Option<&" ["Health" | "Undead"] ">)>().count();";
+    nested_variant_reads_what_another_row_writes: "E0080",
+        "#[derive(QueryData)]
+        enum Inner<'a> { Parent(Option<Related<'a, ChildOf, &'static " ["Health" | "Undead"] ">>), Orphan }
+        #[derive(QueryData)] enum Item<'a> { Own(Mut<'a, Health>), Other(Inner<'a>) }
+        world.query::<Item>().count();";
+    writing_variant_in_a_view: "E0277",
+        "#[derive(QueryData)] enum Item<'a> { Dead(Ref<'a, Undead>), Alive(" ["Mut" | "Ref"] "<'a, Health>) }
+        world.view::<Item>().count();";
+}
+
 // Lifetimes and variance.
 cases! {
+    read_only_view_outlives_a_write: "E0502",
+        "let mut query = world.query::<&mut Health>();
+        let health = query.as_readonly().get(bunny).unwrap()" ["" | ".0"] ";
+        query.for_each(|_| {});
+        let _kept = health;";
     guard_outlives_a_despawn: "E0502",
         "let health = world.get::<Health>(bunny).unwrap();"
         ["world.clear();" | "world.len();"] "assert_eq!(health.0, 9);";

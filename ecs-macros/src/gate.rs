@@ -42,11 +42,49 @@ pub fn report_on_one_of(diagnostic: TokenStream, targets: &[impl ToTokens]) -> T
     }
 }
 
+/// The text of an error, as a constant expression.
+#[derive(Clone)]
+pub struct Message {
+    pub text: String,
+    /// A constant condition, and a better text for when that holds.
+    pub special: Option<(TokenStream, String)>,
+}
+
+impl Message {
+    /// Changes each of the texts.
+    pub fn map(self, change: impl Fn(&str) -> String) -> Self {
+        let special = self.special.map(|(condition, text)| (condition, change(&text)));
+        Self { text: change(&self.text), special }
+    }
+}
+
+impl<T: AsRef<str> + ?Sized> From<&T> for Message {
+    fn from(text: &T) -> Self {
+        Self { text: text.as_ref().to_owned(), special: None }
+    }
+}
+
+impl From<&Self> for Message {
+    fn from(message: &Self) -> Self {
+        message.clone()
+    }
+}
+
+impl ToTokens for Message {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let text = &self.text;
+        match &self.special {
+            Some((holds, special)) => tokens.extend(quote!(if #holds { #special } else { #text })),
+            None => text.to_tokens(tokens),
+        }
+    }
+}
+
 /// A statement that fails the build unless the constant `property` of the library's `Probe` is true
 /// for `ty`. The type's name takes the place of each `{}` in the message.
-pub fn require(ty: &impl ToTokens, property: &str, message: &str) -> TokenStream {
-    let (property, message) =
-        (format_ident!("{property}"), message.replace("{}", &source_text(ty)));
+pub fn require(ty: &impl ToTokens, property: &str, message: impl Into<Message>) -> TokenStream {
+    let (property, name) = (format_ident!("{property}"), source_text(ty));
+    let message = message.into().map(|text| text.replace("{}", &name));
     let call = call_at(ty, "emit_error_unless", quote!(<__ecs::Probe<#ty>>::#property, #message));
     quote!(let () = #call;)
 }

@@ -1,1 +1,3 @@
 // Modules and exports.
+pub use query::IntoOwned;
+pub use raw::{CompareGuards, KnownLen, Satisfies};

@@ -1,1 +1,2 @@
 // Modules and exports.
+pub use crate::raw::Either;

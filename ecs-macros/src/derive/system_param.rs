@@ -4,24 +4,27 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::DeriveInput;
 
-use super::composite::Composite;
+use super::composite::{Composite, Form};
 use crate::alias;
+use crate::errors::struct_fields;
 use crate::generics::GenericParams;
 
 const NOT_A_FIELD: &str = "`{}` can't be a field of a custom parameter, which holds resources, queries, commands and `Local`s; put terms in a `Query`, or derive `QueryData`";
 
 pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
-    Composite::expand(input, "system_param", "a custom parameter", |param| {
+    let what = "a custom parameter";
+    let forms = vec![Form::of_struct(input, struct_fields(input, what)?)];
+    Composite::expand(input, "system_param", what, forms, |param| {
         let GenericParams { declared, arguments, bounds, phantom } = &param.parameters;
         let param_generics = param.param_generics();
         let bounds = TokenStream::from_iter([bounds.clone(), param_generics.bounds()]);
-        let (name, tuple) = (format_ident!("__Fields"), param.tuple("'__a"));
+        let (name, tuple) = (format_ident!("__Fields"), param.forms[0].tuple("'__a"));
         let alias = alias::define(&name, &quote!('__a,), &param.parameters, &tuple);
         let (fields, checks) =
             param.checked(quote!(__Fields<'static, #arguments>), "TERMLESS", NOT_A_FIELD);
         let (this, item_type) =
             (param.named("'__x"), param_generics.with_items(param.named("'__a")));
-        let (pattern, assembled) = param.assembly();
+        let (pattern, assembled) = param.forms[0].assembly();
 
         let inner = quote!(<#fields as __ecs::SystemParam>::State);
         // A state is `'static`, so it can't be a wrapper over parameters that borrow.

@@ -2,22 +2,74 @@
 //!
 //! The library's traits decide whether a type is a parameter. Its spelling only picks the advice.
 
+use proc_macro2::TokenStream;
+use quote::quote;
 use syn::{GenericArgument, PathArguments, Type};
 
-use crate::tokens::source_text;
+use crate::gate::Message;
+use crate::glue::WIDEST_TUPLE;
+use crate::tokens::{contains, is_punct, source_text};
 
-pub fn not_a_parameter(ty: &Type) -> String {
-    format!("`{}` can't be a system's parameter{}", source_text(ty), advice(ty))
+pub fn not_a_parameter(ty: &Type) -> Message {
+    let name = source_text(ty);
+    // References are most of a program's parameters, and a test of each would slow every build.
+    let is_plain = matches!(ty, Type::Reference(to) if !is_spelled_as_time(&to.elem));
+    let advice =
+        Message { text: advice(ty), special: if is_plain { None } else { wrong_kind(ty) } };
+    advice.map(|advice| format!("`{name}` can't be a system's parameter{advice}"))
+}
+
+/// The advice for a relation in the place of a component, or for `Time` in that of a resource, with
+/// the condition under which the type is one.
+fn wrong_kind(ty: &Type) -> Option<(TokenStream, String)> {
+    let (wrapper, inner) = match ty {
+        Type::Group(group) => return wrong_kind(&group.elem),
+        Type::Reference(to) if to.mutability.is_some() => ("&mut".to_owned(), &*to.elem),
+        Type::Reference(to) => ("&".to_owned(), &*to.elem),
+        _ => outermost(ty).and_then(|(name, argument)| Some((name, argument?)))?,
+    };
+    if wrapper == "Option" {
+        return wrong_kind(inner);
+    }
+    // The function's lifetimes aren't in scope where the condition is.
+    if contains(inner, &|token| is_punct(token, '\'')) {
+        return None;
+    }
+    let name = source_text(inner);
+    let remedy = match &*wrapper {
+        "Res" | "ResMut" | "&" | "&mut" if is_spelled_as_time(inner) => {
+            let advice = format!(": `{name}` is a parameter itself; write `time: {name}`");
+            return Some((quote!(<__ecs::Probe<#inner>>::TERMLESS), advice));
+        }
+        "With" => format!("write `Linked<{name}>`"),
+        "Without" => format!("write `Unlinked<{name}>`"),
+        "Added" | "Changed" | "Changes" => {
+            format!("read the links that were made and cut with `LinkChanges<{name}>`")
+        }
+        "&" => {
+            format!("read its links with `Links<{name}>`, or its target with `Related<{name}, ..>`")
+        }
+        "&mut" | "Insert" | "Remove" => {
+            format!("make and cut its links with `Link<{name}>`")
+        }
+        _ => return None,
+    };
+    Some((quote!(<__ecs::Probe<#inner>>::RELATION), format!(": `{name}` is a relation; {remedy}")))
+}
+
+fn is_spelled_as_time(ty: &Type) -> bool {
+    matches!(ty, Type::Path(path) if path.path.segments.last().is_some_and(|it| it.ident == "Time"))
 }
 
 fn advice(ty: &Type) -> String {
     if let Type::Reference(reference) = ty {
         let inner = source_text(&reference.elem);
-        let res = if reference.mutability.is_some() { "ResMut" } else { "Res" };
+        let (res, links) =
+            if reference.mutability.is_some() { ("ResMut", "Link") } else { ("Res", "Links") };
         return match outermost(&reference.elem) {
             Some((name, Some(_))) if name == "World" => "; take the world as `&mut`".to_owned(),
             _ => format!(
-                ": `{inner}` is not a component; add `#[derive(Component)]` to it, or take a resource as `{res}<{inner}>`"
+                ": `{inner}` is not a component; take a resource as `{res}<{inner}>` and a relation as `{links}<{inner}>`, or else add `#[derive(Component)]` to it"
             ),
         };
     }
@@ -68,6 +120,7 @@ fn advice(ty: &Type) -> String {
             ": `{inner}` must be `Default + Send`; keep what isn't `Send` in a `#[resource(main_thread)]`"
         ),
         "Or" => "; `Or` takes a tuple of filters, such as `Or<(With<A>, With<B>)>`".to_owned(),
+        "Satisfies" => "; `Satisfies` takes a filter, such as `Satisfies<With<C>>`".to_owned(),
         "Option" if is_spelled_as_a_term(argument) => advice(argument),
         _ => general(),
     }
@@ -75,7 +128,8 @@ fn advice(ty: &Type) -> String {
 
 fn is_spelled_as_a_term(ty: &Type) -> bool {
     matches!(ty, Type::Reference(_))
-        || outermost(ty).is_some_and(|(name, _)| name == "AnyState" || name == "Related")
+        || outermost(ty)
+            .is_some_and(|(name, _)| matches!(&*name, "AnyState" | "Related" | "Satisfies"))
 }
 
 /// The name of a path type, and its first type argument.
@@ -97,40 +151,66 @@ fn type_arguments(ty: &Type) -> Option<(String, Vec<&Type>)> {
     Some((segment.ident.to_string(), types))
 }
 
-/// The terms and filters in a type that is spelled as a `Query`, each with the property that it
-/// must have and the message if it lacks that property.
-pub fn query_parts(ty: &Type) -> Vec<(&Type, &'static str, String)> {
-    let arguments = type_arguments(ty).filter(|(name, _)| name == "Query").unwrap_or_default().1;
+/// A term or a filter, the property that it must have, and the message if it lacks that property.
+type Part<'a> = (&'a Type, &'static str, Message);
+
+/// Where a type stands within a parameter.
+#[derive(Clone, Copy, PartialEq)]
+enum Position {
+    Parameter,
+    Term,
+    /// The second argument of a `Query`, or within that.
+    QueryFilter,
+    /// Within an `Or` or a `Satisfies`.
+    InnerFilter,
+}
+
+/// The terms and filters within a parameter's type, innermost first.
+pub fn query_parts(ty: &Type) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
-    for (argument, is_term) in arguments.into_iter().zip([true, false]) {
-        collect_parts(argument, is_term, &mut parts);
-    }
+    collect_parts(ty, Position::Parameter, &mut parts);
     parts
 }
 
-fn collect_parts<'a>(
-    ty: &'a Type,
-    is_term: bool,
-    parts: &mut Vec<(&'a Type, &'static str, String)>,
-) {
+fn collect_parts<'a>(ty: &'a Type, position: Position, parts: &mut Vec<Part<'a>>) {
+    use Position::{InnerFilter, Parameter, QueryFilter, Term};
+
     let (name, arguments) = type_arguments(ty).unwrap_or_default();
-    let inner = match ty {
-        Type::Tuple(tuple) => tuple.elems.iter().collect(),
-        _ if name == if is_term { "Option" } else { "Or" } => arguments,
-        _ => Vec::new(),
+    let inner: &[Position] = match (&*name, position) {
+        ("Query", Parameter) => &[Term, QueryFilter],
+        ("Option", Term) => &[Term],
+        ("Satisfies", Parameter | Term) | ("Or", Parameter | QueryFilter | InnerFilter) => {
+            &[InnerFilter]
+        }
+        _ => &[],
     };
-    inner.into_iter().for_each(|part| collect_parts(part, is_term, parts));
+    for (argument, &position) in arguments.into_iter().zip(inner) {
+        collect_parts(argument, position, parts);
+    }
+    if let Type::Tuple(tuple) = ty {
+        tuple.elems.iter().for_each(|part| collect_parts(part, position, parts));
+        if tuple.elems.len() <= WIDEST_TUPLE {
+            return;
+        }
+    }
     let is_filter_name = matches!(
         &*name,
         "With" | "Without" | "Disabled" | "Added" | "Changed" | "Linked" | "Unlinked" | "Or"
     );
-    let is_in_right_position = if is_term { is_spelled_as_a_term(ty) } else { is_filter_name };
-    let advice = match (is_in_right_position, is_term) {
-        (true, _) => advice(ty),
-        (false, true) if is_filter_name => "; filters go second, as in `Query<Entity, With<C>>`".to_owned(),
-        (false, true) => "; take a component as `&C` or `&mut C`".to_owned(),
-        (false, false) => "; several terms go in a tuple, as in `Query<(&A, &B)>`, and a filter is one such as `With<C>`".to_owned(),
+    let advice = match position {
+        Parameter => return,
+        Term if is_filter_name => "; filters go second, as in `Query<Entity, With<C>>`".into(),
+        Term if is_spelled_as_a_term(ty) => Message { text: advice(ty), special: wrong_kind(ty) },
+        Term => "; take a component as `&C` or `&mut C`".into(),
+        _ if is_filter_name => Message { text: advice(ty), special: wrong_kind(ty) },
+        QueryFilter => "; several terms go in a tuple, as in `Query<(&A, &B)>`, and a filter is one such as `With<C>`".into(),
+        InnerFilter => "; test for a component with `With<C>`".into(),
     };
-    let (property, kind) = if is_term { ("TERM", "term") } else { ("FILTER", "filter") };
-    parts.push((ty, property, format!("`{}` is not a query {kind}{advice}", source_text(ty))));
+    let (property, kind) = if position == Term { ("TERM", "term") } else { ("FILTER", "filter") };
+    let name = source_text(ty);
+    parts.push((
+        ty,
+        property,
+        advice.map(|advice| format!("`{name}` is not a query {kind}{advice}")),
+    ));
 }

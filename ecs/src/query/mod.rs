@@ -1,7 +1,10 @@
-//! Visiting a query's entities in other orders than that of their rows.
+//! Visiting a query's entities in other orders than that of their rows, and copying its items.
 
 #![forbid(unsafe_code)]
 
+mod owned;
 mod pairs;
 mod propagate;
 mod sorted;
+
+pub use owned::IntoOwned;

@@ -133,7 +133,7 @@ macro_rules! guard {
 /// Implements a term for one enabled component. `$fetched` is what `for_each` gets, `$mutably` says
 /// whether that can write, and `$eager` says whether fetching the term counts as a write.
 macro_rules! component_term {
-    ($term:ty, $mode:ident, $item:ident, $view:lifetime, $arg:ty, |$at:ident, $loaded:ident, $mark:ident| $fetched:expr, $mutably:literal, $eager:literal) => {
+    ($term:ty, $read_only:ty, $mode:ident, $item:ident, $view:lifetime, $arg:ty, |$at:ident, $loaded:ident, $mark:ident| $fetched:expr, $mutably:literal, $eager:literal) => {
         // SAFETY: the term borrows only `C`, in the mode that `ACCESS` declares.
         unsafe impl<C: Component> QueryData for $term {
             type Item<'a> = $item<'a, C>;
@@ -226,6 +226,8 @@ macro_rules! component_term {
                 assert!(C::ROLE.linking().is_none(), "read a relation with `Links` or `Related`");
                 Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::$mode }
             };
+            const CONDITION: &'static Access =
+                &Access::Component { member: S::MEMBER, states: ENABLED, mode: Mode::Test };
             const MATCHER: SealedMatcher<Self::Matcher> =
                 SealedMatcher(ComponentMatcher::new(S::INDEX));
         }
@@ -233,6 +235,7 @@ macro_rules! component_term {
         // SAFETY: the view only reads. If the term can write, the view lasts only while the query is borrowed.
         unsafe impl<C: Component> Viewable for $term {
             type View<'w, 'q> = Ref<$view, C>;
+            type ReadOnly<'t> = $read_only;
 
             #[inline(always)]
             unsafe fn view<'w, 'q>(cursor: ColumnCursor, row: Row<'_>) -> Self::View<'w, 'q> {
@@ -243,10 +246,10 @@ macro_rules! component_term {
     };
 }
 
-component_term!(&C, Read, Ref, 'w, &'a C, |at, loaded, _mark| &*C::Layout::locate(at.whole(), loaded), false, false);
-component_term!(&mut C, Write, Mut, 'q, &'a mut C, |at, loaded, _mark| &mut *C::Layout::locate(at.whole(), loaded), true, true);
-component_term!(Ref<'_, C>, Read, Ref, 'w, Ref<'a, C>, |at, loaded, _mark| Ref::of_copy(at, loaded), false, false);
-component_term!(Mut<'_, C>, Write, Mut, 'q, Mut<'a, C>, |at, loaded, mark| Mut::of_copy(at, loaded, mark), true, false);
+component_term!(&C, &'t C, Read, Ref, 'w, &'a C, |at, loaded, _mark| &*C::Layout::locate(at.whole(), loaded), false, false);
+component_term!(&mut C, &'t C, Write, Mut, 'q, &'a mut C, |at, loaded, _mark| &mut *C::Layout::locate(at.whole(), loaded), true, true);
+component_term!(Ref<'_, C>, Ref<'t, C>, Read, Ref, 'w, Ref<'a, C>, |at, loaded, _mark| Ref::of_copy(at, loaded), false, false);
+component_term!(Mut<'_, C>, Ref<'t, C>, Write, Mut, 'q, Mut<'a, C>, |at, loaded, mark| Mut::of_copy(at, loaded, mark), true, false);
 
 // SAFETY: the term's mode is `Read`.
 unsafe impl<C: Component> ReadOnly for &C {}
@@ -313,6 +316,8 @@ unsafe impl<C: Toggleable> QueryData for AnyState<'_, C> {
 unsafe impl<C: Toggleable, S: Has<C>> DataIn<S> for AnyState<'_, C> {
     const ACCESS: &'static Access =
         &Access::Component { member: S::MEMBER, states: PRESENT, mode: Mode::Read };
+    const CONDITION: &'static Access =
+        &Access::Component { member: S::MEMBER, states: PRESENT, mode: Mode::Test };
     const MATCHER: SealedMatcher<Self::Matcher> = SealedMatcher(ComponentMatcher::new(S::INDEX));
 }
 

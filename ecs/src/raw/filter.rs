@@ -33,6 +33,12 @@ pub trait QueryFilter {
 /// # Safety
 ///
 /// Not for implementing outside this crate. `ACCESS` describes exactly what `MATCHER` matches.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a query filter for the schema `{S}`",
+    label = "not a filter",
+    note = "test a component with `With<C>` or `Without<C>`, and a relation with `Linked<R>` or `Unlinked<R>`",
+    note = "if it is a type parameter, add the bound `{Self}: ecs::FilterIn<{S}>`"
+)]
 pub unsafe trait FilterIn<S>: QueryFilter {
     #[doc(hidden)]
     const ACCESS: &'static Access;

@@ -5,6 +5,7 @@
 //! 9. The row of a [`Mut`] holds a `C` that nothing else uses while the guard's borrow lasts. Its
 //!    mark, and a kernel's copy, are borrowed for as long.
 
+use core::cmp::Ordering;
 use core::fmt;
 use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
@@ -211,4 +212,55 @@ macro_rules! guards {
 guards! {
     Ref |guard| guard.whole.cast();
     Mut |guard| guard.at.whole();
+}
+
+/// A component whose guards can be compared with each other, as its values can.
+///
+/// For any component, `*a == *b` compares two guards' values, and `a == value` a guard with a value.
+/// This trait adds `a == b`, `a < b` and `Ord`, so that options and tuples of guards can be compared
+/// too, and a query item can derive `PartialEq`. The price is that `a == Default::default()` no longer
+/// tells the compiler which type is meant.
+///
+/// ```
+/// # use ecs::prelude::*;
+/// #[derive(Component, Debug, PartialEq)]
+/// struct Health(i32);
+/// impl ecs::CompareGuards for Health {}
+/// # #[derive(Schema)] #[schema(components(Health))] struct Game;
+/// # let mut world = World::<Game>::new();
+///
+/// let twins = [world.spawn(Health(3)), world.spawn(Health(3))];
+/// assert_eq!(world.get::<Health>(twins[0]), world.get::<Health>(twins[1]));
+/// ```
+pub trait CompareGuards: Component + PartialEq {}
+
+macro_rules! comparisons {
+    ($($guard:ident: $($other:ident)*;)*) => {$(
+        $(
+            impl<C: CompareGuards> PartialEq<$other<'_, C>> for $guard<'_, C> {
+                fn eq(&self, other: &$other<'_, C>) -> bool {
+                    **self == **other
+                }
+            }
+
+            impl<C: CompareGuards + PartialOrd> PartialOrd<$other<'_, C>> for $guard<'_, C> {
+                fn partial_cmp(&self, other: &$other<'_, C>) -> Option<Ordering> {
+                    C::partial_cmp(self, other)
+                }
+            }
+        )*
+
+        impl<C: CompareGuards + Eq> Eq for $guard<'_, C> {}
+
+        impl<C: CompareGuards + Ord> Ord for $guard<'_, C> {
+            fn cmp(&self, other: &Self) -> Ordering {
+                C::cmp(self, other)
+            }
+        }
+    )*};
+}
+
+comparisons! {
+    Ref: Ref Mut;
+    Mut: Ref Mut;
 }

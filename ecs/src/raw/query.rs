@@ -134,13 +134,40 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
 
     #[inline(always)]
     pub(super) fn matcher(&self) -> Both<Q, F> {
-        // SAFETY: `new` stored a function of this type, and neither `Q` nor `F` can vary.
+        // SAFETY: `new` stored a function of this type. Neither `Q` nor `F` can vary, and `as_readonly`
+        // keeps the type of the matcher.
         unsafe { transmute::<fn(), fn() -> Both<Q, F>>(self.matcher)() }
     }
 
     #[inline(always)]
     pub(crate) fn matches(&self) -> Matches<'w, Both<Q, F>> {
         Matches { storage: &self.core.storage, matcher: self.matcher() }
+    }
+
+    /// The same entities with terms that only read, to pass to a helper.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// # #[derive(Component)] struct Health(i32);
+    /// fn weakest(all: Query<&Health>) -> Option<i32> {
+    ///     all.iter().map(|health| health.0).min()
+    /// }
+    ///
+    /// #[system]
+    /// fn level(mut all: Query<&mut Health>) {
+    ///     let least = weakest(all.as_readonly()).unwrap_or(0);
+    ///     all.for_each(|health| health.0 = least);
+    /// }
+    /// ```
+    #[inline]
+    pub fn as_readonly<'t>(&self) -> Query<'_, Q::ReadOnly<'t>, F>
+    where
+        Q: Viewable,
+    {
+        // The contract of `new` holds: the terms have the matcher of `Q` and read only what `Q` borrows,
+        // and this query writes nothing while it is borrowed.
+        let Self { core, matcher, whole_blocks, is_parameter, .. } = *self;
+        Query { core, matcher, whole_blocks, is_parameter, terms: PhantomData }
     }
 
     /// The number of entities that match.

@@ -185,7 +185,7 @@ pub trait HasField<R: Resource>: Module {
 #[diagnostic::on_unimplemented(
     message = "the schema `{Self}` has no component `{C}`",
     label = "uses `{C}`",
-    note = "add `{C}` to `components(..)` of `{Self}`, or its module to `include(..)`"
+    note = "add `{C}` to `components(..)` of `{Self}`, or its module to `include(..)`; in generic code, add the bound `{Self}: ecs::Has<{C}>`"
 )]
 pub unsafe trait Has<C>: Members {
     #[doc(hidden)]
@@ -208,7 +208,7 @@ unsafe impl<C: Component, S: HasIndex<C::Home, C>> Has<C> for S {
 #[diagnostic::on_unimplemented(
     message = "the schema `{Self}` has no relation `{R}`",
     label = "uses `{R}`",
-    note = "add `{R}` to `relations(..)` of `{Self}`, or its module to `include(..)`"
+    note = "add `{R}` to `relations(..)` of `{Self}`, or its module to `include(..)`; in generic code, add the bound `{Self}: ecs::HasRelation<{R}>`"
 )]
 pub trait HasRelation<R: Relation>: Has<Linkage<R>> {}
 
@@ -223,7 +223,7 @@ impl<R: Relation, S: Has<Linkage<R>>> HasRelation<R> for S {}
 #[diagnostic::on_unimplemented(
     message = "the schema `{Self}` has no resource `{R}`",
     label = "uses `{R}`",
-    note = "add `{R}` to `resources(..)` of `{Self}`, or its module to `include(..)`"
+    note = "add `{R}` to `resources(..)` of `{Self}`, or its module to `include(..)`; in generic code, add the bound `{Self}: ecs::HasResource<{R}>`"
 )]
 pub unsafe trait HasResource<R: Resource>: Members {
     #[doc(hidden)]

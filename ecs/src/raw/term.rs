@@ -31,7 +31,9 @@ use crate::meta::Access;
 /// | `Option<T>` | all | an `Option` of `T`'s | an `Option` of `T`'s |
 /// | [`AnyState<C>`](crate::AnyState) | has `C`, even disabled | `AnyState<C>` | `AnyState<C>` |
 /// | [`Related<R, Q>`](crate::Related) | its target matches `Q` | `Related<R, Q>` | `Related<R, Q>` |
+/// | [`Satisfies<F>`](crate::Satisfies) | all | `Satisfies<F>` | `Satisfies<F>` |
 /// | a struct that [derives](macro@crate::QueryData) it | all its fields match | the struct | the struct |
+/// | an enum that derives it | all the fields of a variant match | the first such variant | the first such variant |
 ///
 /// # Safety
 ///
@@ -139,6 +141,7 @@ macro_rules! read_only_term {
         // SAFETY: the term only reads, so its item can be shared for as long as the world is.
         unsafe impl<$($generics)*> Viewable for $term {
             type View<'w, 'q> = $view;
+            type ReadOnly<'t> = Self;
 
             #[inline(always)]
             unsafe fn view<'w, 'q>(cursor: Self::Cursor, row: Row<'_>) -> Self::View<'w, 'q> {
@@ -160,14 +163,24 @@ pub(super) use {fetch_as_item, read_only_term};
 /// # Safety
 ///
 /// Only the derive may implement this trait.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a query term for the schema `{S}`",
+    label = "not a term",
+    note = "take a component as `&C` or `&mut C`, and a relation with `Related<R, Q>` or the filter `Linked<R>`",
+    note = "if it is a type parameter, add the bound `{Self}: ecs::DataIn<{S}>`"
+)]
 pub unsafe trait DataIn<S>: QueryData {
     #[doc(hidden)]
     const ACCESS: &'static Access;
+    /// As `ACCESS`, but it may have a test in place of a borrow from the entity's own row. It keeps
+    /// every borrow from another entity.
+    #[doc(hidden)]
+    const CONDITION: &'static Access = Self::ACCESS;
     #[doc(hidden)]
     const MATCHER: SealedMatcher<Self::Matcher>;
 }
 
-/// [`QueryData`] that can be read through `&Query`: all but a derived struct that writes.
+/// [`QueryData`] that can be read through `&Query`: all but a derived item that writes.
 ///
 /// # Safety
 ///
@@ -181,6 +194,9 @@ pub unsafe trait Viewable: QueryData {
     /// What `iter` and `get` give. Terms that only read last as long as the world's borrow,
     /// `'w`; those that could write last as long as the query's, `'q`.
     type View<'w, 'q>;
+    /// The terms of [`Query::as_readonly`](crate::Query::as_readonly): `&'t C` for `&mut C`, and
+    /// `Ref<'t, C>` for `Mut<C>`. A term's own lifetime borrows nothing, so `'t` can be any.
+    type ReadOnly<'t>: ReadOnly<Matcher = Self::Matcher> + Viewable;
 
     #[doc(hidden)]
     unsafe fn view<'w, 'q>(cursor: Self::Cursor, row: Row<'_>) -> Self::View<'w, 'q>;
@@ -192,9 +208,9 @@ pub unsafe trait Viewable: QueryData {
 ///
 /// Only the derive may implement this trait.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` writes, so it can't be in a view",
-    label = "needs read-only terms",
-    note = "use `query` or `query_filtered`, which borrow the world mutably"
+    message = "`{Self}` is not a read-only query term",
+    label = "needs read-only terms, such as `&C`",
+    note = "to write, use `query` or `query_filtered`, which borrow the world mutably"
 )]
 pub unsafe trait ReadOnly: QueryData {}
 
@@ -425,12 +441,14 @@ unsafe impl<Q: QueryData> QueryData for Option<Q> {
 // SAFETY: the access and the matcher wrap those of the inner term, which borrows all that this one does.
 unsafe impl<Q: DataIn<S>, S> DataIn<S> for Option<Q> {
     const ACCESS: &'static Access = &Access::Optional(Q::ACCESS);
+    const CONDITION: &'static Access = &Access::Optional(Q::CONDITION);
     const MATCHER: SealedMatcher<Self::Matcher> = SealedMatcher(OptionalMatcher(Q::MATCHER.0));
 }
 
 // SAFETY: the view holds only the inner term's view.
 unsafe impl<Q: Viewable> Viewable for Option<Q> {
     type View<'w, 'q> = Option<Q::View<'w, 'q>>;
+    type ReadOnly<'t> = Option<Q::ReadOnly<'t>>;
 
     #[inline(always)]
     unsafe fn view<'w, 'q>(cursor: Self::Cursor, row: Row<'_>) -> Self::View<'w, 'q> {
@@ -512,6 +530,7 @@ macro_rules! tuples {
         // SAFETY: the access and the matcher each list all of the terms.
         unsafe impl<S: Members, $($term: DataIn<S>),*> DataIn<S> for ($($term,)*) {
             const ACCESS: &'static Access = &Access::All(&[$($term::ACCESS),*]);
+            const CONDITION: &'static Access = &Access::All(&[$($term::CONDITION),*]);
             const MATCHER: SealedMatcher<Self::Matcher> = SealedMatcher(($($term::MATCHER.0,)*));
         }
 
@@ -519,6 +538,7 @@ macro_rules! tuples {
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe impl<$($term: Viewable),*> Viewable for ($($term,)*) {
             type View<'w, 'q> = ($($term::View<'w, 'q>,)*);
+            type ReadOnly<'t> = ($($term::ReadOnly<'t>,)*);
 
             #[inline(always)]
             unsafe fn view<'w, 'q>(cursor: Self::Cursor, row: Row<'_>) -> Self::View<'w, 'q> {
@@ -536,11 +556,11 @@ macro_rules! tuples {
 
 for_each_tuple!(tuples);
 
-/// A struct that stands for the tuple of its fields.
+/// A struct that stands for the tuple of its fields, or an enum that stands for a choice of tuples.
 #[doc(hidden)]
 pub trait NamedTerm {
     type Fields: QueryData;
-    /// The struct, with `'a` for its lifetime.
+    /// The type, with `'a` for its lifetime.
     type WithLifetime<'a>;
     fn from_item<'a>(fields: <Self::Fields as QueryData>::Item<'a>) -> Self::WithLifetime<'a>;
     fn from_arg<'a>(fields: <Self::Fields as QueryData>::Arg<'a>) -> Self::WithLifetime<'a>;
@@ -607,6 +627,7 @@ macro_rules! __named_term {
             $($bounds)*
         {
             const ACCESS: &'static $crate::__private::Access = <<Self as __Named>::Fields as __DataIn<__S>>::ACCESS;
+            const CONDITION: &'static $crate::__private::Access = <<Self as __Named>::Fields as __DataIn<__S>>::CONDITION;
             const MATCHER: $crate::__private::SealedMatcher<Self::Matcher> = <<Self as __Named>::Fields as __DataIn<__S>>::MATCHER;
         }
 
@@ -623,6 +644,7 @@ macro_rules! __named_term {
             $($bounds)*
         {
             type View<'__w, '__q> = <Self as __Named>::WithLifetime<'__w>;
+            type ReadOnly<'__t> = Self;
 
             #[inline(always)]
             unsafe fn view<'__w, '__q>(cursor: Self::Cursor, row: __Row<'_>) -> Self::View<'__w, '__q> {
