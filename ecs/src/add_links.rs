@@ -1,1 +1,2 @@
-// Modules and exports.
+pub use raw::{LinkData, TrackedRelation};
+pub use system::{LinkChange, LinkChanges, LinksMut};

@@ -1,1 +1,4 @@
-// Modules and exports.
+#[path = "probe_links.rs"]
+mod probe_links;
+
+pub use crate::raw::{LinkData, TrackedRelation};

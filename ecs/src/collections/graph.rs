@@ -1,10 +1,11 @@
 //! Links between numbers, which can be followed both ways, and made or cut in constant time.
 //!
-//! Each link is in two rings: its source's ring, and its target's ring. A ring keeps the
-//! order in which its links were made.
+//! Each link is in two rings: its source's ring, and its target's ring. A new link is last in
+//! both, and can then be moved within either. A link has an *id* until it is cut, or the graph shrinks.
 
 use alloc::vec::Vec;
 use core::hash::BuildHasher;
+use core::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -112,6 +113,30 @@ impl Graph {
         Across { graph: self, end, ring, after_last: ring.first }
     }
 
+    /// The id of each link that has `node` at this end.
+    #[inline]
+    pub fn ids(&self, end: End, node: u32) -> impl Iterator<Item = u32> {
+        self.ids_in(end, self.ring(end, node))
+    }
+
+    #[inline]
+    fn ids_in(&self, end: End, mut ring: Ring) -> impl Iterator<Item = u32> {
+        core::iter::from_fn(move || {
+            Some(ring.first).filter(|_| self.advance(end, &mut ring).is_some())
+        })
+    }
+
+    /// The source and the target of a link.
+    #[inline]
+    pub fn ends_of(&self, id: u32) -> [u32; 2] {
+        self.links[id as usize].ends
+    }
+
+    /// A range that has every source in it.
+    pub fn source_nodes(&self) -> Range<u32> {
+        0..self.rings[Source as usize].len() as u32
+    }
+
     /// The first target of a source.
     #[inline]
     pub fn target(&self, source: u32) -> Option<u32> {
@@ -123,8 +148,9 @@ impl Graph {
         self.find([source, target]).is_some()
     }
 
+    /// The id of the link with this source and target.
     #[inline]
-    fn find(&self, ends: [u32; 2]) -> Option<u32> {
+    pub fn find(&self, ends: [u32; 2]) -> Option<u32> {
         let has_ends = |link: &u32| self.links[*link as usize].ends == ends;
         match &self.by_ends {
             Some(ByEnds { table, hasher }) => table.find(hasher.hash_one(ends), has_ends).copied(),
@@ -135,9 +161,9 @@ impl Graph {
         }
     }
 
-    /// Makes a link that doesn't exist, last in both of its rings.
+    /// Makes a link that doesn't exist, last in both of its rings, and returns its id.
     #[inline]
-    pub(crate) fn insert(&mut self, source: u32, target: u32) {
+    pub(crate) fn insert(&mut self, source: u32, target: u32) -> u32 {
         let ends = [source, target];
         for (rings, node) in self.rings.iter_mut().zip(ends) {
             if rings.len() <= node as usize {
@@ -167,11 +193,31 @@ impl Graph {
             let hash = |link: &u32| hasher.hash_one(self.links[*link as usize].ends);
             table.insert_unique(hash(&id), id, hash);
         }
+        id
     }
 
-    /// Cuts a link, and says whether there was one.
-    pub(crate) fn remove(&mut self, source: u32, target: u32) -> bool {
-        self.find([source, target]).map(|id| self.cut(id)).is_some()
+    /// Moves a link to a position in its ring of this end, or to the back if the ring is shorter.
+    /// It takes time in proportion to the distance from the front or the back.
+    pub(crate) fn place(&mut self, end: End, id: u32, position: usize) {
+        let (end, links) = (end as usize, &mut self.links);
+        let GraphLink { ends, next, previous } = links[id as usize];
+        let ring = &mut self.rings[end][ends[end] as usize];
+        let others = ring.len() - 1;
+        if others == 0 {
+            return;
+        }
+        links[previous[end] as usize].next[end] = next[end];
+        links[next[end] as usize].previous[end] = previous[end];
+        let first = if ring.first == id { next[end] } else { ring.first };
+        let after = if position <= others / 2 {
+            (0..position).fold(first, |link, _| links[link as usize].next[end])
+        } else {
+            (position..others).fold(first, |link, _| links[link as usize].previous[end])
+        };
+        let before = core::mem::replace(&mut links[after as usize].previous[end], id);
+        links[before as usize].next[end] = id;
+        (links[id as usize].previous[end], links[id as usize].next[end]) = (before, after);
+        ring.first = if position == 0 { id } else { first };
     }
 
     /// Cuts the first link that has `node` at this end, and returns the link's other node.
@@ -181,8 +227,9 @@ impl Graph {
         (!ring.is_empty()).then(|| self.cut(ring.first)[1 - end as usize])
     }
 
+    /// Cuts a link that exists, and returns its source and its target.
     #[inline]
-    fn cut(&mut self, id: u32) -> [u32; 2] {
+    pub(crate) fn cut(&mut self, id: u32) -> [u32; 2] {
         let GraphLink { ends, next, previous } = self.links[id as usize];
         self.vacant.push(id);
         for end in 0..2 {
@@ -202,9 +249,13 @@ impl Graph {
         ends
     }
 
-    /// Every link's source and target, in an order that would make the same rings again. The
-    /// order depends only on the rings, and not on their history.
+    /// Every link's source and target, in the order of [`LinkOrder::made`].
     pub fn in_order(&self) -> Vec<[u32; 2]> {
+        self.order().made.into_iter().map(|id| self.ends_of(id)).collect()
+    }
+
+    /// How to make the same rings again. It depends only on the rings, and not on their history.
+    pub fn order(&self) -> LinkOrder {
         let mut left = self.rings.clone();
         let mut order = Vec::with_capacity(self.len());
         let mut due = Vec::new();
@@ -218,7 +269,7 @@ impl Graph {
                     !remaining.is_empty() && remaining.first == ring.first
                 };
                 if !ring.is_empty() && is_first(Source) && is_first(Target) {
-                    order.push(link.ends);
+                    order.push(ring.first);
                     for end in [Source, Target] {
                         let ring = &mut left[end as usize][link.ends[end as usize] as usize];
                         self.advance(end, ring);
@@ -227,7 +278,11 @@ impl Graph {
                 }
             }
         }
-        order
+        // Links are left only if moves have given the rings an order that no making could.
+        let rest =
+            |end: End| left[end as usize].iter().flat_map(move |&ring| self.ids_in(end, ring));
+        order.extend(rest(Target));
+        LinkOrder { made: order, moved: rest(Source).collect() }
     }
 
     /// Both ends of every link, and perhaps of some links that have been removed.
@@ -242,12 +297,24 @@ impl Graph {
             + self.by_ends.as_ref().map_or(0, |by_ends| by_ends.table.allocation_size())
     }
 
-    /// Makes the same rings again, with no vacant links among them.
-    pub fn shrink(&mut self) {
-        let mut packed = Self::new(self.has_many_targets());
-        self.in_order().into_iter().for_each(|[source, target]| packed.insert(source, target));
+    /// Makes the same rings again, with no vacant links among them. It returns each link's old id,
+    /// by its new one.
+    pub fn shrink(&mut self) -> Vec<u32> {
+        let (mut packed, order) = (Self::new(self.has_many_targets()), self.order());
+        for [source, target] in order.made.iter().map(|&id| self.ends_of(id)) {
+            packed.insert(source, target);
+        }
+        order.moved.iter().for_each(|&id| packed.make_last_target(self.ends_of(id)));
         packed.trim();
         *self = packed;
+        order.made
+    }
+
+    /// Moves a link to the back of its source's ring, if there is such a link.
+    pub fn make_last_target(&mut self, ends: [u32; 2]) {
+        if let Some(id) = self.find(ends) {
+            self.place(Source, id, usize::MAX);
+        }
     }
 
     /// Frees spare capacity, and leaves the links where they are.
@@ -255,6 +322,15 @@ impl Graph {
         self.rings.iter_mut().for_each(Vec::shrink_to_fit);
         self.links.shrink_to_fit();
     }
+}
+
+/// The ids of a graph's links, as the steps that make its rings again.
+pub struct LinkOrder {
+    /// Every link. Making them in this order gives each target its sources in their order.
+    pub made: Vec<u32>,
+    /// The links that must then go to the back of their sources' rings, one after another. There
+    /// are none unless a source has several targets, and links have been moved.
+    pub moved: Vec<u32>,
 }
 
 /// The iterator of [`Graph::across`].

@@ -143,7 +143,8 @@ fn options(info: &ComponentMeta) -> impl Iterator<Item = &'static str> {
     let ends = linking.map(|linking| (linking.many_sources, linking.many_targets));
     let all = [
         ("toggle", info.toggle),
-        ("track", info.tracked),
+        ("data", linking.is_some_and(|linking| linking.data)),
+        ("track", info.tracked || linking.is_some_and(|linking| linking.tracked)),
         ("key", matches!(info.role, Role::Key)),
         ("index", matches!(info.role, Role::Index)),
         ("one_to_one", ends == Some((false, false))),

@@ -12,7 +12,7 @@ use crate::collections::End;
 use crate::entity::{Entity, Location};
 use crate::error::Error;
 use crate::meta::VTables;
-use crate::raw::{ComponentInfo, IdleStorage, Printer, Schema, World};
+use crate::raw::{ColumnSlice, ComponentInfo, IdleStorage, Printer, Schema, World};
 
 /// The components and links of one entity. The view displays as a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub struct ComponentView {
     pub enabled: bool,
 }
 
-/// The links of one relation in an [`EntityView`], in the order in which they were made.
+/// The links of one relation in an [`EntityView`], in their order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LinksView {
@@ -49,6 +49,11 @@ pub struct LinksView {
     pub targets: Vec<Entity>,
     /// The entities that link to this one.
     pub sources: Vec<Entity>,
+    /// The data of the link to each of `targets`, printed as a [component's](ComponentView::value)
+    /// is. It is empty if the relation has no data, or the data has no `Debug`.
+    pub target_values: Vec<String>,
+    /// The same for each of `sources`.
+    pub source_values: Vec<String>,
 }
 
 impl<S: Schema> World<S> {
@@ -82,7 +87,13 @@ impl<'w> Viewer<'w> {
             let targets: Vec<_> = self.across(relation, End::Source, at).collect();
             let sources: Vec<_> = self.across(relation, End::Target, at).collect();
             let is_linked = !(targets.is_empty() && sources.is_empty());
-            is_linked.then(|| LinksView { name: self.labels[relation].clone(), targets, sources })
+            is_linked.then(|| LinksView {
+                name: self.labels[relation].clone(),
+                targets,
+                sources,
+                target_values: self.link_values(relation, End::Source, at),
+                source_values: self.link_values(relation, End::Target, at),
+            })
         };
         EntityView {
             entity: self.storage.slots().handle(at.index),
@@ -99,17 +110,24 @@ impl<'w> Viewer<'w> {
         others.map(|other| self.storage.slots().handle(other))
     }
 
+    fn link_values(&self, relation: usize, end: End, at: Location) -> Vec<String> {
+        let ids = self.storage.links(relation).ids(end, at.index);
+        ids.map_while(|id| self.print(relation, &|| self.storage.link_value(relation, id)))
+            .collect()
+    }
+
+    fn print(&self, index: usize, value: &dyn Fn() -> ColumnSlice<'w>) -> Option<String> {
+        let (print, mut text) = (self.printers[index]?, String::new());
+        if write!(text, "{}", fmt::from_fn(|f| print(value(), f))).is_err() {
+            text.push_str("(its `Debug` failed)");
+        }
+        Some(contents(&text, self.storage.store(index).info()).unwrap_or(&text).into())
+    }
+
     pub fn component(&self, index: usize, at: Location) -> Option<ComponentView> {
         let store = self.storage.store(index);
         let (table, row) = store.find(store.info().sparse, at)?;
-        let value = self.printers[index].map(|print| {
-            let mut text = String::new();
-            let value = fmt::from_fn(|f| print(self.storage.values(index, table).only(row), f));
-            if write!(text, "{value}").is_err() {
-                text.push_str("(its `Debug` failed)");
-            }
-            contents(&text, store.info()).unwrap_or(&text).into()
-        });
+        let value = self.print(index, &|| self.storage.values(index, table).only(row));
         let (name, enabled) = (self.labels[index].clone(), store.state(at) == Some(true));
         Some(ComponentView { name, value, enabled })
     }
@@ -142,9 +160,16 @@ impl Display for EntityView {
         for component in &self.components {
             table.row([&component.name, &component.to_string()]);
         }
-        for LinksView { name, targets, sources } in &self.links {
-            for (way, others) in [("to", targets), ("from", sources)] {
+        for LinksView { name, targets, sources, target_values, source_values } in &self.links {
+            for (way, others, values) in
+                [("to", targets, target_values), ("from", sources, source_values)]
+            {
                 if !others.is_empty() {
+                    let others =
+                        others.iter().enumerate().map(|(at, other)| match values.get(at) {
+                            Some(value) if !value.is_empty() => format!("{other} ({value})"),
+                            _ => other.to_string(),
+                        });
                     table.row([name, &format!("{way} {}", joined(others, ", "))]);
                 }
             }

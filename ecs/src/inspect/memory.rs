@@ -41,7 +41,7 @@ pub struct ComponentMemory {
     pub count: usize,
     /// The bytes that hold values.
     pub used: usize,
-    /// The bytes of its columns, spare room included.
+    /// The bytes of its columns, or of its links' values, spare room included.
     pub allocated: usize,
     /// The bytes of the component's sparse set, enabled bits, journal and index, or of the
     /// relation's links.
@@ -117,8 +117,8 @@ impl Memory {
         let component = |(index, count): (usize, usize)| ComponentMemory {
             name: labels[index].clone(),
             count,
-            used: count * stores[index].info().row_bytes,
-            allocated: stores[index].value_bytes(),
+            used: count * stores[index].value_bytes().0,
+            allocated: stores[index].value_bytes().1,
             bookkeeping: storage.bookkeeping_bytes(index),
         };
         let table = |(id, table): (usize, &Table)| {

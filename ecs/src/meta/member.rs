@@ -37,6 +37,16 @@ pub struct Linking {
     pub many_targets: bool,
     pub acyclic: bool,
     pub cascade: bool,
+    pub data: bool,
+    pub tracked: bool,
+}
+
+impl Linking {
+    /// Whether the store keeps anything for each link besides its ends.
+    #[inline(always)]
+    pub(crate) const fn has_values(self) -> bool {
+        self.data || self.tracked
+    }
 }
 
 /// A member, as the compile-time checks see it.

@@ -136,7 +136,9 @@ impl SharedState {
     fn of<S: Schema>(emptied: &World<S>) -> Result<Self, crate::Error> {
         let (scene, mut hashes) = (emptied.to_scene()?, BTreeMap::new());
         let values = scene.resources.iter().chain(&scene.queued);
-        for value in values.filter(|value| value.member().kind() != MemberKind::Component) {
+        for value in values.filter(|value| {
+            matches!(value.member().kind(), MemberKind::Resource | MemberKind::Event)
+        }) {
             let hash = hashes.entry(value.member().name().into()).or_default();
             *hash = xxh3_64_with_seed(value.as_bytes(), *hash);
         }

@@ -175,6 +175,10 @@ where
                 .entities
                 .push((*entity, self.members.record(parts).map_err(|why| refused(&why))?));
         }
+        // The merge makes these links, so that the handles in their values are remapped.
+        for link in &packet.links_with_values {
+            self.members.add_link(link, &mut scene).map_err(|why| refused(&why))?;
+        }
         let handles = world.merge(&scene).map_err(|why| refused(&why))?;
         for (relation, source, target) in &packet.links {
             let link = self.relations[*relation].link;

@@ -2,9 +2,11 @@
 
 use alloc::vec::Vec;
 
+use crate::save::Value;
 use crate::{Entity, HasRelation, Relation, Schema, World};
 
 type LinkFn<S> = fn(&mut World<S>, Entity, Entity) -> Result<(), crate::Error>;
+type RecordFn<S> = fn(&World<S>, Entity, Entity) -> Result<Option<Value<S>>, crate::Error>;
 
 /// What an exchange does with one relation.
 pub struct ErasedRelation<S: Schema> {
@@ -12,6 +14,7 @@ pub struct ErasedRelation<S: Schema> {
     pub carries: bool,
     pub sources: fn(&World<S>, Entity) -> Vec<Entity>,
     pub targets: fn(&World<S>, Entity) -> Vec<Entity>,
+    pub record: RecordFn<S>,
     pub link: LinkFn<S>,
     pub unlink: LinkFn<S>,
 }
@@ -25,6 +28,7 @@ impl<S: Schema> ErasedRelation<S> {
             carries,
             sources: |world, target| world.links::<R>().sources(target).collect(),
             targets: |world, source| world.links::<R>().targets(source).collect(),
+            record: World::record_link::<R>,
             link: World::link::<R>,
             unlink: World::unlink::<R>,
         }

@@ -180,10 +180,15 @@ where
         outgoing.packet(self.cluster.rank()).forwarding.extend(self.forwarding(world, entity, to));
         for (number, relation) in self.relations.iter().enumerate() {
             for source in (relation.sources)(world, entity) {
-                if outgoing.destinations.get(&source) == Some(&to) {
-                    outgoing.packet(to).links.push((number, source, entity));
-                } else {
+                if outgoing.destinations.get(&source) != Some(&to) {
                     outgoing.links_cut += 1;
+                } else if let Some(value) =
+                    (relation.record)(world, source, entity).map_err(Error::data)?
+                {
+                    let link = self.members.link([source, entity], &value);
+                    outgoing.packet(to).links_with_values.push(link);
+                } else {
+                    outgoing.packet(to).links.push((number, source, entity));
                 }
             }
             // A link to another migrant is counted with that migrant's sources.

@@ -17,6 +17,7 @@ use core::ptr;
 
 use super::component::{Component, Presence};
 use super::layout::{ColumnLayout, Whole};
+use super::link_values::LinkValues;
 use crate::collections::{BLOCK, Channel, Dirty};
 use crate::entity::Entity;
 use crate::meta::{ComponentMeta, Home};
@@ -33,6 +34,7 @@ pub struct ComponentInfo {
     type_id: TypeId,
     align: usize,
     pub(super) tracker: Option<fn() -> Box<Tracker>>,
+    pub(super) link_values: Option<fn() -> Box<LinkValues>>,
     pub(super) move_row: MoveRow,
     pub(super) retire_row: RetireRow,
     pub(super) drop_rows: Option<unsafe fn(*mut u8, usize, usize)>,
@@ -57,6 +59,7 @@ impl ComponentInfo {
             type_id: TypeId::of::<C>(),
             align: align_of::<C>(),
             tracker: if C::TRACKED { Some(Tracker::new::<C>) } else { None },
+            link_values: C::LINK_VALUES,
             move_row: C::Layout::move_row,
             retire_row: C::Layout::retire_row,
             drop_rows: if mem::needs_drop::<C>() { Some(drop_rows::<C>) } else { None },
@@ -111,6 +114,15 @@ impl Tracker {
         Box::new(Self { dirty: Dirty::default(), journal, take_row })
     }
 
+    /// The tracker of a relation. It has no rows, and its journal only queues the cut links.
+    pub(super) fn of_links(journal: Journal) -> Box<Self> {
+        Box::new(Self {
+            dirty: Dirty::default(),
+            journal: journal.into(),
+            take_row: |_, _, _, _| {},
+        })
+    }
+
     /// Moves the value of an entity that is being despawned to the journal. It runs no user code.
     ///
     /// # Safety
@@ -126,7 +138,8 @@ impl Tracker {
 ///
 /// The journal is that of the tracker of `C`.
 #[inline]
-pub(super) unsafe fn removals_of<C>(journal: &Journal) -> &Channel<Removal<C>> {
+pub(super) unsafe fn removals_of<C: Component>(journal: &Journal) -> &Channel<Removal<C>> {
+    assert!(C::TRACKED, "a relation's journal has a queue of another type");
     // SAFETY: `Tracker::new` gave the journal a queue of this type (1), which is never replaced.
     unsafe { &*ptr::from_ref(journal.removals()).cast() }
 }
@@ -135,7 +148,10 @@ pub(super) unsafe fn removals_of<C>(journal: &Journal) -> &Channel<Removal<C>> {
 ///
 /// The journal is that of the tracker of `C`.
 #[inline]
-pub(super) unsafe fn removals_of_mut<C>(journal: &mut Journal) -> &mut Channel<Removal<C>> {
+pub(super) unsafe fn removals_of_mut<C: Component>(
+    journal: &mut Journal,
+) -> &mut Channel<Removal<C>> {
+    assert!(C::TRACKED, "a relation's journal has a queue of another type");
     // SAFETY: `Tracker::new` gave the journal a queue of this type (1), which is never replaced.
     unsafe { &mut *ptr::from_mut(journal.removals_mut()).cast() }
 }

@@ -1,5 +1,6 @@
 //! The traits of components and relations.
 
+use alloc::boxed::Box;
 use core::convert::Infallible;
 use core::hash::{BuildHasher, Hash};
 use core::marker::PhantomData;
@@ -7,6 +8,7 @@ use core::marker::PhantomData;
 use hashbrown::DefaultHashBuilder;
 
 use super::layout::{ColumnLayout, Whole};
+use super::link_values::LinkValues;
 use crate::meta::{Definition, Home, Linking, Name, Role, Saving};
 
 /// Data that an entity can have. Derive it: see [`macro@crate::Component`] for the options.
@@ -57,6 +59,9 @@ pub unsafe trait Component: Send + Sync + Sized + 'static {
     const TRANSIENT: bool = false;
     #[doc(hidden)]
     const SAVING: Saving<Self> = Saving::PLAIN;
+    /// For what stands for a relation with `data` or `track`.
+    #[doc(hidden)]
+    const LINK_VALUES: Option<fn() -> Box<LinkValues>> = None;
 }
 
 /// A component with `#[component(track)]`.
@@ -130,6 +135,8 @@ impl<C: Hash + Eq> Compare<C> {
     note = "add `#[derive(Relation)]` to it"
 )]
 pub trait Relation: 'static {
+    /// What each link carries: `Self` with `#[relation(data)]`, and otherwise `()`.
+    type Data: Default + Send + Sync + 'static;
     #[doc(hidden)]
     type Home: Home;
     #[doc(hidden)]
@@ -138,7 +145,35 @@ pub trait Relation: 'static {
     const LINKING: Linking;
     #[doc(hidden)]
     const TRANSIENT: bool = false;
+    #[doc(hidden)]
+    const FIELDS: &'static [(&'static str, &'static str)] = &[];
+    #[doc(hidden)]
+    const SAVING: Saving<Self::Data> = Saving::PLAIN;
+
+    #[doc(hidden)]
+    fn data_of(_: Self) -> Self::Data
+    where
+        Self: Sized,
+    {
+        Self::Data::default()
+    }
 }
+
+/// A relation with `#[relation(data)]`, each of whose links carries a value of the relation's type.
+#[diagnostic::on_unimplemented(
+    message = "the links of `{Self}` carry no data",
+    label = "needs a relation with data",
+    note = "add `#[relation(data)]` to `{Self}`, and give it fields"
+)]
+pub trait LinkData: Relation<Data = Self> + Default + Send + Sync {}
+
+/// A relation with `#[relation(track)]`.
+#[diagnostic::on_unimplemented(
+    message = "the links of `{Self}` aren't tracked",
+    label = "needs a tracked relation",
+    note = "add `#[relation(track)]` to `{Self}`"
+)]
+pub trait TrackedRelation: Relation {}
 
 /// A relation with `#[relation(acyclic)]`.
 #[diagnostic::on_unimplemented(
@@ -171,4 +206,7 @@ unsafe impl<R: Relation> Component for Linkage<R> {
     const TYPE_NAME: fn() -> &'static str = core::any::type_name::<R>;
     const ROLE: Role = Role::Relation(R::LINKING);
     const TRANSIENT: bool = R::TRANSIENT;
+    const FIELDS: &'static [(&'static str, &'static str)] = R::FIELDS;
+    const LINK_VALUES: Option<fn() -> Box<LinkValues>> =
+        if R::LINKING.has_values() { Some(LinkValues::new::<R::Data>) } else { None };
 }

@@ -7,17 +7,20 @@
 //! 1. No system runs on an [`IdleStorage`], and only a system writes through a `&Storage`.
 //! 2. The rows of a [`ColumnSlice`] are in an idle storage, and hold values of its component.
 
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::column::ComponentInfo;
-use super::component::Component;
+use super::component::{Component, Linkage, Relation};
 use super::layout::{ColumnLayout, by_block};
 use super::scalars::Bases;
 use super::storage::Storage;
 use super::store::Store;
+use super::typed_links::RelationRef;
 use super::typed_store::{StoreMut, StoreRef};
-use crate::collections::{Graph, ValueIndex, allocated};
-use crate::entity::Allocator;
+use crate::collections::{Graph, LinkLog, ValueIndex, allocated};
+use crate::entity::{Allocator, Entity};
 use crate::progress::Journal;
 
 /// A storage that no system is running on. A plain `&Storage` doesn't say that, as systems write
@@ -56,7 +59,27 @@ impl<'a> IdleStorage<'a> {
         assert!(!column.is_null(), "the table has the component");
         let entities =
             if store.info.sparse { store.sparse.members() } else { &self.tables()[table].entities };
-        ColumnSlice { info: &store.info, column, rows: 0..entities.len() }
+        ColumnSlice { info: &store.info, column, rows: 0..entities.len(), link: None }
+    }
+
+    /// The value of one link, in the form that a printer takes.
+    pub fn link_value(self, relation: usize, id: u32) -> ColumnSlice<'a> {
+        let store = &self.0.stores[relation];
+        let link = Some((self, relation, id));
+        ColumnSlice { info: &store.info, column: store.column(0), rows: 0..0, link }
+    }
+
+    /// The links of `R`. It panics unless `relation` is the index of `R`.
+    pub fn relation_of<R: Relation>(self, relation: usize) -> RelationRef<'a, R> {
+        self.stores[relation].info.assert_is::<Linkage<R>>();
+        // SAFETY: the index was just checked to be that of `R`, and nothing writes the store (1).
+        unsafe { RelationRef::at(self.0, relation) }
+    }
+
+    /// The ends and the stamp of each cut link of a tracked relation that some reader has yet to see.
+    pub fn wanted_cuts(self, relation: usize) -> Vec<([Entity; 2], u64)> {
+        // SAFETY: `Store::new` takes a relation's journal from its values.
+        unsafe { self.stores[relation].link_values().erased.wanted_cuts(self.journal(relation)) }
     }
 
     /// The store of `C`. It panics unless `component` is the index of `C`.
@@ -94,6 +117,7 @@ impl<'a> IdleStorage<'a> {
                 .map_or(0, |tracker| tracker.dirty.bytes() + self.journal(component).bytes())
             + store.index.as_deref().map_or(0, ValueIndex::bytes)
             + store.links().map_or(0, Graph::bytes)
+            + store.link_log().map_or(0, LinkLog::bytes)
     }
 }
 
@@ -103,6 +127,33 @@ impl Storage {
         self.stores[component].info.assert_is::<C>();
         // SAFETY: the index was just checked to be that of `C`.
         unsafe { StoreMut::at(self, component) }
+    }
+}
+
+/// The value for a link, with its type erased.
+pub struct ErasedLink(Box<StageValue>);
+
+type StageValue = dyn FnOnce(&mut Storage, usize);
+
+impl ErasedLink {
+    pub fn new<R: Relation>(value: R::Data) -> Self {
+        Self(Box::new(|storage, relation| {
+            storage.stores[relation].info.assert_is::<Linkage<R>>();
+            // SAFETY: the index was just checked to be that of `R`.
+            unsafe { storage.stage_link_value::<R>(relation, value) }
+        }))
+    }
+
+    /// It panics unless `relation` is the index of the value's relation.
+    pub(super) fn stage(self, storage: &mut Storage, relation: usize) {
+        self.0(storage, relation);
+    }
+
+    pub(super) fn stage_or_default(value: Option<Self>, storage: &mut Storage, relation: usize) {
+        match value {
+            Some(value) => value.stage(storage, relation),
+            None => storage.stores[relation].link_values_mut().erased.stage_default(),
+        }
     }
 }
 
@@ -120,9 +171,17 @@ pub struct ColumnSlice<'a> {
     info: &'a ComponentInfo,
     column: *mut u8,
     rows: Range<usize>,
+    /// For a relation, which has no rows: its index, and the id of one link.
+    link: Option<(IdleStorage<'a>, usize, u32)>,
 }
 
-impl ColumnSlice<'_> {
+impl<'a> ColumnSlice<'a> {
+    /// It panics unless this is the value of a link of `R`.
+    pub(crate) fn link_value<R: Relation>(self) -> &'a R::Data {
+        let (storage, relation, id) = self.link.expect("it is the value of a link");
+        storage.relation_of::<R>(relation).value(id)
+    }
+
     pub(crate) fn only(self, row: usize) -> Self {
         assert!(self.rows.contains(&row), "the row holds a value");
         Self { rows: row..row + 1, ..self }

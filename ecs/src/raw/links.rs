@@ -1,5 +1,6 @@
-//! Making and cutting links. The numbers are the invariants in `storage.rs`.
+//! Making, cutting and reordering links. The numbers are the invariants in `storage.rs`.
 
+use super::erased::ErasedLink;
 use super::schema::Schema;
 use super::storage::Storage;
 use super::store::Store;
@@ -7,21 +8,83 @@ use super::world::World;
 use crate::collections::{End, Graph};
 use crate::entity::{Entity, Location, Slots};
 use crate::error::Error;
-use crate::meta::Linking;
+use crate::meta::{Linking, VTables};
 
 impl<S: Schema> World<S> {
-    /// Links two entities. Where an end can have only one link, the new link replaces the old.
+    /// Links two entities, unless they are linked. Where an end can have only one link, the new
+    /// link replaces the old. A link with data gets the default value.
     #[inline]
     pub(crate) fn add_link(
         &mut self,
-        (relation, linking): (usize, Linking),
+        relation: (usize, Linking),
         source: Entity,
         target: Entity,
     ) -> Result<(), Error> {
-        let Some([from, to]) = self.storage().check_link((relation, linking), source, target)?
-        else {
-            return Ok(());
-        };
+        self.add_link_at(relation, [source, target], None)
+    }
+
+    /// As [`add_link`](Self::add_link), and moves the source to a position among the target's.
+    #[inline(always)]
+    pub(crate) fn add_link_at(
+        &mut self,
+        (relation, linking): (usize, Linking),
+        ends: [Entity; 2],
+        position: Option<usize>,
+    ) -> Result<(), Error> {
+        let (ends, existing) = self.storage().check_link((relation, linking), ends)?;
+        let storage = &mut self.core.storage;
+        match (existing, position) {
+            (Some(id), Some(position)) => {
+                storage.links_mut(relation).place(End::Target, id, position)
+            }
+            (Some(_), None) => {}
+            (None, _) => {
+                if linking.has_values() {
+                    storage.stores[relation].link_values_mut().erased.stage_default();
+                }
+                self.make_link((relation, linking), ends, position);
+            }
+        }
+        Ok(())
+    }
+
+    /// As [`add_link`](Self::add_link), with a value, which replaces that of a link that exists.
+    pub(crate) fn add_erased_link(
+        &mut self,
+        relation: (usize, Linking),
+        ends: [Entity; 2],
+        value: ErasedLink,
+    ) -> Result<(), Error> {
+        self.add_staged_link(relation, ends, |storage| value.stage(storage, relation.0))
+    }
+
+    /// Makes a link with the value that `stage` stages, or gives that value to a link that exists.
+    #[inline]
+    pub(super) fn add_staged_link(
+        &mut self,
+        (relation, linking): (usize, Linking),
+        ends: [Entity; 2],
+        stage: impl FnOnce(&mut Storage),
+    ) -> Result<(), Error> {
+        let (ends, existing) = self.storage().check_link((relation, linking), ends)?;
+        stage(&mut self.core.storage);
+        if let Some(id) = existing {
+            self.core.storage.stores[relation].link_values_mut().erased.swap_staged(id);
+            self.drop_cut_links(relation);
+        } else {
+            self.make_link((relation, linking), ends, None);
+        }
+        Ok(())
+    }
+
+    /// Makes a link that has been checked, and whose value, if it needs one, has been staged.
+    #[inline(always)]
+    fn make_link(
+        &mut self,
+        (relation, linking): (usize, Linking),
+        [from, to]: [Location; 2],
+        position: Option<usize>,
+    ) {
         self.observed(|world| {
             if !linking.many_targets {
                 world.cut_first(relation, End::Source, from.index);
@@ -30,13 +93,21 @@ impl<S: Schema> World<S> {
                 world.cut_first(relation, End::Target, to.index);
             }
             let storage = &mut world.core.storage;
-            storage.links_mut(relation).insert(from.index, to.index);
+            let id = storage.links_mut(relation).insert(from.index, to.index);
+            if let Some(position) = position {
+                storage.links_mut(relation).place(End::Target, id, position);
+            }
             for table in [from.table, to.table] {
                 storage.tables.list[table].sparse_hints |= storage.stores[relation].sparse_hint;
             }
+            if linking.has_values() {
+                storage.stores[relation].link_values_mut().note_made(id);
+            }
             world.after_link(relation, from.index, to.index);
         });
-        Ok(())
+        if linking.has_values() {
+            self.drop_cut_links(relation);
+        }
     }
 
     /// Cuts the link to `target`, or else all the links of the source.
@@ -48,33 +119,114 @@ impl<S: Schema> World<S> {
         target: Option<Entity>,
     ) -> Result<(), Error> {
         let storage = self.storage();
-        let from =
-            storage.slots.find(source).ok_or_else(|| storage.no_such_entity(source, relation))?;
-        let Some(target) = target else {
+        if let Some(target) = target {
+            let id = storage.find_link(relation, [source, target])?;
+            self.observed(|world| world.cut_link(relation, id));
+        } else {
+            let from = storage.slots.find(source);
+            let from = from.ok_or_else(|| storage.no_such_entity(source, relation))?;
             self.observed(|world| while world.cut_first(relation, End::Source, from.index) {});
-            return Ok(());
-        };
-        let to = storage.slots.find(target);
-        let Some(to) = to.filter(|to| storage.links(relation).contains(from.index, to.index))
-        else {
-            return Err(Error::NotLinked { relation: storage.name_of(relation), source, target });
-        };
-        self.observed(|world| {
-            world.before_unlink(relation, from.index, to.index);
-            world.core.storage.links_mut(relation).remove(from.index, to.index);
-        });
+        }
+        self.drop_cut_links(relation);
         Ok(())
     }
 
     /// Cuts the first link that has `node` at this end, and says whether there was one.
     #[inline(always)]
     fn cut_first(&mut self, relation: usize, end: End, node: u32) -> bool {
-        let Some(other) = self.storage().links(relation).across(end, node).next() else {
-            return false;
-        };
-        let [source, target] = if end == End::Source { [node, other] } else { [other, node] };
+        let first = self.storage().links(relation).ids(end, node).next();
+        first.map(|id| self.cut_link(relation, id)).is_some()
+    }
+
+    #[inline(always)]
+    fn cut_link(&mut self, relation: usize, id: u32) {
+        let [source, target] = self.storage().links(relation).ends_of(id);
         self.before_unlink(relation, source, target);
-        self.core.storage.links_mut(relation).pop(end, node).is_some()
+        self.core.storage.cut_link(relation, id);
+    }
+
+    /// Drops the values of cut links that no reader is yet to see.
+    #[inline]
+    pub(crate) fn drop_cut_links(&mut self, relation: usize) {
+        self.core.storage.stores[relation].drop_cut_links();
+    }
+
+    /// Moves a link to a position among those that share this end of it.
+    pub(crate) fn place_link(
+        &mut self,
+        relation: usize,
+        ends: [Entity; 2],
+        (end, position): (End, usize),
+    ) -> Result<(), Error> {
+        let id = self.storage().find_link(relation, ends)?;
+        self.core.storage.links_mut(relation).place(end, id, position);
+        Ok(())
+    }
+
+    /// Whether [`copy_link`](Self::copy_link) can copy the relation's links: they have no data, or
+    /// the data is `Clone`.
+    pub(crate) fn can_copy_links(&self, relation: usize) -> bool {
+        !self.storage().linking(relation).data || VTables::component(S::CLONERS, relation).is_some()
+    }
+
+    /// Links the source and the target in `to`, with a clone of the value of the link `from`. It
+    /// panics unless [`can_copy_links`](Self::can_copy_links).
+    pub(crate) fn copy_link(
+        &mut self,
+        relation: usize,
+        from: [Entity; 2],
+        to: [Entity; 2],
+    ) -> Result<(), Error> {
+        let (id, linking) =
+            (self.storage().find_link(relation, from)?, self.storage().linking(relation));
+        if !linking.data {
+            return self.add_link_at((relation, linking), to, None);
+        }
+        let value = self.clone_link_value(relation, id).expect("the data can be cloned");
+        self.add_erased_link((relation, linking), to, value)
+    }
+
+    fn clone_link_value(&self, relation: usize, id: u32) -> Option<ErasedLink> {
+        VTables::component(S::CLONERS, relation)?.clone_link(self.idle(), relation, id)
+    }
+
+    /// Cuts the link `from`, and gives its value to the link `to` of another world. If either world
+    /// refuses, neither changes. This world's readers see a clone of the value, or else the default.
+    pub(crate) fn move_link(
+        &mut self,
+        relation: usize,
+        from: [Entity; 2],
+        other: &mut Self,
+        to: [Entity; 2],
+    ) -> Result<(), Error> {
+        let (id, linking) =
+            (self.storage().find_link(relation, from)?, self.storage().linking(relation));
+        other.storage().check_link((relation, linking), to)?;
+        self.observed(|world| {
+            world.before_unlink(relation, from[0].index(), from[1].index());
+            if linking.data {
+                world.hand_over_value(relation, id, other);
+            }
+            world.core.storage.cut_link(relation, id);
+        });
+        if linking.data {
+            other.add_staged_link((relation, linking), to, |_| ())?;
+        } else {
+            other.add_link_at((relation, linking), to, None)?;
+        }
+        self.drop_cut_links(relation);
+        Ok(())
+    }
+
+    /// Stages a link's value in another world, and leaves a stand-in in its place.
+    fn hand_over_value(&mut self, relation: usize, id: u32, other: &mut Self) {
+        let is_tracked = self.storage().linking(relation).tracked;
+        let clone = is_tracked.then(|| self.clone_link_value(relation, id)).flatten();
+        ErasedLink::stage_or_default(clone, &mut self.core.storage, relation);
+        let values = &mut self.core.storage.stores[relation].link_values_mut().erased;
+        values.swap_staged(id);
+        // SAFETY: two worlds of one schema have the same relation at each index.
+        unsafe { values.swap_staged_with(other.core.storage.stores[relation].link_values_mut()) };
     }
 }
 
@@ -89,26 +241,51 @@ impl Storage {
         self.stores[relation].links.as_mut().expect("it is a relation")
     }
 
-    /// The ends of a link that can be made, or `None` if it exists already.
+    pub(crate) fn linking(&self, relation: usize) -> Linking {
+        self.stores[relation].info.role.linking().expect("it is a relation")
+    }
+
+    /// The id of a link that must exist.
+    #[inline]
+    pub(crate) fn find_link(
+        &self,
+        relation: usize,
+        [source, target]: [Entity; 2],
+    ) -> Result<u32, Error> {
+        let from = self.slots.find(source).ok_or_else(|| self.no_such_entity(source, relation))?;
+        let id = self
+            .slots
+            .find(target)
+            .and_then(|to| self.links(relation).find([from.index, to.index]));
+        id.ok_or_else(|| Error::NotLinked { relation: self.name_of(relation), source, target })
+    }
+
+    /// The ends of a link that can be made, and its id if it exists already.
     #[inline]
     fn check_link(
         &self,
         (relation, linking): (usize, Linking),
-        source: Entity,
-        target: Entity,
-    ) -> Result<Option<[Location; 2]>, Error> {
+        [source, target]: [Entity; 2],
+    ) -> Result<([Location; 2], Option<u32>), Error> {
         let (Some(from), Some(to)) = (self.slots.find(source), self.slots.find(target)) else {
             let dead = if self.slots.find(source).is_none() { source } else { target };
             return Err(Error::DeadLink { relation: self.name_of(relation), source, target, dead });
         };
         let links = self.links(relation);
-        if links.contains(from.index, to.index) {
-            return Ok(None);
-        }
-        if linking.acyclic && links.would_cycle(from.index, to.index) {
+        let existing = links.find([from.index, to.index]);
+        if existing.is_none() && linking.acyclic && links.would_cycle(from.index, to.index) {
             return Err(Error::Cycle { relation: self.name_of(relation), source, target });
         }
-        Ok(Some([from, to]))
+        Ok(([from, to], existing))
+    }
+
+    /// It runs no user code.
+    #[inline]
+    fn cut_link(&mut self, relation: usize, id: u32) {
+        let ends = self.links_mut(relation).cut(id);
+        if self.stores[relation].link_values.is_some() {
+            self.stores[relation].note_cut(id, ends.map(|node| self.slots.handle(node)));
+        }
     }
 }
 
@@ -119,20 +296,63 @@ impl Store {
     pub(super) fn cut_links_of(
         &mut self,
         entity: Entity,
-        _slots: &Slots,
+        slots: &Slots,
         mut cascade: impl FnMut(u32),
     ) -> bool {
-        let Some(links) = &mut self.links else { return false };
         let cascades = self.info.role.linking().is_some_and(|linking| linking.cascade);
-        while links.pop(End::Source, entity.index()).is_some() {}
-        while let Some(source) = links.pop(End::Target, entity.index()) {
+        let mut orphan = |source| {
             if cascades {
                 cascade(source);
             }
+        };
+        if self.link_values.is_some() {
+            return self.cut_links_with_values(entity, slots, &mut orphan);
+        }
+        let Some(links) = &mut self.links else { return false };
+        while links.pop(End::Source, entity.index()).is_some() {}
+        while let Some(source) = links.pop(End::Target, entity.index()) {
+            orphan(source);
         }
         false
     }
 
-    /// Called once a despawned entity has left its table, when the user's `Drop`s may run.
-    pub(super) fn drop_cut_links(&mut self) {}
+    #[inline(never)]
+    fn cut_links_with_values(
+        &mut self,
+        entity: Entity,
+        slots: &Slots,
+        orphan: &mut dyn FnMut(u32),
+    ) -> bool {
+        // The other end of a link is alive (6), but the entity's own slot has no handle any more.
+        let handle = |node| if node == entity.index() { entity } else { slots.handle(node) };
+        let mut has_cut = false;
+        for end in [End::Source, End::Target] {
+            while let Some(links) = &mut self.links
+                && let Some(id) = { links.ids(end, entity.index()).next() }
+            {
+                let ends = links.cut(id);
+                self.note_cut(id, ends.map(handle));
+                has_cut = true;
+                if end == End::Target {
+                    orphan(ends[0]);
+                }
+            }
+        }
+        has_cut
+    }
+
+    fn note_cut(&mut self, id: u32, ends: [Entity; 2]) {
+        let Some(values) = &mut self.link_values else { return };
+        let journal = self.tracker.as_mut().map(|tracker| tracker.journal.get_mut());
+        // SAFETY: `Store::new` takes a relation's journal from its values.
+        unsafe { values.note_cut(id, ends, journal) };
+    }
+
+    /// Drops the values of cut links. The storage's invariants must hold, as `Drop`s run.
+    #[inline]
+    pub(super) fn drop_cut_links(&mut self) {
+        if let Some(values) = &mut self.link_values {
+            values.drop_unwanted(self.tracker.as_mut().map(|tracker| tracker.journal.get_mut()));
+        }
+    }
 }

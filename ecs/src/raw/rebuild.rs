@@ -2,18 +2,19 @@
 //! its values. The numbers are the invariants in `storage.rs`.
 
 use alloc::vec::Vec;
+use core::cell::UnsafeCell;
 use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::{ptr, slice};
 
 use super::column::{ComponentInfo, RowCount, bulk_vec, map_ends};
-use super::component::Component;
-use super::erased::IdleStorage;
+use super::component::{Component, Linkage, Relation};
+use super::erased::{ErasedLink, IdleStorage};
 use super::layout::{ColumnLayout, by_block};
 use super::scalars::Bases;
 use super::storage::{ColumnRun, Storage};
 use super::store::Store;
-use crate::collections::{BLOCK, Channel, Graph};
+use crate::collections::{BLOCK, Channel, Graph, LinkLog};
 use crate::entity::{Allocator, Entity, Slots};
 use crate::progress::Removal;
 
@@ -111,6 +112,15 @@ pub struct ComponentCloner {
     rows: unsafe fn(*mut u8, *mut u8, usize),
     /// Copies the removals of the component with this index.
     removals: Option<fn(IdleStorage<'_>, &mut Storage, usize)>,
+    links: Option<&'static LinkCloner>,
+}
+
+/// How to clone the values of one relation, which is given by its index.
+struct LinkCloner {
+    /// Copies the value of each link, and the cut links.
+    all: fn(IdleStorage<'_>, &mut Storage, usize),
+    /// Clones the value of the link with this id.
+    one: fn(IdleStorage<'_>, usize, u32) -> ErasedLink,
 }
 
 impl ComponentCloner {
@@ -119,7 +129,52 @@ impl ComponentCloner {
             check: ComponentInfo::assert_is::<C>,
             rows: clone_rows::<C>,
             removals: if C::TRACKED { Some(clone_removals::<C>) } else { None },
+            links: None,
         }
+    }
+
+    pub(crate) const fn of_links<R: Relation<Data: Clone>>() -> Self {
+        let links = const {
+            &LinkCloner {
+                all: clone_links::<R>,
+                one: |from, relation, id| {
+                    ErasedLink::new::<R>(from.relation_of::<R>(relation).value(id).clone())
+                },
+            }
+        };
+        let check = ComponentInfo::assert_is::<Linkage<R>>;
+        Self { check, rows: |_, _, _| {}, removals: None, links: Some(links) }
+    }
+
+    pub(super) fn clone_link(
+        &self,
+        from: IdleStorage<'_>,
+        relation: usize,
+        id: u32,
+    ) -> Option<ErasedLink> {
+        self.links.map(|links| (links.one)(from, relation, id))
+    }
+}
+
+fn clone_links<R: Relation<Data: Clone>>(from: IdleStorage<'_>, to: &mut Storage, relation: usize) {
+    let source = from.relation_of::<R>(relation);
+    to.stores[relation].info.assert_is::<Linkage<R>>();
+    to.stores[relation].link_values_mut().erased.drop_unwanted();
+    // SAFETY: both stores were just checked to be those of `R`.
+    let (theirs, own) = unsafe {
+        (
+            from.stores[relation].link_values().typed::<R::Data>(),
+            to.stores[relation].link_values_mut().typed_mut::<R::Data>(),
+        )
+    };
+    own.by_id.clear();
+    let clone = |(cell, id): (&Option<_>, u32)| {
+        cell.as_ref().map(|_| UnsafeCell::new(source.value(id).clone()))
+    };
+    own.by_id.extend(theirs.by_id.iter().zip(0..).map(clone));
+    if R::LINKING.tracked {
+        // SAFETY: the store was checked to be that of `R`.
+        unsafe { to.cuts_mut::<R>(relation) }.clone_from(source.cuts());
     }
 }
 
@@ -177,6 +232,10 @@ impl Storage {
             }
         }
         for (component, theirs) in source.stores.iter().enumerate() {
+            if theirs.link_values.is_some() {
+                let links = cloner(component).links.expect("it is the cloner of a relation");
+                (links.all)(source, rebuild.storage, component);
+            }
             let own = &mut rebuild.storage.stores[component];
             let (Some(to), Some(from)) = (&mut own.tracker, &theirs.tracker) else { continue };
             to.dirty.clone_from(&from.dirty);
@@ -360,7 +419,8 @@ impl LoadedStorage {
         self.0.store_of_mut::<C>(component).index_value(index)
     }
 
-    /// Gives a relation its links. It panics unless both ends of each link are alive.
+    /// Gives a relation its links. It panics unless both ends of each link are alive. With `data` or
+    /// `track`, each link then needs [`set_link_value`](Self::set_link_value).
     pub fn set_links(&mut self, relation: usize, graph: Graph) {
         let Storage { stores, tables, slots, .. } = &mut self.0;
         for end in graph.ends() {
@@ -368,6 +428,34 @@ impl LoadedStorage {
             tables.list[at.table].sparse_hints |= stores[relation].sparse_hint;
         }
         **stores[relation].links.as_mut().expect("it is a relation") = graph;
+    }
+
+    /// Gives a link its value, or else the default.
+    pub fn set_link_value(&mut self, relation: usize, id: u32, value: Option<ErasedLink>) {
+        ErasedLink::stage_or_default(value, &mut self.0, relation);
+        self.0.stores[relation].link_values_mut().erased.swap_staged(id);
+    }
+
+    /// Gives a tracked relation the stamps of its links.
+    pub fn set_link_log(&mut self, relation: usize, log: LinkLog) {
+        *self.0.stores[relation].link_values_mut().log.as_mut().expect("it is tracked") = log;
+    }
+
+    /// Queues a cut link of a tracked relation, with its value or else the default.
+    pub fn queue_cut_link(
+        &mut self,
+        relation: usize,
+        (ends, stamp): ([Entity; 2], u64),
+        value: Option<ErasedLink>,
+    ) {
+        ErasedLink::stage_or_default(value, &mut self.0, relation);
+        let Store { link_values: Some(values), tracker: Some(tracker), .. } =
+            &mut self.0.stores[relation]
+        else {
+            unreachable!("the relation is tracked")
+        };
+        // SAFETY: `Store::new` takes a relation's journal from its values.
+        unsafe { values.erased.queue_staged(tracker.journal.get_mut(), ends, stamp) };
     }
 }
 

@@ -12,9 +12,10 @@ use hashbrown::HashTable;
 use super::column::{Column, ComponentInfo, MoveRow, RetireRow, Tracker};
 use super::component::Component;
 use super::layout::ColumnLayout;
+use super::link_values::LinkValues;
 use super::scalars::Address;
 use crate::collections::SparseSet;
-use crate::collections::{BLOCK, BorrowLog, Dirty, Graph, ValueIndex};
+use crate::collections::{BLOCK, BorrowLog, Dirty, Graph, LinkLog, ValueIndex};
 use crate::entity::Location;
 
 /// One component's columns, by table. A sparse component has just one, filed as table 0,
@@ -33,16 +34,18 @@ pub struct Store {
     pub(super) index: Option<Box<ValueIndex>>,
     /// The links, if the component stands for a relation.
     pub(super) links: Option<Box<Graph>>,
+    /// For a relation with `data` or `track`. Each link of the graph has a value here.
+    pub(super) link_values: Option<Box<LinkValues>>,
     /// This store's bit in [`Table::sparse_hints`](super::Table).
     pub(super) sparse_hint: u64,
     /// The entities whose value a query has borrowed, grouped by table.
     pub(super) borrows: BorrowLog,
 }
 
-// SAFETY: a store owns its columns, and components are `Send + Sync`.
+// SAFETY: a store owns its columns, and components and link values are `Send + Sync`.
 unsafe impl Send for Store {}
-// SAFETY: components are `Sync`. Writing a column or a journal through `&Store` takes `unsafe`, and
-// a proof of exclusive access.
+// SAFETY: components and link values are `Sync`. Writing one, or a journal, through `&Store` takes
+// `unsafe`, and a proof of exclusive access.
 unsafe impl Sync for Store {}
 
 impl Store {
@@ -56,11 +59,18 @@ impl Store {
             tracker: info.tracker.map(|new| new()),
             index: info.role.is_indexed().then(Box::default),
             links: info.role.linking().map(|linking| Box::new(Graph::new(linking.many_targets))),
+            link_values: info.link_values.map(|new| new()),
             sparse_hint,
             borrows: BorrowLog::default(),
         };
         if info.sparse {
             store.add_column(0);
+        }
+        if let Some(values) = &mut store.link_values
+            && info.role.linking().is_some_and(|linking| linking.tracked)
+        {
+            values.log = Some(LinkLog::default());
+            store.tracker = Some(Tracker::of_links(values.erased.new_journal()));
         }
         store
     }
@@ -135,6 +145,22 @@ impl Store {
     #[inline(always)]
     pub fn links(&self) -> Option<&Graph> {
         self.links.as_deref()
+    }
+
+    /// When each link was made, if this is the store of a tracked relation.
+    #[inline]
+    pub fn link_log(&self) -> Option<&LinkLog> {
+        self.link_values.as_ref()?.log.as_ref()
+    }
+
+    #[inline]
+    pub(super) fn link_values(&self) -> &LinkValues {
+        self.link_values.as_ref().expect("the relation has `data` or `track`")
+    }
+
+    #[inline]
+    pub(super) fn link_values_mut(&mut self) -> &mut LinkValues {
+        self.link_values.as_mut().expect("the relation has `data` or `track`")
     }
 
     /// The marks of writes to a tracked component.
@@ -279,8 +305,12 @@ impl Store {
         self.columns.get(table).map_or(0, |column| column.bytes)
     }
 
-    pub(crate) fn value_bytes(&self) -> usize {
-        self.columns.iter().map(|column| column.bytes).sum()
+    /// The bytes of one value, and the bytes that are allocated for all.
+    pub(crate) fn value_bytes(&self) -> (usize, usize) {
+        match &self.link_values {
+            Some(values) => values.erased.bytes(),
+            None => (self.info.row_bytes, self.columns.iter().map(|column| column.bytes).sum()),
+        }
     }
 
     /// # Safety
@@ -306,7 +336,9 @@ impl Store {
             unsafe { self.shrink_column(0, self.sparse.capacity()) };
         }
         self.index.iter_mut().for_each(|index| index.shrink());
-        self.links.iter_mut().for_each(|links| links.shrink());
+        if let Some(old_ids) = self.links.as_mut().map(|links| links.shrink()) {
+            self.link_values.iter_mut().for_each(|values| values.renumber(&old_ids));
+        }
     }
 
     /// Copies which entities have the component, and in what state.
@@ -318,6 +350,9 @@ impl Store {
         self.sparse.copy_members(&source.sparse);
         self.index.clone_from(&source.index);
         self.links.clone_from(&source.links);
+        if let Some((own, theirs)) = self.link_values.as_mut().zip(source.link_values.as_ref()) {
+            own.log.clone_from(&theirs.log);
+        }
     }
 }
 

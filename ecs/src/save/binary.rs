@@ -11,9 +11,9 @@ use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::error::Error;
 use crate::raw::{Schema, Storage, World, bulk_vec};
 
-/// The version of the format that this release writes. A release reads its own version and all
-/// earlier ones.
-pub const FORMAT: u32 = 1;
+/// The latest version of the format. A release reads that and all earlier ones, and writes the first
+/// that can hold [every member](super::Member::format) of the schema.
+pub const FORMAT: u32 = 2;
 
 /// The last three bytes reveal a transfer that changed line ends or stopped at a control-Z.
 const MAGIC: [u8; 8] = *b"\x89ECSW\r\n\x1a";
@@ -41,8 +41,12 @@ impl<S: Schema> World<S> {
             |first, list: &mut _| self.storage().slots().read_generations(first, list);
         write_directory(&mut bytes, &directory, generations).expect("the directory is plain data");
         let whole = (bytes.len() + CHECKSUM) as u64;
-        let header =
-            [&MAGIC[..], &FORMAT.to_le_bytes(), &whole.to_le_bytes(), &values.to_le_bytes()];
+        let header = [
+            &MAGIC[..],
+            &catalogue.format().to_le_bytes(),
+            &whole.to_le_bytes(),
+            &values.to_le_bytes(),
+        ];
         bytes[..HEADER].copy_from_slice(&header.concat());
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         Ok(bytes)
@@ -170,7 +174,8 @@ pub fn parse(bytes: &[u8]) -> Result<Image<'_>, SaveError> {
         bytes[at..at + len].iter().rfold(0, |n, &byte| n << 8 | u64::from(byte))
     };
     let (format, whole, values) = (number(8, 4) as u32, number(12, 8), number(20, 8));
-    if (format != FORMAT || whole != len as u64) && only_header_is_damaged(checked, *checksum) {
+    let is_intact = whole == len as u64 && xxh3_64(checked) == u64::from_le_bytes(*checksum);
+    if !is_intact && only_header_is_damaged(checked, *checksum) {
         return refuse(
             SaveErrorKind::Corrupt,
             format_args!("the save is corrupt: its header is damaged"),
@@ -187,7 +192,7 @@ pub fn parse(bytes: &[u8]) -> Result<Image<'_>, SaveError> {
             SaveErrorKind::Corrupt,
             format_args!("the save is corrupt: it has {len} bytes, but should have {whole}"),
         );
-    } else if xxh3_64(checked) != u64::from_le_bytes(*checksum) {
+    } else if !is_intact {
         return refuse(
             SaveErrorKind::Corrupt,
             format_args!("the save is corrupt: it doesn't match its checksum"),
@@ -202,16 +207,18 @@ pub fn parse(bytes: &[u8]) -> Result<Image<'_>, SaveError> {
     Ok(Image { directory, values, has_shapes: true })
 }
 
-/// Whether the checksum matches once the header has this release's format and the save's true
+/// Whether the checksum matches once the header has a known format and the save's true
 /// length.
 #[cold]
 fn only_header_is_damaged(checked: &[u8], checksum: [u8; CHECKSUM]) -> bool {
     let whole = (checked.len() + CHECKSUM) as u64;
-    let mut hash = xxhash_rust::xxh3::Xxh3Default::new();
-    for part in [&MAGIC, &FORMAT.to_le_bytes()[..], &whole.to_le_bytes(), &checked[20..]] {
-        hash.update(part);
-    }
-    hash.digest() == u64::from_le_bytes(checksum)
+    (1..=FORMAT).any(|format| {
+        let mut hash = xxhash_rust::xxh3::Xxh3Default::new();
+        for part in [&MAGIC, &format.to_le_bytes()[..], &whole.to_le_bytes(), &checked[20..]] {
+            hash.update(part);
+        }
+        hash.digest() == u64::from_le_bytes(checksum)
+    })
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use super::catalogue::{Catalogue, MemberEntry};
 use super::codec::CodecResult;
 use super::column::Encoder;
 use super::image::{Directory, Notes, Section};
+use super::relation::capture_relation;
 use super::{MemberKind, Outline, SaveError, SaveErrorKind};
 use crate::meta::Role;
 use crate::raw::{CellRef, IdleStorage, Schema, World};
@@ -36,10 +37,7 @@ impl<S: Schema> World<S> {
             let mut encoder = Encoder::new(bytes);
             let into = (&mut section, &mut notes, &mut encoder);
             let has_data = match entry.kind {
-                MemberKind::Relation => {
-                    section.links = storage.links(entry.index).in_order();
-                    Ok(!section.links.is_empty())
-                }
+                MemberKind::Relation => capture_relation(storage, entry, with_changes, into),
                 MemberKind::Component => capture_component(storage, entry, with_changes, into),
                 _ => capture_resource(self.cell_at(entry.index), entry, into),
             };

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use hashbrown::HashMap;
 
 use super::codec::{ComponentCodec, ResourceCodec, ValueCodec};
+use super::link_codec::LinkCodec;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::nearest;
 use crate::meta::{Diagnostic, Name, VTables, each, shortened};
@@ -24,6 +25,7 @@ impl CatalogueCell {
     }
 }
 
+#[derive(Clone)]
 pub struct Catalogue {
     /// The components and relations by index, and then the resources and events.
     pub entries: Vec<MemberEntry>,
@@ -34,6 +36,7 @@ pub struct Catalogue {
     ambiguous: Option<usize>,
 }
 
+#[derive(Clone)]
 pub struct MemberEntry {
     pub kind: MemberKind,
     pub name: String,
@@ -48,12 +51,15 @@ pub struct MemberEntry {
     pub info: Option<&'static ComponentInfo>,
     pub component: Option<&'static ComponentCodec>,
     pub resource: Option<&'static ResourceCodec>,
+    /// For a relation with data.
+    pub link: Option<&'static LinkCodec>,
 }
 
 impl MemberEntry {
-    /// The codec of a member that is saved, and isn't a relation.
+    /// The codec of a member that is saved, and has values.
     pub fn codec(&self) -> &'static ValueCodec {
-        let codec = self.component.map(|codec| &codec.values);
+        let codec =
+            self.component.map(|codec| &codec.values).or(self.link.map(|codec| &codec.values));
         codec.or(self.resource.map(|codec| &codec.values)).expect("`check_codecs` has passed")
     }
 
@@ -67,8 +73,31 @@ impl MemberEntry {
         self.resource.expect("`check_codecs` has passed")
     }
 
+    /// False for a relation without data.
+    pub fn has_values(&self) -> bool {
+        self.kind != MemberKind::Relation || self.link.is_some()
+    }
+
+    /// The first format that can hold the member.
+    pub fn format(&self) -> u32 {
+        let linking = self.info.and_then(|info| info.role.linking());
+        if self.is_saved && linking.is_some_and(|linking| linking.has_values()) { 2 } else { 1 }
+    }
+
+    /// Checks that a load may skip the saved values of a relation that no longer has data.
+    pub fn pass_over_values(&self, unknown: Unknown) -> Result<(), SaveError> {
+        if unknown == Unknown::Drop {
+            return Ok(());
+        }
+        let message = format_args!(
+            "the links of `{}` were saved with data, and the relation has none now; give it `data` again, or load with `Unknown::Drop`",
+            self.name
+        );
+        Err(SaveError::new(SaveErrorKind::ChangedShape, message).about(&self.name))
+    }
+
     pub fn version(&self) -> u32 {
-        if self.is_saved && self.kind != MemberKind::Relation { self.codec().version } else { 1 }
+        if self.is_saved && self.has_values() { self.codec().version } else { 1 }
     }
 
     /// Checks that the member's values can be read from this version.
@@ -105,17 +134,19 @@ impl Catalogue {
                 info: None,
                 component: None,
                 resource: None,
+                link: None,
             };
             let mut members = Vec::new();
             let infos = S::MODULES.iter().flat_map(|module| module.components);
             for (index, (info, component)) in infos.zip(VTables::components(S::CODECS)).enumerate()
             {
-                let component = component.map(|codec| codec.downcast());
                 let kind =
                     info.role.linking().map_or(MemberKind::Component, |_| MemberKind::Relation);
+                let codec_of = |wanted| component.filter(|_| kind == wanted);
                 let entry = MemberEntry {
                     info: Some(info),
-                    component,
+                    component: codec_of(MemberKind::Component).map(|codec| codec.downcast()),
+                    link: codec_of(MemberKind::Relation).map(|codec| codec.downcast()),
                     ..blank(kind, index, !info.transient)
                 };
                 members.push((entry, info.name.stable_names(info.type_name)));
@@ -155,6 +186,25 @@ impl Catalogue {
             entries.push(MemberEntry { name, position, ..entry });
         }
         Self { entries, components, by_name, ambiguous }
+    }
+
+    /// The first format that can hold every member.
+    pub fn format(&self) -> u32 {
+        self.entries.iter().map(MemberEntry::format).fold(1, u32::max)
+    }
+
+    /// A catalogue in which a tracked relation is found among the components, as bookmarks name it.
+    pub fn for_bookmarks(&self) -> alloc::borrow::Cow<'_, Self> {
+        let mut catalogue = alloc::borrow::Cow::Borrowed(self);
+        for entry in self.saved(MemberKind::Relation).filter(|entry| entry.format() > 1) {
+            let components = &mut catalogue.to_mut().by_name[MemberKind::Component as usize];
+            for (name, positions) in &self.by_name[MemberKind::Relation as usize] {
+                if *positions == [entry.position] {
+                    components.entry(name.clone()).or_insert_with(|| positions.clone());
+                }
+            }
+        }
+        catalogue
     }
 
     /// Refuses to write names that would swap their data if the schema were reordered.
@@ -232,7 +282,11 @@ impl Catalogue {
 
 /// Checks that a world of this schema can be saved and loaded.
 pub const fn check_codecs<S: Schema>() -> Option<Diagnostic> {
-    if let Some((name, kind)) = VTables::first_lacking(S::CODECS, S::MODULES, true) {
+    let lacking = match VTables::first_relation_lacking(S::CODECS, S::MODULES, true) {
+        Some(name) => Some((name, "relation")),
+        None => VTables::first_lacking(S::CODECS, S::MODULES, true),
+    };
+    if let Some((name, kind)) = lacking {
         return Some(Diagnostic::format(
             "`{}` can't be saved; derive `Serialize` and `Deserialize` for it, or leave it out with `#[{}(transient)]`",
             &[name, kind],

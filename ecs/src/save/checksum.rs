@@ -4,12 +4,13 @@ use super::capture::unsaveable;
 use super::catalogue::{MemberEntry, catalogue};
 use super::codec::CodecResult;
 use super::{MemberKind, Queued};
+use crate::collections::End;
 use crate::encoding::{hash_text, mix};
 use crate::error::Error;
 use crate::raw::{CellRef, IdleStorage, Schema, World};
 
 impl<S: Schema> World<S> {
-    /// A hash of what a save would hold: entities by handle, their components and links, the
+    /// A hash of what a save would hold: entities by handle, their components, their links with any data, the
     /// resources, and the events and timers that are waiting. Compare it to detect a desync.
     ///
     /// The hash is the same on any platform, and for any order or layouts of the schema. All NaNs
@@ -31,13 +32,7 @@ impl<S: Schema> World<S> {
             let mut add =
                 |whose: u64, what: u64| sum = sum.wrapping_add(mix(mix(name, whose), what));
             let outcome = match entry.kind {
-                MemberKind::Relation => {
-                    let links = storage.links(entry.index).in_order().into_iter();
-                    links.for_each(|[source, target]| {
-                        add(bits(storage, source), bits(storage, target))
-                    });
-                    Ok(())
-                }
+                MemberKind::Relation => add_relation(storage, entry, &mut add),
                 MemberKind::Component => add_component(storage, entry, &mut add),
                 _ => add_resource(self.cell_at(entry.index), entry, &mut add),
             };
@@ -64,6 +59,22 @@ fn add_component(
             add(bits(storage, holders[row]), if is_disabled { !value } else { value });
             row += 1;
         })?;
+    }
+    Ok(())
+}
+
+fn add_relation(
+    storage: IdleStorage<'_>,
+    entry: &MemberEntry,
+    add: &mut dyn FnMut(u64, u64),
+) -> CodecResult {
+    let graph = storage.links(entry.index);
+    for id in graph.source_nodes().flat_map(|node| graph.ids(End::Source, node)) {
+        let [source, mut what] = graph.ends_of(id).map(|end| bits(storage, end));
+        if let Some(codec) = entry.link {
+            what = mix(what, (codec.value)(storage, entry.index, id).digest()?);
+        }
+        add(source, what);
     }
     Ok(())
 }

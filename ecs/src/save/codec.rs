@@ -25,7 +25,7 @@ use crate::raw::{
 pub type CodecResult<T = ()> = Result<T, String>;
 
 /// The type and the versions of a member, whatever kind of member it is.
-trait Saved {
+pub trait Saved {
     type Value: Saveable;
     const SAVING: Saving<Self::Value>;
 }
@@ -50,7 +50,7 @@ members! {
 /// Receives a value in three forms: for a binary format, for RON, and for any other.
 type Show<'a> = &'a mut dyn FnMut([&dyn erased_serde::Serialize; 3]);
 
-/// The part of a codec that components, resources and events all have.
+/// The part of a codec that every member with values has.
 pub struct ValueCodec {
     pub version: u32,
     /// The first version that can be read.
@@ -69,7 +69,7 @@ pub struct ValueCodec {
 }
 
 impl ValueCodec {
-    const fn of<M: Saved>() -> Self {
+    pub const fn of<M: Saved>() -> Self {
         Self {
             version: M::SAVING.version,
             oldest: M::SAVING.version - M::SAVING.older.len() as u32,

@@ -6,7 +6,7 @@
 
 use alloc::collections::{BTreeMap, BTreeSet};
 
-use super::Record;
+use super::Value;
 use crate::encoding::for_each_handle;
 use crate::entity::Entity;
 
@@ -21,16 +21,14 @@ pub struct DanglingHandles {
 }
 
 impl DanglingHandles {
-    pub fn note<S>(&mut self, record: &Record<S>, is_dangling: impl Fn(Entity) -> bool) {
-        for (value, _) in record.iter() {
-            let (mut found, entry) = (BTreeSet::new(), value.member().entry);
-            for_each_handle(value, |entity| found.extend(is_dangling(entity).then_some(entity)));
-            if entry.info.is_some_and(|info| info.role.is_indexed()) {
-                self.indexed.entry(entry.index).or_default().extend(&found);
-            }
-            if found.len() > 1 {
-                self.sharing_a_value.extend(found);
-            }
+    pub fn note<S>(&mut self, value: &Value<S>, is_dangling: impl Fn(Entity) -> bool) {
+        let (mut found, entry) = (BTreeSet::new(), value.member().entry);
+        for_each_handle(value, |entity| found.extend(is_dangling(entity).then_some(entity)));
+        if entry.info.is_some_and(|info| info.role.is_indexed()) {
+            self.indexed.entry(entry.index).or_default().extend(&found);
+        }
+        if found.len() > 1 {
+            self.sharing_a_value.extend(found);
         }
     }
 

@@ -43,14 +43,14 @@ pub struct Outline {
 pub struct Notes {
     pub kind: MemberKind,
     pub name: String,
-    /// In a scene, the order of a sparse component's holders.
+    /// In a scene, the order of a sparse component's holders. For a relation, see `moved_links`.
     pub order: Vec<u32>,
     /// The order in which entities joined an index.
     pub index_order: Vec<u32>,
-    /// A journal's latest stamp, or how many timers were ever set.
+    /// The latest stamp of a journal or of a relation, or how many timers were ever set.
     pub count: u64,
     /// Each entity that has the component, with the stamps of the component's addition and last
-    /// change.
+    /// change; or each link's source, target and stamp.
     pub stamps: Vec<(u32, u64, u64)>,
     /// What each queued value is. The queued values follow the values that entities hold.
     pub queue: Vec<Queued>,
@@ -131,6 +131,8 @@ pub struct Part<'a> {
     pub notes: &'a Notes,
     /// The tables whose rows hold the section's values.
     pub tables: Vec<usize>,
+    /// False for a relation that had no data when it was saved, or that has none now.
+    pub has_values: bool,
     values: &'a [u8],
     shape: Option<u64>,
 }
@@ -154,10 +156,19 @@ impl Image<'_> {
                 catalogue.pass_over(section.kind, &section.name, unknown)?;
                 continue;
             };
-            entry.check_version(section.version)?;
-            let shape = self.has_shapes.then_some(section.shape);
+            let had_values = section.kind != MemberKind::Relation
+                || (section.shape, section.bytes) != (0, 0)
+                || !self.has_shapes && entry.has_values();
+            let has_values = had_values && entry.has_values();
+            if has_values {
+                entry.check_version(section.version)?;
+            } else if had_values {
+                entry.pass_over_values(unknown)?;
+            }
+            let shape = Some(section.shape).filter(|_| self.has_shapes && has_values);
+            let (values, notes) = (if has_values { values } else { &[] }, Notes::NONE);
             let part =
-                Part { entry, section, notes: Notes::NONE, tables: Vec::new(), values, shape };
+                Part { entry, section, notes, tables: Vec::new(), has_values, values, shape };
             if parts[entry.position].replace(part).is_some() {
                 return Err(SaveError::invalid(format_args!("it has `{}` twice", entry.name)));
             }
@@ -276,6 +287,7 @@ impl Notes {
             (Queued::Removal { entity, .. }, MemberKind::Component) => {
                 (entity.index() as usize) < slots
             }
+            (Queued::Unlink { made, .. }, MemberKind::Relation) => (1..=self.count).contains(&made),
             _ => false,
         };
         if self.count <= LARGEST_COUNT && self.queue.iter().all(is_possible) {

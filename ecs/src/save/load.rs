@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::catalogue::Catalogue;
 use super::column::Encoder;
 use super::image::{Directory, Image, Part};
-use super::links::build_graph;
+use super::relation::load_relation;
 use super::rows::{RowMap, RowRun};
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::entity::Allocator;
@@ -61,14 +61,8 @@ fn build(
     for part in components.clone() {
         restore_states(&mut loaded, directory, part)?;
     }
-    for part in of_kind(MemberKind::Relation) {
-        let (relation, links) = (part.entry.index, &part.section.links);
-        links.iter().flatten().try_for_each(|&end| directory.known(end).map(drop))?;
-        let storage = loaded.storage();
-        let graph =
-            build_graph(storage.store(relation).info(), links, &|end| storage.slots().handle(end))?;
-        loaded.set_links(relation, graph);
-    }
+    of_kind(MemberKind::Relation)
+        .try_for_each(|part| load_relation(&mut loaded, directory, part))?;
     components
         .into_iter()
         .try_for_each(|part| check_rules(loaded.storage(), rules, part.entry.index))?;

@@ -9,6 +9,7 @@ use core::marker::PhantomData;
 
 use serde::{Deserializer, Serialize, Serializer, ser};
 
+use super::capture::unsaveable;
 use super::catalogue::{Catalogue, MemberEntry, catalogue};
 use super::codec::CodecResult;
 use super::column::{Decoder, Encoder};
@@ -106,6 +107,18 @@ impl<S> Member<S> {
         self.entry.version()
     }
 
+    /// The first version of the [format](super::FORMAT) that can hold the member. It is 2 for a
+    /// relation with `data` or `track`, and otherwise 1.
+    pub fn format(self) -> u32 {
+        self.entry.format()
+    }
+
+    /// For a relation with data, the value of a link that is made without one. It is `None` for any
+    /// other member, and an error if the value can't be saved.
+    pub fn link_default(self) -> Option<Result<Value<S>, SaveError>> {
+        Some(Value::encoded(self, self.entry.link?.encode_default))
+    }
+
     /// Reads one value from any serde format, and migrates the value if `version` is an older one.
     ///
     /// An unknown field is an error. `1` will do for `1.0`, and `"NaN"`, `"inf"` and `"-inf"` for
@@ -158,7 +171,7 @@ impl<S> Member<S> {
     }
 
     fn check_readable(self, version: u32) -> Result<(), SaveError> {
-        if self.kind() == MemberKind::Relation {
+        if !self.entry.has_values() {
             return Err(self.bad_value(String::new(), "a relation has links, and no values"));
         }
         self.entry.check_version(version)
@@ -189,6 +202,16 @@ impl<S> Value<S> {
     /// `bytes` must be one value, at the member's current version.
     pub(super) fn new(member: Member<S>, bytes: Vec<u8>) -> Self {
         Self { member, bytes: bytes.into() }
+    }
+
+    /// The one value that `encode` writes.
+    pub(super) fn encoded(
+        member: Member<S>,
+        encode: impl FnOnce(&mut Encoder<'_>) -> CodecResult,
+    ) -> Result<Self, SaveError> {
+        let mut bytes = Vec::new();
+        encode(&mut Encoder::new(&mut bytes)).map_err(|why| unsaveable(member.entry, &why))?;
+        Ok(Self::new(member, bytes))
     }
 
     /// The member that this is a value of.

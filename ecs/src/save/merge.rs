@@ -10,12 +10,13 @@ use super::catalogue::Catalogue;
 use super::dangling::DanglingHandles;
 use super::events::disowning_timer_ids;
 use super::links::build_graph;
-use super::{Member, MemberKind, Record, SaveError, Scene};
+use super::{Member, MemberKind, Record, SaveError, Scene, Value};
 use crate::collections::End;
+use crate::encoding::Guard;
 use crate::entity::{Allocator, Entity, Spawned};
 use crate::error::Error;
 use crate::meta::Linking;
-use crate::raw::{DynamicBundle, KeyClaims, Schema, World};
+use crate::raw::{DynamicBundle, ErasedLink, KeyClaims, Schema, World};
 
 /// The stable name of the component `template::Prototype`. Saves store it, so it never changes.
 const PROTOTYPE: &str = "ecs.Prototype";
@@ -37,11 +38,11 @@ impl<S: Schema> Drop for ReservedHandles<'_, S> {
 
 impl<S: Schema> World<S> {
     /// Spawns a scene's entities with new handles, and links them as they were. It returns the new
-    /// handle for each of the scene's. The scene's resources, events and outline play no part.
+    /// handle for each of the scene's. The scene's resources, events and time play no part.
     ///
     /// Nothing that is merged can point at an unrelated entity of the world:
     ///
-    /// - Each [`Entity`] within a component is remapped. One that isn't among the scene's entities
+    /// - Each [`Entity`] within a component or a link's data is remapped. One that isn't among the scene's entities
     ///   becomes [`Entity::PLACEHOLDER`]. If it would then equal another in the same value, key or
     ///   index, as in a map of dead entities, it becomes a dead handle of its own.
     /// - A link with an end that isn't among the scene's entities is left out.
@@ -57,23 +58,34 @@ impl<S: Schema> World<S> {
     pub fn merge(&mut self, scene: &Scene<S>) -> Result<BTreeMap<Entity, Entity>, Error> {
         let merger = Merger::new(self, scene)?;
         let links = merger.links(self)?;
-        let (bundles, dead) = merger.validated_bundles(self)?;
+        let (bundles, dead) = merger.validated_bundles(self, &links)?;
+        let decode = |link: &PendingLink<'_, S>| {
+            link.2.map(|value| merger.decode_link(value, &dead)).transpose()
+        };
+        let values = links.iter().map(decode).collect::<Result<Vec<_>, _>>()?;
 
-        let mut reserved = ReservedHandles { world: self, unused: bundles.len() + dead };
+        let mut reserved = ReservedHandles { world: self, unused: bundles.len() + dead.len() };
         for bundle in bundles {
             reserved.world.spawn_values(bundle)?;
             reserved.unused -= 1;
         }
         drop(reserved);
-        for (relation, source, target) in links {
-            self.add_link(relation, source, target)?;
+        for ((relation, [source, target], _), value) in links.into_iter().zip(values) {
+            match value {
+                Some(value) => self.add_erased_link(relation, [source, target], value)?,
+                None => self.add_link(relation, source, target)?,
+            }
         }
+        merger.order_targets(self);
         Ok(scene.entities.iter().map(|(entity, _)| *entity).zip(merger.handles).collect())
     }
 }
 
-/// A relation's index and rules, a source and a target.
-type PendingLink = ((usize, Linking), Entity, Entity);
+/// A relation's index and rules, a source and a target, and the link's value.
+type PendingLink<'a, S> = ((usize, Linking), [Entity; 2], Option<&'a Value<S>>);
+
+/// The dead handle that takes the place of each dangling handle which must stay apart from the rest.
+type StandIns = HashMap<Entity, Entity>;
 
 /// Where a scene's entities are to go in a world.
 struct Merger<'a, S> {
@@ -117,10 +129,10 @@ impl<'a, S: Schema> Merger<'a, S> {
     }
 
     /// The links to make, checked. None of the scene's entities has been spawned yet.
-    fn links(&self, world: &World<S>) -> Result<Vec<PendingLink>, Error> {
+    fn links(&self, world: &World<S>) -> Result<Vec<PendingLink<'a, S>>, Error> {
         let (scene, storage, mut kept) = (self.scene, world.storage(), Vec::new());
         let node = |entity| self.positions.get(&entity).copied();
-        for (relation, links) in scene.links_by_relation(&node, |_| Ok(()))? {
+        for (relation, (links, values)) in scene.links_by_relation(&node, |_| Ok(()))? {
             let info = storage.store(relation).info();
             build_graph(info, &links, &|at| scene.entities[at as usize].0)?;
             let linking = info.role.linking().expect("it is a relation");
@@ -132,23 +144,44 @@ impl<'a, S: Schema> Merger<'a, S> {
                     && world.contains(target)
                     && !storage.links(relation).ring(End::Target, target.index()).is_empty()
             };
-            for [source, target] in links.iter().map(|it| it.map(|at| self.handles[at as usize])) {
+            for (ends, value) in links.iter().zip(values) {
+                let [source, target] = ends.map(|at| self.handles[at as usize]);
                 // A prototype that the world has gains no target, and loses no source.
                 if !world.contains(source) && !is_full(target) {
-                    kept.push(((relation, linking), source, target));
+                    kept.push(((relation, linking), [source, target], value));
                 }
             }
         }
         Ok(kept)
     }
 
-    /// A checked bundle for each entity to spawn, and how many further handles are reserved as
-    /// stand-ins for dangling handles.
+    /// Gives each new source its targets in their order, where making the links in turn doesn't.
+    fn order_targets(&self, world: &mut World<S>) {
+        let mut by_index = None;
+        for notes in
+            self.scene.outline.notes.iter().filter(|notes| notes.kind == MemberKind::Relation)
+        {
+            let Some(entry) = Catalogue::of::<S>().get(notes.kind, &notes.name) else { continue };
+            for [source, target] in notes.moved_links() {
+                let indices = self.to_spawn.iter().map(|(entity, _)| (entity.index(), *entity));
+                let by_index = by_index.get_or_insert_with(|| HashMap::<_, _>::from_iter(indices));
+                let handle = |index| self.handle(*by_index.get(&index)?);
+                if let Some(ends) = handle(source).zip(handle(target)) {
+                    // An edit may have taken the link out of the scene.
+                    let _ = world.place_link(entry.index, ends.into(), (End::Source, usize::MAX));
+                }
+            }
+        }
+    }
+
+    /// A checked bundle for each entity to spawn, and the further handles that must be reserved.
     fn validated_bundles(
         &self,
         world: &mut World<S>,
-    ) -> Result<(Vec<DynamicBundle<S>>, usize), Error> {
+        links: &[PendingLink<'_, S>],
+    ) -> Result<(Vec<DynamicBundle<S>>, StandIns), Error> {
         let (mut dangling, mut bundles) = (DanglingHandles::default(), Vec::new());
+        let is_dangling = |entity| self.handle(entity).is_none();
         for (_, record) in &self.to_spawn {
             let has_dangling = Cell::new(false);
             let bundle = self.decode(record, |_| {
@@ -156,24 +189,25 @@ impl<'a, S: Schema> Merger<'a, S> {
                 Entity::PLACEHOLDER
             });
             if has_dangling.get() {
-                dangling.note(record, |entity| self.handle(entity).is_none());
+                record.iter().for_each(|(value, _)| dangling.note(value, is_dangling));
             }
             bundles.push(bundle);
         }
+        links.iter().filter_map(|link| link.2).for_each(|value| dangling.note(value, is_dangling));
         let apart = dangling.to_keep_apart(false);
-        let bundles = if apart.is_empty() {
-            bundles.into_iter().collect::<Result<_, _>>()?
+        let (bundles, dead) = if apart.is_empty() {
+            (bundles.into_iter().collect::<Result<_, _>>()?, StandIns::new())
         } else {
             drop(bundles);
             self.bundles_keeping_apart(world, &apart)?
         };
         match self.validate(world, &bundles) {
             Err(Error::DuplicateKey { .. }) if dangling.to_keep_apart(true) != apart => {
-                let apart = dangling.to_keep_apart(true);
-                let bundles = self.bundles_keeping_apart(world, &apart)?;
-                self.validate(world, &bundles).map(|()| (bundles, apart.len()))
+                let (bundles, dead) =
+                    self.bundles_keeping_apart(world, &dangling.to_keep_apart(true))?;
+                self.validate(world, &bundles).map(|()| (bundles, dead))
             }
-            verdict => verdict.map(|()| (bundles, apart.len())),
+            verdict => verdict.map(|()| (bundles, dead)),
         }
     }
 
@@ -181,12 +215,13 @@ impl<'a, S: Schema> Merger<'a, S> {
         &self,
         world: &mut World<S>,
         apart: &BTreeSet<Entity>,
-    ) -> Result<Vec<DynamicBundle<S>>, SaveError> {
+    ) -> Result<(Vec<DynamicBundle<S>>, StandIns), SaveError> {
         let (allocator, taken) = (world.allocator_mut(), self.to_spawn.len());
         let dead = allocator.peek(taken + apart.len()).skip(taken);
-        let dead: HashMap<_, _> = apart.iter().copied().zip(dead).collect();
-        let stand_in = |handle| dead.get(&handle).copied().unwrap_or(Entity::PLACEHOLDER);
-        self.to_spawn.iter().map(|(_, record)| self.decode(record, stand_in)).collect()
+        let dead: StandIns = apart.iter().copied().zip(dead).collect();
+        let bundles =
+            self.to_spawn.iter().map(|(_, record)| self.decode(record, |it| stand_in(&dead, it)));
+        Ok((bundles.collect::<Result<_, _>>()?, dead))
     }
 
     fn decode(
@@ -198,12 +233,23 @@ impl<'a, S: Schema> Merger<'a, S> {
         disowning_timer_ids(|| record.decode(Some(&remap)))
     }
 
+    fn decode_link(&self, value: &Value<S>, dead: &StandIns) -> Result<ErasedLink, SaveError> {
+        let remap = |entity| self.handle(entity).unwrap_or_else(|| stand_in(dead, entity));
+        let codec = value.member().entry.link.expect("only a relation with data has values");
+        let guard = Guard::new(value.as_bytes().len()).remapping(&remap);
+        disowning_timer_ids(|| value.read(&guard, codec.decode_one))
+    }
+
     fn validate(&self, world: &mut World<S>, bundles: &[DynamicBundle<S>]) -> Result<(), Error> {
         let mut claims = KeyClaims::default();
         bundles.iter().zip(&self.to_spawn).try_for_each(|(bundle, (entity, _))| {
             world.check_spawn(bundle, Some(*entity), &mut claims)
         })
     }
+}
+
+fn stand_in(dead: &StandIns, dangling: Entity) -> Entity {
+    dead.get(&dangling).copied().unwrap_or(Entity::PLACEHOLDER)
 }
 
 impl Allocator {

@@ -1,7 +1,7 @@
 //! Worlds as data: saves, scenes, and components by name. Feature `serde`.
 //!
-//! Each component, event and resource must be `Serialize + Deserialize`, or be declared
-//! `transient`; else these calls don't compile.
+//! Each component, event, resource and relation with data must be `Serialize + Deserialize`, or be
+//! declared `transient`; else these calls don't compile.
 //!
 //! | To | Call |
 //! |---|---|
@@ -53,6 +53,7 @@ mod file;
 mod image;
 mod install;
 mod kind;
+mod link_codec;
 mod links;
 mod load;
 mod member;
@@ -60,6 +61,7 @@ mod merge;
 mod queued;
 mod readable;
 mod record;
+mod relation;
 mod rows;
 mod scene;
 mod unknown;
@@ -85,4 +87,5 @@ pub(crate) mod glue {
     pub use super::catalogue::CatalogueCell;
     pub use super::codec::{ComponentCodec, SavedResource};
     pub use super::column::Saveable;
+    pub use super::link_codec::LinkCodec;
 }

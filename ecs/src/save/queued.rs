@@ -1,4 +1,4 @@
-//! The stored form of a pending event, timer or removal. It is part of the format.
+//! The stored form of a pending event, timer, removal or cut link. It is part of the format.
 
 use serde::{Deserialize, Serialize};
 
@@ -21,5 +21,11 @@ pub enum Queued {
     Removal {
         entity: Entity,
         added: u64,
+    },
+    /// From format 2.
+    Unlink {
+        source: Entity,
+        target: Entity,
+        made: u64,
     },
 }

@@ -3,15 +3,13 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::capture::unsaveable;
 use super::catalogue::catalogue;
-use super::column::Encoder;
 use super::{Member, MemberKind, Value};
 use crate::encoding::Guard;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::error::SaveError;
-use crate::raw::{DynamicBundle, KeyClaims, Schema, World};
+use crate::raw::{DynamicBundle, HasRelation, KeyClaims, Relation, Schema, World};
 
 /// A bundle that is put together at run time: at most one [`Value`] of each component of the
 /// schema `S`, enabled or not. See [`Member`] for an example.
@@ -36,7 +34,7 @@ impl<S> Record<S> {
     ///
     /// # Panics
     ///
-    /// If it is the value of a resource or an event.
+    /// If it is the value of another kind of member.
     pub fn insert(&mut self, value: Value<S>) -> Option<Value<S>> {
         let member = value.member();
         assert!(member.kind() == MemberKind::Component, "`{member:?}` is not a component");
@@ -111,17 +109,37 @@ impl<S: Schema> World<S> {
             storage.slots().find(entity).ok_or(Error::NoSuchEntity { entity, component: None })?;
         let mut record = Record::new();
         for entry in catalogue!(S).saved(MemberKind::Component) {
-            let (store, mut bytes) = (storage.store(entry.index), Vec::new());
+            let store = storage.store(entry.index);
             let Some((table, row)) = store.find(store.info().sparse, at) else { continue };
             let value = storage.values(entry.index, table).only(row);
-            (entry.component_codec().encode)(value, &mut Encoder::new(&mut bytes))
-                .map_err(|why| unsaveable(entry, &why))?;
+            let encode = entry.component_codec().encode;
             record.parts.push((
-                Value::new(Member::at(entry.position), bytes),
+                Value::encoded(Member::at(entry.position), |to| encode(value, to))?,
                 store.state(at) == Some(true),
             ));
         }
         Ok(record)
+    }
+
+    /// The data of one link, as [`Scene::link_values`](super::Scene::link_values) has it. It is
+    /// `None` if the relation has no data, or is transient.
+    ///
+    /// # Errors
+    ///
+    /// As for [`unlink`](Self::unlink), or [`Error::Save`] for a value that can't be saved.
+    pub fn record_link<R: Relation>(
+        &self,
+        source: Entity,
+        target: Entity,
+    ) -> Result<Option<Value<S>>, Error>
+    where
+        S: HasRelation<R>,
+    {
+        let (storage, entry) = (self.idle(), catalogue!(S).entry(false, S::INDEX));
+        let id = storage.find_link(S::INDEX, [source, target])?;
+        let Some(codec) = entry.link.filter(|_| entry.is_saved) else { return Ok(None) };
+        let value = (codec.value)(storage, S::INDEX, id);
+        Ok(Some(Value::encoded(Member::at(entry.position), |to| value.encode(to))?))
     }
 
     /// As [`try_spawn`](Self::try_spawn), for a record.

@@ -1,4 +1,4 @@
-//! The parameter that makes and cuts links.
+//! The parameter that makes, cuts and reorders links.
 
 use core::fmt;
 use core::marker::PhantomData;
@@ -8,16 +8,19 @@ use crate::entity::Entity;
 use crate::meta::Access;
 use crate::progress::{Report, WorldPhase};
 use crate::raw::{
-    Custom, CustomParam, HasRelation, Members, Permit, Relation, Schema, StagedItems, SystemParam,
-    World, termless,
+    Custom, CustomParam, HasRelation, LinkData, Members, Permit, Relation, Schema, SentValue,
+    StagedItems, SystemParam, World, termless,
 };
 
-/// A parameter that makes and cuts links of the relation `R`.
-pub struct Link<'a, R>(CommandSender<'a, LinkCommand>, PhantomData<fn(R)>);
+/// A parameter that makes, cuts and reorders links of the relation `R`.
+pub struct Link<'a, R>(CommandSender<'a, LinkCommand<R>>, PhantomData<fn(R)>);
 
 /// What to do with the links of a source.
-pub enum LinkCommand {
+pub enum LinkCommand<R> {
     To(Entity),
+    With(Entity, SentValue<R>),
+    At(Entity, u32),
+    First(Entity),
     NotTo(Entity),
     ToNone,
 }
@@ -27,6 +30,27 @@ impl<R: Relation> Link<'_, R> {
     #[inline(always)]
     pub fn link(&mut self, source: Entity, target: Entity) {
         self.0.send(source, LinkCommand::To(target));
+    }
+
+    /// Queues a [`World::link_with`].
+    #[inline(always)]
+    pub fn link_with(&mut self, source: Entity, target: Entity, value: R)
+    where
+        R: LinkData,
+    {
+        self.0.send(source, LinkCommand::With(target, SentValue::new(value)));
+    }
+
+    /// Queues a [`World::link_at`].
+    #[inline(always)]
+    pub fn link_at(&mut self, source: Entity, target: Entity, position: usize) {
+        self.0.send(source, LinkCommand::At(target, position.try_into().unwrap_or(u32::MAX)));
+    }
+
+    /// Queues a [`World::reorder_sources`]. An entity that isn't linked to `target` by then is
+    /// skipped, and the others are still moved.
+    pub fn reorder_sources(&mut self, target: Entity, sources: &[Entity]) {
+        sources.iter().rev().for_each(|&source| self.0.send(source, LinkCommand::First(target)));
     }
 
     /// Queues a [`World::unlink`].
@@ -44,11 +68,17 @@ impl<R: Relation> Link<'_, R> {
 
 commands! {
     Link<R: Relation> where [S: HasRelation<R>] {
-        payload: LinkCommand,
+        payload: LinkCommand<R>,
         access: Access::Link(S::MEMBER),
         extra: |_| PhantomData,
         apply: |world, source, change| match change {
             LinkCommand::To(target) => world.link::<R>(source, target),
+            LinkCommand::With(target, value) if R::LINKING.data => {
+                world.add_link_with::<R>([source, target], value.into_data())
+            }
+            LinkCommand::With(..) => unreachable!("only a relation with data has `link_with`"),
+            LinkCommand::At(target, position) => world.link_at::<R>(source, target, position as usize),
+            LinkCommand::First(target) => world.reorder_sources::<R>(target, &[source]),
             LinkCommand::NotTo(target) => world.unlink::<R>(source, target),
             LinkCommand::ToNone => world.unlink_all::<R>(source),
         },

@@ -16,7 +16,7 @@ impl<R: Relation, S: HasRelation<R>> CustomParam<S> for Links<'_, R> {
 
     #[inline(always)]
     fn fetch<'a>((): &'a mut (), permit: Permit<'a, S, Self>) -> Links<'a, R> {
-        Links::new(permit.world().storage(), S::INDEX)
+        Links::new(permit.relation())
     }
 }
 

@@ -1,16 +1,18 @@
-//! Making, cutting and following links.
+//! Making, cutting, reordering and following links.
 
 use core::fmt;
-use core::marker::PhantomData;
 
 use crate::collections::{End, Graph};
 use crate::entity::{Entity, Slots};
 use crate::error::Error;
-use crate::raw::{Acyclic, HasRelation, Relation, Schema, SingleTarget, Storage, World};
+use crate::meta::{VTables, each};
+use crate::raw::{
+    Acyclic, HasRelation, LinkData, Listing, Relation, RelationRef, Schema, SingleTarget, World,
+};
 
 impl<S: Schema> World<S> {
     /// Links `source` to `target`. Where either can have only one link, this replaces it. If they
-    /// are linked already, nothing changes.
+    /// are linked already, nothing changes. A new link of a relation with `data` has the default value.
     ///
     /// # Errors
     ///
@@ -21,6 +23,78 @@ impl<S: Schema> World<S> {
         S: HasRelation<R>,
     {
         self.add_link((S::INDEX, R::LINKING), source, target)
+    }
+
+    /// As [`link`](Self::link), with the link's data. If the two are linked already, this replaces
+    /// the data, and the link keeps its position.
+    ///
+    /// # Errors
+    ///
+    /// As for `link`.
+    #[inline]
+    pub fn link_with<R: LinkData>(
+        &mut self,
+        source: Entity,
+        target: Entity,
+        value: R,
+    ) -> Result<(), Error>
+    where
+        S: HasRelation<R>,
+    {
+        self.add_link_with::<R>([source, target], value)
+    }
+
+    /// As [`link`](Self::link), and puts `source` at `position` among the target's
+    /// [`sources`](Links::sources), or last if there aren't so many. If the two are linked already,
+    /// the link only moves.
+    ///
+    /// It takes time in proportion to the position's distance from the front or the back.
+    ///
+    /// ```
+    /// # use ecs::prelude::*;
+    /// # #[derive(Relation)] struct ChildOf;
+    /// # #[derive(Schema)] #[schema(relations(ChildOf))] struct Game;
+    /// # let mut world = World::<Game>::new();
+    /// let [menu, play, quit] = [(); 3].map(|()| world.spawn(()));
+    /// world.link::<ChildOf>(quit, menu)?;
+    /// world.link_at::<ChildOf>(play, menu, 0)?;
+    /// assert!(world.links::<ChildOf>().sources(menu).eq([play, quit]));
+    /// # Ok::<(), ecs::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for `link`.
+    pub fn link_at<R: Relation>(
+        &mut self,
+        source: Entity,
+        target: Entity,
+        position: usize,
+    ) -> Result<(), Error>
+    where
+        S: HasRelation<R>,
+    {
+        self.add_link_at((S::INDEX, R::LINKING), [source, target], Some(position))
+    }
+
+    /// Puts these first among the target's [`sources`](Links::sources), in this order. The other
+    /// sources follow in the order that they had. An entity that is listed twice counts where it
+    /// comes first.
+    ///
+    /// # Errors
+    ///
+    /// As for [`unlink`](Self::unlink), if one of them isn't linked to `target`. Then none moves.
+    pub fn reorder_sources<R: Relation>(
+        &mut self,
+        target: Entity,
+        sources: &[Entity],
+    ) -> Result<(), Error>
+    where
+        S: HasRelation<R>,
+    {
+        let mut links = sources.iter().map(|&source| [source, target]);
+        links.clone().try_for_each(|ends| self.storage().find_link(S::INDEX, ends).map(drop))?;
+        links.try_rfold((), |(), ends| self.place_link(S::INDEX, ends, (End::Target, 0)))
     }
 
     /// Cuts one link. That despawns nothing, even with `cascade`.
@@ -53,14 +127,14 @@ impl<S: Schema> World<S> {
     where
         S: HasRelation<R>,
     {
-        Links::new(self.storage(), S::INDEX)
+        Links::new(self.relation())
     }
 }
 
 /// The links of the relation `R`: a system's parameter, or from [`World::links`].
 ///
 /// Each answer takes time in proportion to its length, and comes in the order in which the links
-/// were made. A dead entity has no links.
+/// were made, unless they have been [reordered](World::reorder_sources). A dead entity has no links.
 ///
 /// ```
 /// # use ecs::prelude::*;
@@ -81,19 +155,24 @@ impl<S: Schema> World<S> {
 pub struct Links<'a, R> {
     pub(crate) graph: &'a Graph,
     pub(crate) slots: &'a Slots,
-    relation: PhantomData<fn() -> R>,
+    relation: RelationRef<'a, R>,
 }
 
 impl<'a, R: Relation> Links<'a, R> {
     #[inline]
-    pub(crate) fn new(storage: &'a Storage, relation: usize) -> Self {
-        Self { graph: storage.links(relation), slots: storage.slots(), relation: PhantomData }
+    pub(crate) fn new(relation: RelationRef<'a, R>) -> Self {
+        Self { graph: relation.graph(), slots: relation.slots(), relation }
     }
 
     /// An entity's node in the graph. A dead entity gets `u32::MAX`, which has no links.
     #[inline]
-    fn node(self, entity: Entity) -> u32 {
+    pub(crate) fn node(self, entity: Entity) -> u32 {
         self.slots.find(entity).map_or(u32::MAX, |at| at.index)
+    }
+
+    #[inline]
+    pub(crate) fn id(self, source: Entity, target: Entity) -> Option<u32> {
+        self.graph.find([self.node(source), self.node(target)])
     }
 
     /// What `source` is linked to: its parent, in a hierarchy.
@@ -125,7 +204,7 @@ impl<'a, R: Relation> Links<'a, R> {
 
     /// Whether `source` is linked to `target`, in constant time.
     pub fn contains(self, source: Entity, target: Entity) -> bool {
-        self.graph.contains(self.node(source), self.node(target))
+        self.id(source, target).is_some()
     }
 
     /// An entity's target, that one's target and so on, each once.
@@ -156,10 +235,51 @@ impl<'a, R: Relation> Links<'a, R> {
     }
 }
 
+impl<'a, R: LinkData> Links<'a, R> {
+    /// The data of the link from `source` to `target`, if there is such a link.
+    #[inline]
+    pub fn get(self, source: Entity, target: Entity) -> Option<&'a R> {
+        Some(self.relation.value(self.id(source, target)?))
+    }
+
+    /// The source, the target and the data of every link, in the order of the sources' indices and
+    /// then of each source's targets. It takes time in proportion to the highest of those indices.
+    pub fn iter(self) -> impl Iterator<Item = (Entity, Entity, &'a R)> + use<'a, R> {
+        let ids = self.graph.source_nodes().flat_map(move |node| self.graph.ids(End::Source, node));
+        ids.map(move |id| {
+            let [source, target] = self.graph.ends_of(id).map(|node| self.slots.handle(node));
+            (source, target, self.relation.value(id))
+        })
+    }
+}
+
 always_copy!(Links<'_, R>);
 
 impl<R> fmt::Debug for Links<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Links").field("len", &self.graph.len()).finish()
+    }
+}
+
+impl<C, R> VTables<C, R> {
+    /// The name of a schema's first relation that has data, and no entry for it.
+    pub(crate) const fn first_relation_lacking(
+        tables: &[Self],
+        mut modules: &[&Listing],
+        exempt_transient: bool,
+    ) -> Option<&'static str> {
+        each!(table in tables => {
+            let (module, mut at) = (modules[0], 0);
+            modules = modules.split_at(1).1;
+            each!(info in module.components => {
+                let info = info.meta();
+                let has_data = matches!(info.role.linking(), Some(linking) if linking.data);
+                if has_data && table.components[at].is_none() && !(exempt_transient && info.transient) {
+                    return Some(info.name.written);
+                }
+                at += 1;
+            });
+        });
+        None
     }
 }

@@ -3,8 +3,8 @@
 use crate::meta::{Diagnostic, VTables, emit_error, equal};
 use crate::raw::{Cloners, Listing, Schema, World};
 
-/// A snapshot. It doesn't compile unless every component, event and resource that isn't
-/// external is `Clone`.
+/// A snapshot. It doesn't compile unless every component, event, relation with data and resource
+/// that isn't external is `Clone`.
 ///
 /// Restore a world together with a clone of its schedule from the same moment, and the future
 /// repeats exactly. A schedule that isn't restored with it starts afresh in its changes, and
@@ -67,7 +67,11 @@ impl<S: Schema> World<S> {
 }
 
 const fn check_cloners(modules: &[&Listing], cloners: &[Cloners]) -> Option<Diagnostic> {
-    let Some((name, kind)) = VTables::first_lacking(cloners, modules, false) else { return None };
+    let (name, kind) = match VTables::first_relation_lacking(cloners, modules, false) {
+        Some(name) => (name, "relation"),
+        None if let Some(member) = VTables::first_lacking(cloners, modules, false) => member,
+        None => return None,
+    };
     let or_external =
         if equal(kind, "resource") { ", or declare it `#[resource(external)]`" } else { "" };
     Some(Diagnostic::format(

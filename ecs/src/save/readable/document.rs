@@ -3,18 +3,17 @@
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt;
 
-use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::cause::raise;
-use super::values::{COMPONENT, EVENT, RESOURCE, ValueMap};
+use super::links::LinkMap;
+use super::values::{COMPONENT, EVENT, RELATION, RESOURCE, ValueMap};
 use crate::entity::Entity;
 use crate::raw::Schema;
 use crate::save::binary::check_format;
 use crate::save::catalogue::Catalogue;
-use crate::save::{FORMAT, Member, MemberKind, Outline, Record, SaveError, Scene, Unknown, Value};
+use crate::save::{Member, MemberKind, Outline, Record, SaveError, Scene, Unknown};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Save", bound = "S: Schema", deny_unknown_fields)]
@@ -22,44 +21,20 @@ pub struct Document<S> {
     #[serde(default = "first_format", deserialize_with = "read_format")]
     format: u32,
     pub entities: Vec<SavedEntity<S>>,
-    #[serde(default, deserialize_with = "read_links")]
-    pub links: LinksByRelation,
+    #[serde(default)]
+    pub links: LinkMap<S>,
     #[serde(default)]
     pub resources: ValueMap<S, RESOURCE>,
     #[serde(default)]
     pub events: Vec<ValueMap<S, EVENT>>,
     #[serde(default)]
     pub removals: Vec<ValueMap<S, COMPONENT>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cut_links: Vec<ValueMap<S, RELATION>>,
     #[serde(default)]
     pub outline: Outline,
     #[serde(default)]
     pub checksums: BTreeMap<String, String>,
-}
-
-type LinksByRelation = BTreeMap<String, Vec<(Entity, Entity)>>;
-
-/// Reads the links. A `BTreeMap`'s own `Deserialize` would drop the first links of a relation that
-/// is named twice.
-fn read_links<'de, D: Deserializer<'de>>(from: D) -> Result<LinksByRelation, D::Error> {
-    struct LinksVisitor;
-
-    impl<'de> Visitor<'de> for LinksVisitor {
-        type Value = LinksByRelation;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a map from the name of each relation to its links")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<LinksByRelation, A::Error> {
-            let mut links = LinksByRelation::new();
-            while let Some((relation, more)) = map.next_entry::<String, Vec<(Entity, Entity)>>()? {
-                links.entry(relation).or_default().extend(more);
-            }
-            Ok(links)
-        }
-    }
-
-    from.deserialize_map(LinksVisitor)
 }
 
 fn first_format() -> u32 {
@@ -97,22 +72,23 @@ impl<S: Schema> Document<S> {
                 disabled,
             })
         };
-        let mut links = BTreeMap::<_, Vec<_>>::new();
-        for (relation, source, target) in &scene.links {
-            links.entry(relation.name().into()).or_default().push((*source, *target));
-        }
-        let queued = |are_events| {
-            let is_wanted =
-                move |value: &&Value<S>| (value.member().kind() == MemberKind::Event) == are_events;
-            scene.queued.iter().filter(is_wanted).map(core::iter::once)
+        let queued = |kind| {
+            scene
+                .queued
+                .iter()
+                .filter(move |value| value.member().kind() == kind)
+                .map(core::iter::once)
         };
+        // A resource is queued only by mistake, which the list of removals then reports.
+        let removals = queued(MemberKind::Component).chain(queued(MemberKind::Resource));
         let mut document = Self {
-            format: FORMAT,
+            format: Catalogue::of::<S>().format(),
             entities: scene.entities.iter().map(row).collect::<Result<_, SaveError>>()?,
-            links,
+            links: LinkMap::new(scene)?,
             resources: ValueMap::new(&scene.resources)?,
-            events: queued(true).map(ValueMap::new).collect::<Result<_, _>>()?,
-            removals: queued(false).map(ValueMap::new).collect::<Result<_, _>>()?,
+            events: queued(MemberKind::Event).map(ValueMap::new).collect::<Result<_, _>>()?,
+            removals: removals.map(ValueMap::new).collect::<Result<_, _>>()?,
+            cut_links: queued(MemberKind::Relation).map(ValueMap::new).collect::<Result<_, _>>()?,
             outline: scene.outline.clone(),
             checksums: BTreeMap::new(),
         };
@@ -151,19 +127,12 @@ impl<S: Schema> Document<S> {
             }
             scene.entities.push((id, record));
         }
-        for (name, links) in self.links {
-            match catalogue.get(MemberKind::Relation, &name).map(|entry| Member::at(entry.position))
-            {
-                Some(relation) => scene
-                    .links
-                    .extend(links.into_iter().map(|(source, target)| (relation, source, target))),
-                None => catalogue.pass_over(MemberKind::Relation, &name, unknown)?,
-            }
-        }
+        self.links.add_to(&mut scene, unknown)?;
         scene.resources = self.resources.known(unknown).collect::<Result<_, _>>()?;
         let events = self.events.into_iter().flat_map(|values| values.known(unknown));
         let removals = self.removals.into_iter().flat_map(|values| values.known(unknown));
-        scene.queued = removals.chain(events).collect::<Result<_, _>>()?;
+        let cut_links = self.cut_links.into_iter().flat_map(|values| values.known(unknown));
+        scene.queued = removals.chain(cut_links).chain(events).collect::<Result<_, _>>()?;
         scene.outline = self.outline;
         Ok(scene)
     }

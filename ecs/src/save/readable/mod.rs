@@ -2,6 +2,7 @@
 
 mod cause;
 mod document;
+mod links;
 mod sums;
 mod text;
 mod values;

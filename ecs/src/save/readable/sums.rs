@@ -37,16 +37,22 @@ impl<S> Document<S> {
 
         const PLAIN: &str = "it is plain data";
         let mut sums = BTreeMap::new();
-        let mut structure =
-            mix(digest_of(&self.outline).expect(PLAIN), digest_of(&self.links).expect(PLAIN));
+        let mut structure = mix(
+            digest_of(&self.outline).expect(PLAIN),
+            digest_of(&self.links.ends()).expect(PLAIN),
+        );
         for SavedEntity { id, components, disabled } in &self.entities {
             add(&mut sums, id.to_bits(), &components.0);
             structure =
                 disabled.iter().map(|name| hash_text(name)).fold(mix(structure, id.to_bits()), mix);
         }
+        for ((source, target), value) in self.links.values() {
+            add(&mut sums, mix(source.to_bits(), target.to_bits()), core::slice::from_ref(value));
+        }
         add(&mut sums, 0, &self.resources.0);
         let queued =
             self.events.iter().map(|one| &one.0).chain(self.removals.iter().map(|one| &one.0));
+        let queued = queued.chain(self.cut_links.iter().map(|one| &one.0));
         queued.zip(1_u64..).for_each(|(values, position)| add(&mut sums, position << 32, values));
         sums.insert(STRUCTURE, Some(structure));
         sums
@@ -93,6 +99,7 @@ impl<S> Document<S> {
         let components = self.entities.iter().map(|row| &row.components).chain(&self.removals);
         let events = self.events.iter().flat_map(|values| &values.0);
         let all = components.flat_map(|values| &values.0).chain(&self.resources.0).chain(events);
+        let all = all.chain(self.links.values().map(|(_, value)| value));
         all.filter(|named| named.name == member && !named.unwritten.is_empty()).find_map(|named| {
             // The input lacks an alias too, but an alias isn't among the fields that the value
             // writes now.

@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
+use core::marker::PhantomData;
 
 use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -16,6 +17,7 @@ use crate::save::member::guard_for;
 use crate::save::{Member, MemberKind, SaveError, Unknown, Value};
 
 pub const COMPONENT: usize = MemberKind::Component as usize;
+pub const RELATION: usize = MemberKind::Relation as usize;
 pub const RESOURCE: usize = MemberKind::Resource as usize;
 pub const EVENT: usize = MemberKind::Event as usize;
 const KINDS: [MemberKind; 4] =
@@ -27,10 +29,35 @@ pub struct ValueMap<S, const KIND: usize>(pub Vec<NamedValue<S>>);
 pub struct NamedValue<S> {
     /// The member's name as the save spells it, without the version.
     pub name: String,
-    /// The value, and its digest before any migration. `None` if the schema saves no such member.
+    /// The value, and its digest before any migration. `None` if the schema saves no such values.
     pub value: Option<(Value<S>, u64)>,
     /// The fields that the save left out: see [`Guard::take_unwritten`].
     pub unwritten: Vec<&'static str>,
+}
+
+impl<S> NamedValue<S> {
+    pub fn new(value: &Value<S>) -> Result<Self, SaveError> {
+        Ok(Self {
+            name: value.member().name().into(),
+            value: Some(value.recoded(&Guard::new(value.as_bytes().len()))?),
+            unwritten: Vec::new(),
+        })
+    }
+}
+
+/// The key under which a member's values are written.
+pub fn key_of<S>(member: Member<S>) -> String {
+    match (member.name(), member.version()) {
+        (name, 1) if !name.contains('@') => name.into(),
+        (name, version) => format!("{name}@{version}"),
+    }
+}
+
+/// The name and the version in a key.
+pub fn split_key(key: &str) -> (&str, u32) {
+    let versioned =
+        key.rsplit_once('@').and_then(|(name, version)| Some((name, version.parse().ok()?)));
+    versioned.unwrap_or((key, 1))
 }
 
 impl<S, const KIND: usize> Default for ValueMap<S, KIND> {
@@ -46,37 +73,27 @@ impl<S: Schema, const KIND: usize> ValueMap<S, KIND> {
             if value.member().kind() != KINDS[KIND] {
                 return Err(SaveError::invalid(format_args!("`{name}` is in the wrong list")));
             }
-            Ok(NamedValue {
-                name: name.into(),
-                value: Some(value.recoded(&Guard::new(value.as_bytes().len()))?),
-                unwritten: Vec::new(),
-            })
+            NamedValue::new(value)
         };
         values.into_iter().map(named).collect::<Result<_, _>>().map(Self)
     }
 
     pub fn known(self, unknown: Unknown) -> impl Iterator<Item = Result<Value<S>, SaveError>> {
+        let catalogue = Catalogue::of::<S>();
         self.0.into_iter().filter_map(move |NamedValue { name, value, .. }| match value {
             Some((value, _)) => Some(Ok(value)),
-            None => Catalogue::of::<S>().pass_over(KINDS[KIND], &name, unknown).err().map(Err),
+            None if let Some(entry) = catalogue.get(KINDS[KIND], &name) => {
+                entry.pass_over_values(unknown).err().map(Err)
+            }
+            None => catalogue.pass_over(KINDS[KIND], &name, unknown).err().map(Err),
         })
     }
 }
 
 impl<S, const KIND: usize> Serialize for ValueMap<S, KIND> {
     fn serialize<T: Serializer>(&self, to: T) -> Result<T::Ok, T::Error> {
-        to.collect_map(self.0.iter().filter_map(|NamedValue { name, value, .. }| {
-            let (value, _) = value.as_ref()?;
-            let version = value.member().version();
-            Some((
-                if version == 1 && !name.contains('@') {
-                    name.clone()
-                } else {
-                    format!("{name}@{version}")
-                },
-                value,
-            ))
-        }))
+        let values = self.0.iter().filter_map(|named| named.value.as_ref());
+        to.collect_map(values.map(|(value, _)| (key_of(value.member()), value)))
     }
 }
 
@@ -94,37 +111,41 @@ impl<'de, S: Schema, const KIND: usize> Visitor<'de> for ValueMap<S, KIND> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(mut name) = map.next_key::<String>()? {
-            let versioned = name
-                .rsplit_once('@')
-                .and_then(|(name, version)| Some((name.len(), version.parse().ok()?)));
-            let (length, version) = versioned.unwrap_or((name.len(), 1));
-            name.truncate(length);
-            let mut named = NamedValue { name, value: None, unwritten: Vec::new() };
-            match Catalogue::of::<S>().get(KINDS[KIND], &named.name) {
-                Some(entry) => map.next_value_seed(MemberSeed(
-                    Member::at(entry.position),
-                    version,
-                    &mut named,
-                ))?,
-                None => map.next_value().map(|IgnoredAny| ())?,
-            }
-            self.0.push(named);
+        while let Some(mut key) = map.next_key::<String>()? {
+            let (name, version) = split_key(&key);
+            key.truncate(name.len());
+            self.0.push(map.next_value_seed(ValueSeed::new(KINDS[KIND], key, version))?);
         }
         Ok(self)
     }
 }
 
-/// Reads a member's value of some version into a [`NamedValue`].
-struct MemberSeed<'a, S>(Member<S>, u32, &'a mut NamedValue<S>);
+/// Reads a value of some version, or skips it if the schema saves no such values.
+pub struct ValueSeed<S> {
+    kind: MemberKind,
+    name: String,
+    version: u32,
+    schema: PhantomData<S>,
+}
 
-impl<'de, S> DeserializeSeed<'de> for MemberSeed<'_, S> {
-    type Value = ();
+impl<S> ValueSeed<S> {
+    pub fn new(kind: MemberKind, name: String, version: u32) -> Self {
+        Self { kind, name, version, schema: PhantomData }
+    }
+}
 
-    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
-        let (Self(member, version, named), guard) = (self, guard_for(&from));
-        named.value = Some(member.parse_with_digest(version, from, &guard).map_err(raise)?);
-        named.unwritten = guard.take_unwritten();
-        Ok(())
+impl<'de, S: Schema> DeserializeSeed<'de> for ValueSeed<S> {
+    type Value = NamedValue<S>;
+
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<NamedValue<S>, D::Error> {
+        let (Self { kind, name, version, .. }, guard) = (self, guard_for(&from));
+        let value = match Catalogue::of::<S>().get(kind, &name).filter(|entry| entry.has_values()) {
+            Some(entry) => {
+                let member = Member::at(entry.position);
+                Some(member.parse_with_digest(version, from, &guard).map_err(raise)?)
+            }
+            None => IgnoredAny::deserialize(from).map(|_| None)?,
+        };
+        Ok(NamedValue { name, value, unwritten: guard.take_unwritten() })
     }
 }

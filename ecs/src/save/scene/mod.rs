@@ -5,6 +5,7 @@ mod unpack;
 
 use alloc::vec::Vec;
 use core::fmt;
+use std::collections::HashMap;
 
 use super::binary::parse;
 use super::catalogue::{Catalogue, catalogue};
@@ -25,11 +26,14 @@ pub struct Scene<S> {
     pub entities: Vec<(Entity, Record<S>)>,
     /// Each link's relation, source and target, in the order in which to make them.
     pub links: Vec<(Member<S>, Entity, Entity)>,
+    /// The data of `links`. A link of a relation with data that has no value here gets the default,
+    /// and a value whose link isn't listed is left out.
+    pub link_values: HashMap<(Member<S>, Entity, Entity), Value<S>>,
     /// The resources.
     pub resources: Vec<Value<S>>,
-    /// The events that are yet to be read or sent, and the removed components that a recorded
-    /// schedule is yet to see. Keep these values in order, and with the outline that describes
-    /// them.
+    /// The events that are yet to be read or sent, and the removed components and the data of cut
+    /// links that a recorded schedule is yet to see. Keep these values in order, and with the outline
+    /// that describes them.
     pub queued: Vec<Value<S>>,
     /// Everything else that a world needs to go on exactly.
     pub outline: Outline,
@@ -91,8 +95,8 @@ impl<S: Schema> Scene<S> {
 
 impl<S> Default for Scene<S> {
     fn default() -> Self {
-        let (entities, links, resources, queued, outline) = Default::default();
-        Self { entities, links, resources, queued, outline }
+        let (entities, links, link_values, resources, queued, outline) = Default::default();
+        Self { entities, links, link_values, resources, queued, outline }
     }
 }
 
@@ -101,6 +105,7 @@ impl<S> Clone for Scene<S> {
         Self {
             entities: self.entities.clone(),
             links: self.links.clone(),
+            link_values: self.link_values.clone(),
             resources: self.resources.clone(),
             queued: self.queued.clone(),
             outline: self.outline.clone(),
@@ -110,9 +115,15 @@ impl<S> Clone for Scene<S> {
 
 impl<S> fmt::Debug for Scene<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let links = self.links.iter().map(|link @ (relation, source, target)| {
+            fmt::from_fn(move |f| match self.link_values.get(link) {
+                Some(value) => (value, source, target).fmt(f),
+                None => (relation, source, target).fmt(f),
+            })
+        });
         f.debug_struct("Scene")
             .field("entities", &self.entities)
-            .field("links", &self.links)
+            .field("links", &Vec::from_iter(links))
             .field("resources", &self.resources)
             .finish_non_exhaustive()
     }

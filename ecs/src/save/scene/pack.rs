@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::raw::Schema;
 use crate::save::catalogue::Catalogue;
 use crate::save::image::{Directory, Image, Notes, Section};
-use crate::save::{MemberKind, SaveError, Scene, Value};
+use crate::save::{Member, MemberKind, SaveError, Scene, Value};
 
 /// A scene may leave this many indices unused, and sixteen more for each index that it uses. Slots
 /// take memory whether they are used or not.
@@ -19,7 +19,26 @@ const SPARE_SLOTS: usize = 1 << 16;
 /// The index of the entity that holds a value, if any; whether the value is enabled; and the value.
 type SectionValue<'a, S> = (Option<u32>, bool, &'a Value<S>);
 
+/// The nodes at the ends of each of a relation's links, and each link's value.
+pub type LinkList<'a, S> = (Vec<[u32; 2]>, Vec<Option<&'a Value<S>>>);
+
 impl<S: Schema> Scene<S> {
+    pub(in crate::save) fn value_of(
+        &self,
+        link @ &(relation, source, target): &(Member<S>, Entity, Entity),
+    ) -> Result<Option<&Value<S>>, SaveError> {
+        match self.link_values.get(link) {
+            Some(value) if value.member() != relation => {
+                let what = format_args!(
+                    "the link of entity {source} to {target} by `{relation:?}` has a value of `{:?}`",
+                    value.member()
+                );
+                Err(SaveError::invalid(what).about(relation.name()).at_link(source, target))
+            }
+            value => Ok(value),
+        }
+    }
+
     /// The links of each relation that has any, between the nodes that `node` gives for entities.
     /// For a link with an end that has no node, `pass_over` gets the error, and returns `Ok` to
     /// leave the link out.
@@ -27,9 +46,9 @@ impl<S: Schema> Scene<S> {
         &self,
         node: &dyn Fn(Entity) -> Option<u32>,
         pass_over: fn(Error) -> Result<(), Error>,
-    ) -> Result<BTreeMap<usize, Vec<[u32; 2]>>, Error> {
-        let mut by_relation = BTreeMap::<_, Vec<_>>::new();
-        for &(member, source, target) in &self.links {
+    ) -> Result<BTreeMap<usize, LinkList<'_, S>>, Error> {
+        let mut by_relation = BTreeMap::<_, LinkList<'_, S>>::new();
+        for link @ &(member, source, target) in &self.links {
             let Some(info) = member.entry.info.filter(|_| member.kind() == MemberKind::Relation)
             else {
                 return Err(
@@ -45,7 +64,11 @@ impl<S: Schema> Scene<S> {
                 })
             };
             match end(source).and_then(|source| Ok([source, end(target)?])) {
-                Ok(ends) => by_relation.entry(member.entry.index).or_default().push(ends),
+                Ok(ends) => {
+                    let list = by_relation.entry(member.entry.index).or_default();
+                    list.0.push(ends);
+                    list.1.push(self.value_of(link)?);
+                }
                 Err(error) => pass_over(error)?,
             }
         }
@@ -101,21 +124,29 @@ impl<S: Schema> Scene<S> {
             let mut section = Section::new(entry);
             let own: &Notes = notes[entry.position].unwrap_or(Notes::NONE);
             let unheld = held.iter().filter(|(holder, ..)| holder.is_none()).count();
-            if unheld
-                != if entry.kind == MemberKind::Resource { unheld.min(1) } else { own.queue.len() }
-            {
+            let expected = match entry.kind {
+                MemberKind::Resource => unheld.min(1),
+                MemberKind::Relation if unheld == 0 => 0,
+                _ => own.queue.len(),
+            };
+            if unheld != expected {
                 let what = format_args!(
                     "it has {unheld} values of `{}` that no entity holds, which doesn't fit its outline",
                     entry.name
                 );
                 return Err(SaveError::invalid(what).about(&entry.name).into());
             }
+            let start = values.len();
             if entry.kind == MemberKind::Relation {
-                section.links = links.remove(&entry.index).unwrap_or_default();
+                let (ends, mut given) = links.remove(&entry.index).unwrap_or_default();
+                section.links = ends;
+                // Cut links have no values if they were saved before the relation had data.
+                given.resize(given.len() + own.queue.len() - unheld, None);
+                append_link_values(Member::at(entry.position), &given, values)?;
             } else if held.is_empty() && (own.count == 0 || entry.kind == MemberKind::Resource) {
                 continue;
             }
-            if !own.order.is_empty() {
+            if entry.kind == MemberKind::Component && !own.order.is_empty() {
                 let ranks: HashMap<_, _> = own.order.iter().zip(0..).collect();
                 held.sort_by_key(|(holder, ..)| {
                     holder.and_then(|holder| ranks.get(&holder).copied()).unwrap_or(usize::MAX)
@@ -125,7 +156,6 @@ impl<S: Schema> Scene<S> {
                 .then(|| held.iter().filter_map(|part| part.0).collect());
             section.disabled =
                 held.iter().filter(|part| !part.1).filter_map(|part| part.0).collect();
-            let start = values.len();
             held.iter().for_each(|(.., value)| values.extend_from_slice(value.as_bytes()));
             section.bytes = (values.len() - start) as u64;
             directory.sections.push(section);
@@ -166,4 +196,18 @@ impl<S: Schema> Scene<S> {
         rows.push(handles.map(|entity| (entity.index(), 1)).collect());
         Ok(Directory { outline, generations, rows, sections: Vec::new() })
     }
+}
+
+/// Appends the values of a relation with data, and its default for each that is missing.
+fn append_link_values<S>(
+    relation: Member<S>,
+    given: &[Option<&Value<S>>],
+    to: &mut Vec<u8>,
+) -> Result<(), SaveError> {
+    let needs_default = given.iter().any(Option::is_none);
+    let default = needs_default.then(|| relation.link_default()).flatten().transpose()?;
+    for value in given.iter().filter_map(|value| value.or(default.as_ref())) {
+        to.extend_from_slice(value.as_bytes());
+    }
+    Ok(())
 }

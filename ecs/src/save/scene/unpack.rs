@@ -36,12 +36,8 @@ impl<S: Schema> Scene<S> {
     ) -> Result<(), SaveError> {
         let (member, section) = (Member::<S>::at(part.entry.position), part.section);
         let count = match member.kind() {
-            MemberKind::Relation => {
-                for &[source, target] in &section.links {
-                    self.links.push((member, directory.known(source)?, directory.known(target)?));
-                }
-                return Ok(());
-            }
+            MemberKind::Relation if part.has_values => section.links.len() + part.notes.queue.len(),
+            MemberKind::Relation => 0,
             MemberKind::Resource => 1,
             MemberKind::Event => part.notes.queue.len(),
             MemberKind::Component => part.count_holders(directory) + part.notes.queue.len(),
@@ -73,7 +69,14 @@ impl<S: Schema> Scene<S> {
                 }
                 notes.order = section.holders.clone().unwrap_or_default();
             }
-            _ => {}
+            MemberKind::Relation => {
+                for &[source, target] in &section.links {
+                    let link = (member, directory.known(source)?, directory.known(target)?);
+                    self.links.push(link);
+                    self.link_values.extend(values.next().map(|value| (link, value)));
+                }
+            }
+            MemberKind::Event => {}
         }
         self.queued.extend(values);
         if notes != Notes::new(member.kind(), member.name().into()) {
