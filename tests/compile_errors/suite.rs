@@ -19,9 +19,11 @@ const MOST_LINES: usize = 22;
 /// An unmet bound, for which rustc also lists the types that meet it; or a check that is in a
 /// macro of the library, whose expansion it also shows.
 const LONG: &[&str] = &[
+    "missing_bound",
     "missing_in_bundle",
     "missing_in_query",
     "missing_in_run",
+    "signature_direct_term_by_value",
     "toggle_off",
     "save_component",
     "save_event",
