@@ -124,6 +124,7 @@ fn whatever_holds_a_reader_back_nothing_is_kept_for_it() {
         OnEnter for Game { #[on_enter(Mode::Menu)] menu: [keys] }
         OnExit for Game { #[on_exit(Mode::Play)] menu: [keys] }
         Once for Game { #[once] #[run_if(is_open)] menu: [keys] }
+        Slow for Game { #[every(100)] rare: [#[in_state(Mode::Menu)] keys] }
         InGroup for Game { update: [Gated] }
         Nested for Game { update: [#[run_if(is_open)] #[run_if(has_keys)] keys] }
     }
@@ -132,6 +133,7 @@ fn whatever_holds_a_reader_back_nothing_is_kept_for_it() {
         play::<OnEnter>,
         play::<OnExit>,
         play::<Once>,
+        play::<Slow>,
         play::<InGroup>,
         play::<Nested>,
     ];

@@ -109,3 +109,26 @@ fn an_exclusive_system_can_have_locals() {
     let ((mut world, _), mut tick) = (app(), Tick::new());
     assert_eq!([(); 2].map(|()| step!(tick, world)), ["1/1", "2/2"]);
 }
+
+#[test]
+fn an_observer_can_take_the_world_beside_commands() {
+    use ecs::{Commands, OnAdd};
+
+    #[derive(Component)]
+    struct Egg;
+    #[derive(Component)]
+    struct Shell(usize);
+    #[derive(Schema)]
+    #[schema(components(Egg, Shell), observers(hatch))]
+    struct Nest;
+
+    #[system]
+    fn hatch(_: OnAdd<Egg>, world: &World<Nest>, mut commands: Commands<Nest>) {
+        commands.spawn(Shell(world.view::<&Egg>().count()));
+    }
+
+    let mut world = World::<Nest>::new();
+    let eggs = [world.spawn(Egg), world.spawn(Egg)];
+    assert_eq!(eggs.map(|egg| egg.index()), [0, 2]);
+    assert_eq!(Vec::from_iter(world.view::<&Shell>().iter().map(|shell| shell.0)), [1, 2]);
+}

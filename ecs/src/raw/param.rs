@@ -423,8 +423,8 @@ unsafe fn res_mut<'a, S: HasResource<R>, R: Resource>(
     value: &'a mut R,
     world: WorldCell<'a>,
 ) -> ResMut<'a, R> {
-    // SAFETY: the count belongs to whoever has the value, and is apart from it.
     let writes = if const { R::TRACKED } {
+        // SAFETY: the count belongs to whoever has the value, and is apart from it.
         Some(unsafe { &mut *world.cell::<S, R>().writes() })
     } else {
         None

@@ -30,6 +30,15 @@ impl Executor {
         expiring(plan.steps(), stage).for_each(|at| self.pass_over(&mut plan.step(at)));
     }
 
+    /// In a stage that doesn't run in this tick, takes the turns of the entries that are out of their states.
+    pub(super) fn pass_over_entries(&self, mut plan: BoundPlan<'_>, stage: Range<usize>) {
+        for at in expiring(plan.steps(), stage) {
+            if self.step_state(at).with(|state| state.state_holds) == Some(false) {
+                self.pass_over(&mut plan.step(at));
+            }
+        }
+    }
+
     /// Notes, for the handover, which of a stage's readers spend this tick in their states. `holds`
     /// is for the stage's own state, and `may_run` says that the stage is neither off nor spent.
     pub(super) fn note_states(

@@ -181,7 +181,9 @@ impl<P: Plan> Schedule<P> {
     #[inline]
     pub(crate) fn end_tick(&mut self, stages: usize, world: &mut World<P::Schema>) {
         if const { Self::NEEDS.expiry } {
-            (stages..P::STAGES.len()).for_each(|position| self.pass_over_if_held(position, world));
+            for position in stages..P::STAGES.len() {
+                self.miss_turn(position, self.is_held_back(position), world);
+            }
         }
         if const { Self::NEEDS.handover } {
             let (executor, plan) = self.bind(world);
@@ -202,32 +204,39 @@ impl<P: Plan> Schedule<P> {
         self.stages[position].is_held_back(P::STAGES[position].state().map(|(trigger, _)| trigger))
     }
 
-    fn pass_over_if_held(&mut self, position: usize, world: &mut World<P::Schema>) {
-        if self.is_held_back(position) {
-            let (executor, plan) = self.bind(world);
+    /// For a stage that doesn't run in this tick: has the readers that are held back pass over what
+    /// expires. The others are only slow.
+    fn miss_turn(&mut self, position: usize, is_held_back: bool, world: &mut World<P::Schema>) {
+        let (executor, plan) = self.bind(world);
+        if is_held_back {
             executor.pass_over_stage(plan, P::STAGES[position].steps());
+        } else if const { Self::NEEDS.entry_states } {
+            executor.pass_over_entries(plan, P::STAGES[position].steps());
         }
     }
 
     /// How many times a stage runs in this tick.
     #[inline]
     pub(crate) fn runs_due(&mut self, position: usize, world: &mut World<P::Schema>) -> u32 {
-        if const { Self::NEEDS.expiry } {
-            self.pass_over_if_held(position, world);
-        }
+        let is_held_back =
+            const { Self::NEEDS.expiry || Self::NEEDS.fixed_time } && self.is_held_back(position);
         if const { Self::NEEDS.fixed_time }
             && let Some(time) = FixedTime::of::<P>(position)
-            && !self.is_held_back(position)
+            && !is_held_back
         {
             time.show(world.state_mut());
         }
         let (stage, timer) = (&P::STAGES[position], &mut self.stages[position]);
-        if const { Self::NEEDS.stage_timers } {
+        let runs = if const { Self::NEEDS.stage_timers } {
             let trigger = stage.state().map(|(trigger, _)| trigger);
             timer.runs_due(stage.rate(), trigger, &mut world.state_mut().timeline.time)
         } else {
             u32::from(!timer.switched_off)
+        };
+        if const { Self::NEEDS.expiry } && runs == 0 {
+            self.miss_turn(position, is_held_back, world);
         }
+        runs
     }
 
     /// Call this before each run of a stage.

@@ -1,4 +1,5 @@
-//! The page's input as events, and the systems that answer them.
+//! The page's input as events, and the systems that answer them. The pointer's events expire, as
+//! they mean nothing once the boids have flown on.
 
 use ecs::prelude::*;
 use glam::Vec2;
@@ -12,10 +13,12 @@ const FLIGHT: f32 = 0.03;
 
 /// Selects the boid nearest to this point, or none if all are far.
 #[derive(Event)]
+#[event(expire)]
 pub struct Click(pub Vec2);
 
 /// Startles the boids around this point.
 #[derive(Event)]
+#[event(expire)]
 pub struct Scare(pub Vec2);
 
 /// Makes the flock this large.
