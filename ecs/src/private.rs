@@ -41,7 +41,7 @@ pub use crate::raw::{
 };
 pub use crate::schedule::{Schedule, Stage, check_entry, check_members};
 pub use crate::system::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Outcome, Returned};
-pub use crate::world::{check_schema, count_rules, join_rules};
+pub use crate::world::{check_module, check_schema, count_rules, join_rules};
 
 #[cfg(feature = "serde")]
 pub use crate::save::glue::CatalogueCell;

@@ -15,6 +15,7 @@ const SECTIONS: &[(&str, &str)] = &[
     ("track", "Change tracking"),
     ("relation", "Relations"),
     ("lookup", "Keys and indices"),
+    ("observer", "Observers"),
     ("demand", "Systems run on demand"),
     ("kit", "Random numbers, reductions and space"),
     ("snapshot", "Snapshots"),

@@ -14,6 +14,8 @@ mod counters;
 mod leaks;
 mod lies;
 mod link_data;
+mod moves;
+mod observers;
 mod structure;
 mod terms;
 mod ticks;

@@ -15,6 +15,7 @@ mod link_data;
 mod operations;
 mod plain;
 mod readers;
+mod structure;
 mod systems;
 mod terms;
 mod ties;

@@ -1,5 +1,6 @@
 //! What the library does at run time.
 
+mod any_command;
 mod blocks;
 mod commands;
 mod determinism;
@@ -8,11 +9,13 @@ mod errors;
 mod fusion;
 mod kinds;
 mod loops;
+mod observers;
 mod queries;
 mod resources;
 mod schedules;
 mod splitting;
 mod storage;
+mod structure;
 mod systems;
 mod terms;
 mod threads;

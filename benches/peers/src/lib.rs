@@ -6,6 +6,7 @@ mod support;
 mod changes;
 mod copies;
 mod default_layout;
+mod gameplay;
 mod kernels;
 mod structural;
 mod systems;
@@ -25,6 +26,7 @@ pub fn ours(workload: Workload) -> Vec<Contender> {
         systems::contenders,
         structural::contenders,
         changes::contenders,
+        gameplay::contenders,
         copies::contenders,
         trees::contenders,
         default_layout::contenders,

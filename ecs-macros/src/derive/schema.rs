@@ -11,7 +11,7 @@ use super::observers;
 use crate::alias::repeatable;
 use crate::cfg::split_on_cfg;
 use crate::errors::{Errors, struct_fields};
-use crate::gate::{NOT_A_SCHEMA, gate, gate_bound, gated, report_on_one_of, require_all};
+use crate::gate::{NOT_A_SCHEMA, call_at, gate, gate_bound, gated, report_on_one_of, require_all};
 use crate::generics::GenericParams;
 use crate::glue::{key, scoped};
 use crate::options::{Form, Options};
@@ -322,16 +322,26 @@ fn own_members(
 /// Forwards to the members of the module at `position` of the schema's modules.
 fn included_members(name: &syn::Ident, module: &impl ToTokens, position: usize) -> TokenStream {
     let base = quote!(__ecs::Listing::base(<Self as __ecs::Schema>::MODULES, #position));
-    let (field, checked) = (Index::from(position), gated(module));
-    quote! {
-        unsafe impl<__C> __ecs::HasIndex<#module, __C> for #name
+    let (field, listed) = (Index::from(position), gated(module));
+    let check = call_at(
+        module,
+        "emit_error",
+        quote!(&__ecs::check_module(<#listed as __ecs::Module>::LISTING)),
+    );
+    // A member that doesn't name its module has another home. If the gate fails, these impls are for
+    // any home, so that rustc doesn't also report each use of that member.
+    let checked = quote!(<__ModuleGate as __ecs::Checked<#listed>>::Type);
+    quote! { const _: () = {
+        type __ModuleGate = __ecs::Gate<{ let () = #check; true }>;
+
+        unsafe impl<__C> __ecs::HasIndex<#checked, __C> for #name
         where
             #checked: __ecs::HasIndex<#module, __C>,
         {
             const INDEX: ::core::primitive::usize = #base.0 + <#module as __ecs::HasIndex<#module, __C>>::INDEX;
         }
 
-        unsafe impl<__R: __ecs::Resource> __ecs::HasResourceIndex<#module, __R> for #name
+        unsafe impl<__R: __ecs::Resource> __ecs::HasResourceIndex<#checked, __R> for #name
         where
             #checked: __ecs::HasResourceIndex<#module, __R> + __ecs::HasField<__R>,
         {
@@ -342,5 +352,5 @@ fn included_members(name: &syn::Ident, module: &impl ToTokens, position: usize) 
                 <#module as __ecs::HasField<__R>>::cell(&__resources.#field)
             }
         }
-    }
+    }; }
 }

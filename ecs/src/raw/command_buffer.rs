@@ -14,13 +14,13 @@ use crate::entity::Entity;
 use crate::error::Error;
 
 /// Carries a command out on its target.
-pub trait Command<S: Schema>:
+pub trait QueuedCommand<S: Schema>:
     FnOnce(&mut World<S>, Entity) -> Result<(), Error> + Send + 'static
 {
 }
 
-impl<S: Schema, F: FnOnce(&mut World<S>, Entity) -> Result<(), Error> + Send + 'static> Command<S>
-    for F
+impl<S: Schema, F: FnOnce(&mut World<S>, Entity) -> Result<(), Error> + Send + 'static>
+    QueuedCommand<S> for F
 {
 }
 
@@ -51,7 +51,7 @@ pub struct CommandBuffer<S: Schema> {
 impl<S: Schema> CommandBuffer<S> {
     /// Appends a command. If it `SPAWNS`, its target is a reserved handle.
     #[inline(always)]
-    pub fn push<const SPAWNS: bool, F: Command<S>>(
+    pub fn push<const SPAWNS: bool, F: QueuedCommand<S>>(
         &mut self,
         number: u64,
         entity: Entity,
@@ -59,9 +59,11 @@ impl<S: Schema> CommandBuffer<S> {
     ) {
         let kind = const {
             &CommandKind {
-                // SAFETY: the record has an `F`, which is given up to this call.
-                apply:
-                    |at, world, entity| unsafe { at.cast::<F>().read_unaligned() }(world, entity),
+                apply: |at, world, entity| {
+                    // SAFETY: the record has an `F`, which is given up to this call.
+                    let command = unsafe { at.cast::<F>().read_unaligned() };
+                    command(world, entity)
+                },
                 // SAFETY: the record has an `F`, which is given up to this call.
                 drop: |at| drop(unsafe { at.cast::<F>().read_unaligned() }),
                 size: size_of::<F>(),

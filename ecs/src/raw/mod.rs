@@ -13,6 +13,7 @@ mod component;
 mod context;
 mod custom_param;
 mod definition;
+mod despawn;
 mod dispatch;
 mod dynamic;
 mod erased;
@@ -34,6 +35,7 @@ mod matcher;
 mod mover;
 mod observer;
 mod observer_call;
+mod observer_commands;
 mod observers;
 mod on;
 mod param;
@@ -53,6 +55,7 @@ mod taken;
 mod term;
 mod transfer;
 mod transposed;
+mod trigger;
 mod typed_store;
 mod world;
 mod written;
@@ -64,7 +67,7 @@ pub use bundle::{
 };
 pub use call::{Body, Failed, Failure, Function, Job, SystemFacts, SystemInfo};
 pub use column::{ComponentInfo, SpareBytes, bulk_vec, write_spare};
-pub use command_buffer::{Command, CommandBuffer};
+pub use command_buffer::{CommandBuffer, QueuedCommand};
 pub use component::{
     Acyclic, Compare, Component, Indexed, Key, Linkage, Relation, SingleTarget, Stored, Toggleable,
     Tracked,
@@ -99,7 +102,6 @@ pub use matcher::{LiveLocation, SealedMatcher, first_missing, holds, varies_by_r
 pub use mover::{ErasedComponent, Mover, Movers};
 pub use observer::Observer;
 pub use observer_call::{ObserverIn, ObserversIn, check_observer};
-pub use observers::{TargetedIn, check_trigger};
 pub use on::{On, OnAdd, OnLink, OnRemove, OnReplace, OnUnlink};
 pub(crate) use param::termless;
 pub use param::{
@@ -127,6 +129,7 @@ pub use sweep::Span;
 pub use taken::{Assemble, BundleSource, Journals};
 pub use term::{DataIn, ItemField, NamedTerm, PartVisitor, QueryData, ReadOnly, Row, Viewable};
 pub use transposed::{Transposed, TransposedVec};
+pub use trigger::{TargetedIn, check_trigger};
 pub use typed_store::StoreRef;
 pub use world::{Core, Kernel, Unfinished, World, components};
 

@@ -90,10 +90,12 @@ impl<S: Schema> World<S> {
             let assemble = Old::take(&mut unsafe {
                 BundleSource::new(storage, entity, Some(from), removed.1)
             });
-            // SAFETY: the table lacks exactly the columns whose values were just taken, and adds only those
-            // that are written next.
-            let at =
-                if table == from.table { from } else { unsafe { storage.relocate(from, table) } };
+            let mut at = from;
+            if table != from.table {
+                // SAFETY: the table lacks exactly the columns whose values were just taken, and adds only
+                // those that are written next.
+                at = unsafe { storage.relocate(from, table) };
+            }
             // No component is both taken and written, so the old table tells which values are replaced.
             let written = values.write(&mut RowWriter {
                 storage,
@@ -107,6 +109,8 @@ impl<S: Schema> World<S> {
             {
                 world.after_insert(entity, &written);
             }
+            // The old values go first, since a result is leaked if a local's `Drop` panics.
+            drop(written);
             world.finish_removal(assemble, disposal)
         };
         let is_observed = const {

@@ -133,21 +133,4 @@ impl<S: Schema> World<S> {
         }
         Ok(bundle)
     }
-
-    /// Runs the observers of some entities that are about to go, and lets `empty` take what it wants of
-    /// them before they are despawned. The entities are distinct and alive, and include their cascades.
-    pub(crate) fn despawn_after<R>(
-        &mut self,
-        entities: &[Entity],
-        empty: impl FnOnce(&mut Self) -> R,
-    ) -> R {
-        self.observed(|world| {
-            world.before_despawn(entities);
-            let result = empty(world);
-            for &entity in entities {
-                world.core.storage.despawn(entity);
-            }
-            result
-        })
-    }
 }

@@ -9,9 +9,9 @@ use crate::error::Skipped;
 use crate::meta::{Access, BundleUse, check_bundle, check_query, emit_error};
 use crate::progress::{Report, WorldPhase};
 use crate::raw::{
-    Acyclic, AllocatorRef, AnyWorld, BundleOf, Command, CommandBuffer, Custom, CustomParam,
-    Disposal, DynamicBundle, FilterIn, Has, HasRelation, Permit, Relation, Schema, SystemParam,
-    TargetedIn, Toggleable, World, check_trigger, termless,
+    Acyclic, AllocatorRef, AnyWorld, BundleOf, CommandBuffer, Custom, CustomParam, Disposal,
+    DynamicBundle, FilterIn, Has, HasRelation, Permit, QueuedCommand, Relation, Schema,
+    SystemParam, TargetedIn, Toggleable, World, check_trigger, termless,
 };
 use crate::world::{
     Children, NOTHING, TreeCheck, WithChildren, check_exchange, check_insert_matching,
@@ -59,13 +59,13 @@ pub struct Commands<'a, S: Schema> {
 impl<S: Schema> Commands<'_, S> {
     /// Queues a command for an entity.
     #[inline(always)]
-    pub(crate) fn push(&mut self, entity: Entity, command: impl Command<S>) {
+    pub(crate) fn push(&mut self, entity: Entity, command: impl QueuedCommand<S>) {
         self.buffer.push::<false, _>(self.row + count_command(self.calls), entity, command);
     }
 
     /// Queues a command that must spawn or release the handle that it is given, and returns the handle.
     #[inline(always)]
-    pub(crate) fn push_spawn(&mut self, command: impl Command<S>) -> Entity {
+    pub(crate) fn push_spawn(&mut self, command: impl QueuedCommand<S>) -> Entity {
         let entity = self.allocator.reserve();
         self.buffer.push::<true, _>(self.row + count_command(self.calls), entity, command);
         entity

@@ -58,12 +58,21 @@ impl<S: Schema> World<S> {
     pub fn despawn_matching<F: FilterIn<S>>(&mut self) -> usize {
         const { emit_error(&check_query(F::ACCESS)) };
         let count = self.view_filtered::<Entity, F>().count();
-        if let Some(tables) = self.whole_tables::<F>().filter(|_| !Self::OBSERVES_DESPAWNS) {
-            tables.into_iter().for_each(|table| self.despawn_table(table));
-        } else {
-            let entities = self.storage().with_cascade(self.view_filtered::<Entity, F>());
-            self.despawn_after(&entities, |_| ());
-        }
+        let Some(tables) = self.whole_tables::<F>() else {
+            self.despawn_after(
+                &self.storage().with_cascade(self.view_filtered::<Entity, F>()),
+                |_| (),
+            );
+            return count;
+        };
+        self.observed(|world| {
+            if tables.iter().any(|&table| world.may_observe_despawn(table)) {
+                world.before_despawn(
+                    &world.storage().with_cascade(world.view_filtered::<Entity, F>()),
+                );
+            }
+            tables.into_iter().for_each(|table| world.despawn_table(table));
+        });
         count
     }
 

@@ -73,7 +73,11 @@ impl<C, R> VTables<C, R> {
 /// Checks the schema whose listing is first in `modules`. The diagnostic's position counts through
 /// the schema's own members, and then through the modules that it includes.
 pub const fn check_schema(modules: &[&Listing], rules: NestedRules<'_>) -> Option<Diagnostic> {
-    propagate!(check_listings(modules));
+    if any!(module in modules.split_at(1).1 => check_module(module).is_some()) {
+        // That module's own gate has the error.
+        return None;
+    }
+    propagate!(check_names(modules));
     propagate!(check_rules(modules, rules, false));
     propagate!(check_rules(modules, rules, true));
     // Rules without indices must never reach a world, even if the member at fault wasn't found.
@@ -114,8 +118,29 @@ const fn check_rules(
     None
 }
 
-/// The part of [`check_schema`] that is about homes and stable names.
+/// Whether the members' homes or stable names have a mistake.
 pub const fn check_listings(modules: &[&Listing]) -> Option<Diagnostic> {
+    each!(module in modules.split_at(1).1 => propagate!(check_module(module)));
+    check_names(modules)
+}
+
+/// Checks that each member of a module that is included names that module as its home.
+pub const fn check_module(module: &Listing) -> Option<Diagnostic> {
+    let mut at = 0;
+    while at < module.len() {
+        let (name, home) = module.member(at);
+        if home != module.key {
+            return Some(Diagnostic::format(
+                "`{}` is included as a module, so its member `{}` must name it: add `#[{}(module = {})]`",
+                &[module.name, name.written, module.kind(at), module.name],
+            ));
+        }
+        at += 1;
+    }
+    None
+}
+
+const fn check_names(modules: &[&Listing]) -> Option<Diagnostic> {
     let own = modules[0].len();
     let mut m = 0;
     while m < modules.len() {
@@ -123,14 +148,7 @@ pub const fn check_listings(modules: &[&Listing]) -> Option<Diagnostic> {
         let mut at = 0;
         while at < module.len() {
             let position = if m == 0 { at } else { own + m - 1 };
-            let (name, home) = module.member(at);
-            if m != 0 && home != module.key {
-                let error = Diagnostic::format(
-                    "`{}` is included as a module, so its member `{}` must name it: add `#[{}(module = {})]`",
-                    &[module.name, name.written, module.kind(at), module.name],
-                );
-                return Some(error.at(position));
-            }
+            let (name, _) = module.member(at);
             if let Some(stable) = name.stable
                 && let Some(other) = name_clash(modules, (m, at), stable)
             {

@@ -81,6 +81,8 @@ pub const TARGETS: &[Target] = &[
     // hecs and gecs count too, though they have no scheduler and their loops are called by hand.
     Target::new(Workload::ManySystems, 2.0),
     Target::new(Workload::Commands, 3.0),
+    Target::new(Workload::MixedCommands, 2.0),
+    Target::new(Workload::Observers, 2.0),
     Target::new(Workload::ChangedPercent, 2.0),
     Target::new(Workload::Snapshot, 3.0),
     Target::new(Workload::Save, 2.0),

@@ -101,6 +101,8 @@ workloads! {
     Churn "churn" "Spawns 10k entities singly, then despawns them shuffled.",
     ManySystems "many_systems" "Runs 100 one-line systems over 100 entities.",
     Commands "commands" "Defers and applies 10k spawns, then 10k despawns.",
+    MixedCommands "mixed_commands" "Queues a spawn and an insert for each of 10k, then a removal and a despawn.",
+    Observers "observers" "add_remove_table, with an observer of each addition and each removal.",
     ChangedPercent "changed_1pct" "Writes 1k of 100k entities by handle, then visits the changed.",
     Snapshot "snapshot" "Clones a world of 100k entities, then drops the clone.",
     Save "save" "Encodes a million entities with postcard, into a new buffer.",

@@ -10,6 +10,7 @@ mod slices;
 mod changes;
 mod components;
 mod copies;
+mod gameplay;
 mod on_bevy;
 mod on_brood;
 mod on_flecs;
@@ -34,6 +35,7 @@ pub fn contenders(workload: Workload) -> Vec<Contender> {
         on_shipyard::contenders,
         plain::contenders,
         changes::contenders,
+        gameplay::contenders,
         copies::contenders,
         trees::contenders,
     ];

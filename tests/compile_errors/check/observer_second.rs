@@ -1,0 +1,15 @@
+//! What is observed is not the first parameter
+#![allow(unused)]
+include!("../game.rs");
+
+use ecs::{Commands, OnAdd, OnRemove};
+
+#[system]
+fn react(score: ResMut<Score>, _: OnAdd<Health>) {}
+//= fn react(_: OnAdd<Health>, score: ResMut<Score>) {}
+
+#[derive(Schema)]
+#[schema(components(Health, Caption), resources(Score), events(Hit), observers(react))]
+struct Observed;
+
+fn main() {}
