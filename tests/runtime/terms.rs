@@ -259,6 +259,29 @@ fn an_enum_can_be_generic_nested_and_have_a_variant_with_no_fields() {
     );
 }
 
+/// The names are those of the associated types of a term.
+#[derive(QueryData)]
+enum Clashing<'a> {
+    Item(Ref<'a, Wand>),
+    Arg(Ref<'a, Bow>),
+    Loaded(Ref<'a, Sword>),
+    Cursor,
+    Matcher,
+    View,
+}
+
+#[test]
+fn a_variant_can_have_the_name_of_an_associated_type() {
+    let (world, all) = army(6);
+    let name = |entity| match world.view::<Clashing>().get(entity).unwrap() {
+        Clashing::Item(wand) => wand.0.to_string(),
+        Clashing::Arg(bow) => bow.0.clone(),
+        Clashing::Loaded(sword) => sword.0.to_string(),
+        _ => "-".to_owned(),
+    };
+    assert_eq!(String::from_iter(all.into_iter().map(name)), "0-2345");
+}
+
 #[system]
 fn armed_or_not(
     mut armed: Query<(&mut Id, OneOf<Sword, Bow>)>,

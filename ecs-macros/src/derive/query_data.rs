@@ -24,12 +24,12 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
                 type WithLifetime<'__a> = #item_type;
 
                 #[inline(always)]
-                fn from_item<'__a>(__fields: <#fields as __ecs::QueryData>::Item<'__a>) -> Self::WithLifetime<'__a> {
+                fn from_item<'__a>(__fields: <#fields as __ecs::QueryData>::Item<'__a>) -> <Self as __ecs::NamedTerm>::WithLifetime<'__a> {
                     #assembled
                 }
 
                 #[inline(always)]
-                fn from_arg<'__a>(__fields: <#fields as __ecs::QueryData>::Arg<'__a>) -> Self::WithLifetime<'__a> {
+                fn from_arg<'__a>(__fields: <#fields as __ecs::QueryData>::Arg<'__a>) -> <Self as __ecs::NamedTerm>::WithLifetime<'__a> {
                     #assembled
                 }
             }

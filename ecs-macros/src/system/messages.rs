@@ -43,6 +43,8 @@ fn wrong_kind(ty: &Type) -> Option<(TokenStream, String)> {
         }
         "With" => format!("write `Linked<{name}>`"),
         "Without" => format!("write `Unlinked<{name}>`"),
+        "OnAdd" => format!("write `OnLink<{name}>`"),
+        "OnRemove" => format!("write `OnUnlink<{name}>`"),
         "Added" | "Changed" | "Changes" => {
             format!("read the links that were made and cut with `LinkChanges<{name}>`")
         }
@@ -66,12 +68,9 @@ fn advice(ty: &Type) -> String {
         let inner = source_text(&reference.elem);
         let (res, links) =
             if reference.mutability.is_some() { ("ResMut", "Link") } else { ("Res", "Links") };
-        return match outermost(&reference.elem) {
-            Some((name, Some(_))) if name == "World" => "; take the world as `&mut`".to_owned(),
-            _ => format!(
-                ": `{inner}` is not a component; take a resource as `{res}<{inner}>` and a relation as `{links}<{inner}>`, or else add `#[derive(Component)]` to it"
-            ),
-        };
+        return format!(
+            ": `{inner}` is not a component; take a resource as `{res}<{inner}>` and a relation as `{links}<{inner}>`, or else add `#[derive(Component)]` to it"
+        );
     }
     let general = || {
         "; take a component as `&C` or `&mut C`, a resource as `Res<R>` or `ResMut<R>`, and the system's own state as `Local<T>`".to_owned()
@@ -97,10 +96,10 @@ fn advice(ty: &Type) -> String {
         "EventReader" | "EventWriter" | "Timers" => {
             format!(": `{inner}` is not an event; add `#[derive(Event)]` to it")
         }
-        "With" | "Without" | "Remove" => {
+        "With" | "Without" | "OnAdd" | "OnReplace" | "OnRemove" => {
             format!(": `{inner}` is not a component; add `#[derive(Component)]` to it")
         }
-        "Links" | "Link" | "Linked" | "Unlinked" => {
+        "Links" | "Link" | "Linked" | "Unlinked" | "OnLink" | "OnUnlink" => {
             format!(": `{inner}` is not a relation; add `#[derive(Relation)]` to it")
         }
         "Related" => format!(
@@ -113,7 +112,16 @@ fn advice(ty: &Type) -> String {
             ": `{inner}` is not indexed; add `#[component(key)]` to it if its values are unique, else `#[component(index)]`"
         ),
         "In" => format!(": `{inner}` must be `Send` and borrow nothing; pass an owned value"),
-        "Spawn" | "Insert" => format!(
+        "LinksMut" => {
+            format!(": the links of `{inner}` carry no data; add `#[relation(data)]` to it")
+        }
+        "On" | "Received" => format!(
+            ": `{inner}` is not an event with a target; give it a field of type `Entity`, and name that in `#[event(target = field)]`"
+        ),
+        "LinkChanges" => {
+            format!(": the links of `{inner}` aren't tracked; add `#[relation(track)]` to it")
+        }
+        "Spawn" | "Insert" | "Remove" => format!(
             ": `{inner}` is not a bundle; each part needs `#[derive(Component)]` or `#[derive(Bundle)]`, and one in `Off` needs `#[component(toggle)]`"
         ),
         "Local" => format!(

@@ -566,7 +566,8 @@ pub trait NamedTerm {
     fn from_arg<'a>(fields: <Self::Fields as QueryData>::Arg<'a>) -> Self::WithLifetime<'a>;
 }
 
-/// Makes a [`NamedTerm`] a term. A blanket impl would overlap those for references.
+/// Makes a [`NamedTerm`] a term. A blanket impl would overlap those for references. Each
+/// associated type is named with its trait, since an enum may have a variant of that name.
 ///
 /// SAFETY: each impl passes its arguments on to the impl for the tuple of the fields, which has the
 /// same contract, and declares that tuple's access and matcher.
@@ -586,37 +587,37 @@ macro_rules! __named_term {
             const HANDLE: ::core::primitive::bool = <<Self as __Named>::Fields as __Data>::HANDLE;
 
             #[inline(always)]
-            fn cursor(matcher: Self::Matcher, storage: &$crate::__private::Storage, table: ::core::primitive::usize) -> Self::Cursor {
+            fn cursor(matcher: <Self as __Data>::Matcher, storage: &$crate::__private::Storage, table: ::core::primitive::usize) -> <Self as __Data>::Cursor {
                 <<Self as __Named>::Fields as __Data>::cursor(matcher, storage, table)
             }
 
             #[inline(always)]
-            fn visit_written(cursor: &mut Self::Cursor, columns: &mut impl $crate::__private::PartVisitor) {
+            fn visit_written(cursor: &mut <Self as __Data>::Cursor, columns: &mut impl $crate::__private::PartVisitor) {
                 <<Self as __Named>::Fields as __Data>::visit_written(cursor, columns);
             }
 
             #[inline(always)]
-            fn mark_written(cursor: Self::Cursor, storage: &$crate::__private::Storage, entities: &[::core::primitive::u32], lanes: ::core::primitive::u64) {
+            fn mark_written(cursor: <Self as __Data>::Cursor, storage: &$crate::__private::Storage, entities: &[::core::primitive::u32], lanes: ::core::primitive::u64) {
                 <<Self as __Named>::Fields as __Data>::mark_written(cursor, storage, entities, lanes);
             }
 
             #[inline(always)]
-            unsafe fn item<'__a>(cursor: Self::Cursor, row: __Row<'_>) -> <Self as __Data>::Item<'__a> {
+            unsafe fn item<'__a>(cursor: <Self as __Data>::Cursor, row: __Row<'_>) -> <Self as __Data>::Item<'__a> {
                 <Self as __Named>::from_item(unsafe { <<Self as __Named>::Fields as __Data>::item(cursor, row) })
             }
 
             #[inline(always)]
-            unsafe fn load(cursor: &Self::Cursor, row: &__Row<'_>) -> Self::Loaded {
+            unsafe fn load(cursor: &<Self as __Data>::Cursor, row: &__Row<'_>) -> <Self as __Data>::Loaded {
                 unsafe { <<Self as __Named>::Fields as __Data>::load(cursor, row) }
             }
 
             #[inline(always)]
-            unsafe fn fetch<'__a>(cursor: &'__a mut Self::Cursor, row: &__Row<'_>, bit: ::core::primitive::u64, loaded: &'__a mut Self::Loaded) -> Self::Arg<'__a> {
+            unsafe fn fetch<'__a>(cursor: &'__a mut <Self as __Data>::Cursor, row: &__Row<'_>, bit: ::core::primitive::u64, loaded: &'__a mut <Self as __Data>::Loaded) -> <Self as __Data>::Arg<'__a> {
                 <Self as __Named>::from_arg(unsafe { <<Self as __Named>::Fields as __Data>::fetch(cursor, row, bit, loaded) })
             }
 
             #[inline(always)]
-            unsafe fn store(cursor: &Self::Cursor, row: &__Row<'_>, loaded: &Self::Loaded) {
+            unsafe fn store(cursor: &<Self as __Data>::Cursor, row: &__Row<'_>, loaded: &<Self as __Data>::Loaded) {
                 unsafe { <<Self as __Named>::Fields as __Data>::store(cursor, row, loaded) }
             }
         }
@@ -628,7 +629,7 @@ macro_rules! __named_term {
         {
             const ACCESS: &'static $crate::__private::Access = <<Self as __Named>::Fields as __DataIn<__S>>::ACCESS;
             const CONDITION: &'static $crate::__private::Access = <<Self as __Named>::Fields as __DataIn<__S>>::CONDITION;
-            const MATCHER: $crate::__private::SealedMatcher<Self::Matcher> = <<Self as __Named>::Fields as __DataIn<__S>>::MATCHER;
+            const MATCHER: $crate::__private::SealedMatcher<<Self as __Data>::Matcher> = <<Self as __Named>::Fields as __DataIn<__S>>::MATCHER;
         }
 
         unsafe impl<$($generics)*> $crate::ReadOnly for $term
@@ -647,7 +648,7 @@ macro_rules! __named_term {
             type ReadOnly<'__t> = Self;
 
             #[inline(always)]
-            unsafe fn view<'__w, '__q>(cursor: Self::Cursor, row: __Row<'_>) -> Self::View<'__w, '__q> {
+            unsafe fn view<'__w, '__q>(cursor: <Self as __Data>::Cursor, row: __Row<'_>) -> <Self as $crate::Viewable>::View<'__w, '__q> {
                 unsafe { <Self as __Data>::item(cursor, row) }
             }
         }
