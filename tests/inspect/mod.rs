@@ -3,6 +3,7 @@
 mod arena;
 mod components;
 mod descriptions;
+mod links;
 mod memory;
 mod pictures;
 mod profile;

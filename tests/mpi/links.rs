@@ -68,6 +68,50 @@ fn a_link_whose_ends_part_is_cut_and_despawns_nothing() {
     });
 }
 
+#[derive(Relation, Default, serde::Serialize, serde::Deserialize)]
+#[relation(data, acyclic)]
+struct Tows {
+    length: u32,
+    hitched_by: Option<Entity>,
+}
+
+#[derive(Schema)]
+#[schema(components(GlobalId, Seat), relations(Tows))]
+struct Yard;
+
+#[test]
+fn a_link_keeps_its_data_and_its_position_in_a_move_and_a_checkpoint() {
+    on_ranks(&[3, 1], |cluster, folder| {
+        let mut world = World::<Yard>::new();
+        let mut shard = Shard::builder(&cluster, BySeat).carry::<Tows>().build(&mut world).unwrap();
+        if cluster.size() == 1 {
+            // Every part but the first is merged.
+            shard.restore(&mut world, folder).unwrap();
+        } else {
+            if cluster.rank() == 0 {
+                world.spawn_batch([(); 5]).for_each(drop);
+                let truck = world.try_spawn((GlobalId::new(1), seat(1, []))).unwrap();
+                for number in [2, 3] {
+                    let trailer = world.try_spawn(GlobalId::new(number)).unwrap();
+                    let tows = Tows { length: number as u32, hitched_by: Some(truck) };
+                    world.link_with(trailer, truck, tows).unwrap();
+                    world.link_at::<Tows>(trailer, truck, 0).unwrap();
+                }
+            }
+            shard.exchange(&mut world).unwrap();
+            // A single rank must be able to own the truck.
+            world.query::<&mut Seat>().for_each(|seat| seat.owner = 0);
+            shard.checkpoint(&world, folder).unwrap();
+        }
+        let truck = find(&world, 1);
+        assert_eq!(truck.is_some(), cluster.size() == 1 || cluster.rank() == 1);
+        let Some(truck) = truck else { return };
+        let tows = world.links::<Tows>();
+        let all = tows.sources(truck).map(|trailer| tows.get(trailer, truck).unwrap());
+        assert!(all.map(|it| (it.length, it.hitched_by)).eq([(3, Some(truck)), (2, Some(truck))]));
+    });
+}
+
 #[test]
 fn each_relation_needs_exactly_one_rule() {
     let (cluster, mut world) = (Cluster::alone(), World::<Road>::new());

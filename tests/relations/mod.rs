@@ -1,5 +1,6 @@
 //! Relations, lookup by value, systems run on demand, and sorted and paired iteration.
 
+mod data;
 mod declarations;
 mod demand;
 mod determinism;
@@ -12,3 +13,5 @@ mod lookup;
 mod orders;
 mod panics;
 mod related;
+mod reordering;
+mod tracking;

@@ -70,9 +70,9 @@ fn a_flipped_byte_of_text_is_refused_unless_it_means_the_same() {
 #[test]
 fn a_newer_format_is_called_newer() {
     let mut file = sample().to_bytes().unwrap();
-    file[8] = 2;
+    file[8] = 3;
     seal(&mut file);
-    let files = [&*file, br#"{"format": 2, "novelty": 1}"#, b"(format: 2, novelty: 1)"];
+    let files = [&*file, br#"{"format": 3, "novelty": 1}"#, b"(format: 3, novelty: 1)"];
     for (form, file) in FORMS.into_iter().zip(files) {
         assert_eq!(refusal(form.open::<Game>(file)).kind(), Newer);
     }

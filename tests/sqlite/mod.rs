@@ -7,6 +7,7 @@ mod files;
 mod floats;
 mod game;
 mod increments;
+mod links;
 mod names;
 mod spreadsheets;
 mod templates;

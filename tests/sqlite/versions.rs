@@ -2,7 +2,7 @@
 
 use ecs::prelude::*;
 use ecs::save::Unknown;
-use ecs::sqlite::{Database, DatabaseErrorKind as Kind};
+use ecs::sqlite::{Database, DatabaseErrorKind as Kind, FORMAT};
 use ecs::template::InstanceOf;
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +55,7 @@ fn opening_a_database_that_fits_writes_nothing() -> Outcome {
 #[test]
 fn a_newer_format_is_refused() {
     let (file, ..) = saved_pair();
-    file.edit("UPDATE ecs_meta SET value = value + 1 WHERE key = 'format'");
+    file.edit(&format!("UPDATE ecs_meta SET value = {FORMAT} + 1 WHERE key = 'format'"));
     assert_eq!(Database::<Game>::open(&file.path).unwrap_err().kind(), Kind::Newer);
 }
 

@@ -1,4 +1,5 @@
 mod link_access;
+mod link_transfer;
 mod link_values;
 mod typed_links;
 

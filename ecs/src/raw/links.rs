@@ -8,7 +8,7 @@ use super::world::World;
 use crate::collections::{End, Graph};
 use crate::entity::{Entity, Location, Slots};
 use crate::error::Error;
-use crate::meta::{Linking, VTables};
+use crate::meta::Linking;
 
 impl<S: Schema> World<S> {
     /// Links two entities, unless they are linked. Where an end can have only one link, the new
@@ -162,72 +162,6 @@ impl<S: Schema> World<S> {
         self.core.storage.links_mut(relation).place(end, id, position);
         Ok(())
     }
-
-    /// Whether [`copy_link`](Self::copy_link) can copy the relation's links: they have no data, or
-    /// the data is `Clone`.
-    pub(crate) fn can_copy_links(&self, relation: usize) -> bool {
-        !self.storage().linking(relation).data || VTables::component(S::CLONERS, relation).is_some()
-    }
-
-    /// Links the source and the target in `to`, with a clone of the value of the link `from`. It
-    /// panics unless [`can_copy_links`](Self::can_copy_links).
-    pub(crate) fn copy_link(
-        &mut self,
-        relation: usize,
-        from: [Entity; 2],
-        to: [Entity; 2],
-    ) -> Result<(), Error> {
-        let (id, linking) =
-            (self.storage().find_link(relation, from)?, self.storage().linking(relation));
-        if !linking.data {
-            return self.add_link_at((relation, linking), to, None);
-        }
-        let value = self.clone_link_value(relation, id).expect("the data can be cloned");
-        self.add_erased_link((relation, linking), to, value)
-    }
-
-    fn clone_link_value(&self, relation: usize, id: u32) -> Option<ErasedLink> {
-        VTables::component(S::CLONERS, relation)?.clone_link(self.idle(), relation, id)
-    }
-
-    /// Cuts the link `from`, and gives its value to the link `to` of another world. If either world
-    /// refuses, neither changes. This world's readers see a clone of the value, or else the default.
-    pub(crate) fn move_link(
-        &mut self,
-        relation: usize,
-        from: [Entity; 2],
-        other: &mut Self,
-        to: [Entity; 2],
-    ) -> Result<(), Error> {
-        let (id, linking) =
-            (self.storage().find_link(relation, from)?, self.storage().linking(relation));
-        other.storage().check_link((relation, linking), to)?;
-        self.observed(|world| {
-            world.before_unlink(relation, from[0].index(), from[1].index());
-            if linking.data {
-                world.hand_over_value(relation, id, other);
-            }
-            world.core.storage.cut_link(relation, id);
-        });
-        if linking.data {
-            other.add_staged_link((relation, linking), to, |_| ())?;
-        } else {
-            other.add_link_at((relation, linking), to, None)?;
-        }
-        self.drop_cut_links(relation);
-        Ok(())
-    }
-
-    /// Stages a link's value in another world, and leaves a stand-in in its place.
-    fn hand_over_value(&mut self, relation: usize, id: u32, other: &mut Self) {
-        let is_tracked = self.storage().linking(relation).tracked;
-        let clone = is_tracked.then(|| self.clone_link_value(relation, id)).flatten();
-        ErasedLink::stage_or_default(clone, &mut self.core.storage, relation);
-        let values = &mut self.core.storage.stores[relation].link_values_mut().erased;
-        values.swap_staged(id);
-        // SAFETY: two worlds of one schema have the same relation at each index.
-        unsafe { values.swap_staged_with(other.core.storage.stores[relation].link_values_mut()) };
-    }
 }
 
 impl Storage {
@@ -262,7 +196,7 @@ impl Storage {
 
     /// The ends of a link that can be made, and its id if it exists already.
     #[inline]
-    fn check_link(
+    pub(super) fn check_link(
         &self,
         (relation, linking): (usize, Linking),
         [source, target]: [Entity; 2],
@@ -281,7 +215,7 @@ impl Storage {
 
     /// It runs no user code.
     #[inline]
-    fn cut_link(&mut self, relation: usize, id: u32) {
+    pub(super) fn cut_link(&mut self, relation: usize, id: u32) {
         let ends = self.links_mut(relation).cut(id);
         if self.stores[relation].link_values.is_some() {
             self.stores[relation].note_cut(id, ends.map(|node| self.slots.handle(node)));

@@ -67,7 +67,7 @@ impl<S: Schema> World<S> {
                 free: allocator.free.clone(),
                 tables: storage.tables().iter().map(|table| names(table.components())).collect(),
                 notes: Vec::new(),
-                progress: self.saved_bookmarks(catalogue),
+                progress: self.saved_bookmarks(&catalogue.for_bookmarks()),
             },
             generations: Vec::new(),
             rows: storage.tables().iter().map(|table| runs(table.entities())).collect(),

@@ -1,9 +1,11 @@
 //! A schema's members by their stable names, listed once, when first needed.
 
+use alloc::borrow::Cow;
 use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::marker::PhantomData;
 use std::sync::OnceLock;
 
 use hashbrown::HashMap;
@@ -12,7 +14,7 @@ use super::codec::{ComponentCodec, ResourceCodec, ValueCodec};
 use super::link_codec::LinkCodec;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::nearest;
-use crate::meta::{Diagnostic, Name, VTables, each, shortened};
+use crate::meta::{Diagnostic, Name, VTables, each, emit_error, shortened};
 use crate::raw::{ComponentInfo, Schema};
 
 /// The static in which a schema keeps its catalogue.
@@ -193,16 +195,18 @@ impl Catalogue {
         self.entries.iter().map(MemberEntry::format).fold(1, u32::max)
     }
 
-    /// A catalogue in which a tracked relation is found among the components, as bookmarks name it.
-    pub fn for_bookmarks(&self) -> alloc::borrow::Cow<'_, Self> {
-        let mut catalogue = alloc::borrow::Cow::Borrowed(self);
+    /// The catalogue as bookmarks see it. They have no kind for a relation, so there it is a component
+    /// whose name starts with `relation `.
+    pub fn for_bookmarks(&self) -> Cow<'_, Self> {
+        let mut catalogue = Cow::Borrowed(self);
+        let prefixed = |name: &str| format!("relation {name}");
         for entry in self.saved(MemberKind::Relation).filter(|entry| entry.format() > 1) {
-            let components = &mut catalogue.to_mut().by_name[MemberKind::Component as usize];
-            for (name, positions) in &self.by_name[MemberKind::Relation as usize] {
-                if *positions == [entry.position] {
-                    components.entry(name.clone()).or_insert_with(|| positions.clone());
-                }
-            }
+            let Self { entries, by_name, .. } = catalogue.to_mut();
+            entries[entry.position].name = prefixed(&entry.name);
+            let names = self.by_name[MemberKind::Relation as usize].iter();
+            let own = names.filter(|(_, positions)| **positions == [entry.position]);
+            by_name[MemberKind::Component as usize]
+                .extend(own.map(|(name, at)| (prefixed(name), at.clone())));
         }
         catalogue
     }
@@ -312,11 +316,18 @@ const fn is_transient<S: Schema>(mut component: usize) -> bool {
     false
 }
 
+/// The check is one constant for each schema, so that it fails once however many calls need it.
+pub struct CodecCheck<S>(PhantomData<S>);
+
+impl<S: Schema> CodecCheck<S> {
+    pub const PASSED: () = emit_error(&check_codecs::<S>());
+}
+
 /// Gives the catalogue of a schema, and fails the build if the schema can't be saved. As a macro
 /// it is part of the public function that uses it, so the error shows the user's call.
 macro_rules! catalogue {
     ($schema:ty) => {{
-        const { $crate::meta::emit_error(&$crate::save::catalogue::check_codecs::<$schema>()) };
+        let () = $crate::save::catalogue::CodecCheck::<$schema>::PASSED;
         $crate::save::catalogue::Catalogue::of::<$schema>()
     }};
 }

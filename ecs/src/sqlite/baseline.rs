@@ -13,6 +13,9 @@ use crate::save::{Member, Record, Value};
 
 pub type StoredLink<S> = (Member<S>, Entity, Entity);
 
+/// The values of the links that have data, as a scene has them.
+pub type LinkValueMap<S> = std::collections::HashMap<StoredLink<S>, Value<S>>;
+
 /// The `id` and the `position` of an entity's row.
 #[derive(Clone, Copy)]
 pub struct RowRef {
@@ -27,6 +30,7 @@ pub struct Baseline<S> {
     pub handles: OnceCell<HashMap<i64, Entity>>,
     /// Each link, with the `position` of its row.
     pub links: HashMap<StoredLink<S>, Option<i64>>,
+    pub link_values: LinkValueMap<S>,
     pub resources: HashMap<Member<S>, Value<S>>,
     pub queued: Vec<Value<S>>,
     pub outline: String,
@@ -50,8 +54,18 @@ impl<S> Baseline<S> {
 impl<S> Default for Baseline<S> {
     fn default() -> Self {
         let (entities, links, resources, queued, outline, saves, data_version) = Default::default();
-        let handles = OnceCell::new();
-        Self { entities, handles, links, resources, queued, outline, saves, data_version }
+        let (handles, link_values) = Default::default();
+        Self {
+            entities,
+            handles,
+            links,
+            link_values,
+            resources,
+            queued,
+            outline,
+            saves,
+            data_version,
+        }
     }
 }
 

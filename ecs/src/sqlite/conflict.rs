@@ -9,8 +9,8 @@ use super::error::{DatabaseError, DatabaseErrorKind, Result};
 use super::layout::DatabaseLayout;
 use super::read::entity_rows;
 use super::sql::first;
-use super::table::{MemberTable, ValueState};
-use crate::save::{MemberKind, Record};
+use super::table::{MemberTable, ValueRow, ValueState};
+use crate::save::{MemberKind, Record, Value};
 
 pub fn conflict(what: impl core::fmt::Display) -> DatabaseError {
     let message = format_args!("{what}; `load` to keep what the database has, or `overwrite` it");
@@ -25,7 +25,34 @@ pub fn check_row<S>(
     key: i64,
     [old, new]: [Option<ValueState<'_, S>>; 2],
 ) -> Result {
-    let stored = table.get(connection, key)?;
+    check_stored(table, key, table.get(connection, key)?, [old, new])
+}
+
+/// As [`check_row`], for a link with data, which is given by the ids of its ends.
+pub fn check_link<S>(
+    connection: &Connection,
+    table: &MemberTable<S>,
+    ends @ [source, target]: [i64; 2],
+    values: [Option<&Value<S>>; 2],
+) -> Result {
+    match (table.get_link(connection, ends)?, values.map(|value| value.map(|it| (it, true)))) {
+        (Some(stored), values) => check_stored(table, stored.key, Some(stored), values),
+        (None, [Some(_), Some(_)]) => {
+            let what = format_args!(
+                "the link from {source} to {target} has changed in the world, but is no longer in the database"
+            );
+            Err(conflict(what).in_table(&table.name))
+        }
+        (None, _) => Ok(()),
+    }
+}
+
+fn check_stored<S>(
+    table: &MemberTable<S>,
+    key: i64,
+    stored: Option<ValueRow<S>>,
+    [old, new]: [Option<ValueState<'_, S>>; 2],
+) -> Result {
     let stored = stored.as_ref().map(|entry| (&entry.value, entry.enabled));
     if is_same(stored, old) || is_same(stored, new) {
         return Ok(());

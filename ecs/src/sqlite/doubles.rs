@@ -51,8 +51,8 @@ pub fn adopt<S>(
 
 /// Records each table's new `f64`s, before rows are written with them.
 pub fn record_all<S>(connection: &Connection, layout: &DatabaseLayout<S>) -> Result {
-    let tables = layout.tables(MemberKind::Component).chain(layout.tables(MemberKind::Resource));
-    tables
+    let kinds = [MemberKind::Component, MemberKind::Relation, MemberKind::Resource];
+    (kinds.into_iter().flat_map(|kind| layout.tables(kind)))
         .filter(|table| table.shape.columns.iter().any(|column| !column.doubles.is_empty()))
         .try_for_each(|table| record(connection, table))
 }

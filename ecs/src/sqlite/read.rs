@@ -41,7 +41,12 @@ pub struct StoredWorld<S> {
 
 /// Reads a cell of a row that starts with its `rowid`.
 fn cell<T: FromSql>(table: &str, row: &Row<'_>, column: &str) -> Result<T> {
-    let (id, cell) = (row.get(0).or_fail()?, row.get_ref(column).or_fail()?);
+    cell_of(table, row.get(0).or_fail()?, row, column)
+}
+
+/// Reads a cell of the row with this `rowid`.
+fn cell_of<T: FromSql>(table: &str, id: i64, row: &Row<'_>, column: &str) -> Result<T> {
+    let cell = row.get_ref(column).or_fail()?;
     T::column_result(cell).map_err(|_| {
         DatabaseError::bad_row(
             table,
@@ -52,9 +57,9 @@ fn cell<T: FromSql>(table: &str, row: &Row<'_>, column: &str) -> Result<T> {
     })
 }
 
-/// As [`cell`], for a column where `NULL` or an empty cell means none.
-fn optional<T: FromSql>(table: &str, row: &Row<'_>, column: &str) -> Result<Option<T>> {
-    if row.get_ref(column).or_fail()? == EMPTY { Ok(None) } else { cell(table, row, column) }
+/// As [`cell_of`], for a column where `NULL` or an empty cell means none.
+fn optional<T: FromSql>(table: &str, id: i64, row: &Row<'_>, column: &str) -> Result<Option<T>> {
+    if row.get_ref(column).or_fail()? == EMPTY { Ok(None) } else { cell_of(table, id, row, column) }
 }
 
 /// The rows of `entity` that a clause picks.
@@ -68,7 +73,7 @@ pub fn entity_rows(
     each_row(connection, &sql, parameters, |row| {
         let id = row.get(0).or_fail()?;
         let bad = |column, why: &str| DatabaseError::bad_row("entity", id, column, why);
-        let handle = optional("entity", row, "handle")?.map(|text| {
+        let handle = optional("entity", id, row, "handle")?.map(|text| {
             let handle = Entity::deserialize(serde_json::Value::String(text));
             handle.map_err(|_| bad("handle", "expected NULL, or a handle such as `3v1`"))
         });
@@ -78,7 +83,7 @@ pub fn entity_rows(
             is_template: flag_or(false, row.get_ref("template").or_fail()?)
                 .map_err(|why| bad("template", &why))?,
             handle: handle.transpose()?,
-            position: optional("entity", row, "position")?,
+            position: optional("entity", id, row, "position")?,
         });
         Ok(())
     })?;
@@ -164,19 +169,17 @@ impl<S: Schema> StoredWorld<S> {
             table.read(connection, |id| !templates.contains(&id), visit)?;
         }
         for table in layout.tables(MemberKind::Relation) {
-            let sql = format!(
-                "SELECT rowid, source, target, position FROM {} \
-                 ORDER BY nullif(position, '') NULLS LAST, rowid",
-                table.quoted()
-            );
-            each_row(connection, &sql, [], |row| {
-                let id = row.get(0).or_fail()?;
+            table.read_links(connection, |id, row| {
                 let end = |column| {
-                    index_of(table, id, column, cell(&table.name, row, column)?)
+                    index_of(table, id, column, cell_of(&table.name, id, row, column)?)
                         .map(|at| scene.entities[at].0)
                 };
-                scene.links.push((table.member, end("source")?, end("target")?));
-                links.push((id, optional(&table.name, row, "position")?));
+                let link = (table.member, end("source")?, end("target")?);
+                scene.links.push(link);
+                if table.has_link_values {
+                    scene.link_values.insert(link, table.decode(id, row)?.value);
+                }
+                links.push((id, optional(&table.name, id, row, "position")?));
                 Ok(())
             })?;
         }
@@ -220,7 +223,7 @@ impl<S: Schema> StoredWorld<S> {
     }
 
     pub fn into_baseline(self, data_version: i64) -> Baseline<S> {
-        let Scene { entities, links, resources, queued, .. } = self.scene;
+        let Scene { entities, links, link_values, resources, queued, .. } = self.scene;
         let indices = self
             .rows
             .iter()
@@ -236,6 +239,7 @@ impl<S: Schema> StoredWorld<S> {
                 .into_iter()
                 .zip(self.links.iter().map(|(_, position)| *position))
                 .collect(),
+            link_values,
             resources: resources.into_iter().map(|value| (value.member(), value)).collect(),
             queued,
             outline: self.outline,

@@ -20,8 +20,9 @@ pub const RESOURCE_ROW: i64 = 1;
 /// A value, and whether it is enabled.
 pub type ValueState<'a, S> = (&'a Value<S>, bool);
 
-/// A row of a component or a resource.
+/// A row that has a value.
 pub struct ValueRow<S> {
+    /// For a link, the `rowid`.
     pub key: i64,
     pub value: Value<S>,
     pub enabled: bool,
@@ -35,8 +36,10 @@ pub struct MemberTable<S> {
     pub shape: TableShape,
     /// The version of the member in which the rows are written.
     pub version: u32,
-    /// The statements that read and write a component's or a resource's rows. A relation uses
-    /// neither.
+    /// Whether the member is a relation with data.
+    pub has_link_values: bool,
+    /// The statements that read and write rows. Both start with the fields, and `select` goes on with
+    /// the key.
     select: String,
     upsert: String,
 }
@@ -52,17 +55,24 @@ pub fn own_columns(kind: MemberKind) -> &'static [&'static str] {
 
 impl<S> MemberTable<S> {
     pub fn new(member: Member<S>, name: String, shape: TableShape, version: u32) -> Self {
-        let mut table =
-            Self { member, name, shape, version, select: String::new(), upsert: String::new() };
+        let (has_link_values, [select, upsert]) =
+            (member.link_default().is_some(), Default::default());
+        let mut table = Self { member, name, shape, version, has_link_values, select, upsert };
         let columns: Vec<_> = table.columns().map(quoted).collect();
         let (name, list, marks) =
             (table.quoted(), columns.join(", "), ["?"].repeat(columns.len()).join(", "));
-        table.select = format!("SELECT {list} FROM {name}");
+        if member.kind() == MemberKind::Relation {
+            let (fields, own) = columns.split_at(table.shape.columns.len());
+            let selected = [fields, &["rowid".into()], own].concat().join(", ");
+            table.select = format!("SELECT {selected} FROM {name}");
+        } else {
+            table.select = format!("SELECT {list} FROM {name}");
+        }
         let updates: Vec<_> = columns.iter().map(|it| format!("{it} = excluded.{it}")).collect();
         // Without the alias, a table that is called `excluded` would hide the new row.
         table.upsert = format!(
             "INSERT INTO {name} AS stored ({list}) VALUES ({marks}) ON CONFLICT ({}) DO UPDATE SET {}",
-            table.key(),
+            if member.kind() == MemberKind::Relation { "source, target" } else { table.key() },
             updates.join(", ")
         );
         table
@@ -98,7 +108,7 @@ impl<S> MemberTable<S> {
             ),
             // The second constraint is there for its index.
             MemberKind::Relation => format!(
-                "source INTEGER NOT NULL {ENTITY}, target INTEGER NOT NULL {ENTITY}, position INTEGER, \
+                "source INTEGER NOT NULL {ENTITY}, target INTEGER NOT NULL {ENTITY}{fields}, position INTEGER, \
                  PRIMARY KEY (source, target), UNIQUE (target, source)"
             ),
             _ => format!("id INTEGER PRIMARY KEY CHECK (id = {RESOURCE_ROW}){fields}"),
@@ -125,7 +135,41 @@ impl<S> MemberTable<S> {
         Ok(found)
     }
 
-    fn decode(&self, key: i64, row: &Row<'_>) -> Result<ValueRow<S>> {
+    /// Visits each link in order: its `rowid`, and its cells.
+    pub fn read_links(
+        &self,
+        connection: &Connection,
+        mut visit: impl FnMut(i64, &Row<'_>) -> Result,
+    ) -> Result {
+        let sql = format!("{} ORDER BY nullif(position, '') NULLS LAST, rowid", self.select);
+        each_row(connection, &sql, [], |row| {
+            visit(row.get(self.shape.columns.len()).or_fail()?, row)
+        })
+    }
+
+    /// The row of a link with data, by the ids of its source and its target.
+    pub fn get_link(&self, connection: &Connection, ends: [i64; 2]) -> Result<Option<ValueRow<S>>> {
+        let (sql, mut found) = (format!("{} WHERE source = ? AND target = ?", self.select), None);
+        each_row(connection, &sql, ends, |row| {
+            let key = row.get(self.shape.columns.len()).or_fail()?;
+            self.decode(key, row).map(|it| found = Some(it))
+        })?;
+        Ok(found)
+    }
+
+    /// Writes a link's row. `own` has its source, its target and its position.
+    pub fn put_link(
+        &self,
+        connection: &Connection,
+        own: [Cell; 3],
+        value: Option<&Value<S>>,
+    ) -> Result {
+        let fields = value.map_or(Ok(Vec::new()), |value| self.shape.encode(value));
+        let fields = fields.map_err(|error| error.in_table(&self.name))?;
+        execute(connection, &self.upsert, params_from_iter(fields.into_iter().chain(own)))
+    }
+
+    pub fn decode(&self, key: i64, row: &Row<'_>) -> Result<ValueRow<S>> {
         let value = self.shape.decode(self.member, self.version, row);
         let value = value.map_err(|error| error.in_table(&self.name).in_row(key))?;
         if !self.is_component() {

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use hashbrown::HashMap;
 use rusqlite::{Connection, Row};
 
-use super::error::{DatabaseError, DatabaseErrorKind as Kind, Result};
+use super::error::{DatabaseError, DatabaseErrorKind as Kind, OrFail, Result};
 use super::layout::{DatabaseLayout, LeftOut, kind_name, kind_named, meta, set_meta};
 use super::names::{Identifiers, quoted};
 use super::shape::{TableShape, to_json};
@@ -17,11 +17,11 @@ use super::sql::{all, execute, first, has_rows};
 use super::table::{MemberTable, own_columns};
 use super::{doubles, triggers, views};
 use crate::Schema;
-use crate::save::{Member, MemberKind, Unknown};
+use crate::save::{Member, MemberKind, Unknown, Value};
 
-/// The version of the layout that this release writes. A release opens its own version and all
-/// earlier ones.
-pub const FORMAT: u32 = 1;
+/// The latest version of the layout. A release opens that and all earlier ones, and raises a
+/// database's version only as far as [a member](Member::format) of the schema needs.
+pub const FORMAT: u32 = 2;
 
 /// The tables that every database has. With `AUTOINCREMENT` no id is used twice, so a remembered id
 /// never finds an unrelated entity.
@@ -48,6 +48,10 @@ const OWN_TABLES: [(&str, &str); 4] = [
 /// fits already.
 pub fn upgrade<S: Schema>(connection: &Connection, unknown: Unknown) -> Result<DatabaseLayout<S>> {
     check_format(connection)?;
+    let needed = Member::<S>::all().map(Member::format).fold(1, u32::max);
+    if meta(connection, "format")? < Some(needed) {
+        set_meta(connection, "format", needed)?;
+    }
     let mut left_out = Vec::new();
     let mut stored = stored_tables::<S>(connection, unknown, &mut left_out)?;
     check_queue::<S>(connection, unknown, &mut left_out)?;
@@ -58,11 +62,11 @@ pub fn upgrade<S: Schema>(connection: &Connection, unknown: Unknown) -> Result<D
     let (mut names, mut tables) = (Identifiers::new(taken.iter().map(|it| &it.0)), Vec::new());
     for member in Member::<S>::all().filter(|member| member.kind() != MemberKind::Event) {
         let shape = match member.kind() {
-            MemberKind::Relation => TableShape::default(),
+            MemberKind::Relation if member.link_default().is_none() => TableShape::default(),
             kind => TableShape::of(member, own_columns(kind)),
         };
         tables.push(match stored.remove(&member) {
-            Some(old) => migrate(connection, old, shape)?,
+            Some(old) => migrate(connection, old, shape, unknown)?,
             None => create(connection, member, names.claim_table(member.name()), shape)?,
         });
     }
@@ -110,7 +114,7 @@ fn check_format(connection: &Connection) -> Result {
             execute(connection, &format!("CREATE TABLE {name} ({columns})"), [])?;
         }
         triggers::add_insert(connection)?;
-        return set_meta(connection, "format", FORMAT);
+        return set_meta(connection, "format", 1);
     }
     match meta::<rusqlite::types::Value>(connection, "format")? {
         Some(rusqlite::types::Value::Integer(format)) if format > FORMAT.into() => {
@@ -185,7 +189,13 @@ fn check_queue<S: Schema>(
     for (kind, name) in members {
         let Some(kind) = kind_named(&kind) else { continue };
         let member = Member::<S>::resolve(kind, &name, unknown);
-        if member.map_err(|error| DatabaseError::from(error).in_table("ecs_queue"))?.is_none() {
+        let member = member.map_err(|error| DatabaseError::from(error).in_table("ecs_queue"))?;
+        let has_lost_data = |member: Member<S>| {
+            kind == MemberKind::Relation
+                && unknown == Unknown::Drop
+                && member.link_default().is_none()
+        };
+        if member.is_none_or(has_lost_data) {
             left_out.push(LeftOut { kind, name, table: None });
         }
     }
@@ -196,11 +206,14 @@ fn migrate<S>(
     connection: &Connection,
     mut old: MemberTable<S>,
     shape: TableShape,
+    unknown: Unknown,
 ) -> Result<MemberTable<S>> {
     let (member, version) = (old.member, old.version);
     let (name, current) = (member.name(), member.version());
     let refuse = |kind, message: String| Err(DatabaseError::new(kind, message).in_table(&old.name));
-    if version > current {
+    let is_relation = member.kind() == MemberKind::Relation;
+    let has_lost_data = is_relation && !old.has_link_values && !old.shape.columns.is_empty();
+    if version > current && !has_lost_data {
         let message = format!(
             "`{name}` was saved at version {version}, which is newer than this program's {current}"
         );
@@ -211,8 +224,18 @@ fn migrate<S>(
         return doubles::adopt(connection, &mut old, &shape).map(|()| old);
     }
 
-    if member.kind() == MemberKind::Relation
-        || version == current && has_rows(connection, &old.name)?
+    if has_lost_data && unknown != Unknown::Drop && has_rows(connection, &old.name)? {
+        let message = format!(
+            "the links of `{name}` were saved with data, and the relation has none now; give it `data` again, or open with `Unknown::Drop`"
+        );
+        return refuse(Kind::ChangedShape, message);
+    }
+    let has_gained_data = old.has_link_values && old.shape.columns.is_empty();
+    if has_lost_data || has_gained_data {
+        let default = member.link_default().transpose()?;
+        return move_links(connection, old, shape, |_, _, _| Ok(default.clone()));
+    }
+    if is_relation && !old.has_link_values || version == current && has_rows(connection, &old.name)?
     {
         let message = format!(
             "`{name}` was saved as {} and is now {}; give it a higher `version` and a migration in `from(..)`",
@@ -220,6 +243,11 @@ fn migrate<S>(
             shape.describe()
         );
         return refuse(Kind::ChangedShape, message);
+    }
+    if is_relation {
+        return move_links(connection, old, shape, |old, key, row| {
+            Ok(Some(old.decode(key, row)?.value))
+        });
     }
     let mut rows = Vec::new();
     let keep = |entry, _: &Row<'_>| {
@@ -231,6 +259,28 @@ fn migrate<S>(
     let table = create(connection, member, old.name, shape)?;
     for row in rows {
         table.put(connection, row.key, (&row.value, row.enabled), row.shared)?;
+    }
+    Ok(table)
+}
+
+/// Moves a relation's links into a new table, each with the value that `value_of` gives its row.
+fn move_links<S>(
+    connection: &Connection,
+    old: MemberTable<S>,
+    shape: TableShape,
+    value_of: impl Fn(&MemberTable<S>, i64, &Row<'_>) -> Result<Option<Value<S>>>,
+) -> Result<MemberTable<S>> {
+    let mut rows = Vec::new();
+    old.read_links(connection, |key, row| {
+        let [source, target, position] =
+            ["source", "target", "position"].map(|it| row.get(it).or_fail());
+        rows.push(([source?, target?, position?], value_of(&old, key, row)?));
+        Ok(())
+    })?;
+    remove(connection, &old.name)?;
+    let table = create(connection, old.member, old.name, shape)?;
+    for (own, value) in rows {
+        table.put_link(connection, own, value.as_ref())?;
     }
     Ok(table)
 }

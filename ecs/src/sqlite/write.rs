@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 use hashbrown::{HashMap, HashSet};
 use rusqlite::Connection;
 
-use super::baseline::{Baseline, RowRef, StoredLink, is_same, value_state};
-use super::conflict::{check_exists, check_row, check_unchanged, conflict};
+use super::baseline::{Baseline, LinkValueMap, RowRef, StoredLink, is_same, value_state};
+use super::conflict::{check_exists, check_link, check_row, check_unchanged, conflict};
 use super::error::{DatabaseError, DatabaseErrorKind, Result};
 use super::layout::{DatabaseLayout, kind_name, set_meta};
 use super::positions::renumber;
@@ -36,7 +36,7 @@ impl<S> Writer<'_, S> {
         self.unlink(&scene.links)?;
         self.despawn(&scene.entities)?;
         let entities = self.write_entities(scene.entities)?;
-        let links = self.link(&scene.links, &entities)?;
+        let links = self.link(&scene.links, &scene.link_values, &entities)?;
         for value in &scene.resources {
             let old = self.old.resources.get(&value.member());
             let change = [old, Some(value)].map(|value| value.map(|value| (value, true)));
@@ -53,6 +53,7 @@ impl<S> Writer<'_, S> {
             entities,
             handles: Default::default(),
             links,
+            link_values: scene.link_values,
             resources,
             queued: scene.queued,
             outline,
@@ -63,9 +64,15 @@ impl<S> Writer<'_, S> {
 
     fn unlink(&self, kept: &[StoredLink<S>]) -> Result {
         let kept: HashSet<_> = kept.iter().collect();
-        for (member, source, target) in self.old.links.keys().filter(|link| !kept.contains(link)) {
-            let table = self.layout.table(*member).quoted();
+        for link @ (member, source, target) in
+            self.old.links.keys().filter(|link| !kept.contains(link))
+        {
+            let table = self.layout.table(*member);
             let ends = [source, target].map(|end| self.old.entities[end].0.id);
+            if self.is_edited && table.has_link_values {
+                check_link(self.connection, table, ends, [self.old.link_values.get(link), None])?;
+            }
+            let table = table.quoted();
             execute(
                 self.connection,
                 &format!("DELETE FROM {table} WHERE source = ? AND target = ?"),
@@ -171,33 +178,43 @@ impl<S> Writer<'_, S> {
     fn link(
         &self,
         links: &[StoredLink<S>],
+        values: &LinkValueMap<S>,
         entities: &StoredEntities<S>,
     ) -> Result<HashMap<StoredLink<S>, Option<i64>>> {
         let mut written = HashMap::with_capacity(links.len());
         for links in links.chunk_by(|one, next| one.0 == next.0) {
-            let table = self.layout.table(links[0].0).quoted();
-            let update =
-                format!("UPDATE {table} SET position = ?3 WHERE source = ?1 AND target = ?2");
-            let insert = format!(
-                "INSERT OR REPLACE INTO {table} (source, target, position) VALUES (?, ?, ?)"
+            let table = self.layout.table(links[0].0);
+            let update = format!(
+                "UPDATE {} SET position = ?3 WHERE source = ?1 AND target = ?2",
+                table.quoted()
             );
             let olds: Vec<_> = links.iter().map(|link| self.old.links.get(link).copied()).collect();
             let positions = renumber(&olds.iter().map(|old| old.flatten()).collect::<Vec<_>>());
             for ((&link, old), position) in links.iter().zip(olds).zip(positions) {
                 written.insert(link, Some(position));
-                if old == Some(Some(position)) {
+                let change = [self.old.link_values.get(&link), values.get(&link)];
+                let [before, after] = change.map(|value| value.map(|value| (value, true)));
+                let has_only_moved = old.is_some() && is_same(before, after);
+                if has_only_moved && old == Some(Some(position)) {
                     continue;
                 }
                 let [source, target] = [link.1, link.2].map(|end| entities[&end].0.id);
-                if self.is_edited && old.is_none() {
+                if has_only_moved {
+                    execute(self.connection, &update, [source, target, position])?;
+                    continue;
+                }
+                if self.is_edited {
                     [source, target]
                         .into_iter()
                         .try_for_each(|id| check_exists(self.connection, id))?;
+                    if table.has_link_values {
+                        check_link(self.connection, table, [source, target], change)?;
+                    }
                 }
-                execute(
+                table.put_link(
                     self.connection,
-                    if old.is_some() { &update } else { &insert },
-                    [source, target, position],
+                    [source, target, position].map(Into::into),
+                    change[1],
                 )?;
             }
         }

@@ -64,6 +64,10 @@ pub struct Needs;
 #[relation(one_to_one)]
 pub struct Rides;
 
+#[derive(Relation, Clone, Default, Serialize, Deserialize)]
+#[relation(data, track, many_to_many)]
+pub struct Owes(pub u32, pub Vec<Entity>);
+
 #[derive(Resource, Default, Clone, Serialize, Deserialize)]
 pub struct Seen(pub u8);
 
@@ -73,17 +77,19 @@ pub struct Hit(pub String);
 
 #[derive(Schema)]
 #[schema(components(Position, Slug, Team, Foe, Frozen, Health, Loot))]
-#[schema(relations(ChildOf, Needs, Rides), resources(Seen), events(Hit), include(Sharing))]
+#[schema(relations(ChildOf, Needs, Rides, Owes), resources(Seen), events(Hit), include(Sharing))]
 pub struct Game;
 
 #[system]
 fn watch(
     mut moves: Changes<Position>,
     mut names: Changes<Slug>,
+    mut debts: ecs::LinkChanges<Owes>,
     mut hits: EventReader<Hit>,
     mut seen: ResMut<Seen>,
 ) {
     let count = moves.read().take(2).count() + names.read().count() + hits.read().take(1).count();
+    let count = count + debts.read().take(1).count();
     seen.0 = seen.0.wrapping_add(count as u8);
 }
 

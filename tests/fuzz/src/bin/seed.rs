@@ -27,6 +27,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     world.link::<Needs>(a, b)?;
     world.link::<Needs>(a, c)?;
     world.link::<Rides>(b, a)?;
+    for (source, target) in [(gone, a), (a, b), (a, c), (b, c), (b, b)] {
+        world.link_with(source, target, Owes(300, vec![gone, c]))?;
+    }
+    world.link_at::<Owes>(b, b, 0)?;
     world.timers::<Hit>().repeat(Delay::ticks(2).owned_by(a), Hit("again".into()))?;
     world.timers::<Hit>().once(Delay::time(Duration::from_secs(9)), Hit("later".into()))?;
     write("linked", &world)?;
