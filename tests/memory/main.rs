@@ -1,5 +1,6 @@
 //! What a world costs in memory, seen through a counting allocator.
 
+mod commands;
 mod shrinking;
 mod soak;
 

@@ -10,7 +10,7 @@ use crate::meta::{Access, BundleUse, check_bundle, check_query, emit_error};
 use crate::progress::{Report, WorldPhase};
 use crate::raw::{
     Acyclic, AllocatorRef, AnyWorld, BundleOf, CommandBuffer, Custom, CustomParam, Disposal,
-    DynamicBundle, FilterIn, Has, HasRelation, Permit, QueuedCommand, Relation, Schema,
+    DynamicBundle, FilterIn, Has, HasRelation, LinkData, Permit, QueuedCommand, Relation, Schema,
     SystemParam, TargetedIn, Toggleable, World, check_trigger, termless,
 };
 use crate::world::{
@@ -200,6 +200,37 @@ impl<S: Schema> Commands<'_, S> {
         S: HasRelation<R>,
     {
         self.push(source, move |world: &mut World<S>, source| world.link::<R>(source, target));
+    }
+
+    /// Queues a [`World::link_with`].
+    pub fn link_with<R: LinkData>(&mut self, source: Entity, target: Entity, value: R)
+    where
+        S: HasRelation<R>,
+    {
+        self.push(source, move |world: &mut World<S>, source| {
+            world.link_with(source, target, value)
+        });
+    }
+
+    /// Queues a [`World::link_at`].
+    pub fn link_at<R: Relation>(&mut self, source: Entity, target: Entity, position: usize)
+    where
+        S: HasRelation<R>,
+    {
+        self.push(source, move |world: &mut World<S>, source| {
+            world.link_at::<R>(source, target, position)
+        });
+    }
+
+    /// Queues a [`World::reorder_sources`].
+    pub fn reorder_sources<R: Relation>(&mut self, target: Entity, sources: &[Entity])
+    where
+        S: HasRelation<R>,
+    {
+        let sources = sources.to_vec();
+        self.push(target, move |world: &mut World<S>, target| {
+            world.reorder_sources::<R>(target, &sources)
+        });
     }
 
     /// Queues a [`World::unlink`].

@@ -1,13 +1,15 @@
 //! Cloning entities, and moving them to another world.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
 use crate::collections::End;
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::meta::Linking;
 use crate::raw::{Acyclic, DynamicBundle, HasRelation, KeyClaims, Schema, World};
+
+/// The index of a relation, a source and a target.
+type LinkOf = (usize, Entity, Entity);
 
 /// Handles within components stay as they are. To have them remapped, merge a scene.
 impl<S: Schema> World<S> {
@@ -60,7 +62,19 @@ impl<S: Schema> World<S> {
             .iter()
             .try_for_each(|bundle| world.check_spawn(bundle, None, &mut KeyClaims::default()))?;
         let links = world.links_from(entities);
-        // LINKS-CHECK
+        let inside = BTreeSet::from_iter(entities);
+        let is_copied = |&(relation, _, target): &LinkOf| {
+            world.storage().linking(relation).many_sources || inside.contains(&target)
+        };
+        let links = Vec::from_iter(links.into_iter().filter(is_copied));
+        if let Some(&(relation, source, _)) =
+            links.iter().find(|link| !world.can_copy_links(link.0))
+        {
+            return Err(Error::not_clone(
+                Some(source),
+                world.storage().store(relation).info().display_name(),
+            ));
+        }
         let reserved = spawner.reserved.take();
         spawner.world.observed(|world| {
             let (mut clones, mut reserved) = (BTreeMap::new(), reserved);
@@ -68,12 +82,8 @@ impl<S: Schema> World<S> {
                 clones.insert(original, world.spawn_values_as(reserved.take(), bundle)?);
             }
             for (relation, source, target) in links {
-                if let Some(new_target) =
-                    clones.get(&target).copied().or(relation.1.many_sources.then_some(target))
-                {
-                    // LINKS-CLONE
-                    world.add_link(relation, clones[&source], new_target)?;
-                }
+                let new_target = clones.get(&target).copied().unwrap_or(target);
+                world.copy_link(relation, [source, target], [clones[&source], new_target])?;
             }
             Ok(clones)
         })
@@ -135,8 +145,8 @@ impl<S: Schema> World<S> {
                 }
                 for (relation, source, old_target) in links {
                     if let Some(&new_target) = moved.get(&old_target) {
-                        // LINKS-MOVE
-                        target.add_link(relation, moved[&source], new_target)?;
+                        let (old, new) = ([source, old_target], [moved[&source], new_target]);
+                        world.move_link(relation, old, target, new)?;
                     }
                 }
                 Ok(moved)
@@ -145,20 +155,14 @@ impl<S: Schema> World<S> {
     }
 
     /// The links whose sources are among some live entities. Each target's sources come in their order.
-    fn links_from(&self, entities: &[Entity]) -> Vec<((usize, Linking), Entity, Entity)> {
+    fn links_from(&self, entities: &[Entity]) -> Vec<LinkOf> {
         let (storage, mut found) = (self.storage(), Vec::new());
         let inside =
             hashbrown::HashSet::<_>::from_iter(entities.iter().map(|entity| entity.index()));
         for (relation, store) in storage.stores().iter().enumerate() {
-            let (Some(graph), Some(linking)) = (store.links(), store.info().role.linking()) else {
-                continue;
-            };
+            let Some(graph) = store.links() else { continue };
             let link = |source, target| {
-                (
-                    (relation, linking),
-                    storage.slots().handle(source),
-                    storage.slots().handle(target),
-                )
+                (relation, storage.slots().handle(source), storage.slots().handle(target))
             };
             for index in entities.iter().map(|entity| entity.index()) {
                 let sources =
