@@ -20,7 +20,7 @@ pub use budget::{Budget, budget};
 pub use epoch::ScheduleToken;
 pub use journal::{Journal, Removal, Stamps};
 pub use report::{CommandOrder, Lead, PassOver, Report, WorldPhase};
-pub use run_counts::{Run, RunsBySystem};
+pub use run_counts::{CurrentRun, RunsBySystem};
 pub use stage_timer::{Rate, StageTimer, StateTrigger, every, fixed, period};
 pub use state_value::{ANY_VALUE, StateValue, state_value};
 pub use world_state::WorldState;

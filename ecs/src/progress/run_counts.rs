@@ -39,13 +39,13 @@ impl FromIterator<(u64, u64)> for RunsBySystem {
 }
 
 /// Which run a system is in.
-pub struct Run {
+pub struct CurrentRun {
     /// The system's stable id, once it has been worked out.
     system: Option<NonZeroU64>,
     hash: u64,
 }
 
-impl Run {
+impl CurrentRun {
     pub const UNCOUNTED: Self = Self { system: None, hash: 0 };
 
     /// A hash of the system's id and of its count of runs.

@@ -8,7 +8,7 @@ use super::context::{Lifecycle, Phase, WorldCell};
 use super::param::{Exchange, ParamIn, SystemParam};
 use super::schema::Schema;
 use crate::meta::SystemFlags;
-use crate::progress::{CommandOrder, Report, Run, WorldPhase};
+use crate::progress::{CommandOrder, CurrentRun, Report, WorldPhase};
 
 /// The state of the parameters `P`.
 #[repr(transparent)]
@@ -16,7 +16,11 @@ pub struct FunctionState<P: SystemParam>(ChunkStates<P::State>);
 
 impl<P: SystemParam> Default for FunctionState<P> {
     fn default() -> Self {
-        Self(ChunkStates { first: UnsafeCell::default(), more: Vec::new(), run: Run::UNCOUNTED })
+        Self(ChunkStates {
+            first: UnsafeCell::default(),
+            more: Vec::new(),
+            run: CurrentRun::UNCOUNTED,
+        })
     }
 }
 
@@ -24,7 +28,11 @@ impl<P: SystemParam> Default for FunctionState<P> {
 impl<P: SystemParam<State: Clone>> Clone for FunctionState<P> {
     fn clone(&self) -> Self {
         let chunk = ChunkState { state: self.lasting().clone(), command_count: Cell::new(0) };
-        Self(ChunkStates { first: UnsafeCell::new(chunk), more: Vec::new(), run: Run::UNCOUNTED })
+        Self(ChunkStates {
+            first: UnsafeCell::new(chunk),
+            more: Vec::new(),
+            run: CurrentRun::UNCOUNTED,
+        })
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -50,7 +58,7 @@ impl<P: SystemParam> FunctionState<P> {
 pub(super) struct ChunkStates<T> {
     first: UnsafeCell<ChunkState<T>>,
     more: Vec<UnsafeCell<ChunkState<T>>>,
-    run: Run,
+    run: CurrentRun,
 }
 
 #[derive(Default)]
@@ -99,7 +107,7 @@ impl<T: Default> ChunkStates<T> {
     /// # Safety
     ///
     /// As for `prepare`.
-    pub(super) unsafe fn current_run<'a>(chunks: *mut u8) -> &'a mut Run {
+    pub(super) unsafe fn current_run<'a>(chunks: *mut u8) -> &'a mut CurrentRun {
         // SAFETY: the pointer is to a `Self`, which nothing else is using.
         unsafe { &mut (*chunks.cast::<Self>()).run }
     }
