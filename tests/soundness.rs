@@ -254,11 +254,8 @@ fn a_false_claim_to_one_target_reads_the_first() {
 
 #[test]
 fn a_relations_stand_in_has_no_value_to_take() {
-    fn remove<S: Schema + ecs::Has<C>, C: Component>(world: &mut World<S>, entity: Entity) -> bool {
-        world.remove::<C>(entity).is_ok()
-    }
     fn take<S: Schema + ecs::HasRelation<ChildOf>>(world: &mut World<S>, entity: Entity) -> bool {
-        world.get(entity).is_some() || remove::<S, _>(world, entity)
+        world.get(entity).is_some() || world.remove(entity).is_ok()
     }
 
     let (mut world, all) = world_of(&["child", "parent"]);

@@ -17,8 +17,10 @@ fn without_keys(it: &mut Fixture) {
 
 #[test]
 fn removing_a_bundle() {
-    inject(AllOrNothing, &[Drop, Clone], |it| it.world.remove::<Everything>(it.loner).unwrap());
-    inject(AllOrNothing, &[Drop], |it| it.world.discard::<Everything>(it.child).unwrap());
+    inject(AllOrNothing, &[Drop, Clone], |it| {
+        it.world.remove_bundle::<Everything>(it.loner).unwrap()
+    });
+    inject(AllOrNothing, &[Drop], |it| it.world.discard_bundle::<Everything>(it.child).unwrap());
 }
 
 #[test]

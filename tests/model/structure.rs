@@ -226,11 +226,11 @@ edits! { |it, e, other, n|
     Insert: it.insert(e, mixed(n)), it.insert(e, mixed(n));
     InsertDynamic: it.insert_dynamic(e, dynamic(&chosen(n))), it.insert_dynamic(e, dynamic(&chosen(n)));
     InsertIfAbsent: it.insert_if_absent(e, mixed(n)), it.insert_if_absent(e, mixed(n));
-    RemovePair: it.remove::<(Left, Right)>(e), it.remove::<(Left, Right)>(e);
+    RemovePair: it.remove_bundle::<(Left, Right)>(e), it.remove::<(Left, Right)>(e);
     RemoveLeft: it.remove::<Left>(e), it.remove::<Left>(e);
-    RemoveMixed: it.remove::<(Sparse, Option<(Tracked, Key)>, Watched)>(e),
+    RemoveMixed: it.remove_bundle::<(Sparse, Option<(Tracked, Key)>, Watched)>(e),
         it.remove::<(Sparse, Option<(Tracked, Key)>, Watched)>(e);
-    TryRemove: if it.contains(e) { it.discard::<(Option<Tracked>, Option<Watched>)>(e) } else { Ok(()) },
+    TryRemove: if it.contains(e) { it.discard_bundle::<(Option<Tracked>, Option<Watched>)>(e) } else { Ok(()) },
         it.try_remove::<(Tracked, Watched)>(e);
     PairForWatched: it.exchange::<Watched, _>(e, pair(n)), it.exchange::<Watched, _>(e, pair(n));
     MixedForPair: it.exchange::<(Left, Right), _>(e, mixed(n)), it.exchange::<(Left, Right), _>(e, mixed(n));

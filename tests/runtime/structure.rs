@@ -62,12 +62,12 @@ fn a_derived_bundle_comes_back_whole() {
         message(world.remove::<Body>(rock)),
         "entity 0v1 would have `Shape` without `Body`, which it requires"
     );
-    assert_eq!(message(world.remove::<(Socket, Name)>(rock)), "entity 0v1 has no `Name`");
+    assert_eq!(message(world.remove_bundle::<(Socket, Name)>(rock)), "entity 0v1 has no `Name`");
     assert_eq!(
-        world.remove(rock),
+        world.remove_bundle(rock),
         Ok(Solid { body: Body, shape: Shape(3), extra: Some(Socket(80)) })
     );
-    assert_eq!(world.remove(rock), Ok((Shield(2), None::<Name>)));
+    assert_eq!(world.remove_bundle(rock), Ok((Shield(2), None::<Name>)));
     assert_eq!(world.clone_components(rock).unwrap().len(), 0);
 }
 
@@ -90,7 +90,7 @@ fn a_disabled_component_is_not_absent() {
     let mut world = World::<Game>::new();
     let knight = world.spawn(Off(Shield(1)));
     world.insert_if_absent(knight, (Shield(2), Position(3, 4))).unwrap();
-    assert_eq!(world.remove(knight), Ok((Shield(1), Position(3, 4))));
+    assert_eq!(world.remove_bundle(knight), Ok((Shield(1), Position(3, 4))));
 }
 
 #[test]

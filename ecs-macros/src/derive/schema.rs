@@ -132,6 +132,16 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let linkages = relations.iter().map(|relation| quote!(__ecs::Linkage<#relation>));
     let stored = Vec::from_iter(components.into_iter().chain(linkages));
     let own = own_members(name, &stored, &resources, &events, !modules.is_empty());
+    // No component has this home. With the impl, a relation that is used as a component gets only the error
+    // that says so, and not another that the schema lacks it.
+    let gate_bound = gate_bound();
+    let relations_as_components = relations.iter().map(|relation| {
+        quote! {
+            unsafe impl __ecs::HasIndex<__ecs::Direct, #relation> for #name where #gate_bound {
+                const INDEX: ::core::primitive::usize = ::core::primitive::usize::MAX;
+            }
+        }
+    });
     let included =
         modules.iter().enumerate().map(|(at, module)| included_members(name, module, at + 1));
     let positions: Vec<_> = (1..=modules.len()).map(Index::from).collect();
@@ -146,6 +156,7 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
         #(#aliases)*
         #gate
         #own
+        #(#relations_as_components)*
         #(#included)*
 
         #[derive(::core::default::Default)]
@@ -322,26 +333,39 @@ fn own_members(
 /// Forwards to the members of the module at `position` of the schema's modules.
 fn included_members(name: &syn::Ident, module: &impl ToTokens, position: usize) -> TokenStream {
     let base = quote!(__ecs::Listing::base(<Self as __ecs::Schema>::MODULES, #position));
-    let (field, listed) = (Index::from(position), gated(module));
+    let (field, checked) = (Index::from(position), gated(module));
     let check = call_at(
         module,
         "emit_error",
-        quote!(&__ecs::check_module(<#listed as __ecs::Module>::LISTING)),
+        quote!(&__ecs::check_module(<#checked as __ecs::Module>::LISTING)),
     );
-    // A member that doesn't name its module has another home. If the gate fails, these impls are for
-    // any home, so that rustc doesn't also report each use of that member.
-    let checked = quote!(<__ModuleGate as __ecs::Checked<#listed>>::Type);
+    // A member that doesn't name its module has another home. No member has `__NoHome`, but if the gate
+    // fails it stands for any home, so that rustc doesn't also report each use of that member.
+    let no_home = quote!(<__ModuleGate as __ecs::Checked<__NoHome>>::Type);
     quote! { const _: () = {
         type __ModuleGate = __ecs::Gate<{ let () = #check; true }>;
+        pub struct __NoHome;
 
-        unsafe impl<__C> __ecs::HasIndex<#checked, __C> for #name
+        unsafe impl<__C> __ecs::HasIndex<#no_home, __C> for #name {
+            const INDEX: ::core::primitive::usize = ::core::primitive::usize::MAX;
+        }
+
+        unsafe impl<__R: __ecs::Resource> __ecs::HasResourceIndex<#no_home, __R> for #name {
+            const INDEX: ::core::primitive::usize = ::core::primitive::usize::MAX;
+
+            fn cell(_: &__Resources) -> &__ecs::ResourceCell<__R> {
+                ::core::unreachable!()
+            }
+        }
+
+        unsafe impl<__C> __ecs::HasIndex<#module, __C> for #name
         where
             #checked: __ecs::HasIndex<#module, __C>,
         {
             const INDEX: ::core::primitive::usize = #base.0 + <#module as __ecs::HasIndex<#module, __C>>::INDEX;
         }
 
-        unsafe impl<__R: __ecs::Resource> __ecs::HasResourceIndex<#checked, __R> for #name
+        unsafe impl<__R: __ecs::Resource> __ecs::HasResourceIndex<#module, __R> for #name
         where
             #checked: __ecs::HasResourceIndex<#module, __R> + __ecs::HasField<__R>,
         {

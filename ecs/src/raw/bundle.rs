@@ -34,9 +34,9 @@ pub trait Bundle: Send + Sync + Sized + 'static {
 ///
 /// Only the derive may implement this trait.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a component or a bundle",
-    label = "not a bundle",
-    note = "add `#[derive(Component)]` to it, or `#[derive(Bundle)]` if it is a struct of components"
+    message = "`{Self}` is not known to be a component or a bundle of the schema `{S}`",
+    label = "not a bundle of `{S}`",
+    note = "a struct needs `#[derive(Component)]` or `#[derive(Bundle)]`; for `impl Bundle` or `B: Bundle`, write `impl ecs::BundleOf<{S}>` or `B: ecs::BundleOf<{S}>`"
 )]
 pub unsafe trait BundleOf<S, Kind = <Self as Bundle>::Kind>: Bundle {
     #[doc(hidden)]

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashSet;
 
-use super::observer::{Cause, Observer, observes};
+use super::observer::{Observer, Occurrence, observes};
 use super::observers::listed;
 use super::schema::Schema;
 use super::storage::Storage;
@@ -98,8 +98,10 @@ impl<S: Schema> World<S> {
 
     /// Runs the observers of the components of an entity that is about to go.
     fn before_lone_despawn(&mut self, entity: Entity) {
-        let cause = Cause { is_despawn: true, ..Cause::of(entity) };
-        self.notify_at(Moment::Remove, cause, |storage, at, component| storage.has(component, at));
+        let occurrence = Occurrence { is_despawn: true, ..Occurrence::of(entity) };
+        self.notify_at(Moment::Remove, occurrence, |storage, at, component| {
+            storage.has(component, at)
+        });
     }
 
     /// Runs the observers of some entities that are about to go, and lets `empty` take what it wants of

@@ -73,7 +73,7 @@ impl<S: Schema> DynamicBundle<S> {
 
     /// Adds a bundle's components, in place of any that it has.
     pub fn insert<B: BundleOf<S>>(&mut self, bundle: B) -> &mut Self {
-        bundle.unpack().write(&mut Overlay(self));
+        bundle.unpack().write(&mut PartSink(self));
         self
     }
 
@@ -152,9 +152,9 @@ impl<S> fmt::Debug for DynamicBundle<S> {
     }
 }
 
-struct Overlay<'a, S>(&'a mut DynamicBundle<S>);
+struct PartSink<'a, S>(&'a mut DynamicBundle<S>);
 
-impl<S: Schema> BundleSink<S> for Overlay<'_, S> {
+impl<S: Schema> BundleSink<S> for PartSink<'_, S> {
     fn put<C: Component>(&mut self, value: C, enabled: bool) -> Option<C>
     where
         S: Has<C>,

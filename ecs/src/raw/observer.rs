@@ -19,8 +19,8 @@ pub struct Observer {
     /// Whether the observer can leave anything to apply.
     pub(super) defers: bool,
     /// Calls the observer at this position of the schema's list, if the entity at this current
-    /// location matches it. The cause is of the observer's moment and member.
-    pub(super) run: unsafe fn(*mut (), usize, Location, Cause),
+    /// location matches it. The occurrence is of the observer's moment and member.
+    pub(super) run: unsafe fn(*mut (), usize, Location, Occurrence),
     /// Takes the state that `run` left through a phase.
     pub(super) run_phase: unsafe fn(*mut (), &mut ObserverState, WorldPhase, &mut Report),
 }
@@ -47,7 +47,7 @@ pub const fn any_defers(modules: &[&[Observer]]) -> bool {
 
 /// Why an observer runs. Only `raw` can make one.
 #[derive(Clone, Copy)]
-pub struct Cause {
+pub struct Occurrence {
     /// The entity in hand, which is the source of a link.
     pub(super) entity: Entity,
     /// The target of a link.
@@ -57,11 +57,11 @@ pub struct Cause {
     pub(super) value: *mut (),
 }
 
-// SAFETY: a cause is in a state only during one call on one thread, and components and events are
+// SAFETY: an occurrence is in a state only during one call on one thread, and components and events are
 // `Send + Sync`.
-unsafe impl Send for Cause {}
+unsafe impl Send for Occurrence {}
 
-impl Cause {
+impl Occurrence {
     #[inline(always)]
     pub(super) fn of(entity: Entity) -> Self {
         Self {

@@ -8,7 +8,7 @@ use super::call::{Function, SystemInfo, invoke_on};
 use super::context::{Phase, WorldCell};
 use super::definition::{FunctionSystem, System};
 use super::matcher::Matcher;
-use super::observer::{Cause, Observer, ObserverState, PendingRun};
+use super::observer::{Observer, ObserverState, Occurrence, PendingRun};
 use super::param::{ParamIn, SystemParam};
 use super::schema::Schema;
 use super::state::{ChunkStates, FunctionState, run_phase};
@@ -39,13 +39,13 @@ pub unsafe trait ObserversIn<S> {
 }
 
 // SAFETY: both functions are made for `S` and for the state of `F`. The moment and the member are
-// those of the parameter that gets the cause.
+// those of the parameter that gets the occurrence.
 unsafe impl<S, T, F, P, O, const CALLABLE: bool> ObserverIn<S> for T
 where
     S: Schema,
     T: System<Definition = FunctionSystem<F, O, CALLABLE>>,
     F: Function<Params = P>,
-    P: ParamIn<S, Input = Cause> + 'static,
+    P: ParamIn<S, Input = Occurrence> + 'static,
 {
     const OBSERVER: Observer = {
         // Any other system fails `check_observer`, and so never runs.
@@ -108,11 +108,11 @@ const fn takes_the_world(access: &Access) -> bool {
 /// # Safety
 ///
 /// As for the field `run` of an [`Observer`].
-unsafe fn run<S: Schema, P: ParamIn<S, Input = Cause> + 'static, F: Function<Params = P>>(
+unsafe fn run<S: Schema, P: ParamIn<S, Input = Occurrence> + 'static, F: Function<Params = P>>(
     world: *mut (),
     position: usize,
     at: Location,
-    cause: Cause,
+    occurrence: Occurrence,
 ) {
     let system = const { &SystemInfo::of::<S, F>() };
     assert!(const { check_observer(&SystemInfo::of::<S, F>(), S::RULES).is_none() });
@@ -128,7 +128,9 @@ unsafe fn run<S: Schema, P: ParamIn<S, Input = Cause> + 'static, F: Function<Par
     if const { !SystemFlags::of(P::ACCESS).defers } {
         let state = &mut FunctionState::<P>::default();
         // SAFETY: the state is that of `P`, and the entity is at `at` and matches.
-        return unsafe { call::<S, P, F>(system, world, ptr::from_mut(state).cast(), at, cause) };
+        return unsafe {
+            call::<S, P, F>(system, world, ptr::from_mut(state).cast(), at, occurrence)
+        };
     }
     // The state is in the queue during the call, so that a panic's commands are discarded with the rest.
     let queue = &mut world.core.observers;
@@ -140,7 +142,7 @@ unsafe fn run<S: Schema, P: ParamIn<S, Input = Cause> + 'static, F: Function<Par
     // SAFETY: only this function makes the states of this position, so the state is that of `P`. It is
     // on the heap, and no parameter reaches the queue. The entity is at `at` and matches.
     let commands = unsafe {
-        call::<S, P, F>(system, world, state, at, cause);
+        call::<S, P, F>(system, world, state, at, occurrence);
         ChunkStates::<P::State>::get(state, 0).command_count.get()
     };
     let queue = &mut world.core.observers;
@@ -155,14 +157,14 @@ unsafe fn run<S: Schema, P: ParamIn<S, Input = Cause> + 'static, F: Function<Par
 /// # Safety
 ///
 /// `state` is a `FunctionState<P>` that nothing else is using. The system is `F`, and has passed
-/// `check_observer`. The entity at `at` matches it, and the cause is of what it observes.
+/// `check_observer`. The entity at `at` matches it, and the occurrence is of what it observes.
 #[inline(always)]
-unsafe fn call<S: Schema, P: ParamIn<S, Input = Cause>, F: Function<Params = P>>(
+unsafe fn call<S: Schema, P: ParamIn<S, Input = Occurrence>, F: Function<Params = P>>(
     system: &'static SystemInfo,
     world: &mut World<S>,
     state: *mut u8,
     at: Location,
-    cause: Cause,
+    occurrence: Occurrence,
 ) {
     let brackets = const { SystemFlags::of(P::ACCESS).brackets_runs() };
     // SAFETY: the world is borrowed mutably, on its own thread, so the system may borrow what it
@@ -171,7 +173,10 @@ unsafe fn call<S: Schema, P: ParamIn<S, Input = Cause>, F: Function<Params = P>>
         if let Some(count_run) = system.count_run {
             count_run(state, &mut world.core.state.run_counts);
         }
-        <P as SystemParam>::set_input(&mut ChunkStates::<P::State>::get(state, 0).state, cause);
+        <P as SystemParam>::set_input(
+            &mut ChunkStates::<P::State>::get(state, 0).state,
+            occurrence,
+        );
         let world = WorldCell::new(world);
         if brackets {
             run_phase::<S, P>(
@@ -192,7 +197,7 @@ unsafe fn call<S: Schema, P: ParamIn<S, Input = Cause>, F: Function<Params = P>>
     if let Err(error) = F::outcome(output) {
         let error = crate::error::Error::System {
             system: system.declaration.name,
-            entity: Some(cause.entity),
+            entity: Some(occurrence.entity),
             error: crate::error::SystemError(error.into()),
         };
         world.core.observers.failure.get_or_insert(error);

@@ -4,7 +4,7 @@
 
 use core::ptr;
 
-use super::observer::{Cause, Observer, observes};
+use super::observer::{Observer, Occurrence, observes};
 use super::schema::Schema;
 use super::storage::Storage;
 use super::world::World;
@@ -19,26 +19,28 @@ pub(super) fn listed<S: Schema>() -> impl Iterator<Item = (usize, &'static Obser
 }
 
 impl<S: Schema> World<S> {
-    /// Runs the observers for which `cause` gives one, on a live entity.
+    /// Runs the observers for which `occurrence` gives one, on a live entity.
     ///
     /// # Safety
     ///
-    /// Each cause is of the moment and the member that it was asked for.
+    /// Each occurrence is of the moment and the member that it was asked for.
     #[inline(always)]
     pub(super) unsafe fn notify(
         &mut self,
         entity: Entity,
-        cause: impl Fn(&Storage, Location, Moment, usize) -> Option<Cause>,
+        occurrence: impl Fn(&Storage, Location, Moment, usize) -> Option<Occurrence>,
     ) {
         let at = self.core.storage.slots.find(entity).expect("the entity is alive");
         self.observed(|world| {
             for (position, observer) in listed::<S>() {
-                if let Some(cause) =
-                    cause(&world.core.storage, at, observer.moment, observer.member)
+                if let Some(occurrence) =
+                    occurrence(&world.core.storage, at, observer.moment, observer.member)
                 {
-                    // SAFETY: the observer is of this schema, and the cause is its own. Observers move no
+                    // SAFETY: the observer is of this schema, and the occurrence is its own. Observers move no
                     // row, so `at` is still current.
-                    unsafe { (observer.run)(ptr::from_mut(world).cast(), position, at, cause) };
+                    unsafe {
+                        (observer.run)(ptr::from_mut(world).cast(), position, at, occurrence)
+                    };
                 }
             }
         });
@@ -49,39 +51,39 @@ impl<S: Schema> World<S> {
     pub(super) fn notify_at(
         &mut self,
         moment: Moment,
-        cause: Cause,
+        occurrence: Occurrence,
         applies: impl Fn(&Storage, Location, usize) -> bool,
     ) {
         assert!(!matches!(moment, Moment::Replace | Moment::Trigger));
-        // SAFETY: the parameters of the other moments read no value from their cause.
+        // SAFETY: the parameters of the other moments read no value from their occurrence.
         unsafe {
-            self.notify(cause.entity, |storage, at, wanted, member| {
-                (wanted == moment && applies(storage, at, member)).then_some(cause)
+            self.notify(occurrence.entity, |storage, at, wanted, member| {
+                (wanted == moment && applies(storage, at, member)).then_some(occurrence)
             });
         }
     }
 
     pub(super) fn after_spawn(&mut self, entity: Entity) {
-        self.notify_at(Moment::Add, Cause::of(entity), |storage, at, component| {
+        self.notify_at(Moment::Add, Occurrence::of(entity), |storage, at, component| {
             storage.has(component, at)
         });
     }
 
     #[inline]
     pub(super) fn after_insert(&mut self, entity: Entity, written: &impl Written<S>) {
-        let cause = |_: &Storage, _, moment, component| {
+        let occurrence = |_: &Storage, _, moment, component| {
             let old = matches!(moment, Moment::Add | Moment::Replace)
                 .then(|| written.find(component))??;
             (old.is_null() == (moment == Moment::Add))
-                .then_some(Cause { value: old.cast_mut(), ..Cause::of(entity) })
+                .then_some(Occurrence { value: old.cast_mut(), ..Occurrence::of(entity) })
         };
         // SAFETY: for `Replace` the value is one of that component, which `written` keeps alive.
-        unsafe { self.notify(entity, cause) };
+        unsafe { self.notify(entity, occurrence) };
     }
 
     #[inline]
     pub(super) fn before_remove(&mut self, entity: Entity, at: Location, removed: Parts<'_>) {
-        self.notify_at(Moment::Remove, Cause::of(entity), |storage, _, component| {
+        self.notify_at(Moment::Remove, Occurrence::of(entity), |storage, _, component| {
             storage.has(component, at) && removed.find(component).is_some()
         });
     }
@@ -112,8 +114,8 @@ impl<S: Schema> World<S> {
     ) {
         if listed::<S>().any(|(_, it)| (it.moment, it.member) == (moment, relation)) {
             let [source, target] = ends.map(|index| self.core.storage.slots.handle(index));
-            let cause = Cause { target, is_despawn, ..Cause::of(source) };
-            self.notify_at(moment, cause, |_, _, member| member == relation);
+            let occurrence = Occurrence { target, is_despawn, ..Occurrence::of(source) };
+            self.notify_at(moment, occurrence, |_, _, member| member == relation);
         }
     }
 }

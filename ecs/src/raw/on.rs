@@ -8,7 +8,7 @@ use super::component::{Component, Relation};
 use super::context::FetchContext;
 use super::events::{Events, HasEvent};
 use super::matcher::SealedMatcher;
-use super::observer::{Cause, Triggered};
+use super::observer::{Occurrence, Triggered};
 use super::param::{Direct, ParamIn, SystemParam};
 use super::schema::{Has, HasRelation, HasResource};
 use crate::entity::Entity;
@@ -148,18 +148,18 @@ impl<E> DerefMut for On<'_, E> {
 macro_rules! parameters {
     ($(
         $name:ident<$($lifetime:lifetime,)? $member:ident: $bound:ident> where S: $has:ident,
-        $moment:ident of $info:expr, |$cause:ident| $fetched:expr;
+        $moment:ident of $info:expr, |$occurrence:ident| $fetched:expr;
     )*) => {$(
         impl<$($lifetime,)? $member: $bound> SystemParam for $name<$($lifetime,)? $member> {
             type Item<'a> = parameters!(@item $name $member 'a $($lifetime)?);
             type Data = ();
             type Kind = Direct;
-            type Input = Cause;
-            type State = Option<Cause>;
+            type Input = Occurrence;
+            type State = Option<Occurrence>;
 
             #[inline(always)]
-            fn set_input(state: &mut Option<Cause>, cause: Cause) {
-                *state = Some(cause);
+            fn set_input(state: &mut Option<Occurrence>, occurrence: Occurrence) {
+                *state = Some(occurrence);
             }
         }
 
@@ -169,8 +169,8 @@ macro_rules! parameters {
             const MATCHER: SealedMatcher<()> = SealedMatcher::NONE;
 
             #[inline(always)]
-            unsafe fn fetch<'a>(state: &'a mut Option<Cause>, _: FetchContext<'a>, (): ()) -> Self::Item<'a> {
-                let $cause = state.take().expect("only its world runs an observer");
+            unsafe fn fetch<'a>(state: &'a mut Option<Occurrence>, _: FetchContext<'a>, (): ()) -> Self::Item<'a> {
+                let $occurrence = state.take().expect("only its world runs an observer");
                 $fetched
             }
         }
@@ -186,23 +186,23 @@ macro_rules! parameters {
 }
 
 parameters! {
-    OnAdd<C: Component> where S: Has, Add of S::MEMBER, |cause| OnAdd(cause.entity, PhantomData);
-    OnReplace<'x, C: Component> where S: Has, Replace of S::MEMBER, |cause| {
-        // SAFETY: the cause is of this moment and member, so it has a `C` that is shared for the call.
-        OnReplace(cause.entity, unsafe { &*cause.value.cast() })
+    OnAdd<C: Component> where S: Has, Add of S::MEMBER, |occurrence| OnAdd(occurrence.entity, PhantomData);
+    OnReplace<'x, C: Component> where S: Has, Replace of S::MEMBER, |occurrence| {
+        // SAFETY: the occurrence is of this moment and member, so it has a `C` that is shared for the call.
+        OnReplace(occurrence.entity, unsafe { &*occurrence.value.cast() })
     };
-    OnRemove<C: Component> where S: Has, Remove of S::MEMBER, |cause| {
-        OnRemove(cause.entity, cause.is_despawn, PhantomData)
+    OnRemove<C: Component> where S: Has, Remove of S::MEMBER, |occurrence| {
+        OnRemove(occurrence.entity, occurrence.is_despawn, PhantomData)
     };
-    OnLink<R: Relation> where S: HasRelation, Link of S::MEMBER, |cause| {
-        OnLink(cause.entity, cause.target, PhantomData)
+    OnLink<R: Relation> where S: HasRelation, Link of S::MEMBER, |occurrence| {
+        OnLink(occurrence.entity, occurrence.target, PhantomData)
     };
-    OnUnlink<R: Relation> where S: HasRelation, Unlink of S::MEMBER, |cause| {
-        OnUnlink(cause.entity, cause.target, cause.is_despawn, PhantomData)
+    OnUnlink<R: Relation> where S: HasRelation, Unlink of S::MEMBER, |occurrence| {
+        OnUnlink(occurrence.entity, occurrence.target, occurrence.is_despawn, PhantomData)
     };
-    On<'x, E: Targeted> where S: HasEvent, Trigger of <S as HasResource<Events<E>>>::MEMBER, |cause| {
-        // SAFETY: the cause is of this moment and member, so it has a `Triggered<E>` that is lent for
+    On<'x, E: Targeted> where S: HasEvent, Trigger of <S as HasResource<Events<E>>>::MEMBER, |occurrence| {
+        // SAFETY: the occurrence is of this moment and member, so it has a `Triggered<E>` that is lent for
         // the call. It was taken from the state, so this is the only borrow.
-        On(cause.entity, unsafe { &mut *cause.value.cast() })
+        On(occurrence.entity, unsafe { &mut *occurrence.value.cast() })
     };
 }

@@ -30,7 +30,7 @@ pub enum Disposal {
 /// They give the bundle exactly if they are asked to return it.
 impl<S: Schema> World<S> {
     #[inline(always)]
-    pub(crate) fn remove_bundle<B: BundleOf<S>>(
+    pub(crate) fn take_bundle<B: BundleOf<S>>(
         &mut self,
         entity: Entity,
         disposal: Disposal,

@@ -2,7 +2,7 @@
 
 use super::component::{Acyclic, Linkage, SingleTarget};
 use super::events::{Events, HasEvent};
-use super::observer::{Cause, Triggered};
+use super::observer::{Occurrence, Triggered};
 use super::schema::{HasRelation, HasResource, Schema};
 use super::world::World;
 use crate::error::Error;
@@ -34,11 +34,12 @@ impl<S: Schema> World<S> {
         let (mut triggered, mut next) = (Triggered { event, is_stopped: false }, Some(entity));
         self.observed(|world| {
             while let Some(entity) = next.filter(|_| !triggered.is_stopped) {
-                let cause = Cause { value: (&raw mut triggered).cast(), ..Cause::of(entity) };
+                let occurrence =
+                    Occurrence { value: (&raw mut triggered).cast(), ..Occurrence::of(entity) };
                 // SAFETY: the value is a `Triggered<E>`, and `TargetedIn` vouches for the index of `E`.
                 unsafe {
                     world.notify(entity, |_, _, moment, event| {
-                        ((moment, event) == (Moment::Trigger, E::INDEX)).then_some(cause)
+                        ((moment, event) == (Moment::Trigger, E::INDEX)).then_some(occurrence)
                     });
                 }
                 let storage = &world.core.storage;

@@ -160,12 +160,12 @@ impl<S: Schema> Commands<'_, S> {
         self.push(entity, move |world: &mut World<S>, entity| world.insert_dynamic(entity, bundle));
     }
 
-    /// Queues a [`World::discard`].
+    /// Queues a [`World::discard_bundle`].
     #[inline]
     pub fn remove<B: BundleOf<S>>(&mut self, entity: Entity) {
         const { emit_error(&check_exchange(B::CONTENTS, NOTHING, false)) };
         self.push(entity, |world: &mut World<S>, entity| {
-            world.remove_bundle::<B>(entity, Disposal::Drop).map(drop)
+            world.take_bundle::<B>(entity, Disposal::Drop).map(drop)
         });
     }
 

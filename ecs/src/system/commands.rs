@@ -173,8 +173,8 @@ pub struct SpawnDetached<'a, B>(CommandSender<'a, B>, ());
 /// A parameter that inserts the bundle `B` into entities.
 pub struct Insert<'a, B>(CommandSender<'a, B>, ());
 
-/// A parameter that removes the component or the bundle `B` from entities.
-pub struct Remove<'a, B>(CommandSender<'a, ()>, PhantomData<fn(B)>);
+/// A parameter that removes the component or the bundle `C` from entities.
+pub struct Remove<'a, C>(CommandSender<'a, ()>, PhantomData<fn(C)>);
 
 /// A parameter that despawns entities.
 pub struct Despawn<'a>(CommandSender<'a, ()>, ());
@@ -209,14 +209,14 @@ impl<B: Bundle> Insert<'_, B> {
     }
 }
 
-impl<B: Bundle> Remove<'_, B> {
-    /// Queues a [`World::discard`].
+impl<C: Bundle> Remove<'_, C> {
+    /// Queues a [`World::discard_bundle`].
     #[inline(always)]
     pub fn remove(&mut self, entity: Entity) {
         self.0.send(entity, ());
     }
 
-    /// Queues the removal of whatever the entity has of `B`. It isn't listed as skipped if that is
+    /// Queues the removal of whatever the entity has of `C`. It isn't listed as skipped if that is
     /// nothing, or if the entity is dead by then.
     #[inline(always)]
     pub fn try_remove(&mut self, entity: Entity) {
@@ -317,13 +317,13 @@ commands! {
         extra: |_| (),
         apply: |world, entity, bundle| world.insert_bundle(entity, bundle),
     }
-    Remove<B: Bundle> where [B: BundleOf<S>] {
+    Remove<C: Bundle> where [C: BundleOf<S>] {
         payload: (),
-        access: Access::Remove(B::CONTENTS),
+        access: Access::Remove(C::CONTENTS),
         extra: |_| PhantomData,
         apply_either: |world, entity, (), is_quiet| match is_quiet {
-            true => world.remove_if_present::<B>(entity),
-            false => world.remove_bundle::<B>(entity, Disposal::Drop).map(drop),
+            true => world.remove_if_present::<C>(entity),
+            false => world.take_bundle::<C>(entity, Disposal::Drop).map(drop),
         },
     }
     Despawn where [] {

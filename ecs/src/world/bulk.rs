@@ -122,7 +122,7 @@ impl<S: Schema> World<S> {
         let (tables, entities) = self.divide::<F>(is_plain, |_| true);
         tables.into_iter().for_each(|table| self.remove_from_table(table, B::CONTENTS));
         let remove = |world: &mut Self, entity| {
-            world.remove_bundle::<B>(entity, Disposal::DropIfPresent).map(drop)
+            world.take_bundle::<B>(entity, Disposal::DropIfPresent).map(drop)
         };
         self.observed(|world| entities.into_iter().try_for_each(|entity| remove(world, entity)))?;
         Ok(count)

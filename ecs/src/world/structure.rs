@@ -106,28 +106,53 @@ impl<S: Schema> World<S> {
         self.insert_values(entity, absent)
     }
 
-    /// Takes a component or a bundle from an entity in one move, enabled or not. An `Option` in the
-    /// bundle is taken if the entity has all of it. A tracked component must be `Clone`, since
-    /// [`Changes`](crate::Changes) gets its value too; else use [`discard`](Self::discard).
+    /// Takes a component from an entity, even if it is disabled. A tracked one must be `Clone`,
+    /// since [`Changes`](crate::Changes) gets its value too; else use [`discard`](Self::discard).
     ///
     /// # Errors
     ///
     /// [`Error::NoSuchEntity`], [`Error::MissingComponent`] or [`Error::Requires`].
     #[inline]
-    pub fn remove<B: BundleOf<S>>(&mut self, entity: Entity) -> Result<B, Error> {
-        const { emit_error(&check_exchange(B::CONTENTS, NOTHING, true)) };
-        Ok(self.remove_bundle(entity, Disposal::Return)?.expect(RETURNED))
+    pub fn remove<C: Component>(&mut self, entity: Entity) -> Result<C, Error>
+    where
+        S: Has<C>,
+    {
+        const { emit_error(&check_exchange(<C as BundleOf<S>>::CONTENTS, NOTHING, true)) };
+        Ok(self.take_bundle(entity, Disposal::Return)?.expect(RETURNED))
     }
 
-    /// As [`remove`](Self::remove), without returning the values.
+    /// As [`remove`](Self::remove), without returning the value.
     ///
     /// # Errors
     ///
     /// As for `remove`.
     #[inline]
-    pub fn discard<B: BundleOf<S>>(&mut self, entity: Entity) -> Result<(), Error> {
+    pub fn discard<C: Component>(&mut self, entity: Entity) -> Result<(), Error>
+    where
+        S: Has<C>,
+    {
+        self.take_bundle::<C>(entity, Disposal::Drop).map(drop)
+    }
+
+    /// As [`remove`](Self::remove), for all of a bundle in one move. The rules must hold only for the
+    /// outcome. An `Option` in the bundle is taken if the entity has all of it.
+    ///
+    /// # Errors
+    ///
+    /// As for `remove`.
+    pub fn remove_bundle<B: BundleOf<S>>(&mut self, entity: Entity) -> Result<B, Error> {
+        const { emit_error(&check_exchange(B::CONTENTS, NOTHING, true)) };
+        Ok(self.take_bundle(entity, Disposal::Return)?.expect(RETURNED))
+    }
+
+    /// As [`remove_bundle`](Self::remove_bundle), without returning the values.
+    ///
+    /// # Errors
+    ///
+    /// As for [`remove`](Self::remove).
+    pub fn discard_bundle<B: BundleOf<S>>(&mut self, entity: Entity) -> Result<(), Error> {
         const { emit_error(&check_exchange(B::CONTENTS, NOTHING, false)) };
-        self.remove_bundle::<B>(entity, Disposal::Drop).map(drop)
+        self.take_bundle::<B>(entity, Disposal::Drop).map(drop)
     }
 
     /// Removes whatever an entity has of a bundle, if the entity is alive.
@@ -139,10 +164,10 @@ impl<S: Schema> World<S> {
         if !self.contains(entity) {
             return Ok(());
         }
-        self.remove_bundle::<B>(entity, Disposal::DropIfPresent).map(drop)
+        self.take_bundle::<B>(entity, Disposal::DropIfPresent).map(drop)
     }
 
-    /// [Removes](Self::remove) the bundle `Old` and [inserts](Self::insert) another, in one move. The
+    /// [Removes](Self::remove_bundle) the bundle `Old` and [inserts](Self::insert) another, in one move. The
     /// rules must hold only for the outcome. It doesn't compile if a component is in both.
     ///
     /// ```

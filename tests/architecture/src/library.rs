@@ -57,7 +57,7 @@ const ERASURE: Erasure = Erasure {
         "raw/fork.rs",
     ],
     hot: &["raw", "query", "system", "schedule"],
-    cold: &["raw/erased.rs", "raw/rebuild.rs"],
+    cold: &["raw/dynamic.rs", "raw/erased.rs", "raw/mover.rs", "raw/rebuild.rs"],
 };
 
 fn library() -> Crate {
