@@ -249,6 +249,7 @@ pub use macros::{
     Bundle, Component, Event, QueryData, Relation, Resource, Schema, Split, SystemParam, condition,
     system,
 };
+pub use query::IntoOwned;
 pub use random::{Random, SampleRange, Seed, Shuffled};
 pub use raw::{
     Acyclic, Added, AnyState, BlockData, Blocks, BlocksMut, Bundle, BundleOf, CallableIn, Changed,
@@ -259,15 +260,18 @@ pub use raw::{
     SingleTarget, Sliceable, Split, System, SystemIn, SystemParam, TargetedIn, Toggleable, Tracked,
     Unlinked, Viewable, With, Without, World,
 };
+pub use raw::{CompareGuards, KnownLen, Satisfies};
 #[cfg(feature = "glam")]
 pub use raw::{Xy, Xyz, Xyzw};
 #[cfg(feature = "std")]
 pub use schedule::Pacer;
 pub use schedule::{Schedule, Stage};
+pub use schedule::{on_event, resource_changed};
 pub use system::{
     Change, Changes, Combine, Commands, Despawn, EventReader, EventWriter, In, Insert, Link, Local,
     Reduce, Remove, Restored, Spawn, SpawnDetached, Toggle,
 };
+pub use system::{Received, ResChanged};
 pub use threads::Threading;
 pub use time::Time;
 pub use world::{
@@ -285,7 +289,5 @@ pub mod prelude {
         With, WithChildren, Without, World, condition, schedule, system, systems,
     };
 }
-include!("add_timing.rs");
-include!("add_queries.rs");
 include!("add_links.rs");
 include!("add_explorer.rs");

@@ -13,6 +13,7 @@
 /// | `toggle` | it can be disabled, which keeps its value |
 /// | `track` | its changes are recorded, for [`Added`](crate::Added), [`Changed`](crate::Changed) and [`Changes`](crate::Changes) |
 /// | `previous` | with `track`: an update also gives the value before it; needs `Clone` |
+/// | `expire` | with `track`: a [`Changes`](crate::Changes) that is held back passes over its changes |
 /// | `key`, `index` | entities can be [looked up](crate::Lookup) by its value, which for a `key` is unique; needs `Hash + Eq`, and is changed only by `insert` |
 /// | `requires(A, ..)`, `excludes(B, ..)` | no entity has it without `A`, or with `B` |
 /// | `transient` | it is left out of saves and checksums |
@@ -56,6 +57,7 @@ pub use ecs_macros::Bundle;
 /// | `#[resource(..)]` | Meaning |
 /// |---|---|
 /// | `external` | it may be absent, and is taken as `Option<Res<R>>` or `Option<ResMut<R>>` |
+/// | `track` | its writes are counted, for [`ResChanged`](crate::ResChanged) and [`resource_changed`](fn@crate::resource_changed); not with `external` |
 /// | `main_thread` | its systems stay on the calling thread, and the world is not `Send` |
 /// | `transient`, `version`, `from`, `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
 pub use ecs_macros::Resource;
@@ -65,6 +67,9 @@ pub use ecs_macros::Resource;
 /// | `#[event(..)]` | Meaning |
 /// |---|---|
 /// | `capacity = n` | the most that are kept unread, and the most timers; by default 1,048,576 |
+/// | `expire` | a reader that a state, a condition or a switch holds back passes over what it would have read |
+/// | `target = field` | it is addressed to the entity in that field, for [`Received`](crate::Received) and [`World::trigger`](crate::World::trigger) |
+/// | `bubble = R` | with `target`: a trigger goes on to the target's ancestors by the relation `R` |
 /// | `transient`, `version`, `from`, `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
 pub use ecs_macros::Event;
 
@@ -91,7 +96,8 @@ pub use ecs_macros::condition;
 /// | `#[schema(..)]` | Meaning |
 /// |---|---|
 /// | `components(A, ..)`, `resources(R, ..)`, `events(E, ..)`, `relations(L, ..)` | its own members |
-/// | `include(M, ..)` | the own members of other schemas, each of which says `module = M` |
+/// | `observers(a, ..)` | the systems that run at the moment of a change, in this order: see [`OnAdd`](crate::OnAdd) |
+/// | `include(M, ..)` | the own members and observers of other schemas; each member says `module = M` |
 /// | `crate = path` | where `ecs` is, if it is renamed or re-exported |
 ///
 /// Including is not transitive: an application includes each module once, so two modules
@@ -133,11 +139,15 @@ pub use ecs_macros::Schema;
 /// ```
 pub use ecs_macros::SystemParam;
 
-/// Makes a struct of terms a term, so that a query's items have names and methods.
+/// Makes a struct or an enum of terms a term, so that a query's items have names and methods.
 ///
 /// It has one lifetime. Its fields are [`Entity`](crate::Entity), [`Ref`](crate::Ref),
-/// [`Mut`](crate::Mut), [`AnyState`](crate::AnyState), other such structs, or `Option`s of
-/// them. It takes `#[query_data(crate = path)]`.
+/// [`Mut`](crate::Mut), [`AnyState`](crate::AnyState), [`Satisfies`](crate::Satisfies), other such
+/// items, or `Option`s of them. It takes `#[query_data(crate = path)]`.
+///
+/// An enum matches an entity that has all the fields of some variant, and gives the first such variant.
+/// A variant with no fields matches every entity. There are at most 16 variants, and several may write
+/// the same component.
 ///
 /// ```
 /// # use ecs::prelude::*;
@@ -169,6 +179,7 @@ pub use ecs_macros::QueryData;
 /// | `#[system(..)]` | Meaning |
 /// |---|---|
 /// | `after = a`, `after(a, b)`, `before = ..` | checked against each schedule; they never reorder it |
+/// | `after_if_listed = a`, `before_if_listed = a` | the same, but a schedule need not list `a` |
 /// | `serial` | it sees its entities in order, on one thread |
 /// | `main_thread` | as `serial`, and on the thread that runs the schedule |
 /// | `crate = path` | where `ecs` is, if it is renamed or re-exported |
@@ -184,6 +195,8 @@ pub use ecs_macros::system;
 /// | On a stage or an entry | Meaning |
 /// |---|---|
 /// | `#[run_if(c)]`, `#[run_if(!c)]` | it runs only if the [condition](macro@crate::condition) is true, or false, just then |
+/// | `#[run_if(a \|\| !b)]` | one of the conditions is enough |
+/// | `#[in_state(Mode::A)]` | it runs in the ticks that start with the resource `Mode` matching the pattern |
 /// | `#[budget(items = n, time = span, shared)]` | any of these limits, for each for-each system and each reader in it |
 ///
 /// | On a stage | It runs |
@@ -191,8 +204,8 @@ pub use ecs_macros::system;
 /// | `#[once]` | in one tick |
 /// | `#[every(n)]` | in its first tick, and every `n`th after that |
 /// | `#[fixed(hz = 60, catch_up = 4)]` | once for each step of time, at most `catch_up` times a tick; 4 by default |
-/// | `#[in_state(Mode::A)]` | in the ticks that start with the resource `Mode` matching the pattern |
-/// | `#[on_enter(Mode::A)]`, `#[on_exit(Mode::A)]` | in the first tick that starts with it matching, or no longer matching |
+/// | `#[on_enter(Mode::A)]`, `#[on_exit(Mode::A)]` | in the first tick that starts with `Mode` matching, or no longer matching |
+/// | `#[on_enter(Mode::Level(_), each_value)]`, and so for `on_exit` | also when one matching value follows another; needs `Eq + Hash` |
 ///
 /// ```
 /// # use ecs::prelude::*;

@@ -7,6 +7,9 @@ mod probe;
 #[path = "schema_probe.rs"]
 mod schema_probe;
 
+pub use crate::progress::{ANY_VALUE, state_value};
+pub use crate::raw::Either;
+pub use crate::schedule::{StatePattern, in_state};
 pub use ecs_macros::{component, schedule, schema, systems};
 pub use probe::{Fallback, FallbackNode, FallbackRules, NodeOf, Probe};
 pub use schema_probe::{FallbackMover, FallbackObservers, ObserversOf, check_listed_observer};
@@ -170,6 +173,4 @@ impl<S, C: Component> KnownHome<S, C> for HomeKind<2> {
 impl<S, R: Resource> KnownHome<S, ResourceCell<R>> for HomeKind<2> {
     type Home = R::Home;
 }
-include!("private_timing.rs");
-include!("private_queries.rs");
 include!("private_links.rs");

@@ -71,7 +71,6 @@ fn only_a_mutable_use_in_a_system_is_a_change() {
 }
 
 #[test]
-#[ignore = "`World::cell_mut` must call `get_for_write`"]
 fn a_write_through_the_world_is_a_change() {
     let (mut world, mut tick) = settled();
     assert_eq!((world.resource::<Score>().0, sees(&mut tick, &mut world)), (0, false));

@@ -152,7 +152,7 @@ impl TickCursor {
                 }
                 self.ahead = None;
                 schedule.end_run(self.stages - 1, world);
-                let result = schedule.executor.end_stage(P::STEPS);
+                let result = schedule.end_stage(world);
                 result.inspect_err(|_| schedule.end_tick(self.stages, world))?;
             } else if self.runs != 0 {
                 schedule.start_run(self.stages - 1, world);

@@ -121,6 +121,22 @@ impl<'w> BoundPlan<'w> {
         }
     }
 
+    /// Panics if a step of the segment that starts at `at` is just a call, and borrows a lent resource.
+    /// Such a step is never bound.
+    #[inline(always)]
+    fn assert_none_lent(&self, at: usize) {
+        #[cold]
+        #[inline(never)]
+        fn search(plan: &BoundPlan<'_>, at: usize) {
+            let segment = plan.steps[at..plan.steps[at].segment_end].iter();
+            plan.world().assert_none_lent(segment.filter(|it| it.is_simple()).map(|it| it.system));
+        }
+
+        if !self.world().lent.is_empty() {
+            search(self, at);
+        }
+    }
+
     /// One step, to run on this thread.
     #[inline]
     pub fn step(&mut self, at: usize) -> BoundStep<'_> {
@@ -140,6 +156,7 @@ impl<'w> BoundPlan<'w> {
     #[inline(always)]
     unsafe fn bind(&self, steps: Range<usize>) -> BoundStep<'_> {
         let (position, steps) = (steps.start, &self.steps[steps]);
+        self.world().assert_none_lent(steps.iter().map(|step| step.system));
         let Self { world, state, .. } = *self;
         BoundStep { world, state, steps, position, has_open_journals: false, is_alone: true }
     }
@@ -642,6 +659,7 @@ impl<'a> Caller<'a> {
         if step.segment_end != 0 {
             self.is_direct = executor.start_segment(plan.reborrow(), at);
             self.is_tuned = plan.world().tuned();
+            plan.assert_none_lent(at);
         }
         if self.is_direct && step.is_simple() {
             borrow_tracker::before(core::iter::once(system), &plan.world().storage);

@@ -1,9 +1,10 @@
 //! Lending a resource beside the rest of its world. The numbers are the invariants in `world.rs`.
 
+use super::call::SystemInfo;
 use super::resource::Resource;
 use super::schema::{HasResource, Schema};
 use super::world::{Core, World};
-use crate::meta::{Access, walk};
+use crate::meta::walk;
 
 impl<S: Schema> World<S> {
     /// Takes a resource out of the world while `scope` runs, so that `scope` can use both. The resource
@@ -60,25 +61,26 @@ impl<S: Schema + HasResource<R>, R: Resource> Drop for Loan<'_, S, R> {
 }
 
 impl Core {
-    /// Panics if a system borrows a resource that is lent, which upholds (2).
+    /// Panics if one of these systems borrows a resource that is lent, which upholds (2).
     #[inline(always)]
-    pub(super) fn assert_none_lent(&self, system: &str, access: &Access) {
+    pub(super) fn assert_none_lent(&self, mut systems: impl Iterator<Item = &'static SystemInfo>) {
         if !self.lent.is_empty() {
-            self.search_loans(system, access);
+            self.search_loans(&mut systems);
         }
     }
 
     #[cold]
-    fn search_loans(&self, system: &str, access: &Access) {
-        walk(access, &mut |node| {
-            if let Some(borrow) = node.borrow().filter(|it| it.member.resource) {
-                let (is_lent, name) =
-                    (self.lent.contains(&borrow.member.index()), borrow.member.name);
+    fn search_loans(&self, systems: &mut dyn Iterator<Item = &'static SystemInfo>) {
+        for system in systems {
+            walk(system.access, &mut |node| {
+                let Some(borrow) = node.borrow().filter(|it| it.member.resource) else { return };
                 assert!(
-                    !is_lent,
-                    "system `{system}` takes `{name}`, which `resource_scope` has taken out of the world"
+                    !self.lent.contains(&borrow.member.index()),
+                    "system `{}` takes `{}`, which `resource_scope` has taken out of the world",
+                    system.declaration.name,
+                    borrow.member.name
                 );
-            }
-        });
+            });
+        }
     }
 }

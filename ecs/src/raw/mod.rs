@@ -16,6 +16,7 @@ mod definition;
 mod despawn;
 mod dispatch;
 mod dynamic;
+mod either;
 mod erased;
 mod events;
 mod fetch;
@@ -24,12 +25,14 @@ mod filter;
 #[cfg(all(feature = "parallel", not(target_family = "wasm")))]
 mod fork;
 mod guard;
+mod handles;
 mod insert;
 mod iter;
 mod kernel;
 mod keys;
 mod layout;
 mod lending;
+mod length;
 mod links;
 mod matcher;
 mod mover;
@@ -44,6 +47,7 @@ mod query;
 mod rebuild;
 mod remove;
 mod resource;
+mod satisfies;
 mod scalars;
 mod schema;
 mod staging;
@@ -85,6 +89,7 @@ pub use dispatch::{
     for_each_watched,
 };
 pub use dynamic::DynamicBundle;
+pub use either::Either;
 pub use erased::{ColumnSlice, IdleStorage};
 pub use events::{Events, HasEvent};
 pub use fetch::{AnyState, Related};
@@ -92,12 +97,14 @@ pub use fields::{FieldAs, FieldLayout, FieldValues, Words};
 pub use filter::{
     Added, Changed, Disabled, FilterIn, Linked, Or, QueryFilter, Unlinked, With, Without,
 };
+pub use guard::CompareGuards;
 pub use guard::{Mut, Ref};
 pub use insert::{Insertable, unpack};
 pub use iter::{Iter, IterMut, Loop, SingleRun};
 pub use kernel::{Portable, Tuned};
 pub use keys::KeyClaims;
 pub use layout::{Choose, Fieldwise, If, InPlace, Whole};
+pub use length::KnownLen;
 pub use matcher::{LiveLocation, SealedMatcher, first_missing, holds, varies_by_row};
 pub use mover::{ErasedComponent, Mover, Movers};
 pub use observer::Observer;
@@ -116,6 +123,7 @@ pub use remove::Disposal;
 pub use resource::{
     AnyThread, CellMut, CellRef, EventUpdate, External, Listed, MainThread, Resource, ResourceCell,
 };
+pub use satisfies::Satisfies;
 pub use scalars::{Address, Borrow, Declared, Guessed, Mixer, Scalars, Shape, Slicer, Split};
 pub use schema::{
     AnyWorld, Cloners, Codecs, ComponentFacts, Has, HasField, HasIndex, HasRelation, HasResource,
@@ -135,6 +143,4 @@ pub use world::{Core, Kernel, Unfinished, World, components};
 
 #[cfg(feature = "glam")]
 pub use fields::glam::{Xy, Xyz, Xyzw};
-include!("add_timing.rs");
-include!("add_queries.rs");
 include!("add_links.rs");

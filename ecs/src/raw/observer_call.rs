@@ -121,7 +121,7 @@ unsafe fn run<S: Schema, P: ParamIn<S, Input = Occurrence> + 'static, F: Functio
     if !P::MATCHER.0.matches(&world.core.storage, at) {
         return;
     }
-    world.core.assert_none_lent(system.declaration.name, P::ACCESS);
+    world.core.assert_none_lent(core::iter::once(system));
     if const { SystemFlags::of(P::ACCESS).timed } {
         world.core.state.timeline.start();
     }

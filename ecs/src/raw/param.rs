@@ -198,9 +198,9 @@ macro_rules! __term_as_parameter {
 
             #[inline(always)]
             unsafe fn fetch<'__a>(
-                _: &'__a mut Self::State,
+                _: &'__a mut <Self as $crate::SystemParam>::State,
                 _: $crate::__private::FetchContext<'__a>,
-                row: <Self::Data as $crate::QueryData>::Arg<'__a>,
+                row: <<Self as $crate::SystemParam>::Data as $crate::QueryData>::Arg<'__a>,
             ) -> <Self as $crate::SystemParam>::Item<'__a> {
                 row
             }

@@ -4,7 +4,8 @@
 //! 1. The storage of a `World<S>` has the components of `S`, in order.
 //! 2. Once a world is made, the cell of each resource that isn't external has a value, unless the
 //!    resource is listed as lent. No system that borrows a lent resource is called.
-//! 3. Systems run only while their world is borrowed mutably, so a borrow of it shows that none is.
+//! 3. Systems run only while their world is borrowed mutably, so a borrow of it shows that none is,
+//!    but for one that takes `&World`, which runs alone and writes nothing during its calls.
 
 use alloc::vec::Vec;
 
@@ -264,7 +265,7 @@ impl<S: Schema> World<S> {
         S: HasResource<R>,
     {
         // SAFETY: the cell is in the world, which stays borrowed mutably.
-        unsafe { &mut *S::cell(&self.resources).get() }
+        unsafe { &mut *S::cell(&self.resources).get_for_write() }
     }
 
     /// An entity's component, unless it lacks it, it is disabled, or the handle is stale.

@@ -22,15 +22,16 @@ impl<S: Schema> World<S> {
     ///
     /// # Errors
     ///
-    /// The first that it returns. For commands that can't be carried out, see
+    /// The first that it returns, or else that an observer has. For commands that can't be carried out, see
     /// [`skipped`](Self::skipped).
     pub fn run<T: SystemIn<S>>(&mut self) -> Result<(), Error> {
         const { emit_error(&check_systems(T::NODE, S::RULES)) };
-        bind_group::<S, T, _>(self, run_in_order)
+        bind_group::<S, T, _>(self, run_in_order)?;
+        self.take_observer_error().map_or(Ok(()), Err)
     }
 
     /// The commands and events that could not be carried out, of the last system that was run
-    /// with no schedule.
+    /// with no schedule, or of the observers of a later call on the world.
     pub fn skipped(&self) -> &[Skipped] {
         &self.state().skipped
     }

@@ -343,7 +343,14 @@ impl<P: Plan> Schedule<P> {
             &mut running.schedule.executor,
         );
         mem::forget(running);
-        self.executor.end_stage(P::STEPS)
+        self.end_stage(world)
+    }
+
+    /// Takes the first error of the stage that has just run, or else of an observer.
+    #[inline(always)]
+    pub(crate) fn end_stage(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
+        self.executor.end_stage(P::STEPS)?;
+        world.take_observer_error().map_or(Ok(()), Err)
     }
 
     /// The executor, and the plan bound to this world for the executor to run.

@@ -9,7 +9,9 @@ mod events;
 mod links;
 mod lookups;
 mod outcome;
+mod received;
 mod reduce;
+mod resource_changes;
 mod restored;
 mod values;
 
@@ -20,9 +22,9 @@ pub use commands::{CommandQueue, Despawn, Insert, Remove, Spawn, SpawnDetached, 
 pub use events::{EventReader, EventWriter};
 pub use links::Link;
 pub use outcome::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Listable, Outcome, Returned};
+pub use received::Received;
 pub use reduce::{Combine, Reduce};
+pub use resource_changes::ResChanged;
 pub use restored::Restored;
 pub use values::{In, Local};
-include!("add_timing.rs");
-include!("add_queries.rs");
 include!("add_links.rs");

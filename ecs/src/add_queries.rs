@@ -1,3 +1,0 @@
-// Modules and exports.
-pub use query::IntoOwned;
-pub use raw::{CompareGuards, KnownLen, Satisfies};

@@ -1,2 +1,0 @@
-pub use schedule::{on_event, resource_changed};
-pub use system::{Received, ResChanged};

@@ -1,2 +1,0 @@
-// Modules and exports.
-pub use crate::raw::Either;
