@@ -179,7 +179,7 @@ impl<'a> ColumnSlice<'a> {
     /// It panics unless this is the value of a link of `R`.
     pub(crate) fn link_value<R: Relation>(self) -> &'a R::Data {
         let (storage, relation, id) = self.link.expect("it is the value of a link");
-        storage.relation_of::<R>(relation).value(id)
+        storage.relation_of::<R>(relation).data_at(id)
     }
 
     pub(crate) fn only(self, row: usize) -> Self {

@@ -138,7 +138,7 @@ impl ComponentCloner {
             &LinkCloner {
                 all: clone_links::<R>,
                 one: |from, relation, id| {
-                    ErasedLink::new::<R>(from.relation_of::<R>(relation).value(id).clone())
+                    ErasedLink::new::<R>(from.relation_of::<R>(relation).data_at(id).clone())
                 },
             }
         };
@@ -169,7 +169,7 @@ fn clone_links<R: Relation<Data: Clone>>(from: IdleStorage<'_>, to: &mut Storage
     };
     own.by_id.clear();
     let clone = |(cell, id): (&Option<_>, u32)| {
-        cell.as_ref().map(|_| UnsafeCell::new(source.value(id).clone()))
+        cell.as_ref().map(|_| UnsafeCell::new(source.data_at(id).clone()))
     };
     own.by_id.extend(theirs.by_id.iter().zip(0..).map(clone));
     if R::LINKING.tracked {

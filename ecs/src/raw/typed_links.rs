@@ -50,7 +50,7 @@ impl<'w, R: Relation> RelationRef<'w, R> {
 
     /// The value of the link with this id. It panics unless `R` has `data` or `track`.
     #[inline]
-    pub(crate) fn value(self, id: u32) -> &'w R::Data {
+    pub(crate) fn data_at(self, id: u32) -> &'w R::Data {
         // SAFETY: nothing writes the values during `'w` (2).
         unsafe { &*self.cell(id) }
     }
@@ -94,7 +94,7 @@ impl<'w, R: Relation> RelationMut<'w, R> {
     }
 
     #[inline]
-    pub(crate) fn value(&mut self, id: u32) -> &mut R::Data {
+    pub(crate) fn data_at_mut(&mut self, id: u32) -> &mut R::Data {
         // SAFETY: nothing else reaches the values (2), and `self` stays borrowed mutably.
         unsafe { &mut *self.0.cell(id) }
     }

@@ -29,7 +29,7 @@ impl LinkCodec {
     pub(crate) const fn of<R: LinkData + Saveable>() -> Self {
         Self {
             values: ValueCodec::of::<AsLink<R>>(),
-            value: |storage, relation, id| storage.relation_of::<R>(relation).value(id),
+            value: |storage, relation, id| storage.relation_of::<R>(relation).data_at(id),
             encode_cuts: |storage, relation, to| {
                 let mut cuts = storage.relation_of::<R>(relation).cuts().wanted();
                 cuts.try_for_each(|cut| to.push(&cut.value.value))

@@ -108,7 +108,7 @@ impl<'a, R: TrackedRelation> LinkChanges<'a, R> {
                 state.told_until = stamp;
                 let [source, target] =
                     relation.graph().ends_of(id).map(|it| relation.slots().handle(it));
-                return Some(LinkChange::Linked { source, target, value: relation.value(id) });
+                return Some(LinkChange::Linked { source, target, value: relation.data_at(id) });
             };
             let (target, value) = (cut.target, &cut.value);
             if added > state.told_until && core::mem::replace(&mut state.told_ahead, added) != added

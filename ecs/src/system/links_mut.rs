@@ -62,7 +62,7 @@ impl<R: LinkData> LinksMut<'_, R> {
     #[inline]
     pub fn get_mut(&mut self, source: Entity, target: Entity) -> Option<&mut R> {
         let id = self.as_readonly().id(source, target)?;
-        Some(self.0.value(id))
+        Some(self.0.data_at_mut(id))
     }
 
     /// Each of [`Links::targets`], with the data of its link.

@@ -239,7 +239,7 @@ impl<'a, R: LinkData> Links<'a, R> {
     /// The data of the link from `source` to `target`, if there is such a link.
     #[inline]
     pub fn get(self, source: Entity, target: Entity) -> Option<&'a R> {
-        Some(self.relation.value(self.id(source, target)?))
+        Some(self.relation.data_at(self.id(source, target)?))
     }
 
     /// The source, the target and the data of every link, in the order of the sources' indices and
@@ -248,7 +248,7 @@ impl<'a, R: LinkData> Links<'a, R> {
         let ids = self.graph.source_nodes().flat_map(move |node| self.graph.ids(End::Source, node));
         ids.map(move |id| {
             let [source, target] = self.graph.ends_of(id).map(|node| self.slots.handle(node));
-            (source, target, self.relation.value(id))
+            (source, target, self.relation.data_at(id))
         })
     }
 }
