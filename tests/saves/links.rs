@@ -218,3 +218,35 @@ fn a_forged_save_is_refused_or_gives_a_world_that_works() {
     }
     assert!(refused > end);
 }
+
+#[test]
+fn observers_that_spawn_and_despawn_wait_for_the_whole_merge() -> Result<(), Error> {
+    data! {
+        #[derive(Component)]
+        struct Debtor;
+    }
+    #[system]
+    fn echo(_: ecs::OnAdd<Debtor>, mut commands: ecs::Commands<Watched>) {
+        commands.spawn(());
+    }
+    #[system]
+    fn forgive(link: ecs::OnLink<Owes>, debts: Links<Owes>, mut despawn: Despawn) {
+        if debts.get(link.source(), link.target()).unwrap().coins == 0 {
+            despawn.despawn(link.source());
+        }
+    }
+    schema!(Plain: components(Debtor), relations(Owes));
+    schema!(Watched: components(Debtor), relations(Owes), observers(echo, forgive));
+
+    let mut plain = World::<Plain>::new();
+    let [ada, bob, eve] = [(); 3].map(|()| plain.spawn(Debtor));
+    for (source, target, coins) in [(ada, bob, 0), (ada, eve, 1), (bob, eve, 2)] {
+        plain.link_with(source, target, Owes { coins, witnesses: vec![eve] })?;
+    }
+    let mut world = World::<Watched>::new();
+    let new = world.merge(&Scene::from_bytes(&plain.to_bytes()?, Unknown::Refuse)?)?;
+    let owes = Owes { coins: 2, witnesses: vec![new[&eve]] };
+    assert!(world.links::<Owes>().iter().eq([(new[&bob], new[&eve], &owes)]));
+    assert!(world.len() == 5 && world.has::<Debtor>(new[&eve]) && !world.contains(new[&ada]));
+    Ok(())
+}

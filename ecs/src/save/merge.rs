@@ -21,18 +21,19 @@ use crate::raw::{DynamicBundle, ErasedLink, KeyClaims, Schema, World};
 /// The stable name of the component `template::Prototype`. Saves store it, so it never changes.
 const PROTOTYPE: &str = "ecs.Prototype";
 
-/// The world's next handles, which the merged values may name already. On drop, the handles that
-/// weren't spawned are used up, so that no unrelated entity ever gets one. They are the stand-ins
-/// for dangling handles, and all the rest if a key's `Hash` or `Eq` panics midway.
+/// The handles that the merged values may name already. They are reserved together, since an
+/// observer may spawn meanwhile. On drop, the handles that weren't spawned are used up, so that no
+/// unrelated entity ever gets one. They are the stand-ins for dangling handles, and all the rest if
+/// an observer, or a key's `Hash` or `Eq`, panics midway.
 struct ReservedHandles<'w, S: Schema> {
     world: &'w mut World<S>,
-    unused: usize,
+    unused: Spawned,
 }
 
 impl<S: Schema> Drop for ReservedHandles<'_, S> {
     fn drop(&mut self) {
         let allocator = self.world.allocator_mut();
-        allocator.reserve_many(self.unused).for_each(|entity| allocator.release(entity));
+        self.unused.by_ref().for_each(|entity| allocator.release(entity));
     }
 }
 
@@ -64,19 +65,22 @@ impl<S: Schema> World<S> {
         };
         let values = links.iter().map(decode).collect::<Result<Vec<_>, _>>()?;
 
-        let mut reserved = ReservedHandles { world: self, unused: bundles.len() + dead.len() };
-        for bundle in bundles {
-            reserved.world.spawn_values(bundle)?;
-            reserved.unused -= 1;
-        }
-        drop(reserved);
-        for ((relation, [source, target], _), value) in links.into_iter().zip(values) {
-            match value {
-                Some(value) => self.add_erased_link(relation, [source, target], value)?,
-                None => self.add_link(relation, source, target)?,
+        self.observed(|world| {
+            let unused = world.allocator_mut().reserve_many(bundles.len() + dead.len());
+            let mut reserved = ReservedHandles { world, unused };
+            for bundle in bundles {
+                reserved.world.spawn_values_as(reserved.unused.next(), bundle)?;
             }
-        }
-        merger.order_targets(self);
+            drop(reserved);
+            for ((relation, [source, target], _), value) in links.into_iter().zip(values) {
+                match value {
+                    Some(value) => world.add_erased_link(relation, [source, target], value)?,
+                    None => world.add_link(relation, source, target)?,
+                }
+            }
+            merger.order_targets(world);
+            Ok::<_, Error>(())
+        })?;
         Ok(scene.entities.iter().map(|(entity, _)| *entity).zip(merger.handles).collect())
     }
 }

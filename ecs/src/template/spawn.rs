@@ -32,8 +32,11 @@ impl<S: Schema> World<S> {
         bundle: B,
     ) -> Result<Entity, Error> {
         const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::Insert)) };
-        let entity = self.spawn_values(template.instance(bundle)?)?;
-        self.link_to_prototype(entity, template).map(|()| entity)
+        let values = template.instance(bundle)?;
+        self.observed(|world| {
+            let entity = world.spawn_values(values)?;
+            world.link_to_prototype(entity, template).map(|()| entity)
+        })
     }
 
     /// Writes a template's shared components over those of its prototype, if the world has one.
