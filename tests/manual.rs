@@ -9,6 +9,12 @@ mod readme {}
 #[doc = include_str!("../docs/components.md")]
 mod components {}
 
+#[doc = include_str!("../docs/commands.md")]
+mod commands {}
+
+#[doc = include_str!("../docs/observers.md")]
+mod observers {}
+
 #[doc = include_str!("../docs/fast-path.md")]
 mod fast_path {}
 
