@@ -190,7 +190,6 @@ macro_rules! reference_wrappers {
 // Each layer uses only the layers that are listed before it.
 mod entity;
 mod error;
-mod new_errors;
 
 mod threads;
 mod time;
@@ -253,25 +252,24 @@ pub use query::IntoOwned;
 pub use random::{Random, SampleRange, Seed, Shuffled};
 pub use raw::{
     Acyclic, Added, AnyState, BlockData, Blocks, BlocksMut, Bundle, BundleOf, CallableIn, Changed,
-    Component, DataIn, Disabled, DynamicBundle, Entities, External, FieldValues, FilterIn, Has,
-    HasEvent, HasRelation, HasResource, InPlace, Indexed, Iter, IterMut, Kernel, Key, Linked,
-    Listed, Mut, Off, On, OnAdd, OnLink, OnRemove, OnReplace, OnUnlink, Or, ParamSet, Plan, Query,
-    QueryData, QueryFilter, ReadOnly, Ref, Related, Relation, Res, ResMut, Resource, Schema,
-    SingleTarget, Sliceable, Split, System, SystemIn, SystemParam, TargetedIn, Toggleable, Tracked,
-    Unlinked, Viewable, With, Without, World,
+    CompareGuards, Component, DataIn, Disabled, DynamicBundle, Entities, External, FieldValues,
+    FilterIn, Has, HasEvent, HasRelation, HasResource, InPlace, Indexed, Iter, IterMut, Kernel,
+    Key, KnownLen, LinkData, Linked, Listed, Mut, Off, On, OnAdd, OnLink, OnRemove, OnReplace,
+    OnUnlink, Or, ParamSet, Plan, Query, QueryData, QueryFilter, ReadOnly, Ref, Related, Relation,
+    Res, ResMut, Resource, Satisfies, Schema, SingleTarget, Sliceable, Split, System, SystemIn,
+    SystemParam, TargetedIn, Toggleable, Tracked, TrackedRelation, Unlinked, Viewable, With,
+    Without, World,
 };
-pub use raw::{CompareGuards, KnownLen, Satisfies};
 #[cfg(feature = "glam")]
 pub use raw::{Xy, Xyz, Xyzw};
 #[cfg(feature = "std")]
 pub use schedule::Pacer;
-pub use schedule::{Schedule, Stage};
-pub use schedule::{on_event, resource_changed};
+pub use schedule::{Schedule, Stage, on_event, resource_changed};
 pub use system::{
-    Change, Changes, Combine, Commands, Despawn, EventReader, EventWriter, In, Insert, Link, Local,
-    Reduce, Remove, Restored, Spawn, SpawnDetached, Toggle,
+    Change, Changes, Combine, Commands, Despawn, EventReader, EventWriter, In, Insert, Link,
+    LinkChange, LinkChanges, LinksMut, Local, Received, Reduce, Remove, ResChanged, Restored,
+    Spawn, SpawnDetached, Toggle,
 };
-pub use system::{Received, ResChanged};
 pub use threads::Threading;
 pub use time::Time;
 pub use world::{
@@ -289,5 +287,4 @@ pub mod prelude {
         With, WithChildren, Without, World, condition, schedule, system, systems,
     };
 }
-include!("add_links.rs");
 include!("add_explorer.rs");

@@ -73,7 +73,7 @@ pub use ecs_macros::Resource;
 /// | `transient`, `version`, `from`, `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
 pub use ecs_macros::Event;
 
-/// Makes a unit struct a relation: a kind of link from a source to a target. See
+/// Makes a type a relation: a kind of link from a source to a target. See
 /// [`Links`](crate::Links) for an example.
 ///
 /// | `#[relation(..)]` | Meaning |
@@ -83,7 +83,9 @@ pub use ecs_macros::Event;
 /// | `many_to_many` | either has any number |
 /// | `acyclic` | a link that would close a cycle is refused, so it is a hierarchy |
 /// | `cascade` | despawning a target despawns its sources; without this they are unlinked |
-/// | `transient`, `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
+/// | `data` | each link carries a value of this type, which must be `Default + Send + Sync`; without this it is a unit struct |
+/// | `track` | [`LinkChanges`](crate::LinkChanges) can read the links that were made and cut |
+/// | `transient`, `version`, `from`, `name`, `module`, `crate` | as for a [component](macro@crate::Component); versions need `data` |
 pub use ecs_macros::Relation;
 
 /// Makes a function that returns `bool` a condition, for `#[run_if(..)]` in a

@@ -7,9 +7,6 @@ mod probe;
 #[path = "schema_probe.rs"]
 mod schema_probe;
 
-pub use crate::progress::{ANY_VALUE, state_value};
-pub use crate::raw::Either;
-pub use crate::schedule::{StatePattern, in_state};
 pub use ecs_macros::{component, schedule, schema, systems};
 pub use probe::{Fallback, FallbackNode, FallbackRules, NodeOf, Probe};
 pub use schema_probe::{FallbackMover, FallbackObservers, ObserversOf, check_listed_observer};
@@ -26,25 +23,25 @@ pub use crate::meta::{
     Name, Order, OrderTarget, ResourceInfo, Role, Rule, Saving, VTables, check_signature,
     emit_error, emit_error_at, emit_error_unless,
 };
-pub use crate::progress::{Rate, StateTrigger, budget, every, fixed};
+pub use crate::progress::{ANY_VALUE, Rate, StateTrigger, budget, every, fixed, state_value};
 pub use crate::raw::{
     Acyclic, Address, AnyThread, AnyWorld, Assemble, Body, Borrow, Bundle, BundleOf, BundleSource,
     BundleValues, Caller, Choose, Cloners, Codecs, Compare, Component, ComponentInfo, DataIn,
-    Declared, DefinitionIn, Direct, EventUpdate, Events, Exchange, External, Failed, FetchContext,
-    FieldAs, FieldLayout, Fieldwise, Function, FunctionSystem, Group, GroupKind, Guessed, Has,
-    HasField, HasIndex, HasResourceIndex, If, Indexed, Instance, ItemField, Job, Journals, Key,
-    Lifecycle, Linkage, List, ListEntry, ListState, Listed, Listing, Loop, MainThread, Members,
-    Mixer, Module, Movers, NamedTerm, Node, Observer, ObserverIn, ObserversIn, OrdersIn, ParamIn,
-    PartVisitor, Plan, Portable, Printers, QueryData, Relation, Resource, ResourceCell, Row,
-    RulesIn, Scalars, Schema, SealedMatcher, Shape, SingleRun, SingleTarget, Sliceable, Slicer,
-    Split, StageInfo, StageRun, Staged, StateOf, StateTree, Step, Storage, Stored, System,
-    SystemDefinition, SystemIn, SystemParam, Tracked, Tuned, Whole, Words, World, WorldCell,
-    count_members, count_steps, fetch_termless, field_contents, leaf_offsets, plan, relabel, rule,
-    take_field, termless_access, unpack_field,
+    Declared, DefinitionIn, Direct, Either, EventUpdate, Events, Exchange, External, Failed,
+    FetchContext, FieldAs, FieldLayout, Fieldwise, Function, FunctionSystem, Group, GroupKind,
+    Guessed, Has, HasField, HasIndex, HasResourceIndex, If, Indexed, Instance, ItemField, Job,
+    Journals, Key, Lifecycle, LinkData, Linkage, List, ListEntry, ListState, Listed, Listing, Loop,
+    MainThread, Members, Mixer, Module, Movers, NamedTerm, Node, Observer, ObserverIn, ObserversIn,
+    OrdersIn, ParamIn, PartVisitor, Plan, Portable, Printers, QueryData, Relation, Resource,
+    ResourceCell, Row, RulesIn, Scalars, Schema, SealedMatcher, Shape, SingleRun, SingleTarget,
+    Sliceable, Slicer, Split, StageInfo, StageRun, Staged, StateOf, StateTree, Step, Storage,
+    Stored, System, SystemDefinition, SystemIn, SystemParam, Tracked, TrackedRelation, Tuned,
+    Whole, Words, World, WorldCell, count_members, count_steps, fetch_termless, field_contents,
+    leaf_offsets, plan, relabel, rule, take_field, termless_access, unpack_field,
 };
-pub use crate::schedule::{Schedule, Stage, check_entry, check_members};
+pub use crate::schedule::{Schedule, Stage, StatePattern, check_entry, check_members, in_state};
 pub use crate::system::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Outcome, Returned};
-pub use crate::world::{check_module, check_schema, count_rules, join_rules};
+pub use crate::world::{check_codecs, check_module, check_schema, count_rules, join_rules};
 
 #[cfg(feature = "serde")]
 pub use crate::save::glue::CatalogueCell;
@@ -173,4 +170,3 @@ impl<S, C: Component> KnownHome<S, C> for HomeKind<2> {
 impl<S, R: Resource> KnownHome<S, ResourceCell<R>> for HomeKind<2> {
     type Home = R::Home;
 }
-include!("private_links.rs");

@@ -1,11 +1,30 @@
-//! The probes by which a schema finds its observers, and the functions that move its components.
+//! The probes by which a schema finds its observers, the functions that move its components, and those
+//! that clone, print and save the data of its relations.
+
+use core::fmt::Debug;
 
 use super::probe::Probe;
 use crate::meta::{Diagnostic, Rule};
 use crate::raw::{
-    Component, GroupKind, ListEntry, Listing, Mover, Node, NodeKind, Observer, ObserversIn,
+    Component, ComponentCloner, GroupKind, LinkData, Linkage, ListEntry, Listing, Mover, Node,
+    NodeKind, Observer, ObserversIn, Printer, Relation,
 };
 use crate::schedule::check_members;
+
+impl<R: Relation<Data: Clone>> Probe<Linkage<R>> {
+    pub const COMPONENT_CLONER: Option<ComponentCloner> =
+        if R::LINKING.has_values() { Some(ComponentCloner::of_links::<R>()) } else { None };
+}
+
+impl<R: LinkData + Debug> Probe<Linkage<R>> {
+    pub const PRINTER: Option<Printer> = Some(|value, f| value.link_value::<R>().fmt(f));
+}
+
+#[cfg(feature = "serde")]
+impl<R: LinkData + crate::save::glue::Saveable> Probe<Linkage<R>> {
+    pub const COMPONENT_CODEC: Option<crate::meta::Erased> =
+        Some(crate::meta::Erased(&const { crate::save::glue::LinkCodec::of::<R>() }));
+}
 
 impl<C: Component + Clone> Probe<C> {
     pub const MOVER: Option<Mover> = Some(Mover::cloning::<C>());

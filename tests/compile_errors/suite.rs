@@ -25,9 +25,6 @@ const LONG: &[&str] = &[
     "missing_in_run",
     "signature_direct_term_by_value",
     "toggle_off",
-    "save_component",
-    "save_event",
-    "save_requires_transient",
 ];
 
 /// With nothing that must pass, trybuild runs `cargo check`.

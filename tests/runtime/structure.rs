@@ -171,7 +171,7 @@ fn a_move_needs_no_clone_and_is_whole_or_refused() {
 fn columns_of_unequal_length_spawn_nothing() {
     let mut world = World::<Game>::new();
     let refused = world.spawn_columns(([Socket(1), Socket(2)], vec![Position(0, 0)]));
-    assert_eq!(message(refused), "column 1 has 1 values, but the first has 2");
+    assert_eq!(message(refused), "column 1 has a length of 1, but column 0 of 2");
     assert!(world.is_empty());
 }
 
@@ -250,4 +250,58 @@ fn a_resource_in_a_scope_is_out_of_every_systems_reach() {
     });
     Count::new().run(&mut world).unwrap();
     assert_eq!(world.resource::<Roster>().0.len(), 2);
+}
+
+#[derive(Relation, Clone, Debug, Default, PartialEq)]
+#[relation(many_to_many, data)]
+struct Owes(u32);
+#[derive(Relation, Debug, Default, PartialEq)]
+#[relation(data)]
+struct Plugged(u16);
+
+#[derive(Schema)]
+#[schema(relations(ChildOf, Owes, Plugged))]
+struct Bank;
+
+#[test]
+fn links_are_cloned_and_moved_with_their_data_and_their_order() {
+    let [mut bank, mut other] = [(); 2].map(|()| World::<Bank>::new());
+    let debtor = bank.spawn_tree::<ChildOf>(WithChildren((), [(), ()])).unwrap();
+    let children = Vec::from_iter(bank.links::<ChildOf>().sources(debtor));
+    bank.link_with(debtor, children[1], Owes(2)).unwrap();
+    bank.link_with(debtor, children[0], Owes(1)).unwrap();
+    let debts = |world: &World<Bank>, debtor| {
+        let links = world.links::<Owes>();
+        Vec::from_iter(links.targets(debtor).map(|target| links.get(debtor, target).unwrap().0))
+    };
+    let clone = bank.clone_tree::<ChildOf>(debtor).unwrap()[&debtor];
+    assert_eq!(debts(&bank, clone), [2, 1]);
+
+    bank.link_with(debtor, children[0], Plugged(80)).unwrap();
+    assert_eq!(message(bank.clone_entity(debtor)), "entity 0v1 has `Plugged`, which isn't `Clone`");
+    let moved = bank.move_to(&mut other, [debtor]).unwrap();
+    assert_eq!(debts(&other, moved[&debtor]), [2, 1]);
+    assert_eq!(
+        other.links::<Plugged>().get(moved[&debtor], moved[&children[0]]),
+        Some(&Plugged(80))
+    );
+}
+
+#[test]
+fn snapshots_and_saves_keep_a_reservation() {
+    #[derive(Schema)]
+    struct Empty;
+
+    let mut world = World::<Empty>::new();
+    let first = world.spawn(());
+    world.despawn(first).unwrap();
+    let reserved = [world.reserve(), world.reserve()];
+    let loaded = World::<Empty>::from_bytes(&world.to_bytes().unwrap()).unwrap();
+    let read = World::from_scene(&world.to_scene().unwrap()).unwrap();
+    for mut copy in [world.clone(), loaded, read] {
+        assert_eq!(copy.spawn(()).index(), 2);
+        assert_eq!(reserved.map(|it| copy.spawn_at(it, ())), [Ok(()), Ok(())]);
+        copy.clone_from(&World::new());
+        assert!(copy.release(reserved[0]).is_err());
+    }
 }

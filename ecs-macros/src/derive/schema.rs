@@ -148,7 +148,12 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let modules: Vec<_> = modules.iter().map(gated).collect();
     let vtables = VTABLES.iter().map(|vtable| {
         let (all, own, ty) = vtable.names();
-        quote!(const #all: &'static [#ty] = &[<Self as __ecs::Module>::#own, #(<#modules as __ecs::Module>::#own,)*];)
+        let tables = quote!(&[<Self as __ecs::Module>::#own, #(<#modules as __ecs::Module>::#own,)*]);
+        if vtable.table != "CODECS" {
+            return quote!(const #all: &'static [#ty] = #tables;);
+        }
+        let check = call_at(name, "emit_error", quote!(&__ecs::check_codecs::<Self>(__codecs)));
+        quote!(const #all: &'static [#ty] = { let __codecs: &'static [#ty] = #tables; let () = #check; __codecs };)
     });
     let glue = quote! {
         use __ecs::{FallbackMover as _, FallbackObservers as _, FallbackRules as _};

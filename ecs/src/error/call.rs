@@ -94,6 +94,36 @@ pub enum Error {
         /// The link's target.
         target: Entity,
     },
+    /// A value would have to be cloned, and its type isn't `Clone`.
+    #[non_exhaustive]
+    NotClone {
+        /// The entity that has the value, or `None` for a `DynamicBundle`.
+        entity: Option<Entity>,
+        /// The component, or the relation whose data it is.
+        component: &'static str,
+    },
+    /// The handle isn't from `World::reserve`, or has been spawned or released since.
+    #[non_exhaustive]
+    NotReserved {
+        /// The handle.
+        entity: Entity,
+    },
+    /// The columns of a spawn differ in length.
+    #[non_exhaustive]
+    UnequalColumns {
+        /// The position of the first column that differs, from 0.
+        column: usize,
+        /// Its length.
+        len: usize,
+        /// The length of column 0.
+        expected: usize,
+    },
+    /// The commands of some observers kept causing those observers to run, and were dropped.
+    #[non_exhaustive]
+    EndlessChain {
+        /// Their names, in the order of the schema's list.
+        observers: Box<[&'static str]>,
+    },
     /// A for-each system was run on an entity that its terms and filters don't match.
     #[non_exhaustive]
     NoMatch {
@@ -197,6 +227,28 @@ impl fmt::Display for Error {
             Self::NotLinked { relation, source, target } => {
                 write!(f, "entity {source} is not linked to {target} by `{relation}`")
             }
+            Self::NotClone { entity: Some(entity), component } => {
+                write!(f, "entity {entity} has `{component}`, which isn't `Clone`")
+            }
+            Self::NotClone { entity: None, component } => {
+                write!(f, "the bundle has `{component}`, which isn't `Clone`")
+            }
+            Self::NotReserved { entity } => write!(f, "the handle {entity} is not reserved"),
+            Self::UnequalColumns { column, len, expected } => {
+                write!(f, "column {column} has a length of {len}, but column 0 of {expected}")
+            }
+            Self::EndlessChain { observers } => match &**observers {
+                [others @ .., _, last] => write!(
+                    f,
+                    "the observers `{}` and `{last}` kept causing each other to run, so their commands were dropped",
+                    observers[..=others.len()].join("`, `")
+                ),
+                one => write!(
+                    f,
+                    "the observer `{}` kept causing itself to run, so its commands were dropped",
+                    one.concat()
+                ),
+            },
             Self::NoMatch { system, entity, missing: Some(missing) } => {
                 write!(
                     f,

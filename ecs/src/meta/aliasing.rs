@@ -72,6 +72,8 @@ pub const fn check_system(
         "take it once"
     } else if first.member.resource {
         "take it once, as `ResMut`"
+    } else if first.member.role.linking().is_some() {
+        "`LinksMut` borrows every link, so read through its `as_readonly`, or take both in a `ParamSet<(.., ..)>`"
     } else if has_changes(one) || has_changes(other) {
         "`Changes` reads it on every entity, so filter with `Changed<..>`, or write it in another system"
     } else if has_related(one) || has_related(other) {

@@ -128,7 +128,8 @@ impl<S: Schema> DynamicBundle<S> {
     /// [`Error::NotClone`].
     pub fn try_clone(&self) -> Result<Self, Error> {
         let clone = |(component, enabled, value): &(usize, bool, ErasedComponent)| {
-            let not_clone = || Error::not_clone(None, value.0.info().display_name());
+            let not_clone =
+                || Error::NotClone { entity: None, component: value.0.info().display_name() };
             let clone = mover::<S>(*component).clone.ok_or_else(not_clone)?;
             // SAFETY: `set` checked that the value is of the component with this index.
             Ok((*component, *enabled, unsafe { clone(value.0.address()) }))

@@ -37,6 +37,7 @@ impl<S: Schema> World<S> {
 
     /// Cuts the link `from`, and gives its value to the link `to` of another world. If either world
     /// refuses, neither changes. This world's readers see a clone of the value, or else the default.
+    /// Its observers have run already, as both ends are about to be despawned.
     pub(crate) fn move_link(
         &mut self,
         relation: usize,
@@ -47,13 +48,10 @@ impl<S: Schema> World<S> {
         let (id, linking) =
             (self.storage().find_link(relation, from)?, self.storage().linking(relation));
         other.storage().check_link((relation, linking), to)?;
-        self.observed(|world| {
-            world.before_unlink(relation, from[0].index(), from[1].index());
-            if linking.data {
-                world.hand_over_value(relation, id, other);
-            }
-            world.core.storage.cut_link(relation, id);
-        });
+        if linking.data {
+            self.hand_over_value(relation, id, other);
+        }
+        self.core.storage.cut_link(relation, id);
         if linking.data {
             other.add_staged_link((relation, linking), to, |_| ())?;
         } else {

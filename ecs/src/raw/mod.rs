@@ -33,6 +33,9 @@ mod keys;
 mod layout;
 mod lending;
 mod length;
+mod link_access;
+mod link_transfer;
+mod link_values;
 mod links;
 mod matcher;
 mod mover;
@@ -60,6 +63,7 @@ mod term;
 mod transfer;
 mod transposed;
 mod trigger;
+mod typed_links;
 mod typed_store;
 mod world;
 mod written;
@@ -76,6 +80,7 @@ pub use component::{
     Acyclic, Compare, Component, Indexed, Key, Linkage, Relation, SingleTarget, Stored, Toggleable,
     Tracked,
 };
+pub use component::{LinkData, TrackedRelation};
 pub use context::{FetchContext, Lifecycle, NO_ENTITY, WorldCell};
 pub use custom_param::{
     AllocatorRef, Custom, CustomParam, GatherPermit, Permit, SendPermit, read_of, reduction_of,
@@ -90,6 +95,7 @@ pub use dispatch::{
 };
 pub use dynamic::DynamicBundle;
 pub use either::Either;
+pub use erased::ErasedLink;
 pub use erased::{ColumnSlice, IdleStorage};
 pub use events::{Events, HasEvent};
 pub use fetch::{AnyState, Related};
@@ -138,9 +144,9 @@ pub use taken::{Assemble, BundleSource, Journals};
 pub use term::{DataIn, ItemField, NamedTerm, PartVisitor, QueryData, ReadOnly, Row, Viewable};
 pub use transposed::{Transposed, TransposedVec};
 pub use trigger::{TargetedIn, check_trigger};
+pub use typed_links::{RelationMut, RelationRef, SentValue};
 pub use typed_store::StoreRef;
 pub use world::{Core, Kernel, Unfinished, World, components};
 
 #[cfg(feature = "glam")]
 pub use fields::glam::{Xy, Xyz, Xyzw};
-include!("add_links.rs");

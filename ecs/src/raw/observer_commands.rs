@@ -54,7 +54,7 @@ impl<S: Schema> Hold<'_, S> {
                 let cycle = &queue.chain[LONGEST_CHAIN / 2..];
                 let names =
                     listed::<S>().filter(|(at, _)| cycle.contains(at)).map(|(_, it)| it.name);
-                queue.failure.get_or_insert(Error::endless_chain(names.collect()));
+                queue.failure.get_or_insert(Error::EndlessChain { observers: names.collect() });
                 break;
             }
             report.system = observer.name;

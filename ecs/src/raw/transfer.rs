@@ -48,7 +48,10 @@ impl<S: Schema> World<S> {
         entity: Entity,
         at: Location,
     ) -> Result<ErasedComponent, Error> {
-        let not_clone = || Error::not_clone(Some(entity), self.core.storage.name_of(component));
+        let not_clone = || Error::NotClone {
+            entity: Some(entity),
+            component: self.core.storage.name_of(component),
+        };
         let clone = mover::<S>(component).clone.ok_or_else(not_clone)?;
         // SAFETY: the value is of the mover's component.
         Ok(self.peek(component, at, |value| unsafe { clone(value) }))
@@ -78,7 +81,10 @@ impl<S: Schema> World<S> {
         for (component, _) in storage.components_at(at) {
             let (info, mover) = (&storage.stores[component].info, mover::<S>(component));
             if info.tracked && mover.clone.is_none() {
-                return Err(Error::not_clone(Some(entity), storage.name_of(component)));
+                return Err(Error::NotClone {
+                    entity: Some(entity),
+                    component: storage.name_of(component),
+                });
             }
             let Some(target) = target.as_mut().filter(|_| matches!(info.role, Role::Key)) else {
                 continue;

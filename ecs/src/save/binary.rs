@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::catalogue::{Catalogue, catalogue};
+use super::catalogue::Catalogue;
 use super::column::append;
 use super::image::{Directory, Image};
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
@@ -29,7 +29,7 @@ impl<S: Schema> World<S> {
     ///
     /// [`Error::Save`], for a value that couldn't be read back.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        Ok(self.encode(catalogue!(S))?)
+        Ok(self.encode(Catalogue::of::<S>())?)
     }
 
     pub(super) fn encode(&self, catalogue: &Catalogue) -> Result<Vec<u8>, SaveError> {
@@ -59,7 +59,7 @@ impl<S: Schema> World<S> {
     ///
     /// [`Error::Save`], or the error for a broken rule, a duplicate key or a cycle.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Self::from_image(&parse(bytes)?, catalogue!(S))
+        Self::from_image(&parse(bytes)?, Catalogue::of::<S>())
     }
 
     /// Replaces the world's contents with those of a save. The world keeps its external and
@@ -70,7 +70,7 @@ impl<S: Schema> World<S> {
     ///
     /// As for [`from_bytes`](Self::from_bytes). The world is then unchanged.
     pub fn load(&mut self, bytes: &[u8], unknown: Unknown) -> Result<(), Error> {
-        self.load_image(&parse(bytes)?, catalogue!(S), unknown)
+        self.load_image(&parse(bytes)?, Catalogue::of::<S>(), unknown)
     }
 }
 

@@ -17,8 +17,8 @@ use crate::collections::Readers;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::progress::{
-    ANY_VALUE, PendingChanges, QueuedChange, ReaderProgress, ReaderSource, Report, RunsBySystem,
-    ScheduleProgress, StageTimer, StepProgress, WorldPhase,
+    ANY_VALUE, PendingChanges, QueuedChange, ReaderProgress, ReaderSource, Report,
+    ScheduleProgress, StageTimer, StepProgress, WorldPhase, WorldState,
 };
 use crate::raw::{Plan, Schema, World};
 use crate::schedule::Schedule;
@@ -33,6 +33,8 @@ pub struct Bookmark {
 
 /// The stage of the nameless schedule that holds `Time::fixed_elapsed`, in nanoseconds.
 const FIXED_ELAPSED: &str = "fixed_elapsed";
+/// The name of each stage of the nameless schedule that holds the bits of a reserved handle.
+const RESERVED: &str = "reserved";
 /// Ends the name of the stage that holds the hash of another's state. No real stage has a space.
 const STATE_VALUE: &str = " value";
 /// Starts the name of a tracked resource, for which a [`MemberRef`] has no kind.
@@ -73,11 +75,15 @@ fn loaded_stages(stored: Vec<(String, StoredStageTimer)>) -> Vec<(String, StageT
 }
 
 impl Bookmark {
-    /// A world's counts of runs and its simulated time are stored as the stages of a schedule with no name.
-    fn of_run_counts(counts: &RunsBySystem, fixed_elapsed: u64) -> Option<Self> {
+    /// A world's counts of runs, its simulated time and its reserved handles are stored as the stages of a
+    /// schedule with no name.
+    fn of_world(state: &WorldState) -> Option<Self> {
+        let (counts, fixed_elapsed) = (&state.run_counts, state.timeline.time.fixed_elapsed);
         let mut stages =
             Vec::from_iter(counts.iter().map(|(id, count)| number(format!("{id:016x}"), count)));
         stages.extend((fixed_elapsed != 0).then(|| number(FIXED_ELAPSED.into(), fixed_elapsed)));
+        stages
+            .extend(state.reserved.iter().map(|handle| number(RESERVED.into(), handle.to_bits())));
         (!stages.is_empty()).then(|| Self { schedule: String::new(), stages, steps: Vec::new() })
     }
 
@@ -243,11 +249,21 @@ impl<S: Schema> World<S> {
             stages: stored_stages(stages),
             steps: steps.into_iter().map(step).collect(),
         };
-        let run_counts = Bookmark::of_run_counts(
-            &self.state().run_counts,
-            self.state().timeline.time.fixed_elapsed,
-        );
-        self.state().bookmarks.iter().cloned().map(bookmark).chain(run_counts).collect()
+        let nameless = Bookmark::of_world(self.state());
+        self.state().bookmarks.iter().cloned().map(bookmark).chain(nameless).collect()
+    }
+
+    /// Reserves the handles of a save, leaving out any whose slot is in use, or free to be given out.
+    fn keep_reserved(&mut self, handles: impl Iterator<Item = Entity>) {
+        let mut by_index = BTreeMap::from_iter(handles.map(|handle| (handle.index(), handle)));
+        let (storage, allocator) = (self.storage(), self.idle().allocator());
+        by_index.retain(|&index, _| {
+            index < allocator.fresh && storage.slots().find_index(index).is_none()
+        });
+        if !by_index.is_empty() {
+            allocator.free.iter().for_each(|free| _ = by_index.remove(&free.index()));
+        }
+        self.state_mut().reserved = by_index.into_values().collect();
     }
 
     /// Keeps the bookmarks of the save that has just been loaded, and subscribes their readers.
@@ -255,6 +271,9 @@ impl<S: Schema> World<S> {
         let nameless = Vec::from_iter(bookmarks.extract_if(.., |it| it.schedule.is_empty()));
         let fixed_elapsed = nameless.iter().find_map(|it| number_in(&it.stages, FIXED_ELAPSED));
         self.state_mut().timeline.time.fixed_elapsed = fixed_elapsed.unwrap_or(0);
+        let reserved =
+            nameless.iter().flat_map(|it| &it.stages).filter(|(name, _)| name == RESERVED);
+        self.keep_reserved(reserved.filter_map(|(_, timer)| Entity::from_bits(timer.ticks)));
         self.state_mut().run_counts =
             nameless.into_iter().flat_map(Bookmark::into_run_counts).collect();
         let mut reader = |ReaderMark { of, read, queued_until, queue, told }| {

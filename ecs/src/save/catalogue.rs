@@ -5,7 +5,6 @@ use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::marker::PhantomData;
 use std::sync::OnceLock;
 
 use hashbrown::HashMap;
@@ -14,7 +13,7 @@ use super::codec::{ComponentCodec, ResourceCodec, ValueCodec};
 use super::link_codec::LinkCodec;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::nearest;
-use crate::meta::{Diagnostic, Name, VTables, each, emit_error, shortened};
+use crate::meta::{Name, VTables, shortened};
 use crate::raw::{ComponentInfo, Schema};
 
 /// The static in which a schema keeps its catalogue.
@@ -123,8 +122,9 @@ impl MemberEntry {
 }
 
 impl Catalogue {
-    /// [`check_codecs`] must pass for the schema, or using an entry may panic.
+    /// It fails the build if the schema can't be saved, since the derive has `check_codecs` in `CODECS`.
     pub fn of<S: Schema>() -> &'static Self {
+        let codecs = S::CODECS;
         S::catalogue().downcast::<CatalogueCell>().0.get_or_init(|| {
             let blank = |kind, index, is_saved| MemberEntry {
                 kind,
@@ -140,8 +140,7 @@ impl Catalogue {
             };
             let mut members = Vec::new();
             let infos = S::MODULES.iter().flat_map(|module| module.components);
-            for (index, (info, component)) in infos.zip(VTables::components(S::CODECS)).enumerate()
-            {
+            for (index, (info, component)) in infos.zip(VTables::components(codecs)).enumerate() {
                 let kind =
                     info.role.linking().map_or(MemberKind::Component, |_| MemberKind::Relation);
                 let codec_of = |wanted| component.filter(|_| kind == wanted);
@@ -155,7 +154,7 @@ impl Catalogue {
             }
             let components = members.len();
             let infos = S::MODULES.iter().flat_map(|module| module.resources);
-            for (index, (info, resource)) in infos.zip(VTables::resources(S::CODECS)).enumerate() {
+            for (index, (info, resource)) in infos.zip(VTables::resources(codecs)).enumerate() {
                 let resource = resource.map(|codec| codec.downcast());
                 let kind = if info.event { MemberKind::Event } else { MemberKind::Resource };
                 let entry = blank(kind, index, !(info.transient || info.external));
@@ -283,56 +282,6 @@ impl Catalogue {
         SaveError::new(SaveErrorKind::UnknownMember, message).about(&shown)
     }
 }
-
-/// Checks that a world of this schema can be saved and loaded.
-pub const fn check_codecs<S: Schema>() -> Option<Diagnostic> {
-    let lacking = match VTables::first_relation_lacking(S::CODECS, S::MODULES, true) {
-        Some(name) => Some((name, "relation")),
-        None => VTables::first_lacking(S::CODECS, S::MODULES, true),
-    };
-    if let Some((name, kind)) = lacking {
-        return Some(Diagnostic::format(
-            "`{}` can't be saved; derive `Serialize` and `Deserialize` for it, or leave it out with `#[{}(transient)]`",
-            &[name, kind],
-        ));
-    }
-    each!(rule in S::RULES => if rule.requires
-        && is_transient::<S>(rule.other.index())
-        && !is_transient::<S>(rule.subject.index())
-    {
-        return Some(Diagnostic::format(
-            "`{}` requires `{}`, which is transient, so no save with it could be loaded; save both, or neither",
-            &[rule.subject.name, rule.other.name],
-        ));
-    });
-    None
-}
-
-const fn is_transient<S: Schema>(mut component: usize) -> bool {
-    each!(module in S::MODULES => match component.checked_sub(module.components.len()) {
-        Some(rest) => component = rest,
-        None => return module.components[component].meta().transient,
-    });
-    false
-}
-
-/// The check is one constant for each schema, so that it fails once however many calls need it.
-pub struct CodecCheck<S>(PhantomData<S>);
-
-impl<S: Schema> CodecCheck<S> {
-    pub const PASSED: () = emit_error(&check_codecs::<S>());
-}
-
-/// Gives the catalogue of a schema, and fails the build if the schema can't be saved. As a macro
-/// it is part of the public function that uses it, so the error shows the user's call.
-macro_rules! catalogue {
-    ($schema:ty) => {{
-        let () = $crate::save::catalogue::CodecCheck::<$schema>::PASSED;
-        $crate::save::catalogue::Catalogue::of::<$schema>()
-    }};
-}
-
-pub(super) use catalogue;
 
 impl Name {
     /// The names that a save may have for the member, shortest first. Without a `name = ".."`,

@@ -1,7 +1,7 @@
 //! A hash of the state of a world.
 
 use super::capture::unsaveable;
-use super::catalogue::{MemberEntry, catalogue};
+use super::catalogue::{Catalogue, MemberEntry};
 use super::codec::CodecResult;
 use super::{MemberKind, Queued};
 use crate::collections::End;
@@ -22,7 +22,7 @@ impl<S: Schema> World<S> {
     ///
     /// [`Error::Save`], as for [`to_bytes`](Self::to_bytes).
     pub fn checksum(&self) -> Result<u64, Error> {
-        let (storage, catalogue) = (self.idle(), catalogue!(S));
+        let (storage, catalogue) = (self.idle(), Catalogue::of::<S>());
         catalogue.check_names()?;
         let entities = storage.tables().iter().flat_map(|table| table.entities());
         let mut sum =

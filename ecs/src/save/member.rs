@@ -10,7 +10,7 @@ use core::marker::PhantomData;
 use serde::{Deserializer, Serialize, Serializer, ser};
 
 use super::capture::unsaveable;
-use super::catalogue::{Catalogue, MemberEntry, catalogue};
+use super::catalogue::{Catalogue, MemberEntry};
 use super::codec::CodecResult;
 use super::column::{Decoder, Encoder};
 use super::events::disowning_timer_ids;
@@ -51,7 +51,7 @@ impl<S: Schema> Member<S> {
 
     /// All the members that are neither transient nor external, in the order of the schema.
     pub fn all() -> impl Iterator<Item = Self> {
-        let saved = catalogue!(S).entries.iter().filter(|entry| entry.is_saved);
+        let saved = Catalogue::of::<S>().entries.iter().filter(|entry| entry.is_saved);
         saved.map(|entry| Self::at(entry.position))
     }
 
@@ -61,7 +61,7 @@ impl<S: Schema> Member<S> {
     ///
     /// [`SaveErrorKind::UnknownMember`], which suggests the nearest name.
     pub fn find(kind: MemberKind, name: &str) -> Result<Self, SaveError> {
-        let catalogue = catalogue!(S);
+        let catalogue = Catalogue::of::<S>();
         let entry = catalogue.get(kind, name).ok_or_else(|| catalogue.unknown(kind, name))?;
         Ok(Self::at(entry.position))
     }
@@ -77,7 +77,7 @@ impl<S: Schema> Member<S> {
         name: &str,
         unknown: Unknown,
     ) -> Result<Option<Self>, SaveError> {
-        let catalogue = catalogue!(S);
+        let catalogue = Catalogue::of::<S>();
         match catalogue.get(kind, name) {
             Some(entry) => Ok(Some(Self::at(entry.position))),
             None => catalogue.pass_over(kind, name, unknown).map(|()| None),

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::catalogue::catalogue;
+use super::catalogue::Catalogue;
 use super::{Member, MemberKind, Value};
 use crate::encoding::Guard;
 use crate::entity::Entity;
@@ -108,7 +108,7 @@ impl<S: Schema> World<S> {
         let at =
             storage.slots().find(entity).ok_or(Error::NoSuchEntity { entity, component: None })?;
         let mut record = Record::new();
-        for entry in catalogue!(S).saved(MemberKind::Component) {
+        for entry in Catalogue::of::<S>().saved(MemberKind::Component) {
             let store = storage.store(entry.index);
             let Some((table, row)) = store.find(store.info().sparse, at) else { continue };
             let value = storage.values(entry.index, table).only(row);
@@ -135,7 +135,7 @@ impl<S: Schema> World<S> {
     where
         S: HasRelation<R>,
     {
-        let (storage, entry) = (self.idle(), catalogue!(S).entry(false, S::INDEX));
+        let (storage, entry) = (self.idle(), Catalogue::of::<S>().entry(false, S::INDEX));
         let id = storage.find_link(S::INDEX, [source, target])?;
         let Some(codec) = entry.link.filter(|_| entry.is_saved) else { return Ok(None) };
         let value = (codec.value)(storage, S::INDEX, id);

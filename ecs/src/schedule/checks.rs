@@ -248,7 +248,7 @@ const fn check_peers(steps: &[Step], at: usize) -> Option<Diagnostic> {
                 } else {
                     Diagnostic::format("`{}` writes `{}`, which is read by `{}`", &[writer, name, reader])
                 };
-                let remedy = if member.resource { "" } else { ", or make them disjoint with `With<..>` and `Without<..>`" };
+                let remedy = if member.resource || member.role.linking().is_some() { "" } else { ", or make them disjoint with `With<..>` and `Without<..>`" };
                 return Some(Diagnostic::format(
                     "`{}` and `{}` can't be in one `parallel[..]`: {}; list one after the other{}",
                     &[one, other, conflict.text(), remedy],

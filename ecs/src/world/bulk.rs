@@ -209,7 +209,7 @@ macro_rules! tuples {
                 let mut columns = ($(self.$at.into_iter(),)+);
                 let lengths = [$(columns.$at.len()),+];
                 if let Some(column) = lengths.iter().position(|&len| len != lengths[0]) {
-                    return Err(Error::unequal_columns(column, lengths[column], lengths[0]));
+                    return Err(Error::UnequalColumns { column, len: lengths[column], expected: lengths[0] });
                 }
                 Ok((0..lengths[0]).map(move |_| ($(columns.$at.next().expect("a column is as long as it says"),)+)))
             }

@@ -5,9 +5,8 @@ use core::fmt;
 use crate::collections::{End, Graph};
 use crate::entity::{Entity, Slots};
 use crate::error::Error;
-use crate::meta::{VTables, each};
 use crate::raw::{
-    Acyclic, HasRelation, LinkData, Listing, Relation, RelationRef, Schema, SingleTarget, World,
+    Acyclic, HasRelation, LinkData, Relation, RelationRef, Schema, SingleTarget, World,
 };
 
 impl<S: Schema> World<S> {
@@ -258,28 +257,5 @@ always_copy!(Links<'_, R>);
 impl<R> fmt::Debug for Links<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Links").field("len", &self.graph.len()).finish()
-    }
-}
-
-impl<C, R> VTables<C, R> {
-    /// The name of a schema's first relation that has data, and no entry for it.
-    pub(crate) const fn first_relation_lacking(
-        tables: &[Self],
-        mut modules: &[&Listing],
-        exempt_transient: bool,
-    ) -> Option<&'static str> {
-        each!(table in tables => {
-            let (module, mut at) = (modules[0], 0);
-            modules = modules.split_at(1).1;
-            each!(info in module.components => {
-                let info = info.meta();
-                let has_data = matches!(info.role.linking(), Some(linking) if linking.data);
-                if has_data && table.components[at].is_none() && !(exempt_transient && info.transient) {
-                    return Some(info.name.written);
-                }
-                at += 1;
-            });
-        });
-        None
     }
 }

@@ -1,7 +1,7 @@
 //! The compile-time checks on what a schema lists.
 
 use crate::meta::{Diagnostic, MemberInfo, Name, Rule, VTables, any, each, equal, propagate};
-use crate::raw::Listing;
+use crate::raw::{Codecs, Listing, Schema};
 
 impl Listing {
     /// Whether any of `modules` lists `member`, which has no index. For a generic member, any
@@ -40,7 +40,7 @@ impl Listing {
 
 impl<C, R> VTables<C, R> {
     /// The name and the kind of a schema's first member that needs an entry and has none.
-    /// Relations and external resources never need one.
+    /// Relations without data and external resources never need one.
     pub(crate) const fn first_lacking(
         tables: &[Self],
         mut modules: &[&Listing],
@@ -51,9 +51,9 @@ impl<C, R> VTables<C, R> {
             modules = modules.split_at(1).1;
             each!(info in module.components => {
                 let info = info.meta();
-                let is_exempt = info.role.linking().is_some() || exempt_transient && info.transient;
+                let is_exempt = matches!(info.role.linking(), Some(it) if !it.data) || exempt_transient && info.transient;
                 if table.components[at].is_none() && !is_exempt {
-                    return Some((info.name.written, "component"));
+                    return Some((info.name.written, module.kind(at)));
                 }
                 at += 1;
             });
@@ -216,4 +216,33 @@ pub const fn join_rules<const N: usize>(modules: NestedRules<'_>) -> [Rule; N] {
         });
     });
     joined
+}
+
+/// Checks that a world of this schema can be saved and loaded. The derive calls it in the constant
+/// `CODECS`, which only a program that saves evaluates. So there is one error, in the user's file.
+pub const fn check_codecs<S: Schema>(codecs: &[Codecs]) -> Option<Diagnostic> {
+    if let Some((name, kind)) = VTables::first_lacking(codecs, S::MODULES, true) {
+        return Some(Diagnostic::format(
+            "`{}` can't be saved; derive `Serialize` and `Deserialize` for it, or leave it out with `#[{}(transient)]`",
+            &[name, kind],
+        ));
+    }
+    each!(rule in S::RULES => if rule.requires
+        && is_transient::<S>(rule.other.index())
+        && !is_transient::<S>(rule.subject.index())
+    {
+        return Some(Diagnostic::format(
+            "`{}` requires `{}`, which is transient, so no save with it could be loaded; save both, or neither",
+            &[rule.subject.name, rule.other.name],
+        ));
+    });
+    None
+}
+
+const fn is_transient<S: Schema>(mut component: usize) -> bool {
+    each!(module in S::MODULES => match component.checked_sub(module.components.len()) {
+        Some(rest) => component = rest,
+        None => return module.components[component].meta().transient,
+    });
+    false
 }

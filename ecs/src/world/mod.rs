@@ -19,7 +19,9 @@ use core::fmt;
 use core::time::Duration;
 pub use events::{EventCursor, Unread};
 pub use links::Links;
-pub use listing::{check_listings, check_module, check_schema, count_rules, join_rules};
+pub use listing::{
+    check_codecs, check_listings, check_module, check_schema, count_rules, join_rules,
+};
 pub use lookup::Lookup;
 pub use resources::ResourceValues;
 pub use structure::{NOTHING, check_exchange};

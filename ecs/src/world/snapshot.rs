@@ -51,6 +51,7 @@ impl<S: Schema> Clone for World<S> {
         const { emit_error(&check_cloners(S::MODULES, S::CLONERS)) };
         self.state_mut().epoch.restore();
         self.state_mut().bookmarks.clear();
+        self.state_mut().reserved.clear();
         self.clone_members_from(source);
         self.copy_progress(source);
     }
@@ -61,17 +62,14 @@ impl<S: Schema> World<S> {
         let (state, source) = (self.state_mut(), source.state());
         state.timeline.rewind_to(&source.timeline);
         state.epoch.copy_last_runs(&source.epoch);
+        state.reserved.clone_from(&source.reserved);
         state.run_counts.clone_from(&source.run_counts);
         state.bookmarks.clone_from(&source.bookmarks);
     }
 }
 
 const fn check_cloners(modules: &[&Listing], cloners: &[Cloners]) -> Option<Diagnostic> {
-    let (name, kind) = match VTables::first_relation_lacking(cloners, modules, false) {
-        Some(name) => (name, "relation"),
-        None if let Some(member) = VTables::first_lacking(cloners, modules, false) => member,
-        None => return None,
-    };
+    let Some((name, kind)) = VTables::first_lacking(cloners, modules, false) else { return None };
     let or_external =
         if equal(kind, "resource") { ", or declare it `#[resource(external)]`" } else { "" };
     Some(Diagnostic::format(

@@ -233,7 +233,7 @@ impl<S: Schema> World<S> {
         const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::TrySpawn)) };
         let values = unpack(bundle);
         if !self.state().reserved.contains(&entity) {
-            return Err(Error::not_reserved(entity));
+            return Err(Error::NotReserved { entity });
         }
         self.check_spawn(&values, Some(entity), &mut KeyClaims::default())?;
         self.state_mut().reserved.remove(&entity);
@@ -249,7 +249,7 @@ impl<S: Schema> World<S> {
         let was_reserved = self.state_mut().reserved.remove(&entity);
         was_reserved
             .then(|| self.allocator_mut().release(entity))
-            .ok_or(Error::not_reserved(entity))
+            .ok_or(Error::NotReserved { entity })
     }
 
     /// Enables or disables a component. A disabled one keeps its value and its place, but

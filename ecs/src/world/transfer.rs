@@ -70,12 +70,12 @@ impl<S: Schema> World<S> {
         if let Some(&(relation, source, _)) =
             links.iter().find(|link| !world.can_copy_links(link.0))
         {
-            return Err(Error::not_clone(
-                Some(source),
-                world.storage().store(relation).info().display_name(),
-            ));
+            return Err(Error::NotClone {
+                entity: Some(source),
+                component: world.storage().store(relation).info().display_name(),
+            });
         }
-        let reserved = spawner.reserved.take();
+        let (orders, reserved) = (world.target_orders(entities), spawner.reserved.take());
         spawner.world.observed(|world| {
             let (mut clones, mut reserved) = (BTreeMap::new(), reserved);
             for (&original, bundle) in entities.iter().zip(bundles) {
@@ -85,6 +85,7 @@ impl<S: Schema> World<S> {
                 let new_target = clones.get(&target).copied().unwrap_or(target);
                 world.copy_link(relation, [source, target], [clones[&source], new_target])?;
             }
+            world.order_targets(&orders, |it| Some(clones.get(&it).copied().unwrap_or(it)));
             Ok(clones)
         })
     }
@@ -136,7 +137,7 @@ impl<S: Schema> World<S> {
         }
         let entities = self.storage().with_cascade(roots);
         entities.iter().try_for_each(|&entity| self.check_take(entity, Some(target)))?;
-        let links = self.links_from(&entities);
+        let (links, orders) = (self.links_from(&entities), self.target_orders(&entities));
         self.despawn_after(&entities, |world| {
             target.observed(|target| {
                 let mut moved = BTreeMap::new();
@@ -149,6 +150,7 @@ impl<S: Schema> World<S> {
                         world.move_link(relation, old, target, new)?;
                     }
                 }
+                target.order_targets(&orders, |it| moved.get(&it).copied());
                 Ok(moved)
             })
         })
@@ -174,6 +176,33 @@ impl<S: Schema> World<S> {
             }
         }
         found
+    }
+
+    /// The links of those entities that have several targets in one relation, in each source's order.
+    fn target_orders(&self, entities: &[Entity]) -> Vec<LinkOf> {
+        let (storage, mut found) = (self.storage(), Vec::new());
+        for (relation, store) in storage.stores().iter().enumerate() {
+            let Some(graph) = store.links().filter(|graph| graph.has_many_targets()) else {
+                continue;
+            };
+            for &source in entities {
+                let targets = graph.across(End::Source, source.index());
+                found.extend(
+                    targets.map(|target| (relation, source, storage.slots().handle(target))),
+                );
+            }
+        }
+        found
+    }
+
+    /// Puts the counterparts of some links in the order of those links, among their sources' targets.
+    fn order_targets(&mut self, links: &[LinkOf], counterpart: impl Fn(Entity) -> Option<Entity>) {
+        for &(relation, source, target) in links {
+            if let (Some(source), Some(target)) = (counterpart(source), counterpart(target)) {
+                self.place_link(relation, [source, target], (End::Source, usize::MAX))
+                    .expect("the link was made");
+            }
+        }
     }
 
     /// A guard that releases a reserved handle unless it is taken out again.

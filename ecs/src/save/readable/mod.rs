@@ -17,7 +17,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use self::cause::catch;
 use self::document::Document;
 use super::binary::parse;
-use super::catalogue::{Catalogue, catalogue};
+use super::catalogue::Catalogue;
 use super::{SaveError, Scene, Unknown};
 use crate::raw::{Schema, World};
 
@@ -30,7 +30,6 @@ impl<S: Schema> Scene<S> {
     /// As for [`from_bytes`](Self::from_bytes). The format's own errors, such as for text that
     /// ends too soon, are of the kind [`NotASave`](super::SaveErrorKind::NotASave).
     pub fn read<'de>(from: impl Deserializer<'de>, unknown: Unknown) -> Result<Self, SaveError> {
-        catalogue!(S);
         catch(|| Document::deserialize(from))?.into_scene(unknown)
     }
 }
@@ -49,7 +48,6 @@ impl<S: Schema> Serialize for Scene<S> {
 
 impl<'de, S: Schema> Deserialize<'de> for Scene<S> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        catalogue!(S);
         Document::deserialize(from)?.into_scene(Unknown::Refuse).map_err(de::Error::custom)
     }
 }
@@ -58,7 +56,7 @@ impl<'de, S: Schema> Deserialize<'de> for Scene<S> {
 /// [bytes](World::to_bytes) in any other.
 impl<S: Schema> Serialize for World<S> {
     fn serialize<T: Serializer>(&self, to: T) -> Result<T::Ok, T::Error> {
-        let catalogue = catalogue!(S);
+        let catalogue = Catalogue::of::<S>();
         if to.is_human_readable() {
             self.scene(catalogue).map_err(ser::Error::custom)?.serialize(to)
         } else {
@@ -69,7 +67,7 @@ impl<S: Schema> Serialize for World<S> {
 
 impl<'de, S: Schema> Deserialize<'de> for World<S> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let catalogue = catalogue!(S);
+        let catalogue = Catalogue::of::<S>();
         if !from.is_human_readable() {
             return from.deserialize_byte_buf(CompactVisitor(PhantomData));
         }

@@ -8,7 +8,6 @@ use super::document::Document;
 use crate::encoding::{Syntax, decode_text, without_lone_cr};
 use crate::raw::Schema;
 use crate::save::binary::parse;
-use crate::save::catalogue::catalogue;
 use crate::save::{SaveError, SaveErrorKind, Scene, Unknown};
 
 /// How many of RON's levels a save has around a value, with some to spare.
@@ -22,7 +21,6 @@ impl<S: Schema> Scene<S> {
     ///
     /// As for [`from_bytes`](Self::from_bytes), with the line of a fault in the text.
     pub fn from_json(file: impl AsRef<[u8]>, unknown: Unknown) -> Result<Self, SaveError> {
-        catalogue!(S);
         Self::from_text(&without_lone_cr(&text_of(file.as_ref())?), Syntax::Json, unknown)
     }
 
@@ -33,7 +31,6 @@ impl<S: Schema> Scene<S> {
     ///
     /// As for `from_json`.
     pub fn from_ron(file: impl AsRef<[u8]>, unknown: Unknown) -> Result<Self, SaveError> {
-        catalogue!(S);
         let text = text_of(file.as_ref())?;
         let read = |text: &str| Self::from_text(text, Syntax::ron(text, RON_OUTER_LEVELS), unknown);
         match read(&without_lone_cr(&text)) {

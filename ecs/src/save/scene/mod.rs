@@ -8,7 +8,7 @@ use core::fmt;
 use std::collections::HashMap;
 
 use super::binary::parse;
-use super::catalogue::{Catalogue, catalogue};
+use super::catalogue::Catalogue;
 use super::image::Image;
 use super::{Member, Outline, Record, SaveError, Unknown, Value};
 use crate::entity::Entity;
@@ -46,7 +46,7 @@ impl<S: Schema> World<S> {
     ///
     /// As for [`to_bytes`](Self::to_bytes).
     pub fn to_scene(&self) -> Result<Scene<S>, Error> {
-        Ok(self.scene(catalogue!(S))?)
+        Ok(self.scene(Catalogue::of::<S>())?)
     }
 
     pub(super) fn scene(&self, catalogue: &Catalogue) -> Result<Scene<S>, SaveError> {
@@ -67,7 +67,7 @@ impl<S: Schema> World<S> {
     ///
     /// As for `from_bytes`, or [`Error::DeadLink`].
     pub fn from_scene(scene: &Scene<S>) -> Result<Self, Error> {
-        let catalogue = catalogue!(S);
+        let catalogue = Catalogue::of::<S>();
         Self::from_image(&scene.to_image(catalogue, &mut Vec::new())?, catalogue)
     }
 
@@ -77,7 +77,7 @@ impl<S: Schema> World<S> {
     ///
     /// As for [`from_scene`](Self::from_scene). The world is then unchanged.
     pub fn load_scene(&mut self, scene: &Scene<S>) -> Result<(), Error> {
-        let catalogue = catalogue!(S);
+        let catalogue = Catalogue::of::<S>();
         self.load_image(&scene.to_image(catalogue, &mut Vec::new())?, catalogue, Unknown::Refuse)
     }
 }
@@ -89,7 +89,7 @@ impl<S: Schema> Scene<S> {
     ///
     /// As for [`World::from_bytes`], except that rules, keys and cycles aren't checked.
     pub fn from_bytes(bytes: &[u8], unknown: Unknown) -> Result<Self, SaveError> {
-        Self::from_image(parse(bytes)?, catalogue!(S), unknown)
+        Self::from_image(parse(bytes)?, Catalogue::of::<S>(), unknown)
     }
 }
 

@@ -1,2 +1,0 @@
-pub use raw::{LinkData, TrackedRelation};
-pub use system::{LinkChange, LinkChanges, LinksMut};

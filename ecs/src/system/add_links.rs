@@ -1,5 +1,0 @@
-mod link_changes;
-mod links_mut;
-
-pub use link_changes::{LinkChange, LinkChanges};
-pub use links_mut::LinksMut;
