@@ -20,6 +20,7 @@ const MOST_LINES: usize = 22;
 /// macro of the library, whose expansion it also shows.
 const LONG: &[&str] = &[
     "missing_bound",
+    "missing_bound_of_bundle",
     "missing_in_bundle",
     "missing_in_query",
     "missing_in_run",
