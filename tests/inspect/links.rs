@@ -5,11 +5,12 @@ use ecs::prelude::*;
 #[derive(Relation, Debug, Default)]
 #[relation(data, track)]
 struct HeldBy {
+    #[expect(dead_code, reason = "only the inspector reads it")]
     count: u64,
 }
 #[derive(Relation, Default)]
 #[relation(data, many_to_many)]
-struct Secret(u8);
+struct Secret(#[expect(dead_code, reason = "the inspector lists it")] u8);
 
 #[derive(Schema)]
 #[schema(relations(HeldBy, Secret))]

@@ -120,3 +120,39 @@ fn each_relation_needs_exactly_one_rule() {
     let twice = builder().cut::<RidesIn>().build(&mut world);
     assert_fails(twice, ErrorKind::Setup, "`cut::<RidesIn>` comes after `carry::<RidesIn>`");
 }
+
+#[derive(Resource, Default)]
+#[resource(transient)]
+struct Observed(u32);
+
+#[system]
+fn seated(_: ecs::OnAdd<Seat>, mut observed: ResMut<Observed>) {
+    observed.0 += 1;
+}
+
+#[system]
+fn unseated(_: ecs::OnRemove<Seat>, mut observed: ResMut<Observed>) {
+    observed.0 += 1;
+}
+
+#[derive(Schema)]
+#[schema(components(GlobalId, Seat), resources(Observed), observers(seated, unseated))]
+struct Theatre;
+
+#[test]
+fn a_move_and_a_restore_run_no_observer() {
+    on_ranks(&[3, 1], |cluster, folder| {
+        let mut world = World::<Theatre>::new();
+        let mut shard = Shard::builder(&cluster, BySeat).build(&mut world).unwrap();
+        if cluster.size() == 1 {
+            shard.restore(&mut world, folder).unwrap();
+            assert_eq!((world.len(), world.resource::<Observed>().0), (3, 0));
+            return;
+        }
+        let rank = cluster.rank();
+        world.try_spawn((GlobalId::new(rank as u64), seat((rank + 1) % 3, []))).unwrap();
+        assert_eq!(shard.exchange(&mut world).unwrap().arrived, 1);
+        assert_eq!(world.resource::<Observed>().0, 1);
+        shard.checkpoint(&world, folder).unwrap();
+    });
+}

@@ -330,6 +330,116 @@ fn an_observer_cannot_reach_a_resource_that_is_in_a_scope() {
     assert_eq!(log(&mut world), ["born 2"]);
 }
 
+#[test]
+fn nothing_is_observed_without_observers_even_if_that_ends_in_a_panic() {
+    let mut world = World::<Game>::new();
+    world.without_observers(|world| {
+        let knight = world.without_observers(|world| world.spawn(Health(1)));
+        world.despawn(knight).unwrap();
+    });
+    panic_of(|| world.without_observers(|_| panic!("interrupted")));
+    world.spawn(Health(2));
+    assert_eq!(log(&mut world), ["born 2"]);
+}
+
+#[test]
+fn a_kept_error_is_rolled_back_with_its_change() {
+    let mut world = World::<Game>::new();
+    let (before, save) = (world.clone(), world.to_bytes().unwrap());
+    world.spawn(Cursed(0));
+    let after = world.clone();
+    world.clone_from(&before);
+    assert_eq!(world.take_observer_error(), None);
+    world.clone_from(&after);
+    assert!(world.take_observer_error().is_some());
+    world.spawn(Cursed(0));
+    world.load(&save, ecs::save::Unknown::Refuse).unwrap();
+    assert_eq!(world.take_observer_error(), None);
+}
+
+#[system]
+fn curse_and_fail(mut spawn: Spawn<Cursed>) -> Result<(), &'static str> {
+    spawn.spawn(Cursed(0));
+    Err("a miscast")
+}
+
+schedule! { Miscast for Game { update: [curse_and_fail] } }
+
+#[test]
+fn an_observers_error_does_not_outlast_a_stage_that_fails() {
+    let mut world = World::<Game>::new();
+    assert!(Miscast::new().run(&mut world).unwrap_err().to_string().contains("a miscast"));
+    assert_eq!(world.take_observer_error(), None);
+    assert!(world.run::<curse_and_fail>().unwrap_err().to_string().contains("a miscast"));
+    assert_eq!(world.take_observer_error(), None);
+}
+
+#[test]
+fn a_batch_is_one_call() {
+    let mut world = World::<Game>::new();
+    world.spawn_batch([Doomed(0), Doomed(1), Doomed(2)]);
+    assert_eq!(world.skipped().len(), 3);
+    world.spawn_batch([Fuse(2), Fuse(9)]);
+    assert_eq!(log(&mut world), ["fuse 2", "fuse 9", "fuse 4", "fuse 5"]);
+}
+
+#[test]
+fn an_observer_that_panics_in_the_new_world_loses_no_moved_entity() {
+    let (mut cave, mut castle) = (World::<Game>::new(), World::<Game>::new());
+    let hero = cave.spawn_tree::<ChildOf>(WithChildren(Health(1), [Health(2)])).unwrap();
+    let mut rehearsal = (cave.clone(), castle.clone());
+    rehearsal.0.move_to(&mut rehearsal.1, [hero]).unwrap();
+    assert_eq!(log(&mut rehearsal.1), ["born 1", "born 2", "link 1v1 0v1"]);
+
+    panic_of(|| castle.resource_scope(|castle, _: &mut Log| cave.move_to(castle, [hero])));
+    assert_eq!((cave.len(), castle.len(), castle.links::<ChildOf>().len()), (0, 2, 1));
+}
+
+mod refusals {
+    use ecs::template::{Sharing, Templates};
+
+    use super::*;
+
+    #[derive(Component, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[component(key)]
+    struct Id(u32);
+
+    #[derive(Schema)]
+    #[schema(components(Armour, Id), resources(Log), include(Sharing), observers(armoured))]
+    struct Armoury;
+
+    #[test]
+    fn a_template_whose_prototype_is_refused_is_not_observed() {
+        let mut templates = Templates::<Armoury>::new();
+        let text = "{ knight: (shared: { Id: (1) }, components: { Armour: (0) }) }";
+        templates.load_bytes("knights.ron", text).unwrap();
+        let (mut world, knight) = (World::<Armoury>::new(), templates.get("knight").unwrap());
+        assert!(matches!(world.spawn_template(knight, Id(1)), Err(Error::DuplicateKey { .. })));
+        world.try_spawn(Id(1)).unwrap();
+        assert!(matches!(world.spawn_template(knight, ()), Err(Error::DuplicateKey { .. })));
+        assert_eq!((world.len(), world.resource::<Log>().0.len()), (1, 0));
+    }
+
+    #[derive(Relation, Default)]
+    #[relation(data, track)]
+    struct WornBy(u32);
+
+    #[derive(Schema)]
+    #[schema(relations(WornBy))]
+    struct Wardrobe;
+
+    #[test]
+    fn tracked_link_data_must_be_clone_to_be_moved() {
+        let (mut old, mut new) = (World::<Wardrobe>::new(), World::<Wardrobe>::new());
+        let [hat, hero] = [old.spawn(()), old.spawn(())];
+        old.link_with(hat, hero, WornBy(3)).unwrap();
+        assert!(matches!(old.move_to(&mut new, [hat, hero]), Err(Error::NotClone { .. })));
+        assert_eq!(old.links::<WornBy>().get(hat, hero).map(|worn| worn.0), Some(3));
+        // A link that the move cuts keeps its data, for its readers.
+        assert_eq!(old.move_to(&mut new, [hat]).unwrap().len(), 1);
+    }
+}
+
 mod modules {
     use super::*;
 

@@ -123,11 +123,13 @@ where
         if here >= parts {
             self.empty(world);
         }
-        extras.into_iter().try_for_each(|scene| world.merge(&scene).map(drop).map_err(failed))
+        world.without_observers(|world| {
+            extras.iter().try_for_each(|scene| world.merge(scene).map(drop).map_err(failed))
+        })
     }
 
     fn empty(&self, world: &mut World<S>) {
-        world.clear();
+        world.without_observers(World::clear);
         self.routes.iter().for_each(|route| route.discard_mail(world));
     }
 }

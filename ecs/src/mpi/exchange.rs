@@ -141,11 +141,12 @@ where
     ) -> Result<Vec<RoutedEvent>, Error> {
         let Outgoing { mut packets, migrants, links_cut, .. } = outgoing;
         (report.departed, report.links_cut) = (migrants.len(), links_cut);
-        self.release(world, &migrants).map_err(Error::data)?;
+        // An entity that changes ranks is neither born nor dead, or results would depend on the partition.
+        world.without_observers(|world| self.release(world, &migrants)).map_err(Error::data)?;
         for (sender, bytes) in incoming {
             let packet: Packet = decode(bytes)?;
             report.arrived += packet.entities.len();
-            self.admit(world, *sender, &packet)?;
+            world.without_observers(|world| self.admit(world, *sender, &packet))?;
             packets.insert(*sender, packet);
         }
         self.renew_ghosts(world, &packets)?;

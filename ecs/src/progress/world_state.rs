@@ -7,7 +7,7 @@ use super::bookmark::ScheduleProgress;
 use super::epoch::WorldEpoch;
 use super::run_counts::RunsBySystem;
 use crate::entity::Entity;
-use crate::error::Skipped;
+use crate::error::{Error, Skipped};
 use crate::time::Timeline;
 
 /// A world's clock, and what schedules leave in the world between their runs.
@@ -25,4 +25,6 @@ pub struct WorldState {
     pub notifier: Option<alloc::sync::Arc<crate::events::Notifier>>,
     /// The commands that were skipped by the last system that ran with no schedule.
     pub skipped: Vec<Skipped>,
+    /// The first error of an observer that hasn't been reported.
+    pub observer_error: Option<Error>,
 }

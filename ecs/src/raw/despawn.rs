@@ -113,12 +113,22 @@ impl<S: Schema> World<S> {
     ) -> R {
         self.observed(|world| {
             world.before_despawn(entities);
-            let result = empty(world);
-            for &entity in entities {
-                world.core.storage.despawn(entity);
-            }
-            result
+            empty(DespawnOnDrop { world, entities }.world)
         })
+    }
+}
+
+/// Despawns entities even after a panic, which may have left some of them with no components.
+struct DespawnOnDrop<'a, S: Schema> {
+    world: &'a mut World<S>,
+    entities: &'a [Entity],
+}
+
+impl<S: Schema> Drop for DespawnOnDrop<'_, S> {
+    fn drop(&mut self) {
+        for &entity in self.entities {
+            self.world.core.storage.despawn(entity);
+        }
     }
 }
 

@@ -261,7 +261,7 @@ impl<S: Schema> World<S> {
         // Not `collect`, which would believe any length that the iterator claims.
         let most = TRUSTED_BYTES / size_of::<Entity>();
         let mut handles = Vec::with_capacity(bundles.size_hint().0.min(most));
-        bundles.for_each(|bundle| handles.push(self.spawn_bundle(bundle)));
+        self.observed(|world| bundles.for_each(|bundle| handles.push(world.spawn_bundle(bundle))));
         Spawned::from_handles(handles)
     }
 
@@ -274,15 +274,6 @@ impl<S: Schema> World<S> {
         bundle: B,
     ) -> Result<(), Error> {
         Insertion::new(self, Some(entity)).spawn(unpack(bundle)).map(drop)
-    }
-
-    /// As [`spawn_reserved`](Self::spawn_reserved), for what `make` gives.
-    pub(crate) fn spawn_reserved_with<V: Insertable<S>>(
-        &mut self,
-        entity: Entity,
-        make: impl FnOnce() -> Result<V, Error>,
-    ) -> Result<(), Error> {
-        Insertion::new(self, Some(entity)).spawn(make()?).map(drop)
     }
 
     #[inline]

@@ -36,7 +36,7 @@ impl<S: Schema> World<S> {
     }
 
     /// Cuts the link `from`, and gives its value to the link `to` of another world. If either world
-    /// refuses, neither changes. This world's readers see a clone of the value, or else the default.
+    /// refuses, neither changes. This world's readers see a clone of the value.
     /// Its observers have run already, as both ends are about to be despawned.
     pub(crate) fn move_link(
         &mut self,

@@ -4,7 +4,6 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::entity::{Entity, Location};
-use crate::error::Error;
 use crate::meta::{BundleInfo, Moment, any};
 use crate::progress::{Report, WorldPhase};
 
@@ -94,7 +93,7 @@ pub(super) struct PendingRun {
     pub state: ObserverState,
 }
 
-/// What a world keeps for its observers. Between changes only `failure` has a meaning.
+/// What a world keeps for its observers. Between changes only `is_muted` has a meaning.
 #[derive(Default)]
 pub struct ObserverQueue {
     /// Whether a change is under way, at whose end the commands will be applied.
@@ -105,8 +104,8 @@ pub struct ObserverQueue {
     pub(super) chain: Vec<usize>,
     /// States with empty queues, for each observer.
     pub(super) spare: Vec<Vec<ObserverState>>,
-    /// The first error that hasn't been reported.
-    pub(super) failure: Option<Error>,
+    /// Whether changes run no observers, as in `World::without_observers`.
+    pub(super) is_muted: bool,
 }
 
 impl ObserverQueue {

@@ -200,6 +200,6 @@ unsafe fn call<S: Schema, P: ParamIn<S, Input = Occurrence>, F: Function<Params 
             entity: Some(occurrence.entity),
             error: crate::error::SystemError(error.into()),
         };
-        world.core.observers.failure.get_or_insert(error);
+        world.core.state.observer_error.get_or_insert(error);
     }
 }

@@ -54,7 +54,8 @@ impl<S: Schema> Hold<'_, S> {
                 let cycle = &queue.chain[LONGEST_CHAIN / 2..];
                 let names =
                     listed::<S>().filter(|(at, _)| cycle.contains(at)).map(|(_, it)| it.name);
-                queue.failure.get_or_insert(Error::EndlessChain { observers: names.collect() });
+                let error = Error::EndlessChain { observers: names.collect() };
+                self.world.core.state.observer_error.get_or_insert(error);
                 break;
             }
             report.system = observer.name;
@@ -130,7 +131,7 @@ impl<S: Schema> World<S> {
     #[inline]
     pub fn take_observer_error(&mut self) -> Option<Error> {
         if const { any!(module in S::OBSERVERS => !module.is_empty()) } {
-            self.core.observers.failure.take()
+            self.core.state.observer_error.take()
         } else {
             None
         }

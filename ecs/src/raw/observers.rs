@@ -2,7 +2,7 @@
 //!
 //! An observer can't take `&mut World`, so while one runs no row, link or index entry changes.
 
-use core::ptr;
+use core::{mem, ptr};
 
 use super::observer::{Observer, Occurrence, observes};
 use super::schema::Schema;
@@ -18,7 +18,25 @@ pub(super) fn listed<S: Schema>() -> impl Iterator<Item = (usize, &'static Obser
     S::OBSERVERS.iter().copied().flatten().enumerate()
 }
 
+/// A world that runs no observers until this is dropped.
+struct Muted<'w, S: Schema> {
+    world: &'w mut World<S>,
+    was_muted: bool,
+}
+
+impl<S: Schema> Drop for Muted<'_, S> {
+    fn drop(&mut self) {
+        self.world.core.observers.is_muted = self.was_muted;
+    }
+}
+
 impl<S: Schema> World<S> {
+    /// Makes changes that run no observers, such as putting back entities for which they have run before.
+    pub fn without_observers<R>(&mut self, change: impl FnOnce(&mut Self) -> R) -> R {
+        let was_muted = mem::replace(&mut self.core.observers.is_muted, true);
+        change(Muted { world: self, was_muted }.world)
+    }
+
     /// Runs the observers for which `occurrence` gives one, on a live entity.
     ///
     /// # Safety
@@ -30,6 +48,9 @@ impl<S: Schema> World<S> {
         entity: Entity,
         occurrence: impl Fn(&Storage, Location, Moment, usize) -> Option<Occurrence>,
     ) {
+        if self.core.observers.is_muted {
+            return;
+        }
         let at = self.core.storage.slots.find(entity).expect("the entity is alive");
         self.observed(|world| {
             for (position, observer) in listed::<S>() {
@@ -63,7 +84,7 @@ impl<S: Schema> World<S> {
         }
     }
 
-    pub(super) fn after_spawn(&mut self, entity: Entity) {
+    pub(crate) fn after_spawn(&mut self, entity: Entity) {
         self.notify_at(Moment::Add, Occurrence::of(entity), |storage, at, component| {
             storage.has(component, at)
         });
@@ -90,7 +111,7 @@ impl<S: Schema> World<S> {
 
     /// Runs the observers of a link that has just been made, between the entities with these indices.
     #[inline(always)]
-    pub(super) fn after_link(&mut self, relation: usize, source: u32, target: u32) {
+    pub(crate) fn after_link(&mut self, relation: usize, source: u32, target: u32) {
         if const { observes(S::OBSERVERS, &[Moment::Link], None) } {
             self.notify_link(Moment::Link, relation, [source, target], false);
         }

@@ -64,6 +64,7 @@ impl<S: Schema> World<S> {
 
     fn resume(&mut self, outline: &Outline, catalogue: &Catalogue) {
         self.state_mut().epoch.restore();
+        self.state_mut().observer_error = None;
         self.keep_bookmarks(outline.progress.clone(), &catalogue.for_bookmarks());
         let Outline { ticks, elapsed, .. } = *outline;
         self.state_mut().timeline.resume_at(Time { ticks, elapsed, ..Time::default() });

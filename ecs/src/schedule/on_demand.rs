@@ -26,8 +26,8 @@ impl<S: Schema> World<S> {
     /// [`skipped`](Self::skipped).
     pub fn run<T: SystemIn<S>>(&mut self) -> Result<(), Error> {
         const { emit_error(&check_systems(T::NODE, S::RULES)) };
-        bind_group::<S, T, _>(self, run_in_order)?;
-        self.take_observer_error().map_or(Ok(()), Err)
+        let outcome = bind_group::<S, T, _>(self, run_in_order);
+        outcome.and(self.take_observer_error().map_or(Ok(()), Err))
     }
 
     /// The commands and events that could not be carried out, of the last system that was run

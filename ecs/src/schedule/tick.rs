@@ -349,8 +349,8 @@ impl<P: Plan> Schedule<P> {
     /// Takes the first error of the stage that has just run, or else of an observer.
     #[inline(always)]
     pub(crate) fn end_stage(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
-        self.executor.end_stage(P::STEPS)?;
-        world.take_observer_error().map_or(Ok(()), Err)
+        let observed = world.take_observer_error().map_or(Ok(()), Err);
+        self.executor.end_stage(P::STEPS).and(observed)
     }
 
     /// The executor, and the plan bound to this world for the executor to run.

@@ -4,7 +4,6 @@ use core::fmt;
 
 use super::Template;
 use crate::entity::Entity;
-use crate::error::Error;
 use crate::meta::{Access, BundleInfo, BundleUse, check_bundle, emit_error};
 use crate::progress::{Report, WorldPhase};
 use crate::raw::{
@@ -56,21 +55,8 @@ impl<S: Schema> Commands<'_, S> {
         const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::Insert)) };
         let template = template.clone();
         self.push_spawn(move |world: &mut World<S>, entity| {
-            template.spawn_as(world, entity, bundle)
+            world.spawn_instance(&template, bundle, Some(entity)).map(drop)
         })
-    }
-}
-
-impl<S: Schema> Template<S> {
-    /// Spawns an instance with a reserved handle.
-    fn spawn_as(
-        &self,
-        world: &mut World<S>,
-        entity: Entity,
-        bundle: impl BundleOf<S>,
-    ) -> Result<(), Error> {
-        world.spawn_reserved_with(entity, || self.instance(bundle))?;
-        world.link_to_prototype(entity, self)
     }
 }
 
@@ -97,7 +83,7 @@ impl<S: Schema, B: BundleOf<S>> CustomParam<S> for SpawnTemplate<'_, S, B> {
     ) {
         match phase {
             WorldPhase::Apply => queue.apply(world, report, |world, entity, (template, bundle)| {
-                template.spawn_as(world, entity, bundle)
+                world.spawn_instance(&template, bundle, Some(entity)).map(drop)
             }),
             WorldPhase::Discard => queue.discard(world, true),
             _ => {}

@@ -5,16 +5,7 @@ use super::{InstanceOf, Template};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::meta::{BundleUse, check_bundle, emit_error};
-use crate::raw::{BundleOf, DynamicBundle, Relation, Schema, World};
-
-impl<S: Schema> Template<S> {
-    /// The components of an instance with this bundle.
-    pub(crate) fn instance(&self, bundle: impl BundleOf<S>) -> Result<DynamicBundle<S>, Error> {
-        let mut values = self.own().decode(None)?;
-        values.overlay(bundle);
-        Ok(values)
-    }
-}
+use crate::raw::{BundleOf, DynamicBundle, KeyClaims, Relation, Schema, World};
 
 impl<S: Schema> World<S> {
     /// Makes an instance of a template. The bundle, which may be `()`, adds to the template's own
@@ -32,11 +23,7 @@ impl<S: Schema> World<S> {
         bundle: B,
     ) -> Result<Entity, Error> {
         const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::Insert)) };
-        let values = template.instance(bundle)?;
-        self.observed(|world| {
-            let entity = world.spawn_values(values)?;
-            world.link_to_prototype(entity, template).map(|()| entity)
-        })
+        self.spawn_instance(template, bundle, None)
     }
 
     /// Writes a template's shared components over those of its prototype, if the world has one.
@@ -53,34 +40,48 @@ impl<S: Schema> World<S> {
         self.insert_record(prototype, template.shared())
     }
 
-    /// Links a new instance to its prototype, if the template has shared components. If linking
-    /// fails, the instance is despawned.
-    pub(crate) fn link_to_prototype(
+    /// Spawns an instance, with the `reserved` handle if there is one, which is released on failure.
+    pub(crate) fn spawn_instance(
         &mut self,
-        entity: Entity,
         template: &Template<S>,
-    ) -> Result<(), Error> {
-        let Some(link) = template.link() else { return Ok(()) };
-        // Linking fails only if a new prototype has a shared key that another entity holds.
-        let linked = self.find_or_spawn_prototype(template, link).and_then(|prototype| {
-            self.add_link((link.relation, InstanceOf::LINKING), entity, prototype)
-        });
-        linked.or_else(|error| self.despawn(entity).and(Err(error)))
+        bundle: impl BundleOf<S>,
+        reserved: Option<Entity>,
+    ) -> Result<Entity, Error> {
+        let mut spawner = self.with_handle(reserved);
+        let mut values = template.own().decode(None)?;
+        values.overlay(bundle);
+        let Some(link) = template.link() else {
+            return spawner.world.spawn_values_as(spawner.reserved.take(), values);
+        };
+        let prototype = match spawner.world.find_prototype(link)? {
+            Some(found) => Ok(found),
+            None => Err(spawner.world.new_prototype(template, link, &values)?),
+        };
+        let reserved = spawner.reserved.take();
+        spawner.world.observed(|world| {
+            let entity = world.spawn_values_as(reserved, values)?;
+            let prototype = prototype.or_else(|values| world.spawn_values(values))?;
+            world.add_link((link.relation, InstanceOf::LINKING), entity, prototype).map(|()| entity)
+        })
     }
 
-    fn find_or_spawn_prototype(
+    /// The components of a prototype, if it and its first instance can both be spawned.
+    fn new_prototype(
         &mut self,
         template: &Template<S>,
         link: &PrototypeLink<S>,
-    ) -> Result<Entity, Error> {
-        if let Some(prototype) = self.find_prototype(link)? {
-            return Ok(prototype);
-        }
+        instance: &DynamicBundle<S>,
+    ) -> Result<DynamicBundle<S>, Error> {
         let mut record = template.shared().clone();
         for (key, _) in link.key.iter() {
             record.insert(key.clone());
         }
-        self.spawn_record(&record)
+        let prototype = record.decode(None)?;
+        let mut claims = KeyClaims::default();
+        self.check_spawn(instance, None, &mut claims)?;
+        self.check_spawn(&prototype, None, &mut claims)?;
+        drop(claims);
+        Ok(prototype)
     }
 
     /// Looks the prototype up by its key. The handle isn't cached, so no load or rollback can leave

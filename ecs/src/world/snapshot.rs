@@ -65,6 +65,7 @@ impl<S: Schema> World<S> {
         state.reserved.clone_from(&source.reserved);
         state.run_counts.clone_from(&source.run_counts);
         state.bookmarks.clone_from(&source.bookmarks);
+        state.observer_error.clone_from(&source.observer_error);
     }
 }
 

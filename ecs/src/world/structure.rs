@@ -237,7 +237,7 @@ impl<S: Schema> World<S> {
         }
         self.check_spawn(&values, Some(entity), &mut KeyClaims::default())?;
         self.state_mut().reserved.remove(&entity);
-        self.spawn_reserved_with(entity, || Ok(values))
+        self.spawn_values_as(Some(entity), values).map(drop)
     }
 
     /// Gives up a handle from [`reserve`](Self::reserve), which then finds nothing for good.

@@ -67,14 +67,7 @@ impl<S: Schema> World<S> {
             world.storage().linking(relation).many_sources || inside.contains(&target)
         };
         let links = Vec::from_iter(links.into_iter().filter(is_copied));
-        if let Some(&(relation, source, _)) =
-            links.iter().find(|link| !world.can_copy_links(link.0))
-        {
-            return Err(Error::NotClone {
-                entity: Some(source),
-                component: world.storage().store(relation).info().display_name(),
-            });
-        }
+        world.check_copies(links.iter())?;
         let (orders, reserved) = (world.target_orders(entities), spawner.reserved.take());
         spawner.world.observed(|world| {
             let (mut clones, mut reserved) = (BTreeMap::new(), reserved);
@@ -105,7 +98,7 @@ impl<S: Schema> World<S> {
 
     /// Moves entities to another world, with all that a despawn would take with them, and returns the
     /// new handle of each. Links among them are kept, and their other links are cut. Only tracked
-    /// components need to be `Clone`, and none needs serde.
+    /// components and link data need to be `Clone`, and none needs serde.
     ///
     /// ```
     /// # use ecs::prelude::*;
@@ -137,21 +130,41 @@ impl<S: Schema> World<S> {
         }
         let entities = self.storage().with_cascade(roots);
         entities.iter().try_for_each(|&entity| self.check_take(entity, Some(target)))?;
-        let (links, orders) = (self.links_from(&entities), self.target_orders(&entities));
-        self.despawn_after(&entities, |world| {
-            target.observed(|target| {
+        let (mut links, inside) = (self.links_from(&entities), BTreeSet::from_iter(&entities));
+        links.retain(|(_, _, target)| inside.contains(target));
+        // The readers of a tracked relation get a clone of the data.
+        self.check_copies(links.iter().filter(|link| self.storage().linking(link.0).tracked))?;
+        let orders = self.target_orders(&entities);
+        // The target's observers wait, so that their panic can't leave entities in neither world.
+        let moved = self.despawn_after(&entities, |world| {
+            target.without_observers(|target| {
                 let mut moved = BTreeMap::new();
                 for &entity in &entities {
                     moved.insert(entity, target.spawn_values(world.take_values(entity)?)?);
                 }
-                for (relation, source, old_target) in links {
-                    if let Some(&new_target) = moved.get(&old_target) {
-                        let (old, new) = ([source, old_target], [moved[&source], new_target]);
-                        world.move_link(relation, old, target, new)?;
-                    }
+                for &(relation, source, old_target) in &links {
+                    let old = [source, old_target];
+                    world.move_link(relation, old, target, old.map(|end| moved[&end]))?;
                 }
                 target.order_targets(&orders, |it| moved.get(&it).copied());
-                Ok(moved)
+                Ok::<_, Error>(moved)
+            })
+        })?;
+        target.observed(|target| {
+            entities.iter().for_each(|entity| target.after_spawn(moved[entity]));
+            for (relation, source, old_target) in links {
+                target.after_link(relation, moved[&source].index(), moved[&old_target].index());
+            }
+        });
+        Ok(moved)
+    }
+
+    /// Refuses links whose data can't be cloned.
+    fn check_copies<'a>(&self, mut links: impl Iterator<Item = &'a LinkOf>) -> Result<(), Error> {
+        links.find(|link| !self.can_copy_links(link.0)).map_or(Ok(()), |&(relation, source, _)| {
+            Err(Error::NotClone {
+                entity: Some(source),
+                component: self.storage().store(relation).info().display_name(),
             })
         })
     }
@@ -206,12 +219,12 @@ impl<S: Schema> World<S> {
     }
 
     /// A guard that releases a reserved handle unless it is taken out again.
-    pub(super) fn with_handle(&mut self, reserved: Option<Entity>) -> WithHandle<'_, S> {
+    pub(crate) fn with_handle(&mut self, reserved: Option<Entity>) -> WithHandle<'_, S> {
         WithHandle { world: self, reserved }
     }
 }
 
-pub(super) struct WithHandle<'w, S: Schema> {
+pub(crate) struct WithHandle<'w, S: Schema> {
     pub world: &'w mut World<S>,
     pub reserved: Option<Entity>,
 }
