@@ -27,6 +27,7 @@ macro_rules! properties {
             const CLONER: Option<fn(&T) -> T> = None;
             const COMPARE: Option<Compare<T>> = None;
             const PRINTER: Option<Printer> = None;
+            const RESOURCE_PRINTER: Option<Erased> = None;
             const COMPONENT_CLONER: Option<ComponentCloner> = None;
             const RESOURCE_CLONER: Option<ResourceCloner> = None;
             const COMPONENT_CODEC: Option<Erased> = None;
@@ -97,6 +98,11 @@ impl<T: Component + crate::save::glue::Saveable> Probe<T> {
 #[cfg(feature = "serde")]
 impl<T: crate::save::glue::SavedResource> Probe<T> {
     pub const RESOURCE_CODEC: Option<Erased> = Some(Erased(&T::CODEC));
+}
+
+#[cfg(feature = "serde")]
+impl<T: crate::inspect::PrintedResource> Probe<T> {
+    pub const RESOURCE_PRINTER: Option<Erased> = Some(Erased(&T::PRINTER));
 }
 
 impl<T: Hash + Eq> Probe<T> {

@@ -48,7 +48,12 @@ const VTABLES: &[VTable] = &[
         of_resource: Some("RESOURCE_CODEC"),
     },
     VTable { table: "MOVERS", ty: "Movers", of_component: "MOVER", of_resource: None },
-    VTable { table: "PRINTERS", ty: "Printers", of_component: "PRINTER", of_resource: None },
+    VTable {
+        table: "PRINTERS",
+        ty: "Printers",
+        of_component: "PRINTER",
+        of_resource: Some("RESOURCE_PRINTER"),
+    },
     VTable {
         table: "CLONERS",
         ty: "Cloners",
@@ -153,7 +158,10 @@ pub fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
             return quote!(const #all: &'static [#ty] = #tables;);
         }
         let check = call_at(name, "emit_error", quote!(&__ecs::check_codecs::<Self>(__codecs)));
-        quote!(const #all: &'static [#ty] = { let __codecs: &'static [#ty] = #tables; let () = #check; __codecs };)
+        quote! {
+            const UNCHECKED_CODECS: &'static [#ty] = #tables;
+            const #all: &'static [#ty] = { let __codecs = <Self as __ecs::Schema>::UNCHECKED_CODECS; let () = #check; __codecs };
+        }
     });
     let glue = quote! {
         use __ecs::{FallbackMover as _, FallbackObservers as _, FallbackRules as _};

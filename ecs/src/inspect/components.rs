@@ -27,7 +27,7 @@ pub struct SchemaDescription(&'static [&'static Listing]);
 /// assert!(POSITION.fields().map(|field| field.name).eq(["x", "y"]));
 /// ```
 #[derive(Clone, Copy)]
-pub struct ComponentDescription(&'static ComponentMeta);
+pub struct ComponentDescription(pub(super) &'static ComponentMeta);
 
 /// A field of a component, as it is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,6 +10,9 @@
 //! | the schedule as a picture | [`to_mermaid`](ScheduleDescription::to_mermaid), [`to_dot`](ScheduleDescription::to_dot) |
 //! | what each system costs | [`Schedule::set_profiling`](crate::Schedule::set_profiling) |
 //! | the world after each system | [`Stepper`] |
+//! | what differs between two worlds | `World::diff`, with the feature `serde` |
+//! | the tick and the system at which two runs part | `DesyncFinder`, likewise |
+//! | any member by name, for a tool of your own | `AnyMember`, likewise |
 //!
 //! Each view is data, and displays as text. The text is for people, and may change.
 
@@ -34,6 +37,19 @@ mod signature;
 mod stepper;
 mod text_table;
 
+#[cfg(feature = "serde")]
+mod any_member;
+#[cfg(feature = "serde")]
+mod desync;
+#[cfg(feature = "serde")]
+mod diff;
+#[cfg(feature = "serde")]
+mod editing;
+#[cfg(feature = "serde")]
+mod resource_printer;
+#[cfg(feature = "serde")]
+mod value_text;
+
 pub use components::{ComponentDescription, Field, Layout, SchemaDescription};
 pub use entity::{ComponentView, EntityView, LinksView};
 pub use memory::{ComponentMemory, Memory, TableMemory};
@@ -44,3 +60,13 @@ pub use orderings::{Cause, Ordering};
 pub use profile::{KernelUsed, Profile, SystemProfile};
 pub use signature::{Command, Data};
 pub use stepper::{Stepped, Stepper};
+
+#[cfg(feature = "serde")]
+pub(crate) use resource_printer::PrintedResource;
+#[cfg(feature = "serde")]
+pub use {
+    any_member::{AnyMember, PendingEvent},
+    desync::{Desync, DesyncFinder},
+    diff::{Diff, Difference, DifferenceKind},
+    value_text::ValueText,
+};

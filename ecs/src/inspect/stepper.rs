@@ -39,7 +39,7 @@ pub struct Stepper<P: Plan> {
     cursor: Option<TickCursor>,
 }
 
-/// The system that a [`Stepper`] has just run.
+/// The system that has just been run by itself.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Stepped {
@@ -51,19 +51,25 @@ pub struct Stepped {
     pub position: usize,
     /// Whether it returned an error. The tick then ends with its stage.
     pub failed: bool,
+    /// Whether it was the system's commands that were applied. A [`Stepper`] never stops for those.
+    pub is_commands: bool,
 }
 
 /// How far a tick has got.
 #[derive(Default)]
-struct TickCursor {
+pub(super) struct TickCursor {
     /// The stages that have had their turn. The last of them is the current one.
     stages: usize,
     /// How many more runs of that stage are to start.
     runs: u32,
     /// The steps of this run that are still to come, if one has started.
     ahead: Option<Range<usize>>,
-    /// The first step whose commands are still to be applied.
+    /// The first step of the current segment.
     segment: usize,
+    /// The steps of the segment before it whose commands are still to be applied.
+    unapplied: Range<usize>,
+    /// Whether a system's entities are spread over threads.
+    spreads: bool,
 }
 
 impl<P: Plan + DerefMut<Target = Schedule<P>>> Stepper<P> {
@@ -87,9 +93,12 @@ impl<P: Plan + DerefMut<Target = Schedule<P>>> Stepper<P> {
         let (schedule, world) = (&mut *self.schedule, &mut self.world);
         let mut cursor = match self.cursor.take() {
             Some(cursor) => cursor,
-            None => schedule.start_tick(world).map(|()| TickCursor::default())?,
+            None => TickCursor::start(schedule, world)?,
         };
-        let stepped = cursor.step(schedule, world)?;
+        let mut stepped = cursor.step(schedule, world)?;
+        while stepped.is_some_and(|it| it.is_commands) {
+            stepped = cursor.step(schedule, world)?;
+        }
         self.cursor = stepped.map(|_| cursor);
         Ok(stepped)
     }
@@ -138,9 +147,43 @@ impl<P: Plan + DerefMut<Target = Schedule<P>>> Stepper<P> {
     }
 }
 
+impl<P: Plan> Schedule<P> {
+    /// As [`run`](Self::run), but one system at a time on this thread. It lends the world to `after`
+    /// when each system has run, and when each system's commands have been applied.
+    ///
+    /// # Errors
+    ///
+    /// As for `run`.
+    pub fn run_stepwise(
+        &mut self,
+        world: &mut World<P::Schema>,
+        mut after: impl FnMut(Stepped, &World<P::Schema>),
+    ) -> Result<(), Error> {
+        let mut cursor = TickCursor::start(self, world)?;
+        while let Some(stepped) = cursor.step(self, world)? {
+            let running = AbandonOnDrop { schedule: self, world, stage: cursor.stages - 1 };
+            after(stepped, running.world);
+            core::mem::forget(running);
+        }
+        Ok(())
+    }
+}
+
 impl TickCursor {
-    /// The world must be the one that this tick has run on so far.
-    fn step<P: Plan>(
+    pub fn start<P: Plan>(
+        schedule: &mut Schedule<P>,
+        world: &mut World<P::Schema>,
+    ) -> Result<Self, Error> {
+        schedule.start_tick(world).map(|()| Self::default())
+    }
+
+    pub fn spreading(self, spreads: bool) -> Self {
+        Self { spreads, ..self }
+    }
+
+    /// Runs a system, or applies one system's commands. The world must be the one that this tick has
+    /// run on so far.
+    pub fn step<P: Plan>(
         &mut self,
         schedule: &mut Schedule<P>,
         world: &mut World<P::Schema>,
@@ -176,12 +219,25 @@ impl TickCursor {
         let (ahead, stage) = (self.ahead.as_mut()?, self.stages - 1);
         let running = AbandonOnDrop { schedule, world, stage };
         let (executor, mut plan) = running.schedule.bind(running.world);
+        let stepped = |position: usize, failed, is_commands| {
+            let (stage, system) =
+                (P::STAGE_NAMES[stage], SystemDescription(P::STEPS[position].system()));
+            Some(Stepped { stage, system, position, failed, is_commands })
+        };
         let stepped = loop {
             if self.segment < ahead.start && P::STEPS[self.segment].segment_end() == ahead.start {
                 if P::STEPS[self.segment].segment_defers() {
-                    executor.apply(plan.reborrow(), self.segment..ahead.start);
+                    self.unapplied = self.segment..ahead.start;
                 }
                 self.segment = ahead.start;
+            }
+            if let Some(position) = self.unapplied.next() {
+                executor.apply(plan.reborrow(), position..position + 1);
+                let (step, flags) = (&P::STEPS[position], P::STEPS[position].system().flags());
+                if flags.defers && !flags.exclusive && executor.will_call(step) {
+                    break stepped(position, false, true);
+                }
+                continue;
             }
             let Some(position) = ahead.next() else { break None };
             let step = &P::STEPS[position];
@@ -189,10 +245,12 @@ impl TickCursor {
             plan.prepare(position..position + 1);
             // A condition that is held back must still close the steps that it guards, and a reader
             // must pass over what expires.
-            let failed = executor.run_one(plan.reborrow(), position);
+            let failed = match self.spreads {
+                true => executor.run_one_spread(plan.reborrow(), position),
+                false => executor.run_one(plan.reborrow(), position),
+            };
             if runs {
-                let (stage, system) = (P::STAGE_NAMES[stage], SystemDescription(step.system()));
-                break Some(Stepped { stage, system, position, failed });
+                break stepped(position, failed, false);
             }
         };
         core::mem::forget(running);

@@ -6,6 +6,7 @@ mod blocks;
 mod borrow_tracker;
 mod bulk;
 mod bundle;
+mod by_index;
 mod call;
 mod column;
 mod command_buffer;

@@ -203,10 +203,14 @@ impl<'a> CellRef<'a> {
         Self(contents)
     }
 
+    /// The value, unless it is an external resource that is absent.
+    pub(crate) fn value_if_present<R: 'static>(self) -> Option<&'a R> {
+        self.0.downcast_ref::<CellContents<R>>().expect(ITS_OWN).value.as_ref()
+    }
+
     /// For a resource that isn't external.
     pub(crate) fn value<R: 'static>(self) -> &'a R {
-        let contents: &CellContents<R> = self.0.downcast_ref().expect(ITS_OWN);
-        contents.value.as_ref().expect("a listed resource has a value")
+        self.value_if_present().expect("a listed resource has a value")
     }
 
     /// The count of writes to a tracked resource.
@@ -237,6 +241,12 @@ impl<'a> CellMut<'a> {
             Some(own) => own.clone_from(source.value()),
             empty => *empty = Some(source.value::<R>().clone()),
         }
+    }
+
+    /// Counts a write, which only the readers of a tracked resource notice.
+    pub(crate) fn count_write(self) {
+        // SAFETY: by the invariant, the contents start with the count.
+        unsafe { *ptr::from_mut(self.0).cast::<u64>() += 1 };
     }
 
     pub(crate) fn replace_value<R: 'static>(self, value: R) -> Option<R> {

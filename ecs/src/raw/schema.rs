@@ -36,6 +36,9 @@ pub unsafe trait Schema: Members<Resources: Default> + Module {
     const CLONERS: &'static [Cloners];
     #[doc(hidden)]
     const CODECS: &'static [Codecs];
+    /// The same tables, without the check that every member can be saved.
+    #[doc(hidden)]
+    const UNCHECKED_CODECS: &'static [Codecs];
     #[doc(hidden)]
     const MOVERS: &'static [Movers];
     /// The observers of each of `MODULES`, which are made for this schema.
@@ -98,7 +101,7 @@ impl ResourceInfo {
 }
 
 #[doc(hidden)]
-pub type Printers = VTables<Printer>;
+pub type Printers = VTables<Printer, Erased>;
 #[doc(hidden)]
 pub type Cloners = VTables<ComponentCloner, ResourceCloner>;
 #[doc(hidden)]

@@ -14,7 +14,7 @@ use super::link_codec::LinkCodec;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::nearest;
 use crate::meta::{Name, VTables, shortened};
-use crate::raw::{ComponentInfo, Schema};
+use crate::raw::{Codecs, ComponentInfo, Schema};
 
 /// The static in which a schema keeps its catalogue.
 #[doc(hidden)]
@@ -125,6 +125,15 @@ impl Catalogue {
     /// It fails the build if the schema can't be saved, since the derive has `check_codecs` in `CODECS`.
     pub fn of<S: Schema>() -> &'static Self {
         let codecs = S::CODECS;
+        Self::with_codecs::<S>(codecs)
+    }
+
+    /// As [`of`](Self::of), for any schema. An entry may then lack the codec that saving it needs.
+    pub fn unchecked<S: Schema>() -> &'static Self {
+        Self::with_codecs::<S>(S::UNCHECKED_CODECS)
+    }
+
+    fn with_codecs<S: Schema>(codecs: &'static [Codecs]) -> &'static Self {
         S::catalogue().downcast::<CatalogueCell>().0.get_or_init(|| {
             let blank = |kind, index, is_saved| MemberEntry {
                 kind,

@@ -46,7 +46,7 @@ pub struct Member<S> {
 impl<S: Schema> Member<S> {
     /// The member at `position` in the catalogue, which must be the position of a saved entry.
     pub(super) fn at(position: usize) -> Self {
-        Self { entry: &Catalogue::of::<S>().entries[position], schema: PhantomData }
+        Self { entry: &Catalogue::unchecked::<S>().entries[position], schema: PhantomData }
     }
 
     /// All the members that are neither transient nor external, in the order of the schema.

@@ -40,6 +40,7 @@
 
 mod binary;
 mod bookmark;
+mod by_index;
 mod capture;
 mod catalogue;
 mod changes;

@@ -209,6 +209,14 @@ impl Executor {
         self.keep_failure(run)
     }
 
+    /// As [`run_one`](Self::run_one), with the step spread over threads if it may be.
+    pub fn run_one_spread(&mut self, mut plan: BoundPlan<'_>, at: usize) -> bool {
+        let mode = if AVAILABLE { ExecutionMode::Threaded } else { ExecutionMode::Alone };
+        let run = SegmentRun::new(Threading::Always, mode);
+        self.run_step(plan.step(at), &run);
+        self.keep_failure(run)
+    }
+
     fn keep_failure(&mut self, run: SegmentRun) -> bool {
         let failure = run.failure.into_inner().0;
         failure.map(|(position, failure)| self.failure.offer(position, failure)).is_some()
