@@ -1,5 +1,5 @@
 //! Runs the Rust blocks of the README and the manual as doctests, and the cases in `misuse.rs`.
-//! List each page that has a block.
+//! List each page that has a block, but for the explorer's, which `explorer/manual.rs` runs.
 
 #![cfg(doctest)]
 

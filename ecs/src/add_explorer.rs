@@ -1,1 +1,3 @@
 // Modules and exports.
+#[cfg(feature = "explorer")]
+pub mod explorer;
