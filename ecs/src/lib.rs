@@ -47,9 +47,10 @@
 //! | `std` | yes | detection of AVX2 and FMA at run time, the system's clock, `Inbox` and `Pacer`; without it the crate needs only `alloc` |
 //! | `parallel` | yes | systems on the current rayon pool |
 //! | `glam` | no | splitting of glam's vectors, quaternions and matrices |
-//! | `serde` | no | saves, checksums and scenes (the module `save`), and templates (`template`) |
+//! | `serde` | no | saves, checksums and scenes (the module `save`), templates (`template`), and diffs (in `inspect`) |
 //! | `sqlite` | no | worlds and templates in a database (`sqlite`) |
 //! | `mpi` | no | one simulation over many machines (`mpi`) |
+//! | `explorer` | no | a page in the browser for a live world and schedule (`explorer`) |
 //! | `rand_core` | no | `rand_core` 0.10's `Rng` for [`Random`], so that `rand`'s distributions work |
 //! | `tracing` | no | a span for each tick, stage and system |
 //! | `report` | no | the program `ecs-report`, which says which systems of a binary run as SIMD |
@@ -228,6 +229,8 @@ pub mod inspect;
 
 // These modules use only the public API, but for the search for handles that `mpi` takes from
 // `encoding`.
+#[cfg(feature = "explorer")]
+pub mod explorer;
 #[cfg(feature = "mpi")]
 pub mod mpi;
 #[cfg(feature = "sqlite")]
@@ -287,4 +290,3 @@ pub mod prelude {
         With, WithChildren, Without, World, condition, schedule, system, systems,
     };
 }
-include!("add_explorer.rs");

@@ -4,7 +4,8 @@
 //! component's.
 //!
 //! Invariants:
-//! 1. No system runs on an [`IdleStorage`], and only a system writes through a `&Storage`.
+//! 1. No system runs on an [`IdleStorage`], and only a system writes through a `&Storage`. A system
+//!    that takes `&World` doesn't count, since it writes nothing and no writer runs beside it.
 //! 2. The rows of a [`ColumnSlice`] are in an idle storage, and hold values of its component.
 
 use alloc::boxed::Box;

@@ -30,7 +30,7 @@ use crate::threads::Threading;
 /// Entities, their components, and the resources that the schema `S` lists.
 ///
 /// A call that names a component or resource which `S` lacks doesn't compile. A call with a
-/// stale handle gives `None` or an [`Error`], and changes nothing.
+/// stale handle gives `None` or an [`Error`](crate::Error), and changes nothing.
 ///
 /// ```
 /// use ecs::prelude::*;

@@ -34,7 +34,7 @@ const ABOVE: &[&[&str]] = &[
     &["save"],
     &["template"],
     &["inspect"],
-    &["sqlite", "mpi"],
+    &["sqlite", "mpi", "explorer"],
     &["macros", "__private", "prelude"],
 ];
 
@@ -83,8 +83,8 @@ fn no_files_import_each_other() {
 }
 
 #[test]
-fn sqlite_and_mpi_use_the_public_api() {
-    let mut paths = imports::private_paths(&library(), &["sqlite", "mpi"]);
+fn sqlite_mpi_and_the_explorer_use_the_public_api() {
+    let mut paths = imports::private_paths(&library(), &["sqlite", "mpi", "explorer"]);
     // Ranks and merges share one search for the handles in a value, which isn't worth making public.
     paths.retain(|path| !path.ends_with("`crate::encoding::for_each_handle`"));
     assert_none(paths);

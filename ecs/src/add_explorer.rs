@@ -1,3 +1,0 @@
-// Modules and exports.
-#[cfg(feature = "explorer")]
-pub mod explorer;
