@@ -113,7 +113,11 @@ impl<S: Schema> World<S> {
     ) -> R {
         self.observed(|world| {
             world.before_despawn(entities);
-            empty(DespawnOnDrop { world, entities }.world)
+            let doomed = DespawnOnDrop { world, entities };
+            let result = empty(doomed.world);
+            // A value that is already being returned would leak if a component's `Drop` panicked.
+            drop(doomed);
+            result
         })
     }
 }
