@@ -125,15 +125,16 @@ impl<'w> BoundPlan<'w> {
     /// Such a step is never bound.
     #[inline(always)]
     fn assert_none_lent(&self, at: usize) {
+        // It doesn't take the plan, whose address would keep the whole `Caller` in memory.
         #[cold]
         #[inline(never)]
-        fn search(plan: &BoundPlan<'_>, at: usize) {
-            let segment = plan.steps[at..plan.steps[at].segment_end].iter();
-            plan.world().assert_none_lent(segment.filter(|it| it.is_simple()).map(|it| it.system));
+        fn search(world: &Core, steps: &[Step], at: usize) {
+            let segment = steps[at..steps[at].segment_end].iter();
+            world.assert_none_lent(segment.filter(|it| it.is_simple()).map(|it| it.system));
         }
 
         if !self.world().lent.is_empty() {
-            search(self, at);
+            search(self.world(), self.steps, at);
         }
     }
 

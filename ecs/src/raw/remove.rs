@@ -46,11 +46,11 @@ impl<S: Schema> World<S> {
         // SAFETY: the storage is this world's, and the bundle has one component.
         let mut source = unsafe { BundleSource::new(&mut self.core.storage, entity, None, 0) };
         let assemble = B::take(&mut source);
-        match source.finish() {
-            Ok(()) => Ok(self.finish_removal(assemble, disposal)),
-            Err(Error::MissingComponent { .. }) if disposal == Disposal::DropIfPresent => Ok(None),
-            Err(error) => Err(error),
+        if source.is_missing() {
+            // The error is made apart, which keeps its bytes off the usual path.
+            return self.core.storage.find_removal(entity, B::CONTENTS, disposal).map(|_| None);
         }
+        Ok(self.finish_removal(assemble, disposal))
     }
 
     /// The rules are checked for the outcome alone.

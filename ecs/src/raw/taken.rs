@@ -7,7 +7,6 @@ use super::schema::Has;
 use super::storage::Storage;
 use super::typed_store::{StoreMut, StoreRef};
 use crate::entity::{Entity, Location};
-use crate::error::Error;
 
 /// Gives a bundle the values of one entity of a `World<S>`.
 #[doc(hidden)]
@@ -18,7 +17,7 @@ pub struct BundleSource<'w, S> {
     at: Option<Location>,
     /// A bit for each `Option` that is yet to be reached, which is set if that is to be taken.
     options: u64,
-    result: Result<(), Error>,
+    is_missing: bool,
     schema: PhantomData<fn(S) -> S>,
 }
 
@@ -34,7 +33,7 @@ impl<'w, S> BundleSource<'w, S> {
         at: Option<Location>,
         options: u64,
     ) -> Self {
-        Self { storage, entity, at, options, result: Ok(()), schema: PhantomData }
+        Self { storage, entity, at, options, is_missing: false, schema: PhantomData }
     }
 
     /// The value of `C`, or `None` if there is none, or if the journal has kept it.
@@ -48,8 +47,8 @@ impl<'w, S> BundleSource<'w, S> {
         match self.at {
             // SAFETY: by the contract of `new`, the entity is there, and gives the value up.
             Some(at) => unsafe { store.extract(self.entity, at) },
-            None => store.take(self.entity).unwrap_or_else(|error| {
-                self.result = Err(error);
+            None => store.take(self.entity).unwrap_or_else(|| {
+                self.is_missing = true;
                 None
             }),
         }
@@ -63,10 +62,10 @@ impl<'w, S> BundleSource<'w, S> {
         is_some
     }
 
-    /// The error of a value that couldn't be taken by itself.
+    /// Whether a value couldn't be taken by itself, since it or its entity isn't there.
     #[inline(always)]
-    pub(super) fn finish(self) -> Result<(), Error> {
-        self.result
+    pub(super) fn is_missing(&self) -> bool {
+        self.is_missing
     }
 }
 

@@ -191,15 +191,14 @@ impl<'w, C: Component> StoreMut<'w, C> {
         Ok(())
     }
 
-    /// Removes an entity's value, enabled or not. It returns the value, unless the journal keeps it.
+    /// Removes an entity's value, enabled or not, if it is alive and has one. The value is inside the
+    /// result, unless the journal keeps it.
     #[inline(always)]
-    pub(super) fn take(mut self, entity: Entity) -> Result<Option<C>, Error> {
-        let at = self.find(entity)?;
+    pub(super) fn take(mut self, entity: Entity) -> Option<Option<C>> {
+        let at = self.storage.slots.find(entity)?;
         // SAFETY: the location has just been looked up.
-        let Some(value) = (unsafe { self.take_at(at) }) else {
-            return Err(Self::missing(self.storage, entity, self.index));
-        };
-        Ok(self.record_removal(entity, value))
+        let value = unsafe { self.take_at(at) }?;
+        Some(self.record_removal(entity, value))
     }
 
     /// As [`take`](Self::take), but the entity stays in its table. This runs none of the user's code.

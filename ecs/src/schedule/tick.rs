@@ -135,7 +135,10 @@ impl<P: Plan> Schedule<P> {
                 self.start_run(position, world);
                 let result = self.run_steps(position, world);
                 self.end_run(position, world);
-                result.inspect_err(|_| self.end_tick(position + 1, world))?;
+                if result.is_err() {
+                    self.end_tick(position + 1, world);
+                }
+                result?;
             }
         }
         self.end_tick(P::STAGES.len(), world);
@@ -349,8 +352,10 @@ impl<P: Plan> Schedule<P> {
     /// Takes the first error of the stage that has just run, or else of an observer.
     #[inline(always)]
     pub(crate) fn end_stage(&mut self, world: &mut World<P::Schema>) -> Result<(), Error> {
-        let observed = world.take_observer_error().map_or(Ok(()), Err);
-        self.executor.end_stage(P::STEPS).and(observed)
+        match world.take_observer_error() {
+            None => self.executor.end_stage(P::STEPS),
+            Some(error) => self.executor.end_stage(P::STEPS).and(Err(error)),
+        }
     }
 
     /// The executor, and the plan bound to this world for the executor to run.
