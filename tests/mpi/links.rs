@@ -153,6 +153,8 @@ fn a_move_and_a_restore_run_no_observer() {
         world.try_spawn((GlobalId::new(rank as u64), seat((rank + 1) % 3, []))).unwrap();
         assert_eq!(shard.exchange(&mut world).unwrap().arrived, 1);
         assert_eq!(world.resource::<Observed>().0, 1);
+        // One rank will own them all.
+        world.query::<&mut Seat>().for_each(|seat| seat.owner = 0);
         shard.checkpoint(&world, folder).unwrap();
     });
 }
