@@ -16,6 +16,8 @@ pub enum Form {
     Flag,
     /// `name = "text"`
     Text,
+    /// `was = "text"`, any number of times
+    Texts,
     /// `capacity = 2 * 1024`
     Number,
     /// `target = field`, or `target = 0`
@@ -99,7 +101,7 @@ impl Options {
             let (_, form) = known.iter().find(|(known, _)| name == known).ok_or_else(|| {
                 unknown(&name, known.iter().map(|(name, _)| *name).chain(["crate"]))
             })?;
-            if !matches!(form, Form::Types)
+            if !matches!(form, Form::Types | Form::Texts)
                 && self.given.iter().any(|(earlier, _)| *earlier == name)
             {
                 return Err(syn::Error::new(
@@ -112,7 +114,9 @@ impl Options {
             let value = match form {
                 Form::Flag if !assigned && !listed => Value::Flag,
                 Form::Flag => return Err(misused("")),
-                Form::Text if assigned && input.peek(LitStr) => Value::Text(input.parse()?),
+                Form::Text | Form::Texts if assigned && input.peek(LitStr) => {
+                    Value::Text(input.parse()?)
+                }
                 Form::Number if assigned => {
                     Value::Number(input.parse().map_err(|_| misused(" = value"))?)
                 }
@@ -121,7 +125,7 @@ impl Options {
                 }
                 Form::Field => return Err(misused(" = field")),
                 Form::Number => return Err(misused(" = value")),
-                Form::Text => return Err(misused(" = \"..\"")),
+                Form::Text | Form::Texts => return Err(misused(" = \"..\"")),
                 Form::Type | Form::Types if assigned && !listed => {
                     Value::Types(vec![input.parse().map_err(|_| misused(" = Name"))?])
                 }
@@ -144,7 +148,11 @@ impl Options {
     }
 
     pub fn text(&self, wanted: &str) -> Option<&LitStr> {
-        self.given.iter().find_map(|(name, value)| match value {
+        self.texts(wanted).next()
+    }
+
+    pub fn texts(&self, wanted: &str) -> impl Iterator<Item = &LitStr> {
+        self.given.iter().filter_map(move |(name, value)| match value {
             Value::Text(text) if name == wanted => Some(text),
             _ => None,
         })

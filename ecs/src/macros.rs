@@ -19,6 +19,7 @@
 /// | `transient` | it is left out of saves and checksums |
 /// | `version = n`, `from(Old, ..)` | its version in saves, and the types of the versions just before, oldest first; each is `Into` this one |
 /// | `name = ".."` | its stable name, in place of the type's |
+/// | `was = ".."` | an earlier stable name, under which saves, databases and templates still load; give it once for each such name |
 /// | `module = M` | the schema that lists it, if others `include` that one |
 /// | `crate = path` | where `ecs` is, if it is renamed or re-exported; the derive trusts that the path leads to it |
 pub use ecs_macros::Component;
@@ -59,7 +60,7 @@ pub use ecs_macros::Bundle;
 /// | `external` | it may be absent, and is taken as `Option<Res<R>>` or `Option<ResMut<R>>` |
 /// | `track` | its writes are counted, for [`ResChanged`](crate::ResChanged) and [`resource_changed`](fn@crate::resource_changed); not with `external` |
 /// | `main_thread` | its systems stay on the calling thread, and the world is not `Send` |
-/// | `transient`, `version`, `from`, `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
+/// | `transient`, `version`, `from`, `name`, `was`, `module`, `crate` | as for a [component](macro@crate::Component) |
 pub use ecs_macros::Resource;
 
 /// Makes a type an event. It must be `Send + Sync + 'static`.
@@ -70,7 +71,7 @@ pub use ecs_macros::Resource;
 /// | `expire` | a reader that a state, a condition or a switch holds back passes over what it would have read |
 /// | `target = field` | it is addressed to the entity in that field, for [`Received`](crate::Received) and [`World::trigger`](crate::World::trigger) |
 /// | `bubble = R` | with `target`: a trigger goes on to the target's ancestors by the relation `R` |
-/// | `transient`, `version`, `from`, `name`, `module`, `crate` | as for a [component](macro@crate::Component) |
+/// | `transient`, `version`, `from`, `name`, `was`, `module`, `crate` | as for a [component](macro@crate::Component) |
 pub use ecs_macros::Event;
 
 /// Makes a type a relation: a kind of link from a source to a target. See
@@ -85,7 +86,7 @@ pub use ecs_macros::Event;
 /// | `cascade` | despawning a target despawns its sources; without this they are unlinked |
 /// | `data` | each link carries a value of this type, which must be `Default + Send + Sync`; without this it is a unit struct |
 /// | `track` | [`LinkChanges`](crate::LinkChanges) can read the links that were made and cut |
-/// | `transient`, `version`, `from`, `name`, `module`, `crate` | as for a [component](macro@crate::Component); versions need `data` |
+/// | `transient`, `version`, `from`, `name`, `was`, `module`, `crate` | as for a [component](macro@crate::Component); versions need `data` |
 pub use ecs_macros::Relation;
 
 /// Makes a function that returns `bool` a condition, for `#[run_if(..)]` in a

@@ -31,6 +31,7 @@ pub const OPTIONS: &[(&str, Form)] = &[
     ("version", Form::Number),
     ("from", Form::Types),
     ("name", Form::Text),
+    ("was", Form::Texts),
     ("module", Form::Type),
 ];
 

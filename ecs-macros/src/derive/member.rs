@@ -27,14 +27,13 @@ pub fn member_items(
         name = format!("{name}<{}>", source_text(&parameters.arguments).trim_end_matches(", "));
         quote!(__ecs::Name::UNKNOWN)
     };
-    let stable = match options.text("name") {
-        Some(text) if text.value().is_empty() => {
+    for text in options.texts("name").chain(options.texts("was")) {
+        if text.value().is_empty() {
             errors.add(text, "a stable name can't be empty");
-            quote!(None)
         }
-        Some(text) => quote!(Some(#text)),
-        None => quote!(None),
-    };
+    }
+    let stable = options.text("name").map_or_else(|| quote!(None), |text| quote!(Some(#text)));
+    let earlier = options.texts("was");
     let home = options.types("module").first().map_or_else(|| quote!(()), |module| quote!(#module));
     let saving = saving(options, errors);
     let version_check = version_check(options);
@@ -44,7 +43,12 @@ pub fn member_items(
         const NAME: __ecs::Name = {
             #prelude
             #version_check
-            __ecs::Name { written: #name, stable: ::core::option::Option::#stable, key: #key }
+            __ecs::Name {
+                written: #name,
+                stable: ::core::option::Option::#stable,
+                earlier: &[#(#earlier),*],
+                key: #key,
+            }
         };
     }
 }

@@ -24,6 +24,7 @@ const OPTIONS: &[(&str, Form)] = &[
     ("version", Form::Number),
     ("from", Form::Types),
     ("name", Form::Text),
+    ("was", Form::Texts),
     ("module", Form::Type),
 ];
 

@@ -29,6 +29,8 @@ pub struct Name {
     pub written: &'static str,
     /// The name from `name = ".."`.
     pub stable: Option<&'static str>,
+    /// The names from `was = ".."`.
+    pub earlier: &'static [&'static str],
     /// Equal keys mean equal types. A generic type's key is [`UNKNOWN`](Self::UNKNOWN).
     pub key: u64,
 }

@@ -159,7 +159,7 @@ impl Catalogue {
                     link: codec_of(MemberKind::Relation).map(|codec| codec.downcast()),
                     ..blank(kind, index, !info.transient)
                 };
-                members.push((entry, info.name.stable_names(info.type_name)));
+                members.push((entry, info.name.stable_names(info.type_name), info.name.earlier));
             }
             let components = members.len();
             let infos = S::MODULES.iter().flat_map(|module| module.resources);
@@ -168,21 +168,22 @@ impl Catalogue {
                 let kind = if info.event { MemberKind::Event } else { MemberKind::Resource };
                 let entry = blank(kind, index, !(info.transient || info.external));
                 let entry = MemberEntry { resource, is_optional: info.optional, ..entry };
-                members.push((entry, info.name.stable_names(info.type_name)));
+                members.push((entry, info.name.stable_names(info.type_name), info.name.earlier));
             }
             Self::new(members, components)
         })
     }
 
-    fn new(members: Vec<(MemberEntry, Vec<String>)>, components: usize) -> Self {
+    /// Each member comes with the names that it may have now, and with those that it had.
+    fn new(members: Vec<(MemberEntry, Vec<String>, &[&str])>, components: usize) -> Self {
         let mut by_name: [HashMap<String, Vec<usize>>; 4] = Default::default();
-        for (position, (entry, names)) in members.iter().enumerate() {
+        for (position, (entry, names, _)) in members.iter().enumerate() {
             for name in names {
                 by_name[entry.kind as usize].entry_ref(name).or_default().push(position);
             }
         }
         let (mut entries, mut ambiguous) = (Vec::new(), None);
-        for (position, (entry, names)) in members.into_iter().enumerate() {
+        for (position, (entry, names, _)) in members.iter().enumerate() {
             let by_name = &mut by_name[entry.kind as usize];
             let own = names.iter().find(|name| by_name[*name] == [position]).cloned();
             // Types in two blocks of one function, or from two versions of a crate, have one path.
@@ -193,7 +194,17 @@ impl Catalogue {
                 format!("{whole}#{}", earlier + 1)
             });
             by_name.insert(name.clone(), alloc::vec![position]);
-            entries.push(MemberEntry { name, position, ..entry });
+            entries.push(MemberEntry { name, position, ..*entry });
+        }
+        // Earlier names come last, so that they change no member's stable name.
+        for (position, (entry, _, earlier)) in members.iter().enumerate() {
+            for &name in *earlier {
+                let claims = by_name[entry.kind as usize].entry_ref(name).or_default();
+                let is_current = |&other: &usize| other == position || entries[other].name == name;
+                if !claims.iter().any(is_current) {
+                    claims.push(position);
+                }
+            }
         }
         Self { entries, components, by_name, ambiguous }
     }
@@ -313,7 +324,7 @@ mod tests {
 
     #[test]
     fn every_path_in_a_name_grows_by_a_segment_at_a_time() {
-        let name = Name { written: "Timer<T, U>", stable: None, key: Name::UNKNOWN };
+        let name = Name { written: "Timer<T, U>", stable: None, earlier: &[], key: Name::UNKNOWN };
         assert_eq!(
             name.stable_names(|| "game::Timer<game::fire::Burn, [u8; 2]>"),
             [

@@ -158,6 +158,11 @@ const fn check_names(modules: &[&Listing]) -> Option<Diagnostic> {
                 );
                 return Some(error.at(position));
             }
+            if !name.earlier.is_empty()
+                && let Some(error) = check_earlier_names(modules, (m, at))
+            {
+                return Some(error.at(position));
+            }
             at += 1;
         }
         m += 1;
@@ -192,6 +197,37 @@ const fn name_clash<'a>(
     None
 }
 
+/// Checks that no other member of its kind has, or had, a name that the member at `position` had.
+const fn check_earlier_names(modules: &[&Listing], position: (usize, usize)) -> Option<Diagnostic> {
+    let (name, _) = modules[position.0].member(position.1);
+    let kind = modules[position.0].kind(position.1);
+    let mut m = 0;
+    each!(module in modules => {
+        let mut at = 0;
+        while at < module.len() {
+            let (other, _) = module.member(at);
+            let is_rival = (m != position.0 || at != position.1) && equal(module.kind(at), kind);
+            let current = if let Some(stable) = other.stable { stable } else { other.written };
+            each!(earlier in name.earlier => if is_rival {
+                if any!(claimed in other.earlier => equal(claimed, earlier)) {
+                    return Some(Diagnostic::format(
+                        "`{}` and `{}` both have `was = \"{}\"`, so data under that name could be either's; remove one",
+                        &[name.written, other.written, earlier],
+                    ));
+                } else if equal(current, earlier) {
+                    return Some(Diagnostic::format(
+                        "`{}` has `was = \"{}\"`, which is the stable name of `{}`; give `{}` another `name = \"..\"`",
+                        &[name.written, earlier, other.written, other.written],
+                    ));
+                }
+            });
+            at += 1;
+        }
+        m += 1;
+    });
+    None
+}
+
 /// The rules of each component of each module.
 type NestedRules<'a> = &'a [&'a [&'a [Rule]]];
 
@@ -204,7 +240,8 @@ pub const fn count_rules(modules: NestedRules<'_>) -> usize {
 
 #[doc(hidden)]
 pub const fn join_rules<const N: usize>(modules: NestedRules<'_>) -> [Rule; N] {
-    let nothing = MemberInfo::new(Name { written: "", stable: None, key: 0 }, 0, false, false);
+    let nothing =
+        MemberInfo::new(Name { written: "", stable: None, earlier: &[], key: 0 }, 0, false, false);
     let mut joined = [Rule { subject: nothing, other: nothing, requires: false }; N];
     let mut at = 0;
     each!(module in modules => {
