@@ -40,6 +40,14 @@ impl Form {
         }
     }
 
+    pub fn write<S: Schema>(self, scene: &Scene<S>) -> Vec<u8> {
+        match self {
+            Self::Compact => scene.to_bytes().unwrap(),
+            Self::Json => serde_json::to_vec(scene).unwrap(),
+            Self::Ron => ron::to_string(scene).unwrap().into(),
+        }
+    }
+
     pub fn scene<S: Schema>(self, file: &[u8], unknown: Unknown) -> Result<Scene<S>, SaveError> {
         match self {
             Self::Compact => Scene::from_bytes(file, unknown),

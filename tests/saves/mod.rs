@@ -12,6 +12,7 @@ mod hostile;
 mod layouts;
 mod links;
 mod merging;
+mod partial;
 mod progress;
 mod rollback;
 mod round_trips;

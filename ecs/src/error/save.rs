@@ -42,4 +42,6 @@ pub enum SaveErrorKind {
     MissingResource,
     /// A value can't be written in a way that could be read back.
     Unsaveable,
+    /// The save holds only part of a world, so it can be merged but not loaded.
+    Partial,
 }

@@ -19,7 +19,7 @@ pub const FORMAT: u32 = 2;
 const MAGIC: [u8; 8] = *b"\x89ECSW\r\n\x1a";
 /// The header holds the magic bytes, the format, the length of the whole save, and the length of
 /// the values.
-const HEADER: usize = 8 + 4 + 8 + 8;
+pub const HEADER: usize = 8 + 4 + 8 + 8;
 const CHECKSUM: usize = 8;
 
 impl<S: Schema> World<S> {
@@ -36,20 +36,9 @@ impl<S: Schema> World<S> {
         let mut bytes = bulk_vec(estimate_size(self.storage(), catalogue));
         bytes.resize(HEADER, 0);
         let directory = self.capture(catalogue, &mut bytes)?;
-        let values = (bytes.len() - HEADER) as u64;
         let generations =
             |first, list: &mut _| self.storage().slots().read_generations(first, list);
-        write_directory(&mut bytes, &directory, generations).expect("the directory is plain data");
-        let whole = (bytes.len() + CHECKSUM) as u64;
-        let header = [
-            &MAGIC[..],
-            &catalogue.format().to_le_bytes(),
-            &whole.to_le_bytes(),
-            &values.to_le_bytes(),
-        ];
-        bytes[..HEADER].copy_from_slice(&header.concat());
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
-        Ok(bytes)
+        Ok(finish(bytes, catalogue.format(), &directory, generations))
     }
 
     /// The world in a save. It has the handles, the order of iteration and the next handles of the
@@ -72,6 +61,22 @@ impl<S: Schema> World<S> {
     pub fn load(&mut self, bytes: &[u8], unknown: Unknown) -> Result<(), Error> {
         self.load_image(&parse(bytes)?, Catalogue::of::<S>(), unknown)
     }
+}
+
+/// Completes a save from `bytes`, which has room for the header and then the values.
+pub fn finish(
+    mut bytes: Vec<u8>,
+    format: u32,
+    directory: &Directory,
+    generations: impl Fn(usize, &mut [u32]),
+) -> Vec<u8> {
+    let values = (bytes.len() - HEADER) as u64;
+    write_directory(&mut bytes, directory, generations).expect("the directory is plain data");
+    let whole = (bytes.len() + CHECKSUM) as u64;
+    let header = [&MAGIC[..], &format.to_le_bytes(), &whole.to_le_bytes(), &values.to_le_bytes()];
+    bytes[..HEADER].copy_from_slice(&header.concat());
+    bytes.extend(xxh3_64(&bytes).to_le_bytes());
+    bytes
 }
 
 /// A capacity that is enough for most saves of plain values, so that the buffer never moves.
@@ -109,7 +114,8 @@ fn write_directory(
             batch.iter().try_for_each(|generation| append(bytes, generation))?;
         }
     }
-    append(bytes, &(rows, sections))
+    append(bytes, &(rows, sections))?;
+    directory.partial.iter().try_for_each(|partial| append(bytes, partial))
 }
 
 /// The reverse of [`write_directory`]. It gives `None` unless the directory takes all the bytes.
@@ -130,7 +136,11 @@ fn read_directory(bytes: &[u8]) -> Option<Directory> {
         }
     }
     let ((rows, sections), rest) = postcard::take_from_bytes(rest).ok()?;
-    rest.is_empty().then_some(Directory { outline, generations, rows, sections })
+    let (partial, rest) = match rest {
+        [] => (None, rest),
+        _ => postcard::take_from_bytes(rest).ok().map(|(partial, rest)| (Some(partial), rest))?,
+    };
+    rest.is_empty().then_some(Directory { outline, generations, rows, sections, partial })
 }
 
 pub fn check_format(format: u32) -> Result<(), SaveError> {

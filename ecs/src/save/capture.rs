@@ -72,6 +72,7 @@ impl<S: Schema> World<S> {
             generations: Vec::new(),
             rows: storage.tables().iter().map(|table| runs(table.entities())).collect(),
             sections: Vec::new(),
+            partial: None,
         }
     }
 }

@@ -10,7 +10,7 @@ use core::ops::Range;
 
 use super::Queued;
 use super::column::{Decoder, Encoder, Saveable};
-use super::events::LoadedEvents;
+use super::events::{LoadedEvents, SetTimer, decode_timer};
 use crate::collections::Readers;
 use crate::encoding::{Guard, Readable, digest_of, keeping_some};
 use crate::entity::Entity;
@@ -231,6 +231,10 @@ pub struct EventCodec {
     pub readers: fn(CellRef<'_>) -> &dyn Readers,
     pub readers_mut: fn(CellMut<'_>) -> &mut dyn Readers,
     pub timers_set: fn(CellRef<'_>) -> u64,
+    pub decode_timer: fn(&mut Decoder<'_>, Queued) -> CodecResult<SetTimer>,
+    pub capacity: usize,
+    /// The name that an error calls the event by.
+    pub name: &'static str,
 }
 
 /// A resource that can be saved, or the hidden resource of an event that can be saved.
@@ -257,12 +261,7 @@ impl<E: Event + Saveable> SavedResource for Events<E> {
         decode: |from, queue, timers_set| {
             let mut loaded = LoadedEvents::new(timers_set);
             for &queued in queue {
-                let event = from.next(&E::SAVING)?;
-                if let Queued::Timer { repeats: true, .. } = queued {
-                    copy(&event)
-                        .map_err(|why| alloc::format!("its timer can't repeat it: {why}"))?;
-                }
-                loaded.push(event, queued, |event| copy(event).expect("it has been tried"));
+                loaded.push(from.next(&E::SAVING)?, queued)?;
             }
             Ok(Box::new(loaded))
         },
@@ -270,11 +269,9 @@ impl<E: Event + Saveable> SavedResource for Events<E> {
             readers: |cell| cell.value::<Self>().channel(),
             readers_mut: |cell| cell.value_or_default::<Self>().channel_mut(),
             timers_set: |cell| cell.value::<Self>().timers_set(),
+            decode_timer: decode_timer::<E>,
+            capacity: E::CAPACITY,
+            name: E::NAME.written,
         }),
     };
-}
-
-/// Stands in for the `Clone` of a repeating timer's event, which generic code can't name.
-fn copy<E: Saveable>(event: &E) -> postcard::Result<E> {
-    postcard::from_bytes(&postcard::to_stdvec(event)?)
 }

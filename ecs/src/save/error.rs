@@ -47,6 +47,14 @@ impl SaveError {
         Self::new(SaveErrorKind::ChangedShape, message).about(name)
     }
 
+    #[cold]
+    pub(super) fn unheld_values(count: usize, name: &str) -> Self {
+        let what = format_args!(
+            "it has {count} values of `{name}` that no entity holds, which doesn't fit its outline"
+        );
+        Self::invalid(what).about(name)
+    }
+
     pub(super) fn about(mut self, member: &str) -> Self {
         self.0.member = Some(member.into());
         self

@@ -6,6 +6,7 @@ use core::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::boundary::PartialDirectory;
 use super::catalogue::{Catalogue, MemberEntry};
 use super::column::Decoder;
 use super::queued::Queued;
@@ -15,6 +16,9 @@ use crate::entity::Entity;
 
 /// A count that only grows is refused above this value, so that it has room to go on growing.
 pub const LARGEST_COUNT: u64 = 1 << 62;
+
+/// A timer is refused if its due time or its length is above this value.
+pub const LATEST_DUE: u128 = 4 * Duration::MAX.as_nanos();
 
 /// All that a [`Scene`](super::Scene) needs besides its values for a world to go on exactly: the
 /// order of iteration, the next handles, the time, timers, and the progress of schedules.
@@ -81,6 +85,9 @@ pub struct Directory {
     /// length.
     pub rows: Vec<Vec<(u32, u32)>>,
     pub sections: Vec<Section>,
+    /// Only a partial save has this, after the rest.
+    #[serde(skip)]
+    pub partial: Option<PartialDirectory>,
 }
 
 /// The data of one member.
@@ -273,15 +280,14 @@ impl Directory {
 }
 
 impl Notes {
-    fn check(&self, slots: usize) -> Result<(), SaveError> {
-        const LONGEST: u128 = 4 * Duration::MAX.as_nanos();
+    pub fn check(&self, slots: usize) -> Result<(), SaveError> {
         let mut ids = hashbrown::HashSet::new();
         let is_possible = |queued: &Queued| match (*queued, self.kind) {
             (Queued::Event, MemberKind::Event) => true,
             (Queued::Timer { id, due, length, repeats, .. }, MemberKind::Event) => {
                 id < self.count
                     && ids.insert(id)
-                    && due.max(length) <= LONGEST
+                    && due.max(length) <= LATEST_DUE
                     && (length != 0 || !repeats)
             }
             (Queued::Removal { entity, .. }, MemberKind::Component) => {

@@ -76,6 +76,10 @@ fn read<S: Schema>(
     catalogue: &Catalogue,
     unknown: Unknown,
 ) -> Result<(LoadedStorage, Installs), Error> {
+    if image.directory.partial.is_some() {
+        let message = "the save holds only part of a world, so it can't replace one; read it as a `Scene`, and call `merge_with`";
+        return Err(SaveError::new(SaveErrorKind::Partial, message).into());
+    }
     let (loaded, parts) = read_storage::<S>(image, unknown)?;
     let resources = S::MODULES.iter().flat_map(|module| module.resources);
     let mut installs: Installs = resources.map(|_| None).collect();

@@ -11,6 +11,7 @@
 //! | carry a schedule's progress too | [`Schedule::record_progress`] first |
 //! | write a file that a crash can't damage | [`write_file`] |
 //! | add a save's entities to a live world | [`World::merge`] |
+//! | save part of a world, and bring it back | [`World::to_partial_scene`], [`World::merge_with`] |
 //! | move one entity, or build one by name | [`Record`], [`Member`] |
 //! | detect a desync | [`World::checksum`] |
 //!
@@ -40,6 +41,7 @@
 
 mod binary;
 mod bookmark;
+mod boundary;
 mod by_index;
 mod capture;
 mod catalogue;
@@ -47,7 +49,6 @@ mod changes;
 mod checksum;
 mod codec;
 mod column;
-mod dangling;
 mod error;
 mod events;
 mod file;
@@ -59,6 +60,8 @@ mod links;
 mod load;
 mod member;
 mod merge;
+mod partial;
+mod prototype;
 mod queued;
 mod readable;
 mod record;

@@ -12,6 +12,7 @@ use super::values::{COMPONENT, EVENT, RELATION, RESOURCE, ValueMap};
 use crate::entity::Entity;
 use crate::raw::Schema;
 use crate::save::binary::check_format;
+use crate::save::boundary::Boundary;
 use crate::save::catalogue::Catalogue;
 use crate::save::{Member, MemberKind, Outline, Record, SaveError, Scene, Unknown};
 
@@ -31,6 +32,8 @@ pub struct Document<S> {
     pub removals: Vec<ValueMap<S, COMPONENT>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cut_links: Vec<ValueMap<S, RELATION>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub boundary: Option<Boundary>,
     #[serde(default)]
     pub outline: Outline,
     #[serde(default)]
@@ -82,13 +85,14 @@ impl<S: Schema> Document<S> {
         // A resource is queued only by mistake, which the list of removals then reports.
         let removals = queued(MemberKind::Component).chain(queued(MemberKind::Resource));
         let mut document = Self {
-            format: Catalogue::of::<S>().format(),
+            format: scene.format(),
             entities: scene.entities.iter().map(row).collect::<Result<_, SaveError>>()?,
             links: LinkMap::new(scene)?,
             resources: ValueMap::new(&scene.resources)?,
             events: queued(MemberKind::Event).map(ValueMap::new).collect::<Result<_, _>>()?,
             removals: removals.map(ValueMap::new).collect::<Result<_, _>>()?,
             cut_links: queued(MemberKind::Relation).map(ValueMap::new).collect::<Result<_, _>>()?,
+            boundary: scene.boundary.clone(),
             outline: scene.outline.clone(),
             checksums: BTreeMap::new(),
         };
@@ -100,6 +104,7 @@ impl<S: Schema> Document<S> {
         self.verify()?;
         let (catalogue, mut scene) = (Catalogue::of::<S>(), Scene::default());
         let ids = self.entities.iter().map(|row| row.id).filter(|&id| id != no_id());
+        let ids = ids.chain(self.boundary.iter().flat_map(|it| it.outside.iter().copied()));
         let mut next =
             ids.map(|id| u64::from(id.index()) + 1).fold(self.outline.slots.into(), u64::max);
         for SavedEntity { mut id, components, disabled } in self.entities {
@@ -133,7 +138,7 @@ impl<S: Schema> Document<S> {
         let removals = self.removals.into_iter().flat_map(|values| values.known(unknown));
         let cut_links = self.cut_links.into_iter().flat_map(|values| values.known(unknown));
         scene.queued = removals.chain(cut_links).chain(events).collect::<Result<_, _>>()?;
-        scene.outline = self.outline;
+        (scene.boundary, scene.outline) = (self.boundary, self.outline);
         Ok(scene)
     }
 }

@@ -41,6 +41,9 @@ impl<S> Document<S> {
             digest_of(&self.outline).expect(PLAIN),
             digest_of(&self.links.ends()).expect(PLAIN),
         );
+        if let Some(boundary) = &self.boundary {
+            structure = mix(structure, digest_of(boundary).expect(PLAIN));
+        }
         for SavedEntity { id, components, disabled } in &self.entities {
             add(&mut sums, id.to_bits(), &components.0);
             structure =

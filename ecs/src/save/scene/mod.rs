@@ -1,5 +1,6 @@
 //! A save taken apart into entities, links and resources.
 
+mod compact;
 mod pack;
 mod unpack;
 
@@ -8,6 +9,7 @@ use core::fmt;
 use std::collections::HashMap;
 
 use super::binary::parse;
+use super::boundary::{Boundary, PARTIAL_FORMAT};
 use super::catalogue::Catalogue;
 use super::image::Image;
 use super::{Member, Outline, Record, SaveError, Unknown, Value};
@@ -37,6 +39,8 @@ pub struct Scene<S> {
     pub queued: Vec<Value<S>>,
     /// Everything else that a world needs to go on exactly.
     pub outline: Outline,
+    /// Only a partial scene has one.
+    pub(super) boundary: Option<Boundary>,
 }
 
 impl<S: Schema> World<S> {
@@ -91,12 +95,18 @@ impl<S: Schema> Scene<S> {
     pub fn from_bytes(bytes: &[u8], unknown: Unknown) -> Result<Self, SaveError> {
         Self::from_image(parse(bytes)?, Catalogue::of::<S>(), unknown)
     }
+
+    /// The format in which the scene is written.
+    pub(super) fn format(&self) -> u32 {
+        let of_schema = Catalogue::of::<S>().format();
+        if self.boundary.is_some() { of_schema.max(PARTIAL_FORMAT) } else { of_schema }
+    }
 }
 
 impl<S> Default for Scene<S> {
     fn default() -> Self {
         let (entities, links, link_values, resources, queued, outline) = Default::default();
-        Self { entities, links, link_values, resources, queued, outline }
+        Self { entities, links, link_values, resources, queued, outline, boundary: None }
     }
 }
 
@@ -109,6 +119,7 @@ impl<S> Clone for Scene<S> {
             resources: self.resources.clone(),
             queued: self.queued.clone(),
             outline: self.outline.clone(),
+            boundary: self.boundary.clone(),
         }
     }
 }

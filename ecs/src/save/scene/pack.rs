@@ -8,9 +8,10 @@ use hashbrown::HashMap;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::raw::Schema;
+use crate::save::boundary::{Boundary, PartialDirectory};
 use crate::save::catalogue::Catalogue;
 use crate::save::image::{Directory, Image, Notes, Section};
-use crate::save::{Member, MemberKind, SaveError, Scene, Value};
+use crate::save::{Member, MemberKind, Outline, SaveError, Scene, Value};
 
 /// A scene may leave this many indices unused, and sixteen more for each index that it uses. Slots
 /// take memory whether they are used or not.
@@ -82,20 +83,23 @@ impl<S: Schema> Scene<S> {
         catalogue: &Catalogue,
         values: &'a mut Vec<u8>,
     ) -> Result<Image<'a>, Error> {
-        let mut directory = self.entity_directory()?;
-        let is_listed = |entity: &Entity| directory.entity(entity.index()) == Some(*entity);
-        let mut links =
-            self.links_by_relation(&|entity| is_listed(&entity).then_some(entity.index()), Err)?;
+        let mut directory = match &self.boundary {
+            Some(boundary) => self.partial_directory(boundary),
+            None => self.entity_directory()?,
+        };
+        let numbers = directory.partial.as_ref().map(PartialDirectory::numbers);
+        let node = |entity: Entity| match &numbers {
+            Some(numbers) => numbers.get(&entity).copied(),
+            None => (directory.entity(entity.index()) == Some(entity)).then_some(entity.index()),
+        };
+        let mut links = self.links_by_relation(&node, Err)?;
 
         let mut by_member: Vec<Vec<SectionValue<'_, S>>> =
             alloc::vec![Vec::new(); catalogue.entries.len()];
-        for (entity, record) in &self.entities {
+        for (position, (entity, record)) in (0..).zip(&self.entities) {
+            let holder = if numbers.is_some() { position } else { entity.index() };
             for (value, enabled) in record.iter() {
-                by_member[value.member().entry.position].push((
-                    Some(entity.index()),
-                    enabled,
-                    value,
-                ));
+                by_member[value.member().entry.position].push((Some(holder), enabled, value));
             }
         }
         let mut notes = alloc::vec![None; catalogue.entries.len()];
@@ -130,11 +134,7 @@ impl<S: Schema> Scene<S> {
                 _ => own.queue.len(),
             };
             if unheld != expected {
-                let what = format_args!(
-                    "it has {unheld} values of `{}` that no entity holds, which doesn't fit its outline",
-                    entry.name
-                );
-                return Err(SaveError::invalid(what).about(&entry.name).into());
+                return Err(SaveError::unheld_values(unheld, &entry.name).into());
             }
             let start = values.len();
             if entry.kind == MemberKind::Relation {
@@ -194,7 +194,20 @@ impl<S: Schema> Scene<S> {
         let mut rows = alloc::vec![Vec::new(); outline.tables.len()];
         outline.tables.push(Vec::new());
         rows.push(handles.map(|entity| (entity.index(), 1)).collect());
-        Ok(Directory { outline, generations, rows, sections: Vec::new() })
+        Ok(Directory { outline, generations, rows, ..Directory::default() })
+    }
+
+    fn partial_directory(&self, boundary: &Boundary) -> Directory {
+        let handles = Vec::from_iter(self.entities.iter().map(|(entity, _)| *entity));
+        let (count, tables) = (handles.len() as u32, alloc::vec![Vec::new()]);
+        let (slots, boundary) = (self.outline.slots, boundary.clone());
+        Directory {
+            outline: Outline { slots: count, free: Vec::new(), tables, ..self.outline.clone() },
+            generations: alloc::vec![1; handles.len()],
+            rows: alloc::vec![Vec::from_iter((count != 0).then_some((0, count)))],
+            partial: Some(PartialDirectory { slots, handles, boundary }),
+            ..Directory::default()
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use crate::entity::Entity;
 use crate::raw::Schema;
 use crate::save::catalogue::Catalogue;
 use crate::save::column::Encoder;
@@ -19,9 +20,16 @@ impl<S: Schema> Scene<S> {
         let mut positions = alloc::vec![0; directory.generations.len()];
         for index in (0..directory.rows.len()).flat_map(|table| directory.indices(table)) {
             positions[index as usize] = scene.entities.len();
-            scene.entities.push((directory.known(index)?, Record::new()));
+            scene.entities.push((handle(directory, index)?, Record::new()));
         }
         scene.outline = Outline { notes: Vec::new(), ..directory.outline.clone() };
+        if let Some(partial) = &directory.partial {
+            if partial.handles.len() != scene.entities.len() {
+                return Err(SaveError::invalid("it doesn't have one handle for each entity"));
+            }
+            (scene.outline.slots, scene.outline.tables) = (partial.slots, Vec::new());
+            scene.boundary = Some(partial.boundary.clone());
+        }
         for part in &parts {
             scene.add_part(part, directory, &positions)?;
         }
@@ -35,13 +43,7 @@ impl<S: Schema> Scene<S> {
         positions: &[usize],
     ) -> Result<(), SaveError> {
         let (member, section) = (Member::<S>::at(part.entry.position), part.section);
-        let count = match member.kind() {
-            MemberKind::Relation if part.has_values => section.links.len() + part.notes.queue.len(),
-            MemberKind::Relation => 0,
-            MemberKind::Resource => 1,
-            MemberKind::Event => part.notes.queue.len(),
-            MemberKind::Component => part.count_holders(directory) + part.notes.queue.len(),
-        };
+        let count = count_values(part, directory);
         let mut bytes = Vec::new();
         let mut encoder = Encoder::new(&mut bytes);
         let values: Vec<_> = part.decode(|decoder| {
@@ -62,16 +64,19 @@ impl<S: Schema> Scene<S> {
                     self.entities[positions[holder as usize]].1.insert(value);
                 }
                 for &index in &section.disabled {
-                    let entity = directory.known(index)?;
-                    if !self.entities[positions[index as usize]].1.disable(member) {
-                        return Err(SaveError::not_disabled(entity, member.name()));
+                    directory.known(index)?;
+                    let (entity, record) = &mut self.entities[positions[index as usize]];
+                    if !record.disable(member) {
+                        return Err(SaveError::not_disabled(*entity, member.name()));
                     }
                 }
-                notes.order = section.holders.clone().unwrap_or_default();
+                if directory.partial.is_none() {
+                    notes.order = section.holders.clone().unwrap_or_default();
+                }
             }
             MemberKind::Relation => {
                 for &[source, target] in &section.links {
-                    let link = (member, directory.known(source)?, directory.known(target)?);
+                    let link = (member, handle(directory, source)?, handle(directory, target)?);
                     self.links.push(link);
                     self.link_values.extend(values.next().map(|value| (link, value)));
                 }
@@ -84,4 +89,22 @@ impl<S: Schema> Scene<S> {
         }
         Ok(())
     }
+}
+
+/// How many values a section has.
+pub fn count_values(part: &Part<'_>, directory: &Directory) -> usize {
+    let queued = part.notes.queue.len();
+    match part.entry.kind {
+        MemberKind::Relation if part.has_values => part.section.links.len() + queued,
+        MemberKind::Relation => 0,
+        MemberKind::Resource => 1,
+        MemberKind::Event => queued,
+        MemberKind::Component => part.count_holders(directory) + queued,
+    }
+}
+
+/// The handle that an index of the directory stands for.
+fn handle(directory: &Directory, index: u32) -> Result<Entity, SaveError> {
+    let renumbered = directory.partial.as_ref().and_then(|partial| partial.handle(index));
+    renumbered.map_or_else(|| directory.known(index), Ok)
 }

@@ -1,14 +1,14 @@
 //! The *dangling* handles of a scene that is merged: handles in its values that name none of the
-//! scene's entities.
+//! scene's entities, and that the caller hasn't mapped to one of the world's.
 //!
 //! A dangling handle becomes the placeholder, unless it would then equal another handle in the same
 //! value or in the same index. In that case it gets a dead handle of its own, throughout the scene.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 
-use super::Value;
 use crate::encoding::for_each_handle;
 use crate::entity::Entity;
+use crate::save::Value;
 
 /// The dangling handles of a scene. The sets are ordered, so that every merge of the scene gives
 /// the same handles.

@@ -1,0 +1,46 @@
+//! Writing a scene in the compact form.
+
+use alloc::vec::Vec;
+
+use super::unpack::count_values;
+use crate::error::Error;
+use crate::raw::Schema;
+use crate::save::binary::{HEADER, finish};
+use crate::save::catalogue::Catalogue;
+use crate::save::column::Encoder;
+use crate::save::{Scene, Unknown};
+
+impl<S: Schema> Scene<S> {
+    /// The scene in the compact form, for [`from_bytes`](Self::from_bytes) to read.
+    ///
+    /// # Errors
+    ///
+    /// As for [`World::from_scene`](crate::World::from_scene), if an edit has left the scene
+    /// contradicting itself. Rules, keys and cycles aren't checked.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let (catalogue, mut values) = (Catalogue::of::<S>(), Vec::new());
+        catalogue.check_names()?;
+        let image = self.to_image(catalogue, &mut values)?;
+        let mut bytes = Vec::with_capacity(HEADER + image.values.len());
+        bytes.resize(HEADER, 0);
+        // A scene's values don't keep their shapes, so each goes through its type again.
+        let mut written = Vec::new();
+        for part in image.parts(catalogue, Unknown::Refuse)? {
+            let (start, mut encoder) = (bytes.len(), Encoder::new(&mut bytes));
+            part.decode(|decoder| {
+                (0..count_values(&part, &image.directory))
+                    .try_for_each(|_| (part.entry.codec().recode)(decoder, &mut encoder).map(drop))
+            })?;
+            written.push((encoder.shape(), (bytes.len() - start) as u64));
+        }
+        let mut directory = image.directory;
+        // Both the sections and their parts are in the order of the catalogue.
+        for (section, written) in directory.sections.iter_mut().zip(written) {
+            (section.shape, section.bytes) = written;
+        }
+        let generations = |first: usize, list: &mut [u32]| {
+            list.copy_from_slice(&directory.generations[first..][..list.len()]);
+        };
+        Ok(finish(bytes, self.format(), &directory, generations))
+    }
+}
