@@ -1,6 +1,8 @@
 //! An `Entity` in serde: a marked newtype around `"3v1"`, or around `(3, 1)` in a binary format.
 
 use alloc::collections::BTreeMap;
+use alloc::rc::Rc;
+use alloc::string::String;
 use core::cell::RefCell;
 use core::fmt;
 use core::num::NonZeroU32;
@@ -21,6 +23,29 @@ std::thread_local! {
     /// untagged or internally tagged enums from a buffer of its own, where no adapter can reach the
     /// handles.
     static BUFFERED: RefCell<Option<BTreeMap<Entity, Entity>>> = const { RefCell::new(None) };
+}
+
+/// Gives the handle that a text stands for, or says why there is none. Its second argument is the
+/// handle that the text spells, if it spells one.
+pub type EntityNames = Rc<dyn Fn(&str, Option<Entity>) -> Result<Entity, String>>;
+
+std::thread_local! {
+    /// Like [`BUFFERED`], this reaches the handles that serde reads from its own buffer.
+    static NAMES: RefCell<Option<EntityNames>> = const { RefCell::new(None) };
+}
+
+/// Runs `read`, in which `names` decides what each handle that is written as text stands for.
+pub fn naming_entities<T>(names: EntityNames, read: impl FnOnce() -> T) -> T {
+    struct RestoreNames(Option<EntityNames>);
+
+    impl Drop for RestoreNames {
+        fn drop(&mut self) {
+            NAMES.set(self.0.take());
+        }
+    }
+
+    let _restore = RestoreNames(NAMES.replace(Some(names)));
+    read()
 }
 
 /// While this scope lives, a handle that is read from serde's buffers is remapped as
@@ -91,12 +116,15 @@ impl<'de> Visitor<'de> for BareEntityVisitor {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<BareEntity, E> {
+        if let Some(names) = NAMES.with_borrow(Clone::clone) {
+            return names(text, parse(text)).map(BareEntity).map_err(E::custom);
+        }
         parse(text).map(BareEntity).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
     }
 
     // RON takes the newtype's brackets for a tuple when it isn't told the type.
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<BareEntity, A::Error> {
-        match items.next_element::<alloc::string::String>()? {
+        match items.next_element::<String>()? {
             Some(text) => self.visit_str(&text),
             None => Err(Error::invalid_length(0, &self)),
         }

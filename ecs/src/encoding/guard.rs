@@ -18,8 +18,6 @@ const FREE_ITEMS: usize = 4096;
 /// The limits on what one input may cost, shared by all the values that are read from that input.
 pub struct Guard<'a> {
     pub(super) remap: Option<&'a dyn Fn(Entity) -> Entity>,
-    /// Whether the placeholder is the only handle that a text may hold.
-    pub(super) refuses_handles: bool,
     /// The most items in one sequence or map.
     longest: usize,
     /// How many more items may be read in all.
@@ -45,7 +43,6 @@ impl<'a> Guard<'a> {
         let items_left = (input_bytes as u64).saturating_mul(ITEMS_PER_BYTE);
         Self {
             remap: None,
-            refuses_handles: false,
             longest: input_bytes.saturating_add(FREE_ITEMS),
             items_left: Cell::new(items_left.saturating_add(FREE_ITEMS as u64)),
             capacity_left: Cell::new(input_bytes),
@@ -59,12 +56,6 @@ impl<'a> Guard<'a> {
     #[must_use]
     pub fn remapping(self, remap: &'a dyn Fn(Entity) -> Entity) -> Self {
         Self { remap: Some(remap), ..self }
-    }
-
-    /// Refuses each handle that is written as text, except the placeholder.
-    #[must_use]
-    pub fn refusing_handles(self) -> Self {
-        Self { refuses_handles: true, ..self }
     }
 
     /// The names of fields that a struct accepts and the input left out: fields that got their

@@ -217,15 +217,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guarded<'_, D> {
             );
         }
         let entity = if self.is_human_readable() {
-            let BareEntity(entity) = BareEntity::deserialize(self.inner)?;
-            if self.level.guard.refuses_handles && entity != Entity::PLACEHOLDER {
-                return Err(Error::custom(format_args!(
-                    "the handle \"{entity}\" would point at whichever entity has it in a world; \
-                     write the placeholder, \"{}\", and set the field after spawning",
-                    Entity::PLACEHOLDER
-                )));
-            }
-            entity
+            BareEntity::deserialize(self.inner)?.0
         } else {
             Entity::deserialize(self.inner)?
         };

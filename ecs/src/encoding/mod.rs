@@ -24,7 +24,7 @@ mod text;
 
 pub use crate::meta::{hash_text, mix};
 pub use digest::{digest_of, shape_of};
-pub use entity::MARKER as ENTITY_MARKER;
+pub use entity::{EntityNames, MARKER as ENTITY_MARKER, naming_entities};
 pub use guard::Guard;
 pub use guarded::{read, read_seed};
 pub use handles::for_each_handle;

@@ -18,7 +18,17 @@ impl<S: Schema> World<S> {
         entity: Entity,
         component: usize,
     ) -> Result<(), Error> {
-        let from = self.check_by_index(entity, component, false)?;
+        self.check_by_index(entity, component, false)?;
+        self.discard_despite_rules(entity, component);
+        Ok(())
+    }
+
+    /// Drops a component if the entity has it. It is one step of a change whose outcome has been
+    /// checked against the rules.
+    pub(crate) fn discard_despite_rules(&mut self, entity: Entity, component: usize) {
+        let storage = &self.core.storage;
+        let from = storage.slots.find(entity).filter(|&at| storage.has(component, at));
+        let Some(from) = from else { return };
         let info = self.core.storage.stores[component].info();
         let removed = BundleInfo::One {
             member: MemberInfo::new(info.name, component, false, info.toggle),
@@ -49,7 +59,6 @@ impl<S: Schema> World<S> {
             drop(value);
             storage.trim_removals(component);
         });
-        Ok(())
     }
 
     /// As [`set_enabled`](Self::set_enabled). It panics unless the component has `toggle`.

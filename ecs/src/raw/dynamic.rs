@@ -7,11 +7,13 @@ use core::marker::PhantomData;
 use super::bundle::{BundleOf, BundleSink, BundleValues, Validation};
 use super::component::Component;
 use super::insert::{Insertable, RowWriter};
+use super::keys::KeyClaims;
 use super::mover::{ErasedComponent, Mover};
 use super::schema::{Has, Schema};
 use super::storage::Storage;
-use super::world::components;
+use super::world::{World, components};
 use super::written::Written;
+use crate::entity::Entity;
 use crate::error::Error;
 use crate::meta::VTables;
 
@@ -69,6 +71,21 @@ impl<S: Schema> DynamicBundle<S> {
 
     pub(crate) fn retain(&mut self, keep: impl Fn(usize) -> bool) {
         self.parts.retain(|part| keep(part.0));
+    }
+
+    fn validate_without<'v>(
+        &'v self,
+        removed: &[usize],
+        validation: &mut Validation<'_, 'v, S>,
+    ) -> Result<(), Error> {
+        let given = |wanted| self.parts.iter().find(|part| part.0 == wanted).map(|part| part.1);
+        let change = |wanted| given(wanted).or(removed.contains(&wanted).then_some(false));
+        removed.iter().try_for_each(|&component| validation.check_rules(component, &change))?;
+        self.parts.iter().try_for_each(|(component, _, value)| {
+            validation.check_rules(*component, &change)?;
+            value.0.scan(validation.storage, *component, &mut validation.keys);
+            validation.check_keys()
+        })
     }
 
     /// Adds a bundle's components, in place of any that it has.
@@ -141,6 +158,20 @@ impl<S: Schema> DynamicBundle<S> {
     }
 }
 
+impl<S: Schema> World<S> {
+    /// Whether a live entity could lose the `removed` components and gain these values, beside the
+    /// values that made the claims.
+    pub(crate) fn check_exchange<'v>(
+        &mut self,
+        entity: Entity,
+        (removed, values): (&[usize], &'v DynamicBundle<S>),
+        claims: &mut KeyClaims<'v, S>,
+    ) -> Result<(), Error> {
+        let at = self.core.storage.slots.find(entity);
+        values.validate_without(removed, &mut self.validation((at, Some(entity)), Some(claims)))
+    }
+}
+
 impl<S: Schema> Default for DynamicBundle<S> {
     fn default() -> Self {
         Self::new()
@@ -171,12 +202,7 @@ unsafe impl<S: Schema> Insertable<S> for DynamicBundle<S> {
     type Written = Replaced<S>;
 
     fn validate<'v>(&'v self, validation: &mut Validation<'_, 'v, S>) -> Result<(), Error> {
-        let change = |wanted| self.parts.iter().find(|part| part.0 == wanted).map(|part| part.1);
-        self.parts.iter().try_for_each(|(component, _, value)| {
-            validation.check_rules(*component, &change)?;
-            value.0.scan(validation.storage, *component, &mut validation.keys);
-            validation.check_keys()
-        })
+        self.validate_without(&[], validation)
     }
 
     fn table(&self, storage: &mut Storage, from: usize, _: u64) -> usize {

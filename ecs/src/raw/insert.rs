@@ -29,7 +29,7 @@ use crate::meta::{BundleInfo, BundleUse, Moment, Parts, check_bundle, each};
 /// The most memory that a batch reserves on its iterator's word.
 const TRUSTED_BYTES: usize = 1 << 30;
 /// The most components whose columns are all looked up before a spawn writes any.
-const FEW: usize = 8;
+pub(super) const FEW: usize = 8;
 
 /// The values for one entity of a `World<S>`.
 ///
@@ -446,7 +446,11 @@ pub(super) fn bundle_table(
     cached.unwrap_or_else(|| search(storage, from, contents, options))
 }
 
-const fn first_indices(contents: &BundleInfo, indices: &mut [usize; FEW], count: &mut usize) {
+pub(super) const fn first_indices(
+    contents: &BundleInfo,
+    indices: &mut [usize; FEW],
+    count: &mut usize,
+) {
     match contents {
         BundleInfo::One { member, .. } if *count < FEW => {
             indices[*count] = member.index();

@@ -46,7 +46,10 @@ mod observer_commands;
 mod observers;
 mod on;
 mod param;
+mod part_writer;
 mod plan;
+#[cfg(feature = "serde")]
+mod prefab;
 mod query;
 mod rebuild;
 mod remove;
@@ -122,8 +125,11 @@ pub use param::{
     Direct, Exchange, ParamIn, ParamSet, Res, ResMut, SystemParam, fetch_termless, relabel,
     termless_access,
 };
+pub use part_writer::{DecodeValue, PartWriter};
 pub use plan::{GroupKind, ListEntry, Node, Step, count_members, count_steps, plan};
 pub(crate) use plan::{NodeKind, borrowed, is_independent_of};
+#[cfg(feature = "serde")]
+pub use prefab::{Prefab, PrefabValue};
 pub use query::{Query, RowVisitor};
 pub use rebuild::{ComponentCloner, LoadedStorage, StorageBuilder};
 pub use remove::Disposal;

@@ -7,6 +7,7 @@ use super::column::ComponentInfo;
 use super::component::Component;
 use super::keys::KeyCheck;
 use super::layout::ColumnLayout;
+use super::part_writer::PartWriter;
 use super::storage::Storage;
 use super::typed_store::StoreMut;
 use crate::entity::{Entity, Location};
@@ -18,6 +19,14 @@ pub struct ErasedComponent(pub(super) Box<dyn ErasedValue>);
 impl ErasedComponent {
     pub fn new<C: Component>(value: C) -> Self {
         Self(Box::new(Some(value)))
+    }
+
+    /// The value. It panics unless that is a `C`.
+    pub fn into_value<C: Component>(mut self) -> C {
+        self.0.info().assert_is::<C>();
+        // SAFETY: only `new` makes the box, from an `Option` of the type that was just checked.
+        let value = unsafe { &mut *ptr::from_mut(&mut *self.0).cast::<Option<C>>() };
+        value.take().expect("it hasn't been put")
     }
 }
 
@@ -93,6 +102,8 @@ pub struct Mover {
     /// The first entity of a storage that has an equal value, for an indexed component.
     pub(super) holder: unsafe fn(&mut Storage, usize, *const ()) -> Option<Entity>,
     pub(super) clone: Option<unsafe fn(*const ()) -> ErasedComponent>,
+    /// Writes clones for the instances of a prefab.
+    pub(super) cloner: Option<PartWriter>,
 }
 
 impl Mover {
@@ -114,6 +125,7 @@ impl Mover {
                     StoreMut::<C>::at(storage, component).prepare_entry(&*value.cast()).1
                 },
                 clone: None,
+                cloner: None,
             }
         }
     }
@@ -121,6 +133,6 @@ impl Mover {
     pub(crate) const fn cloning<C: Component + Clone>() -> Self {
         // SAFETY: the field is an `unsafe fn`, whose caller gives it a value of `C`.
         let clone = |value: *const ()| ErasedComponent::new(unsafe { &*value.cast::<C>() }.clone());
-        Self { clone: Some(clone), ..Self::of::<C>() }
+        Self { clone: Some(clone), cloner: Some(PartWriter::cloning::<C>()), ..Self::of::<C>() }
     }
 }

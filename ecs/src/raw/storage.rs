@@ -114,6 +114,12 @@ impl Storage {
         (last == edge).then_some(to)
     }
 
+    /// The table that an edge leads to, if the edge has been taken from table `from`.
+    #[inline(always)]
+    pub(super) fn known_edge(&mut self, from: usize, edge: TableEdge) -> Option<usize> {
+        self.cached_edge_target(from, edge).or_else(|| self.tables.known_edge(from, edge))
+    }
+
     /// The table that an edge leads to. `edit` makes the same change to a list of components.
     pub(super) fn edge_target(
         &mut self,

@@ -458,10 +458,15 @@ impl Tables {
         edge: TableEdge,
         edit: &dyn Fn(&mut Vec<usize>),
     ) -> usize {
-        let known = self.edges.find(edge.hash(from), |m| (m.0, m.1) == (from, edge)).map(|m| m.2);
-        let to = known.unwrap_or_else(|| self.add_edge(stores, from, edge, edit));
+        self.known_edge(from, edge).unwrap_or_else(|| self.add_edge(stores, from, edge, edit))
+    }
+
+    /// The table that an edge leads to, if the edge has been taken before.
+    #[inline]
+    pub fn known_edge(&mut self, from: usize, edge: TableEdge) -> Option<usize> {
+        let to = self.edges.find(edge.hash(from), |m| (m.0, m.1) == (from, edge))?.2;
         self.list[from].last_edge = (edge, to);
-        to
+        Some(to)
     }
 
     /// Finds or makes the table with the components of `from` as `edit` changes them.
@@ -477,6 +482,7 @@ impl Tables {
         edit(&mut components);
         let to = self.with(components, stores);
         self.edges.insert_unique(edge.hash(from), (from, edge, to), |m| m.1.hash(m.0));
+        self.list[from].last_edge = (edge, to);
         to
     }
 

@@ -7,7 +7,7 @@ use super::{Member, Queued, SaveError, Value};
 use crate::encoding::Guard;
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::raw::{ColumnSlice, Schema, World};
+use crate::raw::{ColumnSlice, ComponentInfo, Schema, World};
 
 /// A value of a resource or an event is lent with the queue or the timer that holds it.
 type Lend<'a, T> = &'a mut dyn FnMut(&dyn Fn() -> Option<T>, Option<Queued>);
@@ -22,6 +22,11 @@ impl<S: Schema> Member<S> {
     /// The member's index among the schema's components, or among its resources.
     pub(crate) fn index(self) -> usize {
         self.entry.index
+    }
+
+    /// It panics unless the member is a component or a relation.
+    pub(crate) fn info(self) -> &'static ComponentInfo {
+        self.entry.info.expect("it is a component or a relation")
     }
 
     pub(crate) fn is_saved(self) -> bool {

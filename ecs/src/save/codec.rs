@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use super::Queued;
-use super::column::{Decoder, Encoder, Saveable};
+use super::column::{Decoder, Encoder, Saveable, decode_current};
 use super::events::{LoadedEvents, SetTimer, decode_timer};
 use crate::collections::Readers;
 use crate::encoding::{Guard, Readable, digest_of, keeping_some};
@@ -18,8 +18,8 @@ use crate::events::Event;
 use crate::meta::Saving;
 use crate::progress::Removal;
 use crate::raw::{
-    CellMut, CellRef, ColumnSlice, Component, ErasedComponent, Events, IdleStorage, LoadedStorage,
-    Resource, StorageBuilder,
+    CellMut, CellRef, ColumnSlice, Component, DecodeValue, ErasedComponent, Events, IdleStorage,
+    LoadedStorage, PartWriter, Resource, StorageBuilder,
 };
 
 pub type CodecResult<T = ()> = Result<T, String>;
@@ -102,6 +102,8 @@ pub struct ComponentCodec {
     pub(super) decode:
         fn(&mut Decoder<'_>, &mut StorageBuilder<'_>, usize, usize, Range<usize>) -> CodecResult,
     pub(super) decode_one: fn(&mut Decoder<'_>) -> CodecResult<ErasedComponent>,
+    /// Decodes values for the instances of a template.
+    pub(super) decoder: PartWriter,
     pub(super) index_value: Option<IndexValue>,
     pub(super) removals: Option<RemovalCodec>,
 }
@@ -124,6 +126,7 @@ impl ComponentCodec {
             digest: |values, add| values.try_for_each(|value: &C| digest(value).map(&mut *add)),
             decode: decode_rows::<C>,
             decode_one: |from| from.next(&C::SAVING).map(ErasedComponent::new),
+            decoder: PartWriter::decoding::<C, AsComponent<C>>(),
             index_value: if C::ROLE.is_indexed() {
                 Some(LoadedStorage::index_value_of::<C>)
             } else {
@@ -131,6 +134,13 @@ impl ComponentCodec {
             },
             removals: if C::TRACKED { Some(removals) } else { None },
         }
+    }
+}
+
+impl<C: Component + Saveable> DecodeValue<C> for AsComponent<C> {
+    #[inline(always)]
+    fn decode(bytes: &[u8]) -> Option<C> {
+        decode_current(bytes)
     }
 }
 

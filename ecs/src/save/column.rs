@@ -250,6 +250,18 @@ impl<'a> Decoder<'a> {
     }
 }
 
+/// The one value in `bytes`, which this program wrote.
+#[inline(always)]
+pub fn decode_current<T: Saveable>(bytes: &[u8]) -> Option<T> {
+    #[inline(never)]
+    fn guarded<T: Saveable>(bytes: &[u8]) -> Option<T> {
+        Decoder::new(bytes, &Guard::new(bytes.len()), 0).guarded().ok()
+    }
+
+    let plain = if core::mem::needs_drop::<T>() { None } else { read_plain(bytes) };
+    plain.map(|(value, _)| value).or_else(|| guarded(bytes))
+}
+
 #[cold]
 fn explain(error: &postcard::Error, guard: &Guard<'_>) -> String {
     let reason = guard.take_reason().unwrap_or_else(|| error.to_string().to_lowercase());

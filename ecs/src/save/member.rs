@@ -15,7 +15,7 @@ use super::codec::CodecResult;
 use super::column::{Decoder, Encoder};
 use super::events::disowning_timer_ids;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
-use crate::encoding::{Guard, keeps_some, with_ron_hint};
+use crate::encoding::{EntityNames, Guard, keeps_some, naming_entities, with_ron_hint};
 use crate::entity::Entity;
 use crate::raw::Schema;
 
@@ -136,14 +136,14 @@ impl<S> Member<S> {
         Ok(self.parse_with_digest(version, from, &guard)?.0)
     }
 
-    /// As [`parse`](Self::parse), for text that is meant for any world, and so must name no entity
-    /// or timer.
+    /// As [`parse`](Self::parse), for text that is meant for any world, and so must name no timer.
+    /// `names` gives the handles.
     pub(crate) fn parse_portable<'de>(
         self,
         from: impl Deserializer<'de>,
+        names: EntityNames,
     ) -> Result<Value<S>, SaveError> {
-        let guard = guard_for(&from).refusing_handles();
-        Ok(disowning_timer_ids(|| self.parse_with_digest(self.version(), from, &guard))?.0)
+        naming_entities(names, || disowning_timer_ids(|| self.parse(self.version(), from)))
     }
 
     pub(super) fn parse_with_digest<'de>(

@@ -61,6 +61,7 @@ mod load;
 mod member;
 mod merge;
 mod partial;
+mod prefab;
 mod prototype;
 mod queued;
 mod readable;
@@ -81,6 +82,7 @@ pub use scene::Scene;
 pub use unknown::Unknown;
 
 pub(crate) use bookmark::Bookmark;
+pub(crate) use links::build_graph;
 pub(crate) use queued::Queued;
 
 #[cfg(doc)]

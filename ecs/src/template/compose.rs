@@ -178,12 +178,22 @@ impl<'a, S> DeserializeSeed<'a> for ComponentSeed<'a, S> {
     type Value = Value<S>;
 
     fn deserialize<D: Deserializer<'a>>(self, from: D) -> Result<Value<S>, D::Error> {
-        self.member.parse_portable(Overlay(from, self.inherited)).map_err(|error| {
-            self.path.set(error.field().unwrap_or_default().into());
-            // The message starts with the component and the field, which a `TemplateError` shows
-            // anyway.
-            let message = error.to_string();
-            Error::custom(message.split_once("`: ").map_or(&*message, |(_, why)| why))
-        })
+        let names = |_: &str, handle: Option<crate::Entity>| {
+            let placeholder = crate::Entity::PLACEHOLDER;
+            handle.filter(|&handle| handle == placeholder).ok_or_else(|| {
+                format!(
+                    "write the placeholder, \"{placeholder}\", and set the field after spawning"
+                )
+            })
+        };
+        self.member
+            .parse_portable(Overlay(from, self.inherited), alloc::rc::Rc::new(names))
+            .map_err(|error| {
+                self.path.set(error.field().unwrap_or_default().into());
+                // The message starts with the component and the field, which a `TemplateError` shows
+                // anyway.
+                let message = error.to_string();
+                Error::custom(message.split_once("`: ").map_or(&*message, |(_, why)| why))
+            })
     }
 }

@@ -1,0 +1,55 @@
+//! What templates need of members and values, in order to spawn them without a catalogue.
+
+use alloc::vec::Vec;
+
+use super::{Record, SaveError, SaveErrorKind, Value};
+use crate::encoding::Guard;
+use crate::entity::Entity;
+use crate::raw::{ErasedComponent, ErasedLink, Prefab, PrefabValue, Schema};
+
+impl<S> Value<S> {
+    /// Lends the value as its own type.
+    pub(crate) fn lend(
+        &self,
+        mut look: impl FnMut(&dyn erased_serde::Serialize),
+    ) -> Result<(), SaveError> {
+        let show = self.member().entry.codec().show;
+        let guard = Guard::new(self.as_bytes().len());
+        self.read(&guard, |decoder| show(decoder, &mut |forms| look(forms[0])))
+    }
+
+    /// It panics unless this is the value of a component.
+    pub(crate) fn to_component(&self) -> Result<ErasedComponent, SaveError> {
+        let decode = self.member().entry.component_codec().decode_one;
+        self.read(&Guard::new(self.as_bytes().len()), decode)
+    }
+
+    /// It panics unless this is the data of a link. `remap` replaces each handle within it.
+    pub(crate) fn to_link(
+        &self,
+        remap: &dyn Fn(Entity) -> Entity,
+    ) -> Result<ErasedLink, SaveError> {
+        let codec = self.member().entry.link.expect("only a relation with data has values");
+        self.read(&Guard::new(self.as_bytes().len()).remapping(remap), codec.decode_one)
+    }
+}
+
+impl<S: Schema> Record<S> {
+    /// Its values, ready to be spawned many times. Those that `may_clone` refuses are decoded for
+    /// each instance, as are those that aren't `Clone`.
+    pub(crate) fn to_prefab(
+        &self,
+        may_clone: impl Fn(&Value<S>) -> bool,
+    ) -> Result<Prefab<S>, SaveError> {
+        let part = |(value, enabled): (&Value<S>, bool)| {
+            let entry = value.member().entry;
+            let decoder = (entry.component_codec().decoder, value.as_bytes());
+            let decoded = value.to_component()?;
+            Ok(PrefabValue::new::<S>((entry.index, enabled), decoded, may_clone(value), decoder))
+        };
+        let parts = self.iter().map(part).collect::<Result<Vec<_>, SaveError>>()?;
+        let why =
+            "the `Deserialize` of a template's component has refused a value that it took before";
+        Ok(Prefab::new(parts, SaveError::new(SaveErrorKind::BadValue, why).into()))
+    }
+}
