@@ -71,11 +71,8 @@ impl<S: Schema> World<S> {
         let at = self.check_by_index(entity, component, on)?;
         let store = &mut self.core.storage.stores[component];
         assert!(store.info.toggle, "the component can be toggled");
-        let (table, row) = store.find(store.info.sparse, at).expect("the entity has the component");
-        if store.info.tracked && on && !store.is_enabled(table, row) {
-            store.tracker().dirty.mark(at.index);
-        }
-        store.set_enabled(table, row, on);
+        let has_value = store.toggle((store.info.sparse, store.info.tracked), at, on);
+        assert!(has_value, "the entity has the component");
         Ok(())
     }
 

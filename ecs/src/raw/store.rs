@@ -247,6 +247,24 @@ impl Store {
         *bits = *bits & !(1 << (row % BLOCK)) | u64::from(on) << (row % BLOCK);
     }
 
+    /// Enables or disables the value of the entity at `at`, and says whether it has one. Enabling a
+    /// tracked value counts as a write. `sparse` and `tracked` are the store's own flags, which a
+    /// caller that knows the type has as constants.
+    #[inline(always)]
+    pub(super) fn toggle(
+        &mut self,
+        (sparse, tracked): (bool, bool),
+        at: Location,
+        on: bool,
+    ) -> bool {
+        let Some((table, row)) = self.find(sparse, at) else { return false };
+        if tracked && on && !self.is_enabled(table, row) {
+            self.tracker().dirty.mark(at.index);
+        }
+        self.set_enabled(table, row, on);
+        true
+    }
+
     /// Where a row is.
     ///
     /// # Safety

@@ -181,13 +181,9 @@ impl<'w, C: Component> StoreMut<'w, C> {
     #[inline]
     pub(crate) fn set_enabled(self, entity: Entity, on: bool) -> Result<(), Error> {
         let (at, store) = (self.find(entity)?, &mut self.storage.stores[self.index]);
-        let Some((table, row)) = store.find(C::Presence::SPARSE, at) else {
+        if !store.toggle((C::Presence::SPARSE, C::TRACKED), at, on) {
             return Err(Self::missing(self.storage, entity, self.index));
-        };
-        if C::TRACKED && on && !store.is_enabled(table, row) {
-            store.tracker().dirty.mark(at.index);
         }
-        store.set_enabled(table, row, on);
         Ok(())
     }
 
