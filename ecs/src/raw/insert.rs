@@ -239,6 +239,25 @@ impl<S: Schema> World<S> {
         Insertion::new(self, reserved).spawn(values)
     }
 
+    /// Spawns values with a handle from `World::reserve`, which stays reserved if they are refused.
+    pub(crate) fn spawn_values_at(
+        &mut self,
+        entity: Entity,
+        values: impl Insertable<S>,
+    ) -> Result<(), Error> {
+        if !self.state().reserved.contains(&entity) {
+            return Err(Error::NotReserved { entity });
+        }
+        let mut validation = self.validation((None, Some(entity)), None);
+        values.validate(&mut validation)?;
+        let options = validation.options;
+        self.state_mut().reserved.remove(&entity);
+        // SAFETY: the values have just been validated, with these options, and the storage hasn't
+        // changed since.
+        unsafe { Insertion::new(self, Some(entity)).commit_spawn(values, options) };
+        Ok(())
+    }
+
     /// Spawns a bundle that is known to have no key and to break no rule.
     #[inline]
     pub(crate) fn spawn_bundle<B: BundleOf<S>>(&mut self, bundle: B) -> Entity {

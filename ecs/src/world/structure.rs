@@ -6,7 +6,7 @@ use crate::meta::{
     BundleInfo, BundleUse, Diagnostic, Parts, Rule, check_bundle, emit_error, propagate,
 };
 use crate::raw::{
-    BundleOf, Component, Disposal, DynamicBundle, Has, KeyClaims, Schema, Toggleable, World, unpack,
+    BundleOf, Component, Disposal, DynamicBundle, Has, Schema, Toggleable, World, unpack,
 };
 
 const RETURNED: &str = "the removal was asked for the values";
@@ -231,13 +231,7 @@ impl<S: Schema> World<S> {
     /// [`Error::NotReserved`], or as for `try_spawn`. The handle then stays reserved, if it was.
     pub fn spawn_at<B: BundleOf<S>>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
         const { emit_error(&check_bundle(B::CONTENTS, S::RULES, BundleUse::TrySpawn)) };
-        let values = unpack(bundle);
-        if !self.state().reserved.contains(&entity) {
-            return Err(Error::NotReserved { entity });
-        }
-        self.check_spawn(&values, Some(entity), &mut KeyClaims::default())?;
-        self.state_mut().reserved.remove(&entity);
-        self.spawn_values_as(Some(entity), values).map(drop)
+        self.spawn_values_at(entity, unpack(bundle))
     }
 
     /// Gives up a handle from [`reserve`](Self::reserve), which then finds nothing for good.
