@@ -58,18 +58,15 @@ impl<S: Schema> World<S> {
     pub fn despawn_matching<F: FilterIn<S>>(&mut self) -> usize {
         const { emit_error(&check_query(F::ACCESS)) };
         let count = self.view_filtered::<Entity, F>().count();
+        let doomed =
+            |world: &Self| world.storage().with_cascade(world.view_filtered::<Entity, F>());
         let Some(tables) = self.whole_tables::<F>() else {
-            self.despawn_after(
-                &self.storage().with_cascade(self.view_filtered::<Entity, F>()),
-                |_| (),
-            );
+            self.despawn_after(&doomed(self), |_| ());
             return count;
         };
         self.observed(|world| {
             if tables.iter().any(|&table| world.may_observe_despawn(table)) {
-                world.before_despawn(
-                    &world.storage().with_cascade(world.view_filtered::<Entity, F>()),
-                );
+                world.before_despawn(&doomed(world));
             }
             tables.into_iter().for_each(|table| world.despawn_table(table));
         });
