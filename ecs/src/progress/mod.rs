@@ -4,10 +4,10 @@
 
 mod bookmark;
 mod budget;
+mod counters;
 mod epoch;
 mod journal;
 mod report;
-mod run_counts;
 mod stage_timer;
 mod state_value;
 mod world_state;
@@ -17,10 +17,10 @@ pub use bookmark::{
     StepProgress,
 };
 pub use budget::{Budget, budget};
+pub use counters::{Counters, CurrentRun};
 pub use epoch::ScheduleToken;
 pub use journal::{Journal, Removal, Stamps};
 pub use report::{CommandOrder, Lead, PassOver, Report, WorldPhase};
-pub use run_counts::{CurrentRun, RunsBySystem};
 pub use stage_timer::{Rate, StageTimer, StateTrigger, every, fixed, period};
 pub use state_value::{ANY_VALUE, StateValue, state_value};
 pub use world_state::WorldState;

@@ -4,8 +4,8 @@ use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use super::bookmark::ScheduleProgress;
+use super::counters::Counters;
 use super::epoch::WorldEpoch;
-use super::run_counts::RunsBySystem;
 use crate::entity::Entity;
 use crate::error::{Error, Skipped};
 use crate::time::Timeline;
@@ -15,7 +15,7 @@ use crate::time::Timeline;
 pub struct WorldState {
     pub timeline: Timeline,
     pub epoch: WorldEpoch,
-    pub run_counts: RunsBySystem,
+    pub counters: Counters,
     /// The handles from `World::reserve` that have yet to be spawned or released.
     pub reserved: BTreeSet<Entity>,
     /// The progress of schedules, recorded for a save or loaded from one.

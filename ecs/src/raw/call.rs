@@ -31,7 +31,7 @@ use crate::error::{BoxedError, Error, SystemError};
 use crate::meta::{
     Access, Declaration, Diagnostic, KeepAlive, Rule, SLOTS, SystemFlags, check_system, in_release,
 };
-use crate::progress::{Report, RunsBySystem};
+use crate::progress::{Counters, Report};
 
 /// One call of a system. A system that runs once reads only `bounds.whole_blocks`.
 #[derive(Clone, Copy)]
@@ -468,7 +468,7 @@ fn stable_id<F: Function>() -> u64 {
     F::DECLARATION.stable_id(core::any::type_name::<F>())
 }
 
-unsafe fn count_run<F: Function>(state: *mut u8, counts: &mut RunsBySystem) {
+unsafe fn count_run<F: Function>(state: *mut u8, counts: &mut Counters) {
     // SAFETY: the state is the system's, and nothing else is using it (1).
     unsafe { ChunkStates::<<F::Params as SystemParam>::State>::current_run(state) }
         .count(stable_id::<F>, counts);
@@ -498,7 +498,7 @@ pub struct SystemInfo {
     /// For a system that has a reader which expires.
     pub(super) stable_id: Option<fn() -> u64>,
     /// For a system whose runs the world counts. It needs all of the system's state, and no world.
-    pub(super) count_run: Option<unsafe fn(*mut u8, &mut RunsBySystem)>,
+    pub(super) count_run: Option<unsafe fn(*mut u8, &mut Counters)>,
     /// For a system whose parameters have work to do between its calls.
     pub(super) run_phase: Option<RunPhase>,
     /// For a condition.

@@ -102,7 +102,7 @@ impl<'w> BoundPlan<'w> {
             if let Some(count_run) = step.system.count_run {
                 let state = self.state.wrapping_add(step.offset);
                 // SAFETY: the plan has the state to itself (2), and the step's is at its offset (1).
-                unsafe { count_run(state, &mut self.core_mut().state.run_counts) };
+                unsafe { count_run(state, &mut self.core_mut().state.counters) };
             }
         }
     }

@@ -171,7 +171,7 @@ unsafe fn call<S: Schema, P: ParamIn<S, Input = Occurrence>, F: Function<Params 
     // declares. It takes neither `&mut World` nor a journal.
     let output = unsafe {
         if let Some(count_run) = system.count_run {
-            count_run(state, &mut world.core.state.run_counts);
+            count_run(state, &mut world.core.state.counters);
         }
         <P as SystemParam>::set_input(
             &mut ChunkStates::<P::State>::get(state, 0).state,

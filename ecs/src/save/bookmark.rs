@@ -75,10 +75,10 @@ fn loaded_stages(stored: Vec<(String, StoredStageTimer)>) -> Vec<(String, StageT
 }
 
 impl Bookmark {
-    /// A world's counts of runs, its simulated time and its reserved handles are stored as the stages of a
+    /// A world's counters, its simulated time and its reserved handles are stored as the stages of a
     /// schedule with no name.
     fn of_world(state: &WorldState) -> Option<Self> {
-        let (counts, fixed_elapsed) = (&state.run_counts, state.timeline.time.fixed_elapsed);
+        let (counts, fixed_elapsed) = (&state.counters, state.timeline.time.fixed_elapsed);
         let mut stages =
             Vec::from_iter(counts.iter().map(|(id, count)| number(format!("{id:016x}"), count)));
         stages.extend((fixed_elapsed != 0).then(|| number(FIXED_ELAPSED.into(), fixed_elapsed)));
@@ -87,7 +87,7 @@ impl Bookmark {
         (!stages.is_empty()).then(|| Self { schedule: String::new(), stages, steps: Vec::new() })
     }
 
-    fn into_run_counts(self) -> impl Iterator<Item = (u64, u64)> {
+    fn into_counters(self) -> impl Iterator<Item = (u64, u64)> {
         let stages = self.stages.into_iter();
         stages.filter_map(|(id, timer)| Some((u64::from_str_radix(&id, 16).ok()?, timer.ticks)))
     }
@@ -274,8 +274,8 @@ impl<S: Schema> World<S> {
         let reserved =
             nameless.iter().flat_map(|it| &it.stages).filter(|(name, _)| name == RESERVED);
         self.keep_reserved(reserved.filter_map(|(_, timer)| Entity::from_bits(timer.ticks)));
-        self.state_mut().run_counts =
-            nameless.into_iter().flat_map(Bookmark::into_run_counts).collect();
+        self.state_mut().counters =
+            nameless.into_iter().flat_map(Bookmark::into_counters).collect();
         let mut reader = |ReaderMark { of, read, queued_until, queue, told }| {
             let Some(index) = of.index(catalogue) else {
                 let index =

@@ -6,7 +6,7 @@ use crate::raw::Plan;
 
 /// The simulated time of one fixed stage, in nanoseconds.
 pub struct FixedTime {
-    /// The stage's id among the world's counts of runs.
+    /// The stage's id among the world's counters.
     id: u64,
     step: u64,
 }
@@ -22,18 +22,18 @@ impl FixedTime {
 
     /// Makes this stage's time the one that systems see.
     pub fn show(self, world: &mut WorldState) {
-        world.timeline.time.fixed_elapsed = world.run_counts.of(self.id);
+        world.timeline.time.fixed_elapsed = world.counters.of(self.id);
     }
 
     pub fn advance(self, world: &mut WorldState) {
-        let nanos = world.run_counts.of_mut(self.id);
+        let nanos = world.counters.of_mut(self.id);
         *nanos = nanos.saturating_add(self.step);
         world.timeline.time.fixed_elapsed = *nanos;
     }
 
     /// Takes back a step that the stage's conditions didn't let it run.
     pub fn take_back(self, world: &mut WorldState) {
-        let nanos = world.run_counts.of_mut(self.id);
+        let nanos = world.counters.of_mut(self.id);
         *nanos = nanos.saturating_sub(self.step);
         world.timeline.time.fixed_elapsed = *nanos;
     }

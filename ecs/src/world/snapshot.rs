@@ -63,7 +63,7 @@ impl<S: Schema> World<S> {
         state.timeline.rewind_to(&source.timeline);
         state.epoch.copy_last_runs(&source.epoch);
         state.reserved.clone_from(&source.reserved);
-        state.run_counts.clone_from(&source.run_counts);
+        state.counters.clone_from(&source.counters);
         state.bookmarks.clone_from(&source.bookmarks);
         state.observer_error.clone_from(&source.observer_error);
     }

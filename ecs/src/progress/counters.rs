@@ -5,23 +5,23 @@ use core::num::NonZeroU64;
 
 use crate::meta::mix;
 
-/// The count of each system that asks for one, in the order of the systems' stable ids. A fixed
-/// stage has an id among them too, and counts nanoseconds.
+/// Counters in the order of their stable ids: the runs of each system that asks for a count, and the
+/// nanoseconds that each fixed stage has simulated.
 #[derive(Default)]
-pub struct RunsBySystem(Vec<(u64, u64)>);
+pub struct Counters(Vec<(u64, u64)>);
 
-clone_by_field!(RunsBySystem { 0 });
+clone_by_field!(Counters { 0 });
 
-impl RunsBySystem {
-    /// The count of a system, which starts at zero.
-    pub fn of_mut(&mut self, system: u64) -> &mut u64 {
-        let found = self.0.binary_search_by_key(&system, |&(id, _)| id);
-        let at = found.inspect_err(|&at| self.0.insert(at, (system, 0))).unwrap_or_else(|at| at);
+impl Counters {
+    /// The counter of a system or a stage, which starts at zero.
+    pub fn of_mut(&mut self, owner: u64) -> &mut u64 {
+        let found = self.0.binary_search_by_key(&owner, |&(id, _)| id);
+        let at = found.inspect_err(|&at| self.0.insert(at, (owner, 0))).unwrap_or_else(|at| at);
         &mut self.0[at].1
     }
 
-    pub fn of(&self, system: u64) -> u64 {
-        self.0.binary_search_by_key(&system, |&(id, _)| id).map_or(0, |at| self.0[at].1)
+    pub fn of(&self, owner: u64) -> u64 {
+        self.0.binary_search_by_key(&owner, |&(id, _)| id).map_or(0, |at| self.0[at].1)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u64, u64)> {
@@ -29,7 +29,7 @@ impl RunsBySystem {
     }
 }
 
-impl FromIterator<(u64, u64)> for RunsBySystem {
+impl FromIterator<(u64, u64)> for Counters {
     fn from_iter<I: IntoIterator<Item = (u64, u64)>>(counts: I) -> Self {
         let mut counts = Vec::from_iter(counts);
         counts.sort_by_key(|&(id, _)| id);
@@ -55,7 +55,7 @@ impl CurrentRun {
     }
 
     /// Goes on to the system's next run on the world that has these counts.
-    pub fn count(&mut self, stable_id: fn() -> u64, counts: &mut RunsBySystem) {
+    pub fn count(&mut self, stable_id: fn() -> u64, counts: &mut Counters) {
         let id = self.system.map_or_else(stable_id, NonZeroU64::get);
         let count = counts.of_mut(id);
         *count = count.wrapping_add(1);
