@@ -270,13 +270,13 @@ pub use schedule::Pacer;
 pub use schedule::{Schedule, Stage, on_event, resource_changed};
 pub use system::{
     Change, Changes, Combine, Commands, Despawn, EventReader, EventWriter, In, Insert, Link,
-    LinkChange, LinkChanges, LinksMut, Local, Received, Reduce, Remove, ResChanged, Restored,
-    Spawn, SpawnDetached, Toggle,
+    LinkChange, LinkChanges, Local, Received, Reduce, Remove, ResChanged, Restored, Spawn,
+    SpawnDetached, Toggle,
 };
 pub use threads::Threading;
 pub use time::Time;
 pub use world::{
-    Children, Columns, EventCursor, Links, Lookup, ResourceValues, Unread, WithChildren,
+    Children, Columns, EventCursor, Links, LinksMut, Lookup, ResourceValues, Unread, WithChildren,
 };
 
 /// What nearly every program needs: `use ecs::prelude::*`.

@@ -1,10 +1,11 @@
-//! The parameters that find entities by their links, or by a value.
+//! The parameters that reach links and their data, or find entities by a value.
 
 use crate::meta::{Access, DISABLED, ENABLED, Mode};
 use crate::raw::{
-    Custom, CustomParam, Has, HasRelation, Indexed, Permit, Relation, SystemParam, termless,
+    Custom, CustomParam, Has, HasRelation, Indexed, LinkData, Permit, Relation, SystemParam,
+    termless,
 };
-use crate::world::{Links, Lookup};
+use crate::world::{Links, LinksMut, Lookup};
 
 impl<R: Relation> SystemParam for Links<'_, R> {
     termless!(Custom, Links<'a, R>, ());
@@ -34,5 +35,22 @@ impl<C: Indexed, S: Has<C>> CustomParam<S> for Lookup<'_, C> {
     #[inline(always)]
     fn fetch<'a>((): &'a mut (), permit: Permit<'a, S, Self>) -> Lookup<'a, C> {
         Lookup::new(permit.store())
+    }
+}
+
+impl<R: LinkData> SystemParam for LinksMut<'_, R> {
+    termless!(Custom, LinksMut<'a, R>, ());
+}
+
+impl<R: LinkData, S: HasRelation<R>> CustomParam<S> for LinksMut<'_, R> {
+    const ACCESS: &'static Access = &Access::Query(&Access::Component {
+        member: S::MEMBER,
+        states: ENABLED,
+        mode: Mode::Write,
+    });
+
+    #[inline(always)]
+    fn fetch<'a>((): &'a mut (), permit: Permit<'a, S, Self>) -> LinksMut<'a, R> {
+        LinksMut::new(permit.relation_mut())
     }
 }

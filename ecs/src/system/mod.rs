@@ -8,7 +8,6 @@ mod commands;
 mod events;
 mod link_changes;
 mod links;
-mod links_mut;
 mod lookups;
 mod outcome;
 mod received;
@@ -24,7 +23,6 @@ pub use commands::{CommandQueue, Despawn, Insert, Remove, Spawn, SpawnDetached, 
 pub use events::{EventReader, EventWriter};
 pub use link_changes::{LinkChange, LinkChanges};
 pub use links::Link;
-pub use links_mut::LinksMut;
 pub use outcome::{AsDebug, AsDisplay, AsError, AsOutcome, AsValue, Listable, Outcome, Returned};
 pub use received::Received;
 pub use reduce::{Combine, Reduce};

@@ -5,6 +5,7 @@
 mod bulk;
 mod events;
 mod links;
+mod links_mut;
 mod listing;
 mod lookup;
 mod resources;
@@ -19,6 +20,7 @@ use core::fmt;
 use core::time::Duration;
 pub use events::{EventCursor, Unread};
 pub use links::Links;
+pub use links_mut::LinksMut;
 pub use listing::{
     check_codecs, check_listings, check_module, check_schema, count_rules, join_rules,
 };

@@ -2,14 +2,10 @@
 
 use core::fmt;
 
+use super::links::Links;
 use crate::collections::End;
 use crate::entity::Entity;
-use crate::meta::{Access, ENABLED, Mode};
-use crate::raw::{
-    Custom, CustomParam, HasRelation, LinkData, Permit, RelationMut, Schema, SystemParam, World,
-    termless,
-};
-use crate::world::Links;
+use crate::raw::{HasRelation, LinkData, RelationMut, Schema, World};
 
 /// The links of the relation `R`, to write their data: a system's parameter, or from
 /// [`World::links_mut`].
@@ -51,6 +47,13 @@ impl<S: Schema> World<S> {
     }
 }
 
+impl<'a, R: LinkData> LinksMut<'a, R> {
+    #[inline(always)]
+    pub(crate) fn new(relation: RelationMut<'a, R>) -> Self {
+        Self(relation)
+    }
+}
+
 impl<R: LinkData> LinksMut<'_, R> {
     /// The same links, to read.
     #[inline]
@@ -80,23 +83,6 @@ impl<R: LinkData> LinksMut<'_, R> {
     /// As [`Links::iter`], for writing.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Entity, Entity, &mut R)> {
         self.0.values(None).map(|([source, target], value)| (source, target, value))
-    }
-}
-
-impl<R: LinkData> SystemParam for LinksMut<'_, R> {
-    termless!(Custom, LinksMut<'a, R>, ());
-}
-
-impl<R: LinkData, S: HasRelation<R>> CustomParam<S> for LinksMut<'_, R> {
-    const ACCESS: &'static Access = &Access::Query(&Access::Component {
-        member: S::MEMBER,
-        states: ENABLED,
-        mode: Mode::Write,
-    });
-
-    #[inline(always)]
-    fn fetch<'a>((): &'a mut (), permit: Permit<'a, S, Self>) -> LinksMut<'a, R> {
-        LinksMut(permit.relation_mut())
     }
 }
 
