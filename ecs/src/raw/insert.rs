@@ -66,11 +66,37 @@ pub unsafe trait Insertable<S>: Sized {
     }
 }
 
+/// A world, and a reserved handle that is released unless it is taken out again.
+pub(crate) struct WithHandle<'w, S: Schema> {
+    world: &'w mut World<S>,
+    reserved: Option<Entity>,
+}
+
+impl<S: Schema> WithHandle<'_, S> {
+    #[inline(always)]
+    pub(crate) fn world(&mut self) -> &mut World<S> {
+        self.world
+    }
+
+    #[inline(always)]
+    pub(crate) fn take(&mut self) -> Option<Entity> {
+        self.reserved.take()
+    }
+}
+
+impl<S: Schema> Drop for WithHandle<'_, S> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(unused) = self.reserved {
+            self.world.allocator_mut().release(unused);
+        }
+    }
+}
+
 /// A transaction that spawns entities or adds to one. If it ends early, by an error or a panic, it
 /// releases its reserved handle, and makes entities of the rows that a batch has written.
 struct Insertion<'w, S: Schema> {
-    world: &'w mut World<S>,
-    reserved: Option<Entity>,
+    handle: WithHandle<'w, S>,
     /// A table, and how many whole rows have been written after its last.
     batch: (usize, usize),
 }
@@ -78,9 +104,6 @@ struct Insertion<'w, S: Schema> {
 impl<S: Schema> Drop for Insertion<'_, S> {
     #[inline]
     fn drop(&mut self) {
-        if let Some(unused) = self.reserved {
-            self.world.allocator_mut().release(unused);
-        }
         if self.batch.1 != 0 {
             self.commit_batch();
         }
@@ -90,12 +113,12 @@ impl<S: Schema> Drop for Insertion<'_, S> {
 impl<'w, S: Schema> Insertion<'w, S> {
     #[inline(always)]
     fn new(world: &'w mut World<S>, reserved: Option<Entity>) -> Self {
-        Self { world, reserved, batch: (0, 0) }
+        Self { handle: world.with_handle(reserved), batch: (0, 0) }
     }
 
     #[inline(always)]
     fn spawn(self, values: impl Insertable<S>) -> Result<Entity, Error> {
-        let mut validation = self.world.validation((None, None), None);
+        let mut validation = self.handle.world.validation((None, None), None);
         values.validate(&mut validation)?;
         let options = validation.options;
         // SAFETY: the values have just been validated, with these options.
@@ -108,13 +131,14 @@ impl<'w, S: Schema> Insertion<'w, S> {
     #[inline(always)]
     unsafe fn commit_spawn<V: Insertable<S>>(self, values: V, options: u64) -> Entity {
         let mut this = mem::ManuallyDrop::new(self);
-        let entity = this.reserved.unwrap_or_else(|| this.world.allocator_mut().reserve());
-        let storage = &mut this.world.core.storage;
+        let entity =
+            this.handle.reserved.unwrap_or_else(|| this.handle.world.allocator_mut().reserve());
+        let storage = &mut this.handle.world.core.storage;
         let table = values.table(storage, 0, options);
         // SAFETY: the storage is of a `World<S>`, and the table is that of these validated values.
         unsafe { values.write_new(storage, entity, table) };
         if const { observes(S::OBSERVERS, &[Moment::Add], V::CONTENTS) } {
-            this.world.after_spawn(entity);
+            this.handle.world.after_spawn(entity);
         }
         entity
     }
@@ -155,7 +179,7 @@ impl<'w, S: Schema> Insertion<'w, S> {
     fn extend<B: BundleOf<S>>(mut self, mut bundles: impl Iterator<Item = B>) -> Spawned {
         assert!(const { B::CONTENTS.is_plain() && is_well_formed(B::CONTENTS) });
         let Some(mut next) = bundles.next() else { return Spawned::from_handles(Vec::new()) };
-        let storage = &mut self.world.core.storage;
+        let storage = &mut self.handle.world.core.storage;
         let table = bundle_table(storage, 0, B::CONTENTS, 0);
         let (first, written) = (storage.tables()[table].entities.len(), &mut self.batch.1);
         self.batch.0 = table;
@@ -186,7 +210,7 @@ impl<'w, S: Schema> Insertion<'w, S> {
     fn commit_batch(&mut self) -> Spawned {
         let (table, rows) = mem::take(&mut self.batch);
         // SAFETY: `extend` counts only whole rows, and the count was reset so that none is used twice.
-        unsafe { self.world.core.storage.commit_rows(table, rows) }
+        unsafe { self.handle.world.core.storage.commit_rows(table, rows) }
     }
 }
 
@@ -201,6 +225,12 @@ impl<S: Schema> World<S> {
     ) -> Validation<'a, 'v, S> {
         // SAFETY: the storage is this world's.
         unsafe { Validation::new(&mut self.core.storage, &self.core.rules, entity, claims) }
+    }
+
+    /// Guards a reserved handle, for a spawn that has work to do before its insertion.
+    #[inline(always)]
+    pub(crate) fn with_handle(&mut self, reserved: Option<Entity>) -> WithHandle<'_, S> {
+        WithHandle { world: self, reserved }
     }
 
     /// Whether values could be spawned beside the values that made the claims. Errors call the new

@@ -51,14 +51,15 @@ impl<S: Schema> World<S> {
         let mut values = template.own().decode(None)?;
         values.overlay(bundle);
         let Some(link) = template.link() else {
-            return spawner.world.spawn_values_as(spawner.reserved.take(), values);
+            let reserved = spawner.take();
+            return spawner.world().spawn_values_as(reserved, values);
         };
-        let prototype = match spawner.world.find_prototype(link)? {
+        let prototype = match spawner.world().find_prototype(link)? {
             Some(found) => Ok(found),
-            None => Err(spawner.world.new_prototype(template, link, &values)?),
+            None => Err(spawner.world().new_prototype(template, link, &values)?),
         };
-        let reserved = spawner.reserved.take();
-        spawner.world.observed(|world| {
+        let reserved = spawner.take();
+        spawner.world().observed(|world| {
             let entity = world.spawn_values_as(reserved, values)?;
             let prototype = prototype.or_else(|values| world.spawn_values(values))?;
             world.add_link((link.relation, InstanceOf::LINKING), entity, prototype).map(|()| entity)

@@ -55,7 +55,7 @@ impl<S: Schema> World<S> {
         reserved: Option<Entity>,
     ) -> Result<BTreeMap<Entity, Entity>, Error> {
         let mut spawner = self.with_handle(reserved);
-        let world = &mut *spawner.world;
+        let world = spawner.world();
         let bundles: Vec<_> =
             entities.iter().map(|&it| world.clone_components(it)).collect::<Result<_, _>>()?;
         bundles
@@ -68,8 +68,8 @@ impl<S: Schema> World<S> {
         };
         let links = Vec::from_iter(links.into_iter().filter(is_copied));
         world.check_copies(links.iter())?;
-        let (orders, reserved) = (world.target_orders(entities), spawner.reserved.take());
-        spawner.world.observed(|world| {
+        let (orders, reserved) = (world.target_orders(entities), spawner.take());
+        spawner.world().observed(|world| {
             let (mut clones, mut reserved) = (BTreeMap::new(), reserved);
             for (&original, bundle) in entities.iter().zip(bundles) {
                 clones.insert(original, world.spawn_values_as(reserved.take(), bundle)?);
@@ -215,24 +215,6 @@ impl<S: Schema> World<S> {
                 self.place_link(relation, [source, target], (End::Source, usize::MAX))
                     .expect("the link was made");
             }
-        }
-    }
-
-    /// A guard that releases a reserved handle unless it is taken out again.
-    pub(crate) fn with_handle(&mut self, reserved: Option<Entity>) -> WithHandle<'_, S> {
-        WithHandle { world: self, reserved }
-    }
-}
-
-pub(crate) struct WithHandle<'w, S: Schema> {
-    pub world: &'w mut World<S>,
-    pub reserved: Option<Entity>,
-}
-
-impl<S: Schema> Drop for WithHandle<'_, S> {
-    fn drop(&mut self) {
-        if let Some(unused) = self.reserved {
-            self.world.allocator_mut().release(unused);
         }
     }
 }

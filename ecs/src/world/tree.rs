@@ -53,9 +53,9 @@ impl<S: Schema> World<S> {
     ) -> Result<Entity, Error> {
         let mut handle = self.with_handle(reserved);
         let root = unpack_node(tree.0, tree.1);
-        root.validate(&mut TreeSpawner::new(handle.world, relation))?;
-        let reserved = handle.reserved.take();
-        handle.world.observed(|world| {
+        root.validate(&mut TreeSpawner::new(handle.world(), relation))?;
+        let reserved = handle.take();
+        handle.world().observed(|world| {
             root.spawn_under(&mut TreeSpawner::new(world, relation), reserved, None)
         })
     }
