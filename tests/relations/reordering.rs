@@ -57,17 +57,40 @@ fn a_refused_call_moves_nothing() {
 }
 
 #[test]
-fn a_command_skips_only_the_sources_that_have_gone() {
+fn a_command_is_refused_whole_as_the_call_on_the_world_is() {
+    type Family = (Entity, [Entity; 4]);
+
     #[system]
-    fn arrange(In((parent, [a, b, c, d])): In<(Entity, [Entity; 4])>, mut links: Link<ChildOf>) {
-        links.unlink(b, parent);
-        links.reorder_sources(parent, &[d, b, c]);
-        links.link_at(a, parent, 1);
+    fn by_link(
+        In((parent, [a, b, c, d])): In<Family>,
+        mut links: Link<ChildOf>,
+        mut gone: Despawn,
+    ) {
+        links.reorder_sources(parent, &[c, b, c]);
+        gone.despawn(b);
+        links.reorder_sources(parent, &[d, b, a]);
+        links.reorder_sources(parent, &[]);
+        links.reorder_sources(parent, &[a]);
     }
-    let (mut world, parent, all @ [a, b, c, d]) = family();
-    world.run_with::<arrange>((parent, all));
-    assert_eq!(children(&world, parent), [d, a, c]);
-    assert!(world.skipped().iter().map(|it| it.entity).eq([b]));
+    #[system]
+    fn by_commands(In((parent, [a, b, c, d])): In<Family>, mut commands: ecs::Commands<Game>) {
+        commands.reorder_sources::<ChildOf>(parent, &[c, b, c]);
+        commands.despawn(b);
+        commands.reorder_sources::<ChildOf>(parent, &[d, b, a]);
+        commands.reorder_sources::<ChildOf>(parent, &[]);
+        commands.reorder_sources::<ChildOf>(parent, &[a]);
+    }
+    for run in [World::run_with::<by_link>, World::run_with::<by_commands>] {
+        let (mut world, parent, all @ [a, b, c, d]) = family();
+        run(&mut world, (parent, all));
+        let skipped =
+            Vec::from_iter(world.skipped().iter().map(|it| (it.entity, it.reason.clone())));
+        assert_eq!(
+            skipped,
+            [(parent, world.reorder_sources::<ChildOf>(parent, &[d, b, a]).unwrap_err())]
+        );
+        assert_eq!(children(&world, parent), [a, c, d]);
+    }
 }
 
 #[test]
