@@ -126,6 +126,20 @@ fn linking_and_triggering() {
     inject(|world, [one, _]| world.trigger(Ping(one, Token::new(0))).unwrap());
 }
 
+#[test]
+fn observers_run_again_after_a_panic_without_them() {
+    inject(|world, [one, other]| {
+        world.without_observers(|world| {
+            let before = world.len();
+            world.without_observers(|world| world.insert(one, Tabled::of(2))).unwrap();
+            world.try_spawn((Tabled::of(3), Key::of(3))).unwrap();
+            assert_eq!(world.len(), before + 1, "an observer ran");
+            world.despawn(other).unwrap();
+        });
+        world.despawn(one).unwrap();
+    });
+}
+
 #[system]
 fn command(
     In([one, other]): In<[Entity; 2]>,

@@ -537,14 +537,26 @@ fn structural_changes_and_observers_agree_with_the_model() {
                     [e].into_iter().chain(here.world.links::<ChildOf>().descendants(e)),
                 );
                 let is_direct = dice.below(2) == 0;
-                let is_done = if is_direct {
-                    directly(&mut here.world, edit, [e, other], n).is_ok()
-                } else {
-                    here.world.run_with::<by_command>((edit, [e, other], n));
-                    here.world.skipped().is_empty()
+                let is_muted = dice.below(8) == 0;
+                let make = |world: &mut World<Lab>| {
+                    if is_direct {
+                        directly(world, edit, [e, other], n).is_ok()
+                    } else {
+                        world.run_with::<by_command>((edit, [e, other], n));
+                        world.skipped().is_empty()
+                    }
                 };
-                let expected =
-                    here.model.attempt(|model| model.apply(edit, [e, other], n, &new, &order));
+                let is_done = if is_muted {
+                    here.world.without_observers(make)
+                } else {
+                    make(&mut here.world)
+                };
+                let expected = here.model.attempt(|model| {
+                    model.apply(edit, [e, other], n, &new, &order)?;
+                    // With nothing seen, `react` does nothing either.
+                    model.log.retain(|_| !is_muted);
+                    Some(())
+                });
                 assert_eq!(is_done, expected, "step {step}: {edit:?}");
                 assert!(
                     is_done || !is_direct || here.world.checksum().unwrap() == before,
