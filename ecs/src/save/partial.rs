@@ -152,7 +152,9 @@ impl<S: Schema> PartialCapture<'_, S> {
             }
         }
         if linking.many_targets {
-            let has_order = |&node: &u32| graph.ring(End::Source, node).len() > 1;
+            let has_order = |node: &u32| {
+                !self.chosen.contains(node) || graph.ring(End::Source, *node).len() > 1
+            };
             let sources = nodes(End::Target).filter(has_order);
             among_targets.extend(sources.flat_map(|node| saved_at(End::Source, node)).map(placed));
         }
