@@ -101,8 +101,10 @@ impl<S: Schema> PartialCapture<'_, S> {
         let (storage, Some(prototype)) = (self.world.storage(), Member::prototype()) else {
             return Ok(());
         };
-        for position in 0..self.scene.entities.len() {
-            let instance = self.scene.entities[position].0;
+        // The list grows meanwhile, since a prototype may be an instance too.
+        let mut next = 0;
+        while let Some(&(instance, _)) = self.scene.entities.get(next) {
+            next += 1;
             let target = storage.links(instance_of).target(instance.index());
             let Some(target) = target.map(|index| storage.slots().handle(index)) else { continue };
             if !self.listed.contains(&target.index())
