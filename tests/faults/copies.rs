@@ -104,6 +104,25 @@ fn merging() {
 }
 
 #[test]
+fn saving_and_merging_a_part() {
+    let set_timer = |it: &mut Fixture| {
+        it.world.timers().repeat(Delay::ticks(2).owned_by(it.child), Parcel(Token::new(9))).unwrap()
+    };
+    let save = |it: &mut Fixture| it.world.to_partial_scene([it.child]).unwrap();
+    let sites = [Serialize, Deserialize, Drop];
+    inject_with(AllOrNothing, &sites, set_timer, |it, _| save(it).to_bytes().unwrap());
+    let put_away = |it: &mut Fixture| {
+        set_timer(it);
+        let part = save(it);
+        it.world.despawn(it.child).unwrap();
+        // A value that is in the index already, so that the merge compares with it.
+        it.world.insert(it.bare, Team::of(1)).unwrap();
+        part
+    };
+    inject_with(AnyPart, IN_A_LOAD, put_away, |it, part| it.world.merge_with(part, Some).unwrap());
+}
+
+#[test]
 fn spawning_and_inserting_records() {
     let record = {
         let mut world = World::<Game>::new();

@@ -13,6 +13,7 @@ mod focus;
 mod kinds;
 mod link_data;
 mod operations;
+mod partial;
 mod plain;
 mod readers;
 mod structure;

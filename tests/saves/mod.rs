@@ -5,6 +5,7 @@ mod damage;
 mod files;
 mod fixture;
 mod fixture_2;
+mod fixture_partial;
 mod forged;
 mod forms;
 mod game;

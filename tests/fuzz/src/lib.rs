@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use ecs::prelude::*;
+use ecs::save::{Scene, Unknown};
 use ecs::template::Sharing;
 use serde::{Deserialize, Serialize};
 
@@ -137,4 +138,22 @@ pub fn exercise(mut world: World<Game>) {
     world.clear();
     assert!(world.links::<ChildOf>().is_empty() && world.links::<Needs>().is_empty());
     assert_eq!(world.lookup::<Team>().all(&Team(1)).count(), 0);
+}
+
+/// Merges a scene into a world with a few linked entities, and then saves and merges half of the
+/// result. It panics if a refusal changes the world, or if the world is not whole afterwards.
+pub fn merge_parts(scene: &Scene<Game>) {
+    let mut world = World::<Game>::new();
+    let stayed = [(); 3].map(|()| world.spawn(()));
+    world.link::<ChildOf>(stayed[0], stayed[1]).unwrap();
+    world.link::<Needs>(stayed[2], stayed[1]).unwrap();
+    let before = world.checksum().unwrap();
+    if world.merge_with(scene, |old| stayed.get(old.index() as usize % 4).copied()).is_err() {
+        return assert_eq!(world.checksum().unwrap(), before);
+    }
+    let half = Vec::from_iter(world.view::<Entity>().iter().step_by(2));
+    let bytes = world.to_partial_scene(half.iter().copied()).unwrap().to_bytes().unwrap();
+    half.into_iter().for_each(|entity| _ = world.despawn(entity));
+    world.merge_with(&Scene::from_bytes(&bytes, Unknown::Refuse).unwrap(), Some).unwrap();
+    exercise(world);
 }

@@ -4,7 +4,7 @@
 
 use ecs::World;
 use ecs::save::{Scene, Unknown};
-use ecs_fuzz::{Game, exercise};
+use ecs_fuzz::{Game, exercise, merge_parts};
 
 /// Mends the length and the checksum, as a forger would, so that the input gets past them.
 fn sealed(input: &[u8]) -> Option<Vec<u8>> {
@@ -28,4 +28,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if world.merge(&scene).is_err() {
         assert_eq!(world.checksum().unwrap(), before);
     }
+    let _ = scene.to_bytes();
+    merge_parts(&scene);
 });

@@ -34,6 +34,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     world.timers::<Hit>().repeat(Delay::ticks(2).owned_by(a), Hit("again".into()))?;
     world.timers::<Hit>().once(Delay::time(Duration::from_secs(9)), Hit("later".into()))?;
     write("linked", &world)?;
+    for (name, part) in [("partial", &[a, b][..]), ("middle", &[c])] {
+        let bytes = world.to_partial_scene(part.iter().copied())?.to_bytes()?;
+        std::fs::write(format!("{folder}/{name}"), bytes)?;
+    }
 
     tick.run(&mut world)?;
     world.despawn(gone)?;
