@@ -17,6 +17,11 @@ pub fn seal(file: &mut [u8]) {
     checksum.copy_from_slice(&xxhash_rust::xxh3::xxh3_64(checked).to_le_bytes());
 }
 
+/// A node of a type tree: its kind, and the number, the name and the node of each edge.
+pub type Node<'a> = (u32, &'a [(u32, &'a str, u32)]);
+
+pub const U32: u32 = 8;
+
 #[derive(Default, Serialize)]
 pub struct Directory {
     pub ticks: u64,
@@ -46,8 +51,7 @@ pub struct Section {
 impl Section {
     /// For a component that wraps a `u32`, with values below 128.
     pub fn numbers(name: &'static str, count: u64) -> Self {
-        const U32: u64 = 9;
-        let shape = mix(0, U32).wrapping_mul(count);
+        let shape = mix(0, 9).wrapping_mul(count);
         Self { name, version: 1, shape, bytes: count, ..Self::default() }
     }
 
@@ -77,6 +81,15 @@ impl Directory {
         seal(&mut file);
         file
     }
+
+    /// A file of format 2, for a directory with one section.
+    pub fn described(&self, values: &[u8], tree: &[Node], tagged_bytes: u64) -> Vec<u8> {
+        let descriptions = postcard::to_stdvec(&vec![(tree, tagged_bytes)]).unwrap();
+        let mut file = self.file(&[values, &descriptions].concat());
+        file[8] = 2;
+        seal(&mut file);
+        file
+    }
 }
 
 #[test]
@@ -86,7 +99,10 @@ fn the_library_writes_what_the_specification_says() {
     schema!(Small: components(Fuse));
     let mut world = ecs::World::<Small>::new();
     world.spawn_batch([Fuse(5), Fuse(6)]);
-    assert_eq!(world.to_bytes().unwrap(), Directory::table("Fuse", 2).file(&[5, 6]));
+    let tree: &[Node] = &[(U32, &[])];
+    assert_eq!(world.to_bytes().unwrap(), Directory::table("Fuse", 2).described(&[5, 6], tree, 0));
+    let first_format = ecs::World::<Small>::from_bytes(&Directory::table("Fuse", 2).file(&[5, 6]));
+    assert_eq!(first_format.unwrap().checksum(), world.checksum());
 
     let name = b"Fuse".iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)

@@ -6,7 +6,7 @@ use ecs::save::{SaveErrorKind, Scene, Unknown};
 use serde_json::{Value, json};
 
 use super::damage::sample;
-use super::forged::{Directory, Section, seal};
+use super::forged::{Directory, Node, Section, seal};
 use super::forms::{Form, data, refusal, schema};
 use super::game::*;
 use crate::allocator::{leaked, peak};
@@ -183,4 +183,52 @@ fn a_load_that_fails_at_any_value_frees_those_before_it() {
         seal(&mut file);
         assert_eq!(leaked(|| drop(World::<Game>::from_bytes(&file))), 0, "byte {at}");
     }
+}
+
+#[test]
+fn a_type_tree_or_a_tagged_value_without_end_is_refused() {
+    const UNIT: u32 = 17;
+    const SEQUENCE: u32 = 19;
+    const STRUCT: u32 = 21;
+    data!(
+        #[derive(Component)]
+        struct Heap {
+            #[serde(default)]
+            size: u8,
+        }
+    );
+    schema!(Small: components(Heap));
+    let refuses = |values: &[u8], tree: &[Node], tagged_bytes| {
+        let mut directory = Directory::table("Heap", 1);
+        directory.sections[0].bytes = values.len() as u64;
+        let file = directory.described(values, tree, tagged_bytes);
+        let (bytes, scene) = peak(|| Scene::<Small>::from_bytes(&file, Unknown::Drop));
+        assert!(bytes < 1 << 20, "{bytes} bytes");
+        scene.is_err()
+    };
+    assert!(!refuses(
+        &[3],
+        &[(STRUCT, &[(0, "list", 1)]), (SEQUENCE, &[(0, "", 2)]), (UNIT, &[])],
+        0
+    ));
+
+    let most = [0xff, 0xff, 0xff, 0xff, 0x0f];
+    assert!(refuses(
+        &most,
+        &[(STRUCT, &[(0, "list", 1)]), (SEQUENCE, &[(0, "", 2)]), (UNIT, &[])],
+        0
+    ));
+    assert!(refuses(&[], &[(STRUCT, &[(0, "cycle", 0)])], 0));
+    assert!(refuses(&[], &[(STRUCT, &[(0, "stray", 1)])], 0));
+    let pairs = Vec::from_iter((1..50).map(|next| [(0, "a", next), (1, "b", next)]));
+    let doubling =
+        Vec::from_iter(pairs.iter().map(|pair| (STRUCT, &pair[..])).chain([(UNIT, &[][..])]));
+    assert!(refuses(&[], &doubling, 0));
+
+    const TAGGED_STRUCT: u8 = 22;
+    let nested =
+        |levels| Vec::from_iter((0..=levels).flat_map(|depth| [depth, 1, 1, b'a', TAGGED_STRUCT]));
+    assert!(!refuses(&nested(3), &[], 20));
+    assert!(refuses(&nested(255), &[], 1280));
+    assert!(refuses(&nested(3), &[], 21));
 }

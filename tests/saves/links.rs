@@ -67,16 +67,6 @@ fn debts() -> (World<Game>, [Entity; 2]) {
 }
 
 #[test]
-fn only_a_schema_that_needs_format_2_writes_it() {
-    fn formats<S: Schema>() -> (u8, Option<u64>) {
-        let world = World::<S>::new();
-        (world.to_bytes().unwrap()[8], serde_json::to_value(&world).unwrap()["format"].as_u64())
-    }
-    assert_eq!(formats::<Game>(), (2, Some(2)));
-    assert_eq!([formats::<WithBare>(), formats::<WithUnsaved>()], [(1, Some(1)); 2]);
-}
-
-#[test]
 fn the_checksum_covers_the_data() {
     let (mut world, [ada, bob]) = debts();
     let before = world.checksum().unwrap();

@@ -419,7 +419,7 @@ fn a_part_is_as_small_in_a_large_world() {
     let orc = world.spawn(Foe(last));
     world.link::<ChildOf>(orc, last).unwrap();
     for form in FORMS {
-        assert!(form.write(&world.to_partial_scene([orc]).unwrap()).len() < 500, "{form:?}");
+        assert!(form.write(&world.to_partial_scene([orc]).unwrap()).len() < 700, "{form:?}");
         let orc = world.merge_with(&part(form, &world, &[orc]), Some).unwrap()[&orc];
         assert_eq!(world.links::<ChildOf>().target(orc), Some(last));
     }

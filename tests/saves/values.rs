@@ -18,8 +18,7 @@ data! {
     #[serde(transparent)]
     struct Nest(Vec<Nest>);
     #[derive(Component)]
-    #[serde(untagged)]
-    enum Loose { Number(u8) }
+    struct Loose { #[serde(skip_serializing)] number: u8 }
 }
 schema!(Edges: components(Extremes, Maybe, Chain, Nest, Loose));
 
@@ -75,7 +74,7 @@ fn some_none_comes_back_or_is_refused_by_name() {
 #[test]
 fn a_type_that_could_not_be_read_back_is_refused_when_it_is_saved() {
     let mut world = World::<Edges>::new();
-    world.spawn(Loose::Number(1));
+    world.spawn(Loose { number: 1 });
     let error = refusal(world.to_bytes());
     assert_eq!((error.kind(), error.member()), (SaveErrorKind::Unsaveable, Some("Loose")));
 }

@@ -178,12 +178,17 @@ fn columns_follow_serde_rather_than_the_declaration() {
 
 #[test]
 fn what_json_would_lose_is_refused_by_name() -> Outcome {
-    for awkward in [Awkward(Some(None), [].into()), Awkward(None, [((1, 2), 3)].into())] {
-        let (mut database, mut world) = (Database::<Zoo>::open(":memory:")?, World::new());
-        world.spawn(awkward);
-        let error = database.save(&world).unwrap_err();
-        assert_eq!((error.kind(), error.table()), (DatabaseErrorKind::Unsaveable, Some("Awkward")));
-        assert!(database.load()?.is_empty());
-    }
+    let (mut database, mut world) = (Database::<Zoo>::open(":memory:")?, World::new());
+    world.spawn(Awkward(Some(None), [].into()));
+    let error = database.save(&world).unwrap_err();
+    assert_eq!((error.kind(), error.table()), (DatabaseErrorKind::Unsaveable, Some("Awkward")));
+    assert!(database.load()?.is_empty());
     Ok(())
+}
+
+#[test]
+fn a_compound_key_is_a_string_in_its_column() {
+    let mut world = World::new();
+    world.spawn(Awkward(None, [((1, 2), 3)].into()));
+    assert_eq!(round_trip(&world).select("SELECT _1 FROM Awkward"), r#"{"[1,2]":3}"#);
 }

@@ -247,3 +247,37 @@ fn the_rows_of_members_that_became_transient_stay_until_a_save() -> Outcome {
     assert_eq!((world.len(), world.resource::<super::game::Score>().0), (1, 0));
     Ok(())
 }
+
+#[test]
+fn a_table_is_altered_in_place_and_keeps_its_index() -> Outcome {
+    #[derive(Component, Serialize, Deserialize)]
+    #[component(toggle, was = "Health")]
+    struct Life {
+        #[serde(default = "three")]
+        regrowth: u8,
+        #[serde(alias = "points")]
+        now: u8,
+    }
+    fn three() -> u8 {
+        3
+    }
+    schemas! { Altered(Life) }
+
+    let (file, ..) = original();
+    file.edit("CREATE INDEX weakest ON Health (points)");
+    let error = Database::<Altered>::open(&file.path).unwrap_err();
+    assert_eq!((error.kind(), error.column()), (Kind::ChangedShape, Some("most")));
+    Database::<Altered>::open_with(&file.path, Unknown::Drop)?;
+    assert_eq!(
+        file.select("SELECT entity, now, regrowth, enabled, shared FROM Life INDEXED BY weakest"),
+        "1|1|3|1|0\n2|2|3|0|0\n3|4|3|1|1"
+    );
+    assert_eq!(file.select("SELECT name, table_name FROM ecs_member"), "Life|Life");
+    file.edit("DELETE FROM entity WHERE id = 1");
+    assert_eq!(file.select("SELECT count(Life_now) FROM entity_view"), "2");
+
+    let before = std::fs::read(&file.path)?;
+    Database::<Altered>::open_with(&file.path, Unknown::Drop)?.load()?;
+    assert!(std::fs::read(&file.path)? == before);
+    Ok(())
+}

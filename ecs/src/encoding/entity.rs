@@ -35,7 +35,8 @@ std::thread_local! {
 }
 
 /// Runs `read`, in which `names` decides what each handle that is written as text stands for.
-pub fn naming_entities<T>(names: EntityNames, read: impl FnOnce() -> T) -> T {
+/// With `None`, each stands for itself.
+pub fn naming_entities<T>(names: Option<EntityNames>, read: impl FnOnce() -> T) -> T {
     struct RestoreNames(Option<EntityNames>);
 
     impl Drop for RestoreNames {
@@ -44,7 +45,7 @@ pub fn naming_entities<T>(names: EntityNames, read: impl FnOnce() -> T) -> T {
         }
     }
 
-    let _restore = RestoreNames(NAMES.replace(Some(names)));
+    let _restore = RestoreNames(NAMES.replace(names));
     read()
 }
 
@@ -76,6 +77,15 @@ pub fn note_buffered(text: &str, remap: &dyn Fn(Entity) -> Entity) {
 fn parse(text: &str) -> Option<Entity> {
     let (index, generation) = text.split_once('v').filter(|_| !text.contains('+'))?;
     Some(Entity::new(index.parse().ok()?, generation.parse().ok()?))
+}
+
+/// The handle that a newtype named [`MARKER`] holds. The contents have no known type in a
+/// serializer, so they go through postcard.
+pub fn handle_in<T: Serialize + ?Sized>(contents: &T) -> postcard::Result<Entity> {
+    /// The most bytes that postcard writes for an index and a generation.
+    const LONGEST_HANDLE: usize = 10;
+    let mut buffer = [0; LONGEST_HANDLE];
+    postcard::from_bytes(postcard::to_slice(contents, &mut buffer)?).map(|BareEntity(it)| it)
 }
 
 /// A handle without the newtype around it.

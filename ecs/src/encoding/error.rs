@@ -43,13 +43,10 @@ impl fmt::Display for EncodeErrorKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TooDeep => write!(f, "the value is nested more than {MAX_DEPTH} levels deep"),
-            Self::SkippedField => f.write_str(
-                "a binary save can't leave a field out of some values; remove `skip_serializing_if`",
-            ),
-            Self::UnknownLength => f.write_str(
-                "a binary save needs the length of a map or sequence first; \
-                 remove `flatten`, or collect the items before serializing them",
-            ),
+            Self::SkippedField => f.write_str("postcard can't hold `skip_serializing_if`"),
+            Self::UnknownLength => {
+                f.write_str("postcard can't hold `flatten`, or a collection of unknown length")
+            }
             Self::TooManyEmptyItems => write!(
                 f,
                 "a map or sequence has more than {MAX_EMPTY_ITEMS} items that hold no data; \

@@ -18,6 +18,7 @@ use super::limits::MAX_DEPTH;
 use super::names::{DeclaredNames, NameSeed};
 use super::numbers::{FloatVisitor, FloatWidth, IntegerVisitor};
 use super::path::PathStep;
+use super::tagged::Token;
 use crate::Entity;
 
 /// Reads a value within the guard's limits, and remaps its handles.
@@ -260,6 +261,16 @@ macro_rules! plain_visits {
     )*};
 }
 
+macro_rules! scalar_visits {
+    ($($method:ident($type:ty) => $token:ident)*) => {$(
+        #[inline]
+        fn $method<E: Error>(self, value: $type) -> Result<V::Value, E> {
+            self.level.guard.note_untyped(Token::$token(value), self.level.in_key);
+            self.inner.$method(value)
+        }
+    )*};
+}
+
 macro_rules! text_visits {
     ($($method:ident($type:ty))*) => {$(
         #[inline]
@@ -267,6 +278,7 @@ macro_rules! text_visits {
             if let Some(remap) = self.level.guard.remap {
                 note_buffered(&text, remap);
             }
+            self.level.guard.note_untyped(Token::Text(&text), self.level.in_key);
             self.inner.$method(text)
         }
     )*};
@@ -279,10 +291,14 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for GuardedVisitor<'_, V> {
         self.inner.expecting(f)
     }
 
+    scalar_visits! {
+        visit_bool(bool) => Bool visit_f32(f32) => F32 visit_f64(f64) => F64
+        visit_i8(i8) => I8 visit_i16(i16) => I16 visit_i32(i32) => I32 visit_i64(i64) => I64
+        visit_u8(u8) => U8 visit_u16(u16) => U16 visit_u32(u32) => U32 visit_u64(u64) => U64
+    }
+
     plain_visits! {
-        visit_bool(v: bool) visit_char(v: char) visit_f32(v: f32) visit_f64(v: f64)
-        visit_i8(v: i8) visit_i16(v: i16) visit_i32(v: i32) visit_i64(v: i64) visit_i128(v: i128)
-        visit_u8(v: u8) visit_u16(v: u16) visit_u32(v: u32) visit_u64(v: u64) visit_u128(v: u128)
+        visit_char(v: char) visit_i128(v: i128) visit_u128(v: u128)
         visit_bytes(v: &[u8]) visit_borrowed_bytes(v: &'de [u8]) visit_byte_buf(v: Vec<u8>)
         visit_none() visit_unit()
     }
@@ -374,13 +390,18 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for GuardedItems<'_, A> {
         seed: S,
     ) -> Result<Option<S::Value>, A::Error> {
         if let Expected::Struct(fields) = self.expected {
-            let found = self.inner.next_key_seed(NameSeed::field(seed, fields))?;
+            let guard = self.level.guard;
+            let found =
+                self.inner.next_key_seed(NameSeed::field(seed, fields, !guard.drops_fields))?;
             let Some((key, position)) = found else {
                 if self.count < fields.len() {
-                    self.level.guard.note_unwritten(fields, self.written);
+                    guard.note_unwritten(fields, self.written);
                 }
                 return Ok(None);
             };
+            if position.is_none() {
+                guard.note_dropped_field();
+            }
             self.field = position.map(|position| fields[position]);
             self.written |= position.map_or(0, |position| 1_u128.unbounded_shl(position as u32));
             return Ok(Some(key));
@@ -427,8 +448,11 @@ impl<'de, 'g, A: EnumAccess<'de>> EnumAccess<'de> for GuardedEnum<'g, A> {
     ) -> Result<(S::Value, Self::Variant), A::Error> {
         let ((variant, position), inner) =
             self.inner.variant_seed(NameSeed::variant(seed, self.variants))?;
-        let step =
-            position.map_or(PathStep::Inside, |position| PathStep::Name(self.variants[position]));
+        let name = position.map(|position| self.variants[position]);
+        if let Some(name) = name {
+            self.level.guard.note_variant(name);
+        }
+        let step = name.map_or(PathStep::Inside, PathStep::Name);
         Ok((variant, GuardedVariant { inner, level: self.level, step }))
     }
 }

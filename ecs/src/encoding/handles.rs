@@ -3,12 +3,9 @@
 use postcard::Error;
 use serde::{Serialize, Serializer, ser};
 
-use super::entity::{BareEntity, MARKER};
+use super::entity::{MARKER, handle_in};
 use super::names::StaticStr;
 use crate::Entity;
-
-/// The most bytes that postcard writes for an index and a generation.
-const LONGEST_HANDLE: usize = 10;
 
 /// Calls `found` with each [`Entity`] that the value serializes, at any depth. If the value's
 /// `Serialize` fails, the search ends there, and the caller meets the error on encoding the value.
@@ -71,10 +68,7 @@ impl<F: FnMut(Entity)> Serializer for &mut HandleFinder<F> {
         if name != MARKER {
             return value.serialize(self);
         }
-        // The newtype's contents have no known type here, so they go through postcard.
-        let mut buffer = [0; LONGEST_HANDLE];
-        let bytes = postcard::to_slice(value, &mut buffer)?;
-        postcard::from_bytes(bytes).map(|BareEntity(entity)| self.0(entity))
+        handle_in(value).map(&mut self.0)
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(

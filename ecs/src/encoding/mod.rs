@@ -3,9 +3,12 @@
 
 #![forbid(unsafe_code)]
 
+mod any_value;
+mod buffered;
 mod digest;
 mod entity;
 mod error;
+mod field_sums;
 mod guard;
 mod guarded;
 mod handles;
@@ -18,20 +21,27 @@ mod path;
 mod readable;
 mod suggest;
 mod syntax;
+mod tagged;
 #[cfg(test)]
 mod tests;
 mod text;
+mod text_format;
+mod type_tree;
 
 pub use crate::meta::{hash_text, mix};
 pub use digest::{digest_of, shape_of};
 pub use entity::{EntityNames, MARKER as ENTITY_MARKER, naming_entities};
+pub use field_sums::{FieldSums, Mismatch, MismatchCause, Reading, StoredFieldSums};
 pub use guard::Guard;
 pub use guarded::{read, read_seed};
 pub use handles::for_each_handle;
 pub use hints::with_ron_hint;
-pub use names::StaticStr;
+pub use names::{StaticStr, shown_name};
 pub use parse_error::ParseError;
-pub use readable::{Readable, keeping_some, keeps_some};
+pub use readable::Readable;
 pub use suggest::nearest;
 pub use syntax::Syntax;
+pub use tagged::{Part, TaggedReader, for_each_part, write_tagged};
 pub use text::{decode_text, without_lone_cr};
+pub use text_format::{TextFormat, adapted};
+pub use type_tree::TypeTree;

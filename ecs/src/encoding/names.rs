@@ -1,6 +1,7 @@
 //! Reading the name of a field or a variant.
 
 use alloc::format;
+use alloc::string::String;
 use core::fmt;
 
 use serde::de::value::{BorrowedStrDeserializer, BytesDeserializer};
@@ -23,8 +24,8 @@ pub struct NameSeed<S> {
 
 impl<S> NameSeed<S> {
     #[inline(always)]
-    pub fn field(seed: S, names: DeclaredNames) -> Self {
-        Self { seed, names, refuses_unknown: true }
+    pub fn field(seed: S, names: DeclaredNames, refuses_unknown: bool) -> Self {
+        Self { seed, names, refuses_unknown }
     }
 
     /// An unknown variant is left for the enum to judge, since the enum may have `#[serde(other)]`.
@@ -44,17 +45,19 @@ impl<S> NameSeed<S> {
 
 #[cold]
 fn unknown_field<E: Error>(text: &str, fields: DeclaredNames) -> E {
-    // A hostile name would make the search slow and the message huge.
-    let text = &text[..text.floor_char_boundary(100)];
-    let advice = match nearest(text, fields.iter().copied()) {
+    let text = shown_name(text);
+    let advice = match nearest(&text, fields.iter().copied()) {
         Some(field) => format!("did you mean `{field}`?"),
         None if fields.is_empty() => "there are no fields".into(),
         None => format!("the fields are `{}`", fields.join("`, `")),
     };
-    E::custom(format_args!(
-        "unknown field `{}`; {advice}",
-        text.replace(char::is_control, "\u{fffd}")
-    ))
+    E::custom(format_args!("unknown field `{text}`; {advice}"))
+}
+
+/// A name from the input, fit for a message. A hostile name would make a search for the nearest
+/// name slow, and the message huge.
+pub fn shown_name(text: &str) -> String {
+    text[..text.floor_char_boundary(100)].replace(char::is_control, "\u{fffd}")
 }
 
 impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for NameSeed<S> {

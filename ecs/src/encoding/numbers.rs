@@ -112,12 +112,14 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for FloatVisitor<V> {
 }
 
 /// Any crate in a build can switch on serde_json's `arbitrary_precision`. A number that isn't a
-/// 64-bit integer then arrives as a map, from a private key to the number's text.
+/// 64-bit integer then arrives as a map, from this key to the number's text.
+pub const PRIVATE_NUMBER_KEY: &str = "$serde_json::private::Number";
+
 fn visit_number_in_map<'de, A: MapAccess<'de>, V: Visitor<'de>>(
     mut map: A,
     visitor: V,
 ) -> Result<V::Value, A::Error> {
-    if !matches!(map.next_key::<String>(), Ok(Some(key)) if key == "$serde_json::private::Number") {
+    if !matches!(map.next_key::<String>(), Ok(Some(key)) if key == PRIVATE_NUMBER_KEY) {
         return Err(Error::invalid_type(Unexpected::Map, &visitor));
     }
     match map.next_value::<String>()?.parse::<f64>() {

@@ -1,18 +1,18 @@
 //! Writing values to a human-readable format without losing any.
 
-use core::any::type_name;
 use core::fmt::Display;
 
 use serde::ser::{self, Error, Serialize, Serializer};
 
 use super::names::StaticStr;
 use super::numbers::spelling;
+use super::text_format::TextFormat;
 
 /// Writes a value so that [`read`](super::read) gets the same value back from JSON or RON.
 ///
 /// Floats that aren't finite become `"NaN"`, `"inf"` and `"-inf"`. `Some(None)` and `Some(())`,
-/// which JSON would turn into `None`, are refused unless the serializer is RON's own, not erased.
-/// A binary format gets the value as it is.
+/// which JSON would turn into `None`, are refused unless the serializer is RON's own. In JSON, a
+/// compound key becomes a string that holds the key's JSON. A binary format gets the value as it is.
 pub struct Readable<'a, T: ?Sized>(pub &'a T);
 
 impl<T: Serialize + ?Sized> Serialize for Readable<'_, T> {
@@ -21,24 +21,18 @@ impl<T: Serialize + ?Sized> Serialize for Readable<'_, T> {
         if !to.is_human_readable() {
             return self.0.serialize(to);
         }
-        self.0.serialize(Lossless { inner: to, keeps_some: keeps_some::<S>(), in_some: false })
+        self.0.serialize(Lossless {
+            inner: to,
+            format: TextFormat::with_error::<S::Error>(),
+            in_some: false,
+        })
     }
-}
-
-/// Whether a format is known to write `Some(x)` differently from `x`. Only RON is.
-pub fn keeps_some<S: Serializer>() -> bool {
-    type_name::<S::Error>() == type_name::<ron::Error>()
-}
-
-/// As [`Readable`], for RON behind `erased_serde`, where [`keeps_some`] can't recognise the format.
-pub fn keeping_some<T: Serialize>(value: &T) -> impl Serialize {
-    Lossless { inner: value, keeps_some: true, in_some: false }
 }
 
 /// A value, a serializer or a compound serializer that follows the rules of [`Readable`].
 struct Lossless<T> {
     inner: T,
-    keeps_some: bool,
+    format: TextFormat,
     /// Whether only newtypes lie between the current value and a `Some` around it.
     in_some: bool,
 }
@@ -46,18 +40,14 @@ struct Lossless<T> {
 impl<T> Lossless<T> {
     #[inline]
     fn part<'a, P: ?Sized>(&self, inner: &'a P, in_some: bool) -> Lossless<&'a P> {
-        Lossless { inner, keeps_some: self.keeps_some, in_some }
+        Lossless { inner, format: self.format, in_some }
     }
 }
 
 impl<T: Serialize + ?Sized> Serialize for Lossless<&T> {
     #[inline]
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        self.inner.serialize(Lossless {
-            inner: to,
-            keeps_some: self.keeps_some,
-            in_some: self.in_some,
-        })
+        self.inner.serialize(Lossless { inner: to, format: self.format, in_some: self.in_some })
     }
 }
 
@@ -86,7 +76,7 @@ macro_rules! nulls {
     ($($method:ident($($name:ident)?) => $shown:expr;)*) => {$(
         #[inline]
         fn $method(self, $($name: StaticStr)?) -> Result<S::Ok, S::Error> {
-            if self.in_some && !self.keeps_some {
+            if self.in_some && self.format != TextFormat::Ron {
                 return Err(Error::custom(format_args!(
                     "`Some({})` would be read back from JSON as `None`; \
                      use an enum or a `bool`, or save as RON or bytes",
@@ -105,7 +95,7 @@ macro_rules! openers {
         #[inline]
         fn $method(self, $($argument: $type),*) -> Result<Self::$compound, S::Error> {
             let inner = self.inner.$method($($argument),*)?;
-            Ok(Lossless { inner, keeps_some: self.keeps_some, in_some: false })
+            Ok(Lossless { inner, format: self.format, in_some: false })
         }
     )*};
 }
@@ -210,7 +200,31 @@ compounds! {
     SerializeTuple: serialize_element();
     SerializeTupleStruct: serialize_field();
     SerializeTupleVariant: serialize_field();
-    SerializeMap: serialize_key() serialize_value();
     SerializeStruct: serialize_field(name);
     SerializeStructVariant: serialize_field(name);
+}
+
+impl<S: ser::SerializeMap> ser::SerializeMap for Lossless<S> {
+    type Ok = S::Ok;
+    type Error = S::Error;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), S::Error> {
+        let key = self.part(key, false);
+        if self.format == TextFormat::Json {
+            let json = serde_json::to_string(&key).map_err(Error::custom)?;
+            if json.starts_with(['{', '[']) {
+                return self.inner.serialize_key(&json);
+            }
+        }
+        self.inner.serialize_key(&key)
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), S::Error> {
+        let value = self.part(value, false);
+        self.inner.serialize_value(&value)
+    }
+
+    fn end(self) -> Result<S::Ok, S::Error> {
+        self.inner.end()
+    }
 }

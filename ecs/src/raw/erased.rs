@@ -168,6 +168,7 @@ impl core::ops::Deref for IdleStorage<'_> {
 
 /// Rows of one column, which hold values that nothing writes during `'a`.
 #[doc(hidden)]
+#[derive(Clone)]
 pub struct ColumnSlice<'a> {
     info: &'a ComponentInfo,
     column: *mut u8,

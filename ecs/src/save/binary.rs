@@ -11,8 +11,7 @@ use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::error::Error;
 use crate::raw::{Schema, Storage, World, bulk_vec};
 
-/// The latest version of the format. A release reads that and all earlier ones, and writes the first
-/// that can hold [every member](super::Member::format) of the schema.
+/// The version of the format that is written. A release reads that and all earlier ones.
 pub const FORMAT: u32 = 2;
 
 /// The last three bytes reveal a transfer that changed line ends or stopped at a control-Z.
@@ -38,7 +37,7 @@ impl<S: Schema> World<S> {
         let directory = self.capture(catalogue, &mut bytes)?;
         let generations =
             |first, list: &mut _| self.storage().slots().read_generations(first, list);
-        Ok(finish(bytes, catalogue.format(), &directory, generations))
+        Ok(finish(bytes, &directory, generations))
     }
 
     /// The world in a save. It has the handles, the order of iteration and the next handles of the
@@ -66,14 +65,13 @@ impl<S: Schema> World<S> {
 /// Completes a save from `bytes`, which has room for the header and then the values.
 pub fn finish(
     mut bytes: Vec<u8>,
-    format: u32,
     directory: &Directory,
     generations: impl Fn(usize, &mut [u32]),
 ) -> Vec<u8> {
     let values = (bytes.len() - HEADER) as u64;
     write_directory(&mut bytes, directory, generations).expect("the directory is plain data");
     let whole = (bytes.len() + CHECKSUM) as u64;
-    let header = [&MAGIC[..], &format.to_le_bytes(), &whole.to_le_bytes(), &values.to_le_bytes()];
+    let header = [&MAGIC[..], &FORMAT.to_le_bytes(), &whole.to_le_bytes(), &values.to_le_bytes()];
     bytes[..HEADER].copy_from_slice(&header.concat());
     bytes.extend(xxh3_64(&bytes).to_le_bytes());
     bytes

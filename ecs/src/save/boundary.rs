@@ -9,9 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::entity::Entity;
 
-/// The first format that can hold a partial save.
-pub const PARTIAL_FORMAT: u32 = 2;
-
 /// By the stable name of a relation: a link's source, its target, and its position among the links
 /// that share one end with it.
 pub type LinkPositions = BTreeMap<String, Vec<(Entity, Entity, u32)>>;

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::catalogue::{Catalogue, MemberEntry};
 use super::codec::CodecResult;
 use super::column::Encoder;
-use super::image::{Directory, Notes, Section};
+use super::image::{Description, Directory, Notes, Section};
 use super::relation::capture_relation;
 use super::{MemberKind, Outline, SaveError, SaveErrorKind};
 use crate::meta::Role;
@@ -19,7 +19,7 @@ pub fn unsaveable(entry: &MemberEntry, why: &str) -> SaveError {
 }
 
 impl<S: Schema> World<S> {
-    /// Appends the values of each member that has any data. The directory lacks its generations,
+    /// Appends the values of each member that has any data, and then their descriptions. The directory lacks its generations,
     /// which are many, so that they can go straight to where they are wanted.
     pub(super) fn capture(
         &self,
@@ -30,11 +30,11 @@ impl<S: Schema> World<S> {
         let storage = self.idle();
         let mut directory = self.capture_entities(catalogue);
         let with_changes = !self.state().bookmarks.is_empty();
+        let mut descriptions = Vec::new();
         for entry in catalogue.entries.iter().filter(|entry| entry.is_saved) {
             let (mut section, mut notes) =
                 (Section::new(entry), Notes::new(entry.kind, entry.name.clone()));
-            let start = bytes.len();
-            let mut encoder = Encoder::new(bytes);
+            let mut encoder = Encoder::for_section(bytes);
             let into = (&mut section, &mut notes, &mut encoder);
             let has_data = match entry.kind {
                 MemberKind::Relation => capture_relation(storage, entry, with_changes, into),
@@ -42,13 +42,13 @@ impl<S: Schema> World<S> {
                 _ => capture_resource(self.cell_at(entry.index), entry, into),
             };
             let has_data = has_data.map_err(|why| unsaveable(entry, &why))?;
-            section.shape = encoder.shape();
-            section.bytes = (bytes.len() - start) as u64;
+            descriptions.extend(has_data.then_some(encoder.finish(&mut section)));
             directory.sections.extend(has_data.then_some(section));
             if notes != Notes::new(entry.kind, entry.name.clone()) {
                 directory.outline.notes.push(notes);
             }
         }
+        Description::append_all(&descriptions, bytes);
         Ok(directory)
     }
 

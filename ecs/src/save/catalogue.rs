@@ -41,6 +41,7 @@ pub struct Catalogue {
 pub struct MemberEntry {
     pub kind: MemberKind,
     pub name: String,
+    pub earlier_names: &'static [&'static str],
     /// The entry's position in [`Catalogue::entries`].
     pub position: usize,
     /// The member's index among the schema's components, or among its resources.
@@ -138,6 +139,7 @@ impl Catalogue {
             let blank = |kind, index, is_saved| MemberEntry {
                 kind,
                 name: String::new(),
+                earlier_names: &[],
                 position: 0,
                 index,
                 is_saved,
@@ -155,11 +157,12 @@ impl Catalogue {
                 let codec_of = |wanted| component.filter(|_| kind == wanted);
                 let entry = MemberEntry {
                     info: Some(info),
+                    earlier_names: info.name.earlier,
                     component: codec_of(MemberKind::Component).map(|codec| codec.downcast()),
                     link: codec_of(MemberKind::Relation).map(|codec| codec.downcast()),
                     ..blank(kind, index, !info.transient)
                 };
-                members.push((entry, info.name.stable_names(info.type_name), info.name.earlier));
+                members.push((entry, info.name.stable_names(info.type_name)));
             }
             let components = members.len();
             let infos = S::MODULES.iter().flat_map(|module| module.resources);
@@ -167,23 +170,27 @@ impl Catalogue {
                 let resource = resource.map(|codec| codec.downcast());
                 let kind = if info.event { MemberKind::Event } else { MemberKind::Resource };
                 let entry = blank(kind, index, !(info.transient || info.external));
-                let entry = MemberEntry { resource, is_optional: info.optional, ..entry };
-                members.push((entry, info.name.stable_names(info.type_name), info.name.earlier));
+                let entry = MemberEntry {
+                    resource,
+                    is_optional: info.optional,
+                    earlier_names: info.name.earlier,
+                    ..entry
+                };
+                members.push((entry, info.name.stable_names(info.type_name)));
             }
             Self::new(members, components)
         })
     }
 
-    /// Each member comes with the names that it may have now, and with those that it had.
-    fn new(members: Vec<(MemberEntry, Vec<String>, &[&str])>, components: usize) -> Self {
+    fn new(members: Vec<(MemberEntry, Vec<String>)>, components: usize) -> Self {
         let mut by_name: [HashMap<String, Vec<usize>>; 4] = Default::default();
-        for (position, (entry, names, _)) in members.iter().enumerate() {
+        for (position, (entry, names)) in members.iter().enumerate() {
             for name in names {
                 by_name[entry.kind as usize].entry_ref(name).or_default().push(position);
             }
         }
         let (mut entries, mut ambiguous) = (Vec::new(), None);
-        for (position, (entry, names, _)) in members.iter().enumerate() {
+        for (position, (entry, names)) in members.iter().enumerate() {
             let by_name = &mut by_name[entry.kind as usize];
             let own = names.iter().find(|name| by_name[*name] == [position]).cloned();
             // Types in two blocks of one function, or from two versions of a crate, have one path.
@@ -197,8 +204,8 @@ impl Catalogue {
             entries.push(MemberEntry { name, position, ..*entry });
         }
         // Earlier names come last, so that they change no member's stable name.
-        for (position, (entry, _, earlier)) in members.iter().enumerate() {
-            for &name in *earlier {
+        for (position, (entry, _)) in members.iter().enumerate() {
+            for &name in entry.earlier_names {
                 let claims = by_name[entry.kind as usize].entry_ref(name).or_default();
                 let is_current = |&other: &usize| other == position || entries[other].name == name;
                 if !claims.iter().any(is_current) {
@@ -207,11 +214,6 @@ impl Catalogue {
             }
         }
         Self { entries, components, by_name, ambiguous }
-    }
-
-    /// The first format that can hold every member.
-    pub fn format(&self) -> u32 {
-        self.entries.iter().map(MemberEntry::format).fold(1, u32::max)
     }
 
     /// The catalogue as bookmarks see it. They have no kind for a relation, so there it is a component

@@ -9,10 +9,10 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use super::Queued;
-use super::column::{Decoder, Encoder, Saveable, decode_current};
+use super::column::{Decoder, Encoder, Inspect, Saveable, decode_current};
 use super::events::{LoadedEvents, SetTimer, decode_timer};
 use crate::collections::Readers;
-use crate::encoding::{Guard, Readable, digest_of, keeping_some};
+use crate::encoding::{Guard, digest_of, shown_name};
 use crate::entity::Entity;
 use crate::events::Event;
 use crate::meta::Saving;
@@ -47,9 +47,6 @@ members! {
     AsEvent<Event>;
 }
 
-/// Receives a value in three forms: for a binary format, for RON, and for any other.
-type Show<'a> = &'a mut dyn FnMut([&dyn erased_serde::Serialize; 3]);
-
 /// The part of a codec that every member with values has.
 pub struct ValueCodec {
     pub version: u32,
@@ -57,13 +54,12 @@ pub struct ValueCodec {
     pub oldest: u32,
     /// Reads a value and writes it again at the current version. Returns the value's digest.
     pub recode: fn(&mut Decoder<'_>, &mut Encoder<'_>) -> CodecResult<u64>,
-    pub show: fn(&mut Decoder<'_>, Show<'_>) -> CodecResult,
-    /// Reads a value of some version from any format, and writes it. Returns the digest of what
-    /// was read.
-    pub parse: fn(
+    pub show: fn(&mut Decoder<'_>, Inspect<'_>) -> CodecResult,
+    parse: fn(
         u32,
         &mut dyn erased_serde::Deserializer<'_>,
         &Guard<'_>,
+        Inspect<'_>,
         &mut Encoder<'_>,
     ) -> CodecResult<u64>,
 }
@@ -77,15 +73,35 @@ impl ValueCodec {
                 let value = from.next(&M::SAVING)?;
                 to.push(&value).and_then(|()| digest(&value))
             },
-            show: |from, show| {
-                from.next(&M::SAVING)
-                    .map(|value| show([&value, &keeping_some(&value), &Readable(&value)]))
-            },
-            parse: |version, from, guard, to| {
-                let parsed = M::SAVING.parser(version)(from, guard);
+            show: |from, show| from.next(&M::SAVING).map(|value| show(&value)),
+            parse: |version, from, guard, inspect, to| {
+                let parsed = M::SAVING.parser(version)(from, guard, inspect);
                 let (value, digest) = parsed.map_err(|error| error.to_string())?;
                 to.push(&value).map(|()| digest)
             },
+        }
+    }
+
+    /// Reads a value of some version from any format, and writes it at the current version.
+    /// `inspect` gets the value before any migration, and the result is that value's digest.
+    pub fn parse(
+        &self,
+        version: u32,
+        from: &mut dyn erased_serde::Deserializer<'_>,
+        guard: &Guard<'_>,
+        inspect: Inspect<'_>,
+        to: &mut Encoder<'_>,
+    ) -> CodecResult<u64> {
+        let mut ignored = None;
+        let inspect = &mut |value: &dyn erased_serde::Serialize| {
+            ignored = guard.ignored_field(value);
+            inspect(value);
+        };
+        let digest = (self.parse)(version, from, guard, inspect, to)?;
+        // A type that postcard can hold may take input of quite another form than it writes.
+        match ignored.filter(|_| to.tagged_bytes() > 0) {
+            Some(field) => Err(alloc::format!("unknown field `{}`", shown_name(&field))),
+            None => Ok(digest),
         }
     }
 }

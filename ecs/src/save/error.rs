@@ -1,11 +1,32 @@
 //! Making, reading and displaying the errors of saves and loads.
 
 use alloc::boxed::Box;
+use alloc::format;
 use alloc::string::{String, ToString};
 use core::fmt::{self, Display};
 
+use crate::encoding::{Mismatch, MismatchCause};
 use crate::entity::Entity;
 use crate::error::{Error, SaveError, SaveErrorData, SaveErrorKind};
+
+const MIGRATE: &str = "give it a higher `version` and a migration in `from(..)`";
+const LOST: &str = "the type has no place for the saved values";
+
+/// What to do if a type refuses a saved value for this reason.
+fn advice_on(why: &str) -> Option<&'static str> {
+    let says = |text| why.contains(text);
+    if says("missing field `") {
+        Some("if the field is new, give it `#[serde(default)]`")
+    } else if says("unknown field `") || says(LOST) {
+        Some(
+            "if the field was renamed, give it a `#[serde(alias)]`; if it was removed, load with `Unknown::Drop`",
+        )
+    } else if says("unknown variant `") {
+        Some("if the variant was renamed, give it a `#[serde(alias)]`")
+    } else {
+        None
+    }
+}
 
 impl SaveError {
     /// What went wrong.
@@ -53,6 +74,36 @@ impl SaveError {
             "it has {count} values of `{name}` that no entity holds, which doesn't fit its outline"
         );
         Self::invalid(what).about(name)
+    }
+
+    /// The error for saved values that a type has changed too much to read.
+    #[cold]
+    pub(super) fn changed_field(member: &str, field: String, why: &str) -> Self {
+        let place = if field.is_empty() { String::new() } else { format!(" at `{field}`") };
+        let advice = advice_on(why).unwrap_or(MIGRATE);
+        let message = format_args!("`{member}` has changed{place} since the save: {why}; {advice}");
+        Self::new(SaveErrorKind::ChangedShape, message).about(member).at(field)
+    }
+
+    #[cold]
+    pub(super) fn mismatch(member: &str, Mismatch { path, cause }: Mismatch) -> Self {
+        let why = match cause {
+            MismatchCause::Retyped(saved, now) => {
+                format!("it was saved as `{saved}`, and is now `{now}`")
+            }
+            MismatchCause::Lost => format!("{LOST}, or has another type for it"),
+            MismatchCause::OtherValues => "the saved values would read as others".into(),
+        };
+        Self::changed_field(member, path, &why)
+    }
+
+    /// Adds what to do if a change to the type has caused this error.
+    #[cold]
+    pub(super) fn with_advice(mut self) -> Self {
+        if let Some(advice) = advice_on(&self.0.message) {
+            self.0.message.extend(["; ", advice]);
+        }
+        self
     }
 
     pub(super) fn about(mut self, member: &str) -> Self {

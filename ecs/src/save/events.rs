@@ -11,7 +11,7 @@ use core::marker::PhantomData;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Queued;
-use super::column::{Decoder, Saveable};
+use super::column::{Decoder, Saveable, copy};
 use crate::events::{Delay, Event, Timer, TimerId, TimerQueue, Unit};
 use crate::raw::{CellMut, Events};
 
@@ -65,11 +65,6 @@ impl<E: Event> LoadedEvents<E> {
     }
 }
 
-/// Stands in for the `Clone` of a repeating timer's event, which generic code can't name.
-fn copy<E: Saveable>(event: &E) -> postcard::Result<E> {
-    postcard::from_bytes(&postcard::to_stdvec(event)?)
-}
-
 /// Adds one timer to its event's cell. The timer has the next id, and an owner that is yet to be spawned.
 pub type SetTimer = Box<dyn FnOnce(CellMut<'_>)>;
 
@@ -115,6 +110,15 @@ std::thread_local! {
 
 /// Reads values from another world. Each [`TimerId`] in them gets its new id, or else names no timer.
 pub fn replacing_timer_ids<T>(new: NewTimerIds, read: impl FnOnce() -> T) -> T {
+    with_timer_ids(Some(new), read)
+}
+
+/// Reads values whose [`TimerId`]s stay as they are, even while others are being replaced.
+pub fn keeping_timer_ids<T>(read: impl FnOnce() -> T) -> T {
+    with_timer_ids(None, read)
+}
+
+fn with_timer_ids<T>(new: Option<NewTimerIds>, read: impl FnOnce() -> T) -> T {
     struct Restore(Option<NewTimerIds>);
 
     impl Drop for Restore {
@@ -123,7 +127,7 @@ pub fn replacing_timer_ids<T>(new: NewTimerIds, read: impl FnOnce() -> T) -> T {
         }
     }
 
-    let _restore = Restore(NEW_IDS.replace(Some(new)));
+    let _restore = Restore(NEW_IDS.replace(new));
     read()
 }
 

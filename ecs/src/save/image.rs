@@ -1,5 +1,6 @@
 //! What a save holds, as plain data. These types are the format: see `docs/format.md`.
 
+use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::time::Duration;
@@ -8,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::boundary::PartialDirectory;
 use super::catalogue::{Catalogue, MemberEntry};
-use super::column::Decoder;
+use super::column::{Decoder, Encoder, append};
 use super::queued::Queued;
 use super::{Bookmark, MemberKind, SaveError, SaveErrorKind, Unknown};
-use crate::encoding::Guard;
+use crate::encoding::{Guard, TypeTree};
 use crate::entity::Entity;
 
 /// A count that only grows is refused above this value, so that it has room to go on growing.
@@ -91,7 +92,7 @@ pub struct Directory {
 }
 
 /// The data of one member.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Section {
     pub kind: MemberKind,
     pub name: String,
@@ -122,6 +123,21 @@ impl Section {
     }
 }
 
+/// How a section's values are encoded. In format 2, those of all the sections follow the values.
+#[derive(Serialize, Deserialize)]
+pub struct Description {
+    /// The type of the values that are in postcard.
+    pub tree: TypeTree,
+    /// How many of the section's last bytes are in the tagged encoding.
+    pub tagged_bytes: u64,
+}
+
+impl Description {
+    pub fn append_all(descriptions: &[Self], values: &mut Vec<u8>) {
+        append(values, descriptions).expect("a description is plain data");
+    }
+}
+
 /// A save that has been parsed, but not yet validated.
 pub struct Image<'a> {
     pub directory: Directory,
@@ -140,8 +156,12 @@ pub struct Part<'a> {
     pub tables: Vec<usize>,
     /// False for a relation that had no data when it was saved, or that has none now.
     pub has_values: bool,
-    values: &'a [u8],
-    shape: Option<u64>,
+    pub values: Cow<'a, [u8]>,
+    /// The version of the values, the sum of their shapes, and what their description says.
+    pub version: u32,
+    pub shape: Option<u64>,
+    pub tree: Option<TypeTree>,
+    pub tagged_bytes: usize,
 }
 
 impl Image<'_> {
@@ -155,10 +175,11 @@ impl Image<'_> {
         let Directory { outline, rows, sections, .. } = &self.directory;
         self.directory.check_entities()?;
         let mut parts: Vec<Option<Part<'_>>> = catalogue.entries.iter().map(|_| None).collect();
-        let mut rest = self.values;
+        let (mut rest, mut descriptions) = (self.values, self.descriptions()?.into_iter());
         for section in sections {
             let values = usize::try_from(section.bytes).ok().and_then(|len| rest.split_off(..len));
             let values = values.ok_or_else(|| SaveError::invalid("a section runs past the end"))?;
+            let description = descriptions.next();
             let Some(entry) = catalogue.get(section.kind, &section.name) else {
                 catalogue.pass_over(section.kind, &section.name, unknown)?;
                 continue;
@@ -173,9 +194,19 @@ impl Image<'_> {
                 entry.pass_over_values(unknown)?;
             }
             let shape = Some(section.shape).filter(|_| self.has_shapes && has_values);
-            let (values, notes) = (if has_values { values } else { &[] }, Notes::NONE);
-            let part =
-                Part { entry, section, notes, tables: Vec::new(), has_values, values, shape };
+            let description = description.filter(|_| has_values);
+            let part = Part {
+                entry,
+                section,
+                notes: Notes::NONE,
+                tables: Vec::new(),
+                has_values,
+                values: Cow::Borrowed(if has_values { values } else { &[] }),
+                version: section.version,
+                shape,
+                tagged_bytes: description.as_ref().map_or(0, |it| it.tagged_bytes as usize),
+                tree: description.map(|it| it.tree).filter(|_| self.has_shapes),
+            };
             if parts[entry.position].replace(part).is_some() {
                 return Err(SaveError::invalid(format_args!("it has `{}` twice", entry.name)));
             }
@@ -207,6 +238,23 @@ impl Image<'_> {
             }
         }
         Ok(parts.into_iter().flatten().collect())
+    }
+
+    /// One for each section, or none.
+    fn descriptions(&self) -> Result<Vec<Description>, SaveError> {
+        let sections = &self.directory.sections;
+        let length = sections.iter().map(|section| section.bytes).fold(0, u64::saturating_add);
+        let after = usize::try_from(length).ok().and_then(|length| self.values.get(length..));
+        let Some(after @ [_, ..]) = after else { return Ok(Vec::new()) };
+        let fits = |(description, section): (&Description, &Section)| {
+            description.tagged_bytes <= section.bytes
+        };
+        match postcard::take_from_bytes::<Vec<Description>>(after) {
+            Ok((all, [])) if all.len() == sections.len() && all.iter().zip(sections).all(fits) => {
+                Ok(all)
+            }
+            _ => Err(SaveError::invalid("the descriptions of its sections can't be read")),
+        }
     }
 }
 
@@ -318,13 +366,38 @@ impl Part<'_> {
         self.section.holders.as_ref().map_or_else(|| runs.map(|run| run.1 as usize).sum(), Vec::len)
     }
 
+    pub fn count_values(&self, directory: &Directory) -> usize {
+        let queued = self.notes.queue.len();
+        match self.entry.kind {
+            MemberKind::Relation if self.has_values => self.section.links.len() + queued,
+            MemberKind::Relation => 0,
+            MemberKind::Resource => 1,
+            MemberKind::Event => queued,
+            MemberKind::Component => self.count_holders(directory) + queued,
+        }
+    }
+
+    /// Reads the values and keeps none.
+    pub fn check_values(&self, directory: &Directory) -> Result<(), SaveError> {
+        let mut scratch = Vec::new();
+        let mut encoder = Encoder::new(&mut scratch);
+        self.decode(|decoder| {
+            (0..self.count_values(directory)).try_for_each(|_| {
+                (self.entry.codec().recode)(decoder, &mut encoder)?;
+                encoder.take_value();
+                Ok(())
+            })
+        })
+    }
+
     /// Calls `read` on the section's values, and fails unless `read` takes all of them.
     pub fn decode<T>(
         &self,
         read: impl FnOnce(&mut Decoder<'_>) -> Result<T, String>,
     ) -> Result<T, SaveError> {
         let guard = Guard::new(self.values.len());
-        let mut decoder = Decoder::new(self.values, &guard, self.section.version);
+        let mut decoder =
+            Decoder::new(&self.values, &guard, self.version).with_tagged_bytes(self.tagged_bytes);
         let result =
             read(&mut decoder).and_then(|value| decoder.finish(self.shape).map(|()| value));
         result.map_err(|why| {

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::catalogue::Catalogue;
 use super::codec::Install;
 use super::column::Decoder;
-use super::image::{Image, Outline};
+use super::image::{Image, Outline, Part};
 use super::load::read_storage;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
 use crate::encoding::Guard;
@@ -80,7 +80,12 @@ fn read<S: Schema>(
         let message = "the save holds only part of a world, so it can't replace one; read it as a `Scene`, and call `merge_with`";
         return Err(SaveError::new(SaveErrorKind::Partial, message).into());
     }
-    let (loaded, parts) = read_storage::<S>(image, unknown)?;
+    image.read_parts(catalogue, unknown, |parts| {
+        Ok((read_storage::<S>(image, parts)?, read_resources::<S>(parts, catalogue)?))
+    })
+}
+
+fn read_resources<S: Schema>(parts: &[Part<'_>], catalogue: &Catalogue) -> Result<Installs, Error> {
     let resources = S::MODULES.iter().flat_map(|module| module.resources);
     let mut installs: Installs = resources.map(|_| None).collect();
     // An event that the save lacks had none waiting.
@@ -88,11 +93,11 @@ fn read<S: Schema>(
         let (guard, codec) = (Guard::new(0), entry.resource_codec());
         installs[entry.index] = (codec.decode)(&mut Decoder::new(&[], &guard, 0), &[], 0).ok();
     }
-    for part in &parts {
+    for part in parts {
         let Some(codec) = part.entry.resource else { continue };
         let install =
             part.decode(|decoder| (codec.decode)(decoder, &part.notes.queue, part.notes.count))?;
         installs[part.entry.index] = Some(install);
     }
-    Ok((loaded, installs))
+    Ok(installs)
 }

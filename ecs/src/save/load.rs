@@ -3,11 +3,10 @@
 use alloc::vec::Vec;
 
 use super::catalogue::Catalogue;
-use super::column::Encoder;
 use super::image::{Directory, Image, Part};
 use super::relation::load_relation;
 use super::rows::{RowMap, RowRun};
-use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
+use super::{MemberKind, SaveError, SaveErrorKind};
 use crate::entity::Allocator;
 use crate::error::Error;
 use crate::meta::{Role, Rules};
@@ -16,15 +15,12 @@ use crate::raw::{ComponentInfo, LoadedStorage, Schema, Storage, StorageBuilder, 
 /// How many bytes of columns are allocated for each byte of a save, on its word alone.
 const TRUSTED_GROWTH: usize = 16;
 
-/// A storage with a save's entities, components and links, and the save's parts.
-pub fn read_storage<'a, S: Schema>(
-    image: &'a Image<'_>,
-    unknown: Unknown,
-) -> Result<(LoadedStorage, Vec<Part<'a>>), Error> {
-    let catalogue = Catalogue::of::<S>();
-    let parts = image.parts(catalogue, unknown)?;
-    let loaded = build(image, &parts, catalogue, &mut components::<S>(), &Rules::new(S::RULES))?;
-    Ok((loaded, parts))
+/// A storage with a save's entities, components and links.
+pub fn read_storage<S: Schema>(
+    image: &Image<'_>,
+    parts: &[Part<'_>],
+) -> Result<LoadedStorage, Error> {
+    build(image, parts, Catalogue::of::<S>(), &mut components::<S>(), &Rules::new(S::RULES))
 }
 
 fn build(
@@ -42,7 +38,8 @@ fn build(
     };
     let size = image.values.len() + directory.generations.len();
     if components.clone().map(bytes).fold(0, usize::saturating_add) / TRUSTED_GROWTH > size {
-        components.clone().try_for_each(|part| check_values(part, directory))?;
+        // The values must be there before room is made for them.
+        components.clone().try_for_each(|part| part.check_values(directory))?;
     }
 
     let allocator =
@@ -77,18 +74,6 @@ fn check_rules(storage: &Storage, rules: &Rules, component: usize) -> Result<(),
     storage.columns_of(component).flat_map(|(_, entities)| entities).try_for_each(|&index| {
         let (at, entity) = (storage.slots().location(index), storage.slots().handle(index));
         storage.check_rules(rules, Some(at), Some(entity), component, &|_| None)
-    })
-}
-
-/// Reads a part's values and keeps none, to find out that they are there before making room.
-fn check_values(part: &Part<'_>, directory: &Directory) -> Result<(), SaveError> {
-    let mut scratch = Vec::new();
-    let mut encoder = Encoder::new(&mut scratch);
-    part.decode(|decoder| {
-        (0..part.count_holders(directory) + part.notes.queue.len()).try_for_each(|_| {
-            encoder.bytes.clear();
-            (part.entry.codec().recode)(decoder, &mut encoder).map(drop)
-        })
     })
 }
 

@@ -7,15 +7,15 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 
-use serde::{Deserializer, Serialize, Serializer, ser};
+use serde::Deserializer;
 
 use super::capture::unsaveable;
 use super::catalogue::{Catalogue, MemberEntry};
 use super::codec::CodecResult;
-use super::column::{Decoder, Encoder};
+use super::column::{Decoder, Encoder, Inspect};
 use super::events::disowning_timer_ids;
 use super::{MemberKind, SaveError, SaveErrorKind, Unknown};
-use crate::encoding::{EntityNames, Guard, keeps_some, naming_entities, with_ron_hint};
+use crate::encoding::{EntityNames, Guard, Readable, adapted, naming_entities, with_ron_hint};
 use crate::entity::Entity;
 use crate::raw::Schema;
 
@@ -91,6 +91,11 @@ impl<S> Member<S> {
         &self.entry.name
     }
 
+    /// The stable names that the member has had, from `was = ".."`.
+    pub fn earlier_names(self) -> &'static [&'static str] {
+        self.entry.earlier_names
+    }
+
     /// For a component or a relation, the name that an [`Error`](crate::Error) calls the member by.
     /// Two members may have the same display name.
     pub fn display_name(self) -> Option<&'static str> {
@@ -132,8 +137,22 @@ impl<S> Member<S> {
         version: u32,
         from: impl Deserializer<'de>,
     ) -> Result<Value<S>, SaveError> {
-        let guard = guard_for(&from);
-        Ok(self.parse_with_digest(version, from, &guard)?.0)
+        self.parse_with(version, from, Unknown::Refuse)
+    }
+
+    /// As [`parse`](Self::parse). With [`Unknown::Drop`], it leaves out the fields that the type lacks.
+    ///
+    /// # Errors
+    ///
+    /// As for `parse`.
+    pub fn parse_with<'de>(
+        self,
+        version: u32,
+        from: impl Deserializer<'de>,
+        unknown: Unknown,
+    ) -> Result<Value<S>, SaveError> {
+        let guard = guard_for(&from, unknown);
+        Ok(self.parse_with_digest(version, from, &guard, &mut |_| {})?.0)
     }
 
     /// As [`parse`](Self::parse), for text that is meant for any world, and so must name no timer.
@@ -143,7 +162,7 @@ impl<S> Member<S> {
         from: impl Deserializer<'de>,
         names: EntityNames,
     ) -> Result<Value<S>, SaveError> {
-        naming_entities(names, || disowning_timer_ids(|| self.parse(self.version(), from)))
+        naming_entities(Some(names), || disowning_timer_ids(|| self.parse(self.version(), from)))
     }
 
     pub(super) fn parse_with_digest<'de>(
@@ -151,11 +170,14 @@ impl<S> Member<S> {
         version: u32,
         from: impl Deserializer<'de>,
         guard: &Guard<'_>,
+        inspect: Inspect<'_>,
     ) -> Result<(Value<S>, u64), SaveError> {
         self.check_readable(version)?;
-        let (mut from, mut bytes) = (<dyn erased_serde::Deserializer<'_>>::erase(from), Vec::new());
-        match (self.entry.codec().parse)(version, &mut from, guard, &mut Encoder::new(&mut bytes)) {
-            Ok(digest) => Ok((Value::new(self, bytes), digest)),
+        let from = &mut <dyn erased_serde::Deserializer<'_>>::erase(adapted(from));
+        let mut bytes = Vec::new();
+        let mut encoder = Encoder::new(&mut bytes);
+        match self.entry.codec().parse(version, from, guard, inspect, &mut encoder) {
+            Ok(digest) => Ok((Value::new(self, encoder.take_value()), digest)),
             Err(why) => Err(self.bad_value(guard.take_path(), &with_ron_hint(why))),
         }
     }
@@ -187,8 +209,9 @@ impl<S> Member<S> {
 
 /// A guard for an input of unknown size. In text each item takes some bytes, so the input itself
 /// bounds the number of items.
-pub(super) fn guard_for<'de>(from: &impl Deserializer<'de>) -> Guard<'static> {
-    Guard::new(if from.is_human_readable() { u32::MAX as usize } else { 1 << 20 })
+pub(super) fn guard_for<'de>(from: &impl Deserializer<'de>, unknown: Unknown) -> Guard<'static> {
+    let size = if from.is_human_readable() { u32::MAX as usize } else { 1 << 20 };
+    Guard::new(size).noting_input(unknown == Unknown::Drop)
 }
 
 /// One value of a [`Member`], encoded. It serializes as the member's own type does, except that
@@ -199,9 +222,9 @@ pub struct Value<S> {
 }
 
 impl<S> Value<S> {
-    /// `bytes` must be one value, at the member's current version.
-    pub(super) fn new(member: Member<S>, bytes: Vec<u8>) -> Self {
-        Self { member, bytes: bytes.into() }
+    /// `bytes` must be from [`Encoder::take_value`], at the member's current version.
+    pub(super) fn new(member: Member<S>, bytes: Box<[u8]>) -> Self {
+        Self { member, bytes }
     }
 
     /// The one value that `encode` writes.
@@ -210,8 +233,9 @@ impl<S> Value<S> {
         encode: impl FnOnce(&mut Encoder<'_>) -> CodecResult,
     ) -> Result<Self, SaveError> {
         let mut bytes = Vec::new();
-        encode(&mut Encoder::new(&mut bytes)).map_err(|why| unsaveable(member.entry, &why))?;
-        Ok(Self::new(member, bytes))
+        let mut encoder = Encoder::new(&mut bytes);
+        encode(&mut encoder).map_err(|why| unsaveable(member.entry, &why))?;
+        Ok(Self::new(member, encoder.take_value()))
     }
 
     /// The member that this is a value of.
@@ -220,6 +244,7 @@ impl<S> Value<S> {
     }
 
     /// The value in postcard, with nothing to say which member it is of: see [`Member::decode`].
+    /// A value that postcard can't hold, such as one with `flatten`, has an encoding of our own.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -237,8 +262,31 @@ impl<S> Value<S> {
     /// digest.
     pub(super) fn recoded(&self, guard: &Guard<'_>) -> Result<(Self, u64), SaveError> {
         let (mut bytes, recode) = (Vec::new(), self.member.entry.codec().recode);
-        let digest = self.read(guard, |decoder| recode(decoder, &mut Encoder::new(&mut bytes)))?;
-        Ok((Self::new(self.member, bytes), digest))
+        let mut encoder = Encoder::new(&mut bytes);
+        let digest = self.read(guard, |decoder| recode(decoder, &mut encoder))?;
+        Ok((Self::new(self.member, encoder.take_value()), digest))
+    }
+
+    pub(super) fn append_to(&self, encoder: &mut Encoder<'_>) -> Result<(), SaveError> {
+        if encoder.push_encoded(&self.bytes) {
+            return Ok(());
+        }
+        let recode = self.member.entry.codec().recode;
+        self.read(&Guard::new(self.bytes.len()), |decoder| recode(decoder, encoder).map(drop))
+    }
+
+    /// Calls `look` with the value as its own type.
+    pub(crate) fn lend<T>(
+        &self,
+        look: impl FnOnce(&dyn erased_serde::Serialize) -> T,
+    ) -> Result<T, SaveError> {
+        let (mut look, mut seen) = (Some(look), None);
+        let inspect = &mut |value: &dyn erased_serde::Serialize| {
+            seen = look.take().map(|look| look(value));
+        };
+        let show = self.member.entry.codec().show;
+        self.read(&Guard::new(self.bytes.len()), |decoder| show(decoder, inspect))?;
+        Ok(seen.expect("a value that was read has been shown"))
     }
 
     pub(super) fn read<T>(
@@ -246,27 +294,9 @@ impl<S> Value<S> {
         guard: &Guard<'_>,
         read: impl FnOnce(&mut Decoder<'_>) -> CodecResult<T>,
     ) -> Result<T, SaveError> {
-        let mut decoder = Decoder::new(&self.bytes, guard, self.member.version());
+        let mut decoder = Decoder::of_value(&self.bytes, guard, self.member.version());
         let outcome = read(&mut decoder).and_then(|value| decoder.finish(None).map(|()| value));
         outcome.map_err(|why| self.member.bad_value(String::new(), &why))
-    }
-}
-
-impl<S> Serialize for Value<S> {
-    fn serialize<T: Serializer>(&self, to: T) -> Result<T::Ok, T::Error> {
-        let (mut to, mut written) = (Some(to), None);
-        let mut write = |[plain, ron, other]: [&dyn erased_serde::Serialize; 3]| {
-            let readable = if keeps_some::<T>() { ron } else { other };
-            written = to.take().map(|to| {
-                erased_serde::serialize(if to.is_human_readable() { readable } else { plain }, to)
-            });
-        };
-        let show = self.member.entry.codec().show;
-        self.read(&Guard::new(self.bytes.len()), |decoder| show(decoder, &mut write))
-            .map_err(ser::Error::custom)?;
-        let named =
-            |error| ser::Error::custom(format_args!("in `{}`: {error}", self.member.name()));
-        written.expect("it was shown").map_err(named)
     }
 }
 
@@ -313,6 +343,7 @@ impl<S> PartialEq for Value<S> {
 
 impl<S> fmt::Debug for Value<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.member.name(), ron::to_string(self).as_deref().unwrap_or(".."))
+        let text = self.lend(|value| ron::to_string(&Readable(value)).ok()).ok().flatten();
+        write!(f, "{} {}", self.member.name(), text.as_deref().unwrap_or(".."))
     }
 }

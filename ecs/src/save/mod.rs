@@ -49,6 +49,7 @@ mod changes;
 mod checksum;
 mod codec;
 mod column;
+mod convert;
 mod error;
 mod events;
 mod file;

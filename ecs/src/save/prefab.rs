@@ -8,16 +8,6 @@ use crate::entity::Entity;
 use crate::raw::{ErasedComponent, ErasedLink, Prefab, PrefabValue, Schema};
 
 impl<S> Value<S> {
-    /// Lends the value as its own type.
-    pub(crate) fn lend(
-        &self,
-        mut look: impl FnMut(&dyn erased_serde::Serialize),
-    ) -> Result<(), SaveError> {
-        let show = self.member().entry.codec().show;
-        let guard = Guard::new(self.as_bytes().len());
-        self.read(&guard, |decoder| show(decoder, &mut |forms| look(forms[0])))
-    }
-
     /// It panics unless this is the value of a component.
     pub(crate) fn to_component(&self) -> Result<ErasedComponent, SaveError> {
         let decode = self.member().entry.component_codec().decode_one;

@@ -7,14 +7,13 @@
 use alloc::format;
 use alloc::string::String;
 
-use rusqlite::types::ValueRef;
+use rusqlite::types::{Value as Cell, ValueRef};
 use rusqlite::{Connection, Row};
 use serde_json::Value as Json;
 
 use super::error::{DatabaseError, DatabaseErrorKind, OrFail, Result};
 use super::layout::DatabaseLayout;
-use super::shape::{FieldColumn, TableShape, to_json};
-use super::sql::execute;
+use super::shape::{FieldColumn, TableShape};
 use super::table::{MemberTable, ValueRow};
 use crate::save::MemberKind;
 
@@ -31,22 +30,29 @@ pub fn adopt<S>(
     }
     let check = |entry: ValueRow<S>, row: &Row<'_>| {
         let loaded = table.shape.encode(&entry.value)?;
-        for &at in &narrowed {
-            let column = &table.shape.columns[at];
-            let cells = [row.get_ref(at).or_fail()?, (&loaded[at]).into()];
-            let [stored, loaded] = cells.map(|cell| as_json(column, cell));
-            let Some(number) = first_rounded(&stored, &loaded) else { continue };
-            let message = format!(
-                "`{}` had an `f64` here, and its type now would round {number:?}; give it a higher `version` and a migration in `from(..)`",
-                table.member.name()
-            );
-            let error = DatabaseError::new(DatabaseErrorKind::ChangedShape, message);
-            return Err(error.in_table(&table.name).in_row(entry.key).in_column(&column.name));
-        }
-        Ok(())
+        narrowed.iter().try_for_each(|&at| check_cell(table, (entry.key, row), at, &loaded[at]))
     };
     table.read(connection, |_| true, check)?;
-    record(connection, table)
+    table.record_shape(connection)
+}
+
+/// Fails if `loaded`, which is what a row's cell has become by loading, has a number rounded.
+pub fn check_cell<S>(
+    table: &MemberTable<S>,
+    (key, row): (i64, &Row<'_>),
+    at: usize,
+    loaded: &Cell,
+) -> Result {
+    let column = &table.shape.columns[at];
+    let cells = [row.get_ref(at).or_fail()?, loaded.into()];
+    let [stored, loaded] = cells.map(|cell| as_json(column, cell));
+    let Some(number) = first_rounded(&stored, &loaded) else { return Ok(()) };
+    let message = format!(
+        "`{}` had an `f64` here, and its type now would round {number:?}; give it a higher `version` and a migration in `from(..)`",
+        table.member.name()
+    );
+    let error = DatabaseError::new(DatabaseErrorKind::ChangedShape, message);
+    Err(error.in_table(&table.name).in_row(key).in_column(&column.name))
 }
 
 /// Records each table's new `f64`s, before rows are written with them.
@@ -54,12 +60,7 @@ pub fn record_all<S>(connection: &Connection, layout: &DatabaseLayout<S>) -> Res
     let kinds = [MemberKind::Component, MemberKind::Relation, MemberKind::Resource];
     (kinds.into_iter().flat_map(|kind| layout.tables(kind)))
         .filter(|table| table.shape.columns.iter().any(|column| !column.doubles.is_empty()))
-        .try_for_each(|table| record(connection, table))
-}
-
-fn record<S>(connection: &Connection, table: &MemberTable<S>) -> Result {
-    let sql = "UPDATE ecs_member SET shape = ?1 WHERE table_name = ?2 AND shape != ?1";
-    execute(connection, sql, (to_json(&table.shape)?, &table.name))
+        .try_for_each(|table| table.record_shape(connection))
 }
 
 /// A cell as JSON. The cell's row has loaded, so only an empty cell can fail to convert.

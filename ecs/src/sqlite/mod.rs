@@ -27,6 +27,7 @@
 
 #![forbid(unsafe_code)]
 
+mod alter;
 mod baseline;
 mod cell;
 mod conflict;

@@ -14,7 +14,7 @@ use super::cell::{CellType, EMPTY};
 use super::error::{DatabaseError, DatabaseErrorKind, OrFail, Result};
 use super::names::Identifiers;
 use super::trace::{Request, Trace, TraceOptions, Tracer};
-use crate::save::{Member, SaveError, Value};
+use crate::save::{Member, SaveError, Unknown, Value};
 
 /// SQLite allows 2,000 columns, and a table or a view needs a few besides the fields.
 const MOST_FIELDS: usize = 1990;
@@ -45,10 +45,10 @@ enum RowForm {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FieldColumn {
     pub name: String,
-    field: String,
+    pub field: String,
     #[serde(rename = "type")]
     pub holds: CellType,
-    optional: bool,
+    pub optional: bool,
     /// The path to each `f64` that the column is known to hold.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub doubles: BTreeSet<String>,
@@ -89,12 +89,16 @@ impl TableShape {
                 (RowForm::Tuple, each.collect())
             }
             (Request::Struct(fields), false) if fields.len() <= MOST_FIELDS => {
-                let each = fields.iter().filter(|field| !is_alias(member, field)).map(|&field| {
-                    let doubles = doubles(member, Some(field), |trace| &trace.parts).into_iter();
-                    let traces = traces(Some(field));
-                    let own = traces.each_ref().map(|it| it.parts.first());
-                    column(field, field, own, doubles.flatten().collect())
-                });
+                let each = fields
+                    .iter()
+                    .filter(|field| aliased_field(member, field).is_none())
+                    .map(|&field| {
+                        let doubles =
+                            doubles(member, Some(field), |trace| &trace.parts).into_iter();
+                        let traces = traces(Some(field));
+                        let own = traces.each_ref().map(|it| it.parts.first());
+                        column(field, field, own, doubles.flatten().collect())
+                    });
                 (RowForm::Struct, each.collect())
             }
             _ => {
@@ -109,6 +113,26 @@ impl TableShape {
     /// Whether the two shapes differ at most in the order of named fields.
     pub fn matches(&self, other: &Self) -> bool {
         self.form == other.form && self.fields() == other.fields()
+    }
+
+    /// Whether the columns can be matched with those of `later`: by name, or by position if a tuple
+    /// struct has only grown.
+    pub fn may_become(&self, later: &Self) -> bool {
+        match (self.form, later.form) {
+            (RowForm::Struct, RowForm::Struct) => true,
+            (RowForm::Tuple, RowForm::Tuple) => self.columns.len() <= later.columns.len(),
+            _ => false,
+        }
+    }
+
+    /// The column of the field with this name or alias, in the shape of the member's current type.
+    pub fn position_of<S>(&self, member: Member<S>, field: &str) -> Option<usize> {
+        let find = |field: &str| self.columns.iter().position(|column| column.field == field);
+        find(field).or_else(|| {
+            let options = TraceOptions { is_readable: true, ..TraceOptions::default() };
+            let Request::Struct(names) = trace_type(member, options).0.request else { return None };
+            find(&aliased_field(member, names.iter().find(|&&name| name == field)?)?)
+        })
     }
 
     fn fields(&self) -> BTreeMap<&str, (CellType, bool)> {
@@ -178,9 +202,14 @@ impl TableShape {
         self.columns.iter().zip(parts).map(encode).collect()
     }
 
-    /// Reads a value from a row that starts with this shape's columns. An empty cell counts as
+    /// Reads a value of some version from a row that starts with this shape's columns. An empty cell counts as
     /// `NULL`, unless the cell's field takes the empty string.
-    pub fn decode<S>(&self, member: Member<S>, version: u32, row: &Row<'_>) -> Result<Value<S>> {
+    pub fn decode<S>(
+        &self,
+        member: (Member<S>, u32),
+        row: &Row<'_>,
+        unknown: Unknown,
+    ) -> Result<Value<S>> {
         let cell = |(at, column): (usize, &FieldColumn)| {
             let (cell, has_text) =
                 (row.get_ref(at)?, matches!(column.holds, CellType::Text | CellType::Json));
@@ -189,7 +218,7 @@ impl TableShape {
         let cells: rusqlite::Result<Vec<_>> = self.columns.iter().enumerate().map(cell).collect();
         let mut cells = cells.or_fail()?;
         loop {
-            let outcome = self.decode_cells(member, version, &cells);
+            let outcome = self.decode_cells(member, &cells, unknown);
             let Some(at_fault) = outcome.as_ref().err().and_then(DatabaseError::column) else {
                 return outcome;
             };
@@ -202,9 +231,9 @@ impl TableShape {
 
     fn decode_cells<S>(
         &self,
-        member: Member<S>,
-        version: u32,
+        (member, version): (Member<S>, u32),
         cells: &[ValueRef<'_>],
+        unknown: Unknown,
     ) -> Result<Value<S>> {
         let [open, close] = match self.form {
             RowForm::Unit => ["null", ""],
@@ -230,7 +259,8 @@ impl TableShape {
             })?;
         }
         json.push_str(close);
-        let value = member.parse(version, &mut serde_json::Deserializer::from_str(&json));
+        let value =
+            member.parse_with(version, &mut serde_json::Deserializer::from_str(&json), unknown);
         value.map_err(|error| self.explain(error, &left_out))
     }
 
@@ -292,12 +322,13 @@ fn doubles<S>(
     found
 }
 
-/// Whether `field` is only an alias of another field. The alias of a field that refuses every
+/// The field of which `field` is only an alias, if any. The alias of a field that refuses every
 /// made-up value isn't recognised, so that alias gets a column that stays `NULL`.
-fn is_alias<S>(member: Member<S>, field: &'static str) -> bool {
+fn aliased_field<S>(member: Member<S>, field: &'static str) -> Option<String> {
     let options = TraceOptions { only: Some(field), ..TraceOptions::default() };
     let error = trace_type(member, options).1.map(|it| it.to_string()).unwrap_or_default();
-    error.split_once("duplicate field ").is_some_and(|(_, own)| own != format!("`{field}`"))
+    let own = error.split_once("duplicate field `")?.1.strip_suffix('`')?;
+    (own != field).then(|| own.into())
 }
 
 /// The type of a field's column, from the field's traces in the readable form and in the compact

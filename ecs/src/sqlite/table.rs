@@ -10,9 +10,9 @@ use rusqlite::{Connection, Row, params_from_iter};
 use super::cell::flag_or;
 use super::error::{DatabaseError, OrFail, Result};
 use super::names::quoted;
-use super::shape::TableShape;
+use super::shape::{TableShape, to_json};
 use super::sql::{each_row, execute};
-use crate::save::{Member, MemberKind, Value};
+use crate::save::{Member, MemberKind, Unknown, Value};
 
 /// The key of a resource's one row.
 pub const RESOURCE_ROW: i64 = 1;
@@ -123,10 +123,37 @@ impl<S> MemberTable<S> {
         wanted: impl Fn(i64) -> bool,
         mut visit: impl FnMut(ValueRow<S>, &Row<'_>) -> Result,
     ) -> Result {
-        each_row(connection, &self.select, [], |row| {
-            let key = row.get(self.shape.columns.len()).or_fail()?;
+        self.each_row(connection, |key, row| {
             if wanted(key) { visit(self.decode(key, row)?, row) } else { Ok(()) }
         })
+    }
+
+    /// Visits each row: its `rowid`, which is its key, and its cells.
+    pub fn each_row(
+        &self,
+        connection: &Connection,
+        mut visit: impl FnMut(i64, &Row<'_>) -> Result,
+    ) -> Result {
+        each_row(connection, &self.select, [], |row| {
+            visit(row.get(self.shape.columns.len()).or_fail()?, row)
+        })
+    }
+
+    /// Stores the shape in `ecs_member`, unless it is there.
+    pub fn record_shape(&self, connection: &Connection) -> Result {
+        let sql = "UPDATE ecs_member SET shape = ?1 WHERE table_name = ?2 AND shape != ?1";
+        execute(connection, sql, (to_json(&self.shape)?, &self.name))
+    }
+
+    /// Replaces the cells of a row's fields.
+    pub fn update_fields(&self, connection: &Connection, key: i64, cells: Vec<Cell>) -> Result {
+        let fields = self.shape.columns.iter().map(|it| format!("{} = ?", quoted(&it.name)));
+        let fields = Vec::from_iter(fields).join(", ");
+        if fields.is_empty() {
+            return Ok(());
+        }
+        let sql = format!("UPDATE {} SET {fields} WHERE rowid = ?", self.quoted());
+        execute(connection, &sql, params_from_iter(cells.into_iter().chain([key.into()])))
     }
 
     pub fn get(&self, connection: &Connection, key: i64) -> Result<Option<ValueRow<S>>> {
@@ -170,7 +197,11 @@ impl<S> MemberTable<S> {
     }
 
     pub fn decode(&self, key: i64, row: &Row<'_>) -> Result<ValueRow<S>> {
-        let value = self.shape.decode(self.member, self.version, row);
+        self.decode_with(key, row, Unknown::Refuse)
+    }
+
+    pub fn decode_with(&self, key: i64, row: &Row<'_>, unknown: Unknown) -> Result<ValueRow<S>> {
+        let value = self.shape.decode((self.member, self.version), row, unknown);
         let value = value.map_err(|error| error.in_table(&self.name).in_row(key))?;
         if !self.is_component() {
             return Ok(ValueRow { key, value, enabled: true, shared: false });

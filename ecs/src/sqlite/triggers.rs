@@ -58,8 +58,12 @@ pub fn refresh_delete<S>(
         );
         execute(connection, &sql, [])?;
     }
-    execute(connection, "DROP TRIGGER IF EXISTS ecs_delete", [])?;
+    remove_delete(connection)?;
     wanted.map_or(Ok(()), |sql| execute(connection, &sql, []))
+}
+
+pub fn remove_delete(connection: &Connection) -> Result {
+    execute(connection, "DROP TRIGGER IF EXISTS ecs_delete", [])
 }
 
 fn deletion(table: &str, key: &str, id: &str) -> String {

@@ -15,7 +15,7 @@ use super::names::{Identifiers, quoted};
 use super::shape::{TableShape, to_json};
 use super::sql::{all, execute, first, has_rows};
 use super::table::{MemberTable, own_columns};
-use super::{doubles, triggers, views};
+use super::{alter, doubles, triggers, views};
 use crate::Schema;
 use crate::save::{Member, MemberKind, Unknown, Value};
 
@@ -57,6 +57,7 @@ pub fn upgrade<S: Schema>(connection: &Connection, unknown: Unknown) -> Result<D
     check_queue::<S>(connection, unknown, &mut left_out)?;
     if unknown == Unknown::Drop {
         left_out.drain(..).try_for_each(|member| remove_rows(connection, &member))?;
+        alter::drop_queued_fields::<S>(connection)?;
     }
     let taken: Vec<(String,)> = all(connection, "SELECT name FROM sqlite_schema", [])?;
     let (mut names, mut tables) = (Identifiers::new(taken.iter().map(|it| &it.0)), Vec::new());
@@ -66,7 +67,10 @@ pub fn upgrade<S: Schema>(connection: &Connection, unknown: Unknown) -> Result<D
             kind => TableShape::of(member, own_columns(kind)),
         };
         tables.push(match stored.remove(&member) {
-            Some(old) => migrate(connection, old, shape, unknown)?,
+            Some((old, name)) if was_named(member, &name) => {
+                migrate(connection, alter::rename(connection, old, &mut names)?, shape, unknown)?
+            }
+            Some((old, _)) => migrate(connection, old, shape, unknown)?,
             None => create(connection, member, names.claim_table(member.name()), shape)?,
         });
     }
@@ -134,13 +138,13 @@ fn check_format(connection: &Connection) -> Result {
     Ok(())
 }
 
-/// The stored tables of the schema's saved members. Any other table is added to `left_out`, or is
-/// refused.
+/// The stored tables of the schema's saved members, each with the member's name as it is stored. Any
+/// other table is added to `left_out`, or is refused.
 fn stored_tables<S: Schema>(
     connection: &Connection,
     unknown: Unknown,
     left_out: &mut Vec<LeftOut>,
-) -> Result<HashMap<Member<S>, MemberTable<S>>> {
+) -> Result<HashMap<Member<S>, (MemberTable<S>, String)>> {
     let sql = "SELECT rowid, kind, name, version, table_name, shape FROM ecs_member";
     let rows: Vec<(i64, String, String, i64, String, String)> = all(connection, sql, [])?;
     let mut tables = HashMap::new();
@@ -165,10 +169,11 @@ fn stored_tables<S: Schema>(
                 return Err(DatabaseError::new(Kind::ChangedShape, message).in_table(&table));
             }
             Ok(Some(member)) => {
-                if tables.insert(member, MemberTable::new(member, table, shape, version)).is_some()
-                {
-                    return Err(bad("name"));
+                let mut kept = (MemberTable::new(member, table, shape, version), name);
+                if let Some(other) = tables.remove(&member) {
+                    kept = only_one_with_rows(connection, [other, kept])?;
                 }
+                tables.insert(member, kept);
             }
             Err(error) if has_rows(connection, &table)? => {
                 return Err(DatabaseError::from(error).in_table(&table));
@@ -177,6 +182,26 @@ fn stored_tables<S: Schema>(
         }
     }
     Ok(tables)
+}
+
+/// Of two tables that are now one member's, this keeps one and removes the other, which must be empty.
+fn only_one_with_rows<S>(
+    connection: &Connection,
+    mut tables: [(MemberTable<S>, String); 2],
+) -> Result<(MemberTable<S>, String)> {
+    if has_rows(connection, &tables[1].0.name)? {
+        tables.reverse();
+    }
+    let [kept, (other, other_name)] = tables;
+    if has_rows(connection, &other.name)? {
+        let message = format_args!(
+            "`{}` and `{other_name}` are both `{}` now, and both have rows; move them into one table, or remove a `was`",
+            kept.1,
+            other.member.name()
+        );
+        return Err(DatabaseError::new(Kind::ChangedShape, message).in_table(&other.name));
+    }
+    remove(connection, &other.name).map(|()| kept)
 }
 
 fn check_queue<S: Schema>(
@@ -195,8 +220,13 @@ fn check_queue<S: Schema>(
                 && unknown == Unknown::Drop
                 && member.link_default().is_none()
         };
-        if member.is_none_or(has_lost_data) {
-            left_out.push(LeftOut { kind, name, table: None });
+        match member.filter(|&member| !has_lost_data(member)) {
+            None => left_out.push(LeftOut { kind, name, table: None }),
+            Some(member) if was_named(member, &name) => {
+                let sql = "UPDATE ecs_queue SET name = ? WHERE (kind, name) = (?, ?)";
+                execute(connection, sql, (member.name(), kind_name(kind), &name))?;
+            }
+            Some(_) => {}
         }
     }
     Ok(())
@@ -221,6 +251,9 @@ fn migrate<S>(
     }
     check_columns(connection, &old)?;
     if version == current && old.shape.matches(&shape) {
+        if unknown == Unknown::Drop {
+            alter::drop_inner_fields(connection, &old)?;
+        }
         return doubles::adopt(connection, &mut old, &shape).map(|()| old);
     }
 
@@ -235,26 +268,20 @@ fn migrate<S>(
         let default = member.link_default().transpose()?;
         return move_links(connection, old, shape, |_, _, _| Ok(default.clone()));
     }
-    if is_relation && !old.has_link_values || version == current && has_rows(connection, &old.name)?
-    {
-        let message = format!(
-            "`{name}` was saved as {} and is now {}; give it a higher `version` and a migration in `from(..)`",
-            old.shape.describe(),
-            shape.describe()
-        );
-        return refuse(Kind::ChangedShape, message);
+    if is_relation && !old.has_link_values {
+        return Err(alter::needs_migration(&old, &shape));
+    } else if version == current && has_rows(connection, &old.name)? {
+        return alter::alter(connection, old, shape, unknown);
     }
     if is_relation {
         return move_links(connection, old, shape, |old, key, row| {
-            Ok(Some(old.decode(key, row)?.value))
+            Ok(Some(old.decode_with(key, row, unknown)?.value))
         });
     }
     let mut rows = Vec::new();
-    let keep = |entry, _: &Row<'_>| {
-        rows.push(entry);
-        Ok(())
-    };
-    old.read(connection, |_| true, keep)?;
+    old.each_row(connection, |key, row| {
+        old.decode_with(key, row, unknown).map(|it| rows.push(it))
+    })?;
     remove(connection, &old.name)?;
     let table = create(connection, member, old.name, shape)?;
     for row in rows {
@@ -320,4 +347,8 @@ fn create<S>(
 fn remove(connection: &Connection, table: &str) -> Result {
     execute(connection, &format!("DROP TABLE IF EXISTS {}", quoted(table)), [])?;
     execute(connection, "DELETE FROM ecs_member WHERE table_name = ?", [table])
+}
+
+fn was_named<S>(member: Member<S>, name: &str) -> bool {
+    name != member.name() && member.earlier_names().contains(&name)
 }

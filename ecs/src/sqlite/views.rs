@@ -21,9 +21,17 @@ const ENTITY_COLUMNS: [&str; 4] = ["id", "slug", "template", "handle"];
 
 /// Makes the views fit the layout. It writes nothing if the views fit already.
 pub fn refresh<S>(connection: &Connection, layout: &DatabaseLayout<S>) -> Result {
+    replace(connection, &views(layout))
+}
+
+pub fn remove(connection: &Connection) -> Result {
+    replace(connection, &[])
+}
+
+fn replace(connection: &Connection, wanted: &[String]) -> Result {
     let sql = "SELECT name, sql FROM sqlite_schema \
                WHERE type = 'view' AND (name = 'entity_view' OR name GLOB 'entity_view_[0-9]*')";
-    let (stored, wanted): (Vec<(String, String)>, _) = (all(connection, sql, [])?, views(layout));
+    let stored: Vec<(String, String)> = all(connection, sql, [])?;
     for (name, _) in stored.iter().filter(|(_, sql)| !wanted.contains(sql)) {
         execute(connection, &format!("DROP VIEW {}", quoted(name)), [])?;
     }

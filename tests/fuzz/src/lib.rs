@@ -1,5 +1,7 @@
 //! A schema with a member of every kind, and a schedule that uses each of them.
 
+pub mod later;
+
 use std::collections::BTreeMap;
 
 use ecs::prelude::*;
@@ -53,6 +55,23 @@ pub enum Item {
     Bag { holds: Vec<Item> },
 }
 
+/// A value that needs the tagged encoding.
+#[derive(Component, Clone, Serialize, Deserialize)]
+pub struct Wand {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub charges: Option<u8>,
+    #[serde(flatten)]
+    pub spell: Spell,
+    pub cells: BTreeMap<(u8, u8), u8>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(tag = "type")]
+pub enum Spell {
+    Rest,
+    Bolt { foe: Entity, damage: u32, words: Vec<String> },
+}
+
 #[derive(Relation)]
 #[relation(acyclic, cascade)]
 pub struct ChildOf;
@@ -77,7 +96,7 @@ pub struct Seen(pub u8);
 pub struct Hit(pub String);
 
 #[derive(Schema)]
-#[schema(components(Position, Slug, Team, Foe, Frozen, Health, Loot))]
+#[schema(components(Position, Slug, Team, Foe, Frozen, Health, Loot, Wand))]
 #[schema(relations(ChildOf, Needs, Rides, Owes), resources(Seen), events(Hit), include(Sharing))]
 pub struct Game;
 

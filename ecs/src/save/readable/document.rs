@@ -9,9 +9,10 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::cause::raise;
 use super::links::LinkMap;
 use super::values::{COMPONENT, EVENT, RELATION, RESOURCE, ValueMap};
+use crate::encoding::StoredFieldSums;
 use crate::entity::Entity;
 use crate::raw::Schema;
-use crate::save::binary::check_format;
+use crate::save::binary::{FORMAT, check_format};
 use crate::save::boundary::Boundary;
 use crate::save::catalogue::Catalogue;
 use crate::save::{Member, MemberKind, Outline, Record, SaveError, Scene, Unknown};
@@ -38,6 +39,8 @@ pub struct Document<S> {
     pub outline: Outline,
     #[serde(default)]
     pub checksums: BTreeMap<String, String>,
+    #[serde(default)]
+    pub field_checksums: BTreeMap<String, StoredFieldSums>,
 }
 
 fn first_format() -> u32 {
@@ -85,7 +88,7 @@ impl<S: Schema> Document<S> {
         // A resource is queued only by mistake, which the list of removals then reports.
         let removals = queued(MemberKind::Component).chain(queued(MemberKind::Resource));
         let mut document = Self {
-            format: scene.format(),
+            format: FORMAT,
             entities: scene.entities.iter().map(row).collect::<Result<_, SaveError>>()?,
             links: LinkMap::new(scene)?,
             resources: ValueMap::new(&scene.resources)?,
@@ -95,8 +98,9 @@ impl<S: Schema> Document<S> {
             boundary: scene.boundary.clone(),
             outline: scene.outline.clone(),
             checksums: BTreeMap::new(),
+            field_checksums: BTreeMap::new(),
         };
-        document.write_checksums();
+        document.write_checksums()?;
         Ok(document)
     }
 

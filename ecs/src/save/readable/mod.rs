@@ -5,6 +5,7 @@ mod document;
 mod links;
 mod sums;
 mod text;
+mod value_text;
 mod values;
 
 use alloc::vec::Vec;
@@ -30,7 +31,7 @@ impl<S: Schema> Scene<S> {
     /// As for [`from_bytes`](Self::from_bytes). The format's own errors, such as for text that
     /// ends too soon, are of the kind [`NotASave`](super::SaveErrorKind::NotASave).
     pub fn read<'de>(from: impl Deserializer<'de>, unknown: Unknown) -> Result<Self, SaveError> {
-        catch(|| Document::deserialize(from))?.into_scene(unknown)
+        catch(unknown, || Document::deserialize(from))?.into_scene(unknown)
     }
 }
 

@@ -43,7 +43,7 @@ impl<S: Schema> Scene<S> {
     }
 
     fn from_text(text: &str, syntax: Syntax, unknown: Unknown) -> Result<Self, SaveError> {
-        catch(|| syntax.parse(text, PhantomData::<Document<S>>))
+        catch(unknown, || syntax.parse(text, PhantomData::<Document<S>>))
             .map_err(|error| if syntax.ends_early(text) { truncated() } else { error })?
             .into_scene(unknown)
     }

@@ -1,5 +1,6 @@
 //! Values under the names and versions of their members.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -9,8 +10,8 @@ use core::marker::PhantomData;
 use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::cause::raise;
-use crate::encoding::Guard;
+use super::cause::{raise, unknown_fields};
+use crate::encoding::{Guard, Reading, write_tagged};
 use crate::raw::Schema;
 use crate::save::catalogue::Catalogue;
 use crate::save::member::guard_for;
@@ -33,6 +34,9 @@ pub struct NamedValue<S> {
     pub value: Option<(Value<S>, u64)>,
     /// The fields that the save left out: see [`Guard::take_unwritten`].
     pub unwritten: Vec<&'static str>,
+    pub reading: Reading,
+    /// A value that was migrated, as it was before, in the tagged encoding.
+    pub older: Option<Box<[u8]>>,
 }
 
 impl<S> NamedValue<S> {
@@ -41,6 +45,8 @@ impl<S> NamedValue<S> {
             name: value.member().name().into(),
             value: Some(value.recoded(&Guard::new(value.as_bytes().len()))?),
             unwritten: Vec::new(),
+            reading: Reading::default(),
+            older: None,
         })
     }
 }
@@ -138,14 +144,28 @@ impl<'de, S: Schema> DeserializeSeed<'de> for ValueSeed<S> {
     type Value = NamedValue<S>;
 
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<NamedValue<S>, D::Error> {
-        let (Self { kind, name, version, .. }, guard) = (self, guard_for(&from));
+        let (Self { kind, name, version, .. }, guard) = (self, guard_for(&from, unknown_fields()));
+        let mut older = None;
         let value = match Catalogue::of::<S>().get(kind, &name).filter(|entry| entry.has_values()) {
             Some(entry) => {
                 let member = Member::at(entry.position);
-                Some(member.parse_with_digest(version, from, &guard).map_err(raise)?)
+                let inspect = &mut |value: &dyn erased_serde::Serialize| {
+                    let mut parts = Vec::new();
+                    if version != member.version() && write_tagged(value, &mut parts).is_ok() {
+                        older = Some(parts.into());
+                    }
+                };
+                let parsed = member.parse_with_digest(version, from, &guard, inspect);
+                Some(parsed.map_err(|error| raise(error.with_advice()))?)
             }
             None => IgnoredAny::deserialize(from).map(|_| None)?,
         };
-        Ok(NamedValue { name, value, unwritten: guard.take_unwritten() })
+        Ok(NamedValue {
+            name,
+            value,
+            unwritten: guard.take_unwritten(),
+            reading: guard.take_reading(),
+            older,
+        })
     }
 }

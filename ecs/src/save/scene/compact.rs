@@ -2,12 +2,12 @@
 
 use alloc::vec::Vec;
 
-use super::unpack::count_values;
 use crate::error::Error;
 use crate::raw::Schema;
 use crate::save::binary::{HEADER, finish};
 use crate::save::catalogue::Catalogue;
 use crate::save::column::Encoder;
+use crate::save::image::{Description, Directory};
 use crate::save::{Scene, Unknown};
 
 impl<S: Schema> Scene<S> {
@@ -24,23 +24,22 @@ impl<S: Schema> Scene<S> {
         let mut bytes = Vec::with_capacity(HEADER + image.values.len());
         bytes.resize(HEADER, 0);
         // A scene's values don't keep their shapes, so each goes through its type again.
-        let mut written = Vec::new();
+        let (mut sections, mut descriptions) = (Vec::new(), Vec::new());
         for part in image.parts(catalogue, Unknown::Refuse)? {
-            let (start, mut encoder) = (bytes.len(), Encoder::new(&mut bytes));
+            let (mut section, mut encoder) =
+                (part.section.clone(), Encoder::for_section(&mut bytes));
             part.decode(|decoder| {
-                (0..count_values(&part, &image.directory))
+                (0..part.count_values(&image.directory))
                     .try_for_each(|_| (part.entry.codec().recode)(decoder, &mut encoder).map(drop))
             })?;
-            written.push((encoder.shape(), (bytes.len() - start) as u64));
+            descriptions.push(encoder.finish(&mut section));
+            sections.push(section);
         }
-        let mut directory = image.directory;
-        // Both the sections and their parts are in the order of the catalogue.
-        for (section, written) in directory.sections.iter_mut().zip(written) {
-            (section.shape, section.bytes) = written;
-        }
+        Description::append_all(&descriptions, &mut bytes);
+        let directory = Directory { sections, ..image.directory };
         let generations = |first: usize, list: &mut [u32]| {
             list.copy_from_slice(&directory.generations[first..][..list.len()]);
         };
-        Ok(finish(bytes, self.format(), &directory, generations))
+        Ok(finish(bytes, &directory, generations))
     }
 }

@@ -9,7 +9,7 @@ use core::fmt;
 use std::collections::HashMap;
 
 use super::binary::parse;
-use super::boundary::{Boundary, PARTIAL_FORMAT};
+use super::boundary::Boundary;
 use super::catalogue::Catalogue;
 use super::image::Image;
 use super::{Member, Outline, Record, SaveError, Unknown, Value};
@@ -94,12 +94,6 @@ impl<S: Schema> Scene<S> {
     /// As for [`World::from_bytes`], except that rules, keys and cycles aren't checked.
     pub fn from_bytes(bytes: &[u8], unknown: Unknown) -> Result<Self, SaveError> {
         Self::from_image(parse(bytes)?, Catalogue::of::<S>(), unknown)
-    }
-
-    /// The format in which the scene is written.
-    pub(super) fn format(&self) -> u32 {
-        let of_schema = Catalogue::of::<S>().format();
-        if self.boundary.is_some() { of_schema.max(PARTIAL_FORMAT) } else { of_schema }
     }
 }
 

@@ -10,7 +10,8 @@ use crate::error::Error;
 use crate::raw::Schema;
 use crate::save::boundary::{Boundary, PartialDirectory};
 use crate::save::catalogue::Catalogue;
-use crate::save::image::{Directory, Image, Notes, Section};
+use crate::save::column::Encoder;
+use crate::save::image::{Description, Directory, Image, Notes, Section};
 use crate::save::{Member, MemberKind, Outline, SaveError, Scene, Value};
 
 /// A scene may leave this many indices unused, and sixteen more for each index that it uses. Slots
@@ -122,6 +123,7 @@ impl<S: Schema> Scene<S> {
             }
         }
 
+        let mut descriptions = Vec::new();
         for (entry, mut held) in
             catalogue.entries.iter().zip(by_member).filter(|(entry, _)| entry.is_saved)
         {
@@ -136,13 +138,13 @@ impl<S: Schema> Scene<S> {
             if unheld != expected {
                 return Err(SaveError::unheld_values(unheld, &entry.name).into());
             }
-            let start = values.len();
+            let mut encoder = Encoder::new(values);
             if entry.kind == MemberKind::Relation {
                 let (ends, mut given) = links.remove(&entry.index).unwrap_or_default();
                 section.links = ends;
                 // Cut links have no values if they were saved before the relation had data.
                 given.resize(given.len() + own.queue.len() - unheld, None);
-                append_link_values(Member::at(entry.position), &given, values)?;
+                append_link_values(Member::at(entry.position), &given, &mut encoder)?;
             } else if held.is_empty() && (own.count == 0 || entry.kind == MemberKind::Resource) {
                 continue;
             }
@@ -156,10 +158,11 @@ impl<S: Schema> Scene<S> {
                 .then(|| held.iter().filter_map(|part| part.0).collect());
             section.disabled =
                 held.iter().filter(|part| !part.1).filter_map(|part| part.0).collect();
-            held.iter().for_each(|(.., value)| values.extend_from_slice(value.as_bytes()));
-            section.bytes = (values.len() - start) as u64;
+            held.iter().try_for_each(|(.., value)| value.append_to(&mut encoder))?;
+            descriptions.push(encoder.finish(&mut section));
             directory.sections.push(section);
         }
+        Description::append_all(&descriptions, values);
         Ok(Image { directory, values, has_shapes: false })
     }
 
@@ -215,12 +218,10 @@ impl<S: Schema> Scene<S> {
 fn append_link_values<S>(
     relation: Member<S>,
     given: &[Option<&Value<S>>],
-    to: &mut Vec<u8>,
+    to: &mut Encoder<'_>,
 ) -> Result<(), SaveError> {
     let needs_default = given.iter().any(Option::is_none);
     let default = needs_default.then(|| relation.link_default()).flatten().transpose()?;
-    for value in given.iter().filter_map(|value| value.or(default.as_ref())) {
-        to.extend_from_slice(value.as_bytes());
-    }
-    Ok(())
+    let mut values = given.iter().filter_map(|value| value.or(default.as_ref()));
+    values.try_for_each(|value| value.append_to(to))
 }

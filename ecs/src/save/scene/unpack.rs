@@ -15,8 +15,11 @@ impl<S: Schema> Scene<S> {
         catalogue: &Catalogue,
         unknown: Unknown,
     ) -> Result<Self, SaveError> {
-        let (directory, mut scene) = (&image.directory, Self::default());
-        let parts = image.parts(catalogue, unknown)?;
+        image.read_parts(catalogue, unknown, |parts| Self::from_parts(parts, &image.directory))
+    }
+
+    fn from_parts(parts: &[Part<'_>], directory: &Directory) -> Result<Self, SaveError> {
+        let mut scene = Self::default();
         let mut positions = alloc::vec![0; directory.generations.len()];
         for index in (0..directory.rows.len()).flat_map(|table| directory.indices(table)) {
             positions[index as usize] = scene.entities.len();
@@ -30,7 +33,7 @@ impl<S: Schema> Scene<S> {
             (scene.outline.slots, scene.outline.tables) = (partial.slots, Vec::new());
             scene.boundary = Some(partial.boundary.clone());
         }
-        for part in &parts {
+        for part in parts {
             scene.add_part(part, directory, &positions)?;
         }
         Ok(scene)
@@ -43,16 +46,14 @@ impl<S: Schema> Scene<S> {
         positions: &[usize],
     ) -> Result<(), SaveError> {
         let (member, section) = (Member::<S>::at(part.entry.position), part.section);
-        let count = count_values(part, directory);
         let mut bytes = Vec::new();
         let mut encoder = Encoder::new(&mut bytes);
         let values: Vec<_> = part.decode(|decoder| {
             let mut next = |_| {
-                encoder.bytes.clear();
                 (part.entry.codec().recode)(decoder, &mut encoder)?;
-                Ok(Value::new(member, encoder.bytes.clone()))
+                Ok(Value::new(member, encoder.take_value()))
             };
-            (0..count).map(&mut next).collect()
+            (0..part.count_values(directory)).map(&mut next).collect()
         })?;
         let mut values = values.into_iter();
         let mut notes =
@@ -88,18 +89,6 @@ impl<S: Schema> Scene<S> {
             self.outline.notes.push(notes);
         }
         Ok(())
-    }
-}
-
-/// How many values a section has.
-pub fn count_values(part: &Part<'_>, directory: &Directory) -> usize {
-    let queued = part.notes.queue.len();
-    match part.entry.kind {
-        MemberKind::Relation if part.has_values => part.section.links.len() + queued,
-        MemberKind::Relation => 0,
-        MemberKind::Resource => 1,
-        MemberKind::Event => queued,
-        MemberKind::Component => part.count_holders(directory) + queued,
     }
 }
 

@@ -4,7 +4,7 @@
 
 use ecs::World;
 use ecs::save::{Scene, Unknown};
-use ecs_fuzz::{Game, exercise, merge_parts};
+use ecs_fuzz::{Game, exercise, later, merge_parts};
 
 /// Mends the length and the checksum, as a forger would, so that the input gets past them.
 fn sealed(input: &[u8]) -> Option<Vec<u8>> {
@@ -18,6 +18,7 @@ fn sealed(input: &[u8]) -> Option<Vec<u8>> {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let _ = World::<Game>::from_bytes(input);
     let Some(bytes) = sealed(input) else { return };
+    later::exercise(Scene::from_bytes(&bytes, Unknown::Drop));
     let mut world = World::<Game>::new();
     if world.load(&bytes, Unknown::Drop).is_ok() {
         exercise(world);

@@ -1,14 +1,24 @@
-//! Writes saves for the fuzzer to start from into a folder.
+//! Writes saves for the fuzzer to start from into the folders `save` and `text` of a folder.
 
 use std::time::Duration;
 
 use ecs::prelude::*;
+use ecs::save::Scene;
 use ecs_fuzz::*;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = std::env::args().nth(1).ok_or("name a folder")?;
+    let write_text = |name: &str, scene: &Scene<Game>| -> Result<(), Box<dyn std::error::Error>> {
+        let json = serde_json::to_string(scene)?;
+        // Without its checksums, a changed save gets further.
+        let (unchecked, _) = json.split_once(r#","checksums""#).ok_or("it has no checksums")?;
+        std::fs::write(format!("{folder}/text/{name}-unchecked.json"), format!("{unchecked}}}"))?;
+        std::fs::write(format!("{folder}/text/{name}.json"), json)?;
+        Ok(std::fs::write(format!("{folder}/text/{name}.ron"), ron::to_string(scene)?)?)
+    };
     let write = |name: &str, world: &World<Game>| -> Result<(), Box<dyn std::error::Error>> {
-        Ok(std::fs::write(format!("{folder}/{name}"), world.to_bytes()?)?)
+        write_text(name, &world.to_scene()?)?;
+        Ok(std::fs::write(format!("{folder}/save/{name}"), world.to_bytes()?)?)
     };
     let (mut world, mut tick) = (World::<Game>::new(), Tick::new());
     write("empty", &world)?;
@@ -21,6 +31,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let b = world.spawn((Off(at(2.0)), Off(Team(1)), Frozen, Health(7)));
     let c = world.try_spawn((at(3.0), Slug("c".into()), Foe(b)))?;
     write("plain", &world)?;
+
+    let bolt = Spell::Bolt { foe: b, damage: 300, words: vec!["zap".into()] };
+    world.insert(a, Wand { charges: Some(2), spell: bolt, cells: [((1, 2), 3)].into() })?;
+    world.insert(b, Wand { charges: None, spell: Spell::Rest, cells: [].into() })?;
+    write("tagged", &world)?;
 
     world.link::<ChildOf>(c, a)?;
     world.link::<ChildOf>(b, c)?;
@@ -35,8 +50,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     world.timers::<Hit>().once(Delay::time(Duration::from_secs(9)), Hit("later".into()))?;
     write("linked", &world)?;
     for (name, part) in [("partial", &[a, b][..]), ("middle", &[c])] {
-        let bytes = world.to_partial_scene(part.iter().copied())?.to_bytes()?;
-        std::fs::write(format!("{folder}/{name}"), bytes)?;
+        let scene = world.to_partial_scene(part.iter().copied())?;
+        write_text(name, &scene)?;
+        std::fs::write(format!("{folder}/save/{name}"), scene.to_bytes()?)?;
     }
 
     tick.run(&mut world)?;

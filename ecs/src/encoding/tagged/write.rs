@@ -1,0 +1,231 @@
+//! Taking a value apart into its parts.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::ser::{self, Error, Serialize, Serializer};
+
+use super::{Part, Token};
+use crate::encoding::entity::{MARKER, handle_in};
+use crate::encoding::error::{EncodeError, EncodeErrorKind};
+use crate::encoding::limits::MAX_DEPTH;
+use crate::encoding::names::StaticStr;
+
+type Outcome = Result<(), EncodeError>;
+
+/// Calls `visit` with each part of a value, as the value serializes to a human-readable format or
+/// to another.
+pub fn for_each_part(
+    value: &dyn erased_serde::Serialize,
+    is_readable: bool,
+    visit: &mut dyn FnMut(Part<'_>),
+) -> Outcome {
+    value.serialize(PartWriter { visit, is_readable, depth: 0, name: None })
+}
+
+/// Appends a value in the tagged encoding. That counts as human-readable, since serde tells any
+/// value that it reads from its buffer so.
+pub fn write_tagged(value: &dyn erased_serde::Serialize, bytes: &mut Vec<u8>) -> Outcome {
+    for_each_part(value, true, &mut |part| part.append_to(bytes))
+}
+
+struct PartWriter<'a> {
+    visit: &'a mut dyn FnMut(Part<'_>),
+    is_readable: bool,
+    depth: u8,
+    name: Option<&'a str>,
+}
+
+impl PartWriter<'_> {
+    /// Writes a token, and returns a writer for what the token holds.
+    fn open(self, token: Token<'_>) -> Result<Self, EncodeError> {
+        if usize::from(self.depth) > MAX_DEPTH + 1 {
+            return Err(EncodeError::new(EncodeErrorKind::TooDeep));
+        }
+        (self.visit)(Part { depth: self.depth, name: self.name, token });
+        Ok(Self { depth: self.depth + 1, name: None, ..self })
+    }
+
+    fn named<'b>(&'b mut self, name: Option<&'b str>) -> PartWriter<'b> {
+        PartWriter { visit: self.visit, is_readable: self.is_readable, depth: self.depth, name }
+    }
+}
+
+macro_rules! leaves {
+    ($($method:ident($($argument:tt: $type:ty),*) => $token:expr;)*) => {$(
+        fn $method(self, $($argument: $type),*) -> Outcome {
+            self.open($token).map(drop)
+        }
+    )*};
+}
+
+macro_rules! openers {
+    ($($compound:ident $method:ident($($argument:tt: $type:ty),*) => $($token:expr),*;)*) => {$(
+        type $compound = Self;
+
+        fn $method(self, $($argument: $type),*) -> Result<Self, EncodeError> {
+            Ok(self$(.open($token)?)*)
+        }
+    )*};
+}
+
+impl<'a> Serializer for PartWriter<'a> {
+    type Ok = ();
+    type Error = EncodeError;
+    type SerializeMap = MapWriter<'a>;
+
+    leaves! {
+        serialize_bool(v: bool) => Token::Bool(v);
+        serialize_i8(v: i8) => Token::I8(v);
+        serialize_i16(v: i16) => Token::I16(v);
+        serialize_i32(v: i32) => Token::I32(v);
+        serialize_i64(v: i64) => Token::I64(v);
+        serialize_i128(v: i128) => Token::I128(v);
+        serialize_u8(v: u8) => Token::U8(v);
+        serialize_u16(v: u16) => Token::U16(v);
+        serialize_u32(v: u32) => Token::U32(v);
+        serialize_u64(v: u64) => Token::U64(v);
+        serialize_u128(v: u128) => Token::U128(v);
+        serialize_f32(v: f32) => Token::F32(v);
+        serialize_f64(v: f64) => Token::F64(v);
+        serialize_char(v: char) => Token::Char(v);
+        serialize_str(v: &str) => Token::Text(v);
+        serialize_bytes(v: &[u8]) => Token::Bytes(v);
+        serialize_none() => Token::None;
+        serialize_unit() => Token::Unit;
+        serialize_unit_struct(_: StaticStr) => Token::Unit;
+    }
+
+    openers! {
+        SerializeSeq serialize_seq(_: Option<usize>) => Token::Sequence;
+        SerializeTuple serialize_tuple(_: usize) => Token::Tuple;
+        SerializeTupleStruct serialize_tuple_struct(_: StaticStr, _: usize) => Token::Tuple;
+        SerializeStruct serialize_struct(_: StaticStr, _: usize) => Token::Struct;
+        SerializeTupleVariant
+            serialize_tuple_variant(_: StaticStr, index: u32, name: StaticStr, _: usize)
+            => Token::Variant(index, name), Token::Tuple;
+        SerializeStructVariant
+            serialize_struct_variant(_: StaticStr, index: u32, name: StaticStr, _: usize)
+            => Token::Variant(index, name), Token::Struct;
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Outcome {
+        value.serialize(self.open(Token::Some)?)
+    }
+
+    fn serialize_unit_variant(self, _: StaticStr, index: u32, name: StaticStr) -> Outcome {
+        self.open(Token::Variant(index, name))?.serialize_unit()
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: StaticStr,
+        index: u32,
+        name: StaticStr,
+        value: &T,
+    ) -> Outcome {
+        value.serialize(self.open(Token::Variant(index, name))?)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        name: StaticStr,
+        value: &T,
+    ) -> Outcome {
+        if name != MARKER {
+            return value.serialize(self);
+        }
+        self.open(Token::Entity(handle_in(value).map_err(Error::custom)?)).map(drop)
+    }
+
+    /// A struct with a `flatten` field is written as a map of unknown length.
+    fn serialize_map(self, length: Option<usize>) -> Result<MapWriter<'a>, EncodeError> {
+        let is_struct = length.is_none();
+        let entries = self.open(if is_struct { Token::Struct } else { Token::Map })?;
+        Ok(MapWriter { entries, is_struct, field: None })
+    }
+
+    fn is_human_readable(&self) -> bool {
+        self.is_readable
+    }
+}
+
+macro_rules! items {
+    ($($trait:ident::$method:ident)*) => {$(
+        impl ser::$trait for PartWriter<'_> {
+            type Ok = ();
+            type Error = EncodeError;
+
+            fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
+                value.serialize(self.named(None))
+            }
+
+            fn end(self) -> Outcome {
+                Ok(())
+            }
+        }
+    )*};
+}
+
+items! {
+    SerializeSeq::serialize_element SerializeTuple::serialize_element
+    SerializeTupleStruct::serialize_field SerializeTupleVariant::serialize_field
+}
+
+macro_rules! fields {
+    ($($trait:ident)*) => {$(
+        impl ser::$trait for PartWriter<'_> {
+            type Ok = ();
+            type Error = EncodeError;
+
+            fn serialize_field<T: Serialize + ?Sized>(
+                &mut self,
+                name: StaticStr,
+                value: &T,
+            ) -> Outcome {
+                value.serialize(self.named(Some(name)))
+            }
+
+            fn skip_field(&mut self, name: StaticStr) -> Outcome {
+                self.named(Some(name)).open(Token::Skipped).map(drop)
+            }
+
+            fn end(self) -> Outcome {
+                Ok(())
+            }
+        }
+    )*};
+}
+
+fields!(SerializeStruct SerializeStructVariant);
+
+pub struct MapWriter<'a> {
+    entries: PartWriter<'a>,
+    /// Whether a key that is a string is the name of a field.
+    is_struct: bool,
+    field: Option<String>,
+}
+
+impl ser::SerializeMap for MapWriter<'_> {
+    type Ok = ();
+    type Error = EncodeError;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome {
+        let PartWriter { visit, is_readable, depth, .. } = self.entries.named(None);
+        let visit = &mut |part: Part<'_>| match part.token {
+            Token::Text(name) if self.is_struct && part.depth == depth => {
+                self.field = Some(name.into());
+            }
+            _ => visit(part),
+        };
+        key.serialize(PartWriter { visit, is_readable, depth, name: None })
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
+        value.serialize(self.entries.named(self.field.take().as_deref()))
+    }
+
+    fn end(self) -> Outcome {
+        Ok(())
+    }
+}
