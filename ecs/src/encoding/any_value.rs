@@ -10,7 +10,7 @@ use serde::de::{DeserializeSeed, Deserializer, Error, Expected, MapAccess, SeqAc
 use super::error::EncodeErrorKind;
 use super::limits::MAX_DEPTH;
 use super::numbers::PRIVATE_NUMBER_KEY;
-use super::tagged::{Part, TaggedReader, Token};
+use super::tagged::{TaggedReader, Token, ValuePart};
 
 /// A value in the tagged encoding.
 pub struct AnyValue(Vec<u8>);
@@ -56,7 +56,7 @@ impl PartSeed<'_> {
         if usize::from(self.depth) > MAX_DEPTH {
             return Err(E::custom(EncodeErrorKind::TooDeep));
         }
-        Part { depth: self.depth, name: None, token }.append_to(self.bytes);
+        ValuePart { depth: self.depth, name: None, token }.append_to(self.bytes);
         Ok(())
     }
 
@@ -112,8 +112,8 @@ impl<'de> Visitor<'de> for PartSeed<'_> {
         self.append(Token::Map)?;
         let first_key = self.bytes.len();
         let mut has_key = entries.next_key_seed(self.deeper())?.is_some();
-        let key = Part::all(&self.bytes[first_key..]).next();
-        if matches!(key, Some(Part { token: Token::Text(PRIVATE_NUMBER_KEY), .. })) {
+        let key = ValuePart::all(&self.bytes[first_key..]).next();
+        if matches!(key, Some(ValuePart { token: Token::Text(PRIVATE_NUMBER_KEY), .. })) {
             self.bytes.truncate(start);
             let number = entries.next_value::<alloc::string::String>()?.parse();
             return self.append(Token::F64(number.map_err(Error::custom)?));

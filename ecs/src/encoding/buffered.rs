@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::tagged::{Part, Token, for_each_part};
+use super::tagged::{Token, ValuePart, for_each_part};
 use crate::meta::hash_text;
 
 /// The keys and the scalars that have gone into serde's buffer, in order.
@@ -53,7 +53,7 @@ impl BufferedInput {
 
     pub fn compare(&self, value: &dyn erased_serde::Serialize) -> Differences {
         let (mut names, mut scalars) = (HashSet::new(), HashMap::<u64, usize>::new());
-        let mut note = |Part { name, token, .. }: Part<'_>| {
+        let mut note = |ValuePart { name, token, .. }: ValuePart<'_>| {
             let text = match token {
                 Token::Text(text) | Token::Variant(_, text) => Some(hash_text(text)),
                 Token::Char(letter) => Some(hash_text(&letter.to_string())),

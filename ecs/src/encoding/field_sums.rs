@@ -14,7 +14,7 @@ use hashbrown::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::digest::digest_of;
-use super::tagged::{Kind, Part, Token};
+use super::tagged::{Kind, Token, ValuePart};
 use crate::meta::{hash_text, mix};
 
 /// A deeper part's path leaves out the steps between this depth and its own, so that a recursive
@@ -94,7 +94,7 @@ impl Reading {
 
 impl FieldSums {
     /// Adds the next part of a value. `whose` tells the values of one member apart.
-    pub fn add(&mut self, whose: u64, Part { depth, name, token }: Part<'_>) {
+    pub fn add(&mut self, whose: u64, ValuePart { depth, name, token }: ValuePart<'_>) {
         self.open.truncate(depth.into());
         let kept = self.open.get(FULL_PATH_DEPTH).or(self.open.last());
         self.path.truncate(kept.map_or(0, |part| part.path_length));

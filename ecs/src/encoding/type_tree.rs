@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::limits::MAX_DEPTH;
-use super::tagged::{Kind, Part, Token, for_each_part};
+use super::tagged::{Kind, Token, ValuePart, for_each_part};
 
 /// The parts that some values have had, as a list of nodes with the root first. A variant that no
 /// value had is not in the tree, nor is the item of a sequence that was always empty.
@@ -43,11 +43,11 @@ impl TypeTree {
     /// as the content of an adjacently tagged enum can. The tree then still fits the earlier values.
     pub fn add(&mut self, value: &dyn erased_serde::Serialize) -> bool {
         let (mut open, mut fits) = (Vec::new(), true);
-        let mut add = |part: Part<'_>| fits = fits && self.add_part(part, &mut open).is_some();
+        let mut add = |part: ValuePart<'_>| fits = fits && self.add_part(part, &mut open).is_some();
         for_each_part(value, false, &mut add).is_ok() && fits && self.close(&mut open, 0).is_some()
     }
 
-    fn add_part(&mut self, part: Part<'_>, open: &mut Vec<OpenPart>) -> Option<()> {
+    fn add_part(&mut self, part: ValuePart<'_>, open: &mut Vec<OpenPart>) -> Option<()> {
         self.close(open, part.depth.into())?;
         let (kind, fresh) = (part.token.kind(), self.0.len());
         let node = match open.last_mut() {
@@ -176,7 +176,7 @@ impl<'b> Tagger<'_, 'b> {
                 Token::Variant(number, &edges[at].name)
             }
         };
-        Part { depth, name, token }.append_to(self.to);
+        ValuePart { depth, name, token }.append_to(self.to);
         (usize::from(depth) <= MAX_DEPTH + 1 && self.to.len() <= self.most).then_some(())?;
         (0..times).flat_map(|_| followed).try_for_each(|edge| {
             self.part(edge.node, depth + 1, (*kind == Kind::Struct).then_some(&edge.name))

@@ -8,9 +8,12 @@ use alloc::vec::Vec;
 
 use super::catalogue::Catalogue;
 use super::column::{Encoder, Inspect};
-use super::image::{Directory, Image, Part};
+use super::image::{Directory, Image};
+use super::part::Part;
 use super::{SaveError, Unknown};
-use crate::encoding::{self, FieldSums, Guard, Reading, TaggedReader, TypeTree, for_each_part};
+use crate::encoding::{
+    FieldSums, Guard, Reading, TaggedReader, TypeTree, ValuePart, for_each_part,
+};
 
 /// How many bytes of the tagged encoding a saved byte or value may stand for, and how many any
 /// section may. Each part has its field's name there.
@@ -84,7 +87,7 @@ fn convert(
                 _ = for_each_part(value, true, &mut |part| read_sums.add(whose, part));
             };
             reading.extend(&parse(&mut tagged, true, inspect)?);
-            encoding::Part::all(&before[..before.len() - tagged.len()])
+            ValuePart::all(&before[..before.len() - tagged.len()])
                 .for_each(|part| saved_sums.add(whose, part));
         } else {
             scratch.clear();

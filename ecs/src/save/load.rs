@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 
 use super::catalogue::Catalogue;
-use super::image::{Directory, Image, Part};
+use super::image::{Directory, Image};
+use super::part::Part;
 use super::relation::load_relation;
 use super::rows::{RowMap, RowRun};
 use super::{MemberKind, SaveError, SaveErrorKind};

@@ -61,6 +61,7 @@ mod links;
 mod load;
 mod member;
 mod merge;
+mod part;
 mod partial;
 mod prefab;
 mod prototype;
@@ -71,16 +72,18 @@ mod relation;
 mod rows;
 mod scene;
 mod unknown;
+mod value;
 
 pub use crate::error::{SaveError, SaveErrorKind};
 pub use binary::FORMAT;
 pub use file::write_file;
 pub use image::Outline;
 pub use kind::MemberKind;
-pub use member::{Member, Value};
+pub use member::Member;
 pub use record::Record;
 pub use scene::Scene;
 pub use unknown::Unknown;
+pub use value::Value;
 
 pub(crate) use bookmark::Bookmark;
 pub(crate) use links::build_graph;

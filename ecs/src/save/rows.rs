@@ -6,7 +6,8 @@ use hashbrown::HashMap;
 
 use super::MemberKind;
 use super::catalogue::Catalogue;
-use super::image::{Directory, Part};
+use super::image::Directory;
+use super::part::Part;
 use crate::raw::StorageBuilder;
 
 /// Consecutive rows: their table, the first one, and how many there are.

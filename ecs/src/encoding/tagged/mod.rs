@@ -17,7 +17,7 @@ use crate::Entity;
 
 /// A value, or a value within it. The parts that a part holds follow it, one level deeper.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Part<'a> {
+pub struct ValuePart<'a> {
     pub depth: u8,
     /// The name of the field, in a struct. An entry with no name is two parts: a key and a value.
     #[serde(borrow)]
@@ -121,7 +121,7 @@ impl Token<'_> {
     }
 }
 
-impl<'a> Part<'a> {
+impl<'a> ValuePart<'a> {
     pub fn append_to(&self, bytes: &mut Vec<u8>) {
         if !matches!(self.token, Token::Skipped) {
             postcard::to_io(self, bytes).expect("a part is plain data");

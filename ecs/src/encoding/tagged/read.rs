@@ -9,7 +9,7 @@ use serde::de::{
     Visitor,
 };
 
-use super::{Kind, Part, Token};
+use super::{Kind, Token, ValuePart};
 use crate::encoding::entity::MARKER;
 use crate::encoding::names::{DeclaredNames, StaticStr};
 
@@ -17,7 +17,7 @@ use crate::encoding::names::{DeclaredNames, StaticStr};
 /// nesting to a [`Guard`](crate::encoding::Guard).
 pub struct TaggedReader<'r, 'a> {
     rest: &'r mut &'a [u8],
-    part: Part<'a>,
+    part: ValuePart<'a>,
     is_readable: bool,
 }
 
@@ -42,7 +42,7 @@ impl<'r, 'a> TaggedReader<'r, 'a> {
 
     /// A reader for the name of a field or a variant.
     fn name<'b>(&'b mut self, name: &'a str) -> TaggedReader<'b, 'a> {
-        let part = Part { token: Token::Text(name), ..self.part };
+        let part = ValuePart { token: Token::Text(name), ..self.part };
         TaggedReader { rest: self.rest, part, is_readable: self.is_readable }
     }
 
@@ -76,7 +76,7 @@ impl<'r, 'a> TaggedReader<'r, 'a> {
     }
 }
 
-fn take_part<'a>(bytes: &mut &'a [u8], depth: u8) -> Option<Part<'a>> {
+fn take_part<'a>(bytes: &mut &'a [u8], depth: u8) -> Option<ValuePart<'a>> {
     bytes.first().filter(|&&first| first == depth)?;
     let (part, rest) = postcard::take_from_bytes(bytes).ok()?;
     *bytes = rest;
@@ -204,7 +204,7 @@ struct Entries<'r, 'a> {
     of: TaggedReader<'r, 'a>,
     variant: Option<&'a str>,
     /// The field whose name has been read.
-    value: Option<Part<'a>>,
+    value: Option<ValuePart<'a>>,
 }
 
 impl<'de> MapAccess<'de> for Entries<'_, '_> {

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use serde::ser::{self, Error, Serialize, Serializer};
 
-use super::{Part, Token};
+use super::{Token, ValuePart};
 use crate::encoding::entity::{MARKER, handle_in};
 use crate::encoding::error::{EncodeError, EncodeErrorKind};
 use crate::encoding::limits::MAX_DEPTH;
@@ -18,7 +18,7 @@ type Outcome = Result<(), EncodeError>;
 pub fn for_each_part(
     value: &dyn erased_serde::Serialize,
     is_readable: bool,
-    visit: &mut dyn FnMut(Part<'_>),
+    visit: &mut dyn FnMut(ValuePart<'_>),
 ) -> Outcome {
     value.serialize(PartWriter { visit, is_readable, depth: 0, name: None })
 }
@@ -30,7 +30,7 @@ pub fn write_tagged(value: &dyn erased_serde::Serialize, bytes: &mut Vec<u8>) ->
 }
 
 struct PartWriter<'a> {
-    visit: &'a mut dyn FnMut(Part<'_>),
+    visit: &'a mut dyn FnMut(ValuePart<'_>),
     is_readable: bool,
     depth: u8,
     name: Option<&'a str>,
@@ -42,7 +42,7 @@ impl PartWriter<'_> {
         if usize::from(self.depth) > MAX_DEPTH + 1 {
             return Err(EncodeError::new(EncodeErrorKind::TooDeep));
         }
-        (self.visit)(Part { depth: self.depth, name: self.name, token });
+        (self.visit)(ValuePart { depth: self.depth, name: self.name, token });
         Ok(Self { depth: self.depth + 1, name: None, ..self })
     }
 
@@ -212,7 +212,7 @@ impl ser::SerializeMap for MapWriter<'_> {
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome {
         let PartWriter { visit, is_readable, depth, .. } = self.entries.named(None);
-        let visit = &mut |part: Part<'_>| match part.token {
+        let visit = &mut |part: ValuePart<'_>| match part.token {
             Token::Text(name) if self.is_struct && part.depth == depth => {
                 self.field = Some(name.into());
             }

@@ -4,13 +4,20 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use super::{Saveable, explain};
+use super::Saveable;
+use super::decoder::explain;
 use crate::encoding::{Guard, TaggedReader, digest_of, naming_entities, read, write_tagged};
 use crate::save::events::keeping_timer_ids;
 
 /// The start of a lone value in the tagged encoding. A value whose postcard would start with these
 /// bytes is written in the tagged encoding too.
 pub const TAGGED_MARK: &[u8] = b"\x89ECSV\r\n\x1a";
+
+/// Whether a value that [`take_value`](super::Encoder::take_value) gave is in the tagged encoding.
+#[inline]
+pub fn is_tagged(value: &[u8]) -> bool {
+    value.starts_with(TAGGED_MARK)
+}
 
 /// Appends a value, and returns its digest. The value is read back, so that one which would be lost
 /// is refused now, while the world still has it.

@@ -8,7 +8,8 @@ use alloc::string::String;
 use super::document::{Document, SavedEntity};
 use super::values::NamedValue;
 use crate::encoding::{
-    FieldSums, Mismatch, MismatchCause, Part, Reading, digest_of, for_each_part, hash_text, mix,
+    FieldSums, Mismatch, MismatchCause, Reading, ValuePart, digest_of, for_each_part, hash_text,
+    mix,
 };
 use crate::save::column::is_tagged;
 use crate::save::{SaveError, SaveErrorKind};
@@ -78,9 +79,9 @@ impl<S> Document<S> {
             let (sums, reading) = all.entry(&*named.name).or_default();
             reading.extend(&named.reading);
             reading.is_tagged |= is_tagged(value.as_bytes());
-            let add = &mut |part: Part<'_>| sums.add(whose, part);
+            let add = &mut |part: ValuePart<'_>| sums.add(whose, part);
             match &named.older {
-                Some(parts) => Part::all(parts).for_each(add),
+                Some(parts) => ValuePart::all(parts).for_each(add),
                 // A value that fails here is refused by the format, with a better message.
                 None => _ = value.lend(|value| for_each_part(value, true, add))?,
             }

@@ -6,7 +6,8 @@ use crate::entity::Entity;
 use crate::raw::Schema;
 use crate::save::catalogue::Catalogue;
 use crate::save::column::Encoder;
-use crate::save::image::{Directory, Image, Notes, Part};
+use crate::save::image::{Directory, Image, Notes};
+use crate::save::part::Part;
 use crate::save::{Member, MemberKind, Outline, Record, SaveError, Scene, Unknown, Value};
 
 impl<S: Schema> Scene<S> {
