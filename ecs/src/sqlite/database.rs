@@ -29,7 +29,8 @@ impl<S: Schema> Database<S> {
     /// Opens a database, or creates it. `":memory:"` gives one that has no file. Any other path
     /// names a file, and is never taken for a URI.
     ///
-    /// Opening adds a table for each member that has none, and migrates the rows of older versions.
+    /// Opening adds a table for each member that has none, alters the tables of types that have changed,
+    /// and migrates the rows of older versions.
     ///
     /// # Errors
     ///
@@ -39,7 +40,7 @@ impl<S: Schema> Database<S> {
     }
 
     /// As [`open`](Self::open). With [`Unknown::Drop`], it deletes for good the tables of members
-    /// that the schema lacks.
+    /// that the schema lacks, and the data of fields that a type has lost.
     ///
     /// # Errors
     ///
