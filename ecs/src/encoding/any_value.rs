@@ -1,8 +1,9 @@
 //! A value of unknown type, on its way from JSON or RON to serde's buffer.
 
-use alloc::string::ToString;
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
+use std::io::Write;
 
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, Expected, MapAccess, SeqAccess, Visitor};
@@ -18,7 +19,9 @@ pub struct AnyValue(Vec<u8>);
 impl AnyValue {
     /// Whether a visitor is that of serde's buffer.
     pub fn is_wanted_by(visitor: &dyn Expected) -> bool {
-        visitor.to_string() == "any value"
+        // Most visitors are those of numbers, so their text goes in a buffer on the stack.
+        let (mut text, wanted) = ([0; 9], b"any value");
+        write!(&mut text[..], "{visitor}").is_ok() && text == *wanted
     }
 
     pub fn read<'de, D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
@@ -115,7 +118,7 @@ impl<'de> Visitor<'de> for PartSeed<'_> {
         let key = ValuePart::all(&self.bytes[first_key..]).next();
         if matches!(key, Some(ValuePart { token: Token::Text(PRIVATE_NUMBER_KEY), .. })) {
             self.bytes.truncate(start);
-            let number = entries.next_value::<alloc::string::String>()?.parse();
+            let number = entries.next_value::<String>()?.parse();
             return self.append(Token::F64(number.map_err(Error::custom)?));
         }
         while has_key {

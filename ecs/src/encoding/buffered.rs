@@ -66,7 +66,7 @@ impl BufferedInput {
             }
         };
         // A value that can't be serialized is reported when it is encoded.
-        let _ = for_each_part(value, true, &mut note);
+        let _ = for_each_part(value, &mut note);
 
         let mut differences = Differences::default();
         // The scalars of the fields that the value has go first, so that an ignored field can't

@@ -16,7 +16,7 @@ use crate::meta::{hash_text, mix};
 /// A fingerprint of the value's structure, whatever its numbers and text.
 #[inline]
 pub fn shape_of<T: Serialize + ?Sized>(value: &T) -> Result<u64, EncodeError> {
-    value.serialize(ValueHasher::<true>::ROOT).map(|hashed| hashed.hash)
+    value.serialize(ValueHasher::<true, true>::ROOT).map(|hashed| hashed.hash)
 }
 
 /// A hash of the value's contents, whatever its NaNs' payloads and its hash tables' order.
@@ -24,7 +24,7 @@ pub fn shape_of<T: Serialize + ?Sized>(value: &T) -> Result<u64, EncodeError> {
 /// Pass the value's own type: behind `erased_serde`, a `HashSet` looks like a `Vec`.
 #[inline]
 pub fn digest_of<T: Serialize + ?Sized>(value: &T) -> Result<u64, EncodeError> {
-    value.serialize(ValueHasher::<false>::ROOT).map(|hashed| hashed.hash)
+    value.serialize(ValueHasher::<false, true>::ROOT).map(|hashed| hashed.hash)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,26 +43,35 @@ struct Hashed {
 }
 
 /// A serializer that hashes one part of a value: the part's shape if `SHAPE` is true, and otherwise
-/// its contents.
+/// its contents. The root has a type of its own, so that the shape of a struct of scalars is a
+/// constant even where the struct's `serialize` isn't inlined.
 #[derive(Clone, Copy)]
-struct ValueHasher<const SHAPE: bool> {
+struct ValueHasher<const SHAPE: bool, const IS_ROOT: bool = false> {
     path: u64,
     depth: usize,
 }
 
-impl<const SHAPE: bool> ValueHasher<SHAPE> {
+impl<const SHAPE: bool, const IS_ROOT: bool> ValueHasher<SHAPE, IS_ROOT> {
     const ROOT: Self = Self { path: 0, depth: 0 };
+
+    /// The same hasher, whose fields are constants at the root.
+    #[inline(always)]
+    fn here(self) -> ValueHasher<SHAPE> {
+        if IS_ROOT { ValueHasher::ROOT } else { ValueHasher { path: self.path, depth: self.depth } }
+    }
 
     #[inline(always)]
     fn leaf(self, tag: HashTag, contents: u64) -> Result<Hashed, EncodeError> {
-        let hash = if SHAPE { mix(self.path, tag as u64) } else { mix(tag as u64, contents) };
+        let hash =
+            if SHAPE { mix(self.here().path, tag as u64) } else { mix(tag as u64, contents) };
         Ok(Hashed { hash, empty: tag == HashTag::Unit })
     }
 
     #[inline(always)]
-    fn part(self, tag: HashTag, label: u64) -> Self {
-        let path = if SHAPE { mix(mix(self.path, tag as u64), label) } else { 0 };
-        Self { path, depth: self.depth + 1 }
+    fn part(self, tag: HashTag, label: u64) -> ValueHasher<SHAPE> {
+        let ValueHasher { path, depth } = self.here();
+        let path = if SHAPE { mix(mix(path, tag as u64), label) } else { 0 };
+        ValueHasher { path, depth: depth + 1 }
     }
 
     #[inline(always)]
@@ -74,13 +83,21 @@ impl<const SHAPE: bool> ValueHasher<SHAPE> {
     }
 
     #[inline(always)]
-    fn variant(self, index: u32, name: &'static str) -> (Self, Variant) {
+    fn variant(self, index: u32, name: &'static str) -> (ValueHasher<SHAPE>, Variant) {
         (self.part(HashTag::Variant, label(index as usize, name)), Variant { index, name })
     }
 
     #[inline(always)]
     fn compound(self, tag: HashTag, variant: Option<Variant>) -> CompoundHasher<SHAPE> {
-        CompoundHasher { hasher: self, tag, variant, hash: 0, count: 0, empties: 0, key: None }
+        CompoundHasher {
+            hasher: self.here(),
+            tag,
+            variant,
+            hash: 0,
+            count: 0,
+            empties: 0,
+            key: None,
+        }
     }
 
     #[inline(always)]
@@ -128,7 +145,7 @@ macro_rules! leaves {
     )*};
 }
 
-impl<const SHAPE: bool> Serializer for ValueHasher<SHAPE> {
+impl<const SHAPE: bool, const IS_ROOT: bool> Serializer for ValueHasher<SHAPE, IS_ROOT> {
     type Ok = Hashed;
     type Error = EncodeError;
     type SerializeSeq = CompoundHasher<SHAPE>;
@@ -184,7 +201,8 @@ impl<const SHAPE: bool> Serializer for ValueHasher<SHAPE> {
         if name == MARKER {
             return self.leaf(HashTag::Entity, if SHAPE { 0 } else { digest_of(value)? });
         }
-        Self { depth: self.depth + 1, ..self }.visit(value)
+        let here = self.here();
+        ValueHasher { depth: here.depth + 1, ..here }.visit(value)
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::limits::MAX_DEPTH;
-use super::tagged::{Kind, Token, ValuePart, for_each_part};
+use super::tagged::{Kind, Token, ValuePart, for_each_distinct_part};
 
 /// The parts that some values have had, as a list of nodes with the root first. A variant that no
 /// value had is not in the tree, nor is the item of a sequence that was always empty.
@@ -41,10 +41,12 @@ struct OpenPart {
 impl TypeTree {
     /// Adds the parts of a value. It returns false if they contradict those of an earlier value,
     /// as the content of an adjacently tagged enum can. The tree then still fits the earlier values.
-    pub fn add(&mut self, value: &dyn erased_serde::Serialize) -> bool {
+    pub fn add(&mut self, value: &impl Serialize) -> bool {
         let (mut open, mut fits) = (Vec::new(), true);
         let mut add = |part: ValuePart<'_>| fits = fits && self.add_part(part, &mut open).is_some();
-        for_each_part(value, false, &mut add).is_ok() && fits && self.close(&mut open, 0).is_some()
+        for_each_distinct_part(value, &mut add).is_ok()
+            && fits
+            && self.close(&mut open, 0).is_some()
     }
 
     fn add_part(&mut self, part: ValuePart<'_>, open: &mut Vec<OpenPart>) -> Option<()> {

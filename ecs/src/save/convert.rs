@@ -84,7 +84,7 @@ fn convert(
             // The reader can't hold what serde buffers to its kinds, so the sums do that.
             let before = tagged;
             let inspect = &mut |value: &dyn erased_serde::Serialize| {
-                _ = for_each_part(value, true, &mut |part| read_sums.add(whose, part));
+                _ = for_each_part(value, &mut |part| read_sums.add(whose, part));
             };
             reading.extend(&parse(&mut tagged, true, inspect)?);
             ValuePart::all(&before[..before.len() - tagged.len()])

@@ -3,9 +3,11 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use hashbrown::HashSet;
 use serde::ser::{self, Error, Serialize, Serializer};
 
 use super::{Token, ValuePart};
+use crate::encoding::digest::shape_of;
 use crate::encoding::entity::{MARKER, handle_in};
 use crate::encoding::error::{EncodeError, EncodeErrorKind};
 use crate::encoding::limits::MAX_DEPTH;
@@ -13,25 +15,33 @@ use crate::encoding::names::StaticStr;
 
 type Outcome = Result<(), EncodeError>;
 
-/// Calls `visit` with each part of a value, as the value serializes to a human-readable format or
-/// to another.
+/// Calls `visit` with each part of a value, as the value serializes to a human-readable format.
+/// serde tells any value that it reads from its buffer that the format is such.
 pub fn for_each_part(
     value: &dyn erased_serde::Serialize,
-    is_readable: bool,
     visit: &mut dyn FnMut(ValuePart<'_>),
 ) -> Outcome {
-    value.serialize(PartWriter { visit, is_readable, depth: 0, name: None })
+    value.serialize(PartWriter { visit, is_for_tree: false, depth: 0, name: None })
 }
 
-/// Appends a value in the tagged encoding. That counts as human-readable, since serde tells any
-/// value that it reads from its buffer so.
+/// As [`for_each_part`], but as the value serializes to postcard. Of the items in a collection,
+/// only the first of each shape is visited.
+pub fn for_each_distinct_part(
+    value: &impl Serialize,
+    visit: &mut dyn FnMut(ValuePart<'_>),
+) -> Outcome {
+    value.serialize(PartWriter { visit, is_for_tree: true, depth: 0, name: None })
+}
+
+/// Appends a value in the tagged encoding.
 pub fn write_tagged(value: &dyn erased_serde::Serialize, bytes: &mut Vec<u8>) -> Outcome {
-    for_each_part(value, true, &mut |part| part.append_to(bytes))
+    for_each_part(value, &mut |part| part.append_to(bytes))
 }
 
 struct PartWriter<'a> {
     visit: &'a mut dyn FnMut(ValuePart<'_>),
-    is_readable: bool,
+    /// Whether the caller is [`for_each_distinct_part`].
+    is_for_tree: bool,
     depth: u8,
     name: Option<&'a str>,
 }
@@ -47,7 +57,7 @@ impl PartWriter<'_> {
     }
 
     fn named<'b>(&'b mut self, name: Option<&'b str>) -> PartWriter<'b> {
-        PartWriter { visit: self.visit, is_readable: self.is_readable, depth: self.depth, name }
+        PartWriter { visit: self.visit, is_for_tree: self.is_for_tree, depth: self.depth, name }
     }
 }
 
@@ -72,7 +82,8 @@ macro_rules! openers {
 impl<'a> Serializer for PartWriter<'a> {
     type Ok = ();
     type Error = EncodeError;
-    type SerializeMap = MapWriter<'a>;
+    type SerializeSeq = CollectionWriter<'a>;
+    type SerializeMap = CollectionWriter<'a>;
 
     leaves! {
         serialize_bool(v: bool) => Token::Bool(v);
@@ -97,7 +108,6 @@ impl<'a> Serializer for PartWriter<'a> {
     }
 
     openers! {
-        SerializeSeq serialize_seq(_: Option<usize>) => Token::Sequence;
         SerializeTuple serialize_tuple(_: usize) => Token::Tuple;
         SerializeTupleStruct serialize_tuple_struct(_: StaticStr, _: usize) => Token::Tuple;
         SerializeStruct serialize_struct(_: StaticStr, _: usize) => Token::Struct;
@@ -138,15 +148,17 @@ impl<'a> Serializer for PartWriter<'a> {
         self.open(Token::Entity(handle_in(value).map_err(Error::custom)?)).map(drop)
     }
 
+    fn serialize_seq(self, _: Option<usize>) -> Result<CollectionWriter<'a>, EncodeError> {
+        CollectionWriter::open(self, Token::Sequence)
+    }
+
     /// A struct with a `flatten` field is written as a map of unknown length.
-    fn serialize_map(self, length: Option<usize>) -> Result<MapWriter<'a>, EncodeError> {
-        let is_struct = length.is_none();
-        let entries = self.open(if is_struct { Token::Struct } else { Token::Map })?;
-        Ok(MapWriter { entries, is_struct, field: None })
+    fn serialize_map(self, length: Option<usize>) -> Result<CollectionWriter<'a>, EncodeError> {
+        CollectionWriter::open(self, if length.is_none() { Token::Struct } else { Token::Map })
     }
 
     fn is_human_readable(&self) -> bool {
-        self.is_readable
+        !self.is_for_tree
     }
 }
 
@@ -168,7 +180,7 @@ macro_rules! items {
 }
 
 items! {
-    SerializeSeq::serialize_element SerializeTuple::serialize_element
+    SerializeTuple::serialize_element
     SerializeTupleStruct::serialize_field SerializeTupleVariant::serialize_field
 }
 
@@ -199,26 +211,78 @@ macro_rules! fields {
 
 fields!(SerializeStruct SerializeStructVariant);
 
-pub struct MapWriter<'a> {
+pub struct CollectionWriter<'a> {
     entries: PartWriter<'a>,
     /// Whether a key that is a string is the name of a field.
     is_struct: bool,
     field: Option<String>,
+    /// The shapes of the items that have been visited, and the latest of them.
+    shapes: HashSet<u64>,
+    latest: Option<u64>,
 }
 
-impl ser::SerializeMap for MapWriter<'_> {
+impl<'a> CollectionWriter<'a> {
+    fn open(writer: PartWriter<'a>, token: Token<'_>) -> Result<Self, EncodeError> {
+        let (entries, is_struct) = (writer.open(token)?, matches!(token, Token::Struct));
+        Ok(Self { entries, is_struct, field: None, shapes: HashSet::new(), latest: None })
+    }
+
+    #[inline(always)]
+    fn repeats_shape(&mut self, item: impl Serialize) -> bool {
+        self.entries.is_for_tree
+            && shape_of(&item).is_ok_and(|shape| {
+                self.latest.replace(shape) == Some(shape) || self.has_seen(shape)
+            })
+    }
+
+    #[inline(never)]
+    fn has_seen(&mut self, shape: u64) -> bool {
+        !self.shapes.insert(shape)
+    }
+}
+
+impl ser::SerializeSeq for CollectionWriter<'_> {
     type Ok = ();
     type Error = EncodeError;
 
+    #[inline(always)]
+    fn serialize_element<T: Serialize + ?Sized>(&mut self, item: &T) -> Outcome {
+        if self.repeats_shape(item) {
+            return Ok(());
+        }
+        ser::SerializeTuple::serialize_element(&mut self.entries, item)
+    }
+
+    fn end(self) -> Outcome {
+        Ok(())
+    }
+}
+
+impl ser::SerializeMap for CollectionWriter<'_> {
+    type Ok = ();
+    type Error = EncodeError;
+
+    #[inline]
+    fn serialize_entry<K: Serialize + ?Sized, V: Serialize + ?Sized>(
+        &mut self,
+        key: &K,
+        value: &V,
+    ) -> Outcome {
+        if self.repeats_shape((key, value)) {
+            return Ok(());
+        }
+        self.serialize_key(key).and_then(|()| self.serialize_value(value))
+    }
+
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome {
-        let PartWriter { visit, is_readable, depth, .. } = self.entries.named(None);
+        let PartWriter { visit, is_for_tree, depth, .. } = self.entries.named(None);
         let visit = &mut |part: ValuePart<'_>| match part.token {
             Token::Text(name) if self.is_struct && part.depth == depth => {
                 self.field = Some(name.into());
             }
             _ => visit(part),
         };
-        key.serialize(PartWriter { visit, is_readable, depth, name: None })
+        key.serialize(PartWriter { visit, is_for_tree, depth, name: None })
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {

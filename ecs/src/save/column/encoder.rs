@@ -58,10 +58,13 @@ impl<'a> Encoder<'a> {
 
     /// Takes out the one value that has been appended, in the form that [`Decoder::of_value`] reads.
     pub fn take_value(&mut self) -> Box<[u8]> {
-        let mark = if self.tagged_start.take().is_some() { TAGGED_MARK } else { &[] };
-        let value = [mark, &self.bytes[self.start..]].concat();
+        let bytes = &self.bytes[self.start..];
+        let value = match self.tagged_start.take() {
+            Some(_) => [TAGGED_MARK, bytes].concat().into(),
+            None => bytes.into(),
+        };
         self.bytes.truncate(self.start);
-        value.into()
+        value
     }
 
     #[inline]

@@ -83,7 +83,7 @@ impl<S> Document<S> {
             match &named.older {
                 Some(parts) => ValuePart::all(parts).for_each(add),
                 // A value that fails here is refused by the format, with a better message.
-                None => _ = value.lend(|value| for_each_part(value, true, add))?,
+                None => _ = value.lend(|value| for_each_part(value, add))?,
             }
         }
         Ok(all)
