@@ -130,9 +130,10 @@ fn matched(number: u64, check: u8) -> u64 {
     number
 }
 
-/// A field with padding and an enum in it, and no derive of the library's.
+/// A field with padding and an enum in it, and no derive of the library's. Postcard can hold only
+/// some of its values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Check(u8, Option<u16>);
+pub struct Check(u8, #[serde(default, skip_serializing_if = "Option::is_none")] Option<u16>);
 
 impl Check {
     fn of(number: u64) -> Self {

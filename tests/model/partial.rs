@@ -5,20 +5,30 @@ use std::collections::{BTreeMap, BTreeSet};
 use ecs::prelude::*;
 use ecs::save::{Scene, Unknown};
 use ecs::{Error, TimerId};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::setting;
 use crate::support::{Dice, sorted};
 
 #[derive(Component, Clone, Serialize, Deserialize)]
-struct Foe(Entity);
+struct Foe(#[serde(deserialize_with = "buffered")] Entity);
 #[derive(Component, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[component(key, sparse)]
 struct Key(u32);
 #[derive(Component, Clone, Serialize, Deserialize)]
-struct Alarm(TimerId<Ring>);
+struct Alarm(#[serde(deserialize_with = "buffered")] TimerId<Ring>);
 #[derive(Event, Clone, Serialize, Deserialize)]
 struct Ring(u32);
+
+/// Reads a value through serde's buffer, as an untagged enum does, so that postcard can't hold it.
+fn buffered<'de, T: Deserialize<'de>, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Untagged<T> {
+        Only(T),
+    }
+    Untagged::deserialize(from).map(|Untagged::Only(value)| value)
+}
 
 #[derive(Relation, Clone, Default, Serialize, Deserialize)]
 #[relation(data, acyclic)]
