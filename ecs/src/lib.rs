@@ -49,6 +49,7 @@
 //! | `glam` | no | splitting of glam's vectors, quaternions and matrices |
 //! | `serde` | no | saves, checksums and scenes (the module `save`), templates (`template`), and diffs (in `inspect`) |
 //! | `sqlite` | no | worlds and templates in a database (`sqlite`) |
+//! | `watch` | no | `template::TemplateWatcher`, which notices changes to template files through the `notify` crate |
 //! | `mpi` | no | one simulation over many machines (`mpi`) |
 //! | `explorer` | no | a page in the browser for a live world and schedule (`explorer`) |
 //! | `rand_core` | no | `rand_core` 0.10's `Rng` for [`Random`], so that `rand`'s distributions work |

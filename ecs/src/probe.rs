@@ -11,9 +11,9 @@ use core::marker::PhantomData;
 use crate::events::Event;
 use crate::meta::{Access, Erased, Rule};
 use crate::raw::{
-    AnyWorld, Bundle, Compare, Component, ComponentCloner, DefinitionIn, HasResource, ItemField,
-    Listed, Node, ParamIn, Printer, QueryData, QueryFilter, Relation, Resource, ResourceCloner,
-    RulesIn, Scalars, Schema, Split, System, SystemIn, SystemParam,
+    AnyWorld, Bundle, Compare, Component, ComponentCloner, ComponentDecoder, DefinitionIn,
+    HasResource, ItemField, Listed, Node, ParamIn, Printer, QueryData, QueryFilter, Relation,
+    Resource, ResourceCloner, RulesIn, Scalars, Schema, Split, System, SystemIn, SystemParam,
 };
 use crate::system::Listable;
 
@@ -32,6 +32,7 @@ macro_rules! properties {
             const RESOURCE_CLONER: Option<ResourceCloner> = None;
             const COMPONENT_CODEC: Option<Erased> = None;
             const RESOURCE_CODEC: Option<Erased> = None;
+            const DECODER: Option<ComponentDecoder> = None;
             const ACCESS: &'static Access = Access::UNFIT;
             const COMPONENT: bool = false;
             const PARAMETER: bool = false;
@@ -93,6 +94,8 @@ impl<T: Component + Clone> Probe<T> {
 impl<T: Component + crate::save::glue::Saveable> Probe<T> {
     pub const COMPONENT_CODEC: Option<Erased> =
         Some(Erased(&const { crate::save::glue::ComponentCodec::of::<T>() }));
+    pub const DECODER: Option<ComponentDecoder> =
+        Some(ComponentDecoder::of::<T, crate::save::glue::Playback>());
 }
 
 #[cfg(feature = "serde")]

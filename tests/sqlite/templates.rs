@@ -1,6 +1,7 @@
 use ecs::prelude::*;
-use ecs::sqlite::DatabaseErrorKind as Kind;
-use ecs::template::{InstanceOf, Templates};
+use ecs::sqlite::{Database, DatabaseErrorKind as Kind};
+use ecs::template::{InstanceOf, Sharing, Templates};
+use serde::{Deserialize, Serialize};
 
 use super::game::*;
 
@@ -74,4 +75,196 @@ fn a_bad_template_names_its_row() {
     let error = database.template("shine").unwrap_err();
     assert_eq!((error.kind(), place(&error)), (Kind::Refused, (Some("Polished"), Some(3), None)));
     assert!(error.to_string().contains("requires `Armour`"), "{error}");
+}
+
+const BAND: &str = r#"{
+    "vest": { "shared": { "Armour": { "rating": 2 } } },
+    "scout": {
+        "components": { "Foe": "pack/rat" },
+        "children": {
+            "ChildOf": [
+                "vest",
+                { "name": "pack", "children": { "ChildOf": [{ "name": "rat", "components": { "Foe": "root" } }] } },
+                "vest"
+            ],
+            "Owes": [{ "name": "Bob's \"friend\"", "data": { "coins": 3, "witness": "pack" } }]
+        },
+        "links": { "Owes": ["pack"] }
+    },
+    "elder": { "extends": "scout", "components": { "Serial": 1 } }
+}"#;
+
+/// The names that the band's members have in a later version of the game.
+mod later {
+    use super::*;
+
+    #[derive(Component, Debug, PartialEq, Serialize, Deserialize)]
+    #[component(was = "Serial")]
+    pub struct Number(pub u32);
+    #[derive(Relation)]
+    #[relation(acyclic, was = "ChildOf")]
+    pub struct PartOf;
+    #[derive(Relation, Default, Serialize, Deserialize)]
+    #[relation(data, many_to_many, was = "Owes", version = 2, from(Owes))]
+    pub struct Debt(pub u64, pub Option<Entity>);
+
+    impl From<Owes> for Debt {
+        fn from(old: Owes) -> Self {
+            Self(100 * u64::from(old.coins), old.witness)
+        }
+    }
+
+    #[derive(Schema)]
+    #[schema(components(Armour, Number, Foe), relations(PartOf, Debt), include(Sharing))]
+    pub struct Later;
+}
+
+#[derive(Relation, Default, Serialize, Deserialize)]
+#[relation(data, many_to_many)]
+pub struct Owes {
+    coins: u32,
+    witness: Option<Entity>,
+}
+
+#[derive(Schema)]
+#[schema(components(Armour, Serial, Foe), relations(ChildOf, Owes), include(Sharing))]
+struct Band;
+
+fn band(json: &str) -> Templates<Band> {
+    let mut templates = Templates::new();
+    templates.load_bytes("band.json", json).unwrap();
+    templates
+}
+
+fn saved_band() -> (File, Database<Band>) {
+    let file = File::new();
+    let mut database = Database::open(&file.path).unwrap();
+    database.save_templates(&band(BAND)).unwrap();
+
+    (file, database)
+}
+
+#[test]
+fn templates_with_children_come_back() -> Outcome {
+    let ((file, mut database), templates) = (saved_band(), band(BAND));
+    let [mut world, mut expected] = [World::new(), World::new()];
+    database.spawn("elder", &mut world)?;
+    expected.spawn_template(templates.get("elder")?, ())?;
+    assert_eq!((world.len(), world.checksum()?), (7, expected.checksum()?));
+
+    database.overwrite(&world)?;
+    let mut database = Database::<Band>::open(&file.path)?;
+    assert_eq!(database.load()?.checksum()?, world.checksum()?);
+    assert_eq!(Vec::from_iter(database.templates()?.iter()), Vec::from_iter(templates.iter()));
+    assert_eq!(&database.template("scout")?, templates.get("scout")?);
+    Ok(())
+}
+
+/// Never change the dump: every release must open it.
+#[test]
+fn the_format_with_children_opens() -> Outcome {
+    let file = File::new();
+    file.edit(include_str!("format_3.sql"));
+    let stored = Database::<Band>::open(&file.path)?.templates()?;
+    assert_eq!(Vec::from_iter(stored.iter()), Vec::from_iter(band(BAND).iter()));
+    Ok(())
+}
+
+#[test]
+fn only_children_raise_the_format() -> Outcome {
+    let (file, mut database, ..) = saved_pair();
+    let format = || file.select("SELECT value FROM ecs_meta WHERE key = 'format'");
+    database.save_templates(&parse(SUITS))?;
+    assert_eq!(format(), "1");
+    database.save_templates(&parse(r#"{ "box": { "children": { "ChildOf": [{}] } } }"#))?;
+    assert_eq!(format(), "3");
+    Ok(())
+}
+
+#[test]
+fn a_child_in_place_goes_with_its_last_parent() -> Outcome {
+    let (file, mut database) = saved_band();
+    database.save_templates(&band(BAND))?;
+    database.save_templates(&band(r#"{ "scout": {} }"#))?;
+    assert_eq!(&database.template("elder")?, band(BAND).get("elder")?);
+    file.edit("DELETE FROM entity WHERE slug = 'elder'");
+    assert_eq!(database.templates()?.iter().len(), 2);
+    database.save_templates(&Templates::new())?;
+    assert_eq!(file.select("SELECT slug FROM entity ORDER BY id"), "vest\nscout");
+    assert_eq!(file.select("SELECT count(*) FROM ecs_template_child"), "0");
+    Ok(())
+}
+
+#[test]
+fn a_save_that_would_break_a_stored_template_is_refused() -> Outcome {
+    let (_file, mut database) = saved_band();
+    let bag = r#""bag": { "children": { "ChildOf": [{ "name": "cat" }] } }"#;
+    let witch =
+        r#""witch": { "components": { "Foe": "bag/cat" }, "children": { "ChildOf": "bag" } }"#;
+    database.save_templates(&band(&format!("{{ {bag}, {witch} }}")))?;
+    let error = database.save_templates(&band(r#"{ "bag": {} }"#)).unwrap_err();
+    assert!(error.to_string().contains("`bag` has no child named `cat`"), "{error}");
+    assert_eq!(database.template("bag")?.parts().children.len(), 1);
+    Ok(())
+}
+
+#[test]
+fn a_bad_row_of_a_tree_is_named() {
+    let (child, link) = (Some("ecs_template_child"), Some("ecs_template_link"));
+    for (edit, table, column, why) in [
+        (
+            "UPDATE ecs_template_child SET child = template WHERE name = 'vest'",
+            child,
+            Some("child"),
+            "contains itself",
+        ),
+        (
+            "DELETE FROM entity WHERE slug = 'vest'",
+            child,
+            Some("child"),
+            "no template has the id 1",
+        ),
+        (
+            "UPDATE ecs_template_child SET relation = 'Childof'",
+            child,
+            Some("relation"),
+            "did you mean",
+        ),
+        ("UPDATE ecs_template_link SET down = 'pack'", link, Some("down"), "a list of names"),
+        ("UPDATE ecs_template_link SET up = -1", link, Some("up"), "can't hold"),
+        ("UPDATE ecs_template_link SET data = '{'", link, Some("data"), "EOF"),
+        ("UPDATE ecs_template_child SET name = NULL", Some("entity"), None, "has no child named"),
+    ] {
+        let (file, mut database) = saved_band();
+        file.edit(edit);
+        let error = database.templates().unwrap_err();
+        assert_eq!((error.table(), error.column()), (table, column), "{error}");
+        assert!(error.to_string().contains(why), "{error}");
+    }
+}
+
+#[test]
+fn a_deep_tree_comes_back() -> Outcome {
+    let lines = (0..5_000)
+        .map(|at| format!(r#""t{at}": {{ "children": {{ "ChildOf": "t{}" }} }},"#, at + 1));
+    let templates = band(&format!(r#"{{ {} "t5000": {{}} }}"#, String::from_iter(lines)));
+    let mut database = Database::open(":memory:")?;
+    database.save_templates(&templates)?;
+    assert_eq!(database.templates()?.get("t0")?, templates.get("t0")?);
+    Ok(())
+}
+
+#[test]
+fn stored_templates_load_by_earlier_names_and_versions() -> Outcome {
+    use later::*;
+
+    let (file, _) = saved_band();
+    let (mut database, mut world) = (Database::<Later>::open(&file.path)?, World::new());
+    assert_eq!(database.template("elder")?.component(), Some(Number(1)));
+    let elder = database.spawn("elder", &mut world)?;
+    let parts = Vec::from_iter(world.links::<PartOf>().sources(elder));
+    let debts = world.links::<Debt>();
+    let debt = debts.get(debts.sources(elder).next().unwrap(), elder).unwrap();
+    assert_eq!((parts.len(), debt.0, debt.1), (3, 300, Some(parts[1])));
+    Ok(())
 }

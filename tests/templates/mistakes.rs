@@ -329,20 +329,20 @@ fn a_wrong_form_is_named_with_its_template_and_field() {
     let comma = "trailing comma; JSON has none before a `}` or `]`";
     let map =
         "Expected opening `{`; this must be a map, as in `{ key: value }`, not a list or a struct";
-    let list = "expected a template's name, but found a list; a template extends only one";
+    let twice = "the base `a` is given twice";
     let none = "to extend nothing, leave `extends` out";
     let json = [
         ("{ \"components\": { \"Lamp\": { \"lumens\": 1,\n } } }", format!(", at `Lamp`: {comma}")),
         (r#"{ "components": { "Nest": [[], ] } }"#, format!(", at `Nest`: {comma}")),
         (r#"{ "components": { "Wear": 1, } }"#, format!(", at `components`: {comma}")),
         (r#"{ "remove": [], }"#, format!(": {comma}")),
-        (r#"{ "extends": ["a", "b"] }"#, format!(", at `extends`: {list}")),
+        (r#"{ "extends": ["a", "a"] }"#, format!(", at `extends`: {twice}")),
         (r#"{ "extends": null }"#, format!(", at `extends`: expected a template's name, but found `null`; {none}")),
         (r#"{ "remove": "Wear" }"#, r#", at `remove`: invalid type: string "Wear", expected a sequence"#.into()),
         (r#"["a"]"#, ": invalid type: sequence, expected a template, with fields such as `extends` and `components`".into()),
     ];
     let ron = [
-        ("(extends: [a, b])", format!(", at `extends`: {list}")),
+        ("(extends: [a, a])", format!(", at `extends`: {twice}")),
         ("(extends: None)", format!(", at `extends`: there is no template `None`; {none}")),
         (
             "(extends: Some(a))",

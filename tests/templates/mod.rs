@@ -1,9 +1,16 @@
 //! Templates: their files, their mistakes, and their instances.
 
+mod camp;
+mod children;
+mod copies;
 mod extending;
 mod files;
 mod game;
+mod json_schema;
 mod limits;
 mod mistakes;
+mod reloading;
+mod serde_forms;
 mod sharing;
 mod spawning;
+mod tree_mistakes;

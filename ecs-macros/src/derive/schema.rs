@@ -47,6 +47,7 @@ const VTABLES: &[VTable] = &[
         of_component: "COMPONENT_CODEC",
         of_resource: Some("RESOURCE_CODEC"),
     },
+    VTable { table: "DECODERS", ty: "Decoders", of_component: "DECODER", of_resource: None },
     VTable { table: "MOVERS", ty: "Movers", of_component: "MOVER", of_resource: None },
     VTable {
         table: "PRINTERS",

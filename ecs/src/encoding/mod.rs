@@ -41,7 +41,9 @@ pub use parse_error::ParseError;
 pub use readable::Readable;
 pub use suggest::nearest;
 pub use syntax::Syntax;
-pub use tagged::{TaggedReader, ValuePart, for_each_part, write_tagged};
+pub use tagged::{
+    TaggedReader, Token, ValuePart, for_each_compact_part, for_each_part, write_tagged,
+};
 pub use text::{decode_text, without_lone_cr};
 pub use text_format::{TextFormat, adapted};
 pub use type_tree::TypeTree;

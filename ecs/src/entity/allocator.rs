@@ -39,6 +39,13 @@ impl Allocator {
         Spawned { recycled, fresh: start..self.fresh }
     }
 
+    /// The handles that calls of [`reserve`](Self::reserve) would give next.
+    #[inline]
+    pub fn upcoming(&self) -> impl Iterator<Item = Entity> {
+        let fresh = (self.fresh..u32::MAX).map(|index| Entity::new(index, NonZeroU32::MIN));
+        self.free.iter().rev().copied().chain(fresh)
+    }
+
     /// Makes an entity's slot available again, or retires the slot if its generations have run out.
     #[inline]
     pub fn release(&mut self, entity: Entity) {

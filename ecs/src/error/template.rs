@@ -43,13 +43,13 @@ impl Eq for LazyMessage {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TemplateErrorKind {
-    /// The file can't be read, or its name ends in neither `.json` nor `.ron`.
+    /// A file or a folder can't be read or watched, or a file's name ends in neither `.json` nor `.ron`.
     File,
     /// The file is not text in UTF-8 or UTF-16.
     Encoding,
     /// The text doesn't parse, or isn't a map of templates.
     Syntax,
-    /// A template, a template's component or a map's key is given twice.
+    /// A template, a template's component, a child's name or a map's key is given twice.
     Duplicate,
     /// No template has the name.
     UnknownTemplate,
@@ -57,10 +57,14 @@ pub enum TemplateErrorKind {
     UnknownComponent,
     /// A value doesn't fit its component's type.
     BadValue,
-    /// Templates extend each other.
+    /// Templates extend or contain each other.
     Cycle,
-    /// A template breaks a `requires` or an `excludes`, or shares or disables what it can't.
+    /// A template breaks a `requires` or an `excludes`, or shares, disables or links what it can't.
     Rule,
-    /// A file, or all that its templates inherit, is over the limit.
+    /// A file, a template's tree, or all that the templates inherit, is over the limit.
     TooLarge,
+    /// The schema has no such relation.
+    UnknownRelation,
+    /// A link or an `Entity` names no one child or sibling.
+    UnknownEntity,
 }

@@ -94,10 +94,6 @@ impl<S: Schema> DynamicBundle<S> {
         self
     }
 
-    pub(crate) fn overlay<B: BundleOf<S>>(&mut self, bundle: B) {
-        self.insert(bundle);
-    }
-
     /// Drops the value of a component, and says whether there was one.
     pub fn discard<C: Component>(&mut self) -> bool
     where
@@ -161,7 +157,7 @@ impl<S: Schema> DynamicBundle<S> {
 impl<S: Schema> World<S> {
     /// Whether a live entity could lose the `removed` components and gain these values, beside the
     /// values that made the claims.
-    pub(crate) fn check_exchange<'v>(
+    pub(crate) fn check_replacement<'v>(
         &mut self,
         entity: Entity,
         (removed, values): (&[usize], &'v DynamicBundle<S>),

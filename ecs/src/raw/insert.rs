@@ -400,7 +400,7 @@ pub fn unpack<S, B: BundleOf<S>>(bundle: B) -> Unpacked<B, impl BundleValues<S> 
 impl<B, V> Unpacked<B, V> {
     /// Prepares the index entries, and says which `Option`s are `Some`. It checks no rule or key.
     #[inline(always)]
-    fn options<S: Schema>(&self, world: &mut World<S>) -> u64
+    pub(super) fn options<S: Schema>(&self, world: &mut World<S>) -> u64
     where
         V: BundleValues<S>,
     {

@@ -11,6 +11,7 @@ mod call;
 mod column;
 mod command_buffer;
 mod component;
+mod component_writer;
 mod context;
 mod custom_param;
 mod definition;
@@ -46,7 +47,6 @@ mod observer_commands;
 mod observers;
 mod on;
 mod param;
-mod part_writer;
 mod plan;
 #[cfg(feature = "serde")]
 mod prefab;
@@ -85,6 +85,7 @@ pub use component::{
     Tracked,
 };
 pub use component::{LinkData, TrackedRelation};
+pub use component_writer::{ComponentDecoder, DecodeValue, Decoders, Recording, Remap};
 pub use context::{FetchContext, Lifecycle, NO_ENTITY, WorldCell};
 pub use custom_param::{
     AllocatorRef, Custom, CustomParam, GatherPermit, Permit, SendPermit, read_of, reduction_of,
@@ -125,7 +126,6 @@ pub use param::{
     Direct, Exchange, ParamIn, ParamSet, Res, ResMut, SystemParam, fetch_termless, relabel,
     termless_access,
 };
-pub use part_writer::{DecodeValue, PartWriter};
 pub use plan::{GroupKind, ListEntry, Node, Step, count_members, count_steps, plan};
 pub(crate) use plan::{NodeKind, borrowed, is_independent_of};
 #[cfg(feature = "serde")]

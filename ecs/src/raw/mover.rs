@@ -5,9 +5,9 @@ use core::ptr;
 
 use super::column::ComponentInfo;
 use super::component::Component;
+use super::component_writer::ComponentWriter;
 use super::keys::KeyCheck;
 use super::layout::ColumnLayout;
-use super::part_writer::PartWriter;
 use super::storage::Storage;
 use super::typed_store::StoreMut;
 use crate::entity::{Entity, Location};
@@ -103,7 +103,7 @@ pub struct Mover {
     pub(super) holder: unsafe fn(&mut Storage, usize, *const ()) -> Option<Entity>,
     pub(super) clone: Option<unsafe fn(*const ()) -> ErasedComponent>,
     /// Writes clones for the instances of a prefab.
-    pub(super) cloner: Option<PartWriter>,
+    pub(super) cloner: Option<ComponentWriter>,
 }
 
 impl Mover {
@@ -133,6 +133,10 @@ impl Mover {
     pub(crate) const fn cloning<C: Component + Clone>() -> Self {
         // SAFETY: the field is an `unsafe fn`, whose caller gives it a value of `C`.
         let clone = |value: *const ()| ErasedComponent::new(unsafe { &*value.cast::<C>() }.clone());
-        Self { clone: Some(clone), cloner: Some(PartWriter::cloning::<C>()), ..Self::of::<C>() }
+        Self {
+            clone: Some(clone),
+            cloner: Some(ComponentWriter::cloning::<C>()),
+            ..Self::of::<C>()
+        }
     }
 }

@@ -4,6 +4,7 @@
 //! 1. Its values are of distinct components of `S`, each with that component's index.
 //! 2. Each value has one part, in `spare` or in `held`, with the function of its component. The
 //!    part's source suits that function, and is owned by the prefab, which never changes.
+//!    `spare` ends with [`SparePart::END`].
 //! 3. Two prefabs have one `layout` exactly if they have the same components, enabled alike.
 
 use alloc::boxed::Box;
@@ -14,51 +15,49 @@ use core::ptr;
 use std::sync::{Mutex, PoisonError};
 
 use super::bundle::{BundleOf, BundleValues, Validation};
+use super::component_writer::{
+    ComponentWriter, HeldPart, NewRow, Recording, Remap, SparePart, WritePart, commit_row,
+};
 use super::dynamic::mover;
 use super::insert::{FEW, Insertable, RowWriter, Unpacked, first_indices};
 use super::keys::KeyClaims;
 use super::mover::ErasedComponent;
 use super::observer::observes;
-use super::part_writer::{HeldPart, NewRow, PartWriter, WritePart, WriteSpare, commit_row};
 use super::schema::Schema;
 use super::storage::Storage;
 use super::store::TableEdge;
 use super::world::{World, components};
 use crate::entity::{Entity, Location};
 use crate::error::Error;
-use crate::meta::{BundleInfo, Moment, Parts};
+use crate::meta::{BundleInfo, Moment, Parts, VTables};
 
 /// One component of a prefab.
 pub struct PrefabValue {
     component: usize,
     enabled: bool,
     value: ErasedComponent,
-    bytes: Box<[u8]>,
-    writer: PartWriter,
-    is_cloned: bool,
+    /// What instances' values are decoded from, unless they are clones of `value`.
+    recording: Option<Recording>,
+    writer: ComponentWriter,
 }
 
 impl PrefabValue {
-    /// Instances get a clone of `value` if `may_clone` and the component is `Clone`. Otherwise
-    /// `decoder` makes their values from `bytes`.
+    /// Instances get a clone of `value` if `may_clone` and the component is `Clone`. Otherwise their
+    /// values are decoded from what `record` gives. It panics if the component has no serde impls.
     pub fn new<S: Schema>(
         (component, enabled): (usize, bool),
         value: ErasedComponent,
         may_clone: bool,
-        (decoder, bytes): (PartWriter, &[u8]),
+        record: impl FnOnce() -> Recording,
     ) -> Self {
-        let cloner = mover::<S>(component).cloner.filter(|_| may_clone);
-        let (writer, is_cloned) = (cloner.unwrap_or(decoder), cloner.is_some());
-        let bytes = if is_cloned { Box::default() } else { bytes.into() };
-        Self { component, enabled, value, bytes, writer, is_cloned }
+        if let Some(writer) = mover::<S>(component).cloner.filter(|_| may_clone) {
+            return Self { component, enabled, value, recording: None, writer };
+        }
+        let decoder = VTables::component(S::DECODERS, component).expect("the value was decoded");
+        let recording = record();
+        let writer = decoder.writer_for(&recording);
+        Self { component, enabled, value, recording: Some(recording), writer }
     }
-}
-
-/// A component whose value goes straight to the spare row.
-struct SparePart {
-    write: WriteSpare,
-    source: *const (),
-    component: usize,
 }
 
 pub struct Prefab<S> {
@@ -68,14 +67,15 @@ pub struct Prefab<S> {
     held: Box<[HeldPart]>,
     /// The bit `index % 64` of each held part's component.
     held_bits: u64,
-    has_indexed: bool,
+    /// The positions of the values that have an index.
+    indexed: Box<[usize]>,
     layout: u32,
     /// The error for a value whose `Deserialize` has stopped accepting its bytes.
     unreadable: Error,
     schema: PhantomData<fn(S) -> S>,
 }
 
-// SAFETY: the pointers are only read, and lead to components and bytes that the prefab owns (2),
+// SAFETY: the pointers are only read, and lead to components and recordings that the prefab owns (2),
 // which are `Send` and `Sync`.
 unsafe impl<S> Send for Prefab<S> {}
 // SAFETY: as for `Send`.
@@ -89,6 +89,13 @@ fn layout_of(values: &[PrefabValue]) -> u32 {
     let mut layouts = LAYOUTS.lock().unwrap_or_else(PoisonError::into_inner);
     let next = u32::try_from(layouts.len()).expect("there are fewer than 2^32 layouts");
     *layouts.entry(layout).or_insert(next)
+}
+
+/// How many `Option`s of a bundle an edge has room for, beside the layout.
+const EDGE_OPTIONS: usize = 32;
+
+const fn has_edge(bundle: &BundleInfo) -> bool {
+    bundle.counts().1 <= EDGE_OPTIONS
 }
 
 const fn bit_of(component: usize) -> u64 {
@@ -125,8 +132,8 @@ const fn bits_of(contents: &BundleInfo) -> u64 {
 }
 
 impl<S: Schema> Prefab<S> {
-    /// It panics unless the values are in ascending order, each with the index and the decoder of
-    /// its own type.
+    /// It panics unless the values are in ascending order, each with the index of its own type.
+    /// The caller has checked that together they break no rule.
     pub fn new(values: Vec<PrefabValue>, unreadable: Error) -> Self {
         assert!(values.is_sorted_by(|one, next| one.component < next.component));
         let (mut spare, mut held) = (Vec::new(), Vec::new());
@@ -135,17 +142,20 @@ impl<S: Schema> Prefab<S> {
                 info.has_type_of(part.value.0.info()) && info.has_type_of(writer.info)
             });
             assert!(is_its_own, "it is the index of this component");
-            let bytes = ptr::from_ref(&part.bytes).cast();
-            let source = if part.is_cloned { part.value.0.address() } else { bytes };
+            let recording = part.recording.as_ref().map(|it| ptr::from_ref(it).cast());
+            let source = recording.unwrap_or(part.value.0.address());
             assert!(!source.is_null(), "the value hasn't been put");
             match writer.write {
                 WritePart::Spare(write) => spare.push(SparePart { write, source, component }),
                 WritePart::Held(write) => held.push(HeldPart { write, source, component, enabled }),
             }
         }
+        spare.push(SparePart::END);
         Self {
             held_bits: held.iter().fold(0, |bits, part| bits | bit_of(part.component)),
-            has_indexed: values.iter().any(|part| part.writer.info.role.is_indexed()),
+            indexed: (0..values.len())
+                .filter(|&at| values[at].writer.info.role.is_indexed())
+                .collect(),
             layout: layout_of(&values),
             spare: spare.into(),
             held: held.into(),
@@ -155,56 +165,47 @@ impl<S: Schema> Prefab<S> {
         }
     }
 
-    /// The edge from table 0 for this prefab under a bundle, unless the bundle has too many
-    /// `Option`s. A description is aligned, so no other kind of edge has this address.
-    #[inline(always)]
-    fn edge<B: BundleOf<S>>(&self, options: u64) -> Option<TableEdge> {
-        let bundle = ptr::from_ref(B::CONTENTS).addr() + 2;
-        let detail = options << 32 | u64::from(self.layout);
-        const { B::CONTENTS.counts().1 <= 32 }.then_some(TableEdge { bundle, detail })
+    #[cold]
+    #[inline(never)]
+    fn unreadable(&self) -> Error {
+        self.unreadable.clone()
     }
 
-    /// Checks the rules and the keys, and prepares the index entries. It gives the table, if an
-    /// entity has been spawned with the same components before. That entity broke no rule.
+    /// The edge from table 0 for this prefab under a bundle. A description is aligned, so no other
+    /// kind of edge has this address.
     #[inline(always)]
-    fn validate<'v, B: BundleOf<S>>(
+    fn edge(&self, bundle: &'static BundleInfo, options: u64) -> TableEdge {
+        let detail = options << EDGE_OPTIONS | u64::from(self.layout);
+        TableEdge { bundle: ptr::from_ref(bundle).addr() + 2, detail }
+    }
+
+    /// Checks the keys, and prepares the index entries. The bundle has been scanned.
+    #[inline(always)]
+    fn check_keys<'v, B: BundleOf<S>>(
         &'v self,
-        bundle: &'v Unpacked<B, impl BundleValues<S>>,
         validation: &mut Validation<'_, 'v, S>,
-    ) -> Result<Option<usize>, Error> {
-        bundle.0.scan(validation);
+    ) -> Result<(), Error> {
         let options = validation.options;
-        let table = self.edge::<B>(options).and_then(|edge| validation.storage.known_edge(0, edge));
-        if table.is_none() {
-            self.check_rules(Parts(B::CONTENTS, options), validation)?;
-        }
-        if self.has_indexed {
-            let indexed = self.values.iter().filter(|part| part.writer.info.role.is_indexed());
-            for part in indexed.filter(|part| !has::<S, B>(options, part.component)) {
+        for part in self.indexed.iter().map(|&position| &self.values[position]) {
+            if !has::<S, B>(options, part.component) {
                 part.value.0.scan(validation.storage, part.component, &mut validation.keys);
             }
         }
-        validation.check_keys().map(|()| table)
+        validation.check_keys()
     }
 
-    #[cold]
-    fn check_rules(
-        &self,
-        bundle: Parts<'_>,
-        validation: &Validation<'_, '_, S>,
-    ) -> Result<(), Error> {
+    /// The bundle has been scanned.
+    #[inline(always)]
+    fn check_rules<B: BundleOf<S>>(&self, validation: &Validation<'_, '_, S>) -> Result<(), Error> {
+        if const { !B::CONTENTS.involves(S::RULES) } {
+            return Ok(());
+        }
+        let bundle = Parts(B::CONTENTS, validation.options);
         let own = |wanted| self.values.iter().find(|part| part.component == wanted);
         let change = |wanted| bundle.find(wanted).or_else(|| Some(own(wanted)?.enabled));
-        self.components_under(bundle)
-            .into_iter()
-            .try_for_each(|it| validation.check_rules(it, &change))
-    }
-
-    fn components_under(&self, bundle: Parts<'_>) -> Vec<usize> {
-        let own = self.values.iter().map(|part| part.component);
-        let mut all: Vec<_> = own.filter(|&component| bundle.find(component).is_none()).collect();
-        bundle.for_each(&mut |component| all.push(component));
-        all
+        let check = |component| validation.check_rules(component, &change);
+        self.values.iter().try_for_each(|part| check(part.component))?;
+        bundle.first(|component| check(component).is_err()).map_or(Ok(()), check)
     }
 
     #[cold]
@@ -214,7 +215,8 @@ impl<S: Schema> Prefab<S> {
         bundle: Parts<'_>,
         edge: Option<TableEdge>,
     ) -> usize {
-        let all = self.components_under(bundle);
+        let mut all: Vec<_> = self.values.iter().map(|part| part.component).collect();
+        bundle.for_each(&mut |component| all.push(component));
         match edge {
             Some(edge) => storage.edge_target(0, edge, &|set| set.extend(&all)),
             None => storage.table_with(all),
@@ -231,36 +233,68 @@ impl<S: Schema> World<S> {
         bundle: &'v Unpacked<B, impl BundleValues<S>>,
         claims: &mut KeyClaims<'v, S>,
     ) -> Result<(), Error> {
-        prefab.validate(bundle, &mut self.validation((None, None), Some(claims))).map(drop)
+        let mut validation = self.validation((None, None), Some(claims));
+        bundle.0.scan(&mut validation);
+        prefab.check_rules::<B>(&validation)?;
+        prefab.check_keys::<B>(&mut validation)
     }
 
-    /// Spawns a prefab. The bundle adds to its components, and replaces them. The entity takes the
-    /// `reserved` handle if there is one, which otherwise stays for the caller to release.
+    /// Validates a prefab with a bundle on top, and gives their table and the bundle's `Option`s.
+    /// `contents` is the bundle's, at the address that the caller has for it.
+    #[inline(never)]
+    fn validated_table<B: BundleOf<S>>(
+        &mut self,
+        prefab: &Prefab<S>,
+        bundle: &Unpacked<B, impl BundleValues<S>>,
+        contents: &'static BundleInfo,
+    ) -> Result<(usize, u64), Error> {
+        let mut validation = self.validation((None, None), None);
+        bundle.0.scan(&mut validation);
+        let options = validation.options;
+        let edge = const { has_edge(B::CONTENTS) }.then(|| prefab.edge(contents, options));
+        let known = edge.and_then(|edge| validation.storage.known_edge(0, edge));
+        // An edge is made only for components that have passed the rules.
+        if known.is_none() {
+            prefab.check_rules::<B>(&validation)?;
+        }
+        prefab.check_keys::<B>(&mut validation)?;
+        let find = || prefab.find_table(validation.storage, Parts(contents, options), edge);
+        Ok((known.unwrap_or_else(find), options))
+    }
+
+    /// Spawns a prefab, with the `reserved` handle if there is one, which is released on failure.
+    /// The bundle adds to the prefab's components, and replaces them.
     #[inline(always)]
     pub(crate) fn spawn_prefab<B: BundleOf<S>>(
         &mut self,
-        reserved: &mut Option<Entity>,
-        prefab: &Prefab<S>,
+        reserved: Option<Entity>,
+        (prefab, remap): (&Prefab<S>, Remap<'_>),
         bundle: Unpacked<B, impl BundleValues<S>>,
     ) -> Result<Entity, Error> {
-        let mut validation = self.validation((None, None), None);
-        let table = prefab.validate(&bundle, &mut validation)?;
-        let (options, storage) = (validation.options, &mut self.core.storage);
-        let table = table.unwrap_or_else(|| {
-            prefab.find_table(storage, Parts(B::CONTENTS, options), prefab.edge::<B>(options))
-        });
+        let mut handle = self.with_handle(reserved);
+        let (world, contents, mut known) = (handle.world(), B::CONTENTS, None);
+        if const { has_edge(B::CONTENTS) && B::CONTENTS.first_key().is_none() }
+            && prefab.indexed.is_empty()
+        {
+            let options = bundle.options(world);
+            let table = world.core.storage.known_edge(0, prefab.edge(contents, options));
+            known = table.map(|table| (table, options));
+        }
+        let (table, options) = match known {
+            Some(known) => known,
+            None => {
+                core::hint::cold_path();
+                world.validated_table(prefab, &bundle, contents)?
+            }
+        };
+        let storage = &mut world.core.storage;
         // SAFETY: the table was found or made for this layout (3) and this bundle.
         let row = unsafe { storage.next_row(table) };
-        for part in prefab.spare.iter().filter(|part| !has::<S, B>(options, part.component)) {
-            // SAFETY: the component is one of `S` (1) that isn't sparse, so the table has its column,
-            // with room for the row. The function and the source are the component's own (2).
-            let is_written = unsafe {
-                let column = storage.stores.get_unchecked(part.component).column_of(table);
-                (part.write)(part.source, column, row)
-            };
-            if !is_written {
-                return Err(prefab.unreadable.clone());
-            }
+        let (spare, stores) = (prefab.spare.as_ptr(), storage.stores.as_ptr());
+        // SAFETY: the parts are of components of `S` (1) that aren't sparse, so the table has their
+        // columns, and the list has its end (2). They need no drop, so the bundle may overwrite them.
+        if !unsafe { SparePart::write_all(spare, stores, table, row, remap) } {
+            return Err(prefab.unreadable());
         }
         let entity = if prefab.held.is_empty() {
             // SAFETY: nothing has changed the table since `next_row`. Its columns that aren't the
@@ -270,23 +304,24 @@ impl<S: Schema> World<S> {
             let is_replaced = move |component| has::<S, B>(options, component);
             let may_replace = prefab.held_bits & const { bits_of(B::CONTENTS) } != 0;
             let is_replaced = may_replace.then_some(&is_replaced as &dyn Fn(usize) -> bool);
-            let mut new = NewRow { storage, reserved, table, row, is_replaced };
+            let mut new = NewRow { storage, reserved, remap, table, row, is_replaced };
             // SAFETY: the parts are distinct (1, 2). The table's other columns have been written, but
             // for the bundle's, which are written below.
-            unsafe { new.finish(&prefab.held) }.ok_or_else(|| prefab.unreadable.clone())?
+            unsafe { new.finish(&prefab.held) }.ok_or_else(|| prefab.unreadable())?
         };
         let at = Location { index: entity.index(), table, row };
         bundle.write(RowWriter { storage, from: None, at, schema: PhantomData });
+        handle.take();
         if const { observes(S::OBSERVERS, &[Moment::Add], None) } {
-            self.after_spawn(entity);
+            handle.world().after_spawn(entity);
         }
         Ok(entity)
     }
 
     /// The first entity whose value of an indexed component equals the prefab's.
     pub(crate) fn holder_of(&mut self, prefab: &Prefab<S>, component: usize) -> Option<Entity> {
-        let part = prefab.values.iter().find(|part| part.component == component)?;
-        assert!(part.writer.info.role.is_indexed(), "the component has an index");
+        let mut indexed = prefab.indexed.iter().map(|&position| &prefab.values[position]);
+        let part = indexed.find(|part| part.component == component)?;
         let holder = mover::<S>(component).holder;
         // SAFETY: the mover, the index and the value are all of one component (1).
         unsafe { holder(&mut self.core.storage, component, part.value.0.address()) }

@@ -7,6 +7,7 @@ use core::any::Any;
 
 use super::column::ComponentInfo;
 use super::component::{Component, Linkage, Presence, Relation};
+use super::component_writer::Decoders;
 use super::erased::ColumnSlice;
 use super::mover::Movers;
 use super::observer::Observer;
@@ -41,6 +42,8 @@ pub unsafe trait Schema: Members<Resources: Default> + Module {
     const UNCHECKED_CODECS: &'static [Codecs];
     #[doc(hidden)]
     const MOVERS: &'static [Movers];
+    #[doc(hidden)]
+    const DECODERS: &'static [Decoders];
     /// The observers of each of `MODULES`, which are made for this schema.
     #[doc(hidden)]
     const OBSERVERS: &'static [&'static [Observer]] = &[];
@@ -140,6 +143,7 @@ pub trait Module: Home {
     const OWN_CLONERS: Cloners;
     const OWN_CODECS: Codecs;
     const OWN_MOVERS: Movers;
+    const OWN_DECODERS: Decoders;
     /// As [`Schema::cell_at`], or else what is left of the index for the modules after this one.
     fn own_cell_at(own: &Self::Own, index: usize) -> Result<*mut dyn Any, usize>;
     fn fill(own: &mut Self::Own);

@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use super::Queued;
-use super::column::{Decoder, Encoder, Inspect, Saveable, decode_current};
+use super::column::{Decoder, Encoder, Inspect, Saveable};
 use super::events::{LoadedEvents, SetTimer, decode_timer};
 use crate::collections::Readers;
 use crate::encoding::{Guard, digest_of, shown_name};
@@ -18,8 +18,8 @@ use crate::events::Event;
 use crate::meta::Saving;
 use crate::progress::Removal;
 use crate::raw::{
-    CellMut, CellRef, ColumnSlice, Component, DecodeValue, ErasedComponent, Events, IdleStorage,
-    LoadedStorage, PartWriter, Resource, StorageBuilder,
+    CellMut, CellRef, ColumnSlice, Component, ErasedComponent, Events, IdleStorage, LoadedStorage,
+    Resource, StorageBuilder,
 };
 
 pub type CodecResult<T = ()> = Result<T, String>;
@@ -118,8 +118,6 @@ pub struct ComponentCodec {
     pub(super) decode:
         fn(&mut Decoder<'_>, &mut StorageBuilder<'_>, usize, usize, Range<usize>) -> CodecResult,
     pub(super) decode_one: fn(&mut Decoder<'_>) -> CodecResult<ErasedComponent>,
-    /// Decodes values for the instances of a template.
-    pub(super) decoder: PartWriter,
     pub(super) index_value: Option<IndexValue>,
     pub(super) removals: Option<RemovalCodec>,
 }
@@ -142,7 +140,6 @@ impl ComponentCodec {
             digest: |values, add| values.try_for_each(|value: &C| digest(value).map(&mut *add)),
             decode: decode_rows::<C>,
             decode_one: |from| from.next(&C::SAVING).map(ErasedComponent::new),
-            decoder: PartWriter::decoding::<C, AsComponent<C>>(),
             index_value: if C::ROLE.is_indexed() {
                 Some(LoadedStorage::index_value_of::<C>)
             } else {
@@ -150,13 +147,6 @@ impl ComponentCodec {
             },
             removals: if C::TRACKED { Some(removals) } else { None },
         }
-    }
-}
-
-impl<C: Component + Saveable> DecodeValue<C> for AsComponent<C> {
-    #[inline(always)]
-    fn decode(bytes: &[u8]) -> Option<C> {
-        decode_current(bytes)
     }
 }
 

@@ -68,6 +68,7 @@ mod prototype;
 mod queued;
 mod readable;
 mod record;
+mod recording;
 mod relation;
 mod rows;
 mod scene;
@@ -98,4 +99,5 @@ pub(crate) mod glue {
     pub use super::codec::{ComponentCodec, SavedResource};
     pub use super::column::Saveable;
     pub use super::link_codec::LinkCodec;
+    pub use super::recording::Playback;
 }

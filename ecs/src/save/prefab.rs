@@ -32,10 +32,9 @@ impl<S: Schema> Record<S> {
         may_clone: impl Fn(&Value<S>) -> bool,
     ) -> Result<Prefab<S>, SaveError> {
         let part = |(value, enabled): (&Value<S>, bool)| {
-            let entry = value.member().entry;
-            let decoder = (entry.component_codec().decoder, value.as_bytes());
-            let decoded = value.to_component()?;
-            Ok(PrefabValue::new::<S>((entry.index, enabled), decoded, may_clone(value), decoder))
+            let component = (value.member().entry.index, enabled);
+            let record = || value.to_recording();
+            Ok(PrefabValue::new::<S>(component, value.to_component()?, may_clone(value), record))
         };
         let parts = self.iter().map(part).collect::<Result<Vec<_>, SaveError>>()?;
         let why =

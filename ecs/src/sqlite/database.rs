@@ -164,28 +164,29 @@ impl<S: Schema> Database<S> {
     ///
     /// As for [`record`](Self::record), or if the new entity would break a rule or a key.
     pub fn spawn(&mut self, slug: &str, world: &mut World<S>) -> Result<Entity, DatabaseError> {
-        let (records, row) = self.file.read(|connection, layout| {
+        let (row, own, template) = self.file.read(|connection, layout| {
             let row = read::by_slug(connection, slug)?;
-            Ok((read::records(connection, layout, &row)?, row))
+            let template = row.is_template.then(|| templates::read_one(connection, layout, &row));
+            let [own, _] = read::records(connection, layout, &row)?;
+            Ok((row, own, template.transpose()?))
         })?;
-        let layout = &self.file.layout;
-        let locate = |error, own| locate_in_row(error, layout, &row, own);
-        if row.is_template {
-            let template = templates::add(&mut Templates::new(), layout, &row, records)?;
-            world.spawn_template(&template, ()).map_err(|error| locate(error, template.own()))
-        } else {
-            world.spawn_record(&records[0]).map_err(|error| locate(error, &records[0]))
-        }
+        let spawned = match &template {
+            Some(template) => world.spawn_template(template, ()),
+            None => world.spawn_record(&own),
+        };
+        spawned.map_err(|error| locate_in_row(error, &self.file.layout, &row, &own))
     }
 
-    /// The template with a slug. It reads no other rows.
+    /// The template with a slug. It reads no other rows than the template's and its children's.
     ///
     /// # Errors
     ///
     /// As for [`record`](Self::record), or if the slug is an entity's, or the template breaks a
     /// rule.
     pub fn template(&mut self, slug: &str) -> Result<Template<S>, DatabaseError> {
-        self.file.read(|connection, layout| templates::read_one(connection, layout, slug))
+        self.file.read(|connection, layout| {
+            templates::read_one(connection, layout, &read::by_slug(connection, slug)?)
+        })
     }
 
     /// All the templates, oldest first.
@@ -197,17 +198,15 @@ impl<S: Schema> Database<S> {
         self.file.read(templates::read_all)
     }
 
-    /// Stores each template, with all that it inherits, under its name as the slug. A stored
-    /// template of that name is replaced, and the other stored templates stay.
+    /// Stores each template, with its children and all that it inherits, under its name as the slug.
+    /// A stored template of that name is replaced, and the other stored templates stay.
     ///
     /// # Errors
     ///
-    /// [`DatabaseErrorKind::DuplicateSlug`] if an entity has the name, or if a value can't be
-    /// saved.
+    /// [`DatabaseErrorKind::DuplicateSlug`] if an entity has the name; or if a value can't be saved,
+    /// or a stored template refers to a child that would be gone.
     pub fn save_templates(&mut self, templates: &Templates<S>) -> Result<(), DatabaseError> {
-        self.file.write(|connection, layout| {
-            templates.iter().try_for_each(|template| templates::write(connection, layout, template))
-        })
+        self.file.write(|connection, layout| templates::write_all(connection, layout, templates))
     }
 }
 

@@ -40,7 +40,7 @@ pub struct StoredWorld<S> {
 }
 
 /// Reads a cell of a row that starts with its `rowid`.
-fn cell<T: FromSql>(table: &str, row: &Row<'_>, column: &str) -> Result<T> {
+pub fn cell<T: FromSql>(table: &str, row: &Row<'_>, column: &str) -> Result<T> {
     cell_of(table, row.get(0).or_fail()?, row, column)
 }
 
@@ -58,7 +58,12 @@ fn cell_of<T: FromSql>(table: &str, id: i64, row: &Row<'_>, column: &str) -> Res
 }
 
 /// As [`cell_of`], for a column where `NULL` or an empty cell means none.
-fn optional<T: FromSql>(table: &str, id: i64, row: &Row<'_>, column: &str) -> Result<Option<T>> {
+pub fn optional<T: FromSql>(
+    table: &str,
+    id: i64,
+    row: &Row<'_>,
+    column: &str,
+) -> Result<Option<T>> {
     if row.get_ref(column).or_fail()? == EMPTY { Ok(None) } else { cell_of(table, id, row, column) }
 }
 

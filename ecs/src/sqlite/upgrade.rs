@@ -20,8 +20,9 @@ use crate::Schema;
 use crate::save::{Member, MemberKind, Unknown, Value};
 
 /// The latest version of the layout. A release opens that and all earlier ones, and raises a
-/// database's version only as far as [a member](Member::format) of the schema needs.
-pub const FORMAT: u32 = 2;
+/// database's version only as far as [a member](Member::format) of the schema needs, or to 3 for
+/// a template with children, links or references.
+pub const FORMAT: u32 = 3;
 
 /// The tables that every database has. With `AUTOINCREMENT` no id is used twice, so a remembered id
 /// never finds an unrelated entity.

@@ -1,154 +1,262 @@
 //! A template with everything resolved and checked.
 
 use alloc::boxed::Box;
-use alloc::format;
+use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
+use core::panic::AssertUnwindSafe;
+use std::sync::OnceLock;
 
-use serde::de::value::StrDeserializer;
+use hashbrown::HashSet;
 
-use super::{InstanceOf, Prototype, TemplateError, TemplateErrorKind};
-use crate::meta::Name;
-use crate::raw::{Component, Relation, Schema};
-use crate::save::{Member, MemberKind, Record};
+use super::reference::EntityPath;
+use crate::meta::Linking;
+use crate::raw::{Component, Has, Prefab, Schema};
+use crate::save::{Member, Record, Value};
 
 /// One template of a [`Templates`](super::Templates), with all that it inherits. A template never
 /// changes, and a clone only counts a reference, so a clone also serves as the template's id.
-pub struct Template<S>(Arc<TemplateData<S>>);
+pub struct Template<S>(pub(super) Arc<TemplateData<S>>);
 
-struct TemplateData<S> {
-    name: Box<str>,
-    own: Record<S>,
-    shared: Record<S>,
-    link: Option<PrototypeLink<S>>,
+/// All that a [`Template`] holds besides its name, for code that builds templates or stores them.
+/// Start from `TemplateParts::default()`, and end with [`Template::from_parts`].
+#[non_exhaustive]
+pub struct TemplateParts<S> {
+    /// The components of which each instance gets a copy.
+    pub own: Record<S>,
+    /// The components that are stored once, on the template's [`Prototype`](super::Prototype).
+    pub shared: Record<S>,
+    /// The children, in the order in which they are spawned and linked.
+    pub children: Vec<TemplateChild<S>>,
+    /// The links from this entity to others of its tree. One that repeats the entity's link to its
+    /// parent gives that link its data.
+    pub links: Vec<TemplateLink<S>>,
+    /// The entities that the `own` components and the links' data refer to. In those values, the
+    /// handle with the index `n` and the generation `u32::MAX` stands for the `n`th of these.
+    pub references: Vec<EntityPath>,
+}
+
+/// An entity that is spawned with each instance of a template, and linked to the instance.
+pub struct TemplateChild<S> {
+    /// The relation of the link, whose source is the child.
+    pub relation: Member<S>,
+    /// The name by which an [`EntityPath`] finds the child.
+    pub name: Option<String>,
+    /// The child's own template.
+    pub template: Template<S>,
+}
+
+/// A link between two entities of a template's tree.
+pub struct TemplateLink<S> {
+    /// The link's relation.
+    pub relation: Member<S>,
+    /// The way from the link's source to its target.
+    pub target: EntityPath,
+    /// For a relation with `data`, the link's value. `None` gives the default.
+    pub data: Option<Value<S>>,
+}
+
+pub(super) struct TemplateData<S> {
+    pub name: Box<str>,
+    pub parts: TemplateParts<S>,
+    /// One for each child.
+    pub origins: Vec<ChildOrigin>,
+    pub prototype: Option<PrototypeLink<S>>,
+    pub extent: TreeExtent,
+    /// Whether an instance is one entity with no link or reference, so that it needs no plan.
+    pub is_single: bool,
+    /// The values in a cache are never written, so a panic can't leave one half changed.
+    pub cache: AssertUnwindSafe<SpawnCache<S>>,
+}
+
+/// Which child of a later base takes the place of an earlier base's.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum ChildOrigin {
+    /// The child was given a `name`, and is known by that.
+    Named,
+    /// The child is known by this number, which it keeps wherever it is inherited.
+    Listed(u64),
+}
+
+/// The measures of a template's whole tree.
+#[derive(Clone, Copy)]
+pub(super) struct TreeExtent {
+    pub entities: usize,
+    pub bytes: usize,
+    /// How many levels above the template its references lead. Only a child's can be above zero.
+    pub reach: usize,
 }
 
 /// What an instance of a shared template needs to find its prototype and link to it.
-pub struct PrototypeLink<S> {
-    /// A record that holds only the [`Prototype`] key.
-    pub key: Record<S>,
-    /// The index of the relation [`InstanceOf`] in the schema.
+pub(super) struct PrototypeLink<S> {
+    /// The value of the [`Prototype`](super::Prototype) key.
+    pub key: Value<S>,
+    /// The index of the relation [`InstanceOf`](super::InstanceOf) in the schema.
     pub relation: usize,
 }
 
-/// An error, and the components that the error is about.
-type RuleViolation<S> = (TemplateError, Vec<Member<S>>);
+/// What the first spawn works out for the later ones.
+pub(super) struct SpawnCache<S> {
+    pub own: OnceLock<Prefab<S>>,
+    pub prototype: OnceLock<Box<Prefab<S>>>,
+    pub plan: OnceLock<Box<TreePlan<S>>>,
+}
+
+/// A template's tree as lists, in which an entity is its position among the `nodes`.
+pub(super) struct TreePlan<S> {
+    /// The root, and then each child before its own children.
+    pub nodes: Vec<PlannedNode<S>>,
+    /// The first node of each shared template.
+    pub prototypes: Vec<usize>,
+    /// Each node's link to its parent, in order, and then the other links.
+    pub links: Vec<PlannedLink<S>>,
+    pub has_references: bool,
+    /// Whether a link has data, or a node is [boxed](PlannedNode::is_boxed).
+    pub has_boxed_values: bool,
+    /// Whether a node other than the root has a key, which may be taken.
+    pub has_keys: bool,
+}
+
+pub(super) struct PlannedNode<S> {
+    /// It is `None` for the root, which owns the plan.
+    pub template: Option<Template<S>>,
+    /// The node that each of the template's references leads to, unless that is above the root.
+    pub references: Vec<Option<usize>>,
+    /// Whether an indexed component has a reference. Its value must then exist before it is checked.
+    pub is_boxed: bool,
+    /// The node's position among the plan's `prototypes`.
+    pub prototype: Option<usize>,
+}
+
+pub(super) struct PlannedLink<S> {
+    pub relation: (usize, Linking),
+    pub ends: [usize; 2],
+    pub data: Option<Value<S>>,
+}
 
 impl<S: Schema> Template<S> {
-    pub(super) fn new(
-        name: &str,
-        own: Record<S>,
-        shared: Record<S>,
-    ) -> Result<Self, RuleViolation<S>> {
-        let sharing = member_named::<S>(MemberKind::Component, Prototype::NAME)
-            .zip(member_named::<S>(MemberKind::Relation, InstanceOf::NAME));
-        if let Some((key, _)) =
-            sharing.filter(|&(key, _)| own.get(key).or(shared.get(key)).is_some())
-        {
-            return Err(violation(&[key], "the library gives it to prototypes; a template can't"));
-        }
-        if let Some(both) = members(&own).find(|&member| shared.get(member).is_some()) {
-            return Err(violation(&[both], "it can't be both shared and each instance's own"));
-        }
-        let link = match (members(&shared).next(), sharing) {
-            (None, _) => None,
-            (Some(first), None) => {
-                let why = "to share it, the schema must have `include(ecs::template::Sharing)`";
-                return Err(violation(&[first], why));
-            }
-            (Some(_), Some((prototype, relation))) => {
-                let value = prototype.parse(1, StrDeserializer::<ron::Error>::new(name));
-                let mut key = Record::new();
-                key.insert(value.map_err(|why| violation(&[prototype], &format!("{why}")))?);
-                Some(PrototypeLink { key, relation: index_of(relation) })
-            }
-        };
-        check_rules(&own, &shared, None)?;
-        check_rules(&shared, &own, link.as_ref().map(|link| &link.key))?;
-        Ok(Self(Arc::new(TemplateData { name: name.into(), own, shared, link })))
+    /// A copy of the template's value of a component, be that its own or shared, enabled or not.
+    /// Nothing is spawned. An [`Entity`](crate::Entity) in the value that names a part of the
+    /// template is a handle that no entity has.
+    ///
+    /// Each call decodes the value, so keep what a hot loop needs.
+    pub fn component<C: Component>(&self) -> Option<C>
+    where
+        S: Has<C>,
+    {
+        let mut values = self.own().iter().chain(self.shared().iter());
+        let (value, _) = values.find(|(value, _)| value.member().index() == S::INDEX)?;
+        Some(value.to_component().ok()?.into_value())
     }
 }
 
 impl<S> Template<S> {
-    /// The template's name.
+    /// The template's name. A child that is written in place has one such as `orc/axe`.
     pub fn name(&self) -> &str {
         &self.0.name
     }
 
     /// The components of which each instance gets a copy.
     pub fn own(&self) -> &Record<S> {
-        &self.0.own
+        &self.0.parts.own
     }
 
-    /// The components that are stored once, on the template's [`Prototype`]. A template with no
-    /// shared components has no prototype.
+    /// The components that are stored once, on the template's [`Prototype`](super::Prototype). A
+    /// template with no shared components has no prototype.
     pub fn shared(&self) -> &Record<S> {
-        &self.0.shared
+        &self.0.parts.shared
     }
 
-    pub(super) fn link(&self) -> Option<&PrototypeLink<S>> {
-        self.0.link.as_ref()
+    /// All that the template holds, with its children and its links.
+    pub fn parts(&self) -> &TemplateParts<S> {
+        &self.0.parts
     }
 
-    /// The bytes in a copy of the template's records.
+    /// The template's address, which only its clones share.
+    pub(super) fn id(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    /// These templates and all their descendants, each once.
+    pub(super) fn with_descendants<'a>(roots: impl IntoIterator<Item = &'a Self>) -> Vec<&'a Self> {
+        let mut seen = HashSet::new();
+        let mut all: Vec<_> = roots.into_iter().filter(|root| seen.insert(root.id())).collect();
+        let mut next = 0;
+        while let Some(template) = all.get(next).copied() {
+            let children = template.parts().children.iter().map(|child| &child.template);
+            all.extend(children.filter(|child| seen.insert(child.id())));
+            next += 1;
+        }
+        all
+    }
+}
+
+impl<S> TemplateParts<S> {
+    /// The bytes in a copy of the parts, which shares the children's templates.
     pub(super) fn size(&self) -> usize {
-        let parts = self.own().iter().chain(self.shared().iter());
-        parts.map(|(value, _)| size_of_val(value) + value.as_bytes().len()).sum()
+        let value = |value: &Value<S>| size_of_val(value) + value.as_bytes().len();
+        let name = |name: &String| size_of_val(name) + name.len();
+        let path =
+            |path: &EntityPath| size_of_val(path) + path.down.iter().map(name).sum::<usize>();
+        let values = self.own.iter().chain(self.shared.iter()).map(|(it, _)| value(it));
+        let children =
+            self.children.iter().map(|it| size_of_val(it) + it.name.as_ref().map_or(0, name));
+        let links =
+            self.links.iter().map(|it| path(&it.target) + it.data.as_ref().map_or(0, value));
+        values.chain(children).chain(links).chain(self.references.iter().map(path)).sum()
     }
 }
 
-fn members<S>(record: &Record<S>) -> impl Iterator<Item = Member<S>> {
-    record.iter().map(|(value, _)| value.member())
+impl<S> TemplateData<S> {
+    fn give_up_children(&mut self, orphans: &mut Vec<Template<S>>) {
+        // The children keep all the plan's templates alive meanwhile.
+        self.cache.plan.take();
+        orphans.extend(self.parts.children.drain(..).map(|child| child.template));
+    }
 }
 
-fn member_named<S: Schema>(kind: MemberKind, name: Name) -> Option<Member<S>> {
-    Member::all().find(|member| member.kind() == kind && Some(member.name()) == name.stable)
+/// This doesn't recurse, since a tree can be as deep as it is large.
+impl<S> Drop for TemplateData<S> {
+    fn drop(&mut self) {
+        let mut orphans = Vec::new();
+        self.give_up_children(&mut orphans);
+        while let Some(orphan) = orphans.pop() {
+            if let Some(mut data) = Arc::into_inner(orphan.0) {
+                data.give_up_children(&mut orphans);
+            }
+        }
+    }
 }
 
-/// The schema's saved components and relations, each with its index.
-fn indexed_members<S: Schema>() -> impl Iterator<Item = (Member<S>, usize)> {
-    let infos = S::MODULES.iter().flat_map(|module| module.components).enumerate();
-    Member::all().zip(infos.filter(|(_, info)| !info.transient).map(|(index, _)| index))
+impl<S> Default for TemplateParts<S> {
+    fn default() -> Self {
+        let (own, shared, children, links, references) = Default::default();
+        Self { own, shared, children, links, references }
+    }
 }
 
-fn index_of<S: Schema>(member: Member<S>) -> usize {
-    indexed_members()
-        .find(|&(other, _)| other == member)
-        .expect("it is a component or a relation")
-        .1
+/// A derive would ask the same of `S`.
+macro_rules! by_field {
+    ($($name:ident { $($field:ident),* })*) => {$(
+        impl<S> Clone for $name<S> {
+            fn clone(&self) -> Self {
+                Self { $($field: Clone::clone(&self.$field)),* }
+            }
+        }
+
+        impl<S> PartialEq for $name<S> {
+            fn eq(&self, other: &Self) -> bool {
+                ($(&self.$field),*) == ($(&other.$field),*)
+            }
+        }
+    )*};
 }
 
-fn violation<S>(about: &[Member<S>], why: &str) -> RuleViolation<S> {
-    (TemplateError::new(TemplateErrorKind::Rule, why).in_field(about[0].name()), about.into())
-}
-
-/// Checks the schema's rules on the entity that is made of `part` and `key`. `apart` is the
-/// template's other record, which only serves to explain an error.
-fn check_rules<S: Schema>(
-    part: &Record<S>,
-    apart: &Record<S>,
-    key: Option<&Record<S>>,
-) -> Result<(), RuleViolation<S>> {
-    let enabled = part.iter().chain(key.into_iter().flat_map(Record::iter)).filter(|it| it.1);
-    let enabled: Vec<_> = enabled.map(|(value, _)| index_of(value.member())).collect();
-    let Some(rule) = S::RULES.iter().find(|rule| {
-        enabled.contains(&rule.subject.index())
-            && enabled.contains(&rule.other.index()) != rule.requires
-    }) else {
-        return Ok(());
-    };
-    let [subject, other] = [rule.subject, rule.other].map(|member| {
-        let found = indexed_members().find(|&(_, index)| index == member.index());
-        found.expect("what a saved component requires is saved").0
-    });
-    let fault = match rule.requires {
-        false => "excludes `{}`, which the template has too",
-        true if part.get(other).is_some() => "requires `{}`, which is disabled",
-        true if apart.get(other).is_some() => "requires `{}`, so both must be shared, or neither",
-        true => "requires `{}`, which the template lacks",
-    };
-    Err(violation(&[subject, other], &format!("it {}", fault.replace("{}", other.name()))))
+by_field! {
+    TemplateParts { own, shared, children, links, references }
+    TemplateChild { relation, name, template }
+    TemplateLink { relation, target, data }
 }
 
 impl<S> Clone for Template<S> {
@@ -157,19 +265,73 @@ impl<S> Clone for Template<S> {
     }
 }
 
-/// Templates are equal if their names and their records are.
+/// Templates are equal if their names and their parts are.
 impl<S> PartialEq for Template<S> {
     fn eq(&self, other: &Self) -> bool {
-        (self.name(), self.own(), self.shared()) == (other.name(), other.own(), other.shared())
+        let (mut pending, mut seen) = (alloc::vec![(self, other)], HashSet::new());
+        while let Some((one, other)) = pending.pop() {
+            if one.id() == other.id() || !seen.insert((one.id(), other.id())) {
+                continue;
+            }
+            let [ours, theirs] = [one, other].map(|template| {
+                let TemplateParts { own, shared, children, links, references } = template.parts();
+                let children: Vec<_> = children.iter().map(|it| (it.relation, &it.name)).collect();
+                (template.name(), own, shared, children, links, references)
+            });
+            if ours != theirs {
+                return false;
+            }
+            let children = one.parts().children.iter().zip(&other.parts().children);
+            pending.extend(children.map(|(one, other)| (&one.template, &other.template)));
+        }
+        true
+    }
+}
+
+impl<S> TemplateParts<S> {
+    fn show(&self, fields: &mut fmt::DebugStruct<'_, '_>) -> fmt::Result {
+        fields.field("own", &self.own).field("shared", &self.shared);
+        let lists: [(_, &dyn fmt::Debug, _); 3] = [
+            ("children", &self.children, self.children.len()),
+            ("links", &self.links, self.links.len()),
+            ("references", &self.references, self.references.len()),
+        ];
+        for (name, list, _) in lists.into_iter().filter(|&(.., length)| length != 0) {
+            fields.field(name, list);
+        }
+        fields.finish()
     }
 }
 
 impl<S> fmt::Debug for Template<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Template")
-            .field("name", &self.name())
-            .field("own", self.own())
-            .field("shared", self.shared())
+        self.parts().show(f.debug_struct("Template").field("name", &self.name()))
+    }
+}
+
+impl<S> fmt::Debug for TemplateParts<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.show(&mut f.debug_struct("TemplateParts"))
+    }
+}
+
+/// It gives only the name of the child's template, since a tree may be huge.
+impl<S> fmt::Debug for TemplateChild<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TemplateChild")
+            .field("relation", &self.relation)
+            .field("name", &self.name)
+            .field("template", &self.template.name())
+            .finish()
+    }
+}
+
+impl<S> fmt::Debug for TemplateLink<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TemplateLink")
+            .field("relation", &self.relation)
+            .field("target", &self.target)
+            .field("data", &self.data)
             .finish()
     }
 }

@@ -28,6 +28,13 @@ impl KnownNames {
             Arc::make_mut(&mut self.0).extend([&shown(name), "\n"]);
         }
     }
+
+    /// The end of a message that suggests the nearest name, or nothing if none is near.
+    pub fn advice(&self, wanted: &str) -> String {
+        // The names are sorted, so that a tie doesn't depend on how they were gathered.
+        let near = nearest(wanted, BTreeSet::from_iter(self.0.lines()));
+        near.map(|near| alloc::format!("; did you mean `{near}`?")).unwrap_or_default()
+    }
 }
 
 impl TemplateError {
@@ -68,10 +75,7 @@ impl TemplateError {
         // A caller may only want to know whether a template is there, so the search for the
         // nearest name waits until the message is shown.
         let message = LazyMessage(Arc::new(fmt::from_fn(move |f| {
-            write!(f, "there is no template `{name}`")?;
-            // The names are sorted, so that a tie doesn't depend on how they were gathered.
-            let near = nearest(&name, BTreeSet::from_iter(known.0.lines()));
-            near.map_or(Ok(()), |near| write!(f, "; did you mean `{near}`?"))
+            write!(f, "there is no template `{name}`{}", known.advice(&name))
         })));
         Self::with_message(TemplateErrorKind::UnknownTemplate, message)
     }

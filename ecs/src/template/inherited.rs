@@ -1,127 +1,64 @@
-//! A parent's value, taken apart into the fields that a child can override.
+//! A base's value, taken apart into the parts that a template can override.
 //!
-//! The fields are kept in postcard, so their values stay exact whichever format the child is in.
+//! A part is known by its position. The parts keep their own types, so their values stay exact
+//! whichever format the template is in.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use postcard::Error;
-use serde::ser::{Impossible, SerializeStruct};
-use serde::{Serialize, Serializer};
+use crate::encoding::{Token, ValuePart};
+use crate::entity::Entity;
 
-use crate::encoding::StaticStr;
-
-pub enum Inherited {
-    /// A value that a child can only replace as a whole.
-    Opaque,
-    /// A newtype or a `Some`.
-    Wrapped(Box<Self>),
-    Struct(Vec<InheritedField>),
+pub struct Inherited<'a> {
+    parts: Vec<ValuePart<'a>>,
+    /// Whether the parts are those that the value gives a human-readable format.
+    pub is_readable: bool,
 }
 
-pub struct InheritedField {
-    pub name: &'static str,
-    pub bytes: Vec<u8>,
-    pub parts: Inherited,
-}
-
-impl Inherited {
-    pub fn of(value: &(impl Serialize + ?Sized)) -> Self {
-        value.serialize(FieldSplitter(Vec::new())).unwrap_or(Self::Opaque)
+impl<'a> Inherited<'a> {
+    /// `bytes` is a value in the tagged encoding, or is empty if nothing is inherited.
+    pub fn new(bytes: &'a [u8], is_readable: bool) -> Self {
+        Self { parts: ValuePart::all(bytes).collect(), is_readable }
     }
-}
 
-/// A serializer that collects a struct's fields. It fails for a value that is
-/// [`Inherited::Opaque`].
-struct FieldSplitter(Vec<InheritedField>);
+    pub fn part(&self, position: usize) -> Option<ValuePart<'a>> {
+        self.parts.get(position).copied()
+    }
 
-macro_rules! opaque {
-    ($($method:ident($($type:ty),*) -> $output:ty;)*) => {$(
-        fn $method(self, $(_: $type),*) -> Result<$output, Error> {
-            Err(Error::WontImplement)
+    /// A part, and all the parts within it.
+    pub fn whole(&self, position: usize) -> &[ValuePart<'a>] {
+        let (depth, rest) = (self.parts[position].depth, &self.parts[position + 1..]);
+        &self.parts[position..=position + rest.iter().take_while(|part| part.depth > depth).count()]
+    }
+
+    /// The name and the position of each field of a struct.
+    pub fn fields(&self, position: usize) -> Option<Vec<(&'a str, usize)>> {
+        let whole = Some(self.whole(position)).filter(|it| matches!(it[0].token, Token::Struct))?;
+        let fields =
+            whole.iter().zip(position..).filter(|(part, _)| part.depth == whole[0].depth + 1);
+        fields.map(|(part, position)| Some((part.name?, position))).collect()
+    }
+
+    pub fn handles(&self) -> impl Iterator<Item = Entity> {
+        self.parts.iter().filter_map(|part| match part.token {
+            Token::Entity(entity) => Some(entity),
+            _ => None,
+        })
+    }
+
+    /// A part as a value of its own, in the tagged encoding.
+    pub fn encode(&self, position: usize) -> Vec<u8> {
+        let (whole, mut bytes) = (self.whole(position), Vec::new());
+        for part in whole {
+            ValuePart { depth: part.depth - whole[0].depth, ..*part }.append_to(&mut bytes);
         }
-    )*};
-    ($($method:ident($($type:ty),*))*) => {
-        opaque! { $($method($($type),*) -> Inherited;)* }
-    };
-}
-
-type NoCompound = Impossible<Inherited, Error>;
-
-impl Serializer for FieldSplitter {
-    type Ok = Inherited;
-    type Error = Error;
-    type SerializeSeq = NoCompound;
-    type SerializeTuple = NoCompound;
-    type SerializeTupleStruct = NoCompound;
-    type SerializeTupleVariant = NoCompound;
-    type SerializeMap = NoCompound;
-    type SerializeStruct = Self;
-    type SerializeStructVariant = NoCompound;
-
-    opaque! {
-        serialize_bool(bool) serialize_char(char) serialize_f32(f32) serialize_f64(f64)
-        serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64)
-        serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64)
-        serialize_str(&str) serialize_bytes(&[u8]) serialize_none() serialize_unit()
-        serialize_unit_struct(StaticStr) serialize_unit_variant(StaticStr, u32, StaticStr)
+        bytes
     }
 
-    opaque! {
-        serialize_seq(Option<usize>) -> NoCompound;
-        serialize_map(Option<usize>) -> NoCompound;
-        serialize_tuple(usize) -> NoCompound;
-        serialize_tuple_struct(StaticStr, usize) -> NoCompound;
-        serialize_tuple_variant(StaticStr, u32, StaticStr, usize) -> NoCompound;
-        serialize_struct_variant(StaticStr, u32, StaticStr, usize) -> NoCompound;
-    }
-
-    fn serialize_newtype_variant<T: Serialize + ?Sized>(
-        self,
-        _: StaticStr,
-        _: u32,
-        _: StaticStr,
-        _: &T,
-    ) -> Result<Inherited, Error> {
-        Ok(Inherited::Opaque)
-    }
-
-    fn serialize_some<T: Serialize + ?Sized>(self, inner: &T) -> Result<Inherited, Error> {
-        Ok(Inherited::Wrapped(Box::new(Inherited::of(inner))))
-    }
-
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(
-        self,
-        _: StaticStr,
-        inner: &T,
-    ) -> Result<Inherited, Error> {
-        self.serialize_some(inner)
-    }
-
-    fn serialize_struct(self, _: StaticStr, _: usize) -> Result<Self, Error> {
-        Ok(self)
-    }
-
-    fn is_human_readable(&self) -> bool {
-        false
-    }
-}
-
-impl SerializeStruct for FieldSplitter {
-    type Ok = Inherited;
-    type Error = Error;
-
-    fn serialize_field<T: Serialize + ?Sized>(
-        &mut self,
-        name: StaticStr,
-        value: &T,
-    ) -> Result<(), Error> {
-        let bytes = postcard::to_stdvec(value)?;
-        self.0.push(InheritedField { name, bytes, parts: Inherited::of(value) });
-        Ok(())
-    }
-
-    fn end(self) -> Result<Inherited, Error> {
-        Ok(Inherited::Struct(self.0))
+    /// The whole value in the tagged encoding, with `new` in place of `count` parts from a position.
+    pub fn edited(&self, position: usize, count: usize, new: &[ValuePart<'_>]) -> Vec<u8> {
+        let (before, after) = (&self.parts[..position], &self.parts[position + count..]);
+        let mut bytes = Vec::new();
+        before.iter().chain(new).chain(after).for_each(|part| part.append_to(&mut bytes));
+        bytes
     }
 }

@@ -8,7 +8,8 @@ use core::fmt;
 use hashbrown::HashMap;
 
 use super::error::KnownNames;
-use super::{Template, TemplateError, TemplateErrorKind};
+use super::origin::{LoadStep, LoadedFiles};
+use super::{Template, TemplateError, TemplateErrorKind, TemplateParts};
 use crate::raw::Schema;
 use crate::save::Record;
 
@@ -28,6 +29,8 @@ pub struct Templates<S> {
     names: KnownNames,
     /// How many more bytes the set's templates may inherit.
     pub(super) allowance: usize,
+    /// The calls that made the set, which a reload repeats.
+    pub(super) steps: Vec<LoadStep<S>>,
 }
 
 impl<S: Schema> Templates<S> {
@@ -42,12 +45,10 @@ impl<S: Schema> Templates<S> {
         own: Record<S>,
         shared: Record<S>,
     ) -> Result<&Template<S>, TemplateError> {
-        let template = self
-            .check_vacant(name)
-            .and_then(|()| Template::new(name, own, shared).map_err(|(error, _)| error))
-            .map_err(|error| error.in_template(name))?;
-        self.allowance = self.allowance_with(template.size());
-        self.push(template, None);
+        self.insert(Template::from_parts(
+            name,
+            TemplateParts { own, shared, ..Default::default() },
+        )?)?;
         self.get(name)
     }
 }
@@ -55,8 +56,8 @@ impl<S: Schema> Templates<S> {
 impl<S> Templates<S> {
     /// A set with no templates.
     pub fn new() -> Self {
-        let (list, by_name, names) = Default::default();
-        Self { list, by_name, names, allowance: INHERITED }
+        let (list, by_name, names, steps) = Default::default();
+        Self { list, by_name, names, allowance: INHERITED, steps }
     }
 
     /// The template with this name. Keep a clone of the template to spawn with no further search.
@@ -69,6 +70,30 @@ impl<S> Templates<S> {
         self.find(name).ok_or_else(|| TemplateError::unknown_template(name, self.names.clone()))
     }
 
+    /// Whether a template has this name.
+    pub fn contains(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
+    /// Adds a template, such as one of another set, under its own name.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateErrorKind::Duplicate`], or [`TemplateErrorKind::UnknownEntity`] for a child's
+    /// template that refers to entities above it.
+    pub fn insert(&mut self, template: Template<S>) -> Result<(), TemplateError> {
+        self.check_vacant(template.name()).map_err(|error| error.in_template(template.name()))?;
+        if template.0.extent.reach > 0 {
+            let why = "it refers to an entity above its root, so it can only be a child";
+            let error = TemplateError::new(TemplateErrorKind::UnknownEntity, why);
+            return Err(error.in_template(template.name()));
+        }
+        self.allowance = self.allowance_with(template.parts().size());
+        self.steps.push(LoadStep::Inserted(template.clone()));
+        self.push(template, None);
+        Ok(())
+    }
+
     /// The templates, in the order in which they were written or added.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Template<S>> {
         self.list.iter().map(|(template, _)| template)
@@ -76,6 +101,13 @@ impl<S> Templates<S> {
 
     pub(super) fn find(&self, name: &str) -> Option<&Template<S>> {
         Some(&self.list[*self.by_name.get(name)?].0)
+    }
+
+    pub(super) fn loaded_files(&self) -> impl Iterator<Item = &LoadedFiles> {
+        self.steps.iter().filter_map(|step| match step {
+            LoadStep::Files(files) => Some(&**files),
+            LoadStep::Bytes(_) | LoadStep::Inserted(_) => None,
+        })
     }
 
     pub(super) fn check_vacant(&self, name: &str) -> Result<(), TemplateError> {
@@ -109,6 +141,7 @@ impl<S> Clone for Templates<S> {
             by_name: self.by_name.clone(),
             names: self.names.clone(),
             allowance: self.allowance,
+            steps: self.steps.clone(),
         }
     }
 }

@@ -29,14 +29,11 @@ impl Source {
 
     pub fn new(name: &str, bytes: &[u8]) -> Result<Self, TemplateError> {
         let refuse = |kind, why: &str| TemplateError::new(kind, why).in_file(name, None);
-        let is_json = match name.rsplit_once('.') {
-            Some((_, ending)) if ending.eq_ignore_ascii_case("json") => true,
-            Some((_, ending)) if ending.eq_ignore_ascii_case("ron") => false,
-            _ => {
-                let why = "the name of a template file must end in `.json` or `.ron`";
-                return Err(refuse(TemplateErrorKind::File, why));
-            }
-        };
+        let is_json = has_ending(name, ".json");
+        if !is_json && !has_ending(name, ".ron") {
+            let why = "the name of a template file must end in `.json` or `.ron`";
+            return Err(refuse(TemplateErrorKind::File, why));
+        }
         if bytes.len() > MAX_FILE {
             let why = alloc::format!("a template file can have at most {} MiB", MAX_FILE >> 20);
             return Err(refuse(TemplateErrorKind::TooLarge, &why));
@@ -59,4 +56,10 @@ impl Source {
     pub fn locate(&self, part: &str, error: TemplateError) -> TemplateError {
         error.in_file(&self.name, Some(self.line_of(part)))
     }
+}
+
+/// Whether a file's name has an ending, in any letter case.
+pub fn has_ending(name: &str, ending: &str) -> bool {
+    let end = name.len().checked_sub(ending.len()).and_then(|start| name.get(start..));
+    end.is_some_and(|end| end.eq_ignore_ascii_case(ending))
 }

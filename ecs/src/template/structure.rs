@@ -10,7 +10,18 @@ use serde::{Deserialize, Deserializer};
 
 use super::unparsed::Unparsed;
 
-const FIELDS: &[&str] = &["extends", "components", "shared", "remove", "disable", "enable"];
+const FIELDS: &[&str] = &[
+    "extends",
+    "components",
+    "shared",
+    "remove",
+    "disable",
+    "enable",
+    "children",
+    "links",
+    "name",
+    "data",
+];
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(field_identifier, rename_all = "lowercase")]
@@ -21,6 +32,10 @@ enum TemplateField {
     Remove,
     Disable,
     Enable,
+    Children,
+    Links,
+    Name,
+    Data,
 }
 
 /// A template, as slices of its file.
@@ -32,6 +47,10 @@ pub struct UnparsedTemplate<'a> {
     pub remove: Vec<&'a str>,
     pub disable: Vec<&'a str>,
     pub enable: Vec<&'a str>,
+    pub children: Vec<(&'a str, &'a str)>,
+    pub links: Vec<(&'a str, &'a str)>,
+    pub name: Option<&'a str>,
+    pub data: Option<&'a str>,
 }
 
 /// The template, field and component that are being read, which after an error are the ones at
@@ -47,8 +66,29 @@ pub struct ErrorContext<'a> {
 pub fn file<'a, R: Unparsed<'a>>(
     context: &ErrorContext<'a>,
 ) -> impl DeserializeSeed<'a, Value = Vec<(&'a str, UnparsedTemplate<'a>)>> {
-    let template = move || TemplateSeed::<R>(context, PhantomData);
-    ByName { current: &context.template, value: template, raw: PhantomData::<R> }
+    let (value, skipped) = (move || template::<R>(context), Some(r#""$schema""#));
+    ByName { current: &context.template, value, skipped, raw: PhantomData::<R> }
+}
+
+/// A seed that reads one template.
+pub fn template<'a, R: Unparsed<'a>>(
+    context: &ErrorContext<'a>,
+) -> impl DeserializeSeed<'a, Value = UnparsedTemplate<'a>> {
+    TemplateSeed::<R>(context, PhantomData)
+}
+
+/// A link that is written with its data.
+#[derive(Deserialize)]
+#[serde(rename = "Link", bound = "R: Deserialize<'de>")]
+pub struct UnparsedLink<R> {
+    pub target: R,
+    #[serde(default = "Option::default", deserialize_with = "present")]
+    pub data: Option<R>,
+}
+
+/// Reads a field that may be left out, and has no `Some(..)` around it in RON.
+fn present<'a, R: Deserialize<'a>, D: Deserializer<'a>>(from: D) -> Result<Option<R>, D::Error> {
+    R::deserialize(from).map(Some)
 }
 
 /// Reads a map's entries in order, and keeps any repeated keys.
@@ -57,6 +97,8 @@ struct ByName<'p, 'a, R, F> {
     current: &'p Cell<Option<&'a str>>,
     /// Makes a seed for each value.
     value: F,
+    /// A key, as it is written, whose value is a string for an editor to read.
+    skipped: Option<&'static str>,
     raw: PhantomData<R>,
 }
 
@@ -83,7 +125,11 @@ impl<'a, R: Unparsed<'a>, S: DeserializeSeed<'a>, F: Fn() -> S> Visitor<'a>
         let mut entries = Vec::new();
         while let Some(name) = map.next_key::<R>()?.map(|name| name.text()) {
             self.current.set(Some(name));
-            entries.push((name, map.next_value_seed((self.value)())?));
+            if self.skipped == Some(name) {
+                map.next_value::<alloc::string::String>()?;
+            } else {
+                entries.push((name, map.next_value_seed((self.value)())?));
+            }
             self.current.set(None);
         }
         Ok(entries)
@@ -95,7 +141,7 @@ impl<'a, R: Unparsed<'a>, S: DeserializeSeed<'a>, F: Fn() -> S> Visitor<'a>
 pub fn entries<'a, R: Unparsed<'a>>(
     current: &Cell<Option<&'a str>>,
 ) -> impl DeserializeSeed<'a, Value = Vec<(&'a str, R)>> {
-    ByName { current, value: || PhantomData::<R>, raw: PhantomData::<R> }
+    ByName { current, value: || PhantomData::<R>, skipped: None, raw: PhantomData::<R> }
 }
 
 /// Reads one template. A derived `Deserialize` would also take a JSON list, and read the fields
@@ -138,6 +184,10 @@ impl<'a, R: Unparsed<'a>> Visitor<'a> for TemplateSeed<'_, 'a, R> {
                 TemplateField::Remove => written.remove = names(&mut map)?,
                 TemplateField::Disable => written.disable = names(&mut map)?,
                 TemplateField::Enable => written.enable = names(&mut map)?,
+                TemplateField::Children => written.children = values(&mut map)?,
+                TemplateField::Links => written.links = values(&mut map)?,
+                TemplateField::Name => written.name = Some(map.next_value::<R>()?.text()),
+                TemplateField::Data => written.data = Some(map.next_value::<R>()?.text()),
             }
             context.field.set(None);
         }

@@ -57,7 +57,14 @@ const ERASURE: Erasure = Erasure {
         "raw/fork.rs",
     ],
     hot: &["raw", "query", "system", "schedule"],
-    cold: &["raw/dynamic.rs", "raw/erased.rs", "raw/mover.rs", "raw/rebuild.rs"],
+    cold: &[
+        "raw/component_writer.rs",
+        "raw/dynamic.rs",
+        "raw/erased.rs",
+        "raw/mover.rs",
+        "raw/prefab.rs",
+        "raw/rebuild.rs",
+    ],
 };
 
 fn library() -> Crate {

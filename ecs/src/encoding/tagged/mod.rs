@@ -12,7 +12,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 pub use self::read::TaggedReader;
-pub use self::write::{for_each_distinct_part, for_each_part, write_tagged};
+pub use self::write::{for_each_compact_part, for_each_distinct_part, for_each_part, write_tagged};
 use crate::Entity;
 
 /// A value, or a value within it. The parts that a part holds follow it, one level deeper.

@@ -21,16 +21,24 @@ pub fn for_each_part(
     value: &dyn erased_serde::Serialize,
     visit: &mut dyn FnMut(ValuePart<'_>),
 ) -> Outcome {
-    value.serialize(PartWriter { visit, is_for_tree: false, depth: 0, name: None })
+    value.serialize(PartWriter { visit, form: PartForm::Readable, depth: 0, name: None })
 }
 
-/// As [`for_each_part`], but as the value serializes to postcard. Of the items in a collection,
+/// As [`for_each_part`], but as the value serializes to postcard.
+pub fn for_each_compact_part(
+    value: &dyn erased_serde::Serialize,
+    visit: &mut dyn FnMut(ValuePart<'_>),
+) -> Outcome {
+    value.serialize(PartWriter { visit, form: PartForm::Compact, depth: 0, name: None })
+}
+
+/// As [`for_each_compact_part`], but of the items in a collection,
 /// only the first of each shape is visited.
 pub fn for_each_distinct_part(
     value: &impl Serialize,
     visit: &mut dyn FnMut(ValuePart<'_>),
 ) -> Outcome {
-    value.serialize(PartWriter { visit, is_for_tree: true, depth: 0, name: None })
+    value.serialize(PartWriter { visit, form: PartForm::Distinct, depth: 0, name: None })
 }
 
 /// Appends a value in the tagged encoding.
@@ -38,10 +46,17 @@ pub fn write_tagged(value: &dyn erased_serde::Serialize, bytes: &mut Vec<u8>) ->
     for_each_part(value, &mut |part| part.append_to(bytes))
 }
 
+/// Which of the three walks is under way.
+#[derive(Clone, Copy, PartialEq)]
+enum PartForm {
+    Readable,
+    Compact,
+    Distinct,
+}
+
 struct PartWriter<'a> {
     visit: &'a mut dyn FnMut(ValuePart<'_>),
-    /// Whether the caller is [`for_each_distinct_part`].
-    is_for_tree: bool,
+    form: PartForm,
     depth: u8,
     name: Option<&'a str>,
 }
@@ -57,7 +72,7 @@ impl PartWriter<'_> {
     }
 
     fn named<'b>(&'b mut self, name: Option<&'b str>) -> PartWriter<'b> {
-        PartWriter { visit: self.visit, is_for_tree: self.is_for_tree, depth: self.depth, name }
+        PartWriter { visit: self.visit, form: self.form, depth: self.depth, name }
     }
 }
 
@@ -158,7 +173,7 @@ impl<'a> Serializer for PartWriter<'a> {
     }
 
     fn is_human_readable(&self) -> bool {
-        !self.is_for_tree
+        self.form == PartForm::Readable
     }
 }
 
@@ -229,7 +244,7 @@ impl<'a> CollectionWriter<'a> {
 
     #[inline(always)]
     fn repeats_shape(&mut self, item: impl Serialize) -> bool {
-        self.entries.is_for_tree
+        self.entries.form == PartForm::Distinct
             && shape_of(&item).is_ok_and(|shape| {
                 self.latest.replace(shape) == Some(shape) || self.has_seen(shape)
             })
@@ -275,14 +290,14 @@ impl ser::SerializeMap for CollectionWriter<'_> {
     }
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome {
-        let PartWriter { visit, is_for_tree, depth, .. } = self.entries.named(None);
+        let PartWriter { visit, form, depth, .. } = self.entries.named(None);
         let visit = &mut |part: ValuePart<'_>| match part.token {
             Token::Text(name) if self.is_struct && part.depth == depth => {
                 self.field = Some(name.into());
             }
             _ => visit(part),
         };
-        key.serialize(PartWriter { visit, is_for_tree, depth, name: None })
+        key.serialize(PartWriter { visit, form, depth, name: None })
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {

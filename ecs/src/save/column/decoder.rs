@@ -5,8 +5,9 @@ use alloc::string::{String, ToString};
 
 use super::Saveable;
 use super::plain::read_plain;
-use super::tagged::{TAGGED_MARK, is_tagged, take_tagged};
+use super::tagged::{TAGGED_MARK, take_tagged};
 use crate::encoding::{Guard, read, shape_of};
+use crate::entity::Entity;
 use crate::meta::Saving;
 
 /// Reads values of one version.
@@ -99,16 +100,13 @@ impl<'a> Decoder<'a> {
 }
 
 /// The one value in `bytes`, which this program wrote.
-#[inline(always)]
-pub fn decode_current<T: Saveable>(bytes: &[u8]) -> Option<T> {
-    #[inline(never)]
-    fn guarded<T: Saveable>(bytes: &[u8]) -> Option<T> {
-        Decoder::of_value(bytes, &Guard::new(bytes.len()), 0).guarded().ok()
-    }
-
-    let plain =
-        if core::mem::needs_drop::<T>() || is_tagged(bytes) { None } else { read_plain(bytes) };
-    plain.map(|(value, _)| value).or_else(|| guarded(bytes))
+#[inline(never)]
+pub fn decode_current<T: Saveable>(
+    bytes: &[u8],
+    remap: Option<&dyn Fn(Entity) -> Entity>,
+) -> Option<T> {
+    let guard = remap.into_iter().fold(Guard::new(bytes.len()), Guard::remapping);
+    Decoder::of_value(bytes, &guard, 0).guarded().ok()
 }
 
 #[cold]

@@ -128,7 +128,7 @@ pub fn outside_handles<S>(scene: &Scene<S>) -> BTreeSet<Entity> {
 
 impl Allocator {
     /// The handles that [`reserve_many`](Self::reserve_many) would give, without reserving them.
-    pub(crate) fn peek(&self, count: usize) -> Spawned {
+    pub(super) fn peek(&self, count: usize) -> Spawned {
         let free = self.free[self.free.len().saturating_sub(count)..].to_vec();
         Self { free, fresh: self.fresh }.reserve_many(count)
     }

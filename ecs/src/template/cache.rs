@@ -1,0 +1,73 @@
+//! Decoding a template's values and laying its tree out, when the first spawn needs them.
+
+use alloc::boxed::Box;
+
+use super::Template;
+use super::compiled::{PrototypeLink, TreePlan};
+use super::reference::has_reference;
+use crate::encoding::{Token, ValuePart, for_each_compact_part};
+use crate::error::Error;
+use crate::raw::{Prefab, Schema};
+use crate::save::Value;
+
+impl<S: Schema> Template<S> {
+    /// The template's own components.
+    #[inline]
+    pub(super) fn prefab(&self) -> Result<&Prefab<S>, Error> {
+        self.0.cache.own.get().map_or_else(|| self.make_prefab(), Ok)
+    }
+
+    #[cold]
+    fn make_prefab(&self) -> Result<&Prefab<S>, Error> {
+        let count = self.parts().references.len();
+        let prefab =
+            self.own().to_prefab(|value| may_clone(value) && !has_reference(value, count))?;
+        Ok(self.0.cache.own.get_or_init(|| prefab))
+    }
+
+    /// The components of the template's prototype, with the key.
+    #[inline]
+    pub(super) fn prototype_prefab(&self, link: &PrototypeLink<S>) -> Result<&Prefab<S>, Error> {
+        if let Some(prefab) = self.0.cache.prototype.get() {
+            return Ok(prefab);
+        }
+        core::hint::cold_path();
+        let mut record = self.shared().clone();
+        record.insert(link.key.clone());
+        let prefab = Box::new(record.to_prefab(may_clone)?);
+        Ok(self.0.cache.prototype.get_or_init(|| prefab))
+    }
+
+    #[inline]
+    pub(super) fn plan(&self) -> Result<&TreePlan<S>, Error> {
+        self.0.cache.plan.get().map_or_else(|| self.make_plan(), |plan| Ok(plan))
+    }
+
+    #[cold]
+    fn make_plan(&self) -> Result<&TreePlan<S>, Error> {
+        let plan = TreePlan::new(self).map_err(|refusal| refusal.error)?;
+        // A child that can't be decoded must be found before its parent is spawned.
+        let mut children = plan.nodes.iter().flat_map(|node| &node.template);
+        children.try_for_each(|child| child.prefab().map(drop))?;
+        Ok(self.0.cache.plan.get_or_init(|| Box::new(plan)))
+    }
+}
+
+/// Whether a clone of a component will do for a decoded value. It won't if the component has an
+/// `Arc`, which clones would share, or a field that serde skips, whose default may differ each time.
+fn may_clone<S: Schema>(value: &Value<S>) -> bool {
+    let fields = value.member().info().fields;
+    let has_arc = fields.iter().any(|(_, written)| {
+        written.split(|it: char| !it.is_alphanumeric()).any(|word| word == "Arc")
+    });
+    let (mut has_fields, mut written) = (false, 0);
+    let mut count = |part: ValuePart<'_>| match part.depth {
+        0 => has_fields = matches!(part.token, Token::Struct | Token::Tuple),
+        1 => written += 1,
+        _ => {}
+    };
+    let is_counted =
+        value.lend(|value| for_each_compact_part(value, &mut count).is_ok()) == Ok(true);
+    // A tuple struct with one field left is written as that field.
+    is_counted && !has_arc && fields.len() <= if has_fields { written } else { 1 }
+}
