@@ -10,6 +10,7 @@ mod gameplay;
 mod kernels;
 mod structural;
 mod systems;
+mod templates;
 mod trees;
 mod whole_layout;
 
@@ -28,6 +29,7 @@ pub fn ours(workload: Workload) -> Vec<Contender> {
         changes::contenders,
         gameplay::contenders,
         copies::contenders,
+        templates::contenders,
         trees::contenders,
         default_layout::contenders,
         whole_layout::contenders,

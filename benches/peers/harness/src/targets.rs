@@ -1,6 +1,6 @@
 //! How much faster than the peers each workload should be, and whether it is.
 
-use crate::variant::{DEFAULT, ONE_THREAD, PLAIN_SPRING, SPLIT, WHOLE, on_one_thread};
+use crate::variant::{DEFAULT, IN_CODE, ONE_THREAD, PLAIN_SPRING, SPLIT, WHOLE, on_one_thread};
 use crate::{Figure, Figures, Workload, format_time, library};
 
 /// Times within this factor of each other are a tie.
@@ -90,6 +90,9 @@ pub const TARGETS: &[Target] = &[
     Target::new(Workload::TreeBuild, 1.5),
     Target::new(Workload::TreePropagate, 1.5),
     Target::new(Workload::TreeDespawn, 1.5),
+    // Within 2x of its time.
+    Target::new(Workload::TemplateSpawn, 0.5).layout(DEFAULT).against_our(IN_CODE),
+    Target::new(Workload::TemplateTree, 0.5).layout(DEFAULT).against_our(IN_CODE),
 ];
 
 impl Target {

@@ -110,6 +110,8 @@ workloads! {
     TreeBuild "tree_build" "Spawns and links a tree of 100k nodes, in a world that has held one.",
     TreePropagate "tree_propagate" "Composes each node's local transform with its parent's global one.",
     TreeDespawn "tree_despawn" "Despawns the root, and with it the whole tree.",
+    TemplateSpawn "template_spawn" "Spawns a template of four components 10k times.",
+    TemplateTree "template_tree" "The same, with two children in the template.",
     HeapBytes "heap_bytes" "Holds a million entities with 24 bytes of data. Weighed, not timed.",
 }
 
@@ -149,6 +151,8 @@ pub mod variant {
     pub const SPLIT: &str = "split";
     /// fused_multiply without `mul_add`: the yardstick of that workload, not a way to do it.
     pub const PLAIN_SPRING: &str = "plain spring";
+    /// A template's entities as a bundle: the yardstick of the template workloads.
+    pub const IN_CODE: &str = "in code";
     /// The component stored in a sparse set.
     pub const SPARSE: &str = "sparse";
     /// Ends the name of a variant that is kept on one thread.
