@@ -315,3 +315,33 @@ fn a_partial_save_follows_its_types() {
         assert_eq!(world.view::<&Stats>().single().map(|it| (it.low, it.high)), Ok((2, 4)));
     }
 }
+
+#[test]
+fn a_marker_can_gain_a_field_and_variants_can_be_merged() {
+    mod old {
+        use super::*;
+        data! {
+            #[derive(Component)] pub struct Frozen;
+            #[derive(Component)] pub enum Pet { Cat(u8), Dog(u8), Fox(u8) }
+        }
+        #[derive(Schema)]
+        #[schema(components(Frozen, Pet))]
+        pub struct Game;
+    }
+    data! {
+        #[derive(Component)] struct Frozen { #[serde(default = "seven")] turns: Option<u8> }
+        #[derive(Component)] enum Pet { #[serde(alias = "Dog", alias = "Fox")] Canine(u8), Cat(u8) }
+    }
+    schema!(Game: components(Frozen, Pet));
+    let (mut saved, mut expected) = (World::<old::Game>::new(), World::<Game>::new());
+    saved.spawn_batch(
+        [old::Pet::Cat(1), old::Pet::Dog(2), old::Pet::Fox(3)].map(|pet| (pet, old::Frozen)),
+    );
+    expected.spawn_batch(
+        [Pet::Cat(1), Pet::Canine(2), Pet::Canine(3)].map(|pet| (pet, Frozen { turns: Some(7) })),
+    );
+    for store in STORES {
+        let loaded = store.carry::<Game>(&saved).unwrap_or_else(|it| panic!("{store:?}: {it}"));
+        assert_eq!(loaded.checksum(), expected.checksum(), "{store:?}");
+    }
+}

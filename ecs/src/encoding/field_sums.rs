@@ -182,7 +182,7 @@ impl FieldSums {
         }
         let aliases: HashSet<u64> = reading.aliases.iter().copied().collect();
         let mut gains = HashMap::<_, Vec<&str>>::new();
-        let mut new_kinds = HashMap::new();
+        let (mut new_kinds, mut losses) = (HashMap::new(), BTreeMap::new());
         for (&(path, key), &(change, was_saved, _)) in &changes {
             if change.count > 0 {
                 gains.entry((split(key).0, change)).or_default().push(key);
@@ -194,6 +194,10 @@ impl FieldSums {
         for (&(path, key), &(change, _, is_read)) in &changes {
             let kind = split(key).0;
             if let (false, Some(&now)) = (is_read, new_kinds.get(path)) {
+                if path.is_empty() && (kind, now) == (Kind::Unit.name(), Kind::Struct.name()) {
+                    // A marker has gained fields.
+                    continue;
+                }
                 return mismatch(key, MismatchCause::Retyped(kind.into(), now.into()));
             }
             if change.count == 0 && change.sum != 0 {
@@ -208,10 +212,21 @@ impl FieldSums {
                     kind != Kind::Variant.name() || aliases.contains(&hash_text(name));
                 let lost = FieldSum::default().minus(change);
                 let renamed = gains.get_mut(&(kind, lost)).filter(|_| may_be_renamed);
-                if renamed.and_then(Vec::pop).is_none() && !reading.may_lose_fields {
-                    return mismatch(key, MismatchCause::Lost);
+                if renamed.and_then(Vec::pop).is_none() {
+                    let (_, total, all_may_be_renamed) =
+                        losses.entry(kind).or_insert((key, FieldSum::default(), true));
+                    *total = total.minus(change);
+                    *all_may_be_renamed &= may_be_renamed;
                 }
             }
+        }
+        // Several variants may have become aliases of one.
+        let unexplained = losses.into_iter().filter(|&(kind, (_, total, may_be_renamed))| {
+            gains.get_mut(&(kind, total)).filter(|_| may_be_renamed).and_then(Vec::pop).is_none()
+        });
+        let outermost = unexplained.map(|(_, (key, ..))| key).min_by_key(|key| split(key).1);
+        if let Some(key) = outermost.filter(|_| !reading.may_lose_fields) {
+            return mismatch(key, MismatchCause::Lost);
         }
         let grown = gains.values().flatten().filter(|key| self.fields.contains_key(**key));
         match grown.min().filter(|_| !reading.is_tagged) {

@@ -22,11 +22,12 @@ use crate::save::{Member, Unknown};
 /// Gives a table with rows the columns of `shape`, at the same version.
 pub fn alter<S>(
     connection: &Connection,
-    old: MemberTable<S>,
+    mut old: MemberTable<S>,
     shape: TableShape,
     unknown: Unknown,
 ) -> Result<MemberTable<S>> {
     let successors = successors(&old, &shape, unknown)?;
+    old.shape.read_as(&shape);
     let mut rows = Vec::new();
     old.each_row(connection, |key, row| {
         let value =

@@ -119,7 +119,7 @@ impl TableShape {
     /// struct has only grown.
     pub fn may_become(&self, later: &Self) -> bool {
         match (self.form, later.form) {
-            (RowForm::Struct, RowForm::Struct) => true,
+            (RowForm::Unit | RowForm::Struct, RowForm::Struct) => true,
             (RowForm::Tuple, RowForm::Tuple) => self.columns.len() <= later.columns.len(),
             _ => false,
         }
@@ -133,6 +133,12 @@ impl TableShape {
             let Request::Struct(names) = trace_type(member, options).0.request else { return None };
             find(&aliased_field(member, names.iter().find(|&&name| name == field)?)?)
         })
+    }
+
+    /// Takes the form of a shape that this one [may become](Self::may_become). A marker's rows then
+    /// read as those of a struct with no fields.
+    pub fn read_as(&mut self, later: &Self) {
+        self.form = later.form;
     }
 
     fn fields(&self) -> BTreeMap<&str, (CellType, bool)> {

@@ -110,7 +110,6 @@ impl<'de> Deserializer<'de> for TaggedReader<'_, '_> {
         deserialize_unit() => Unit, deserialize_unit_struct(StaticStr) => Unit,
         deserialize_option() => Option, deserialize_seq() => Sequence,
         deserialize_tuple(usize) => Tuple, deserialize_tuple_struct(StaticStr, usize) => Tuple,
-        deserialize_struct(StaticStr, DeclaredNames) => Struct,
     }
 
     serde::forward_to_deserialize_any!(identifier ignored_any);
@@ -151,6 +150,19 @@ impl<'de> Deserializer<'de> for TaggedReader<'_, '_> {
                 *self.rest = before;
                 self.entries(Some(name), visitor)
             }
+        }
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: StaticStr,
+        _: DeclaredNames,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        match self.part {
+            // A marker has gained fields.
+            ValuePart { depth: 0, token: Token::Unit, .. } => self.entries(None, visitor),
+            _ => self.expect(Kind::Struct)?.deserialize_any(visitor),
         }
     }
 

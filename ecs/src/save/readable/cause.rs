@@ -23,6 +23,11 @@ pub fn raise<E: serde::de::Error>(error: SaveError) -> E {
     raised
 }
 
+/// Drops the error that was last raised, since the reader has got past it.
+pub fn forget_cause() {
+    CAUSE.take();
+}
+
 /// Calls `read`. If that fails with an error from [`raise`], the result has the raised error's kind
 /// and details, with the format's text.
 pub fn catch<T, E: Display>(
@@ -38,7 +43,7 @@ pub fn catch<T, E: Display>(
     }
 
     let _restore = RestoreUnknown(UNKNOWN.replace(unknown));
-    CAUSE.take();
+    forget_cause();
     read().map_err(|error| match CAUSE.take() {
         Some(cause) => cause.worded(error),
         None => {

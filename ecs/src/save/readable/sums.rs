@@ -124,6 +124,9 @@ impl<S> Document<S> {
         };
         let saved = self.field_checksums.get(name).and_then(FieldSums::restore);
         let (Some(saved), Some((sums, reading))) = (saved, read) else {
+            if !self.field_checksums.is_empty() {
+                return Err(corrupt("", ", and so are their `field_checksums`"));
+            }
             let Some(field) = self.field_added_to(name) else {
                 return Err(corrupt("", ", or the type has changed shape with no migration"));
             };

@@ -2,16 +2,16 @@
 
 use alloc::boxed::Box;
 use alloc::format;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 
-use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor};
+use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::cause::{raise, unknown_fields};
-use crate::encoding::{Guard, Reading, write_tagged};
+use super::cause::{forget_cause, raise, unknown_fields};
+use crate::encoding::{Guard, Reading, TextFormat, write_tagged};
 use crate::raw::Schema;
 use crate::save::catalogue::Catalogue;
 use crate::save::member::guard_for;
@@ -144,7 +144,42 @@ impl<'de, S: Schema> DeserializeSeed<'de> for ValueSeed<S> {
     type Value = NamedValue<S>;
 
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<NamedValue<S>, D::Error> {
-        let (Self { kind, name, version, .. }, guard) = (self, guard_for(&from, unknown_fields()));
+        match TextFormat::with_error::<D::Error>() {
+            TextFormat::Json => from.deserialize_option(self),
+            _ => self.read(from),
+        }
+    }
+}
+
+/// JSON writes a marker as `null`. If the marker has gained fields since, that stands for `{}`.
+impl<'de, S: Schema> Visitor<'de> for ValueSeed<S> {
+    type Value = NamedValue<S>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a value of `{}`", self.name)
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, from: D) -> Result<NamedValue<S>, D::Error> {
+        self.read(from)
+    }
+
+    fn visit_none<E: Error>(self) -> Result<NamedValue<S>, E> {
+        let no_fields = serde_json::Value::Object(serde_json::Map::new());
+        match self.read(serde_json::Value::Null) {
+            Err(error) if error.to_string().contains("null, expected struct ") => {
+                forget_cause();
+                self.read(no_fields)
+            }
+            outcome => outcome,
+        }
+        .map_err(E::custom)
+    }
+}
+
+impl<S: Schema> ValueSeed<S> {
+    fn read<'de, D: Deserializer<'de>>(&self, from: D) -> Result<NamedValue<S>, D::Error> {
+        let (kind, name, version) = (self.kind, self.name.clone(), self.version);
+        let guard = guard_for(&from, unknown_fields());
         let mut older = None;
         let value = match Catalogue::of::<S>().get(kind, &name).filter(|entry| entry.has_values()) {
             Some(entry) => {
