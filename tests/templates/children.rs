@@ -61,6 +61,27 @@ fn each_instance_refers_to_its_own_entities() {
 }
 
 #[test]
+fn a_name_is_any_text_and_the_nearest_entity_with_it_is_meant() {
+    let set = camp_with(
+        r#"{
+        "arms/axe": (),
+        t: (links: { Rides: "arms/axe" }, children: { HeldBy: [
+            "arms/axe",
+            (name: 帯, children: { HeldBy: [(name: 帯), (components: { Guard: (ward: Some("帯"), posts: ["arms/axe", "root/帯", "parent"]) })] }),
+        ] }),
+    }"#,
+    );
+    let (world, root) = instance(&set, "t");
+    let [[axe, outer], [inner, guard]]: [[_; 2]; 2] =
+        [root, held(&world, root)[1]].map(|it| held(&world, it).try_into().unwrap());
+    assert_eq!(
+        *world.get::<Guard>(guard).unwrap(),
+        Guard { ward: Some(inner), posts: vec![axe, outer, outer] }
+    );
+    assert_eq!(world.links::<Rides>().target(root), Some(axe));
+}
+
+#[test]
 fn a_template_that_is_a_child_keeps_its_own_root() {
     let (world, tent) =
         instance(&camp_with("{ tent: (children: { Follows: [chief, chief] }) }"), "tent");

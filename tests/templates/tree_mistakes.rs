@@ -18,6 +18,7 @@ fn each_mistake_has_its_line_and_changes_nothing() {
         ("children: { HeldBy: [axe, (components: {\nOwner: (\"ax\") })] }", Kind::UnknownEntity, ", at `Owner`: no child or sibling is named `ax`; did you mean `axe`?"),
         ("children: { HeldBy: orc }, links: {\nFollows: \"orc/ax\" }", Kind::UnknownEntity, ": `t` refers to `orc/ax`, but `orc` has no child named `ax`; did you mean `axe`?"),
         ("children: { HeldBy: [axe, axe] }, components: {\nOwner: (\"axe\") }", Kind::UnknownEntity, ": `t` refers to `axe`, but `t` has several children named `axe`; give one a `name` of its own"),
+        ("children: { HeldBy: axe }, links: {\nFollows: belt }", Kind::UnknownEntity, ", at `Follows`: no child or sibling is named `belt`; write a name such as `axe`, `self`, `parent`, `root`"),
         ("links: {\nFollows: parent }", Kind::UnknownEntity, ", at `Follows`: the root of a template has no `parent`"),
         ("children: { HeldBy: [(name: a),\n(name: a)] }", Kind::Duplicate, ", at `a`: two children have this name"),
         ("children: { HeldBy: (\nname: root) }", Kind::Rule, ", at `root`: a child's name can't be `self`, `parent` or `root`, or have a `/`"),

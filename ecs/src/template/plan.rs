@@ -1,6 +1,7 @@
 //! Laying a template's tree out as lists, with each reference followed to its entity.
 
 use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use hashbrown::HashMap;
@@ -21,10 +22,12 @@ pub fn linking<S: Schema>(relation: Member<S>) -> Linking {
     relation.info().role.linking().expect("it is a relation")
 }
 
+/// An entity's template, and its parent with the relation that links the two.
+type FlatNode<'a, S> = (&'a Template<S>, Option<(usize, Member<S>)>);
+
 /// A tree's entities, with what it takes to follow a path among them.
 struct FlatTree<'a, S> {
-    /// Each entity's template, and its parent with the relation that links the two.
-    nodes: Vec<(&'a Template<S>, Option<(usize, Member<S>)>)>,
+    nodes: Vec<FlatNode<'a, S>>,
     /// The child of an entity that has a name, or `None` if several have it.
     named: HashMap<(usize, &'a str), Option<usize>>,
 }
@@ -72,7 +75,7 @@ impl<'a, S: Schema> FlatTree<'a, S> {
     }
 }
 
-fn suggestion<S>(parent: &Template<S>, wanted: &str) -> alloc::string::String {
+fn suggestion<S>(parent: &Template<S>, wanted: &str) -> String {
     let mut known = KnownNames::default();
     parent.parts().children.iter().flat_map(|child| &child.name).for_each(|name| known.push(name));
     known.advice(wanted)

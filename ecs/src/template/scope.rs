@@ -4,6 +4,7 @@ use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 use super::error::shown;
 use super::reference::EntityPath;
@@ -11,6 +12,9 @@ use crate::encoding::nearest;
 
 /// The names that every entity can use, and that no child can be given.
 pub const KEYWORDS: [&str; 3] = ["self", "parent", "root"];
+
+/// How many names an error lists.
+const LISTED: usize = 8;
 
 /// The names of one entity's children, within the scope of that entity's parent.
 #[derive(Default)]
@@ -53,9 +57,13 @@ impl NameScope {
         let (name, known) = (shown(name), self.outwards().flat_map(|scope| &scope.children));
         // Comparing two names takes the product of their lengths, so long names are left out.
         let known = known.map(String::as_str).filter(|name| name.len() <= 200);
-        let advice = match nearest(&name, known.chain(KEYWORDS)) {
+        let known = Vec::from_iter(known);
+        let advice = match nearest(&name, known.iter().copied()) {
             Some(near) => format!("did you mean `{}`?", shown(near)),
-            None => "write `root`, `parent`, `self`, or a name or path such as `belt/knife`".into(),
+            None => {
+                let listed = known.into_iter().take(LISTED).chain(KEYWORDS).map(shown);
+                format!("write a name such as `{}`", Vec::from_iter(listed).join("`, `"))
+            }
         };
         format!("no child or sibling is named `{name}`; {advice}")
     }
