@@ -1,7 +1,7 @@
 //! The functions that make a new value of one component of a prefab, and write it to a new row.
 //!
 //! Making a value runs the user's `Clone` or `Deserialize`, so every value is made before the
-//! entity exists. A value that needs no drop and no bookkeeping goes straight to the table's spare
+//! entity exists. A value that needs no drop, bookkeeping or remapping goes straight to the table's spare
 //! row. Any other waits in the stack frame of its function, which calls that of the next part, and
 //! is put in the row on the way back. So no value is boxed, and a panic drops those made so far.
 
@@ -12,9 +12,11 @@ use core::ptr;
 use super::column::ComponentInfo;
 use super::component::{Component, Presence};
 use super::layout::ColumnLayout;
+use super::scalars::Bases;
 use super::storage::Storage;
 use super::store::Store;
 use super::typed_store::StoreMut;
+use crate::collections::BLOCK;
 use crate::entity::{Entity, Location};
 use crate::meta::VTables;
 
@@ -23,8 +25,7 @@ pub type Remap<'a> = Option<&'a &'a dyn Fn(Entity) -> Entity>;
 
 /// Writes the value of a part, and of those that follow, to a row of a table. It says whether they
 /// could all be made.
-pub(super) type WriteSpare =
-    unsafe fn(*const SparePart, *const Store, usize, usize, Remap<'_>) -> bool;
+pub(super) type WriteSpare = unsafe fn(*const SparePart, *const Store, usize, usize, usize) -> bool;
 /// Makes a value, finishes the row with the parts that follow, and puts the value in the row.
 pub(super) type WriteHeld = unsafe fn(&HeldPart, &[HeldPart], &mut NewRow<'_>) -> Option<Entity>;
 
@@ -65,6 +66,8 @@ pub type Decoders = VTables<ComponentDecoder>;
 #[doc(hidden)]
 pub struct ComponentDecoder {
     from_words: ComponentWriter,
+    /// These two apply a [`Remap`].
+    from_words_remapped: ComponentWriter,
     from_bytes: ComponentWriter,
     reads_words: fn(&Recording) -> bool,
 }
@@ -73,17 +76,18 @@ impl ComponentDecoder {
     pub(crate) const fn of<C: Component, D: DecodeValue<C>>() -> Self {
         Self {
             from_words: ComponentWriter::of::<C, ByDecoding<D, true>>(),
-            from_bytes: ComponentWriter::of::<C, ByDecoding<D, false>>(),
+            from_words_remapped: ComponentWriter::held::<C, ByDecoding<D, true>>(),
+            from_bytes: ComponentWriter::held::<C, ByDecoding<D, false>>(),
             reads_words: |recording| D::from_words(recording, None).is_some(),
         }
     }
 
     /// The fastest writer that can read a recording.
-    pub(super) fn writer_for(&self, recording: &Recording) -> ComponentWriter {
-        if recording.has_words && (self.reads_words)(recording) {
-            self.from_words
-        } else {
-            self.from_bytes
+    pub(super) fn writer_for(&self, recording: &Recording, is_remapped: bool) -> ComponentWriter {
+        match recording.has_words && (self.reads_words)(recording) {
+            true if is_remapped => self.from_words_remapped,
+            true => self.from_words,
+            false => self.from_bytes,
         }
     }
 }
@@ -138,66 +142,78 @@ impl ComponentWriter {
     const fn of<C: Component, M: MakeValue<C>>() -> Self {
         let has_bookkeeping =
             C::Presence::SPARSE || C::Presence::TOGGLE || C::TRACKED || C::ROLE.is_indexed();
-        let write = if has_bookkeeping || core::mem::needs_drop::<C>() {
-            WritePart::Held(write_held::<C, M>)
-        } else {
-            WritePart::Spare(write_spare_row::<C, M>)
-        };
+        if has_bookkeeping || core::mem::needs_drop::<C>() {
+            return Self::held::<C, M>();
+        }
+        let write = WritePart::Spare(write_spare_row::<C, M>);
+        Self { info: const { &ComponentInfo::of::<C>() }, write }
+    }
+
+    const fn held<C: Component, M: MakeValue<C>>() -> Self {
+        let write = WritePart::Held(write_held::<C, M>);
         Self { info: const { &ComponentInfo::of::<C>() }, write }
     }
 }
 
 /// A component of a prefab whose value goes straight to the spare row. `write` is for the component
-/// with this index, and `source` suits `write`.
+/// of the store, and `source` suits `write`.
 pub(super) struct SparePart {
-    pub write: WriteSpare,
+    /// It is `None` at the end of a list.
+    pub write: Option<WriteSpare>,
     pub source: *const (),
-    pub component: usize,
+    /// The offset in bytes of the component's store among the stores.
+    pub store: usize,
 }
 
 impl SparePart {
     /// The end of a list of parts.
-    pub const END: Self = Self { write: |_, _, _, _, _| true, source: ptr::null(), component: 0 };
+    pub const END: Self = Self { write: None, source: ptr::null(), store: 0 };
 
     /// Each part's function ends by calling the next one's, which compiles to a jump. A loop of calls
-    /// would cost more than the values take to write.
+    /// would cost more than the values take to write. The arithmetic that all parts need is done here.
     ///
     /// # Safety
     ///
-    /// `parts` points into a list that ends with [`END`](Self::END), whose other parts are of
-    /// components in these stores. The table has their columns, with room for the row, which is spare.
+    /// `parts` points at a list that ends with [`END`](Self::END), whose other parts are of components
+    /// in these stores. The table has their columns, with room for the row, which is spare.
     #[inline(always)]
     pub(super) unsafe fn write_all(
         parts: *const Self,
         stores: *const Store,
         table: usize,
         row: usize,
-        remap: Remap<'_>,
     ) -> bool {
-        // SAFETY: the pointer is to a part, whose own function has the contract of this one.
-        unsafe { ((*parts).write)(parts, stores, table, row, remap) }
+        let (table, lane) = (table * Store::COLUMN_BYTES, row % BLOCK);
+        // SAFETY: the pointer is to a part, whose own function this is.
+        unsafe { (*parts).write.is_none_or(|write| write(parts, stores, table, row - lane, lane)) }
     }
 }
 
 /// # Safety
 ///
-/// As for [`SparePart::write_all`]. The first part is of `C`, and its source suits `M`.
+/// As for [`SparePart::write_all`], from whose `table` and `row` the last three arguments come. The
+/// first part is of `C`, and its source suits `M`.
 unsafe fn write_spare_row<C: Component, M: MakeValue<C>>(
     parts: *const SparePart,
     stores: *const Store,
-    table: usize,
-    row: usize,
-    remap: Remap<'_>,
+    table_offset: usize,
+    block_start: usize,
+    lane: usize,
 ) -> bool {
     // SAFETY: the pointer is to a part, whose source suits `M`.
-    let Some(value) = (unsafe { M::make((*parts).source, remap) }) else { return false };
-    // SAFETY: the part's store is that of `C`. Its column has room for the row, which nothing is using.
+    let Some(value) = (unsafe { M::make((*parts).source, None) }) else { return false };
+    // SAFETY: `write_all` rounded the row down to its block. The part's store is that of `C`, whose
+    // column in the table has room for the row, which nothing is using.
     unsafe {
-        let column = (*stores.add((*parts).component)).column_of(table);
-        C::Layout::write(C::Layout::row(column, row), value);
+        core::hint::assert_unchecked(block_start.is_multiple_of(BLOCK));
+        let column = (*stores.byte_add((*parts).store)).column_at(table_offset);
+        C::Layout::write(C::Layout::address(&Bases::of(column), block_start / BLOCK, lane), value);
     }
-    // SAFETY: this part is not the end, so another follows it.
-    unsafe { SparePart::write_all(parts.add(1), stores, table, row, remap) }
+    // SAFETY: this part is not the end, so another follows it, whose own function this is.
+    unsafe {
+        let next = parts.add(1);
+        (*next).write.is_none_or(|write| write(next, stores, table_offset, block_start, lane))
+    }
 }
 
 /// A component of a prefab whose value waits on the stack. `write` is for the component with this

@@ -48,6 +48,31 @@ impl<S: Schema> World<S> {
         Ok(())
     }
 
+    /// As [`add_link`](Self::add_link), for live entities and a link that is known to be new, to
+    /// replace no other and to close no cycle.
+    #[inline]
+    pub(crate) fn add_checked_link(
+        &mut self,
+        (relation, linking): (usize, Linking),
+        ends: [Entity; 2],
+    ) {
+        const BARE: Linking = Linking {
+            many_sources: true,
+            many_targets: true,
+            acyclic: false,
+            cascade: false,
+            data: false,
+            tracked: false,
+        };
+        let find = |end| self.core.storage.slots.find(end).expect("the entity is alive");
+        let ends = [find(ends[0]), find(ends[1])];
+        if self.core.storage.stores[relation].link_values.is_none() {
+            return self.make_link((relation, BARE), ends, None);
+        }
+        self.core.storage.stores[relation].link_values_mut().erased.stage_default();
+        self.make_link((relation, linking), ends, None);
+    }
+
     /// As [`add_link`](Self::add_link), with a value, which replaces that of a link that exists.
     pub(crate) fn add_erased_link(
         &mut self,

@@ -129,7 +129,7 @@ pub use param::{
 pub use plan::{GroupKind, ListEntry, Node, Step, count_members, count_steps, plan};
 pub(crate) use plan::{NodeKind, borrowed, is_independent_of};
 #[cfg(feature = "serde")]
-pub use prefab::{Prefab, PrefabValue};
+pub use prefab::{Copying, Prefab, PrefabValue};
 pub use query::{Query, RowVisitor};
 pub use rebuild::{ComponentCloner, LoadedStorage, StorageBuilder};
 pub use remove::Disposal;

@@ -25,11 +25,21 @@ use super::mover::ErasedComponent;
 use super::observer::observes;
 use super::schema::Schema;
 use super::storage::Storage;
-use super::store::TableEdge;
+use super::store::{Store, TableEdge};
 use super::world::{World, components};
 use crate::entity::{Entity, Location};
 use crate::error::Error;
 use crate::meta::{BundleInfo, Moment, Parts, VTables};
+
+/// How the instances of a prefab get one of its values.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Copying {
+    /// By `Clone`, if the component has it.
+    Clone,
+    Decode,
+    /// By decoding, with each handle passed through the spawn's [`Remap`].
+    Remap,
+}
 
 /// One component of a prefab.
 pub struct PrefabValue {
@@ -42,20 +52,20 @@ pub struct PrefabValue {
 }
 
 impl PrefabValue {
-    /// Instances get a clone of `value` if `may_clone` and the component is `Clone`. Otherwise their
-    /// values are decoded from what `record` gives. It panics if the component has no serde impls.
+    /// A value that isn't cloned is decoded from what `record` gives.
+    /// It panics if the component has no serde impls.
     pub fn new<S: Schema>(
         (component, enabled): (usize, bool),
         value: ErasedComponent,
-        may_clone: bool,
+        copying: Copying,
         record: impl FnOnce() -> Recording,
     ) -> Self {
-        if let Some(writer) = mover::<S>(component).cloner.filter(|_| may_clone) {
+        if let Some(writer) = mover::<S>(component).cloner.filter(|_| copying == Copying::Clone) {
             return Self { component, enabled, value, recording: None, writer };
         }
         let decoder = VTables::component(S::DECODERS, component).expect("the value was decoded");
         let recording = record();
-        let writer = decoder.writer_for(&recording);
+        let writer = decoder.writer_for(&recording, copying == Copying::Remap);
         Self { component, enabled, value, recording: Some(recording), writer }
     }
 }
@@ -146,7 +156,11 @@ impl<S: Schema> Prefab<S> {
             let source = recording.unwrap_or(part.value.0.address());
             assert!(!source.is_null(), "the value hasn't been put");
             match writer.write {
-                WritePart::Spare(write) => spare.push(SparePart { write, source, component }),
+                WritePart::Spare(write) => spare.push(SparePart {
+                    write: Some(write),
+                    source,
+                    store: component * size_of::<Store>(),
+                }),
                 WritePart::Held(write) => held.push(HeldPart { write, source, component, enabled }),
             }
         }
@@ -293,7 +307,7 @@ impl<S: Schema> World<S> {
         let (spare, stores) = (prefab.spare.as_ptr(), storage.stores.as_ptr());
         // SAFETY: the parts are of components of `S` (1) that aren't sparse, so the table has their
         // columns, and the list has its end (2). They need no drop, so the bundle may overwrite them.
-        if !unsafe { SparePart::write_all(spare, stores, table, row, remap) } {
+        if !unsafe { SparePart::write_all(spare, stores, table, row) } {
             return Err(prefab.unreadable());
         }
         let entity = if prefab.held.is_empty() {
@@ -301,6 +315,7 @@ impl<S: Schema> World<S> {
             // bundle's have been written, and the bundle's are written below.
             unsafe { commit_row(storage, reserved, table, row) }
         } else {
+            core::hint::cold_path();
             let is_replaced = move |component| has::<S, B>(options, component);
             let may_replace = prefab.held_bits & const { bits_of(B::CONTENTS) } != 0;
             let is_replaced = may_replace.then_some(&is_replaced as &dyn Fn(usize) -> bool);

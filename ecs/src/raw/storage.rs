@@ -117,7 +117,10 @@ impl Storage {
     /// The table that an edge leads to, if the edge has been taken from table `from`.
     #[inline(always)]
     pub(super) fn known_edge(&mut self, from: usize, edge: TableEdge) -> Option<usize> {
-        self.cached_edge_target(from, edge).or_else(|| self.tables.known_edge(from, edge))
+        self.cached_edge_target(from, edge).or_else(|| {
+            core::hint::cold_path();
+            self.tables.known_edge(from, edge)
+        })
     }
 
     /// The table that an edge leads to. `edit` makes the same change to a list of components.

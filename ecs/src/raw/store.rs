@@ -200,6 +200,18 @@ impl Store {
         unsafe { self.columns.get_unchecked(table).data }
     }
 
+    /// The size of a table's entry in the list of columns.
+    pub(super) const COLUMN_BYTES: usize = size_of::<Column>();
+
+    /// # Safety
+    ///
+    /// `offset` is [`COLUMN_BYTES`](Self::COLUMN_BYTES) times the number of a table that has a column.
+    #[inline(always)]
+    pub(super) unsafe fn column_at(&self, offset: usize) -> *mut u8 {
+        // SAFETY: a table that has a column is within `columns`, and its entry is at this offset.
+        unsafe { (*self.columns.as_ptr().byte_add(offset)).data }
+    }
+
     /// Asks the processor to load the `nth` of `shares` equal parts of some rows' bytes.
     pub fn prefetch(&self, table: usize, rows: Range<usize>, (nth, shares): (usize, usize)) {
         let Some(column) = self.columns.get(table).filter(|_| !self.info.sparse) else { return };

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::{Record, SaveError, SaveErrorKind, Value};
 use crate::encoding::Guard;
 use crate::entity::Entity;
-use crate::raw::{ErasedComponent, ErasedLink, Prefab, PrefabValue, Schema};
+use crate::raw::{Copying, ErasedComponent, ErasedLink, Prefab, PrefabValue, Schema};
 
 impl<S> Value<S> {
     /// It panics unless this is the value of a component.
@@ -25,16 +25,15 @@ impl<S> Value<S> {
 }
 
 impl<S: Schema> Record<S> {
-    /// Its values, ready to be spawned many times. Those that `may_clone` refuses are decoded for
-    /// each instance, as are those that aren't `Clone`.
+    /// Its values, ready to be spawned many times.
     pub(crate) fn to_prefab(
         &self,
-        may_clone: impl Fn(&Value<S>) -> bool,
+        copying: impl Fn(&Value<S>) -> Copying,
     ) -> Result<Prefab<S>, SaveError> {
         let part = |(value, enabled): (&Value<S>, bool)| {
             let component = (value.member().entry.index, enabled);
             let record = || value.to_recording();
-            Ok(PrefabValue::new::<S>(component, value.to_component()?, may_clone(value), record))
+            Ok(PrefabValue::new::<S>(component, value.to_component()?, copying(value), record))
         };
         let parts = self.iter().map(part).collect::<Result<Vec<_>, SaveError>>()?;
         let why =

@@ -90,8 +90,8 @@ impl<S: Schema> Template<S> {
         }
         let needs_walk = parts.needs_walk();
         let is_single = prototype.is_none() && parts.children.is_empty() && !needs_walk;
-        let (own, prototype_prefab, plan) = Default::default();
-        let cache = AssertUnwindSafe(SpawnCache { own, prototype: prototype_prefab, plan });
+        let (single, own, prototype_prefab, plan) = Default::default();
+        let cache = AssertUnwindSafe(SpawnCache { single, own, prototype: prototype_prefab, plan });
         let name = name.into();
         let data = TemplateData { name, parts, origins, prototype, extent, is_single, cache };
         let template = Self(Arc::new(data));

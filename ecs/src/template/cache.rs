@@ -7,22 +7,27 @@ use super::compiled::{PrototypeLink, TreePlan};
 use super::reference::has_reference;
 use crate::encoding::{Token, ValuePart, for_each_compact_part};
 use crate::error::Error;
-use crate::raw::{Prefab, Schema};
+use crate::raw::{Copying, Prefab, Schema};
 use crate::save::Value;
 
 impl<S: Schema> Template<S> {
     /// The template's own components.
     #[inline]
     pub(super) fn prefab(&self) -> Result<&Prefab<S>, Error> {
-        self.0.cache.own.get().map_or_else(|| self.make_prefab(), Ok)
+        let cache = &self.0.cache;
+        cache.single.get().or_else(|| Some(cache.own.get()?)).map_or_else(|| self.make_prefab(), Ok)
     }
 
     #[cold]
     fn make_prefab(&self) -> Result<&Prefab<S>, Error> {
         let count = self.parts().references.len();
-        let prefab =
-            self.own().to_prefab(|value| may_clone(value) && !has_reference(value, count))?;
-        Ok(self.0.cache.own.get_or_init(|| prefab))
+        let prefab = self.own().to_prefab(|value| copying(value, count))?;
+        let cache = &self.0.cache;
+        Ok(if self.0.is_single {
+            cache.single.get_or_init(|| prefab)
+        } else {
+            cache.own.get_or_init(|| Box::new(prefab))
+        })
     }
 
     /// The components of the template's prototype, with the key.
@@ -34,7 +39,7 @@ impl<S: Schema> Template<S> {
         core::hint::cold_path();
         let mut record = self.shared().clone();
         record.insert(link.key.clone());
-        let prefab = Box::new(record.to_prefab(may_clone)?);
+        let prefab = Box::new(record.to_prefab(|value| copying(value, 0))?);
         Ok(self.0.cache.prototype.get_or_init(|| prefab))
     }
 
@@ -50,6 +55,17 @@ impl<S: Schema> Template<S> {
         let mut children = plan.nodes.iter().flat_map(|node| &node.template);
         children.try_for_each(|child| child.prefab().map(drop))?;
         Ok(self.0.cache.plan.get_or_init(|| Box::new(plan)))
+    }
+}
+
+/// How instances get a value of a template that has so many references.
+fn copying<S: Schema>(value: &Value<S>, references: usize) -> Copying {
+    if has_reference(value, references) {
+        Copying::Remap
+    } else if may_clone(value) {
+        Copying::Clone
+    } else {
+        Copying::Decode
     }
 }
 

@@ -98,7 +98,11 @@ pub(super) struct PrototypeLink<S> {
 
 /// What the first spawn works out for the later ones.
 pub(super) struct SpawnCache<S> {
-    pub own: OnceLock<Prefab<S>>,
+    /// The own components of a template that [is single](TemplateData::is_single). They have a cell
+    /// to themselves, so that one test tells a spawn both things.
+    pub single: OnceLock<Prefab<S>>,
+    /// The own components of any other template.
+    pub own: OnceLock<Box<Prefab<S>>>,
     pub prototype: OnceLock<Box<Prefab<S>>>,
     pub plan: OnceLock<Box<TreePlan<S>>>,
 }

@@ -41,10 +41,13 @@ impl<S: Schema> World<S> {
         bundle: impl BundleOf<S>,
         reserved: Option<Entity>,
     ) -> Result<Entity, Error> {
-        let data = &*template.0;
-        match data.cache.own.get().filter(|_| data.is_single) {
+        match template.0.cache.single.get() {
             Some(prefab) => self.spawn_prefab(reserved, (prefab, None), unpack(bundle)),
-            None => self.spawn_planned(template, bundle, reserved),
+            None => {
+                // The call is a small part of what a tree costs.
+                core::hint::cold_path();
+                self.spawn_planned(template, bundle, reserved)
+            }
         }
     }
 

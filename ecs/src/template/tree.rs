@@ -227,13 +227,16 @@ impl<'a, S: Schema> PendingTree<'a, S> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn link(&mut self, world: &mut World<S>, nth: usize) -> Result<(), Error> {
         let link = &self.plan.links[nth];
         let [source, target] = link.ends.map(|node| self.handles[node].get());
         match self.boxed.as_mut().and_then(|boxed| boxed.links[nth].take()) {
             Some(data) => world.add_erased_link(link.relation, [source, target], data),
-            None => world.add_link(link.relation, source, target),
+            None => {
+                world.add_checked_link(link.relation, [source, target]);
+                Ok(())
+            }
         }
     }
 }
