@@ -59,6 +59,14 @@ fn seven() -> Option<u8> {
     Some(7)
 }
 
+fn two() -> u32 {
+    2
+}
+
+fn is_two(number: &u32) -> bool {
+    *number == 2
+}
+
 loads! {
     a_field_added_first:
         { #[serde(default)] luck: u32, low: u32, high: u32, speed: f64, moods: Vec<Mood>, owner: Option<Entity> }
@@ -69,6 +77,9 @@ loads! {
     a_field_added_that_is_not_always_written:
         { low: u32, high: u32, speed: f64, moods: Vec<Mood>, #[serde(skip_serializing_if = "Option::is_none")] luck: Option<u8>, owner: Option<Entity> }
         => Refuse ["owner" => "luck: None, owner"],
+    a_field_that_is_no_longer_written_at_its_default:
+        { #[serde(default = "two", skip_serializing_if = "is_two")] low: u32, high: u32, speed: f64, moods: Vec<Mood>, owner: Option<Entity> }
+        => Refuse [],
     a_skipped_field_added:
         { low: u32, #[serde(skip)] cache: u8, high: u32, speed: f64, moods: Vec<Mood>, owner: Option<Entity> }
         => Refuse ["high" => "cache: 0, high"],
@@ -343,5 +354,45 @@ fn a_marker_can_gain_a_field_and_variants_can_be_merged() {
     for store in STORES {
         let loaded = store.carry::<Game>(&saved).unwrap_or_else(|it| panic!("{store:?}: {it}"));
         assert_eq!(loaded.checksum(), expected.checksum(), "{store:?}");
+    }
+}
+
+#[test]
+fn a_deep_variant_can_gain_a_field_but_two_keys_can_not_become_one() {
+    mod old {
+        use super::*;
+        data! {
+            #[derive(Eq, PartialOrd, Ord)] pub enum School { Fire, Ice }
+            pub enum Plan { All(Vec<Plan>), Act { id: u32 }, Wait { ticks: u32 } }
+            #[derive(Component)] pub struct Mage { pub plan: Plan, pub skills: BTreeMap<School, u8> }
+        }
+        #[derive(Schema)]
+        #[schema(components(Mage))]
+        pub struct Game;
+    }
+    data! {
+        #[derive(Eq, PartialOrd, Ord)] enum School { #[serde(alias = "Fire", alias = "Ice")] Magic }
+        enum Plan { All(Vec<Plan>), Act { id: u32, #[serde(default = "two")] ticks: u32 }, Wait { ticks: u32 } }
+        #[derive(Component)] struct Mage { plan: Plan, skills: BTreeMap<School, u8> }
+    }
+    schema!(Game: components(Mage));
+    let saved = |skills| {
+        let steps = old::Plan::All(vec![old::Plan::Act { id: 1 }, old::Plan::Wait { ticks: 9 }]);
+        let mut world = World::<old::Game>::new();
+        world.spawn(old::Mage {
+            plan: (0..8).fold(steps, |plan, _| old::Plan::All(vec![plan])),
+            skills,
+        });
+        world
+    };
+    for store in STORES {
+        let loaded = store.carry::<Game>(&saved([(old::School::Ice, 4)].into())).unwrap();
+        let mage = format!("{:?}", *loaded.view::<&Mage>().single().unwrap());
+        assert!(
+            mage.contains("[Act { id: 1, ticks: 2 }, Wait { ticks: 9 }]")
+                && mage.contains("{Magic: 4}")
+        );
+        let both = saved([(old::School::Fire, 3), (old::School::Ice, 4)].into());
+        assert_refused(store, store.carry::<Game>(&both), &["`Mage`", "`skills`", "same key"]);
     }
 }

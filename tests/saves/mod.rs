@@ -1,5 +1,6 @@
 //! Snapshots, checksums, saves in each form, and merging.
 
+mod changed_tagged;
 mod changed_types;
 mod checksums;
 mod damage;

@@ -204,87 +204,34 @@ fn what_a_text_format_would_lose_is_refused_by_name() {
     }
 }
 
-mod changes {
-    use super::*;
-
+#[test]
+fn a_skipped_option_comes_back_as_its_default_and_a_tagged_enum_can_be_a_key() {
+    fn three() -> Option<u8> {
+        Some(3)
+    }
     data! {
-        #[derive(Component)]
+        #[derive(Eq, PartialOrd, Ord)]
         #[serde(tag = "type")]
-        enum Effect { Burn { turns: u8, heat: f64 }, Slow { by: u8 } }
-    }
-    schema!(Before: components(Effect));
-
-    fn before() -> World<Before> {
-        let mut world = World::new();
-        world.spawn_batch([
-            Effect::Burn { turns: 3, heat: 0.123_456_789_012 },
-            Effect::Slow { by: 2 },
-        ]);
-        world
-    }
-
-    macro_rules! after {
-        ($variants:tt) => {
-            data!(#[derive(Component)] #[serde(tag = "type")] enum Effect $variants);
-            schema!(After: components(Effect));
-            fn carry(store: Store, unknown: Unknown) -> Result<World<After>, String> {
-                store.carry_with(&before(), unknown)
-            }
-        };
-    }
-
-    macro_rules! effects {
-        ($world:expr) => {
-            $world
-                .unwrap()
-                .view::<&Effect>()
-                .iter()
-                .map(|it| format!("{:?}; ", *it))
-                .collect::<String>()
-        };
-    }
-
-    #[test]
-    fn a_tagged_enum_can_be_reordered_renamed_and_grown() {
-        fn one() -> u8 {
-            1
-        }
-        after!({
-            Stun,
-            #[serde(alias = "Slow")] Chill { by: u8, #[serde(default = "one")] turns: u8 },
-            Burn { #[serde(alias = "heat")] warmth: f64, turns: u8 },
-        });
-        for store in STORES {
-            let expected = "Burn { warmth: 0.123456789012, turns: 3 }; Chill { by: 2, turns: 1 }; ";
-            assert_eq!(effects!(carry(store, Unknown::Refuse)), expected, "{store:?}");
+        enum Slot { Head, Hand { left: bool } }
+        #[derive(Component)]
+        struct Hero {
+            #[serde(default = "three", skip_serializing_if = "is_three")] lives: Option<u8>,
+            worn: BTreeMap<Slot, u8>,
         }
     }
-
-    #[test]
-    fn a_tag_alone_can_be_renamed() {
-        after!({ Burn { turns: u8, heat: f64 }, #[serde(alias = "Slow")] Chill { by: u8 } });
-        for store in STORES {
-            assert!(effects!(carry(store, Unknown::Refuse)).ends_with("Chill { by: 2 }; "));
-        }
+    #[expect(clippy::ref_option, reason = "serde passes a reference")]
+    fn is_three(lives: &Option<u8>) -> bool {
+        *lives == three()
     }
-
-    #[test]
-    fn a_field_of_a_tagged_enum_is_dropped_only_with_leave() {
-        after!({ Burn { heat: f64 }, Slow { by: u8 } });
-        for store in STORES {
-            assert_refused(store, carry(store, Unknown::Refuse), &["`Effect`", "`turns`"]);
-            let expected = "Burn { heat: 0.123456789012 }; Slow { by: 2 }; ";
-            assert_eq!(effects!(carry(store, Unknown::Drop)), expected, "{store:?}");
-        }
-    }
-
-    #[test]
-    fn a_field_of_a_tagged_enum_is_not_rounded() {
-        after!({ Burn { turns: u8, heat: f32 }, Slow { by: u8 } });
-        for store in FORMS.map(Store::File) {
-            for unknown in [Unknown::Refuse, Unknown::Drop] {
-                assert_refused(store, carry(store, unknown), &["`Effect`", "`f64`"]);
-            }
-        }
+    schema!(Heroes: components(Hero));
+    let worn = BTreeMap::from([(Slot::Head, 1), (Slot::Hand { left: true }, 2)]);
+    let mut world = World::<Heroes>::new();
+    world.spawn_batch([Some(3), None, Some(1)].map(|lives| Hero { lives, worn: worn.clone() }));
+    for store in STORES {
+        assert_eq!(
+            store.carry::<Heroes>(&world).unwrap().checksum(),
+            world.checksum(),
+            "{store:?}"
+        );
     }
 }

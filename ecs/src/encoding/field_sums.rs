@@ -29,6 +29,9 @@ pub struct FieldSums {
     order: u64,
     /// By the name of a kind, a space and a path.
     fields: HashMap<String, FieldSum>,
+    /// The paths of the fields that `skip_serializing_if` has left out.
+    skipped: HashSet<String>,
+    has_shortened_paths: bool,
     /// The parts around the next part.
     open: Vec<OpenPart>,
     path: String,
@@ -96,6 +99,7 @@ impl FieldSums {
     /// Adds the next part of a value. `whose` tells the values of one member apart.
     pub fn add(&mut self, whose: u64, ValuePart { depth, name, token }: ValuePart<'_>) {
         self.open.truncate(depth.into());
+        self.has_shortened_paths |= self.open.len() > FULL_PATH_DEPTH + 1;
         let kept = self.open.get(FULL_PATH_DEPTH).or(self.open.last());
         self.path.truncate(kept.map_or(0, |part| part.path_length));
         let position = self.open.last().map_or(0, |parent| parent.parts);
@@ -106,7 +110,7 @@ impl FieldSums {
             (Some(Kind::Sequence), _) => self.path.push_str("[]"),
             (Some(Kind::Tuple), _) => _ = write!(self.path, "[{position}]"),
             (Some(Kind::Map | Kind::Struct), _) => {
-                self.path.push_str(if position % 2 == 0 { "{key}" } else { "{}" });
+                self.path.push_str(if position.is_multiple_of(2) { "{key}" } else { "{}" });
             }
             _ => {}
         }
@@ -126,6 +130,7 @@ impl FieldSums {
         self.key.extend([kind.name(), " ", &self.path]);
         self.order = self.order.wrapping_add(mix(hash_text(&self.key), number));
         if matches!(token, Token::Skipped) {
+            self.skipped.get_or_insert_with(&*self.path, |path: &str| path.into());
             return;
         }
         let field = self.fields.entry_ref(&*self.key).or_default();
@@ -166,6 +171,14 @@ impl FieldSums {
         self.order == other.order
     }
 
+    /// Whether a field at or around this path was left out of some value.
+    fn has_skipped(&self, path: &str) -> bool {
+        let ends = path.match_indices(['.', '?', '[', '{']).map(|(at, _)| at).chain([path.len()]);
+        // No path of ours has this many steps, and a forged one could take long.
+        let ends = ends.take(4 * FULL_PATH_DEPTH);
+        !self.skipped.is_empty() && ends.map(|end| &path[..end]).any(|it| self.skipped.contains(it))
+    }
+
     /// Checks that the values that were `read` hold all that these saved ones did.
     pub fn check(&self, read: &Self, reading: &Reading) -> Result<(), Mismatch> {
         let mismatch = |key: &str, cause| {
@@ -204,7 +217,7 @@ impl FieldSums {
                 if kind != Kind::Text.name() || !reading.has_buffered_alias {
                     return mismatch(key, MismatchCause::OtherValues);
                 }
-            } else if change.count < 0 {
+            } else if change.count < 0 && !read.has_skipped(path) {
                 // A renamed field has the same values under another path. So has a variant that was
                 // changed by hand, but then the input lacks the old name.
                 let name = path.rsplit('.').next().unwrap_or_default();
@@ -220,16 +233,22 @@ impl FieldSums {
                 }
             }
         }
+        let shares_paths = reading.is_tagged || read.has_shortened_paths;
         // Several variants may have become aliases of one.
         let unexplained = losses.into_iter().filter(|&(kind, (_, total, may_be_renamed))| {
-            gains.get_mut(&(kind, total)).filter(|_| may_be_renamed).and_then(Vec::pop).is_none()
+            let is_merged = gains.get_mut(&(kind, total)).and_then(Vec::pop).is_some();
+            // The sums of fields that share a path can't be told apart, so only their count is checked.
+            let gained = gains.iter().filter(|((of, _), _)| shares_paths && *of == kind);
+            let gained =
+                gained.map(|((_, gain), keys)| gain.count.saturating_mul(keys.len() as i64));
+            !(may_be_renamed && (is_merged || gained.fold(0, i64::saturating_add) >= total.count))
         });
         let outermost = unexplained.map(|(_, (key, ..))| key).min_by_key(|key| split(key).1);
         if let Some(key) = outermost.filter(|_| !reading.may_lose_fields) {
             return mismatch(key, MismatchCause::Lost);
         }
         let grown = gains.values().flatten().filter(|key| self.fields.contains_key(**key));
-        match grown.min().filter(|_| !reading.is_tagged) {
+        match grown.min().filter(|_| !shares_paths) {
             Some(key) => mismatch(key, MismatchCause::OtherValues),
             None => Ok(()),
         }

@@ -7,14 +7,13 @@ use core::fmt::Display;
 
 use serde::de::Error;
 
-use super::buffered::BufferedInput;
+use super::buffered::Reread;
 use super::field_sums::Reading;
+use super::input_notes::InputNotes;
 use super::limits::ITEMS_PER_BYTE;
 use super::names::DeclaredNames;
 use super::path::{PathStep, path_text};
-use super::tagged::Token;
 use crate::Entity;
-use crate::meta::hash_text;
 
 /// How many items any input may have, however short.
 const FREE_ITEMS: usize = 4096;
@@ -33,7 +32,7 @@ pub struct Guard<'a> {
     /// Whether a field that a struct doesn't have is skipped, and not refused.
     pub(super) drops_fields: bool,
     /// Kept only for input that may come from another version of a type.
-    input: Option<RefCell<(Reading, BufferedInput)>>,
+    input: Option<RefCell<InputNotes>>,
 }
 
 #[derive(Default)]
@@ -67,47 +66,23 @@ impl<'a> Guard<'a> {
         Self { drops_fields, input: Some(RefCell::default()), ..self }
     }
 
-    /// What has been noted of the value's input.
+    /// Calls `look` with the notes on the input, if they are kept.
+    pub fn with_notes<T: Default>(&self, look: impl FnOnce(&mut InputNotes) -> T) -> T {
+        self.input.as_ref().map(|input| look(&mut input.borrow_mut())).unwrap_or_default()
+    }
+
     pub fn take_reading(&self) -> Reading {
-        self.input.as_ref().map(|input| input.take().0).unwrap_or_default()
+        self.with_notes(|notes| core::mem::take(&mut notes.reading))
     }
 
-    fn note(&self, change: impl FnOnce(&mut Reading, &mut BufferedInput)) {
-        if let Some(input) = &self.input {
-            let (reading, buffered) = &mut *input.borrow_mut();
-            change(reading, buffered);
-        }
-    }
-
-    pub(super) fn note_dropped_field(&self) {
-        self.note(|reading, _| reading.may_lose_fields = true);
-    }
-
-    pub(super) fn note_variant(&self, name: &str) {
-        self.note(|Reading { aliases, .. }, _| {
-            aliases.extend(Some(hash_text(name)).filter(|name| !aliases.contains(name)));
-        });
-    }
-
-    /// Notes a key or a scalar that was read with no type to say what it should be.
-    pub(super) fn note_untyped(&self, token: Token<'_>, is_key: bool) {
-        self.note(|_, buffered| buffered.add(token, is_key));
-    }
-
-    /// Compares a value with what serde buffered of its input. It returns a field that the value's
-    /// type has ignored, unless such fields are dropped.
-    pub fn ignored_field(&self, value: &dyn erased_serde::Serialize) -> Option<String> {
-        let mut ignored = None;
-        self.note(|reading, buffered| {
-            if !buffered.is_empty() {
-                let differences = buffered.compare(value);
-                reading.aliases.extend(differences.aliases);
-                reading.has_buffered_alias = differences.has_aliased_value;
-                reading.may_lose_fields |= self.drops_fields;
-                ignored = differences.ignored.filter(|_| !self.drops_fields);
-            }
-        });
-        ignored
+    /// Compares the value that has been read with its input.
+    pub fn compare_input(
+        &self,
+        value: &dyn erased_serde::Serialize,
+        reread: Reread<'_>,
+    ) -> Result<(), String> {
+        self.with_notes(|notes| notes.compare(value, reread, self.drops_fields).err())
+            .map_or(Ok(()), Err)
     }
 
     /// Passes every handle through `remap`. Where serde buffers a value, `remap` is also called for

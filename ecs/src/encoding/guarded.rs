@@ -84,6 +84,11 @@ impl<'g> Level<'g> {
         Ok(self)
     }
 
+    /// Notes a key or a scalar that was read with no type to say what it should be.
+    fn note_untyped(self, token: Token<'_>) {
+        self.guard.with_notes(|notes| notes.buffered.add(token, self.depth, self.in_key));
+    }
+
     /// If `result` is an error, adds the step that led to this level to the error's path.
     #[inline(always)]
     fn trace<T, E>(self, result: Result<T, E>, step: impl FnOnce() -> PathStep) -> Result<T, E> {
@@ -265,7 +270,7 @@ macro_rules! scalar_visits {
     ($($method:ident($type:ty) => $token:ident)*) => {$(
         #[inline]
         fn $method<E: Error>(self, value: $type) -> Result<V::Value, E> {
-            self.level.guard.note_untyped(Token::$token(value), self.level.in_key);
+            self.level.note_untyped(Token::$token(value));
             self.inner.$method(value)
         }
     )*};
@@ -278,7 +283,7 @@ macro_rules! text_visits {
             if let Some(remap) = self.level.guard.remap {
                 note_buffered(&text, remap);
             }
-            self.level.guard.note_untyped(Token::Text(&text), self.level.in_key);
+            self.level.note_untyped(Token::Text(&text));
             self.inner.$method(text)
         }
     )*};
@@ -399,18 +404,21 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for GuardedItems<'_, A> {
                 }
                 return Ok(None);
             };
-            if position.is_none() {
-                guard.note_dropped_field();
-            }
+            guard.with_notes(|notes| {
+                notes.named_parts += 1;
+                notes.reading.may_lose_fields |= position.is_none();
+            });
             self.field = position.map(|position| fields[position]);
             self.written |= position.map_or(0, |position| 1_u128.unbounded_shl(position as u32));
             return Ok(Some(key));
         }
         let (level, position) = (Level { in_key: true, ..self.level }, self.count);
+        let before = level.guard.with_notes(|notes| notes.named_parts);
         let key = level
             .trace(self.inner.next_key_seed(level.wrap(seed)), || PathStep::Index(position))?;
         if key.is_some() {
             level.guard.count_item(position)?;
+            level.guard.with_notes(|it| it.compound_keys += usize::from(it.named_parts > before));
         }
         Ok(key)
     }
@@ -450,7 +458,7 @@ impl<'de, 'g, A: EnumAccess<'de>> EnumAccess<'de> for GuardedEnum<'g, A> {
             self.inner.variant_seed(NameSeed::variant(seed, self.variants))?;
         let name = position.map(|position| self.variants[position]);
         if let Some(name) = name {
-            self.level.guard.note_variant(name);
+            self.level.guard.with_notes(|notes| notes.add_variant(name));
         }
         let step = name.map_or(PathStep::Inside, PathStep::Name);
         Ok((variant, GuardedVariant { inner, level: self.level, step }))

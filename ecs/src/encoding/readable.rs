@@ -212,7 +212,11 @@ impl<S: ser::SerializeMap> ser::SerializeMap for Lossless<S> {
         let key = self.part(key, false);
         if self.format == TextFormat::Json {
             let json = serde_json::to_string(&key).map_err(Error::custom)?;
-            if json.starts_with(['{', '[']) {
+            if json == "null" {
+                return Err(Error::custom(
+                    "JSON can't have `None` or `()` as the key of a map; use an enum, or save as RON or bytes",
+                ));
+            } else if json.starts_with(['{', '[']) {
                 return self.inner.serialize_key(&json);
             }
         }

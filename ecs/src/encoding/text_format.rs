@@ -10,8 +10,8 @@ use core::any::type_name;
 use core::fmt;
 
 use serde::de::{
-    DeserializeSeed, Deserializer, EnumAccess, Error, IntoDeserializer, MapAccess, SeqAccess,
-    VariantAccess, Visitor,
+    DeserializeSeed, Deserializer, EnumAccess, Error, IgnoredAny, IntoDeserializer, MapAccess,
+    SeqAccess, VariantAccess, Visitor,
 };
 
 use super::any_value::AnyValue;
@@ -116,6 +116,13 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Adapted<D> {
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        if self.is_json_key::<D::Error>() {
+            let key: String = serde::Deserialize::deserialize(self.inner)?;
+            if key.starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(&key).is_ok() {
+                return parse_key(&key, |from| from.deserialize_any(visitor));
+            }
+            return visitor.visit_string(key);
+        }
         if TextFormat::with_error::<D::Error>() != TextFormat::Other
             && AnyValue::is_wanted_by(&visitor)
         {

@@ -12,7 +12,7 @@ use super::Queued;
 use super::column::{Decoder, Encoder, Inspect, Saveable};
 use super::events::{LoadedEvents, SetTimer, decode_timer};
 use crate::collections::Readers;
-use crate::encoding::{Guard, digest_of, shown_name};
+use crate::encoding::{Guard, digest_of};
 use crate::entity::Entity;
 use crate::events::Event;
 use crate::meta::Saving;
@@ -92,17 +92,10 @@ impl ValueCodec {
         inspect: Inspect<'_>,
         to: &mut Encoder<'_>,
     ) -> CodecResult<u64> {
-        let mut ignored = None;
-        let inspect = &mut |value: &dyn erased_serde::Serialize| {
-            ignored = guard.ignored_field(value);
-            inspect(value);
-        };
         let digest = (self.parse)(version, from, guard, inspect, to)?;
         // A type that postcard can hold may take input of quite another form than it writes.
-        match ignored.filter(|_| to.tagged_bytes() > 0) {
-            Some(field) => Err(alloc::format!("unknown field `{}`", shown_name(&field))),
-            None => Ok(digest),
-        }
+        let ignored = guard.with_notes(|notes| notes.ignored_field.take());
+        ignored.filter(|_| to.tagged_bytes() > 0).map_or(Ok(digest), Err)
     }
 }
 

@@ -23,8 +23,17 @@ fn advice_on(why: &str) -> Option<&'static str> {
         )
     } else if says("unknown variant `") {
         Some("if the variant was renamed, give it a `#[serde(alias)]`")
+    } else if says("invalid type: ") {
+        Some("if the type has changed, give it a higher `version` and a migration in `from(..)`")
     } else {
         None
+    }
+}
+
+fn advised(why: &str, advice: &str) -> String {
+    match advice.strip_prefix("if").filter(|_| why.ends_with('?')) {
+        Some(rest) => format!("{why} If{rest}"),
+        None => format!("{why}; {advice}"),
     }
 }
 
@@ -80,8 +89,8 @@ impl SaveError {
     #[cold]
     pub(super) fn changed_field(member: &str, field: String, why: &str) -> Self {
         let place = if field.is_empty() { String::new() } else { format!(" at `{field}`") };
-        let advice = advice_on(why).unwrap_or(MIGRATE);
-        let message = format_args!("`{member}` has changed{place} since the save: {why}; {advice}");
+        let why = advised(why, advice_on(why).unwrap_or(MIGRATE));
+        let message = format_args!("`{member}` has changed{place} since the save: {why}");
         Self::new(SaveErrorKind::ChangedShape, message).about(member).at(field)
     }
 
@@ -101,7 +110,11 @@ impl SaveError {
     #[cold]
     pub(super) fn with_advice(mut self) -> Self {
         if let Some(advice) = advice_on(&self.0.message) {
-            self.0.message.extend(["; ", advice]);
+            // serde_json takes a position only from the end of a message.
+            let message = &self.0.message;
+            let (why, position) =
+                message.split_at(message.rfind(" at line ").unwrap_or(message.len()));
+            self.0.message = advised(why, advice) + position;
         }
         self
     }

@@ -108,8 +108,8 @@ impl<S> Member<S> {
         self.entry.version()
     }
 
-    /// The first version of the [format](super::FORMAT) that can hold the member. It is 2 for a
-    /// relation with `data` or `track`, and otherwise 1.
+    /// The first format of a database that can hold the member. It is 2 for a relation with `data` or
+    /// `track`, and otherwise 1. A save is always written in the latest [format](super::FORMAT).
     pub fn format(self) -> u32 {
         self.entry.format()
     }

@@ -96,8 +96,11 @@ fn lacks_default<S>(old: &MemberTable<S>, error: DatabaseError) -> DatabaseError
     if error.column().is_some() {
         return error;
     }
-    let message =
-        format_args!("{}; if the field is new, give it `#[serde(default)]`", error.message());
+    let advice = match error.message().contains("missing field `") {
+        true => "if the field is new, give it `#[serde(default)]`",
+        false => "give the type a higher `version` and a migration in `from(..)`",
+    };
+    let message = format_args!("{}; {advice}", error.message());
     DatabaseError::new(Kind::ChangedShape, message).in_table(&old.name)
 }
 

@@ -19,6 +19,9 @@ use crate::save::{Member, SaveError, Unknown, Value};
 /// SQLite allows 2,000 columns, and a table or a view needs a few besides the fields.
 const MOST_FIELDS: usize = 1990;
 
+/// The blob that stands for the default of an `Option`, if that isn't `None`.
+const DEFAULT: &[u8] = b"default";
+
 /// How deep the search for a type's `f64`s goes within collections and `Option`s.
 const DEEPEST_DOUBLE: usize = 5;
 /// How many choices of variants the search for `f64`s tries.
@@ -205,7 +208,24 @@ impl TableShape {
             }
             _ => Ok(Cell::Null),
         };
-        self.columns.iter().zip(parts).map(encode).collect()
+        let is_skipped = |at: &usize| parts[*at].is_none() && self.columns[*at].optional;
+        let skipped = Vec::from_iter((0..parts.len()).filter(is_skipped));
+        let mut cells: Vec<_> =
+            self.columns.iter().zip(parts).map(encode).collect::<Result<_>>()?;
+        if !skipped.is_empty() {
+            // `NULL` reads as `None`, which may not be the value that the type skips.
+            let member = (value.member(), value.member().version());
+            let refs = Vec::from_iter(cells.iter().map(ValueRef::from));
+            let with_none =
+                self.decode_cells(member, &refs, Unknown::Refuse).and_then(|it| to_json(&it))?;
+            let written: JsonFields<'_> = serde_json::from_str(&with_none).map_err(|_| misfit())?;
+            for at in
+                skipped.into_iter().filter(|&at| written.contains_key(&self.columns[at].field))
+            {
+                cells[at] = Cell::Blob(DEFAULT.into());
+            }
+        }
+        Ok(cells)
     }
 
     /// Reads a value of some version from a row that starts with this shape's columns. An empty cell counts as
@@ -250,7 +270,8 @@ impl TableShape {
         let (mut json, mut left_out) = (String::from(open), Vec::new());
         for (column, &cell) in self.columns.iter().zip(cells) {
             // The field is left out, since it may have a default.
-            if cell == ValueRef::Null && self.form == RowForm::Struct && !column.optional {
+            let absent = if column.optional { ValueRef::Blob(DEFAULT) } else { ValueRef::Null };
+            if cell == absent && self.form == RowForm::Struct {
                 left_out.push(column);
                 continue;
             }
@@ -287,7 +308,11 @@ impl TableShape {
         let column =
             self.columns.iter().find(starts_path).or(left_out.iter().copied().find(is_missed));
         let error = DatabaseError::from(error.clone());
-        let error = error.clone().reworded(error.kind(), message);
+        let advice = match message.contains("unknown field `") {
+            true => " (a renamed field needs `#[serde(alias)]`, and a removed one `Unknown::Drop`)",
+            false => "",
+        };
+        let error = error.clone().reworded(error.kind(), format_args!("{message}{advice}"));
         column.into_iter().fold(error, |error, column| error.in_column(&column.name))
     }
 }

@@ -139,13 +139,16 @@ fn check_format(connection: &Connection) -> Result {
     Ok(())
 }
 
-/// The stored tables of the schema's saved members, each with the member's name as it is stored. Any
-/// other table is added to `left_out`, or is refused.
+/// A table, and its member's name as the database has it.
+type StoredTable<S> = (MemberTable<S>, String);
+
+/// The stored tables of the schema's saved members. Any other table is added to `left_out`, or is
+/// refused.
 fn stored_tables<S: Schema>(
     connection: &Connection,
     unknown: Unknown,
     left_out: &mut Vec<LeftOut>,
-) -> Result<HashMap<Member<S>, (MemberTable<S>, String)>> {
+) -> Result<HashMap<Member<S>, StoredTable<S>>> {
     let sql = "SELECT rowid, kind, name, version, table_name, shape FROM ecs_member";
     let rows: Vec<(i64, String, String, i64, String, String)> = all(connection, sql, [])?;
     let mut tables = HashMap::new();
@@ -188,8 +191,8 @@ fn stored_tables<S: Schema>(
 /// Of two tables that are now one member's, this keeps one and removes the other, which must be empty.
 fn only_one_with_rows<S>(
     connection: &Connection,
-    mut tables: [(MemberTable<S>, String); 2],
-) -> Result<(MemberTable<S>, String)> {
+    mut tables: [StoredTable<S>; 2],
+) -> Result<StoredTable<S>> {
     if has_rows(connection, &tables[1].0.name)? {
         tables.reverse();
     }

@@ -89,7 +89,7 @@ macro_rules! openers {
         type $compound = Self;
 
         fn $method(self, $($argument: $type),*) -> Result<Self, EncodeError> {
-            Ok(self$(.open($token)?)*)
+            Ok(self)$(.and_then(|writer| writer.open($token)))*
         }
     )*};
 }

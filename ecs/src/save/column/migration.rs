@@ -2,6 +2,7 @@
 
 use alloc::string::String;
 
+use super::tagged::digest_of_tagged;
 use super::{Decoder, Saveable};
 use crate::encoding::{Guard, digest_of, read};
 use crate::meta::{Erased, Migration, Saving};
@@ -48,6 +49,8 @@ fn parse_as<Old: Saveable + Into<T>, T>(
 ) -> erased_serde::Result<(T, u64)> {
     let value: Old = read(from, guard)?;
     let digest = digest_of(&value).map_err(serde::de::Error::custom)?;
+    let reread = |parts: &[u8]| digest_of_tagged::<Old>(parts, true).map(|found| found == digest);
+    guard.compare_input(&value, &reread).map_err(serde::de::Error::custom)?;
     inspect(&value);
     Ok((value.into(), digest))
 }

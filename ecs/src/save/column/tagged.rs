@@ -25,14 +25,24 @@ pub fn is_tagged(value: &[u8]) -> bool {
 pub fn append_tagged<T: Saveable>(bytes: &mut Vec<u8>, value: &T) -> Result<u64, String> {
     let (start, digest) = (bytes.len(), digest_of(value).map_err(|flaw| flaw.to_string())?);
     write_tagged(value, bytes).map_err(|flaw| flaw.to_string())?;
-    let guard = Guard::new(bytes.len() - start);
-    // The value may have just been read with other handles and timer ids, which it must now keep.
-    let read_back = || keeping_timer_ids(|| take_tagged::<T>(&mut &bytes[start..], &guard));
-    match naming_entities(None, read_back) {
-        Ok((_, found)) if found == digest => Ok(digest),
+    match digest_of_tagged::<T>(&bytes[start..], false) {
+        Ok(found) if found == digest => Ok(digest),
         Ok(_) => Err("it would read back as another value; if it is an `untagged` enum, an earlier variant takes this one's data".into()),
+        Err(why) if why.contains("unknown field `") => Err(format!(
+            "it writes a field that it doesn't read ({why}); remove `tag` from a struct, and use `skip` in place of `skip_deserializing`"
+        )),
         Err(why) => Err(format!("it wouldn't read back ({why})")),
     }
+}
+
+/// The digest of the value that `parts` reads as.
+#[cold]
+pub fn digest_of_tagged<T: Saveable>(mut parts: &[u8], drops_fields: bool) -> Result<u64, String> {
+    let guard = Guard::new(parts.len());
+    let guard = if drops_fields { guard.noting_input(true) } else { guard };
+    // The value may have just been read with other handles and timer ids, which it must now keep.
+    let read = || keeping_timer_ids(|| take_tagged::<T>(&mut parts, &guard));
+    naming_entities(None, read).map(|(_, digest)| digest)
 }
 
 /// Reads a value from the start of `bytes`, and gives it with its digest.

@@ -138,7 +138,7 @@ impl<S> Document<S> {
         };
         match saved.check(sums, reading) {
             Ok(()) if saved.has_order_of(sums) && !reading.has_buffered_alias => {
-                Err(corrupt("", ""))
+                Err(corrupt("", ", or the type has changed with no migration"))
             }
             Ok(()) => Ok(()),
             Err(mismatch @ Mismatch { cause: MismatchCause::Retyped(..), .. }) => {

@@ -37,7 +37,7 @@ impl<S> Value<S> {
         let Ok(Some(text)) = self.lend(write) else { return Ok(()) };
         let (language, syntax, limits) = match format {
             TextFormat::Ron => ("RON", Syntax::ron("", 0), "a newtype or an empty tuple"),
-            _ => ("JSON", Syntax::Json, "a map whose keys aren't strings"),
+            _ => ("JSON", Syntax::Json, "a key that isn't a string"),
         };
         let saved =
             self.recoded(&Guard::new(self.as_bytes().len())).map_err(|it| it.to_string())?;
