@@ -6,65 +6,65 @@
 #[doc = include_str!("../README.md")]
 mod readme {}
 
-#[doc = include_str!("../docs/components.md")]
+#[doc = include_str!("../docs/guide/components.md")]
 mod components {}
 
-#[doc = include_str!("../docs/commands.md")]
+#[doc = include_str!("../docs/guide/commands.md")]
 mod commands {}
 
-#[doc = include_str!("../docs/observers.md")]
+#[doc = include_str!("../docs/guide/observers.md")]
 mod observers {}
 
-#[doc = include_str!("../docs/fast-path.md")]
+#[doc = include_str!("../docs/guide/fast-path.md")]
 mod fast_path {}
 
-#[doc = include_str!("../docs/modules.md")]
+#[doc = include_str!("../docs/guide/modules.md")]
 mod modules {}
 
-#[doc = include_str!("../docs/reacting.md")]
+#[doc = include_str!("../docs/guide/reacting.md")]
 mod reacting {}
 
-#[doc = include_str!("../docs/schedules.md")]
+#[doc = include_str!("../docs/guide/schedules.md")]
 mod schedules {}
 
-#[doc = include_str!("../docs/simulations.md")]
+#[doc = include_str!("../docs/guide/simulations.md")]
 mod simulations {}
 
-#[doc = include_str!("../docs/space.md")]
+#[doc = include_str!("../docs/guide/space.md")]
 mod space {}
 
-#[doc = include_str!("../docs/systems.md")]
+#[doc = include_str!("../docs/guide/systems.md")]
 mod systems {}
 
-#[doc = include_str!("../docs/timing.md")]
+#[doc = include_str!("../docs/guide/timing.md")]
 mod timing {}
 
-#[doc = include_str!("../docs/worlds.md")]
+#[doc = include_str!("../docs/guide/worlds.md")]
 mod worlds {}
 
-#[doc = include_str!("../docs/inspecting.md")]
+#[doc = include_str!("../docs/reference/inspecting.md")]
 mod inspecting {}
 
-#[doc = include_str!("../docs/relations.md")]
+#[doc = include_str!("../docs/guide/relations.md")]
 mod relations {}
 
-#[doc = include_str!("../docs/saving.md")]
+#[doc = include_str!("../docs/guide/saving.md")]
 mod saving {}
 
-#[doc = include_str!("../docs/templates.md")]
+#[doc = include_str!("../docs/guide/templates.md")]
 mod templates {}
 
-#[doc = include_str!("../docs/sqlite.md")]
+#[doc = include_str!("../docs/reference/sqlite.md")]
 mod sqlite {}
 
-#[doc = include_str!("../docs/tutorial.md")]
+#[doc = include_str!("../docs/guide/tutorial.md")]
 mod tutorial {}
 
-#[doc = include_str!("../docs/determinism.md")]
+#[doc = include_str!("../docs/reference/determinism.md")]
 mod determinism {}
 
 #[cfg(feature = "mpi")]
-#[doc = include_str!("../docs/mpi.md")]
+#[doc = include_str!("../docs/reference/mpi.md")]
 mod mpi {}
 
 mod misuse;

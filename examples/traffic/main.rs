@@ -1,7 +1,7 @@
 //! Cars that follow each other and queue at lights: `cargo run --release --example traffic`.
 //!
 //! Built with `--features mpi`, it also runs under `mpiexec`, and ends in the same state on any
-//! number of ranks. See `docs/mpi.md`.
+//! number of ranks. See `docs/reference/mpi.md`.
 
 #[cfg(any(test, not(feature = "mpi")))]
 #[cfg_attr(feature = "mpi", allow(dead_code, reason = "only the tests use it"))]

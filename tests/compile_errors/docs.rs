@@ -1,4 +1,4 @@
-//! The tables of docs/errors.md.
+//! The tables of docs/reference/errors.md.
 
 use crate::case::Case;
 

@@ -3,7 +3,7 @@
 //! A case is a file in `check/`, which `cargo check` refuses, or in `build/`, which takes
 //! `cargo build`. Its first line is its title. Its twin is the same file, with the text after
 //! each `//=` in place of the line above. `TRYBUILD=overwrite` rewrites the messages, and then
-//! `DOCS=overwrite` rewrites docs/errors.md. trybuild leaves the library's line numbers out of a
+//! `DOCS=overwrite` rewrites docs/reference/errors.md. trybuild leaves the library's line numbers out of a
 //! message, so it changes only if a quoted line is reworded or moves to another file.
 
 mod case;
@@ -67,12 +67,15 @@ fn each_mistake_gives_one_short_error_in_the_users_file() {
 
 #[test]
 fn the_docs_show_every_case() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/errors.md");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/reference/errors.md");
     let page = fs::read_to_string(&path).unwrap();
     let current = docs::with_tables(&page, &Case::all());
     if std::env::var_os("DOCS").is_some_and(|mode| mode == "overwrite") {
         fs::write(path, current).unwrap();
     } else {
-        assert!(page == current, "docs/errors.md is stale; run this test with DOCS=overwrite");
+        assert!(
+            page == current,
+            "docs/reference/errors.md is stale; run this test with DOCS=overwrite"
+        );
     }
 }

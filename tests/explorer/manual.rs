@@ -2,5 +2,5 @@
 
 #![cfg(doctest)]
 
-#[doc = include_str!("../../docs/explorer.md")]
+#[doc = include_str!("../../docs/reference/explorer.md")]
 mod explorer {}

@@ -1,4 +1,4 @@
-//! Compact saves made from `docs/format.md` alone, with a good checksum whatever is in them.
+//! Compact saves made from `docs/reference/format.md` alone, with a good checksum whatever is in them.
 
 use serde::Serialize;
 

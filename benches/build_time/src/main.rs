@@ -1,5 +1,5 @@
 //! Times the builds of the same generated programs on `ecs` and on bevy_ecs, and rewrites the
-//! build times in docs/performance.md.
+//! build times in docs/reference/performance.md.
 //!
 //! `cargo run -- ecs` or `cargo run -- bevy_ecs` measures one side, and only prints.
 
@@ -51,7 +51,11 @@ fn main() -> io::Result<()> {
     assert_eq!(ours.outputs, bevy.outputs, "the two libraries' programs don't do the same thing");
     let section = format!("{}\n\n{}", page::machine(), table(&ours, &bevy));
     println!("\n{section}");
-    page::replace_section(&here.join("../../docs/performance.md"), "build-times", &section)
+    page::replace_section(
+        &here.join("../../docs/reference/performance.md"),
+        "build-times",
+        &section,
+    )
 }
 
 fn measure(here: &Path, library: Library) -> io::Result<Times> {

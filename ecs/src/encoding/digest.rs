@@ -1,5 +1,5 @@
 //! Hashes of a value's shape and of its contents. Saves store these hashes, so they can never
-//! change: `docs/format.md` specifies them.
+//! change: `docs/reference/format.md` specifies them.
 
 use core::any::type_name;
 use core::fmt::{self, Write};

@@ -2,7 +2,7 @@
 //!
 //! A digest changes with the order and the names of a type's fields. These sums let a reader with a
 //! changed type tell a field that was added, moved or renamed from one that was lost, retyped or
-//! damaged. `docs/format.md` specifies them.
+//! damaged. `docs/reference/format.md` specifies them.
 
 use alloc::collections::BTreeMap;
 use alloc::format;

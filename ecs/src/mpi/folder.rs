@@ -1,4 +1,4 @@
-//! The files of a checkpoint. `docs/mpi.md` specifies the files, and every later release must read
+//! The files of a checkpoint. `docs/reference/mpi.md` specifies the files, and every later release must read
 //! them.
 
 use alloc::format;

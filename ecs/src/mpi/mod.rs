@@ -1,4 +1,4 @@
-//! One simulation over many machines, on MPI. Feature `mpi`; `docs/mpi.md` is the manual.
+//! One simulation over many machines, on MPI. Feature `mpi`; `docs/reference/mpi.md` is the manual.
 //!
 //! Each rank runs an ordinary schedule on an ordinary [`World`](crate::World). Between ticks its
 //! [`Shard`] moves entities to the owner that a [`Partition`] names, mirrors those near a border

@@ -1,5 +1,5 @@
 //! What a partial save holds of the world that it left. These types are the format: see
-//! `docs/format.md`.
+//! `docs/reference/format.md`.
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;

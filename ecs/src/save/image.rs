@@ -1,4 +1,4 @@
-//! What a save holds, as plain data. These types are the format: see `docs/format.md`.
+//! What a save holds, as plain data. These types are the format: see `docs/reference/format.md`.
 
 use alloc::string::String;
 use alloc::vec::Vec;

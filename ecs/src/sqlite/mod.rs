@@ -1,7 +1,7 @@
 //! Worlds and templates in a SQLite database. Feature `sqlite`.
 //!
 //! A [`Database`] has a table of entities, and a table for each component with a column for each
-//! field. People can read and edit it with any SQLite tool. `docs/sqlite.md` specifies the layout.
+//! field. People can read and edit it with any SQLite tool. `docs/reference/sqlite.md` specifies the layout.
 //!
 //! ```
 //! use ecs::prelude::*;

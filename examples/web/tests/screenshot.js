@@ -1,4 +1,4 @@
-// Remakes docs/boids.jpg.
+// Remakes docs/images/boids.jpg.
 
 import { inExample, launchBrowser, serve } from "./harness.js";
 import { pause, ticks, until, untilTick } from "./user.js";
@@ -29,7 +29,7 @@ try {
   for (let tick = MOMENT - DRAWN; tick <= MOMENT; tick++) await stepTo(tick);
   await page.mouse.click(560, 440);
   await until(page, "entity", /\d/);
-  await page.screenshot({ path: inExample("../../docs/boids.jpg"), quality: 82 });
+  await page.screenshot({ path: inExample("../../docs/images/boids.jpg"), quality: 82 });
 } finally {
   await browser.close();
   server.stop();

@@ -1,4 +1,4 @@
-//! Checks that `ecs/src` has the shape that docs/architecture.md describes.
+//! Checks that `ecs/src` has the shape that docs/reference/architecture.md describes.
 //!
 //! Each rule returns its violations as lines of text. Its file has tests that make it fire on a
 //! small sample, and `library.rs` applies it to the real sources, with their exceptions.

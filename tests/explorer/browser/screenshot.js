@@ -1,4 +1,4 @@
-// Remakes docs/explorer.png.
+// Remakes docs/images/explorer.png.
 
 import { inRepository, launchBrowser, press, sees, stepTicks, visit } from "./harness.js";
 
@@ -13,7 +13,7 @@ try {
       await press(page, name);
     await sees(page, ".blame", "hit");
     await page.mouse.move(0, 0);
-    await page.screenshot({ path: inRepository("docs/explorer.png") });
+    await page.screenshot({ path: inRepository("docs/images/explorer.png") });
   });
 } finally {
   await browser.close();

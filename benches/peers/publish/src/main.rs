@@ -1,5 +1,5 @@
-//! Runs every benchmark, then rewrites the results in docs/performance.md, the chart beside it,
-//! and the costs in docs/fast-path.md.
+//! Runs every benchmark, then rewrites the results in docs/reference/performance.md, their chart,
+//! and the costs in docs/guide/fast-path.md.
 //!
 //! An argument names another folder to write to.
 
@@ -15,12 +15,18 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let docs = env::args_os().nth(1).map_or_else(|| workspace.join("../../docs"), PathBuf::from);
-    fs::create_dir_all(&docs)?;
+    for folder in ["guide", "images", "reference"] {
+        fs::create_dir_all(docs.join(folder))?;
+    }
 
     let results = runs::measure(&workspace)?;
     let tables = tables::markdown(&results);
     println!("\n{tables}");
-    page::replace_section(&docs.join("performance.md"), "results", &tables)?;
-    page::replace_section(&docs.join("fast-path.md"), "costs", &costs::markdown(&results.release))?;
-    fs::write(docs.join("performance.svg"), chart::svg(&results))
+    page::replace_section(&docs.join("reference/performance.md"), "results", &tables)?;
+    page::replace_section(
+        &docs.join("guide/fast-path.md"),
+        "costs",
+        &costs::markdown(&results.release),
+    )?;
+    fs::write(docs.join("images/performance.svg"), chart::svg(&results))
 }

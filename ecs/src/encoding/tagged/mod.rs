@@ -2,7 +2,7 @@
 //!
 //! postcard stores neither, so it can't hold what serde reads by looking at the input: `flatten`,
 //! `skip_serializing_if`, and untagged or internally tagged enums. The saved values of a type that
-//! has since changed are read through this encoding too. `docs/format.md` specifies it.
+//! has since changed are read through this encoding too. `docs/reference/format.md` specifies it.
 
 mod read;
 mod write;

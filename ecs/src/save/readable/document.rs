@@ -1,4 +1,4 @@
-//! The structure of the readable form. These types are the format: see `docs/format.md`.
+//! The structure of the readable form. These types are the format: see `docs/reference/format.md`.
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
