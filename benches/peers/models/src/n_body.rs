@@ -1,4 +1,4 @@
-//! Bodies that all attract each other, as docs/guide/simulations.md teaches it.
+//! Bodies that all attract each other, as docs/guide/space.md teaches it.
 
 use ecs::prelude::*;
 use ecs::space::{InSpace, Neighbours, Space};

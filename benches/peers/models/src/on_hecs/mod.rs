@@ -51,7 +51,7 @@ pub fn contender((model, steps, seeds): (Model, u32, u64)) -> Contender {
     }
 }
 
-/// The streams of one run of one of our systems, derived as docs/guide/simulations.md says.
+/// The streams of one run of one of our systems, derived as docs/reference/determinism.md says.
 #[derive(Clone, Copy)]
 struct Streams(u64);
 
