@@ -9,11 +9,8 @@ mod readme {}
 #[doc = include_str!("../docs/guide/components.md")]
 mod components {}
 
-#[doc = include_str!("../docs/guide/commands.md")]
-mod commands {}
-
-#[doc = include_str!("../docs/guide/observers.md")]
-mod observers {}
+#[doc = include_str!("../docs/guide/recipes.md")]
+mod recipes {}
 
 #[doc = include_str!("../docs/guide/fast-path.md")]
 mod fast_path {}
@@ -36,11 +33,23 @@ mod space {}
 #[doc = include_str!("../docs/guide/systems.md")]
 mod systems {}
 
-#[doc = include_str!("../docs/guide/timing.md")]
-mod timing {}
-
 #[doc = include_str!("../docs/guide/worlds.md")]
 mod worlds {}
+
+#[doc = include_str!("../docs/reference/queries.md")]
+mod queries {}
+
+#[doc = include_str!("../docs/reference/parameters.md")]
+mod parameters {}
+
+#[doc = include_str!("../docs/reference/structural-changes.md")]
+mod structural_changes {}
+
+#[doc = include_str!("../docs/reference/scheduling.md")]
+mod scheduling {}
+
+#[doc = include_str!("../docs/reference/events.md")]
+mod events {}
 
 #[doc = include_str!("../docs/reference/inspecting.md")]
 mod inspecting {}
