@@ -114,7 +114,7 @@ data! {
     enum Deed {
         Hurt { #[serde(alias = "amount")] damage: u8, #[serde(alias = "element")] by: Element },
         Heal { #[serde(alias = "amount")] healing: u8, #[serde(default = "one")] damage: u8 },
-        Raise { base: old::Stats, #[serde(default)] extra: old::Stats },
+        Raise { #[serde(default)] extra: old::Stats, base: old::Stats },
     }
 }
 schema!(Game: components(Deed));

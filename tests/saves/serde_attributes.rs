@@ -7,7 +7,7 @@ use ecs::prelude::*;
 use ecs::save::{Member, MemberKind, SaveErrorKind, Unknown};
 
 use super::forms::{FORMS, Form, data, refusal, schema};
-use super::stores::{STORES, Store, assert_refused};
+use super::stores::STORES;
 
 data! {
     #[derive(Eq, Hash, PartialOrd, Ord)]

@@ -3,7 +3,7 @@
 use ecs::prelude::*;
 use ecs::save::SaveErrorKind;
 
-use super::forms::{FORMS, Form, data, refusal, schema};
+use super::forms::{FORMS, data, refusal, schema};
 
 data! {
     #[derive(Component)]
