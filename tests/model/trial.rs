@@ -364,7 +364,9 @@ impl<'a> Trial<'a> {
     fn save_and_load(&mut self, form: Form, in_place: bool) {
         let world = &mut self.world;
         self.tick.record_progress(world).unwrap();
-        let (checksum, mut before) = (world.checksum().unwrap(), order(world));
+        let checksums =
+            |world: &World<Game>| [world.checksum(), world.fast_checksum()].map(Result::unwrap);
+        let (checksum, mut before) = (checksums(world), order(world));
         let read_scene = |world: &World<Game>| -> Scene<Game> {
             match form {
                 Form::Ron => ron::from_str(&ron::to_string(world).unwrap()).unwrap(),
@@ -390,7 +392,7 @@ impl<'a> Trial<'a> {
         if std::mem::take(&mut self.model.has_transient_tables) {
             [&mut before, &mut after].into_iter().for_each(|order| order[0].sort());
         }
-        assert_eq!((world.checksum().unwrap(), after), (checksum, before));
+        assert_eq!((checksums(world), after), (checksum, before));
         self.model.rows.values_mut().for_each(|row| _ = row.remove(&Kind::Transient));
     }
 

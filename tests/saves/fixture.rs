@@ -9,6 +9,7 @@ use ecs::prelude::*;
 use super::forms::{FORMS, Form, data, schema};
 
 const CHECKSUM: u64 = 0xa105_a6ba_a9df_a4a9;
+const FAST_CHECKSUM: u64 = 0x493a_ba95_b432_c19d;
 
 data! {
     #[derive(Component, Copy)]
@@ -165,6 +166,7 @@ pub fn every_release_opens_the_saves_of_format_1() {
     for (form, file) in FORMS.into_iter().zip(files) {
         let mut loaded: World<Realm> = form.open(file).unwrap();
         assert_eq!(loaded.checksum(), Ok(CHECKSUM), "{form:?}");
+        assert_eq!(loaded.fast_checksum(), Ok(FAST_CHECKSUM), "{form:?}");
         assert_eq!(Form::Json.save(&loaded), Form::Json.save(&world), "{form:?}");
         assert_eq!(story(&mut loaded, &mut Tick::new()), STORY, "{form:?}");
     }

@@ -52,6 +52,7 @@ macro_rules! layouts {
             pub fn check(form: Form, file: &[u8]) {
                 let mut loaded: World<Map> = form.open(file).unwrap();
                 assert_eq!(loaded.checksum(), world().checksum());
+                assert_eq!(loaded.fast_checksum(), world().fast_checksum());
                 let spots: Vec<_> = loaded.view::<(Entity, &Spot)>().iter().map(|(e, spot)| (e, *spot)).collect();
                 assert_eq!(spots.len(), 133);
                 for (entity, spot) in spots {

@@ -89,8 +89,11 @@ fn chained(links: usize) -> World<Edges> {
 #[test]
 fn the_deepest_value_goes_through_each_form_and_a_deeper_one_is_refused() {
     for form in FORMS {
-        assert_eq!(form.carry::<Edges>(&chained(64)).unwrap().checksum(), chained(64).checksum());
+        let carried = form.carry::<Edges>(&chained(64)).unwrap();
+        assert_eq!(carried.checksum(), chained(64).checksum());
+        assert_eq!(carried.fast_checksum().unwrap(), chained(64).fast_checksum().unwrap());
     }
+    assert_eq!(refusal(chained(65).fast_checksum()).member(), Some("Chain"));
     let error = refusal(chained(65).to_bytes());
     assert!(error.member() == Some("Chain") && error.to_string().contains("64 levels"), "{error}");
 }

@@ -1,8 +1,9 @@
-//! Cloning, saving and loading a world.
+//! Cloning, saving, loading and hashing a world.
 
 use ecs::prelude::*;
 use harness::copies::{checksum, save_or_load};
 use harness::library::OURS;
+use harness::variant::CLONE_FROM;
 use harness::{Contender, Workload, build_and_drop, size};
 
 harness::saved_components!(#[derive(Component)]);
@@ -23,8 +24,24 @@ pub fn contenders(workload: Workload) -> Vec<Contender> {
             let load = |bytes: &[u8]| World::from_bytes(bytes).unwrap();
             vec![save_or_load(OURS, workload, world, save, load, checksum)]
         }
+        Workload::FastChecksum => hashing(|world| world.fast_checksum().unwrap()),
+        Workload::Checksum => hashing(|world| world.checksum().unwrap()),
         _ => Vec::new(),
     }
+}
+
+/// The hash of a world, and the snapshot that netcode takes beside it, which must have that hash.
+fn hashing(hash: fn(&World<Movers>) -> u64) -> Vec<Contender> {
+    let world = || filled(size::CHECKSUMMED).0;
+    let hashed =
+        Contender::new(OURS, (world(), 0), move |(world, sum)| *sum = hash(world), |(_, sum)| *sum);
+    let copied = Contender::new(
+        OURS,
+        (world(), World::new()),
+        |(world, copy)| copy.clone_from(world),
+        move |(_, copy)| hash(copy),
+    );
+    vec![hashed, copied.variant(CLONE_FROM)]
 }
 
 /// A world, and the checksum for its copies.

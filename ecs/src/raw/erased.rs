@@ -195,16 +195,33 @@ impl<'a> ColumnSlice<'a> {
         self,
         mut look: impl FnMut(&C) -> Result<(), E>,
     ) -> Result<(), E> {
+        let nothing = alloc::vec![(); self.rows.len()];
+        self.try_zip(
+            &nothing,
+            #[inline(always)]
+            |value, ()| look(value),
+        )
+    }
+
+    /// As [`try_for_each`](Self::try_for_each), with an item for each row. It panics if there are too few.
+    #[inline(always)]
+    pub(crate) fn try_zip<C: Component, T: Copy, E>(
+        self,
+        mut items: &[T],
+        mut look: impl FnMut(&C, T) -> Result<(), E>,
+    ) -> Result<(), E> {
         self.info.assert_is::<C>();
         for (block, lanes) in by_block(self.rows) {
-            for lane in lanes {
+            let of_block;
+            (of_block, items) = items.split_at(lanes.len());
+            for (lane, &item) in lanes.zip(of_block) {
                 // SAFETY: the column was just checked to be of `C`, and the row holds a value that
                 // nothing is writing (2).
                 unsafe {
                     C::Layout::peek(
                         C::Layout::address(&Bases::of(self.column), block, lane),
                         #[inline(always)]
-                        |value| look(value),
+                        |value| look(value, item),
                     )
                 }?;
             }

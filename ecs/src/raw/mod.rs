@@ -67,6 +67,8 @@ mod term;
 mod transfer;
 mod transposed;
 mod trigger;
+#[cfg(feature = "serde")]
+mod tuning;
 mod typed_links;
 mod typed_store;
 mod world;
@@ -151,6 +153,8 @@ pub use taken::{Assemble, BundleSource, Journals};
 pub use term::{DataIn, ItemField, NamedTerm, PartVisitor, QueryData, ReadOnly, Row, Viewable};
 pub use transposed::{Transposed, TransposedVec};
 pub use trigger::{TargetedIn, check_trigger};
+#[cfg(feature = "serde")]
+pub use tuning::Tuning;
 pub use typed_links::{RelationMut, RelationRef, SentValue};
 pub use typed_store::StoreRef;
 pub use world::{Core, Kernel, Unfinished, World, components};

@@ -12,14 +12,14 @@ use super::Queued;
 use super::column::{Decoder, Encoder, Inspect, Saveable};
 use super::events::{LoadedEvents, SetTimer, decode_timer};
 use crate::collections::Readers;
-use crate::encoding::{Guard, digest_of};
+use crate::encoding::{Guard, digest_of, fast_hash_of, fast_mix};
 use crate::entity::Entity;
 use crate::events::Event;
 use crate::meta::Saving;
 use crate::progress::Removal;
 use crate::raw::{
     CellMut, CellRef, ColumnSlice, Component, ErasedComponent, Events, IdleStorage, LoadedStorage,
-    Resource, StorageBuilder,
+    Resource, StorageBuilder, Tuning,
 };
 
 pub type CodecResult<T = ()> = Result<T, String>;
@@ -108,6 +108,8 @@ pub struct ComponentCodec {
     pub(super) encode: fn(ColumnSlice<'_>, &mut Encoder<'_>) -> CodecResult,
     /// Gives the digest of each value in turn.
     pub(super) digest: fn(ColumnSlice<'_>, &mut dyn FnMut(u64)) -> CodecResult,
+    /// Hashes the values, each with the index of its holder.
+    pub(super) fast_sum: fn(ColumnSlice<'_>, &[u32], Tuning) -> CodecResult<u64>,
     pub(super) decode:
         fn(&mut Decoder<'_>, &mut StorageBuilder<'_>, usize, usize, Range<usize>) -> CodecResult,
     pub(super) decode_one: fn(&mut Decoder<'_>) -> CodecResult<ErasedComponent>,
@@ -131,6 +133,7 @@ impl ComponentCodec {
             values: ValueCodec::of::<AsComponent<C>>(),
             encode: |values, to| to.push_all::<C>(values),
             digest: |values, add| values.try_for_each(|value: &C| digest(value).map(&mut *add)),
+            fast_sum: fast_sum::<C>,
             decode: decode_rows::<C>,
             decode_one: |from| from.next(&C::SAVING).map(ErasedComponent::new),
             index_value: if C::ROLE.is_indexed() {
@@ -141,6 +144,30 @@ impl ComponentCodec {
             removals: if C::TRACKED { Some(removals) } else { None },
         }
     }
+}
+
+fn fast_sum<C: Component + Saveable>(
+    values: ColumnSlice<'_>,
+    holders: &[u32],
+    tuning: Tuning,
+) -> CodecResult<u64> {
+    let outcome = tuning.run(
+        #[inline(always)]
+        || {
+            let mut sum = 0_u64;
+            values
+                .try_zip(
+                    holders,
+                    #[inline(always)]
+                    |value: &C, holder| {
+                        fast_hash_of(value)
+                            .map(|hash| sum = sum.wrapping_add(fast_mix(holder, hash)))
+                    },
+                )
+                .map(|()| sum)
+        },
+    );
+    outcome.map_err(|flaw| flaw.to_string())
 }
 
 fn decode_rows<C: Component + Saveable>(

@@ -1,6 +1,8 @@
 //! How much faster than the peers each workload should be, and whether it is.
 
-use crate::variant::{DEFAULT, IN_CODE, ONE_THREAD, PLAIN_SPRING, SPLIT, WHOLE, on_one_thread};
+use crate::variant::{
+    CLONE_FROM, DEFAULT, IN_CODE, ONE_THREAD, PLAIN_SPRING, SPLIT, WHOLE, on_one_thread,
+};
 use crate::{Figure, Figures, Workload, format_time, library};
 
 /// Times within this factor of each other are a tie.
@@ -93,6 +95,11 @@ pub const TARGETS: &[Target] = &[
     // Within 2x of its time.
     Target::new(Workload::TemplateSpawn, 0.5).layout(DEFAULT).against_our(IN_CODE),
     Target::new(Workload::TemplateTree, 0.5).layout(DEFAULT).against_our(IN_CODE),
+    Target::new(Workload::FastChecksum, 0.5).layout(DEFAULT).against_our(CLONE_FROM),
+    Target {
+        ratio: None,
+        ..Target::new(Workload::Checksum, 0.0).layout(DEFAULT).against_our(CLONE_FROM)
+    },
 ];
 
 impl Target {

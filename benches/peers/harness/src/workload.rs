@@ -112,6 +112,8 @@ workloads! {
     TreeDespawn "tree_despawn" "Despawns the root, and with it the whole tree.",
     TemplateSpawn "template_spawn" "Spawns a template of four components 10k times.",
     TemplateTree "template_tree" "The same, with two children in the template.",
+    FastChecksum "fast_checksum" "Takes `fast_checksum` of 200k entities, as netcode does each tick.",
+    Checksum "checksum" "The same with `checksum`.",
     HeapBytes "heap_bytes" "Holds a million entities with 24 bytes of data. Weighed, not timed.",
 }
 
@@ -121,6 +123,8 @@ pub mod size {
     pub const ENTITIES: usize = 10_000;
     /// Entities in hot_field, transform, random_get, changed_1pct, snapshot and the tree.
     pub const LARGE: usize = 100_000;
+    /// Entities in the checksum workloads.
+    pub const CHECKSUMMED: usize = 200_000;
     /// Entities in simple_iter_1m, save, load and heap_bytes.
     pub const MILLION: usize = 1_000_000;
     /// Entities in each component set of frag_iter.
@@ -153,6 +157,8 @@ pub mod variant {
     pub const PLAIN_SPRING: &str = "plain spring";
     /// A template's entities as a bundle: the yardstick of the template workloads.
     pub const IN_CODE: &str = "in code";
+    /// A snapshot over an earlier one: the yardstick of the checksum workloads.
+    pub const CLONE_FROM: &str = "clone_from";
     /// The component stored in a sparse set.
     pub const SPARSE: &str = "sparse";
     /// Ends the name of a variant that is kept on one thread.

@@ -1,7 +1,7 @@
 //! The results as Markdown.
 
 use harness::scaling::{LIMITS, TWO_THREADS_TARGET, two_thread_speedup};
-use harness::variant::{DEFAULT, IN_CODE, ONE_THREAD, PLAIN_SPRING, QUERY_LOOP};
+use harness::variant::{CLONE_FROM, DEFAULT, IN_CODE, ONE_THREAD, PLAIN_SPRING, QUERY_LOOP};
 use harness::{
     ALLOCATIONS, Figures, TARGETS, Target, Workload, format_time, library, ordinary_means, verdict,
 };
@@ -186,7 +186,8 @@ fn every_library(figures: &Figures) -> String {
         let name = workload.name();
         figures.ours(name, DEFAULT)?;
         let mut cells = COLUMNS.map(|column| {
-            let is_yardstick = |variant: &str| [PLAIN_SPRING, IN_CODE].contains(&variant);
+            let is_yardstick =
+                |variant: &str| [PLAIN_SPRING, IN_CODE, CLONE_FROM].contains(&variant);
             match figures.lowest(name, |it| it.library == column && !is_yardstick(&it.variant)) {
                 Some(fastest) => format_time(fastest.value).replace(" µs", ""),
                 None => ABSENT.into(),
