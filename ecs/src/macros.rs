@@ -200,7 +200,7 @@ pub use ecs_macros::system;
 /// | `#[run_if(c)]`, `#[run_if(!c)]` | it runs only if the [condition](macro@crate::condition) is true, or false, just then |
 /// | `#[run_if(a \|\| !b)]` | one of the conditions is enough |
 /// | `#[in_state(Mode::A)]` | it runs in the ticks that start with the resource `Mode` matching the pattern |
-/// | `#[budget(items = n, time = span, shared)]` | any of these limits, for each for-each system and each reader in it |
+/// | `#[budget(items = n, time = span, shared)]` | any of these limits, for every per-entity system and each reader in it |
 ///
 /// | On a stage | It runs |
 /// |---|---|

@@ -1,4 +1,4 @@
-//! Events that a for-each system reads as each entity's own.
+//! Events that a per-entity system reads as each entity's own.
 
 use ecs::prelude::*;
 use ecs::{Received, Threading};

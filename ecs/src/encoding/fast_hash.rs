@@ -99,9 +99,9 @@ impl WeightedSum {
     }
 
     #[inline(always)]
-    fn fields(self) -> Result<FieldSum, NotFixed> {
+    fn fields(self) -> Result<WeightedFields, NotFixed> {
         let of = self.at(WordKind::Fields as u64);
-        Ok(FieldSum { of, count: 0, sum: of.path })
+        Ok(WeightedFields { of, count: 0, sum: of.path })
     }
 }
 
@@ -128,11 +128,11 @@ impl Serializer for WeightedSum {
     type Error = NotFixed;
     type SerializeSeq = Impossible<u64, NotFixed>;
     type SerializeMap = Impossible<u64, NotFixed>;
-    type SerializeTuple = FieldSum;
-    type SerializeTupleStruct = FieldSum;
-    type SerializeTupleVariant = FieldSum;
-    type SerializeStruct = FieldSum;
-    type SerializeStructVariant = FieldSum;
+    type SerializeTuple = WeightedFields;
+    type SerializeTupleStruct = WeightedFields;
+    type SerializeTupleVariant = WeightedFields;
+    type SerializeStruct = WeightedFields;
+    type SerializeStructVariant = WeightedFields;
 
     scalars! {
         serialize_bool(v: bool) => Bool, 1, v;
@@ -203,7 +203,7 @@ impl Serializer for WeightedSum {
         index: u32,
         _: &str,
         _: usize,
-    ) -> Result<FieldSum, NotFixed> {
+    ) -> Result<WeightedFields, NotFixed> {
         self.variant(index).fields()
     }
 
@@ -214,28 +214,28 @@ impl Serializer for WeightedSum {
         index: u32,
         _: &str,
         _: usize,
-    ) -> Result<FieldSum, NotFixed> {
+    ) -> Result<WeightedFields, NotFixed> {
         self.variant(index).fields()
     }
 
     #[inline(always)]
-    fn serialize_tuple(self, _: usize) -> Result<FieldSum, NotFixed> {
+    fn serialize_tuple(self, _: usize) -> Result<WeightedFields, NotFixed> {
         self.fields()
     }
 
     #[inline(always)]
-    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<FieldSum, NotFixed> {
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<WeightedFields, NotFixed> {
         self.fields()
     }
 
     #[inline(always)]
-    fn serialize_struct(self, _: &str, _: usize) -> Result<FieldSum, NotFixed> {
+    fn serialize_struct(self, _: &str, _: usize) -> Result<WeightedFields, NotFixed> {
         self.fields()
     }
 }
 
 /// Sums a struct or a tuple, of which `count` fields have been seen.
-struct FieldSum {
+struct WeightedFields {
     of: WeightedSum,
     count: u64,
     sum: u64,
@@ -243,7 +243,7 @@ struct FieldSum {
 
 macro_rules! fields {
     ($($trait:ident::$method:ident($($name:ident)?);)*) => {$(
-        impl ser::$trait for FieldSum {
+        impl ser::$trait for WeightedFields {
             type Ok = u64;
             type Error = NotFixed;
 

@@ -61,7 +61,7 @@ pub struct StoredFieldSums {
 
 /// What is known of how the values were read.
 #[derive(Default)]
-pub struct Reading {
+pub struct ReadingNotes {
     /// The hashes of the names in the input that the type may have taken as aliases of variants.
     pub aliases: Vec<u64>,
     /// Whether a string that serde buffered, such as a tag, was such a name.
@@ -86,7 +86,7 @@ pub enum MismatchCause {
     OtherValues,
 }
 
-impl Reading {
+impl ReadingNotes {
     pub fn extend(&mut self, other: &Self) {
         self.aliases.extend(&other.aliases);
         self.has_buffered_alias |= other.has_buffered_alias;
@@ -180,7 +180,7 @@ impl FieldSums {
     }
 
     /// Checks that the values that were `read` hold all that these saved ones did.
-    pub fn check(&self, read: &Self, reading: &Reading) -> Result<(), Mismatch> {
+    pub fn check(&self, read: &Self, reading: &ReadingNotes) -> Result<(), Mismatch> {
         let mismatch = |key: &str, cause| {
             let path = split(key).1.replace('?', "");
             Err(Mismatch { path: path.trim_start_matches('.').into(), cause })

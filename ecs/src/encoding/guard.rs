@@ -8,7 +8,7 @@ use core::fmt::Display;
 use serde::de::Error;
 
 use super::buffered::Reread;
-use super::field_sums::Reading;
+use super::field_sums::ReadingNotes;
 use super::input_notes::InputNotes;
 use super::limits::ITEMS_PER_BYTE;
 use super::names::DeclaredNames;
@@ -71,7 +71,7 @@ impl<'a> Guard<'a> {
         self.input.as_ref().map(|input| look(&mut input.borrow_mut())).unwrap_or_default()
     }
 
-    pub fn take_reading(&self) -> Reading {
+    pub fn take_reading(&self) -> ReadingNotes {
         self.with_notes(|notes| core::mem::take(&mut notes.reading))
     }
 
@@ -83,6 +83,16 @@ impl<'a> Guard<'a> {
     ) -> Result<(), String> {
         self.with_notes(|notes| notes.compare(value, reread, self.drops_fields).err())
             .map_or(Ok(()), Err)
+    }
+
+    /// The message for a read that has failed with `error`, with the place of the failure.
+    #[cold]
+    pub fn explain(&self, error: String) -> String {
+        let reason = self.take_reason().unwrap_or(error);
+        match self.take_path() {
+            path if path.is_empty() => reason,
+            path => alloc::format!("at `{path}`: {reason}"),
+        }
     }
 
     /// Passes every handle through `remap`. Where serde buffers a value, `remap` is also called for

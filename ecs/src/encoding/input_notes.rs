@@ -6,14 +6,14 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::buffered::{BufferedInput, Reread};
-use super::field_sums::Reading;
+use super::field_sums::ReadingNotes;
 use super::names::shown_name;
 use super::tagged::{Token, ValuePart, for_each_part};
 use crate::meta::hash_text;
 
 #[derive(Default)]
 pub struct InputNotes {
-    pub reading: Reading,
+    pub reading: ReadingNotes,
     pub(super) buffered: BufferedInput,
     /// How many variants and fields have been read, and how many keys of maps have held any.
     pub(super) named_parts: usize,

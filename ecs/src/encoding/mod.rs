@@ -34,7 +34,7 @@ pub use crate::meta::{hash_text, mix};
 pub use digest::{digest_of, shape_of};
 pub use entity::{EntityNames, MARKER as ENTITY_MARKER, naming_entities};
 pub use fast_hash::{fast_hash_of, fast_hash_of_slot, fast_mix};
-pub use field_sums::{FieldSums, Mismatch, MismatchCause, Reading, StoredFieldSums};
+pub use field_sums::{FieldSums, Mismatch, MismatchCause, ReadingNotes, StoredFieldSums};
 pub use guard::Guard;
 pub use guarded::{read, read_seed};
 pub use handles::for_each_handle;

@@ -12,10 +12,10 @@ use super::tagged::{Kind, Token, ValuePart, for_each_distinct_part};
 /// The parts that some values have had, as a list of nodes with the root first. A variant that no
 /// value had is not in the tree, nor is the item of a sequence that was always empty.
 #[derive(Default, Serialize, Deserialize)]
-pub struct TypeTree(Vec<Node>);
+pub struct TypeTree(Vec<TypeNode>);
 
 #[derive(Serialize, Deserialize)]
-struct Node {
+struct TypeNode {
     kind: Kind,
     /// The fields, the variants, the item, or the key and the value, by their numbers.
     edges: Vec<Edge>,
@@ -31,7 +31,7 @@ struct Edge {
 }
 
 /// A part whose own parts are being added to the tree.
-struct OpenPart {
+struct OpenNode {
     node: usize,
     /// How many of its parts have been added, or the number of its variant.
     position: u32,
@@ -49,7 +49,7 @@ impl TypeTree {
             && self.close(&mut open, 0).is_some()
     }
 
-    fn add_part(&mut self, part: ValuePart<'_>, open: &mut Vec<OpenPart>) -> Option<()> {
+    fn add_part(&mut self, part: ValuePart<'_>, open: &mut Vec<OpenNode>) -> Option<()> {
         self.close(open, part.depth.into())?;
         let (kind, fresh) = (part.token.kind(), self.0.len());
         let node = match open.last_mut() {
@@ -68,7 +68,7 @@ impl TypeTree {
             }
         };
         if node == fresh {
-            self.0.push(Node { kind, edges: Vec::new() });
+            self.0.push(TypeNode { kind, edges: Vec::new() });
         }
         (self.0[node].kind == kind).then_some(())?;
         let mut position = 0;
@@ -77,7 +77,7 @@ impl TypeTree {
             self.edge(node, (number, Some(name)), Some(self.0.len()))?;
             position = number;
         }
-        open.push(OpenPart { node, position, is_new: node == fresh });
+        open.push(OpenNode { node, position, is_new: node == fresh });
         Some(())
     }
 
@@ -101,9 +101,9 @@ impl TypeTree {
     }
 
     /// Ends the parts from `depth` on. It fails if one of them lacked a field.
-    fn close(&self, open: &mut Vec<OpenPart>, depth: usize) -> Option<()> {
-        let is_whole = |part: OpenPart| match &self.0[part.node] {
-            Node { kind: Kind::Struct | Kind::Tuple, edges } => {
+    fn close(&self, open: &mut Vec<OpenNode>, depth: usize) -> Option<()> {
+        let is_whole = |part: OpenNode| match &self.0[part.node] {
+            TypeNode { kind: Kind::Struct | Kind::Tuple, edges } => {
                 edges.len() == part.position as usize
             }
             _ => true,
@@ -133,7 +133,7 @@ impl<'b> Tagger<'_, 'b> {
     }
 
     fn part(&mut self, node: u32, depth: u8, name: Option<&str>) -> Option<()> {
-        let Node { kind, edges } = self.tree.0.get(node as usize)?;
+        let TypeNode { kind, edges } = self.tree.0.get(node as usize)?;
         // The edges to follow, and how many times.
         let (mut followed, mut times) = (&edges[..0], 1_usize);
         let token = match kind {

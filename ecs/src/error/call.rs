@@ -124,7 +124,7 @@ pub enum Error {
         /// Their names, in the order of the schema's list.
         observers: Box<[&'static str]>,
     },
-    /// A for-each system was run on an entity that its terms and filters don't match.
+    /// A per-entity system was run on an entity that its terms and filters don't match.
     #[non_exhaustive]
     NoMatch {
         /// The system's name.
@@ -175,7 +175,7 @@ pub enum Error {
     System {
         /// The system's name.
         system: &'static str,
-        /// The entity that a for-each system was called for.
+        /// The entity that a per-entity system was called for.
         entity: Option<Entity>,
         /// What it returned. This is also the error's [`source`](core::error::Error::source).
         error: SystemError,

@@ -34,16 +34,16 @@ pub struct SystemProfile {
     pub longest: Duration,
     /// The time that applying its commands took, summed. It is no part of `time`.
     pub commands: Duration,
-    /// The entities of its last run: those that a for-each system was called for, or those
+    /// The entities of its last run: those that a per-entity system was called for, or those
     /// that match the largest `Query` of another, leaving out queries that ask for changes.
     pub entities: Option<usize>,
-    /// The loop of its last run, for a for-each system.
+    /// The loop of its last run, for a per-entity system.
     pub kernel: Option<KernelUsed>,
     /// The most threads that shared one run.
     pub threads: usize,
 }
 
-/// The build of the loop that a for-each system ran in. Whether the compiler could vectorise
+/// The build of the loop that a per-entity system ran in. Whether the compiler could vectorise
 /// the system within it is another matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -424,7 +424,7 @@ for_each_kernel! {
     }
 }
 
-/// Calls a for-each system for the entity at a current location, which has what the terms need.
+/// Calls a per-entity system for the entity at a current location, which has what the terms need.
 pub(super) unsafe fn invoke_on<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
     state: *mut u8,
     world: WorldCell<'_>,
@@ -511,7 +511,7 @@ pub struct SystemInfo {
 /// the phase says.
 type RunPhase = unsafe fn(*mut u8, WorldCell<'_>, Phase, &mut Report);
 
-/// The calls of a for-each system that take an entity at a time. They are kept outside
+/// The calls of a per-entity system that take an entity at a time. They are kept outside
 /// [`SystemInfo`] so that their code is built only for a system that has a budget or is addressed.
 #[derive(Clone, Copy)]
 pub struct PerEntityCalls {

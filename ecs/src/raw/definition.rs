@@ -439,7 +439,7 @@ impl<S: Schema, T: CallableIn<S>> Invoker<'_, S, T> {
         })
     }
 
-    /// Calls a for-each system for one entity, if that is alive and matches.
+    /// Calls a per-entity system for one entity, if that is alive and matches.
     pub fn on(&self, step: &mut BoundStep<'_>, entity: Entity) -> Option<T::Output> {
         let at = step.world().storage.slots.find(entity)?;
         step.enter(|state, world| {

@@ -292,7 +292,7 @@ impl<'a> BoundStep<'a> {
     }
 
     /// Gives `found` the index of each entity that the `nth` step matches. It returns `None` unless
-    /// that step is a for-each system.
+    /// that step is a per-entity system.
     pub fn for_each_match(&self, nth: usize, found: &mut dyn FnMut(u32)) -> Option<()> {
         self.assert_ready();
         self.steps[nth].for_each_match.map(|for_each_match| for_each_match(self.world(), found))

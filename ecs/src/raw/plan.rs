@@ -126,9 +126,9 @@ pub struct Step {
     /// Whether the step is the condition of an `in_state` on an entry.
     pub(super) tests_state: bool,
     pub(super) budget: Option<Budget>,
-    /// For a for-each system that has a budget or is addressed.
+    /// For a per-entity system that has a budget or is addressed.
     pub(super) per_entity_calls: Option<PerEntityCalls>,
-    /// For a for-each system: lists its entities, for the profile to count.
+    /// For a per-entity system: lists its entities, for the profile to count.
     pub(super) for_each_match: Option<ForEachMatch>,
     pub(super) wave: usize,
     /// The step that is at this position when the segment is sorted by wave.
@@ -248,7 +248,7 @@ impl Step {
         self.system.flags.follows || self.per_entity_calls.is_some()
     }
 
-    /// Whether the step is a for-each system with a budget, which visits its entities one by one.
+    /// Whether the step is a per-entity system with a budget, which visits its entities one by one.
     #[inline(always)]
     pub(crate) const fn has_backlog(&self) -> bool {
         self.per_entity_calls.is_some() && !self.system.flags.addressed

@@ -290,7 +290,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
 
     /// As [`for_each`](Self::for_each), spread over the current rayon pool if the work is
     /// large enough to pay for it. The calls are then in no particular order, so they can't
-    /// give commands; a for-each system can.
+    /// give commands; a per-entity system can.
     pub fn par_for_each(&mut self, f: impl Fn(Q::Arg<'_>) + Sync) {
         let (storage, matcher, counter) =
             (&self.core.storage, self.matcher(), ThreadCounter::start());

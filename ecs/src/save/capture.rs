@@ -42,7 +42,7 @@ impl<S: Schema> World<S> {
                 _ => capture_resource(self.cell_at(entry.index), entry, into),
             };
             let has_data = has_data.map_err(|why| unsaveable(entry, &why))?;
-            descriptions.extend(has_data.then_some(encoder.finish(&mut section)));
+            descriptions.extend(has_data.then_some(section.finish(encoder)));
             directory.sections.extend(has_data.then_some(section));
             if notes != Notes::new(entry.kind, entry.name.clone()) {
                 directory.outline.notes.push(notes);

@@ -10,26 +10,19 @@ mod decoder;
 mod encoder;
 mod migration;
 mod plain;
+mod saveable;
 mod tagged;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
 pub use self::buffer::append;
 pub use self::decoder::{Decoder, decode_current};
 pub use self::encoder::Encoder;
 pub use self::migration::Inspect;
+pub use self::saveable::Saveable;
 pub use self::tagged::is_tagged;
 use crate::encoding::Guard;
-
-/// A type that can be saved.
-#[doc(hidden)]
-pub trait Saveable: Serialize + DeserializeOwned + 'static {}
-
-impl<T: Serialize + DeserializeOwned + 'static> Saveable for T {}
 
 /// Stands in for `Clone`, which generic code can't name.
 pub fn copy<T: Saveable>(value: &T) -> Result<T, String> {

@@ -12,7 +12,7 @@ use super::image::{Directory, Image};
 use super::part::Part;
 use super::{SaveError, Unknown};
 use crate::encoding::{
-    FieldSums, Guard, Reading, TaggedReader, TypeTree, ValuePart, for_each_part,
+    FieldSums, Guard, ReadingNotes, TaggedReader, TypeTree, ValuePart, for_each_part,
 };
 
 /// How many bytes of the tagged encoding a saved byte or value may stand for, and how many any
@@ -68,7 +68,7 @@ fn convert(
     let (mut bytes, mut scratch) = (Vec::new(), Vec::new());
     let mut encoder = Encoder::new(&mut bytes);
     let [mut saved_sums, mut read_sums] = [FieldSums::default(), FieldSums::default()];
-    let mut reading = Reading { is_tagged: true, ..Reading::default() };
+    let mut reading = ReadingNotes { is_tagged: true, ..ReadingNotes::default() };
 
     let mut parse = |from: &mut &[u8], is_tagged, inspect: Inspect<'_>| {
         let guard = Guard::new(from.len()).noting_input(unknown == Unknown::Drop);

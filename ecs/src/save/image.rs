@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::boundary::PartialDirectory;
 use super::catalogue::MemberEntry;
-use super::column::append;
+use super::column::{Encoder, append};
 use super::queued::Queued;
 use super::{Bookmark, MemberKind, SaveError};
 use crate::encoding::TypeTree;
@@ -119,6 +119,14 @@ impl Section {
             links: Vec::new(),
             bytes: 0,
         }
+    }
+
+    /// Takes the length and the shape of the values that the encoder has written.
+    pub fn finish(&mut self, values: Encoder<'_>) -> Description {
+        let tagged_bytes = values.tagged_bytes() as u64;
+        let (shape, bytes, tree) = values.finish();
+        (self.shape, self.bytes) = (shape, bytes as u64);
+        Description { tree, tagged_bytes }
     }
 }
 

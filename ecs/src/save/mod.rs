@@ -61,6 +61,7 @@ mod links;
 mod load;
 mod member;
 mod merge;
+mod parse;
 mod part;
 mod partial;
 mod prefab;
@@ -72,6 +73,7 @@ mod recording;
 mod relation;
 mod rows;
 mod scene;
+mod timer_ids;
 mod unknown;
 mod value;
 

@@ -1,4 +1,4 @@
-//! The entities that a for-each system with a budget has yet to visit.
+//! The entities that a per-entity system with a budget has yet to visit.
 
 use alloc::collections::VecDeque;
 

@@ -316,7 +316,7 @@ impl Executor {
             let allowance = step
                 .budget()
                 .map_or(Allowance::UNLIMITED, |it| it.allowance(timeline, self.deadline));
-            // A for-each system's budget counts rows, and not the events that it reads for each
+            // A per-entity system's budget counts rows, and not the events that it reads for each
             // row.
             let for_readers = if step.has_backlog() { Allowance::UNLIMITED } else { allowance };
             fail(state.begin(bound, for_readers).map(Failure::of));

@@ -1,4 +1,4 @@
-//! Running for-each systems a piece of their rows at a time: in chunks on several threads, and
+//! Running per-entity systems a piece of their rows at a time: in chunks on several threads, and
 //! in tiles that each system of a fused pass visits while the tile's rows are in the cache.
 //!
 //! A fused system reaches only the current entity, so each row sees the systems in the order of

@@ -57,7 +57,7 @@ impl<S: Schema> World<S> {
         bind_callable::<S, T, _>(self, input, |plan, system| call(plan, |step| system.once(step)))
     }
 
-    /// Runs a for-each system on one entity, and returns what it returns.
+    /// Runs a per-entity system on one entity, and returns what it returns.
     ///
     /// # Errors
     ///

@@ -103,7 +103,7 @@ impl<E> ItemQueue for Outbox<E> {
 /// A parameter that reads the event `E`: each one once, in the order in which they were sent.
 ///
 /// While a state, a condition or a switch holds its system back, the events wait for it, unless
-/// `E` has `#[event(expire)]`. In a for-each system, the first entity's call can read them all: for
+/// `E` has `#[event(expire)]`. In a per-entity system, the first entity's call can read them all: for
 /// each entity's own events, take [`Received`](crate::Received).
 ///
 /// ```

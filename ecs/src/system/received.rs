@@ -15,7 +15,7 @@ use crate::progress::{PassOver, Report, WorldPhase};
 use crate::raw::{Custom, CustomParam, HasEvent, Permit, Schema, SystemParam, World, termless};
 use crate::time::Allowance;
 
-/// A parameter of a for-each system that iterates over the events addressed to the current entity,
+/// A parameter of a per-entity system that iterates over the events addressed to the current entity,
 /// in the order in which they were sent. `E` needs `#[event(target = field)]`.
 ///
 /// The system is called only for entities that have such events, in the order of their first. So a

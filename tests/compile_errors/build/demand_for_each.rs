@@ -1,4 +1,4 @@
-//! `run_with` of a for-each system
+//! `run_with` of a per-entity system
 #![allow(unused)]
 include!("../game.rs");
 

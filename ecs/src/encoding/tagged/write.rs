@@ -13,14 +13,14 @@ use crate::encoding::error::{EncodeError, EncodeErrorKind};
 use crate::encoding::limits::MAX_DEPTH;
 use crate::encoding::names::StaticStr;
 
-type Outcome = Result<(), EncodeError>;
+type Emitted = Result<(), EncodeError>;
 
 /// Calls `visit` with each part of a value, as the value serializes to a human-readable format.
 /// serde tells any value that it reads from its buffer that the format is such.
 pub fn for_each_part(
     value: &dyn erased_serde::Serialize,
     visit: &mut dyn FnMut(ValuePart<'_>),
-) -> Outcome {
+) -> Emitted {
     value.serialize(PartWriter { visit, form: PartForm::Readable, depth: 0, name: None })
 }
 
@@ -28,7 +28,7 @@ pub fn for_each_part(
 pub fn for_each_compact_part(
     value: &dyn erased_serde::Serialize,
     visit: &mut dyn FnMut(ValuePart<'_>),
-) -> Outcome {
+) -> Emitted {
     value.serialize(PartWriter { visit, form: PartForm::Compact, depth: 0, name: None })
 }
 
@@ -37,12 +37,12 @@ pub fn for_each_compact_part(
 pub fn for_each_distinct_part(
     value: &impl Serialize,
     visit: &mut dyn FnMut(ValuePart<'_>),
-) -> Outcome {
+) -> Emitted {
     value.serialize(PartWriter { visit, form: PartForm::Distinct, depth: 0, name: None })
 }
 
 /// Appends a value in the tagged encoding.
-pub fn write_tagged(value: &dyn erased_serde::Serialize, bytes: &mut Vec<u8>) -> Outcome {
+pub fn write_tagged(value: &dyn erased_serde::Serialize, bytes: &mut Vec<u8>) -> Emitted {
     for_each_part(value, &mut |part| part.append_to(bytes))
 }
 
@@ -78,7 +78,7 @@ impl PartWriter<'_> {
 
 macro_rules! leaves {
     ($($method:ident($($argument:tt: $type:ty),*) => $token:expr;)*) => {$(
-        fn $method(self, $($argument: $type),*) -> Outcome {
+        fn $method(self, $($argument: $type),*) -> Emitted {
             self.open($token).map(drop)
         }
     )*};
@@ -134,11 +134,11 @@ impl<'a> Serializer for PartWriter<'a> {
             => Token::Variant(index, name), Token::Struct;
     }
 
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Outcome {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Emitted {
         value.serialize(self.open(Token::Some)?)
     }
 
-    fn serialize_unit_variant(self, _: StaticStr, index: u32, name: StaticStr) -> Outcome {
+    fn serialize_unit_variant(self, _: StaticStr, index: u32, name: StaticStr) -> Emitted {
         self.open(Token::Variant(index, name))?.serialize_unit()
     }
 
@@ -148,7 +148,7 @@ impl<'a> Serializer for PartWriter<'a> {
         index: u32,
         name: StaticStr,
         value: &T,
-    ) -> Outcome {
+    ) -> Emitted {
         value.serialize(self.open(Token::Variant(index, name))?)
     }
 
@@ -156,7 +156,7 @@ impl<'a> Serializer for PartWriter<'a> {
         self,
         name: StaticStr,
         value: &T,
-    ) -> Outcome {
+    ) -> Emitted {
         if name != MARKER {
             return value.serialize(self);
         }
@@ -183,11 +183,11 @@ macro_rules! items {
             type Ok = ();
             type Error = EncodeError;
 
-            fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
+            fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Emitted {
                 value.serialize(self.named(None))
             }
 
-            fn end(self) -> Outcome {
+            fn end(self) -> Emitted {
                 Ok(())
             }
         }
@@ -209,15 +209,15 @@ macro_rules! fields {
                 &mut self,
                 name: StaticStr,
                 value: &T,
-            ) -> Outcome {
+            ) -> Emitted {
                 value.serialize(self.named(Some(name)))
             }
 
-            fn skip_field(&mut self, name: StaticStr) -> Outcome {
+            fn skip_field(&mut self, name: StaticStr) -> Emitted {
                 self.named(Some(name)).open(Token::Skipped).map(drop)
             }
 
-            fn end(self) -> Outcome {
+            fn end(self) -> Emitted {
                 Ok(())
             }
         }
@@ -261,14 +261,14 @@ impl ser::SerializeSeq for CollectionWriter<'_> {
     type Error = EncodeError;
 
     #[inline(always)]
-    fn serialize_element<T: Serialize + ?Sized>(&mut self, item: &T) -> Outcome {
+    fn serialize_element<T: Serialize + ?Sized>(&mut self, item: &T) -> Emitted {
         if self.repeats_shape(item) {
             return Ok(());
         }
         ser::SerializeTuple::serialize_element(&mut self.entries, item)
     }
 
-    fn end(self) -> Outcome {
+    fn end(self) -> Emitted {
         Ok(())
     }
 }
@@ -282,14 +282,14 @@ impl ser::SerializeMap for CollectionWriter<'_> {
         &mut self,
         key: &K,
         value: &V,
-    ) -> Outcome {
+    ) -> Emitted {
         if self.repeats_shape((key, value)) {
             return Ok(());
         }
         self.serialize_key(key).and_then(|()| self.serialize_value(value))
     }
 
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Outcome {
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Emitted {
         let PartWriter { visit, form, depth, .. } = self.entries.named(None);
         let visit = &mut |part: ValuePart<'_>| match part.token {
             Token::Text(name) if self.is_struct && part.depth == depth => {
@@ -300,11 +300,11 @@ impl ser::SerializeMap for CollectionWriter<'_> {
         key.serialize(PartWriter { visit, form, depth, name: None })
     }
 
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Outcome {
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Emitted {
         value.serialize(self.entries.named(self.field.take().as_deref()))
     }
 
-    fn end(self) -> Outcome {
+    fn end(self) -> Emitted {
         Ok(())
     }
 }

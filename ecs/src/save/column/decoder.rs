@@ -1,6 +1,5 @@
 //! Reading a run of values.
 
-use alloc::format;
 use alloc::string::{String, ToString};
 
 use super::Saveable;
@@ -84,7 +83,7 @@ impl<'a> Decoder<'a> {
         }
         let mut from = postcard::Deserializer::from_bytes(self.rest);
         let value = read(&mut from, self.guard)
-            .map_err(|error| explain(error.to_string().to_lowercase(), self.guard))?;
+            .map_err(|error| self.guard.explain(error.to_string().to_lowercase()))?;
         self.rest = from.finalize().map_err(|error| error.to_string())?;
         self.add_shape(value)
     }
@@ -107,13 +106,4 @@ pub fn decode_current<T: Saveable>(
 ) -> Option<T> {
     let guard = remap.into_iter().fold(Guard::new(bytes.len()), Guard::remapping);
     Decoder::of_value(bytes, &guard, 0).guarded().ok()
-}
-
-#[cold]
-pub fn explain(error: String, guard: &Guard<'_>) -> String {
-    let reason = guard.take_reason().unwrap_or(error);
-    match guard.take_path() {
-        path if path.is_empty() => reason,
-        path => format!("at `{path}`: {reason}"),
-    }
 }

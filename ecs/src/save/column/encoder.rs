@@ -11,7 +11,6 @@ use super::tagged::{TAGGED_MARK, append_tagged, is_tagged};
 use super::{Decoder, Saveable};
 use crate::encoding::{Guard, TypeTree, shape_of};
 use crate::raw::{ColumnSlice, Component};
-use crate::save::image::{Description, Section};
 
 /// Appends values to a buffer.
 pub struct Encoder<'a> {
@@ -49,11 +48,9 @@ impl<'a> Encoder<'a> {
         self.tagged_start.map_or(0, |start| self.bytes.len() - start)
     }
 
-    /// Gives a section the length and the shape of its values.
-    pub fn finish(self, section: &mut Section) -> Description {
-        (section.shape, section.bytes) = (self.shapes.sum, (self.bytes.len() - self.start) as u64);
-        let tagged_bytes = self.tagged_bytes() as u64;
-        Description { tree: self.shapes.tree.unwrap_or_default(), tagged_bytes }
+    /// The sum of the values' shapes, their length in bytes, and the type of those in postcard.
+    pub fn finish(self) -> (u64, usize, TypeTree) {
+        (self.shapes.sum, self.bytes.len() - self.start, self.shapes.tree.unwrap_or_default())
     }
 
     /// Takes out the one value that has been appended, in the form that [`Decoder::of_value`] reads.

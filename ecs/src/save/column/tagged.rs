@@ -5,9 +5,8 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use super::Saveable;
-use super::decoder::explain;
 use crate::encoding::{Guard, TaggedReader, digest_of, naming_entities, read, write_tagged};
-use crate::save::events::keeping_timer_ids;
+use crate::save::timer_ids::keeping_timer_ids;
 
 /// The start of a lone value in the tagged encoding. A value whose postcard would start with these
 /// bytes is written in the tagged encoding too.
@@ -52,6 +51,6 @@ pub fn take_tagged<T: Saveable>(bytes: &mut &[u8], guard: &Guard<'_>) -> Result<
     // Erased, this shares its code with the readers of text.
     let from: &mut dyn erased_serde::Deserializer<'_> =
         &mut <dyn erased_serde::Deserializer<'_>>::erase(from);
-    let value = read(from, guard).map_err(|error| explain(error.to_string(), guard))?;
+    let value = read(from, guard).map_err(|error| guard.explain(error.to_string()))?;
     digest_of(&value).map(|digest| (value, digest)).map_err(|flaw| flaw.to_string())
 }

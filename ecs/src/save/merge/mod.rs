@@ -14,7 +14,7 @@ use self::handles::{HandleMap, outside_handles};
 use self::links::{order_links, pending_links};
 use self::timers::PendingTimers;
 use super::Scene;
-use super::events::replacing_timer_ids;
+use super::timer_ids::replacing_timer_ids;
 use crate::entity::{Entity, Spawned};
 use crate::error::Error;
 use crate::raw::{Schema, World};

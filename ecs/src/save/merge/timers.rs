@@ -10,8 +10,9 @@ use crate::error::Error;
 use crate::raw::{Schema, World};
 use crate::save::catalogue::{Catalogue, MemberEntry};
 use crate::save::codec::EventCodec;
-use crate::save::events::{NewTimerIds, SetTimer};
+use crate::save::events::SetTimer;
 use crate::save::image::{LATEST_DUE, Notes};
+use crate::save::timer_ids::NewTimerIds;
 use crate::save::{MemberKind, Queued, SaveError, Scene, Value};
 
 struct PendingTimer<'a, S> {

@@ -8,8 +8,8 @@ use alloc::string::String;
 use super::document::{Document, SavedEntity};
 use super::values::NamedValue;
 use crate::encoding::{
-    FieldSums, Mismatch, MismatchCause, Reading, ValuePart, digest_of, for_each_part, hash_text,
-    mix,
+    FieldSums, Mismatch, MismatchCause, ReadingNotes, ValuePart, digest_of, for_each_part,
+    hash_text, mix,
 };
 use crate::save::column::is_tagged;
 use crate::save::{SaveError, SaveErrorKind};
@@ -72,8 +72,8 @@ impl<S> Document<S> {
     fn field_sums(
         &self,
         wanted: impl Fn(&str) -> bool,
-    ) -> Result<BTreeMap<&str, (FieldSums, Reading)>, SaveError> {
-        let mut all = BTreeMap::<_, (FieldSums, Reading)>::new();
+    ) -> Result<BTreeMap<&str, (FieldSums, ReadingNotes)>, SaveError> {
+        let mut all = BTreeMap::<_, (FieldSums, ReadingNotes)>::new();
         for (whose, named) in self.values().filter(|(_, named)| wanted(&named.name)) {
             let Some((value, _)) = &named.value else { continue };
             let (sums, reading) = all.entry(&*named.name).or_default();
@@ -114,7 +114,7 @@ impl<S> Document<S> {
     fn verify_fields(
         &self,
         name: &str,
-        read: Option<&(FieldSums, Reading)>,
+        read: Option<&(FieldSums, ReadingNotes)>,
     ) -> Result<(), SaveError> {
         let corrupt = |place: &str, or_else: &str| {
             let message = format_args!(

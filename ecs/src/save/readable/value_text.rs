@@ -8,7 +8,7 @@ use serde::{Deserializer, Serialize, Serializer, de, ser};
 
 use crate::encoding::{Guard, Readable, Syntax, TextFormat};
 use crate::save::column::is_tagged;
-use crate::save::member::guard_for;
+use crate::save::parse::guard_for;
 use crate::save::{Member, Unknown, Value};
 
 impl<S> Serialize for Value<S> {

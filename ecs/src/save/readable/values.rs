@@ -11,10 +11,10 @@ use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::cause::{forget_cause, raise, unknown_fields};
-use crate::encoding::{Guard, Reading, TextFormat, write_tagged};
+use crate::encoding::{Guard, ReadingNotes, TextFormat, write_tagged};
 use crate::raw::Schema;
 use crate::save::catalogue::Catalogue;
-use crate::save::member::guard_for;
+use crate::save::parse::guard_for;
 use crate::save::{Member, MemberKind, SaveError, Unknown, Value};
 
 pub const COMPONENT: usize = MemberKind::Component as usize;
@@ -34,7 +34,7 @@ pub struct NamedValue<S> {
     pub value: Option<(Value<S>, u64)>,
     /// The fields that the save left out: see [`Guard::take_unwritten`].
     pub unwritten: Vec<&'static str>,
-    pub reading: Reading,
+    pub reading: ReadingNotes,
     /// A value that was migrated, as it was before, in the tagged encoding.
     pub older: Option<Box<[u8]>>,
 }
@@ -45,7 +45,7 @@ impl<S> NamedValue<S> {
             name: value.member().name().into(),
             value: Some(value.recoded(&Guard::new(value.as_bytes().len()))?),
             unwritten: Vec::new(),
-            reading: Reading::default(),
+            reading: ReadingNotes::default(),
             older: None,
         })
     }

@@ -32,7 +32,7 @@ impl<S: Schema> Scene<S> {
                 (0..part.count_values(&image.directory))
                     .try_for_each(|_| (part.entry.codec().recode)(decoder, &mut encoder).map(drop))
             })?;
-            descriptions.push(encoder.finish(&mut section));
+            descriptions.push(section.finish(encoder));
             sections.push(section);
         }
         Description::append_all(&descriptions, &mut bytes);

@@ -159,7 +159,7 @@ impl<S: Schema> Scene<S> {
             section.disabled =
                 held.iter().filter(|part| !part.1).filter_map(|part| part.0).collect();
             held.iter().try_for_each(|(.., value)| value.append_to(&mut encoder))?;
-            descriptions.push(encoder.finish(&mut section));
+            descriptions.push(section.finish(encoder));
             directory.sections.push(section);
         }
         Description::append_all(&descriptions, values);
