@@ -245,8 +245,9 @@ impl NewRow<'_> {
     /// # Safety
     ///
     /// `row` has just come from `next_row` of the table. Each column of the table has been written,
-    /// or is that of one of the parts, or is written by the caller before any user code runs. The
-    /// parts are of distinct components of this storage, which are sparse or in the table.
+    /// or is that of one of the parts, or is written by the caller, which runs no user code between
+    /// the return and that write. The parts are of distinct components of this storage, which are
+    /// sparse or in the table.
     #[inline(always)]
     pub(super) unsafe fn finish(&mut self, mut parts: &[HeldPart]) -> Option<Entity> {
         while let [part, rest @ ..] = parts {
@@ -287,7 +288,7 @@ unsafe fn write_held<C: Component, M: MakeValue<C>>(
 ) -> Option<Entity> {
     // SAFETY: the source suits `M`.
     let value = unsafe { M::make(part.source, new.remap) }?;
-    // SAFETY: the column of `C` is written below, before any user code runs.
+    // SAFETY: the column of `C` is written below, and no user code runs between the return and that.
     let entity = unsafe { new.finish(rest) }?;
     let at = Location { index: entity.index(), table: new.table, row: new.row };
     // SAFETY: the index is that of `C`, and the entity is new in a table for it, so nothing is

@@ -51,6 +51,13 @@ pub struct PrefabValue {
     writer: ComponentWriter,
 }
 
+impl Copying {
+    /// Whether the instances' values of a component are clones.
+    pub fn clones<S: Schema>(self, component: usize) -> bool {
+        self == Self::Clone && mover::<S>(component).cloner.is_some()
+    }
+}
+
 impl PrefabValue {
     /// A value that isn't cloned is decoded from what `record` gives.
     /// It panics if the component has no serde impls.
@@ -143,7 +150,8 @@ const fn bits_of(contents: &BundleInfo) -> u64 {
 
 impl<S: Schema> Prefab<S> {
     /// It panics unless the values are in ascending order, each with the index of its own type.
-    /// The caller has checked that together they break no rule.
+    /// The caller has checked that together they break no rule. An index files each instance under
+    /// the prefab's value, so a prefab is spawned only if its indexed values are [cloned](Copying::clones).
     pub fn new(values: Vec<PrefabValue>, unreadable: Error) -> Self {
         assert!(values.is_sorted_by(|one, next| one.component < next.component));
         let (mut spare, mut held) = (Vec::new(), Vec::new());

@@ -89,11 +89,14 @@ impl<S: Schema> Template<S> {
             added.map_err(|error| Refusal { error, about: Culprit::Whole })?;
         }
         let needs_walk = parts.needs_walk();
-        let is_single = prototype.is_none() && parts.children.is_empty() && !needs_walk;
+        let is_boxed = parts.needs_boxing();
+        let is_single =
+            prototype.is_none() && parts.children.is_empty() && !needs_walk && !is_boxed;
         let (single, own, prototype_prefab, plan) = Default::default();
         let cache = AssertUnwindSafe(SpawnCache { single, own, prototype: prototype_prefab, plan });
         let name = name.into();
-        let data = TemplateData { name, parts, origins, prototype, extent, is_single, cache };
+        let data =
+            TemplateData { name, parts, origins, prototype, extent, is_single, is_boxed, cache };
         let template = Self(Arc::new(data));
         if needs_walk {
             TreePlan::new(&template)?.check_links()?;

@@ -2,13 +2,13 @@
 
 use alloc::boxed::Box;
 
-use super::Template;
 use super::compiled::{PrototypeLink, TreePlan};
 use super::reference::has_reference;
+use super::{Template, TemplateParts};
 use crate::encoding::{Token, ValuePart, for_each_compact_part};
 use crate::error::Error;
 use crate::raw::{Copying, Prefab, Schema};
-use crate::save::Value;
+use crate::save::{Record, Value};
 
 impl<S: Schema> Template<S> {
     /// The template's own components.
@@ -30,14 +30,14 @@ impl<S: Schema> Template<S> {
         })
     }
 
-    /// The components of the template's prototype, with the key.
+    /// The key of the template's prototype, by which that is found.
     #[inline]
-    pub(super) fn prototype_prefab(&self, link: &PrototypeLink<S>) -> Result<&Prefab<S>, Error> {
+    pub(super) fn prototype_key(&self, link: &PrototypeLink<S>) -> Result<&Prefab<S>, Error> {
         if let Some(prefab) = self.0.cache.prototype.get() {
             return Ok(prefab);
         }
         core::hint::cold_path();
-        let mut record = self.shared().clone();
+        let mut record = Record::new();
         record.insert(link.key.clone());
         let prefab = Box::new(record.to_prefab(|value| copying(value, 0))?);
         Ok(self.0.cache.prototype.get_or_init(|| prefab))
@@ -55,6 +55,17 @@ impl<S: Schema> Template<S> {
         let mut children = plan.nodes.iter().flat_map(|node| &node.template);
         children.try_for_each(|child| child.prefab().map(drop))?;
         Ok(self.0.cache.plan.get_or_init(|| Box::new(plan)))
+    }
+}
+
+impl<S: Schema> TemplateParts<S> {
+    /// Whether each instance decodes an indexed component. The values may then differ, as by a
+    /// reference or a field that serde skips, so each must exist before it is checked and filed.
+    pub(super) fn needs_boxing(&self) -> bool {
+        self.own.iter().any(|(value, _)| {
+            value.member().info().role.is_indexed()
+                && !copying(value, self.references.len()).clones::<S>(value.member().index())
+        })
     }
 }
 

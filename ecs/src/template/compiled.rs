@@ -64,8 +64,10 @@ pub(super) struct TemplateData<S> {
     pub origins: Vec<ChildOrigin>,
     pub prototype: Option<PrototypeLink<S>>,
     pub extent: TreeExtent,
-    /// Whether an instance is one entity with no link or reference, so that it needs no plan.
+    /// Whether an instance is one entity with no link, reference or boxing, so that it needs no plan.
     pub is_single: bool,
+    /// Whether the own components [need boxing](TemplateParts::needs_boxing).
+    pub is_boxed: bool,
     /// The values in a cache are never written, so a panic can't leave one half changed.
     pub cache: AssertUnwindSafe<SpawnCache<S>>,
 }
@@ -103,6 +105,7 @@ pub(super) struct SpawnCache<S> {
     pub single: OnceLock<Prefab<S>>,
     /// The own components of any other template.
     pub own: OnceLock<Box<Prefab<S>>>,
+    /// The key of the prototype.
     pub prototype: OnceLock<Box<Prefab<S>>>,
     pub plan: OnceLock<Box<TreePlan<S>>>,
 }
@@ -116,7 +119,7 @@ pub(super) struct TreePlan<S> {
     /// Each node's link to its parent, in order, and then the other links.
     pub links: Vec<PlannedLink<S>>,
     pub has_references: bool,
-    /// Whether a link has data, or a node is [boxed](PlannedNode::is_boxed).
+    /// Whether a link has data, or a node is [boxed](TemplateData::is_boxed).
     pub has_boxed_values: bool,
     /// Whether a node other than the root has a key, which may be taken.
     pub has_keys: bool,
@@ -127,8 +130,6 @@ pub(super) struct PlannedNode<S> {
     pub template: Option<Template<S>>,
     /// The node that each of the template's references leads to, unless that is above the root.
     pub references: Vec<Option<usize>>,
-    /// Whether an indexed component has a reference. Its value must then exist before it is checked.
-    pub is_boxed: bool,
     /// The node's position among the plan's `prototypes`.
     pub prototype: Option<usize>,
 }

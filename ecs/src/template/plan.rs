@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 
 use super::compiled::{PlannedLink, PlannedNode, TreePlan};
 use super::error::{KnownNames, shown};
-use super::reference::{EntityPath, has_reference};
+use super::reference::EntityPath;
 use super::rules::{Culprit, Refusal, members, violation};
 use super::{Template, TemplateError, TemplateErrorKind};
 use crate::entity::Entity;
@@ -109,15 +109,10 @@ impl<S: Schema> TreePlan<S> {
                     prototypes.len() - 1
                 })
             });
-            let count = template.parts().references.len();
-            let mut indexed =
-                template.own().iter().filter(|(it, _)| it.member().info().role.is_indexed());
-            let is_boxed = indexed.any(|(value, _)| has_reference(value, count));
             let template = parent.map(|_| template.clone());
             nodes.push(PlannedNode {
                 template,
                 references: references.collect::<Result<_, _>>()?,
-                is_boxed,
                 prototype,
             });
         }
@@ -126,7 +121,7 @@ impl<S: Schema> TreePlan<S> {
         Ok(Self {
             has_references: nodes.iter().any(|node| !node.references.is_empty()),
             has_boxed_values: links.iter().any(|it| it.data.is_some())
-                || nodes.iter().any(|it| it.is_boxed),
+                || tree.nodes.iter().any(|(template, _)| template.0.is_boxed),
             has_keys: components.any(|member| matches!(member.info().role, Role::Key)),
             nodes,
             prototypes,

@@ -8,9 +8,7 @@ use super::reference::reference_number;
 use super::{InstanceOf, Template};
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::raw::{
-    DynamicBundle, ErasedLink, KeyClaims, Prefab, Relation, Remap, Schema, World, unpack,
-};
+use crate::raw::{DynamicBundle, ErasedLink, KeyClaims, Relation, Remap, Schema, World, unpack};
 
 /// An instance that is about to be spawned.
 pub struct PendingTree<'a, S> {
@@ -27,6 +25,8 @@ struct BoxedValues<S> {
     nodes: Vec<Option<DynamicBundle<S>>>,
     /// The data of each link that has any.
     links: Vec<Option<ErasedLink>>,
+    /// The components of each prototype that the world lacks.
+    prototypes: Vec<Option<DynamicBundle<S>>>,
 }
 
 /// Releases the reserved handles that are still unused when it is dropped, as after a panic.
@@ -55,12 +55,11 @@ impl<'a, S: Schema> PendingTree<'a, S> {
         self.plan.nodes[node].template.as_ref().unwrap_or(self.root)
     }
 
-    /// The `nth` prototype's components, and how its instances are linked to it.
+    /// The `nth` prototype's template, and how its instances are linked to it.
     #[inline(always)]
-    fn prototype(&self, nth: usize) -> Result<(&'a Prefab<S>, &'a PrototypeLink<S>), Error> {
+    fn prototype(&self, nth: usize) -> (&'a Template<S>, &'a PrototypeLink<S>) {
         let template = self.template(self.plan.prototypes[nth]);
-        let link = template.0.prototype.as_ref().expect("the template is shared");
-        Ok((template.prototype_prefab(link)?, link))
+        (template, template.0.prototype.as_ref().expect("the template is shared"))
     }
 
     #[inline]
@@ -83,8 +82,8 @@ impl<'a, S: Schema> PendingTree<'a, S> {
     pub fn prepare(&mut self, world: &mut World<S>, reserved: Option<Entity>) -> Result<(), Error> {
         for nth in 0..self.plan.prototypes.len() {
             // The handle isn't cached, so no load or rollback can leave a stale one.
-            let (prefab, link) = self.prototype(nth)?;
-            match world.holder_of(prefab, link.key.member().index()) {
+            let (template, link) = self.prototype(nth);
+            match world.holder_of(template.prototype_key(link)?, link.key.member().index()) {
                 Some(found) => self.prototype_handle(nth).set(found),
                 None => self.lacks_prototype = true,
             }
@@ -94,23 +93,34 @@ impl<'a, S: Schema> PendingTree<'a, S> {
             reserved.into_iter().zip(&mut slots).for_each(|(handle, slot)| slot.set(handle));
             world.allocator_mut().upcoming().zip(slots).for_each(|(handle, slot)| slot.set(handle));
         }
-        if self.plan.has_boxed_values {
+        if self.plan.has_boxed_values || self.lacks_prototype {
             self.boxed = Some(self.decode()?);
         }
         Ok(())
     }
 
     fn decode(&self) -> Result<BoxedValues<S>, Error> {
-        let nodes = self.plan.nodes.iter().enumerate().map(|(node, planned)| {
-            let decode = || self.template(node).own().decode(Some(&self.remap(node)));
-            planned.is_boxed.then(decode).transpose()
+        let nodes = (0..self.plan.nodes.len()).map(|node| {
+            let template = self.template(node);
+            let decode = || template.own().decode(Some(&self.remap(node)));
+            template.0.is_boxed.then(decode).transpose()
         });
         let links = self.plan.links.iter().map(|link| {
             link.data.as_ref().map(|data| data.to_link(&self.remap(link.ends[0]))).transpose()
         });
+        let prototypes = (0..self.plan.prototypes.len()).map(|nth| {
+            let decode = || {
+                let (template, link) = self.prototype(nth);
+                let mut record = template.shared().clone();
+                record.insert(link.key.clone());
+                record.decode(None)
+            };
+            (self.prototype_handle(nth).get() == Entity::PLACEHOLDER).then(decode).transpose()
+        });
         Ok(BoxedValues {
             nodes: nodes.collect::<Result<_, _>>()?,
             links: links.collect::<Result<_, _>>()?,
+            prototypes: prototypes.collect::<Result<_, _>>()?,
         })
     }
 
@@ -153,12 +163,8 @@ impl<'a, S: Schema> PendingTree<'a, S> {
                 None => world.check_prefab(self.template(node).prefab()?, &nothing, &mut claims)?,
             }
         }
-        for nth in 0..self.plan.prototypes.len() {
-            if self.prototype_handle(nth).get() == Entity::PLACEHOLDER {
-                world.check_prefab(self.prototype(nth)?.0, &nothing, &mut claims)?;
-            }
-        }
-        Ok(())
+        let mut prototypes = self.boxed.iter().flat_map(|boxed| &boxed.prototypes).flatten();
+        prototypes.try_for_each(|values| world.check_spawn(values, None, &mut claims))
     }
 
     /// Spawns the root with `root`, and then the rest. Observers' commands apply after all of it.
@@ -211,12 +217,12 @@ impl<'a, S: Schema> PendingTree<'a, S> {
         (plan.nodes.len() - 1..plan.links.len()).try_for_each(|nth| self.link(unused.world, nth))
     }
 
-    fn link_prototypes(&self, world: &mut World<S>) -> Result<(), Error> {
+    fn link_prototypes(&mut self, world: &mut World<S>) -> Result<(), Error> {
         for (planned, instance) in self.plan.nodes.iter().zip(self.handles) {
             let Some(nth) = planned.prototype else { continue };
-            let ((prefab, link), prototype) = (self.prototype(nth)?, self.prototype_handle(nth));
-            if prototype.get() == Entity::PLACEHOLDER {
-                prototype.set(world.spawn_prefab(None, (prefab, None), unpack(()))?);
+            let ((_, link), prototype) = (self.prototype(nth), self.prototype_handle(nth));
+            if let Some(values) = self.boxed.as_mut().and_then(|it| it.prototypes[nth].take()) {
+                prototype.set(world.spawn_values(values)?);
             }
             world.add_link(
                 (link.relation, InstanceOf::LINKING),
