@@ -116,6 +116,21 @@ fn a_prototype_loses_what_is_shared_no_more_and_an_unchanged_one_is_left_alone()
 }
 
 #[test]
+fn cousins_of_one_name_keep_their_prototypes_when_their_parents_are_reordered() {
+    let [left, right] = [("left", 1), ("right", 2)].map(|(hand, edge)| {
+        format!("(name: {hand}, children: {{ HeldBy: (name: axe, shared: {{ Edge: ({edge}) }}) }})")
+    });
+    let text = |one, other| format!("{{ orc: (children: {{ HeldBy: [{one}, {other}] }}) }}");
+    let folder = Folder::with(&[("a.ron", &text(&left, &right))]);
+    let mut set = folder.load();
+    let (mut world, orc) = instance(&set, "orc");
+    folder.write("a.ron", &text(&right, &left));
+    assert_eq!(world.reload_templates(&mut set), Ok(true));
+    let axes = held(&world, orc).into_iter().map(|hand| held(&world, hand)[0]);
+    assert_eq!(Vec::from_iter(axes.map(|axe| shared_edge(&world, axe))), [Some(1), Some(2)]);
+}
+
+#[test]
 fn prototypes_that_cannot_all_change_leave_the_world_and_the_set_alone() {
     let text = |edge, one, other| {
         format!(

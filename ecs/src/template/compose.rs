@@ -81,7 +81,7 @@ impl<'a, S: Schema> Composer<'a, S> {
         self.set_components(&mut draft, entity, &scope)?;
         self.toggle(&mut draft, entity)?;
         self.set_links(&mut draft, entity, &scope, parent.map(|(relation, _)| relation))?;
-        let entities = self.add_children(&mut draft, children, &scope)?;
+        let entities = self.add_children((name, &mut draft), children, &scope)?;
         if draft.parts.needs_walk() {
             self.spend(entity.at, entities * WALKED_BYTES)?;
         }
@@ -400,7 +400,7 @@ impl<'a, S: Schema> Composer<'a, S> {
     /// the first child that takes the tree over a limit.
     fn add_children(
         &mut self,
-        draft: &mut EntityDraft<S>,
+        (parent, draft): (&str, &mut EntityDraft<S>),
         children: Vec<WrittenChild<'a, S>>,
         scope: &Rc<NameScope>,
     ) -> Composed<usize> {
@@ -410,7 +410,8 @@ impl<'a, S: Schema> Composer<'a, S> {
             let (at, template) = match written {
                 ParsedChild::ByName(template) => (template.at, self.template(template).clone()),
                 ParsedChild::InPlace(child) => {
-                    let name = self.name_for(name.map_or(relation.name(), |name| &name.text));
+                    let label = name.map_or(relation.name(), |name| &name.text);
+                    let name = self.name_for((parent, scope.outer.is_none()), label);
                     self.spend(child.at, name.len())?;
                     (child.at, self.entity(&name, child, Some((relation, scope)), old)?)
                 }
@@ -434,9 +435,10 @@ impl<'a, S: Schema> Composer<'a, S> {
 
     /// A name for the template of a child that is written in place. It is the key of the child's
     /// prototype, so it doesn't change when unlike children are added or reordered.
-    fn name_for(&mut self, label: &str) -> String {
-        // With no `/` in the label, the children of two templates never have one name.
-        let stem = format!("{}/{}", self.definition.name.text, label.replace('/', ":"));
+    fn name_for(&mut self, (parent, is_root): (&str, bool), label: &str) -> String {
+        // With no `/` after the root's name, the children of two templates never have one name.
+        let separator = if is_root { '/' } else { ':' };
+        let stem = format!("{parent}{separator}{}", label.replace('/', ":"));
         let mut count = self.names.get(&stem).copied().unwrap_or_default();
         loop {
             count += 1;
