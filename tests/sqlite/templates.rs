@@ -165,8 +165,11 @@ fn templates_with_children_come_back() -> Outcome {
 fn the_format_with_children_opens() -> Outcome {
     let file = File::new();
     file.edit(include_str!("format_3.sql"));
-    let stored = Database::<Band>::open(&file.path)?.templates()?;
-    assert_eq!(Vec::from_iter(stored.iter()), Vec::from_iter(band(BAND).iter()));
+    let stored = || Database::<Band>::open(&file.path)?.templates();
+    assert_eq!(stored()?.iter().len(), band(BAND).iter().len());
+    // A child in place keeps the slug that it was stored with, where a file now gives it another.
+    file.edit("UPDATE entity SET slug = 'scout/pack:rat' WHERE slug = 'scout/rat'");
+    assert_eq!(Vec::from_iter(stored()?.iter()), Vec::from_iter(band(BAND).iter()));
     Ok(())
 }
 

@@ -41,6 +41,11 @@ pub struct ComponentInfo {
 }
 
 impl ComponentInfo {
+    #[cfg(feature = "serde")]
+    pub(crate) fn needs_drop(&self) -> bool {
+        self.drop_rows.is_some()
+    }
+
     pub const fn of<C: Component>() -> Self {
         Self {
             meta: ComponentMeta {

@@ -80,13 +80,22 @@ fn copying<S: Schema>(value: &Value<S>, references: usize) -> Copying {
     }
 }
 
-/// Whether a clone of a component will do for a decoded value. It won't if the component has an
-/// `Arc`, which clones would share, or a field that serde skips, whose default may differ each time.
+/// The types that own heap memory and share none with their clones, and those that they may hold.
+const UNSHARED_TYPES: &str = "String Vec VecDeque Box Option BTreeMap BTreeSet HashMap HashSet Entity \
+    bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
+
+/// Whether a clone of a component will do for a decoded value. It won't if the component may hide an
+/// `Arc`, which clones would share, or has a field that serde skips, whose default may differ each time.
 fn may_clone<S: Schema>(value: &Value<S>) -> bool {
-    let fields = value.member().info().fields;
-    let has_arc = fields.iter().any(|(_, written)| {
-        written.split(|it: char| !it.is_alphanumeric()).any(|word| word == "Arc")
-    });
+    let info = value.member().info();
+    let fields = info.fields;
+    let mut names = fields.iter().flat_map(|(_, written)| written.split(|it: char| !it.is_alphanumeric()));
+    let is_unshared = |name: &str| {
+        name.bytes().all(|it| it.is_ascii_digit()) || UNSHARED_TYPES.split(' ').any(|it| it == name)
+    };
+    if info.needs_drop() && (fields.is_empty() || !names.all(is_unshared)) {
+        return false;
+    }
     let (mut has_fields, mut written) = (false, 0);
     let mut count = |part: ValuePart<'_>| match part.depth {
         0 => has_fields = matches!(part.token, Token::Struct | Token::Tuple),
@@ -96,5 +105,5 @@ fn may_clone<S: Schema>(value: &Value<S>) -> bool {
     let is_counted =
         value.lend(|value| for_each_compact_part(value, &mut count).is_ok()) == Ok(true);
     // A tuple struct with one field left is written as that field.
-    is_counted && !has_arc && fields.len() <= if has_fields { written } else { 1 }
+    is_counted && fields.len() <= if has_fields { written } else { 1 }
 }
