@@ -91,7 +91,9 @@ enum Shape {
 }
 
 #[derive(Schema)]
-#[schema(components(Place, Unique, Lit, Rare, Text, Inbox, Office, Serial, Fickle, Brittle, Medley))]
+#[schema(components(
+    Place, Unique, Lit, Rare, Text, Inbox, Office, Serial, Fickle, Brittle, Medley
+))]
 struct Yard;
 
 fn load(components: &str) -> ecs::template::Template<Yard> {
@@ -168,7 +170,8 @@ fn a_value_that_cannot_be_cloned_is_the_same_in_every_instance() {
 
 #[test]
 fn what_serde_skips_is_made_anew_for_each_instance() {
-    let (template, mut world) = (load("Inbox: (), Office: (inbox: ()), Serial: (kind: 1)"), World::<Yard>::new());
+    let (template, mut world) =
+        (load("Inbox: (), Office: (inbox: ()), Serial: (kind: 1)"), World::<Yard>::new());
     let [one, other] = [(); 2].map(|()| world.spawn_template(&template, ()).unwrap());
     world.get::<Inbox>(one).unwrap().letters.lock().unwrap().push(1);
     assert!(world.get::<Inbox>(other).unwrap().letters.lock().unwrap().is_empty());

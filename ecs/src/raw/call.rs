@@ -17,7 +17,7 @@ use super::context::{CallSite, Copied, Copies, FetchContext, NO_ENTITY, Phase, W
 use super::handles::{Promises, promises};
 use super::kernel::{BlockKernel, Portable, Visit, for_each_kernel, gains_from_tuning, visit_row};
 use super::matcher::{Matcher, Matches};
-use super::param::{ParamIn, SystemParam, fetch_termless};
+use super::param::{FlagsOf, ParamIn, SystemParam, fetch_termless};
 use super::schema::Schema;
 use super::staging::{ROW_SHIFT, Staged, StagedItem, StagingBuffer, StagingSlots};
 use super::state::{ChunkState, ChunkStates, run_phase};
@@ -53,8 +53,13 @@ pub trait Body {
     /// # Safety
     ///
     /// The contract at the top of the file, for the rows within the job's bounds. The processor has the kernel's
-    /// instructions.
-    unsafe fn run<K: BlockKernel>(state: *mut u8, world: WorldCell<'_>, job: &Job) -> Failed;
+    /// instructions. `promised` is `None`, or the count of this call's [`Promises`].
+    unsafe fn run<K: BlockKernel>(
+        state: *mut u8,
+        world: WorldCell<'_>,
+        job: &Job,
+        promised: Option<&Cell<usize>>,
+    ) -> Failed;
 }
 
 /// Puts a record of a system in the binary. `keep` is never called.
@@ -97,7 +102,7 @@ pub trait Function {
         job: &Job,
     ) -> Option<Box<Failure>> {
         // SAFETY: `Body::run` has the contract of this method, and every processor has this kernel.
-        unsafe { B::run::<Portable>(state, world, job) }
+        unsafe { B::run::<Portable>(state, world, job, None) }
     }
 
     /// # Safety
@@ -126,7 +131,14 @@ macro_rules! __kernels {
             __job: &$crate::__private::Job,
         ) -> $crate::__private::Failed {
             // SAFETY: `Body::run` has the contract of this method, and every processor has this kernel.
-            unsafe { __B::run::<$crate::__private::Portable>(__state, __world, __job) }
+            unsafe {
+                __B::run::<$crate::__private::Portable>(
+                    __state,
+                    __world,
+                    __job,
+                    ::core::option::Option::None,
+                )
+            }
         }
 
         #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
@@ -137,7 +149,14 @@ macro_rules! __kernels {
             __job: &$crate::__private::Job,
         ) -> $crate::__private::Failed {
             // SAFETY: `Body::run` has the contract of this method, which asks for this kernel's processor.
-            unsafe { __B::run::<$crate::__private::Tuned>(__state, __world, __job) }
+            unsafe {
+                __B::run::<$crate::__private::Tuned>(
+                    __state,
+                    __world,
+                    __job,
+                    ::core::option::Option::None,
+                )
+            }
         }
     };
 }
@@ -167,7 +186,7 @@ pub type Failed = Option<Box<Failure>>;
 /// A [`CallSite`], if the parameters `$params` need one. Other systems get no code for it.
 macro_rules! call_site {
     ($params:ty, $run:expr, $block:expr, $entity:expr) => {
-        if const { SystemFlags::of(<$params>::ACCESS).needs_call_site() } {
+        if const { FlagsOf::<S, $params>::FLAGS.needs_call_site() } {
             Some(&CallSite::new($run, $block, $entity))
         } else {
             None
@@ -180,7 +199,12 @@ pub struct Call<S, F>(PhantomData<(S, F)>);
 
 impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
     #[inline(always)]
-    unsafe fn run<K: BlockKernel>(state: *mut u8, world: WorldCell<'_>, job: &Job) -> Failed {
+    unsafe fn run<K: BlockKernel>(
+        state: *mut u8,
+        world: WorldCell<'_>,
+        job: &Job,
+        promised: Option<&Cell<usize>>,
+    ) -> Failed {
         let whole_blocks = const { !P::ACCESS.may_alias_in_a_block() } && job.bounds.whole_blocks;
         // SAFETY: the chunk's state is the caller's (1), and the parameters may be fetched from this
         // world (2, 3). The matcher is that of the terms for `S`. The copies, the visitor and the
@@ -190,7 +214,9 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
             let mut place = MaybeUninit::uninit();
             // Copies would only slow a debug build down.
             let copies = if const {
-                (P::Data::PER_ENTITY || F::DECLARATION.loops) && !cfg!(debug_assertions)
+                !cfg!(debug_assertions)
+                    && (P::Data::PER_ENTITY || F::DECLARATION.loops)
+                    && (FlagsOf::<S, P>::FLAGS.timed || !Copied::of(P::ACCESS).is_empty())
             } {
                 Some(Copies::fill(&mut place, const { &Copied::of(P::ACCESS) }, world))
             } else {
@@ -198,14 +224,19 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
             };
             let run = ChunkStates::<P::State>::run(state);
             let site = call_site!(P, run, 0, NO_ENTITY);
-            promises!(promised, P, world);
-            let from = FetchContext {
-                copies,
-                site,
-                promised,
-                ..FetchContext::new(world, &chunk.command_count, whole_blocks)
-            };
+            // A macro, so that a plain sweep has no code for it.
+            macro_rules! context {
+                () => {
+                    FetchContext {
+                        copies,
+                        site,
+                        promised,
+                        ..FetchContext::new(world, &chunk.command_count, whole_blocks)
+                    }
+                };
+            }
             if const { !P::Data::PER_ENTITY } {
+                let from = context!();
                 let result =
                     F::outcome(F::invoke(fetch_termless::<S, P, _>(&mut chunk.state, from)));
                 return result.err().map(|error| Box::new(Failure { error, entity: None }));
@@ -226,16 +257,36 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
                 function: PhantomData,
             };
             let (storage, matcher) = (&world.core().storage, P::MATCHER.0);
-            if const { SystemFlags::of(P::ACCESS).reordered } {
+            if const { FlagsOf::<S, P>::FLAGS.reordered } {
                 // Such a system is never spread, so its job has all the rows.
                 let mut rows = Matches { storage, matcher }.locations();
-                P::reorder(from, &mut rows);
+                P::reorder(context!(), &mut rows);
                 sweep_list(storage, matcher, &rows, &mut visitor);
             } else {
                 let bounds = SweepBounds { whole_blocks, ..job.bounds };
                 sweep(K::new(), storage, matcher, &bounds, &mut visitor);
             }
             failure
+        }
+    }
+}
+
+/// As [`Call`], for a system that reserves its handles later. With the guard here, no other system has
+/// code to drop one.
+struct PromisingCall<S, F>(PhantomData<(S, F)>);
+
+impl<S: Schema, F: Function<Params: ParamIn<S>>> Body for PromisingCall<S, F> {
+    #[inline(always)]
+    unsafe fn run<K: BlockKernel>(
+        state: *mut u8,
+        world: WorldCell<'_>,
+        job: &Job,
+        _: Option<&Cell<usize>>,
+    ) -> Failed {
+        // SAFETY: the contract is the same. The guard outlives the parameters, and ends within the call.
+        unsafe {
+            let guard = Promises::new(world);
+            Call::<S, F>::run::<K>(state, world, job, Some(&guard.count))
         }
     }
 }
@@ -266,12 +317,12 @@ struct SystemVisitor<'a, S: Schema, P: ParamIn<S>, F> {
 }
 
 impl<'a, S: Schema, P: ParamIn<S>, F: Function<Params = P>> SystemVisitor<'a, S, P, F> {
-    const STAGED: usize = SystemFlags::of(P::ACCESS).staged;
+    const STAGED: usize = FlagsOf::<S, P>::FLAGS.staged;
 
     /// A constant `None` for nearly every system, so that its loop has no test of it.
     #[inline(always)]
     fn promised(&self) -> Option<&'a Cell<usize>> {
-        if const { SystemFlags::of(P::ACCESS).reserves_later() } { self.promised } else { None }
+        if const { FlagsOf::<S, P>::FLAGS.reserves_later() } { self.promised } else { None }
     }
 }
 
@@ -283,8 +334,8 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Visit<P::Data>
     const HAS_GENERATIONS: bool = needs_generations::<S, P>(Self::STAGED);
     const STAGES: bool = Self::STAGED != 0;
     /// An error is boxed, and a spawn reserves its handle.
-    const IS_SCALAR: bool = size_of::<F::Output>() != 0 || SystemFlags::of(P::ACCESS).spawns;
-    const FOLLOWS_BLOCKS: bool = SystemFlags::of(P::ACCESS).reduced != 0;
+    const IS_SCALAR: bool = size_of::<F::Output>() != 0 || FlagsOf::<S, P>::FLAGS.spawns;
+    const FOLLOWS_BLOCKS: bool = FlagsOf::<S, P>::FLAGS.reduced != 0;
 
     #[inline(always)]
     fn enter_block(&mut self, table: usize, number: usize) {
@@ -598,7 +649,7 @@ impl SystemInfo {
 
     pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
         let declaration = F::DECLARATION;
-        let flags = SystemFlags::of(F::Params::ACCESS);
+        let flags = *FlagsOf::<S, F::Params>::FLAGS;
         // A system that writes nothing is there for its side effects.
         let pinned = declaration.main_thread || flags.main_thread || !flags.writes;
         let per_entity = <F::Params as SystemParam>::Data::PER_ENTITY;
@@ -608,7 +659,10 @@ impl SystemInfo {
             true => ChunkStates::prepare_and_fork::<S, F::Params>,
             false => ChunkStates::<<F::Params as SystemParam>::State>::prepare,
         };
-        let portable: RunJob = F::portable::<Call<S, F>>;
+        let [portable, tuned]: [RunJob; 2] = match flags.reserves_later() {
+            true => [F::portable::<PromisingCall<S, F>>, F::tuned::<PromisingCall<S, F>>],
+            false => [F::portable::<Call<S, F>>, F::tuned::<Call<S, F>>],
+        };
         let is_tuned = gains_from_tuning::<<F::Params as SystemParam>::Data>()
             && (per_entity || declaration.loops);
         Self {
@@ -616,7 +670,7 @@ impl SystemInfo {
             access: F::Params::ACCESS,
             flags,
             pinned,
-            run: [portable, if is_tuned { F::tuned::<Call<S, F>> } else { portable }],
+            run: [portable, if is_tuned { tuned } else { portable }],
             candidates: match per_entity {
                 true => |storage, word| Candidates::of(F::Params::MATCHER.0, storage, word),
                 false => Self::IDLE.candidates,

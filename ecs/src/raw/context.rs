@@ -219,6 +219,10 @@ impl Copied {
         copied
     }
 
+    pub const fn is_empty(&self) -> bool {
+        self.0[0].is_none()
+    }
+
     const fn gather(&mut self, access: &Access, len: &mut usize) {
         match access {
             Access::Resource { member, copier: Some(copier), .. } if *len < COPIES => {

@@ -77,7 +77,7 @@ impl Drop for Promises<'_> {
 macro_rules! promises {
     ($promised:ident, $params:ty, $world:expr) => {
         let guard;
-        let $promised = if const { SystemFlags::of(<$params>::ACCESS).reserves_later() } {
+        let $promised = if const { FlagsOf::<S, $params>::FLAGS.reserves_later() } {
             guard = Promises::new($world);
             Some(&guard.count)
         } else {

@@ -9,12 +9,12 @@ use super::context::{Phase, WorldCell};
 use super::definition::{FunctionSystem, System};
 use super::matcher::Matcher;
 use super::observer::{Observer, ObserverState, Occurrence, PendingRun};
-use super::param::{ParamIn, SystemParam};
+use super::param::{FlagsOf, ParamIn, SystemParam};
 use super::schema::Schema;
 use super::state::{ChunkStates, FunctionState, run_phase};
 use super::world::World;
 use crate::entity::Location;
-use crate::meta::{Access, Diagnostic, Rule, SystemFlags, any, check_system, propagate};
+use crate::meta::{Access, Diagnostic, Rule, any, check_system, propagate};
 use crate::progress::Report;
 use crate::time::Allowance;
 
@@ -57,7 +57,7 @@ where
             name: F::DECLARATION.name,
             moment,
             member,
-            defers: SystemFlags::of(P::ACCESS).defers,
+            defers: FlagsOf::<S, P>::FLAGS.defers,
             run: run::<S, P, F>,
             run_phase: |world, state, phase, report| {
                 // SAFETY: the pointer is to a `World<S>` that is borrowed mutably, and `run` made the state.
@@ -122,10 +122,10 @@ unsafe fn run<S: Schema, P: ParamIn<S, Input = Occurrence> + 'static, F: Functio
         return;
     }
     world.core.assert_none_lent(core::iter::once(system));
-    if const { SystemFlags::of(P::ACCESS).timed } {
+    if const { FlagsOf::<S, P>::FLAGS.timed } {
         world.core.state.timeline.start();
     }
-    if const { !SystemFlags::of(P::ACCESS).defers } {
+    if const { !FlagsOf::<S, P>::FLAGS.defers } {
         let state = &mut FunctionState::<P>::default();
         // SAFETY: the state is that of `P`, and the entity is at `at` and matches.
         return unsafe {
@@ -146,7 +146,7 @@ unsafe fn run<S: Schema, P: ParamIn<S, Input = Occurrence> + 'static, F: Functio
         ChunkStates::<P::State>::get(state, 0).command_count.get()
     };
     let queue = &mut world.core.observers;
-    if const { !SystemFlags::of(P::ACCESS).sends }
+    if const { !FlagsOf::<S, P>::FLAGS.sends }
         && commands == 0
         && let Some(idle) = queue.pending.pop()
     {
@@ -166,7 +166,7 @@ unsafe fn call<S: Schema, P: ParamIn<S, Input = Occurrence>, F: Function<Params 
     at: Location,
     occurrence: Occurrence,
 ) {
-    let brackets = const { SystemFlags::of(P::ACCESS).brackets_runs() };
+    let brackets = const { FlagsOf::<S, P>::FLAGS.brackets_runs() };
     // SAFETY: the world is borrowed mutably, on its own thread, so the system may borrow what it
     // declares. It takes neither `&mut World` nor a journal.
     let output = unsafe {

@@ -1,5 +1,7 @@
 //! What a system can take as a parameter.
 
+use core::marker::PhantomData;
+
 use super::component::{Component, SingleTarget, Toggleable};
 use super::context::{FetchContext, Lifecycle, WorldCell, copier};
 use super::fetch::{AnyState, Related};
@@ -16,7 +18,7 @@ use super::term::{DataIn, QueryData, ReadOnly};
 use super::world::World;
 use crate::collections::States;
 use crate::entity::Entity;
-use crate::meta::Access;
+use crate::meta::{Access, SystemFlags};
 
 /// A type that a [`#[system]`](macro@crate::system) can take: a query term, a filter,
 /// [`Res`](crate::Res), [`ResMut`](crate::ResMut), [`Local`](crate::Local), [`Query`], a
@@ -50,6 +52,13 @@ pub trait SystemParam {
 
     #[doc(hidden)]
     fn set_input(_: &mut Self::State, _: Self::Input) {}
+}
+
+/// The flags of the parameters `P`. As a constant, they are worked out once for all who ask.
+pub(super) struct FlagsOf<S, P>(PhantomData<(S, P)>);
+
+impl<S: Schema, P: ParamIn<S>> FlagsOf<S, P> {
+    pub(super) const FLAGS: &'static SystemFlags = &SystemFlags::of(P::ACCESS);
 }
 
 /// When the chunks of a run exchange data. Only a system that gathers or reduces is asked.

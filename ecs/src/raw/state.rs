@@ -5,9 +5,8 @@ use core::cell::{Cell, UnsafeCell};
 use core::marker::PhantomData;
 
 use super::context::{Lifecycle, Phase, WorldCell};
-use super::param::{Exchange, ParamIn, SystemParam};
+use super::param::{Exchange, FlagsOf, ParamIn, SystemParam};
 use super::schema::Schema;
-use crate::meta::SystemFlags;
 use crate::progress::{CommandOrder, CurrentRun, Report, WorldPhase};
 
 /// The state of the parameters `P`.
@@ -149,7 +148,7 @@ pub(super) unsafe fn run_phase<S: Schema, P: ParamIn<S>>(
 ) {
     // SAFETY: `FunctionState` is transparent over `ChunkStates`, and the caller lends it whole.
     let chunks = unsafe { &mut *state.cast::<ChunkStates<P::State>>() };
-    if const { SystemFlags::of(P::ACCESS).needs_call_site() } && matches!(phase, Phase::AfterRun) {
+    if const { FlagsOf::<S, P>::FLAGS.needs_call_site() } && matches!(phase, Phase::AfterRun) {
         chunks.exchange::<S, P>(Exchange::Join);
     }
     // A run starts with one chunk.
@@ -179,9 +178,7 @@ pub(super) unsafe fn run_phase<S: Schema, P: ParamIn<S>>(
             _ => break,
         }
     }
-    if const { SystemFlags::of(P::ACCESS).sends }
-        && matches!(phase, Phase::World(WorldPhase::Apply))
-    {
+    if const { FlagsOf::<S, P>::FLAGS.sends } && matches!(phase, Phase::World(WorldPhase::Apply)) {
         report.list_refused_events();
     }
 }

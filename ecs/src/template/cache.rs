@@ -89,7 +89,8 @@ const UNSHARED_TYPES: &str = "String Vec VecDeque Box Option BTreeMap BTreeSet H
 fn may_clone<S: Schema>(value: &Value<S>) -> bool {
     let info = value.member().info();
     let fields = info.fields;
-    let mut names = fields.iter().flat_map(|(_, written)| written.split(|it: char| !it.is_alphanumeric()));
+    let mut names =
+        fields.iter().flat_map(|(_, written)| written.split(|it: char| !it.is_alphanumeric()));
     let is_unshared = |name: &str| {
         name.bytes().all(|it| it.is_ascii_digit()) || UNSHARED_TYPES.split(' ').any(|it| it == name)
     };
