@@ -21,7 +21,7 @@ impl Simulation for Game {
     }
 
     fn checksum(&self) -> Result<u64, ecs::Error> {
-        self.world().checksum()
+        self.world().fast_checksum()
     }
 }
 

@@ -74,7 +74,7 @@ fn a_pause_stops_both_peers_in_the_same_tick() {
         let checksum = play_to_the_end(&mut peer, &mut game, input).unwrap();
         (checksum, *game.world().resource::<Mode>())
     });
-    assert_eq!(outcomes, [(offline.world().checksum().unwrap(), Mode::Paused); 2]);
+    assert_eq!(outcomes, [(offline.world().fast_checksum().unwrap(), Mode::Paused); 2]);
 }
 
 #[test]

@@ -43,7 +43,7 @@ impl Simulation for LeakyGame {
     }
 
     fn checksum(&self) -> Result<u64, ecs::Error> {
-        self.0.checksum()
+        self.0.fast_checksum()
     }
 }
 
