@@ -13,7 +13,6 @@ use crate::entity::Entity;
 use crate::meta::VTables;
 use crate::raw::{ColumnSlice, Printer, Schema, World};
 use crate::save::{Member, MemberKind, Queued, Value};
-use crate::time::Time;
 
 /// A component, relation, resource or event of the schema `S`, for a tool that knows no types.
 /// Feature `serde`.
@@ -236,11 +235,6 @@ impl<S: Schema> World<S> {
         let slots = self.storage().slots();
         let occupied = (first..slots.count() as u32).filter(|&at| slots.find_index(at).is_some());
         occupied.map(|at| slots.handle(at))
-    }
-
-    /// The time as the latest tick left it. Feature `serde`.
-    pub fn time(&self) -> Time {
-        self.state().timeline.time
     }
 }
 

@@ -102,10 +102,11 @@ impl<S> Member<S> {
         self.entry.version()
     }
 
-    /// The first format of a database that can hold the member. It is 2 for a relation with `data` or
-    /// `track`, and otherwise 1. A save is always written in the latest [format](super::FORMAT).
-    pub fn format(self) -> u32 {
-        self.entry.format()
+    /// Whether the member is a component or a relation with the option `track`.
+    pub fn is_tracked(self) -> bool {
+        self.entry
+            .info
+            .is_some_and(|info| info.role.linking().map_or(info.tracked, |it| it.tracked))
     }
 
     #[cold]

@@ -20,7 +20,7 @@ use crate::Schema;
 use crate::save::{Member, MemberKind, Unknown, Value};
 
 /// The latest version of the layout. A release opens that and all earlier ones, and raises a
-/// database's version only as far as [a member](Member::format) of the schema needs, or to 3 for
+/// database's version only as far as it must: to 2 for a relation with `data` or `track`, and to 3 for
 /// a template with children, links or references.
 pub const FORMAT: u32 = 3;
 
@@ -49,7 +49,9 @@ const OWN_TABLES: [(&str, &str); 4] = [
 /// fits already.
 pub fn upgrade<S: Schema>(connection: &Connection, unknown: Unknown) -> Result<DatabaseLayout<S>> {
     check_format(connection)?;
-    let needed = Member::<S>::all().map(Member::format).fold(1, u32::max);
+    let mut relations = Member::<S>::all().filter(|member| member.kind() == MemberKind::Relation);
+    let needed =
+        if relations.any(|it| it.link_default().is_some() || it.is_tracked()) { 2 } else { 1 };
     if meta(connection, "format")? < Some(needed) {
         set_meta(connection, "format", needed)?;
     }

@@ -31,6 +31,7 @@ pub use tree::{Children, TreeCheck, WithChildren};
 
 use crate::entity::Entity;
 use crate::raw::{Schema, World};
+use crate::time::Time;
 
 impl<S: Schema> World<S> {
     /// The number of entities.
@@ -49,7 +50,12 @@ impl<S: Schema> World<S> {
         self.storage().slots().find(entity).is_some()
     }
 
-    /// Supplies the clock behind [`Time`](crate::Time), timers, rates and budgets: a function
+    /// The time as the latest tick left it.
+    pub fn time(&self) -> Time {
+        self.state().timeline.time
+    }
+
+    /// Supplies the clock behind [`Time`], timers, rates and budgets: a function
     /// that tells the time since any fixed moment.
     ///
     /// The default is the system's monotonic clock. Without the feature `std`, and in a
