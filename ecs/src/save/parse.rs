@@ -24,7 +24,7 @@ impl<S> Member<S> {
     ///
     /// # Errors
     ///
-    /// [`SaveErrorKind::BadValue`], with the field; or the error for a version that can't be read.
+    /// [`BadValue`](super::SaveErrorKind::BadValue), with the field; or the error for a version that can't be read.
     pub fn parse<'de>(
         self,
         version: u32,
@@ -79,7 +79,7 @@ impl<S> Member<S> {
     ///
     /// # Errors
     ///
-    /// [`SaveErrorKind::BadValue`], if the bytes are not one value.
+    /// [`BadValue`](super::SaveErrorKind::BadValue), if the bytes are not one value.
     pub fn decode(self, bytes: &[u8]) -> Result<Value<S>, SaveError> {
         self.check_readable(self.version())?;
         Value::new(self, bytes.into()).recoded(&Guard::new(bytes.len())).map(|(value, _)| value)

@@ -51,7 +51,7 @@ impl<S> Value<S> {
     ///
     /// # Errors
     ///
-    /// [`SaveErrorKind::BadValue`], if the type's serde impls refuse the result.
+    /// [`BadValue`](super::SaveErrorKind::BadValue), if the type's serde impls refuse the result.
     pub fn remapped(&self, remap: impl Fn(Entity) -> Entity) -> Result<Self, SaveError> {
         self.recoded(&Guard::new(self.bytes.len()).remapping(&remap)).map(|(value, _)| value)
     }
