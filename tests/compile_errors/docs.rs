@@ -48,7 +48,7 @@ pub fn with_tables(page: &str, cases: &[Case]) -> String {
 
 fn row(case: &Case) -> String {
     let Case { name, command, .. } = case;
-    let mistake = format!("[{}](../tests/compile_errors/{command}/{name}.rs)", case.title());
+    let mistake = format!("[{}](../../tests/compile_errors/{command}/{name}.rs)", case.title());
     let when = if *command == "build" { " **(build)**" } else { "" };
     let message = case.message();
     let (_, error) = message.lines().next().unwrap().split_once(": ").unwrap();
