@@ -4,7 +4,7 @@
 //! error in an editor. The library's side is `raw/iter.rs`.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, quote_spanned};
 
 use crate::tokens::{contains, is_ident, is_punct};
 
@@ -134,10 +134,10 @@ impl Loops<'_> {
         let (krate, body) = (self.krate, self.in_group(body));
         self.count += 1;
         let runs = syn::Lifetime::new(&format!("'__runs{}", self.count), Span::mixed_site());
-        // An error about the source's type is then on the source, as for a plain `for`.
-        let at_source = Span::mixed_site().located_at(source[0].span());
-        let iterator = quote_spanned!(at_source=> ::core::iter::IntoIterator::into_iter);
-        let iterator = quote!(#iterator(#(#source)*));
+        // An error about the source's type is then in the loop's head. An editor would take a path
+        // with the span of the source for a second meaning of the user's name there.
+        let at_in = Span::mixed_site().located_at(rest[0].span());
+        let iterator = quote_spanned!(at_in=> ::core::iter::IntoIterator::into_iter(#(#source)*));
         // A `break` in the body leads straight to the second `break`, so the borrow checker still
         // knows that the body can't run again. Unlike `loop`, `while` refuses a value after it.
         let nested = quote_spanned! {Span::mixed_site()=> {

@@ -3,6 +3,8 @@
 mod loops;
 mod messages;
 mod returns;
+#[cfg(test)]
+mod tests;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
@@ -311,8 +313,10 @@ fn glue(
     let allowed = allowed(&function.attributes);
     // A schedule names the type, and so warns of a deprecated system.
     let deprecated = function.attributes.iter().filter(|it| it.path().is_ident("deprecated"));
+    let docs = docs_for_editors(&function.attributes);
     quote! {
         #(#deprecated)*
+        #docs
         #allowed
         #[doc(hidden)]
         #[allow(non_camel_case_types)]
@@ -323,6 +327,14 @@ fn glue(
         #allowed
         #impls
     }
+}
+
+/// The function's documentation, for the type that an editor finds in a schedule. Rustdoc and Clippy
+/// don't get this copy, so that examples run once and each lint is reported once.
+fn docs_for_editors(attributes: &[Attribute]) -> Option<TokenStream> {
+    let texts = attributes.iter().filter_map(|it| it.meta.require_name_value().ok());
+    let docs: Vec<_> = texts.filter(|it| it.path.is_ident("doc")).collect();
+    (!docs.is_empty()).then(|| quote!(#[cfg_attr(not(any(doc, doctest, clippy)), #(#docs),*)]))
 }
 
 fn invocation(signature: &Signature, arguments: &TokenStream, locals: &[Ident]) -> TokenStream {
