@@ -9,7 +9,7 @@ use object::{
 
 use crate::error::Unreadable;
 use crate::instruction::{Decode, Flow, Instruction, Target};
-use crate::{names, x86};
+use crate::{aarch64, names, x86};
 
 pub struct Function {
     pub name: String,
@@ -71,6 +71,7 @@ impl<'a> Binary<'a> {
         }
         let decode = match file.architecture() {
             Architecture::X86_64 => x86::decode,
+            Architecture::Aarch64 => aarch64::decode,
             other => return Err(Unreadable::Processor(format!("{other:?}"))),
         };
         let segments = file.segments().map(|segment| Ok((segment.address(), segment.data()?)));
@@ -107,7 +108,7 @@ impl<'a> Binary<'a> {
 
     /// The function that a direct call reaches, also through a stub of the PLT.
     pub fn callee_at(&self, address: u64) -> Callee<'_> {
-        const STUB_BYTES: usize = 16;
+        const STUB_BYTES: usize = 24;
         if let Some(function) = self.function_at(address) {
             return Callee::Defined(function);
         }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::binary::{Binary, Callee, Function};
-use crate::instruction::{Flow, Instruction, JumpTable, Place, Target, Value};
+use crate::instruction::{Flow, Instruction, Place, Target, Value};
+use crate::jump_tables;
 
 pub struct Call<'a> {
     pub callee: Callee<'a>,
@@ -50,7 +51,7 @@ impl<'a> FlowGraph<'a> {
         let (target, next) = match self.instructions[at].flow {
             Flow::Next => return Vec::from_iter(next),
             Flow::Return | Flow::Trap => return Vec::new(),
-            Flow::Switch(table) => return self.cases(table),
+            Flow::Switch(table) => return Vec::from_iter(jump_tables::cases(self, table)),
             Flow::Branch(address) => (Target::Address(address), next),
             Flow::Jump(target) => (target, None),
             Flow::Call(target) => {
@@ -68,8 +69,10 @@ impl<'a> FlowGraph<'a> {
         inside.into_iter().chain(next).collect()
     }
 
-    fn index_of(&self, address: u64) -> Option<usize> {
-        self.instructions.binary_search_by_key(&address, |it| it.address).ok()
+    /// The first part of the instruction at an address.
+    pub fn index_of(&self, address: u64) -> Option<usize> {
+        let at = self.instructions.partition_point(|it| it.address < address);
+        (self.instructions.get(at)?.address == address).then_some(at)
     }
 
     fn callee(&self, at: usize, target: Target) -> Callee<'a> {
@@ -87,13 +90,22 @@ impl<'a> FlowGraph<'a> {
 
     /// The value that a place has before an instruction, through any copies. LLVM hoists the load
     /// of a GOT slot, and the address of a jump table, out of a loop.
-    fn definition(&self, mut at: usize, mut place: Place) -> Option<&Value> {
+    pub fn definition(&self, mut at: usize, mut place: Place) -> Option<&Value> {
         loop {
             at = self.last_write(at, place)?;
             match self.instructions[at].value.as_ref()? {
-                Value::Sum(sum) => place = sum.as_variable()?,
+                Value::Sum(sum) if !sum.terms.is_empty() => place = sum.as_variable()?,
                 value => return Some(value),
             }
+        }
+    }
+
+    /// The constant that a place holds before an instruction. AArch64 needs a register for any
+    /// factor, and for a step of more than 12 bits.
+    pub fn constant(&self, at: usize, place: Place) -> Option<i64> {
+        match self.definition(at, place)? {
+            Value::Sum(sum) => sum.as_constant(),
+            _ => None,
         }
     }
 
@@ -119,34 +131,6 @@ impl<'a> FlowGraph<'a> {
         let earlier = |&at: &usize| self.predecessors[at].first().copied().filter(|_| at != 0);
         let mut path = std::iter::successors(earlier(&at), earlier);
         path.find(|&at| self.instructions[at].writes.contains(&place))
-    }
-
-    /// The targets of a jump table. A table has no length, so it ends at an entry that is no
-    /// instruction, or at the next table.
-    fn cases(&self, table: JumpTable) -> Vec<usize> {
-        let targets: Box<dyn Iterator<Item = u64>> = match table {
-            JumpTable::Absolute(start) => {
-                let words = self.binary.bytes_from(start).as_chunks().0;
-                Box::new(words.iter().map(|word| u64::from_le_bytes(*word)))
-            }
-            JumpTable::Relative { base, load } => {
-                let Some(&Value::Address(start)) = self.definition(load, base) else {
-                    return Vec::new();
-                };
-                let end = self
-                    .instructions
-                    .iter()
-                    .filter_map(Instruction::address_taken)
-                    .filter(|&other| other > start)
-                    .min();
-                let offsets = self.binary.bytes_from(start).as_chunks().0.iter();
-                let most = end.map_or(usize::MAX, |end| (end - start) as usize / 4);
-                let offsets = offsets.take(most).map(|bytes| i32::from_le_bytes(*bytes));
-                Box::new(offsets.map(move |offset| start.wrapping_add_signed(offset.into())))
-            }
-        };
-        let cases: BTreeSet<_> = targets.map_while(|address| self.index_of(address)).collect();
-        cases.into_iter().collect()
     }
 }
 

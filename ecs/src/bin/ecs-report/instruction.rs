@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 /// Decodes a function's bytes, which start at an address.
 pub type Decode = fn(&[u8], u64) -> Vec<Instruction>;
 
+/// An instruction, or one part of it. The parts of an instruction share its address.
 #[derive(Debug, Default)]
 pub struct Instruction {
     pub address: u64,
@@ -17,6 +18,8 @@ pub struct Instruction {
     pub value: Option<Value>,
     pub access: Option<Access>,
     pub vector: Option<Vector>,
+    /// Whether the instruction is of a vector extension that the decoder doesn't know.
+    pub has_unknown_vectors: bool,
 }
 
 impl Instruction {
@@ -25,7 +28,7 @@ impl Instruction {
     pub fn address_taken(&self) -> Option<u64> {
         match self.value.as_ref()? {
             Value::Address(address) => Some(*address),
-            Value::Sum(sum) if sum.terms.is_empty() => Some(sum.constant.cast_unsigned()),
+            Value::Sum(sum) => sum.as_constant().map(i64::cast_unsigned),
             _ => None,
         }
     }
@@ -66,16 +69,54 @@ pub enum Target {
 
 #[derive(Clone, Copy, Debug)]
 pub enum JumpTable {
-    /// A table of 32-bit offsets from the table's start, which `base` holds at the instruction
-    /// `load`.
-    Relative { base: Place, load: usize },
+    /// A table of distances, whose address `base` holds at the instruction `load`.
+    Relative {
+        base: Place,
+        load: usize,
+        /// The address that the distances are from, unless that is the table's own.
+        origin: Option<u64>,
+        entry: Entry,
+        len: Option<usize>,
+    },
     /// A table of addresses, which starts at this address.
     Absolute(u64),
+}
+
+/// How a jump table stores a distance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// A signed number of bytes, in 32 bits.
+    Offset,
+    /// An unsigned number of four-byte instructions.
+    Instructions { bytes: usize },
+}
+
+impl Entry {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Offset => 4,
+            Self::Instructions { bytes } => bytes,
+        }
+    }
+
+    /// The distance in bytes that an entry gives.
+    pub fn offset(self, entry: &[u8]) -> i64 {
+        let number = entry.iter().rfold(0, |number, &byte| number << 8 | u32::from(byte));
+        match self {
+            Self::Offset => number.cast_signed().into(),
+            Self::Instructions { .. } => 4 * i64::from(number),
+        }
+    }
 }
 
 #[derive(Debug)]
 pub enum Value {
     Sum(Sum<Place>),
+    /// The product of two places, plus a sum.
+    Product {
+        factors: [Place; 2],
+        plus: Sum<Place>,
+    },
     /// `(x >> shift) * scale`, where `x` is the place that the instruction reads.
     Quotient {
         shift: u32,
@@ -85,6 +126,16 @@ pub enum Value {
     Address(u64),
     /// The word at an address in the binary.
     Word(u64),
+}
+
+impl Value {
+    /// The value of `x & mask`. A mask that is a run of ones rounds down, or takes the lane within
+    /// a block, and the lane then advances as the row does.
+    pub fn masked(mask: u64) -> Option<Self> {
+        let shift = mask.trailing_zeros() & 63;
+        let is_run = (mask >> shift).wrapping_add(1) & (mask >> shift) == 0;
+        (is_run && mask >= 16).then_some(Self::Quotient { shift, scale: 1 << shift })
+    }
 }
 
 /// A load or a store that is neither of a spill slot nor of a constant.
@@ -143,6 +194,14 @@ impl<T: Ord + Copy> Sum<T> {
         }
         self.terms.retain(|_, multiple| *multiple != 0);
         self
+    }
+
+    pub fn times(&self, factor: i64) -> Self {
+        Self::constant(0).plus(self, factor)
+    }
+
+    pub fn as_constant(&self) -> Option<i64> {
+        self.terms.is_empty().then_some(self.constant)
     }
 
     /// The sum's variable, if the sum is just one variable.

@@ -3,24 +3,28 @@
 //! | Module | Job |
 //! |---|---|
 //! | `binary`, `names`, `facts` | the file: its functions, their names, and the library's records |
-//! | `instruction`, `x86` | machine code in terms of no processor, and the one decoder |
-//! | `flow`, `loops`, `strides` | a function's control flow, its loops, and how their addresses advance |
-//! | `profile`, `panics`, `verdict` | what one loop does, and what all of a system's loops amount to |
+//! | `instruction`, `x86`, `aarch64` | machine code in terms of no processor, and a decoder for each |
+//! | `flow`, `jump_tables`, `loops`, `strides`, `unrolled` | a function's control flow, its loops, and how their addresses advance |
+//! | `rows`, `profile`, `panics`, `verdict` | what one loop does, and what all of a system's loops amount to |
 //! | `systems`, `text`, `advice` | finding each system's code, and the report |
 
+mod aarch64;
 mod advice;
 mod binary;
 mod error;
 mod facts;
 mod flow;
 mod instruction;
+mod jump_tables;
 mod loops;
 mod names;
 mod panics;
 mod profile;
+mod rows;
 mod strides;
 mod systems;
 mod text;
+mod unrolled;
 mod verdict;
 mod x86;
 
@@ -55,7 +59,7 @@ fn command() -> Command {
         .action(ArgAction::Append);
     let portable = Arg::new("portable")
         .long("portable")
-        .help("Judge the kernel that a processor without AVX2 runs")
+        .help("Judge the kernel that an x86-64 processor without AVX2 runs")
         .action(ArgAction::SetTrue);
     Command::new("ecs-report")
         .version(env!("CARGO_PKG_VERSION"))

@@ -33,6 +33,8 @@ pub struct Strides {
     /// The strided access of each instruction. Accesses to the stack and accesses in inner loops
     /// are left out.
     pub accesses: BTreeMap<usize, Strided>,
+    /// The address of each access that advances irregularly, with the same exceptions.
+    pub irregular: BTreeMap<usize, Sum<Symbol>>,
     /// The instructions that access an array on the stack.
     pub on_stack: BTreeSet<usize>,
     /// The stride of each value that the loop computes.
@@ -53,6 +55,8 @@ pub fn of(graph: &FlowGraph<'_>, of: &Loop) -> Strides {
             strides.on_stack.insert(*at);
         } else if let Some(stride) = magnitude(address) {
             strides.accesses.insert(*at, Strided { address: address.clone(), stride });
+        } else if stride(address, &known).is_none() {
+            strides.irregular.insert(*at, address.clone());
         }
     }
     strides
@@ -73,6 +77,8 @@ struct Iteration {
     addresses: BTreeMap<usize, Sum<Symbol>>,
     values: BTreeMap<usize, Sum<Symbol>>,
     inputs: BTreeMap<usize, Vec<Sum<Symbol>>>,
+    /// The places that the loop writes.
+    written: BTreeSet<Place>,
     /// The state on the back edges.
     end: State,
 }
@@ -80,6 +86,7 @@ struct Iteration {
 impl Iteration {
     fn run(graph: &FlowGraph<'_>, of: &Loop) -> Self {
         let (mut run, head) = (Self::default(), of.body[0]);
+        run.written.extend(of.body.iter().flat_map(|&at| &graph.instructions[at].writes));
         let mut waiting = BTreeMap::from([(head, State::new())]);
         for &at in &of.body {
             let Some(mut state) = waiting.remove(&at) else { continue };
@@ -109,9 +116,22 @@ impl Iteration {
             sum.terms.iter().fold(Sum::constant(sum.constant), add)
         };
         let address = instruction.access.as_ref().map(|access| evaluate(&access.address));
-        let value = match &instruction.value {
-            Some(Value::Sum(sum)) => evaluate(sum),
-            _ => {
+        let sum = match &instruction.value {
+            Some(Value::Sum(sum)) => Some(evaluate(sum)),
+            &Some(Value::Product { factors: [one, other], ref plus }) => {
+                let scaled = |place, by| {
+                    Some(evaluate(plus).plus(&held(state, &place), graph.constant(at, by)?))
+                };
+                // A counter also starts as a constant, so the factor is one that the loop never writes.
+                let is_fixed = |place: &Place| !self.written.contains(place);
+                let orders = [(one, other), (other, one)].into_iter();
+                orders.filter(|(_, by)| is_fixed(by)).find_map(|(place, by)| scaled(place, by))
+            }
+            _ => None,
+        };
+        let value = match sum {
+            Some(sum) => sum,
+            None => {
                 if instruction.vector.is_none() && !matches!(instruction.flow, Flow::Call(_)) {
                     let inputs = instruction.reads.iter().map(|place| held(state, place));
                     self.inputs.insert(at, inputs.chain(address.clone()).collect());
@@ -124,6 +144,17 @@ impl Iteration {
         self.values.insert(at, value);
     }
 
+    /// The value of a sum whose terms were all set to constants before the loop.
+    fn constant(&self, graph: &FlowGraph<'_>, of: &Loop, sum: &Sum<Symbol>) -> Option<i64> {
+        sum.terms.iter().try_fold(sum.constant, |total, (symbol, multiple)| match symbol {
+            Symbol::Start(place) if !self.written.contains(place) => {
+                let value = graph.constant(of.body[0], *place)?;
+                Some(total.wrapping_add(value.wrapping_mul(*multiple)))
+            }
+            _ => None,
+        })
+    }
+
     /// The stride of each symbol, or `None` for a symbol that advances irregularly.
     fn symbol_strides(&self, graph: &FlowGraph<'_>, of: &Loop) -> BTreeMap<Symbol, Option<i64>> {
         let mut known: BTreeMap<_, _> =
@@ -132,11 +163,9 @@ impl Iteration {
         for _ in 0..2 {
             for (&place, end) in &self.end {
                 let change = end.clone().plus(&Sum::of(Symbol::Start(place)), -1);
-                let found = match change.terms.is_empty() {
-                    true => Some(change.constant),
-                    // A place that is set afresh, and not to a constant, trails its source.
-                    false => stride(end, &known).filter(|&stride| stride != 0),
-                };
+                // A place that is set afresh, and not to a constant, trails its source.
+                let found = (self.constant(graph, of, &change))
+                    .or_else(|| stride(end, &known).filter(|&stride| stride != 0));
                 known.insert(Symbol::Start(place), found);
             }
         }

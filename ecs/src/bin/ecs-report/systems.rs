@@ -10,6 +10,8 @@ use crate::instruction::Value;
 use crate::names::{self, Kernel, Owner};
 use crate::verdict::Findings;
 
+const REFERENCE_LOOP: &str = "ecs::inspect::facts::reference_loop";
+
 /// A system with all its instances, for any type arguments and schemas.
 pub struct System {
     pub path: String,
@@ -27,6 +29,7 @@ pub fn judge_all(
     facts: &Facts,
     kernel: Kernel,
 ) -> Result<Vec<System>, Unreadable> {
+    check_vectors_are_known(binary)?;
     check_optimised(binary)?;
     let mut listed: BTreeMap<_, Vec<&SystemRecord>> = BTreeMap::new();
     for record in &facts.systems {
@@ -52,12 +55,15 @@ pub fn judge_all(
     Ok(listed.iter().map(judge).collect())
 }
 
+/// A loop with vectors that the decoder doesn't know would pass for a scalar one.
+fn check_vectors_are_known(binary: &Binary<'_>) -> Result<(), Unreadable> {
+    let is_judged = |it: &&Function| it.name == REFERENCE_LOOP || names::kernel(&it.name).is_some();
+    let mut code = binary.functions.iter().filter(is_judged).flat_map(|it| binary.instructions(it));
+    if code.any(|it| it.has_unknown_vectors) { Err(Unreadable::ScalableVectors) } else { Ok(()) }
+}
+
 fn check_optimised(binary: &Binary<'_>) -> Result<(), Unreadable> {
-    let mut references = binary
-        .functions
-        .iter()
-        .filter(|it| it.name == "ecs::inspect::facts::reference_loop")
-        .peekable();
+    let mut references = binary.functions.iter().filter(|it| it.name == REFERENCE_LOOP).peekable();
     references.peek().ok_or(Unreadable::Stripped)?;
     let is_simd = |function| Findings::of_sweep(&FlowGraph::new(binary, function), &[]).is_simd();
     if references.any(is_simd) { Ok(()) } else { Err(Unreadable::NoVectoriser) }

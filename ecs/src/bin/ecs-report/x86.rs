@@ -6,7 +6,7 @@ use iced_x86::{
 };
 
 use crate::instruction::{
-    Access, Flow, Instruction, JumpTable, Operation, Place, Sum, Target, Value, Vector,
+    Access, Entry, Flow, Instruction, JumpTable, Operation, Place, Sum, Target, Value, Vector,
 };
 
 type Native = iced_x86::Instruction;
@@ -52,6 +52,7 @@ impl Lowering<'_> {
             writes,
             access: self.access(),
             vector: self.vector(),
+            has_unknown_vectors: false,
         }
     }
 
@@ -107,7 +108,7 @@ impl Lowering<'_> {
     fn value(&self) -> Option<Value> {
         use Mnemonic::*;
         let operand = |at| self.place(at).map(Sum::of).or(self.immediate(at).map(Sum::constant));
-        let times = |at, factor| Some(Sum::constant(0).plus(&operand(at)?, factor));
+        let times = |at, factor| Some(operand(at)?.times(factor));
         Some(Value::Sum(match (self.native.mnemonic(), self.fixed_address()) {
             (Lea, Some(address)) => return Some(Value::Address(address)),
             (Mov, Some(address)) => return Some(Value::Word(address)),
@@ -126,15 +127,7 @@ impl Lowering<'_> {
                 let shift = self.immediate(1)? as u32 & 63;
                 return Some(Value::Quotient { shift, scale: 1 });
             }
-            (And, _) => {
-                // A mask that is a run of ones rounds down, or takes the lane within a block, and
-                // the lane then advances as the row does.
-                let mask = self.immediate(1)?.cast_unsigned();
-                let shift = mask.trailing_zeros() & 63;
-                let is_run = (mask >> shift).wrapping_add(1) & (mask >> shift) == 0;
-                return (is_run && mask >= 16)
-                    .then_some(Value::Quotient { shift, scale: 1 << shift });
-            }
+            (And, _) => return Value::masked(self.immediate(1)?.cast_unsigned()),
             _ => return None,
         }))
     }
@@ -220,7 +213,9 @@ impl Lowering<'_> {
             is_load || it.flow_control() != FlowControl::Next
         })?;
         let base = self.register(found.memory_base())?;
-        (found.mnemonic() == Mnemonic::Movsxd).then_some(JumpTable::Relative { base, load })
+        let table =
+            JumpTable::Relative { base, load, origin: None, entry: Entry::Offset, len: None };
+        (found.mnemonic() == Mnemonic::Movsxd).then_some(table)
     }
 }
 
