@@ -104,7 +104,7 @@ fn a_key_whose_hash_and_eq_are_erratic_spoils_only_its_lookups() {
 }
 
 #[test]
-fn a_sequence_that_misstates_its_length_is_refused_by_the_save_or_the_load() {
+fn a_sequence_that_misstates_its_length_is_refused_or_comes_back_whole() {
     /// It says that it has as many items as its first.
     #[derive(Component, Deserialize)]
     #[serde(transparent)]
@@ -121,10 +121,17 @@ fn a_sequence_that_misstates_its_length_is_refused_by_the_save_or_the_load() {
     #[schema(components(Tabled, Boast))]
     struct Tall;
 
+    // The first value of a shape is read back, so its lie is noticed in time to write the values in
+    // the tagged encoding, which has no lengths.
     for claims in [[0, 2], [2, 0], [2, 1], [2, 3], [2, 200]] {
         let mut world = World::<Tall>::new();
         world.spawn_batch(claims.map(|claim| (Tabled::of(0), Boast(vec![claim, 1]))));
-        assert!(world.to_bytes().and_then(|bytes| World::<Tall>::from_bytes(&bytes)).is_err());
+        let loaded = world.to_bytes().and_then(|bytes| World::<Tall>::from_bytes(&bytes));
+        let values = |world: World<Tall>| {
+            Vec::from_iter(world.view::<&Boast>().iter().map(|it| it.0.clone()))
+        };
+        let expected = (claims[0] != 2).then(|| claims.map(|claim| vec![claim, 1]).to_vec());
+        assert_eq!(loaded.ok().map(values), expected, "{claims:?}");
         drop(world);
         assert_settled();
     }
