@@ -252,7 +252,8 @@ fn partial_saves_and_their_merges_agree_with_the_model() {
     let (mut dice, mut outcomes) = (Dice(setting("ECS_MODEL_SEED", 0)), BTreeSet::new());
     let (mut world, mut model, mut idle) = (World::<Lab>::new(), Model::default(), Idle::new());
     let (mut rings, mut saved) = (world.subscribe::<Ring>(), Vec::new());
-    for step in 0..setting("ECS_MODEL_OPERATIONS", 5000) {
+    // A shorter run may meet no merge that would close a cycle.
+    for step in 0..setting("ECS_MODEL_OPERATIONS", 0).max(5000) {
         while world.len() < 8 {
             model.rows.insert(world.spawn(()), Row::default());
         }
