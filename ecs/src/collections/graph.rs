@@ -175,20 +175,22 @@ impl Graph {
             self.links.push(GraphLink { ends, next: ends, previous: ends });
             id.expect("a relation has room for 2^32 - 1 links")
         });
+        // Indexing the vectors would load their addresses and lengths again after each store.
+        let ([sources, targets], links) = (&mut self.rings, &mut *self.links);
+        let rings = [&mut sources[source as usize], &mut targets[target as usize]];
         let mut link = GraphLink { ends, next: [id; 2], previous: [id; 2] };
-        for (end, node) in ends.into_iter().enumerate() {
-            let ring = &mut self.rings[end][node as usize];
-            if ring.is_empty() {
-                ring.first = id;
+        for (end, ring) in rings.into_iter().enumerate() {
+            let Ring { first, len } = *ring;
+            if len == 0 {
+                *ring = Ring { first: id, len: 1 };
             } else {
-                let first = &mut self.links[ring.first as usize];
-                let last = core::mem::replace(&mut first.previous[end], id);
-                self.links[last as usize].next[end] = id;
-                (link.previous[end], link.next[end]) = (last, ring.first);
+                ring.len = len + 1;
+                let last = core::mem::replace(&mut links[first as usize].previous[end], id);
+                links[last as usize].next[end] = id;
+                (link.previous[end], link.next[end]) = (last, first);
             }
-            ring.len += 1;
         }
-        self.links[id as usize] = link;
+        links[id as usize] = link;
         if let Some(ByEnds { table, hasher }) = &mut self.by_ends {
             let hash = |link: &u32| hasher.hash_one(self.links[*link as usize].ends);
             table.insert_unique(hash(&id), id, hash);

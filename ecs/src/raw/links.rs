@@ -122,8 +122,11 @@ impl<S: Schema> World<S> {
             if let Some(position) = position {
                 storage.links_mut(relation).place(End::Target, id, position);
             }
-            for table in [from.table, to.table] {
-                storage.tables.list[table].sparse_hints |= storage.stores[relation].sparse_hint;
+            let (hint, tables) = (storage.stores[relation].sparse_hint, &mut *storage.tables.list);
+            if tables[from.table].sparse_hints & tables[to.table].sparse_hints & hint == 0 {
+                core::hint::cold_path();
+                tables[from.table].sparse_hints |= hint;
+                tables[to.table].sparse_hints |= hint;
             }
             if linking.has_values() {
                 storage.stores[relation].link_values_mut().note_made(id);

@@ -217,16 +217,12 @@ impl Storage {
         let batch = self.allocator.get_mut().reserve_many(count);
         assert!(batch.recycled.len() + batch.fresh.len() == count);
         let entities = &mut self.tables.list[table].entities;
-        let occupy = |slots: &mut Slots, entities: &mut Vec<u32>, entity: Entity| {
-            slots.occupy(entity, table, entities.len());
-            entities.push(entity.index());
-        };
-        batch.recycled.iter().rev().for_each(|&entity| occupy(&mut self.slots, entities, entity));
+        occupy_rows(&mut self.slots, (table, entities), batch.recycled.iter().rev().copied());
         if self.slots.occupy_unused(batch.fresh.clone(), table, entities.len()) {
             entities.extend(batch.fresh.clone());
         } else {
             let fresh = batch.clone().skip(batch.recycled.len());
-            fresh.for_each(|entity| occupy(&mut self.slots, entities, entity));
+            occupy_rows(&mut self.slots, (table, entities), fresh);
         }
         batch
     }
@@ -675,4 +671,18 @@ pub(super) fn for_each_despite_panics<I: Iterator>(items: I, visit: impl FnMut(I
     for item in rest.0.by_ref() {
         (rest.1)(item);
     }
+}
+
+/// Brings reserved handles to life in the rows after a table's last.
+#[inline(always)]
+fn occupy_rows(
+    slots: &mut Slots,
+    (table, entities): (usize, &mut Vec<u32>),
+    handles: impl Iterator<Item = Entity>,
+) {
+    let first = entities.len();
+    entities.extend(handles.enumerate().map(|(nth, entity)| {
+        slots.occupy(entity, table, first + nth);
+        entity.index()
+    }));
 }
