@@ -7,10 +7,10 @@
 
 use alloc::vec::Vec;
 
-use super::call::SystemInfo;
 use super::matcher::{holds, state, varies_by_row};
 use super::plan::Step;
 use super::storage::Storage;
+use super::system_info::SystemInfo;
 use crate::entity::Location;
 use crate::meta::{MemberPart, Use, Uses};
 

@@ -11,27 +11,21 @@ use alloc::boxed::Box;
 use core::cell::Cell;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
-use core::ptr;
 
-use super::context::{CallSite, Copied, Copies, FetchContext, NO_ENTITY, Phase, WorldCell};
+use super::context::{CallSite, Copied, Copies, FetchContext, NO_ENTITY, WorldCell};
 use super::handles::{Promises, promises};
-use super::kernel::{BlockKernel, Portable, Visit, for_each_kernel, gains_from_tuning, visit_row};
+use super::kernel::{BlockKernel, Chosen, Portable, Visit, for_each_kernel, visit_row};
 use super::matcher::{Matcher, Matches};
 use super::param::{FlagsOf, ParamIn, SystemParam, fetch_termless};
 use super::schema::Schema;
 use super::staging::{ROW_SHIFT, Staged, StagedItem, StagingBuffer, StagingSlots};
-use super::state::{ChunkState, ChunkStates, run_phase};
-use super::storage::Storage;
-use super::sweep::{Candidates, Span, SweepBounds, sweep, sweep_list};
+use super::state::{ChunkState, ChunkStates};
+use super::sweep::{Span, SweepBounds, sweep, sweep_list};
 use super::term::{QueryData, Row};
-use super::world::Core;
 use crate::collections::BLOCK;
 use crate::entity::{Entity, Location, Slots};
 use crate::error::{BoxedError, Error, SystemError};
-use crate::meta::{
-    Access, Declaration, Diagnostic, KeepAlive, Rule, SLOTS, SystemFlags, check_system, in_release,
-};
-use crate::progress::{Counters, Report};
+use crate::meta::{Declaration, SLOTS};
 
 /// One call of a system. A system that runs once reads only `bounds.whole_blocks`.
 #[derive(Clone, Copy)]
@@ -163,8 +157,8 @@ macro_rules! __kernels {
 
 /// The first error that a system returned.
 pub struct Failure {
-    error: BoxedError,
-    entity: Option<Entity>,
+    pub(super) error: BoxedError,
+    pub(super) entity: Option<Entity>,
 }
 
 impl Failure {
@@ -256,7 +250,8 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
                 any_staged: 0,
                 function: PhantomData,
             };
-            let (storage, matcher) = (&world.core().storage, P::MATCHER.0);
+            let (core, matcher) = (world.core(), P::MATCHER.0);
+            let storage = &core.storage;
             if const { FlagsOf::<S, P>::FLAGS.reordered } {
                 // Such a system is never spread, so its job has all the rows.
                 let mut rows = Matches { storage, matcher }.locations();
@@ -264,7 +259,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
                 sweep_list(storage, matcher, &rows, &mut visitor);
             } else {
                 let bounds = SweepBounds { whole_blocks, ..job.bounds };
-                sweep(K::new(), storage, matcher, &bounds, &mut visitor);
+                sweep(K::for_world(core), storage, matcher, &bounds, &mut visitor);
             }
             failure
         }
@@ -273,7 +268,7 @@ impl<S: Schema, P: ParamIn<S>, F: Function<Params = P>> Body for Call<S, F> {
 
 /// As [`Call`], for a system that reserves its handles later. With the guard here, no other system has
 /// code to drop one.
-struct PromisingCall<S, F>(PhantomData<(S, F)>);
+pub(super) struct PromisingCall<S, F>(PhantomData<(S, F)>);
 
 impl<S: Schema, F: Function<Params: ParamIn<S>>> Body for PromisingCall<S, F> {
     #[inline(always)]
@@ -288,6 +283,22 @@ impl<S: Schema, F: Function<Params: ParamIn<S>>> Body for PromisingCall<S, F> {
             let guard = Promises::new(world);
             Call::<S, F>::run::<K>(state, world, job, Some(&guard.count))
         }
+    }
+}
+
+/// As `B`, on the [`Chosen`] kernel.
+pub(super) struct OnChosenKernel<B>(PhantomData<B>);
+
+impl<B: Body> Body for OnChosenKernel<B> {
+    #[inline(always)]
+    unsafe fn run<K: BlockKernel>(
+        state: *mut u8,
+        world: WorldCell<'_>,
+        job: &Job,
+        promised: Option<&Cell<usize>>,
+    ) -> Failed {
+        // SAFETY: the contract is the same, and every processor has this kernel.
+        unsafe { B::run::<Chosen>(state, world, job, promised) }
     }
 }
 
@@ -512,182 +523,5 @@ pub(super) unsafe fn test<S: Schema, P: ParamIn<S>, F: Function<Params = P>>(
         let from =
             FetchContext { site, promised, ..FetchContext::new(world, command_count, false) };
         F::test(fetch_termless::<S, P, _>(state, from))
-    }
-}
-
-fn stable_id<F: Function>() -> u64 {
-    F::DECLARATION.stable_id(core::any::type_name::<F>())
-}
-
-unsafe fn count_run<F: Function>(state: *mut u8, counts: &mut Counters) {
-    // SAFETY: the state is the system's, and nothing else is using it (1).
-    unsafe { ChunkStates::<<F::Params as SystemParam>::State>::current_run(state) }
-        .count(stable_id::<F>, counts);
-}
-
-type RunJob = unsafe fn(*mut u8, WorldCell<'_>, &Job) -> Failed;
-
-/// What a schedule's constant table holds for one system.
-///
-/// Its `unsafe fn`s have the contract at the top of this file, for the schema that it was made for.
-pub struct SystemInfo {
-    pub(super) declaration: Declaration,
-    pub(super) access: &'static Access,
-    pub(super) flags: SystemFlags,
-    /// Whether the system must run on the calling thread, in order with the other pinned systems.
-    pub(super) pinned: bool,
-    /// Runs one job: on the portable kernel, and on the tuned one.
-    pub(super) run: [RunJob; 2],
-    /// Where the system's rows are, for 64 tables at a time.
-    pub(super) candidates: fn(&Storage, usize) -> Candidates,
-    /// For a system whose rows can be spread over threads: prepares the state for this many chunks.
-    pub(super) spreading: Option<unsafe fn(*mut u8, usize)>,
-    /// Whether the system can share a pass over the entities with its neighbours.
-    pub(super) fuses: bool,
-    /// Whether the system's tables must [cache their generations](Storage::cache_generations) before it runs.
-    pub(super) needs_generations: bool,
-    /// For a system that has a reader which expires.
-    pub(super) stable_id: Option<fn() -> u64>,
-    /// For a system whose runs the world counts. It needs all of the system's state, and no world.
-    pub(super) count_run: Option<unsafe fn(*mut u8, &mut Counters)>,
-    /// For a system whose parameters have work to do between its calls.
-    pub(super) run_phase: Option<RunPhase>,
-    /// For a condition.
-    pub(super) test: Option<unsafe fn(*mut u8, WorldCell<'_>) -> bool>,
-    pub(super) per_entity: bool,
-    _facts: Option<KeepAlive>,
-}
-
-/// Takes a system's parameters through one phase. The caller may borrow as much of the world as
-/// the phase says.
-type RunPhase = unsafe fn(*mut u8, WorldCell<'_>, Phase, &mut Report);
-
-/// The calls of a per-entity system that take an entity at a time. They are kept outside
-/// [`SystemInfo`] so that their code is built only for a system that has a budget or is addressed.
-#[derive(Clone, Copy)]
-pub struct PerEntityCalls {
-    pub(super) for_each_match: fn(&Core, &mut dyn FnMut(u32)),
-    pub(super) matches: fn(&Storage, Location) -> bool,
-    /// The entity must have what the system's terms need.
-    pub(super) run: unsafe fn(*mut u8, WorldCell<'_>, Location) -> Option<Box<Failure>>,
-}
-
-impl PerEntityCalls {
-    pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
-        Self {
-            for_each_match: |core, found| {
-                Matches { storage: &core.storage, matcher: F::Params::MATCHER.0 }.for_each(found)
-            },
-            matches: |storage, at| F::Params::MATCHER.0.matches(storage, at),
-            run: |state, world, at| {
-                // SAFETY: the field is an `unsafe fn` with the contract of `invoke_on`. The core is
-                // only shared (3).
-                let (output, core) =
-                    unsafe { (invoke_on::<S, _, F>(state, world, at), world.core()) };
-                let entity = Some(core.storage.slots.handle(at.index));
-                F::outcome(output).err().map(|error| Box::new(Failure { error, entity }))
-            },
-        }
-    }
-}
-
-impl SystemInfo {
-    getters!(access: &'static Access, pinned: bool, per_entity: bool, stable_id: Option<fn() -> u64>);
-
-    pub(crate) const fn declaration(&self) -> &Declaration {
-        &self.declaration
-    }
-
-    #[inline(always)]
-    pub(crate) const fn flags(&self) -> &SystemFlags {
-        &self.flags
-    }
-
-    /// The first mistake in the system's signature, for a schema with these rules.
-    pub(crate) const fn check(&self, rules: &[Rule]) -> Option<Diagnostic> {
-        check_system(self.declaration.name, self.declaration.parameters, self.access, rules)
-    }
-
-    /// Whether the system's rows can be spread over threads.
-    pub(crate) const fn spreads(&self) -> bool {
-        self.spreading.is_some()
-    }
-
-    /// Whether the system's loop is built a second time, for the tuned kernel.
-    pub(crate) fn has_tuned_build(&self) -> bool {
-        !ptr::fn_addr_eq(self.run[0], self.run[1])
-    }
-
-    /// Fills a constant table until its real entries are known.
-    pub(super) const IDLE: Self = Self {
-        declaration: Declaration {
-            name: "",
-            module: "",
-            key: 0,
-            parameters: &[],
-            serial: true,
-            main_thread: true,
-            condition: false,
-            loops: false,
-            returns: None,
-        },
-        access: Access::NOTHING,
-        flags: SystemFlags::of(Access::NOTHING),
-        pinned: true,
-        run: [|_, _, _| None; 2],
-        candidates: |_, _| Candidates::Tables(0),
-        spreading: None,
-        fuses: false,
-        needs_generations: false,
-        stable_id: None,
-        count_run: None,
-        run_phase: None,
-        test: None,
-        per_entity: false,
-        _facts: None,
-    };
-
-    pub const fn of<S: Schema, F: Function<Params: ParamIn<S>>>() -> Self {
-        let declaration = F::DECLARATION;
-        let flags = *FlagsOf::<S, F::Params>::FLAGS;
-        // A system that writes nothing is there for its side effects.
-        let pinned = declaration.main_thread || flags.main_thread || !flags.writes;
-        let per_entity = <F::Params as SystemParam>::Data::PER_ENTITY;
-        let spreads = per_entity && !(pinned || declaration.serial || flags.ordered);
-        let is_driven = <<F::Params as SystemParam>::Data as QueryData>::Matcher::DRIVEN;
-        let prepare = match flags.gathers {
-            true => ChunkStates::prepare_and_fork::<S, F::Params>,
-            false => ChunkStates::<<F::Params as SystemParam>::State>::prepare,
-        };
-        let [portable, tuned]: [RunJob; 2] = match flags.reserves_later() {
-            true => [F::portable::<PromisingCall<S, F>>, F::tuned::<PromisingCall<S, F>>],
-            false => [F::portable::<Call<S, F>>, F::tuned::<Call<S, F>>],
-        };
-        let is_tuned = gains_from_tuning::<<F::Params as SystemParam>::Data>()
-            && (per_entity || declaration.loops);
-        Self {
-            declaration,
-            access: F::Params::ACCESS,
-            flags,
-            pinned,
-            run: [portable, if is_tuned { tuned } else { portable }],
-            candidates: match per_entity {
-                true => |storage, word| Candidates::of(F::Params::MATCHER.0, storage, word),
-                false => Self::IDLE.candidates,
-            },
-            spreading: if spreads { Some(prepare) } else { None },
-            fuses: spreads && !(is_driven || flags.reaches_others || flags.follows),
-            needs_generations: needs_generations::<S, F::Params>(flags.staged),
-            stable_id: if flags.expires { Some(stable_id::<F>) } else { None },
-            count_run: if flags.counted { Some(count_run::<F>) } else { None },
-            run_phase: if flags.defers || flags.follows || flags.brackets_runs() {
-                Some(run_phase::<S, F::Params>)
-            } else {
-                None
-            },
-            test: if declaration.condition { Some(test::<S, F::Params, F>) } else { None },
-            per_entity,
-            _facts: in_release(F::Facts::keep::<S, F>),
-        }
     }
 }

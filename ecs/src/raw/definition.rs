@@ -8,7 +8,7 @@
 use core::marker::PhantomData;
 use core::mem::offset_of;
 
-use super::call::{Function, PerEntityCalls, SystemInfo, invoke_on, invoke_once};
+use super::call::{Function, invoke_on, invoke_once};
 use super::context::WorldCell;
 use super::dispatch::{BoundPlan, BoundStep, Caller};
 use super::matcher::Matcher;
@@ -17,6 +17,7 @@ use super::plan::{GroupKind, Node, NodeKind, Step, plan_in_order};
 use super::query::Invariant;
 use super::schema::{AnyWorld, Members, Schema};
 use super::state::FunctionState;
+use super::system_info::{PerEntityCalls, SystemInfo};
 use super::world::World;
 use crate::collections::States;
 use crate::entity::{Entity, Location};

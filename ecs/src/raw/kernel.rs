@@ -17,6 +17,7 @@ use super::layout::HiddenZero;
 use super::matcher::Block;
 use super::storage::Storage;
 use super::term::{ColumnPart, PartVisitor, QueryData, Row};
+use super::world::Core;
 use crate::collections::BLOCK;
 
 /// How many written parts are passed as arguments. Any more are still correct, and LLVM
@@ -162,6 +163,15 @@ pub trait BlockKernel: Copy {
     /// The processor has this kernel's instructions.
     unsafe fn new() -> Self;
 
+    /// # Safety
+    ///
+    /// As for [`new`](Self::new).
+    #[inline(always)]
+    unsafe fn for_world(_: &Core) -> Self {
+        // SAFETY: the contract is the same.
+        unsafe { Self::new() }
+    }
+
     /// Passes the rows of a block to `visit`.
     ///
     /// # Safety
@@ -176,6 +186,47 @@ pub trait BlockKernel: Copy {
     );
 }
 
+/// The method [`BlockKernel::visit_block`], which calls the loop `$rows` with a [`HiddenZero`].
+macro_rules! visit_block {
+    (|$kernel:ident| $rows:expr, $zero:expr) => {
+        #[inline(always)]
+        unsafe fn visit_block<Q: QueryData, V: Visit<Q>, const KIND: u8>(
+            self,
+            mut cursor: Q::Cursor,
+            lanes: BlockRows<'_>,
+            visit: &mut V,
+        ) {
+            let none = ptr::slice_from_raw_parts_mut(ptr::dangling_mut(), 0);
+            let mut written =
+                CollectParts { block: lanes.block, parts: [none; EXCLUSIVE], count: 0 };
+            Q::visit_written(&mut cursor, &mut written);
+            let [a, b, c, d, e, f, g, h] = written.parts;
+            let scratch = &mut MaybeUninit::uninit();
+            if const { V::FOLLOWS_BLOCKS } {
+                visit.enter_block(lanes.block.table, lanes.block.number);
+            }
+            if const { V::STAGES } {
+                visit.start_block(scratch);
+            }
+            // SAFETY: each part is empty, or is within this block of a column that `Q` writes, all
+            // of whose rows the caller may borrow. A split column has room for whole blocks (invariant
+            // 1 in `layout.rs`). The checks refuse a column that is written twice.
+            // A kernel exists only on a processor that has its instructions. `end_block` comes
+            // after `rows` has called `visit_lane` for every row.
+            unsafe {
+                let $kernel = self;
+                ($rows)(
+                    $zero, &mut *a, &mut *b, &mut *c, &mut *d, &mut *e, &mut *f, &mut *g, &mut *h,
+                    scratch, &cursor, lanes, visit,
+                );
+                if const { V::STAGES } {
+                    visit.end_block(scratch, lanes.block.entities.len());
+                }
+            }
+        }
+    };
+}
+
 macro_rules! kernels {
     ($($name:ident $(#[$features:meta])? has_masked_stores: $masked:expr;)*) => {$(
         /// A build of the loop.
@@ -188,39 +239,7 @@ macro_rules! kernels {
                 Self(if $masked { HiddenZero::new() } else { HiddenZero::UNUSED })
             }
 
-            #[inline(always)]
-            unsafe fn visit_block<Q: QueryData, V: Visit<Q>, const KIND: u8>(
-                self,
-                mut cursor: Q::Cursor,
-                lanes: BlockRows<'_>,
-                visit: &mut V,
-            ) {
-                let none = ptr::slice_from_raw_parts_mut(ptr::dangling_mut(), 0);
-                let mut written = CollectParts { block: lanes.block, parts: [none; EXCLUSIVE], count: 0 };
-                Q::visit_written(&mut cursor, &mut written);
-                let [a, b, c, d, e, f, g, h] = written.parts;
-                let scratch = &mut MaybeUninit::uninit();
-                if const { V::FOLLOWS_BLOCKS } {
-                    visit.enter_block(lanes.block.table, lanes.block.number);
-                }
-                if const { V::STAGES } {
-                    visit.start_block(scratch);
-                }
-                // SAFETY: each part is empty, or is within this block of a column that `Q` writes, all
-                // of whose rows the caller may borrow. A split column has room for whole blocks (invariant
-                // 1 in `layout.rs`). The checks refuse a column that is written twice.
-                // A kernel exists only on a processor that has its instructions. `end_block` comes
-                // after `rows` has called `visit_lane` for every row.
-                unsafe {
-                    self.rows::<Q, V, KIND>(
-                        &mut *a, &mut *b, &mut *c, &mut *d, &mut *e, &mut *f, &mut *g, &mut *h,
-                        scratch, &cursor, lanes, visit,
-                    );
-                    if const { V::STAGES } {
-                        visit.end_block(scratch, lanes.block.entities.len());
-                    }
-                }
-            }
+            visit_block!(|kernel| $name::rows::<Q, V, KIND>, kernel.0);
         }
 
         impl $name {
@@ -228,7 +247,7 @@ macro_rules! kernels {
             #[inline]
             #[allow(clippy::too_many_arguments, clippy::many_single_char_names)]
             unsafe fn rows<Q: QueryData, V: Visit<Q>, const KIND: u8>(
-                self,
+                zero: HiddenZero,
                 a: &mut Bytes,
                 b: &mut Bytes,
                 c: &mut Bytes,
@@ -249,7 +268,7 @@ macro_rules! kernels {
                 Q::visit_written(&mut cursor, &mut ReplaceParts { block, parts, count: 0 });
                 let cursor = &raw mut cursor;
                 let _marks = MarkOnDrop::<Q> { cursor, storage, entities, lanes: matching };
-                let zero = if const { $masked && !V::IS_SCALAR } { self.0 } else { HiddenZero::UNUSED };
+                let zero = if const { $masked && !V::IS_SCALAR } { zero } else { HiddenZero::UNUSED };
                 let (low, high) = (matching as u32, (matching >> 32) as u32);
                 let (mut lane, len) = (0, if const { KIND & kind::FULL == 0 } && entities.len() < BLOCK { entities.len() } else { BLOCK });
                 while lane < len {
@@ -294,6 +313,36 @@ pub type Tuned = Avx2;
 /// Only x86-64 has a second kernel.
 #[cfg(not(target_arch = "x86_64"))]
 pub type Tuned = Portable;
+
+/// The kernel that a world's settings choose, which is called through a pointer for each block.
+/// A debug build uses it so that the loops around the kernel are compiled only once.
+#[derive(Clone, Copy)]
+pub struct Chosen {
+    is_tuned: bool,
+    zero: HiddenZero,
+}
+
+impl BlockKernel for Chosen {
+    #[inline]
+    unsafe fn new() -> Self {
+        Self { is_tuned: false, zero: HiddenZero::new() }
+    }
+
+    /// The settings choose the tuned kernel only on a processor that has its instructions.
+    #[inline]
+    unsafe fn for_world(core: &Core) -> Self {
+        Self { is_tuned: core.tuned(), zero: HiddenZero::new() }
+    }
+
+    visit_block!(
+        |kernel| if kernel.is_tuned {
+            Tuned::rows::<Q, V, KIND>
+        } else {
+            Portable::rows::<Q, V, KIND>
+        },
+        kernel.zero
+    );
+}
 
 /// Whether AVX2 may speed up a loop over `Q`. Whole values that are SIMD vectors already are not
 /// vectorised across rows, and a wide copy of what a narrow function has just written stalls.

@@ -1,8 +1,8 @@
 //! Lending a resource beside the rest of its world. The numbers are the invariants in `world.rs`.
 
-use super::call::SystemInfo;
 use super::resource::Resource;
 use super::schema::{HasResource, Schema};
+use super::system_info::SystemInfo;
 use super::world::{Core, World};
 use crate::meta::walk;
 

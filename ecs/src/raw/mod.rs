@@ -62,6 +62,7 @@ mod state;
 mod storage;
 mod store;
 mod sweep;
+mod system_info;
 mod taken;
 mod term;
 mod transfer;
@@ -79,7 +80,7 @@ pub use bulk::is_plain_and_unobserved;
 pub use bundle::{
     Bundle, BundleOf, BundleValues, Group, Off, field_contents, take_field, unpack_field,
 };
-pub use call::{Body, Failed, Failure, Function, Job, SystemFacts, SystemInfo};
+pub use call::{Body, Failed, Failure, Function, Job, SystemFacts};
 pub use column::{ComponentInfo, SpareBytes, bulk_vec, write_spare};
 pub use command_buffer::{CommandBuffer, QueuedCommand};
 pub use component::{
@@ -149,6 +150,7 @@ pub use staging::{ItemQueue, QueueWriter, Staged, StagedItems};
 pub use storage::Storage;
 pub use store::Table;
 pub use sweep::Span;
+pub use system_info::SystemInfo;
 pub use taken::{Assemble, BundleSource, Journals};
 pub use term::{DataIn, ItemField, NamedTerm, PartVisitor, QueryData, ReadOnly, Row, Viewable};
 pub use transposed::{Transposed, TransposedVec};

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::ptr;
 
 use super::borrow_tracker;
-use super::call::{Function, SystemInfo, invoke_on};
+use super::call::{Function, invoke_on};
 use super::context::{Phase, WorldCell};
 use super::definition::{FunctionSystem, System};
 use super::matcher::Matcher;
@@ -12,6 +12,7 @@ use super::observer::{Observer, ObserverState, Occurrence, PendingRun};
 use super::param::{FlagsOf, ParamIn, SystemParam};
 use super::schema::Schema;
 use super::state::{ChunkStates, FunctionState, run_phase};
+use super::system_info::SystemInfo;
 use super::world::World;
 use crate::entity::Location;
 use crate::meta::{Access, Diagnostic, Rule, any, check_system, propagate};

@@ -8,8 +8,9 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::call::{Job, PerEntityCalls, SystemInfo};
+use super::call::Job;
 use super::schema::{Listing, Schema};
+use super::system_info::{PerEntityCalls, SystemInfo};
 use super::world::Core;
 use crate::meta::{
     Access, BorrowCounts, Declaration, MemberBorrow, MemberInfo, MemberPart, Order, each,
