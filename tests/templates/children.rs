@@ -239,13 +239,13 @@ fn a_tree_is_built_in_code() {
     let axe = set.get("orc").unwrap().parts().children[0].clone();
     let mut pet = TemplateParts::default();
     let target = EntityPath { up: 1, down: vec!["axe".into()] };
-    pet.links.push(TemplateLink { relation: axe.relation, target, data: None });
+    pet.links.push(TemplateLink::new(axe.relation, target));
     let pet = Template::from_parts("pet", pet).unwrap();
     assert_eq!(set.insert(pet.clone()).unwrap_err().kind(), Kind::UnknownEntity);
 
     let follows = ecs::save::Member::find(ecs::save::MemberKind::Relation, "Follows").unwrap();
     let mut parts = TemplateParts::default();
-    parts.children.push(TemplateChild { relation: follows, name: None, template: pet });
+    parts.children.push(TemplateChild::new(follows, pet));
     assert_eq!(
         Template::from_parts("lost", parts.clone()).unwrap_err().kind(),
         Kind::UnknownEntity

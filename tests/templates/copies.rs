@@ -1,4 +1,4 @@
-//! How an instance gets its values: cloned where that is the same as decoding, and never boxed.
+//! How an instance gets its values: each from its `Deserialize`, and never boxed.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -29,6 +29,13 @@ fn fickle<'de, D: Deserializer<'de>>(from: D) -> Result<u8, D::Error> {
     if IS_FAILING.get() { Err(serde::de::Error::custom("no")) } else { u8::deserialize(from) }
 }
 
+fn brittle<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    if IS_FAILING.get() {
+        std::panic::resume_unwind(Box::new(()));
+    }
+    String::deserialize(from)
+}
+
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Place {
     x: f32,
@@ -53,7 +60,7 @@ struct Inbox {
 struct Office {
     inbox: Inbox,
 }
-#[derive(Component, Clone, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
 struct Serial {
     kind: u8,
     #[serde(skip, default = "count")]
@@ -62,18 +69,20 @@ struct Serial {
 #[derive(Component, Serialize, Deserialize)]
 struct Fickle(#[serde(deserialize_with = "fickle")] u8);
 #[derive(Component, Serialize, Deserialize)]
-struct Brittle(String);
-
-impl Clone for Brittle {
-    fn clone(&self) -> Self {
-        if IS_FAILING.get() {
-            std::panic::resume_unwind(Box::new(()));
-        }
-        Self(self.0.clone())
-    }
+struct Brittle(#[serde(deserialize_with = "brittle")] String);
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+struct Crate {
+    serial: Serial,
 }
+#[derive(Component, Serialize, Deserialize)]
+struct Marked;
+#[derive(Component, Serialize, Deserialize)]
+struct Flagged;
+/// It has more numbers than a value that goes straight to its row may have.
+#[derive(Component, Debug, PartialEq, Serialize, Deserialize)]
+struct Wide([[u8; 11]; 3]);
 
-/// It isn't `Clone`, and has a part of every kind.
+/// It has a part of every kind.
 #[derive(Component, Debug, PartialEq, Serialize, Deserialize)]
 struct Medley {
     numbers: (i8, i16, i32, i64, u16, f64, char, bool),
@@ -92,7 +101,8 @@ enum Shape {
 
 #[derive(Schema)]
 #[schema(components(
-    Place, Unique, Lit, Rare, Text, Inbox, Office, Serial, Fickle, Brittle, Medley
+    Marked, Place, Unique, Flagged, Lit, Rare, Text, Inbox, Office, Serial, Crate, Fickle, Brittle,
+    Wide, Medley
 ))]
 struct Yard;
 
@@ -130,6 +140,34 @@ fn a_spawn_allocates_as_a_bundle_does_and_gives_the_same_world() {
 }
 
 #[test]
+fn each_value_finds_its_column_among_markers_and_the_columns_of_a_bundle() {
+    let (place, wide) = (Place { x: 1.0, y: 2.0 }, || Wide([[7; 11]; 3]));
+    let texts = ["Marked: ()", "Place: (x: 1, y: 2)", "Unique: (3)", "Flagged: ()", "Fickle: (4)"]
+        .map(String::from);
+    let wide_text = format!("Wide: {}", ron::to_string(&wide()).unwrap());
+    let texts = [&texts[..], &[wide_text]].concat();
+    for in_template in 0..64 {
+        let is_own = |nth: usize| in_template >> nth & 1 != 0;
+        let own = Vec::from_iter((0..6).filter(|&nth| is_own(nth)).map(|nth| &*texts[nth]));
+        let template = load(&own.join(", "));
+        let bundle = |has: &dyn Fn(usize) -> bool| {
+            let first =
+                (has(0).then_some(Marked), has(1).then_some(place), has(2).then_some(Unique(3)));
+            (first, has(3).then_some(Flagged), has(4).then_some(Fickle(4)), has(5).then(wide))
+        };
+        let [mut by_template, mut in_code] = [(); 2].map(|()| World::<Yard>::new());
+        // Past the first block of rows.
+        for _ in 0..70 {
+            by_template.spawn_template(&template, ()).unwrap();
+            by_template.spawn_template(&template, bundle(&|nth| !is_own(nth))).unwrap();
+            in_code.spawn(bundle(&is_own));
+            in_code.spawn(bundle(&|_| true));
+        }
+        assert_eq!(by_template.checksum(), in_code.checksum(), "{own:?}");
+    }
+}
+
+#[test]
 fn a_rule_is_checked_for_each_kind_of_bundle() {
     let (template, mut world) = (load("Unique: (1)"), World::<Yard>::new());
     for _ in 0..2 {
@@ -141,16 +179,16 @@ fn a_rule_is_checked_for_each_kind_of_bundle() {
 }
 
 #[test]
-fn a_value_that_can_be_cloned_is_decoded_for_the_first_instance_only() {
+fn deserialize_runs_once_for_each_later_instance() {
     let (template, mut world) = (load(r#"Text: ("hi")"#), World::<Yard>::new());
     world.spawn_template(&template, ()).unwrap();
     let before = DECODED.get();
     let second = world.spawn_template(&template, ()).unwrap();
-    assert_eq!((DECODED.get(), &*world.get::<Text>(second).unwrap().0), (before, "hi"));
+    assert_eq!((DECODED.get(), &*world.get::<Text>(second).unwrap().0), (before + 1, "hi"));
 }
 
 #[test]
-fn a_value_that_cannot_be_cloned_is_the_same_in_every_instance() {
+fn a_value_with_every_kind_of_part_is_the_same_in_every_instance() {
     for last in ["Ring(radius: 0.5)", "Huge(340282366920938463463374607431768211455)"] {
         let text = format!(
             r#"(numbers: (-1, -2, -3, -4, 5, -0.25, 'é', true), nested: [None, Some([]), Some(["a", ""])],
@@ -170,8 +208,10 @@ fn a_value_that_cannot_be_cloned_is_the_same_in_every_instance() {
 
 #[test]
 fn what_serde_skips_is_made_anew_for_each_instance() {
-    let (template, mut world) =
-        (load("Inbox: (), Office: (inbox: ()), Serial: (kind: 1)"), World::<Yard>::new());
+    let (template, mut world) = (
+        load("Inbox: (), Office: (inbox: ()), Serial: (kind: 1), Crate: (serial: (kind: 2))"),
+        World::<Yard>::new(),
+    );
     let [one, other] = [(); 2].map(|()| world.spawn_template(&template, ()).unwrap());
     world.get::<Inbox>(one).unwrap().letters.lock().unwrap().push(1);
     assert!(world.get::<Inbox>(other).unwrap().letters.lock().unwrap().is_empty());
@@ -181,6 +221,8 @@ fn what_serde_skips_is_made_anew_for_each_instance() {
         world.get::<Serial>(one).unwrap().number,
         world.get::<Serial>(other).unwrap().number
     );
+    let nested = |entity| world.get::<Crate>(entity).unwrap().serial.number;
+    assert_ne!(nested(one), nested(other));
 }
 
 #[test]

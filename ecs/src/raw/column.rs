@@ -41,11 +41,6 @@ pub struct ComponentInfo {
 }
 
 impl ComponentInfo {
-    #[cfg(feature = "serde")]
-    pub(crate) fn needs_drop(&self) -> bool {
-        self.drop_rows.is_some()
-    }
-
     pub const fn of<C: Component>() -> Self {
         Self {
             meta: ComponentMeta {

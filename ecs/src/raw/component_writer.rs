@@ -1,6 +1,6 @@
 //! The functions that make a new value of one component of a prefab, and write it to a new row.
 //!
-//! Making a value runs the user's `Clone` or `Deserialize`, so every value is made before the
+//! Making a value runs the user's `Deserialize`, so every value is made before the
 //! entity exists. A value that needs no drop, bookkeeping or remapping goes straight to the table's spare
 //! row. Any other waits in the stack frame of its function, which calls that of the next part, and
 //! is put in the row on the way back. So no value is boxed, and a panic drops those made so far.
@@ -14,7 +14,7 @@ use super::component::{Component, Presence};
 use super::layout::ColumnLayout;
 use super::scalars::Bases;
 use super::storage::Storage;
-use super::store::Store;
+use super::store::TableColumn;
 use super::typed_store::StoreMut;
 use crate::collections::BLOCK;
 use crate::entity::{Entity, Location};
@@ -25,204 +25,207 @@ pub type Remap<'a> = Option<&'a &'a dyn Fn(Entity) -> Entity>;
 
 /// Writes the value of a part, and of those that follow, to a row of a table. It says whether they
 /// could all be made.
-pub(super) type WriteSpare = unsafe fn(*const SparePart, *const Store, usize, usize, usize) -> bool;
+pub(super) type WriteSpare =
+    unsafe fn(*const SparePart, *const TableColumn, *mut u8, usize, usize) -> bool;
 /// Makes a value, finishes the row with the parts that follow, and puts the value in the row.
 pub(super) type WriteHeld = unsafe fn(&HeldPart, &[HeldPart], &mut NewRow<'_>) -> Option<Entity>;
 
+/// The most words of a value that goes straight to the spare row.
+const SPARE_WORDS: usize = 32;
+
 /// A value in the forms that a [`DecodeValue`] reads.
+#[derive(Default)]
 pub struct Recording {
-    has_words: bool,
-    words: Box<[u64]>,
-    texts: Box<[Box<str>]>,
-    bytes: Box<[u8]>,
+    /// It is `None` if the value has a part that words and texts can't hold.
+    pub words: Option<Box<[u64]>>,
+    pub texts: Box<[Box<str>]>,
+    pub bytes: Box<[u8]>,
 }
 
-impl Recording {
-    /// `scalars` are the value's words and texts, unless it has a part that those can't hold.
-    pub fn new(scalars: Option<(Vec<u64>, Vec<Box<str>>)>, bytes: &[u8]) -> Self {
-        let (has_words, (words, texts)) = (scalars.is_some(), scalars.unwrap_or_default());
-        Self { has_words, words: words.into(), texts: texts.into(), bytes: bytes.into() }
-    }
-
-    #[inline(always)]
-    pub fn scalars(&self) -> (&[u64], &[Box<str>]) {
-        (&self.words, &self.texts)
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
+/// One component of a prefab.
+pub struct PrefabValue {
+    pub component: usize,
+    pub enabled: bool,
+    /// What each instance's value is decoded from.
+    pub recording: Recording,
+    /// Whether each handle in the value passes through the spawn's [`Remap`].
+    pub is_remapped: bool,
 }
 
 pub trait DecodeValue<C> {
-    fn from_words(recording: &Recording, remap: Remap<'_>) -> Option<C>;
-    fn from_bytes(recording: &Recording, remap: Remap<'_>) -> Option<C>;
+    /// It takes the words that it reads from the front of the list.
+    fn from_words(words: &mut &[u64], texts: &[Box<str>], remap: Remap<'_>) -> Option<C>;
+    fn from_bytes(bytes: &[u8], remap: Remap<'_>) -> Option<C>;
+}
+
+impl Recording {
+    #[inline(always)]
+    fn play<C, D: DecodeValue<C>>(&self, remap: Remap<'_>) -> Option<C> {
+        let mut words = self.words.as_deref()?;
+        D::from_words(&mut words, &self.texts, remap).filter(|_| words.is_empty())
+    }
 }
 
 #[doc(hidden)]
 pub type Decoders = VTables<ComponentDecoder>;
 
-/// The writers that decode the values of one component.
+/// The functions that decode and write the values of one component.
 #[doc(hidden)]
 pub struct ComponentDecoder {
-    from_words: ComponentWriter,
-    /// These two apply a [`Remap`].
-    from_words_remapped: ComponentWriter,
-    from_bytes: ComponentWriter,
+    pub(super) info: &'static ComponentInfo,
+    /// It is `None` if the component needs a drop or any bookkeeping.
+    spare: Option<WriteSpare>,
+    from_words: WriteHeld,
+    from_bytes: WriteHeld,
     reads_words: fn(&Recording) -> bool,
+}
+
+#[allow(clippy::large_enum_variant, reason = "it is taken apart at once")]
+pub(super) enum PrefabPart {
+    Spare(SparePart),
+    Held(HeldPart),
 }
 
 impl ComponentDecoder {
     pub(crate) const fn of<C: Component, D: DecodeValue<C>>() -> Self {
-        Self {
-            from_words: ComponentWriter::of::<C, ByDecoding<D, true>>(),
-            from_words_remapped: ComponentWriter::held::<C, ByDecoding<D, true>>(),
-            from_bytes: ComponentWriter::held::<C, ByDecoding<D, false>>(),
-            reads_words: |recording| D::from_words(recording, None).is_some(),
-        }
-    }
-
-    /// The fastest writer that can read a recording.
-    pub(super) fn writer_for(&self, recording: &Recording, is_remapped: bool) -> ComponentWriter {
-        match recording.has_words && (self.reads_words)(recording) {
-            true if is_remapped => self.from_words_remapped,
-            true => self.from_words,
-            false => self.from_bytes,
-        }
-    }
-}
-
-/// How to make and write the values of the component that `info` describes.
-#[derive(Clone, Copy)]
-pub(super) struct ComponentWriter {
-    pub(super) info: &'static ComponentInfo,
-    pub(super) write: WritePart,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum WritePart {
-    Spare(WriteSpare),
-    Held(WriteHeld),
-}
-
-trait MakeValue<C> {
-    /// # Safety
-    ///
-    /// `source` points at a live value of the type that the impl names.
-    unsafe fn make(source: *const (), remap: Remap<'_>) -> Option<C>;
-}
-
-/// The source is a `C`.
-struct ByCloning;
-/// The source is a `Recording`.
-struct ByDecoding<D, const FROM_WORDS: bool>(D);
-
-impl<C: Clone> MakeValue<C> for ByCloning {
-    #[inline(always)]
-    unsafe fn make(source: *const (), _: Remap<'_>) -> Option<C> {
-        // SAFETY: the source of this impl is a `C`.
-        Some(unsafe { &*source.cast::<C>() }.clone())
-    }
-}
-
-impl<C, D: DecodeValue<C>, const FROM_WORDS: bool> MakeValue<C> for ByDecoding<D, FROM_WORDS> {
-    #[inline(always)]
-    unsafe fn make(source: *const (), remap: Remap<'_>) -> Option<C> {
-        // SAFETY: the source of this impl is a `Recording`.
-        let recording = unsafe { &*source.cast::<Recording>() };
-        if FROM_WORDS { D::from_words(recording, remap) } else { D::from_bytes(recording, remap) }
-    }
-}
-
-impl ComponentWriter {
-    pub(super) const fn cloning<C: Component + Clone>() -> Self {
-        Self::of::<C, ByCloning>()
-    }
-
-    const fn of<C: Component, M: MakeValue<C>>() -> Self {
         let has_bookkeeping =
             C::Presence::SPARSE || C::Presence::TOGGLE || C::TRACKED || C::ROLE.is_indexed();
-        if has_bookkeeping || core::mem::needs_drop::<C>() {
-            return Self::held::<C, M>();
+        let is_held = has_bookkeeping || core::mem::needs_drop::<C>();
+        Self {
+            info: const { &ComponentInfo::of::<C>() },
+            spare: if is_held { None } else { Some(write_spare_row::<C, D>) },
+            from_words: write_held::<C, D, true>,
+            from_bytes: write_held::<C, D, false>,
+            reads_words: |recording| recording.play::<C, D>(None).is_some(),
         }
-        let write = WritePart::Spare(write_spare_row::<C, M>);
-        Self { info: const { &ComponentInfo::of::<C>() }, write }
     }
 
-    const fn held<C: Component, M: MakeValue<C>>() -> Self {
-        let write = WritePart::Held(write_held::<C, M>);
-        Self { info: const { &ComponentInfo::of::<C>() }, write }
+    /// The fastest part that can write a value of this component. Only a held part applies a [`Remap`].
+    pub(super) fn part_for(&self, value: PrefabValue) -> PrefabPart {
+        let PrefabValue { component, enabled, recording, is_remapped } = value;
+        let words = recording.words.as_deref().filter(|_| (self.reads_words)(&recording));
+        if let Some(words) = words.filter(|words| words.len() <= SPARE_WORDS && !is_remapped)
+            && self.spare.is_some()
+        {
+            let words = core::array::from_fn(|nth| words.get(nth).copied().unwrap_or(0));
+            let (write, texts) = (self.spare, recording.texts);
+            let has_bytes = self.info.row_bytes != 0;
+            return PrefabPart::Spare(SparePart { write, component, words, texts, has_bytes });
+        }
+        let write = if words.is_some() { self.from_words } else { self.from_bytes };
+        PrefabPart::Held(HeldPart { write, recording, component, enabled })
     }
 }
 
 /// A component of a prefab whose value goes straight to the spare row. `write` is for the component
-/// of the store, and `source` suits `write`.
+/// with this index.
+#[derive(Default)]
+#[repr(C)]
 pub(super) struct SparePart {
     /// It is `None` at the end of a list.
-    pub write: Option<WriteSpare>,
-    pub source: *const (),
-    /// The offset in bytes of the component's store among the stores.
-    pub store: usize,
+    write: Option<WriteSpare>,
+    component: usize,
+    /// Padded to a fixed length, so that reading a word needs no bounds check.
+    words: [u64; SPARE_WORDS],
+    texts: Box<[Box<str>]>,
+    has_bytes: bool,
 }
 
-impl SparePart {
-    /// The end of a list of parts.
-    pub const END: Self = Self { write: None, source: ptr::null(), store: 0 };
+pub(super) struct SpareParts {
+    /// The markers, then the parts that have bytes, in the order of a table's columns, then the end.
+    list: Box<[SparePart]>,
+    /// The component of the first part that has bytes.
+    first_column: Option<usize>,
+}
+
+impl SpareParts {
+    pub(super) fn new(mut parts: Vec<SparePart>) -> Self {
+        parts.sort_unstable_by_key(|part| (part.has_bytes, part.component));
+        let first_column = parts.iter().find(|part| part.has_bytes).map(|part| part.component);
+        parts.push(SparePart::default());
+        Self { list: parts.into(), first_column }
+    }
 
     /// Each part's function ends by calling the next one's, which compiles to a jump. A loop of calls
-    /// would cost more than the values take to write. The arithmetic that all parts need is done here.
+    /// would cost more than the values take to write.
     ///
     /// # Safety
     ///
-    /// `parts` points at a list that ends with [`END`](Self::END), whose other parts are of components
-    /// in these stores. The table has their columns, with room for the row, which is spare.
+    /// The parts are of distinct components, which the table of the `columns` has. The table has room
+    /// for the row, which is spare.
     #[inline(always)]
-    pub(super) unsafe fn write_all(
-        parts: *const Self,
-        stores: *const Store,
-        table: usize,
-        row: usize,
-    ) -> bool {
-        let (table, lane) = (table * Store::COLUMN_BYTES, row % BLOCK);
-        // SAFETY: the pointer is to a part, whose own function this is.
-        unsafe { (*parts).write.is_none_or(|write| write(parts, stores, table, row - lane, lane)) }
+    pub(super) unsafe fn write_all(&self, columns: &[TableColumn], row: usize) -> bool {
+        let (parts, columns) = (self.list.as_ptr(), columns.as_ptr());
+        // SAFETY: a table lists a column for each component that has bytes. The list has at least its
+        // end, and the function is the first part's own.
+        unsafe {
+            let (columns, data) = match self.first_column {
+                Some(component) => find_column(columns, component),
+                None => (columns, ptr::null_mut()),
+            };
+            (*parts).write.is_none_or(|write| write(parts, columns, data, row / BLOCK, row % BLOCK))
+        }
+    }
+}
+
+/// The columns that follow a component's, and the start of its own.
+///
+/// # Safety
+///
+/// `columns` points into a list that has the component's column, and not past that.
+#[inline(always)]
+unsafe fn find_column(
+    mut columns: *const TableColumn,
+    component: usize,
+) -> (*const TableColumn, *mut u8) {
+    // SAFETY: the search ends within the list.
+    unsafe {
+        while (*columns).component != component {
+            core::hint::cold_path();
+            columns = columns.add(1);
+        }
+        (columns.add(1), (*columns).data)
     }
 }
 
 /// # Safety
 ///
-/// As for [`SparePart::write_all`], from whose `table` and `row` the last three arguments come. The
-/// first part is of `C`, and its source suits `M`.
-unsafe fn write_spare_row<C: Component, M: MakeValue<C>>(
+/// As for [`SpareParts::write_all`], whose `row` is this lane of this block. `parts` points at the part
+/// of `C`. `columns` and `data` are what [`find_column`] gives for the first part from there that has bytes.
+unsafe fn write_spare_row<C: Component, D: DecodeValue<C>>(
     parts: *const SparePart,
-    stores: *const Store,
-    table_offset: usize,
-    block_start: usize,
+    mut columns: *const TableColumn,
+    mut data: *mut u8,
+    block: usize,
     lane: usize,
 ) -> bool {
-    // SAFETY: the pointer is to a part, whose source suits `M`.
-    let Some(value) = (unsafe { M::make((*parts).source, None) }) else { return false };
-    // SAFETY: `write_all` rounded the row down to its block. The part's store is that of `C`, whose
-    // column in the table has room for the row, which nothing is using.
-    unsafe {
-        core::hint::assert_unchecked(block_start.is_multiple_of(BLOCK));
-        let column = (*stores.byte_add((*parts).store)).column_at(table_offset);
-        C::Layout::write(C::Layout::address(&Bases::of(column), block_start / BLOCK, lane), value);
+    // SAFETY: the pointer is to a part that is not the end, so another follows it.
+    let (part, next) = unsafe { (&*parts, &*parts.add(1)) };
+    let Some(value) = D::from_words(&mut &part.words[..], &part.texts, None) else { return false };
+    let write_next = next.write;
+    if const { C::Layout::ROW_BYTES != 0 } {
+        // SAFETY: `data` is the column of `C`, and has room for the row, which nothing is using. Each
+        // later part has bytes, and its column is further on.
+        unsafe {
+            let address = C::Layout::address(&Bases::of(data), block, lane);
+            // A load may wait for the addresses of all earlier stores, so the next column is found first.
+            if write_next.is_some() {
+                (columns, data) = find_column(columns, next.component);
+            }
+            C::Layout::write(address, value);
+        }
     }
-    // SAFETY: this part is not the end, so another follows it, whose own function this is.
-    unsafe {
-        let next = parts.add(1);
-        (*next).write.is_none_or(|write| write(next, stores, table_offset, block_start, lane))
-    }
+    // SAFETY: the function is the next part's own, and the columns are those that it asks for.
+    write_next.is_none_or(|write| unsafe { write(parts.add(1), columns, data, block, lane) })
 }
 
 /// A component of a prefab whose value waits on the stack. `write` is for the component with this
-/// index, and `source` suits `write`.
+/// index, which is not a key.
 pub(super) struct HeldPart {
-    pub write: WriteHeld,
-    pub source: *const (),
+    write: WriteHeld,
+    recording: Recording,
     pub component: usize,
-    pub enabled: bool,
+    enabled: bool,
 }
 
 /// The spare row of a table, on its way to becoming an entity.
@@ -280,14 +283,21 @@ pub(super) unsafe fn commit_row(
 
 /// # Safety
 ///
-/// As for [`NewRow::finish`] of `part` and `rest`. `part` is of `C`, and its source suits `M`.
-unsafe fn write_held<C: Component, M: MakeValue<C>>(
+/// As for [`NewRow::finish`] of `part` and `rest`. `part` is of `C`.
+unsafe fn write_held<C: Component, D: DecodeValue<C>, const FROM_WORDS: bool>(
     part: &HeldPart,
     rest: &[HeldPart],
     new: &mut NewRow<'_>,
 ) -> Option<Entity> {
-    // SAFETY: the source suits `M`.
-    let value = unsafe { M::make(part.source, new.remap) }?;
+    let value = if FROM_WORDS {
+        part.recording.play::<C, D>(new.remap)?
+    } else {
+        D::from_bytes(&part.recording.bytes, new.remap)?
+    };
+    if const { C::ROLE.is_indexed() } {
+        // SAFETY: the index is that of `C`.
+        unsafe { StoreMut::at(new.storage, part.component) }.prepare_entry(&value);
+    }
     // SAFETY: the column of `C` is written below, and no user code runs between the return and that.
     let entity = unsafe { new.finish(rest) }?;
     let at = Location { index: entity.index(), table: new.table, row: new.row };

@@ -224,3 +224,20 @@ unsafe impl<S> Written<S> for Replaced<S> {
         self.0.parts.iter().find(|part| part.0 == component).map(|part| part.2.0.address())
     }
 }
+
+#[cfg(feature = "serde")]
+impl<S: Schema> World<S> {
+    /// The first entity that has this value of an indexed component. It panics if `component` is the
+    /// index of another type.
+    pub(crate) fn holder_of(
+        &mut self,
+        component: usize,
+        value: &ErasedComponent,
+    ) -> Option<Entity> {
+        let (storage, address) = (&mut self.core.storage, value.0.address());
+        let is_its_own = storage.stores[component].info.has_type_of(value.0.info());
+        assert!(is_its_own && !address.is_null(), "it is a value of this component");
+        // SAFETY: the mover, the index and the value are all of one component.
+        unsafe { (mover::<S>(component).holder)(storage, component, address) }
+    }
+}

@@ -88,7 +88,9 @@ pub use component::{
     Tracked,
 };
 pub use component::{LinkData, TrackedRelation};
-pub use component_writer::{ComponentDecoder, DecodeValue, Decoders, Recording, Remap};
+pub use component_writer::{
+    ComponentDecoder, DecodeValue, Decoders, PrefabValue, Recording, Remap,
+};
 pub use context::{FetchContext, Lifecycle, NO_ENTITY, WorldCell};
 pub use custom_param::{
     AllocatorRef, Custom, CustomParam, GatherPermit, Permit, SendPermit, read_of, reduction_of,
@@ -132,7 +134,7 @@ pub use param::{
 pub use plan::{GroupKind, ListEntry, Node, Step, count_members, count_steps, plan};
 pub(crate) use plan::{NodeKind, borrowed, is_independent_of};
 #[cfg(feature = "serde")]
-pub use prefab::{Copying, Prefab, PrefabValue};
+pub use prefab::Prefab;
 pub use query::{Query, RowVisitor};
 pub use rebuild::{ComponentCloner, LoadedStorage, StorageBuilder};
 pub use remove::Disposal;

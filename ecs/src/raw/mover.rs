@@ -5,7 +5,6 @@ use core::ptr;
 
 use super::column::ComponentInfo;
 use super::component::Component;
-use super::component_writer::ComponentWriter;
 use super::keys::KeyCheck;
 use super::layout::ColumnLayout;
 use super::storage::Storage;
@@ -102,8 +101,6 @@ pub struct Mover {
     /// The first entity of a storage that has an equal value, for an indexed component.
     pub(super) holder: unsafe fn(&mut Storage, usize, *const ()) -> Option<Entity>,
     pub(super) clone: Option<unsafe fn(*const ()) -> ErasedComponent>,
-    /// Writes clones for the instances of a prefab.
-    pub(super) cloner: Option<ComponentWriter>,
 }
 
 impl Mover {
@@ -125,7 +122,6 @@ impl Mover {
                     StoreMut::<C>::at(storage, component).prepare_entry(&*value.cast()).1
                 },
                 clone: None,
-                cloner: None,
             }
         }
     }
@@ -133,10 +129,6 @@ impl Mover {
     pub(crate) const fn cloning<C: Component + Clone>() -> Self {
         // SAFETY: the field is an `unsafe fn`, whose caller gives it a value of `C`.
         let clone = |value: *const ()| ErasedComponent::new(unsafe { &*value.cast::<C>() }.clone());
-        Self {
-            clone: Some(clone),
-            cloner: Some(ComponentWriter::cloning::<C>()),
-            ..Self::of::<C>()
-        }
+        Self { clone: Some(clone), ..Self::of::<C>() }
     }
 }

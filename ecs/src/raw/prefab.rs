@@ -1,10 +1,8 @@
 //! A bundle that is put together and checked once, at run time, and spawned many times.
 //!
 //! Invariants of a [`Prefab`]:
-//! 1. Its values are of distinct components of `S`, each with that component's index.
-//! 2. Each value has one part, in `spare` or in `held`, with the function of its component. The
-//!    part's source suits that function, and is owned by the prefab, which never changes.
-//!    `spare` ends with [`SparePart::END`].
+//! 1. Its parts are of distinct components of `S`, none of which is a key.
+//! 2. Each part has its component's index and function.
 //! 3. Two prefabs have one `layout` exactly if they have the same components, enabled alike.
 
 use alloc::boxed::Box;
@@ -16,96 +14,39 @@ use std::sync::{Mutex, PoisonError};
 
 use super::bundle::{BundleOf, BundleValues, Validation};
 use super::component_writer::{
-    ComponentWriter, HeldPart, NewRow, Recording, Remap, SparePart, WritePart, commit_row,
+    HeldPart, NewRow, PrefabPart, PrefabValue, Remap, SpareParts, commit_row,
 };
-use super::dynamic::mover;
 use super::insert::{FEW, Insertable, RowWriter, Unpacked, first_indices};
 use super::keys::KeyClaims;
-use super::mover::ErasedComponent;
 use super::observer::observes;
 use super::schema::Schema;
 use super::storage::Storage;
-use super::store::{Store, TableEdge};
+use super::store::TableEdge;
 use super::world::{World, components};
 use crate::entity::{Entity, Location};
 use crate::error::Error;
-use crate::meta::{BundleInfo, Moment, Parts, VTables};
-
-/// How the instances of a prefab get one of its values.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Copying {
-    /// By `Clone`, if the component has it.
-    Clone,
-    Decode,
-    /// By decoding, with each handle passed through the spawn's [`Remap`].
-    Remap,
-}
-
-/// One component of a prefab.
-pub struct PrefabValue {
-    component: usize,
-    enabled: bool,
-    value: ErasedComponent,
-    /// What instances' values are decoded from, unless they are clones of `value`.
-    recording: Option<Recording>,
-    writer: ComponentWriter,
-}
-
-impl Copying {
-    /// Whether the instances' values of a component are clones.
-    pub fn clones<S: Schema>(self, component: usize) -> bool {
-        self == Self::Clone && mover::<S>(component).cloner.is_some()
-    }
-}
-
-impl PrefabValue {
-    /// A value that isn't cloned is decoded from what `record` gives.
-    /// It panics if the component has no serde impls.
-    pub fn new<S: Schema>(
-        (component, enabled): (usize, bool),
-        value: ErasedComponent,
-        copying: Copying,
-        record: impl FnOnce() -> Recording,
-    ) -> Self {
-        if let Some(writer) = mover::<S>(component).cloner.filter(|_| copying == Copying::Clone) {
-            return Self { component, enabled, value, recording: None, writer };
-        }
-        let decoder = VTables::component(S::DECODERS, component).expect("the value was decoded");
-        let recording = record();
-        let writer = decoder.writer_for(&recording, copying == Copying::Remap);
-        Self { component, enabled, value, recording: Some(recording), writer }
-    }
-}
+use crate::meta::{BundleInfo, Moment, Parts, Role, VTables};
 
 pub struct Prefab<S> {
-    /// Not a `Box`, which would claim to be the only pointer to the values whenever it moves.
-    values: Vec<PrefabValue>,
-    spare: Box<[SparePart]>,
+    /// The index of each component, and whether it is enabled.
+    components: Box<[(usize, bool)]>,
+    spare: SpareParts,
     held: Box<[HeldPart]>,
     /// The bit `index % 64` of each held part's component.
     held_bits: u64,
-    /// The positions of the values that have an index.
-    indexed: Box<[usize]>,
     layout: u32,
     /// The error for a value whose `Deserialize` has stopped accepting its bytes.
     unreadable: Error,
     schema: PhantomData<fn(S) -> S>,
 }
 
-// SAFETY: the pointers are only read, and lead to components and recordings that the prefab owns (2),
-// which are `Send` and `Sync`.
-unsafe impl<S> Send for Prefab<S> {}
-// SAFETY: as for `Send`.
-unsafe impl<S> Sync for Prefab<S> {}
-
 /// The number of a list of components with their states (3). A world finds a prefab's table by the
 /// number, so loading the same templates again adds nothing to that world's edges.
-fn layout_of(values: &[PrefabValue]) -> u32 {
+fn layout_of(components: &[(usize, bool)]) -> u32 {
     static LAYOUTS: Mutex<BTreeMap<Vec<(usize, bool)>, u32>> = Mutex::new(BTreeMap::new());
-    let layout = values.iter().map(|it| (it.component, it.enabled)).collect();
     let mut layouts = LAYOUTS.lock().unwrap_or_else(PoisonError::into_inner);
     let next = u32::try_from(layouts.len()).expect("there are fewer than 2^32 layouts");
-    *layouts.entry(layout).or_insert(next)
+    *layouts.entry(components.into()).or_insert(next)
 }
 
 /// How many `Option`s of a bundle an edge has room for, beside the layout.
@@ -149,39 +90,27 @@ const fn bits_of(contents: &BundleInfo) -> u64 {
 }
 
 impl<S: Schema> Prefab<S> {
-    /// It panics unless the values are in ascending order, each with the index of its own type.
-    /// The caller has checked that together they break no rule. An index files each instance under
-    /// the prefab's value, so a prefab is spawned only if its indexed values are [cloned](Copying::clones).
+    /// It panics unless the values are in ascending order, and are of components that have serde impls
+    /// and aren't keys. The caller has checked that together they break no rule.
     pub fn new(values: Vec<PrefabValue>, unreadable: Error) -> Self {
         assert!(values.is_sorted_by(|one, next| one.component < next.component));
+        let states: Box<[_]> = values.iter().map(|it| (it.component, it.enabled)).collect();
         let (mut spare, mut held) = (Vec::new(), Vec::new());
-        for part @ &PrefabValue { component, enabled, writer, .. } in &values {
-            let is_its_own = components::<S>().nth(component).is_some_and(|info| {
-                info.has_type_of(part.value.0.info()) && info.has_type_of(writer.info)
-            });
-            assert!(is_its_own, "it is the index of this component");
-            let recording = part.recording.as_ref().map(|it| ptr::from_ref(it).cast());
-            let source = recording.unwrap_or(part.value.0.address());
-            assert!(!source.is_null(), "the value hasn't been put");
-            match writer.write {
-                WritePart::Spare(write) => spare.push(SparePart {
-                    write: Some(write),
-                    source,
-                    store: component * size_of::<Store>(),
-                }),
-                WritePart::Held(write) => held.push(HeldPart { write, source, component, enabled }),
+        for value @ PrefabValue { component, .. } in values {
+            let decoder = VTables::component(S::DECODERS, component).expect("it has serde impls");
+            let info = components::<S>().nth(component).filter(|it| it.has_type_of(decoder.info));
+            assert!(!matches!(info.expect("it is the component's decoder").role, Role::Key));
+            match decoder.part_for(value) {
+                PrefabPart::Spare(part) => spare.push(part),
+                PrefabPart::Held(part) => held.push(part),
             }
         }
-        spare.push(SparePart::END);
         Self {
             held_bits: held.iter().fold(0, |bits, part| bits | bit_of(part.component)),
-            indexed: (0..values.len())
-                .filter(|&at| values[at].writer.info.role.is_indexed())
-                .collect(),
-            layout: layout_of(&values),
-            spare: spare.into(),
+            layout: layout_of(&states),
+            components: states,
+            spare: SpareParts::new(spare),
             held: held.into(),
-            values,
             unreadable,
             schema: PhantomData,
         }
@@ -201,21 +130,6 @@ impl<S: Schema> Prefab<S> {
         TableEdge { bundle: ptr::from_ref(bundle).addr() + 2, detail }
     }
 
-    /// Checks the keys, and prepares the index entries. The bundle has been scanned.
-    #[inline(always)]
-    fn check_keys<'v, B: BundleOf<S>>(
-        &'v self,
-        validation: &mut Validation<'_, 'v, S>,
-    ) -> Result<(), Error> {
-        let options = validation.options;
-        for part in self.indexed.iter().map(|&position| &self.values[position]) {
-            if !has::<S, B>(options, part.component) {
-                part.value.0.scan(validation.storage, part.component, &mut validation.keys);
-            }
-        }
-        validation.check_keys()
-    }
-
     /// The bundle has been scanned.
     #[inline(always)]
     fn check_rules<B: BundleOf<S>>(&self, validation: &Validation<'_, '_, S>) -> Result<(), Error> {
@@ -223,10 +137,10 @@ impl<S: Schema> Prefab<S> {
             return Ok(());
         }
         let bundle = Parts(B::CONTENTS, validation.options);
-        let own = |wanted| self.values.iter().find(|part| part.component == wanted);
-        let change = |wanted| bundle.find(wanted).or_else(|| Some(own(wanted)?.enabled));
+        let own = |wanted| self.components.iter().find(|part| part.0 == wanted);
+        let change = |wanted| bundle.find(wanted).or_else(|| Some(own(wanted)?.1));
         let check = |component| validation.check_rules(component, &change);
-        self.values.iter().try_for_each(|part| check(part.component))?;
+        self.components.iter().try_for_each(|part| check(part.0))?;
         bundle.first(|component| check(component).is_err()).map_or(Ok(()), check)
     }
 
@@ -237,7 +151,7 @@ impl<S: Schema> Prefab<S> {
         bundle: Parts<'_>,
         edge: Option<TableEdge>,
     ) -> usize {
-        let mut all: Vec<_> = self.values.iter().map(|part| part.component).collect();
+        let mut all: Vec<_> = self.components.iter().map(|part| part.0).collect();
         bundle.for_each(&mut |component| all.push(component));
         match edge {
             Some(edge) => storage.edge_target(0, edge, &|set| set.extend(&all)),
@@ -251,14 +165,14 @@ impl<S: Schema> World<S> {
     #[inline]
     pub(crate) fn check_prefab<'v, B: BundleOf<S>>(
         &mut self,
-        prefab: &'v Prefab<S>,
+        prefab: &Prefab<S>,
         bundle: &'v Unpacked<B, impl BundleValues<S>>,
         claims: &mut KeyClaims<'v, S>,
     ) -> Result<(), Error> {
         let mut validation = self.validation((None, None), Some(claims));
         bundle.0.scan(&mut validation);
         prefab.check_rules::<B>(&validation)?;
-        prefab.check_keys::<B>(&mut validation)
+        validation.check_keys()
     }
 
     /// Validates a prefab with a bundle on top, and gives their table and the bundle's `Option`s.
@@ -279,7 +193,7 @@ impl<S: Schema> World<S> {
         if known.is_none() {
             prefab.check_rules::<B>(&validation)?;
         }
-        prefab.check_keys::<B>(&mut validation)?;
+        validation.check_keys()?;
         let find = || prefab.find_table(validation.storage, Parts(contents, options), edge);
         Ok((known.unwrap_or_else(find), options))
     }
@@ -295,9 +209,7 @@ impl<S: Schema> World<S> {
     ) -> Result<Entity, Error> {
         let mut handle = self.with_handle(reserved);
         let (world, contents, mut known) = (handle.world(), B::CONTENTS, None);
-        if const { has_edge(B::CONTENTS) && B::CONTENTS.first_key().is_none() }
-            && prefab.indexed.is_empty()
-        {
+        if const { has_edge(B::CONTENTS) && B::CONTENTS.first_key().is_none() } {
             let options = bundle.options(world);
             let table = world.core.storage.known_edge(0, prefab.edge(contents, options));
             known = table.map(|table| (table, options));
@@ -312,10 +224,11 @@ impl<S: Schema> World<S> {
         let storage = &mut world.core.storage;
         // SAFETY: the table was found or made for this layout (3) and this bundle.
         let row = unsafe { storage.next_row(table) };
-        let (spare, stores) = (prefab.spare.as_ptr(), storage.stores.as_ptr());
-        // SAFETY: the parts are of components of `S` (1) that aren't sparse, so the table has their
-        // columns, and the list has its end (2). They need no drop, so the bundle may overwrite them.
-        if !unsafe { SparePart::write_all(spare, stores, table, row) } {
+        // SAFETY: the table exists.
+        let columns = &unsafe { storage.tables.list.get_unchecked(table) }.columns;
+        // SAFETY: the parts are of distinct components of `S` (1) that aren't sparse, so the table has
+        // them. They need no drop, so the bundle may overwrite them.
+        if !unsafe { prefab.spare.write_all(columns, row) } {
             return Err(prefab.unreadable());
         }
         let entity = if prefab.held.is_empty() {
@@ -339,14 +252,5 @@ impl<S: Schema> World<S> {
             handle.world().after_spawn(entity);
         }
         Ok(entity)
-    }
-
-    /// The first entity whose value of an indexed component equals the prefab's.
-    pub(crate) fn holder_of(&mut self, prefab: &Prefab<S>, component: usize) -> Option<Entity> {
-        let mut indexed = prefab.indexed.iter().map(|&position| &prefab.values[position]);
-        let part = indexed.find(|part| part.component == component)?;
-        let holder = mover::<S>(component).holder;
-        // SAFETY: the mover, the index and the value are all of one component (1).
-        unsafe { holder(&mut self.core.storage, component, part.value.0.address()) }
     }
 }

@@ -200,18 +200,6 @@ impl Store {
         unsafe { self.columns.get_unchecked(table).data }
     }
 
-    /// The size of a table's entry in the list of columns.
-    pub(super) const COLUMN_BYTES: usize = size_of::<Column>();
-
-    /// # Safety
-    ///
-    /// `offset` is [`COLUMN_BYTES`](Self::COLUMN_BYTES) times the number of a table that has a column.
-    #[inline(always)]
-    pub(super) unsafe fn column_at(&self, offset: usize) -> *mut u8 {
-        // SAFETY: a table that has a column is within `columns`, and its entry is at this offset.
-        unsafe { (*self.columns.as_ptr().byte_add(offset)).data }
-    }
-
     /// Asks the processor to load the `nth` of `shares` equal parts of some rows' bytes.
     pub fn prefetch(&self, table: usize, rows: Range<usize>, (nth, shares): (usize, usize)) {
         let Some(column) = self.columns.get(table).filter(|_| !self.info.sparse) else { return };
@@ -414,7 +402,8 @@ pub struct Table {
     pub(super) capacity: usize,
     /// The components' indices, in ascending order.
     pub(super) components: Box<[usize]>,
-    /// The components that have anything to move or drop: all but the plain markers.
+    /// The components that have anything to move or drop: all but the plain markers. They are in
+    /// ascending order.
     pub(super) columns: Box<[TableColumn]>,
     /// Whether any value must be dropped, or its tracker or index told, when its entity goes.
     pub(super) needs_drop: bool,

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::{Record, SaveError, SaveErrorKind, Value};
 use crate::encoding::Guard;
 use crate::entity::Entity;
-use crate::raw::{Copying, ErasedComponent, ErasedLink, Prefab, PrefabValue, Schema};
+use crate::raw::{ErasedComponent, ErasedLink, Prefab, PrefabValue, Schema};
 
 impl<S> Value<S> {
     /// It panics unless this is the value of a component.
@@ -25,15 +25,16 @@ impl<S> Value<S> {
 }
 
 impl<S: Schema> Record<S> {
-    /// Its values, ready to be spawned many times.
+    /// Its values, ready to be spawned many times. It panics if one is a key.
     pub(crate) fn to_prefab(
         &self,
-        copying: impl Fn(&Value<S>) -> Copying,
+        is_remapped: impl Fn(&Value<S>) -> bool,
     ) -> Result<Prefab<S>, SaveError> {
         let part = |(value, enabled): (&Value<S>, bool)| {
-            let component = (value.member().entry.index, enabled);
-            let record = || value.to_recording();
-            Ok(PrefabValue::new::<S>(component, value.to_component()?, copying(value), record))
+            // A spawn can't say why a value is refused.
+            value.to_component()?;
+            let (component, recording) = (value.member().entry.index, value.to_recording());
+            Ok(PrefabValue { component, enabled, recording, is_remapped: is_remapped(value) })
         };
         let parts = self.iter().map(part).collect::<Result<Vec<_>, SaveError>>()?;
         let why =

@@ -1,6 +1,7 @@
 //! A component's value as a list of plain words, from which its `Deserialize` makes a new value at
 //! about the cost of a clone. The words are in postcard's order, with nothing left to parse or check.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use postcard::{Error, Result};
@@ -15,19 +16,20 @@ use crate::encoding::{ENTITY_MARKER, Token, ValuePart, for_each_compact_part};
 use crate::entity::Entity;
 use crate::raw::{DecodeValue, Recording, Remap};
 
-/// Makes the values of a template's component that can't be cloned.
+/// Makes the values of a template's component. A clone would share an `Arc` or a skipped field's default.
 pub struct Playback;
 
 impl<C: Saveable> DecodeValue<C> for Playback {
     #[inline(always)]
-    fn from_words(recording: &Recording, remap: Remap<'_>) -> Option<C> {
-        let (words, texts) = recording.scalars();
+    fn from_words(words: &mut &[u64], texts: &[Box<str>], remap: Remap<'_>) -> Option<C> {
         let mut player = Player { words, texts, remap };
-        C::deserialize(&mut player).ok().filter(|_| player.words.is_empty())
+        let value = C::deserialize(&mut player).ok();
+        *words = player.words;
+        value
     }
 
-    fn from_bytes(recording: &Recording, remap: Remap<'_>) -> Option<C> {
-        decode_current(recording.bytes(), remap.copied())
+    fn from_bytes(bytes: &[u8], remap: Remap<'_>) -> Option<C> {
+        decode_current(bytes, remap.copied())
     }
 }
 
@@ -68,17 +70,18 @@ impl<S> Value<S> {
         };
         let is_recorded = !is_tagged(self.as_bytes())
             && self.lend(|value| for_each_compact_part(value, &mut record).is_ok()) == Ok(true);
-        Recording::new((is_recorded && is_whole).then_some((words, texts)), self.as_bytes())
+        let words = (is_recorded && is_whole).then(|| words.into());
+        Recording { words, texts: texts.into(), bytes: self.as_bytes().into() }
     }
 }
 
-struct Player<'a> {
-    words: &'a [u64],
-    texts: &'a [alloc::boxed::Box<str>],
+struct Player<'w, 'a> {
+    words: &'w [u64],
+    texts: &'a [Box<str>],
     remap: Remap<'a>,
 }
 
-impl Player<'_> {
+impl Player<'_, '_> {
     #[inline(always)]
     fn word(&mut self) -> Result<u64> {
         self.words.split_off_first().copied().ok_or(Error::WontImplement)
@@ -104,7 +107,7 @@ macro_rules! tuples {
     )*};
 }
 
-impl<'de> Deserializer<'de> for &mut Player<'_> {
+impl<'de> Deserializer<'de> for &mut Player<'_, '_> {
     type Error = Error;
 
     words! {
@@ -196,12 +199,12 @@ impl<'de> Deserializer<'de> for &mut Player<'_> {
     }
 }
 
-struct PlayedItems<'p, 'a> {
+struct PlayedItems<'p, 'w, 'a> {
     left: usize,
-    of: &'p mut Player<'a>,
+    of: &'p mut Player<'w, 'a>,
 }
 
-impl<'de> SeqAccess<'de> for PlayedItems<'_, '_> {
+impl<'de> SeqAccess<'de> for PlayedItems<'_, '_, '_> {
     type Error = Error;
 
     #[inline(always)]
@@ -217,7 +220,7 @@ impl<'de> SeqAccess<'de> for PlayedItems<'_, '_> {
     }
 }
 
-impl<'de> MapAccess<'de> for PlayedItems<'_, '_> {
+impl<'de> MapAccess<'de> for PlayedItems<'_, '_, '_> {
     type Error = Error;
 
     #[inline(always)]
@@ -236,7 +239,7 @@ impl<'de> MapAccess<'de> for PlayedItems<'_, '_> {
     }
 }
 
-impl<'de> EnumAccess<'de> for &mut Player<'_> {
+impl<'de> EnumAccess<'de> for &mut Player<'_, '_> {
     type Error = Error;
     type Variant = Self;
 
@@ -249,7 +252,7 @@ impl<'de> EnumAccess<'de> for &mut Player<'_> {
     }
 }
 
-impl<'de> VariantAccess<'de> for &mut Player<'_> {
+impl<'de> VariantAccess<'de> for &mut Player<'_, '_> {
     type Error = Error;
 
     tuples! {

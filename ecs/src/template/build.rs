@@ -15,6 +15,7 @@ use super::plan::linking;
 use super::reference::EntityPath;
 use super::rules::{Culprit, Refusal, check_rules, member_named, members, violation};
 use super::{InstanceOf, Prototype, Template, TemplateError, TemplateErrorKind, TemplateParts};
+use crate::meta::Role;
 use crate::raw::{Component, Relation, Schema};
 use crate::save::{Member, MemberKind, Record};
 
@@ -89,7 +90,7 @@ impl<S: Schema> Template<S> {
             added.map_err(|error| Refusal { error, about: Culprit::Whole })?;
         }
         let needs_walk = parts.needs_walk();
-        let is_boxed = parts.needs_boxing();
+        let is_boxed = members(&parts.own).any(|it| matches!(it.info().role, Role::Key));
         let is_single =
             prototype.is_none() && parts.children.is_empty() && !needs_walk && !is_boxed;
         let (single, own, prototype_prefab, plan) = Default::default();

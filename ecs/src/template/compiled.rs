@@ -12,7 +12,7 @@ use hashbrown::HashSet;
 
 use super::reference::EntityPath;
 use crate::meta::Linking;
-use crate::raw::{Component, Has, Prefab, Schema};
+use crate::raw::{Component, ErasedComponent, Has, Prefab, Schema};
 use crate::save::{Member, Record, Value};
 
 /// One template of a [`Templates`](super::Templates), with all that it inherits. A template never
@@ -38,6 +38,7 @@ pub struct TemplateParts<S> {
 }
 
 /// An entity that is spawned with each instance of a template, and linked to the instance.
+#[non_exhaustive]
 pub struct TemplateChild<S> {
     /// The relation of the link, whose source is the child.
     pub relation: Member<S>,
@@ -47,7 +48,15 @@ pub struct TemplateChild<S> {
     pub template: Template<S>,
 }
 
+impl<S> TemplateChild<S> {
+    /// A child with no name.
+    pub fn new(relation: Member<S>, template: Template<S>) -> Self {
+        Self { relation, name: None, template }
+    }
+}
+
 /// A link between two entities of a template's tree.
+#[non_exhaustive]
 pub struct TemplateLink<S> {
     /// The link's relation.
     pub relation: Member<S>,
@@ -55,6 +64,13 @@ pub struct TemplateLink<S> {
     pub target: EntityPath,
     /// For a relation with `data`, the link's value. `None` gives the default.
     pub data: Option<Value<S>>,
+}
+
+impl<S> TemplateLink<S> {
+    /// A link whose data, if the relation has any, is the default.
+    pub fn new(relation: Member<S>, target: EntityPath) -> Self {
+        Self { relation, target, data: None }
+    }
 }
 
 pub(super) struct TemplateData<S> {
@@ -66,7 +82,8 @@ pub(super) struct TemplateData<S> {
     pub extent: TreeExtent,
     /// Whether an instance is one entity with no link, reference or boxing, so that it needs no plan.
     pub is_single: bool,
-    /// Whether the own components [need boxing](TemplateParts::needs_boxing).
+    /// Whether an own component is a key. Its value may differ between instances, as by a reference
+    /// or a field that serde skips, so it must exist, in a box, before anything is spawned.
     pub is_boxed: bool,
     /// The values in a cache are never written, so a panic can't leave one half changed.
     pub cache: AssertUnwindSafe<SpawnCache<S>>,
@@ -106,7 +123,7 @@ pub(super) struct SpawnCache<S> {
     /// The own components of any other template.
     pub own: OnceLock<Box<Prefab<S>>>,
     /// The key of the prototype.
-    pub prototype: OnceLock<Box<Prefab<S>>>,
+    pub prototype: OnceLock<ErasedComponent>,
     pub plan: OnceLock<Box<TreePlan<S>>>,
 }
 

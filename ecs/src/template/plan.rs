@@ -9,11 +9,11 @@ use hashbrown::HashMap;
 use super::compiled::{PlannedLink, PlannedNode, TreePlan};
 use super::error::{KnownNames, shown};
 use super::reference::EntityPath;
-use super::rules::{Culprit, Refusal, members, violation};
+use super::rules::{Culprit, Refusal, violation};
 use super::{Template, TemplateError, TemplateErrorKind};
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::meta::{Linking, Role};
+use crate::meta::Linking;
 use crate::raw::Schema;
 use crate::save::{Member, MemberKind, build_graph};
 
@@ -116,13 +116,11 @@ impl<S: Schema> TreePlan<S> {
                 prototype,
             });
         }
-        let mut components =
-            tree.nodes[1..].iter().flat_map(|(template, _)| members(template.own()));
         Ok(Self {
             has_references: nodes.iter().any(|node| !node.references.is_empty()),
             has_boxed_values: links.iter().any(|it| it.data.is_some())
                 || tree.nodes.iter().any(|(template, _)| template.0.is_boxed),
-            has_keys: components.any(|member| matches!(member.info().role, Role::Key)),
+            has_keys: tree.nodes[1..].iter().any(|(template, _)| template.0.is_boxed),
             nodes,
             prototypes,
             links,

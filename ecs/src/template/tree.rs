@@ -83,7 +83,7 @@ impl<'a, S: Schema> PendingTree<'a, S> {
         for nth in 0..self.plan.prototypes.len() {
             // The handle isn't cached, so no load or rollback can leave a stale one.
             let (template, link) = self.prototype(nth);
-            match world.holder_of(template.prototype_key(link)?, link.key.member().index()) {
+            match world.holder_of(link.key.member().index(), template.prototype_key(link)?) {
                 Some(found) => self.prototype_handle(nth).set(found),
                 None => self.lacks_prototype = true,
             }
@@ -155,16 +155,9 @@ impl<'a, S: Schema> PendingTree<'a, S> {
         world: &mut World<S>,
         claims: KeyClaims<'v, S>,
     ) -> Result<(), Error> {
-        let nothing = unpack::<S, ()>(());
         let mut claims: KeyClaims<'_, S> = claims;
-        for node in 1..self.plan.nodes.len() {
-            match self.boxed.as_ref().and_then(|boxed| boxed.nodes[node].as_ref()) {
-                Some(values) => world.check_spawn(values, None, &mut claims)?,
-                None => world.check_prefab(self.template(node).prefab()?, &nothing, &mut claims)?,
-            }
-        }
-        let mut prototypes = self.boxed.iter().flat_map(|boxed| &boxed.prototypes).flatten();
-        prototypes.try_for_each(|values| world.check_spawn(values, None, &mut claims))
+        let boxed = self.boxed.iter().flat_map(|it| it.nodes.iter().chain(&it.prototypes));
+        boxed.flatten().try_for_each(|values| world.check_spawn(values, None, &mut claims))
     }
 
     /// Spawns the root with `root`, and then the rest. Observers' commands apply after all of it.

@@ -103,8 +103,9 @@ impl<'a, S: Schema> TemplateReader<'a, S> {
                     return Err(bad(&format!("the template `{}` contains itself", last.name)));
                 }
                 Some(Some(template)) => {
-                    let (relation, name, template) = (row.relation, row.name, template.clone());
-                    last.parts.children.push(TemplateChild { relation, name, template });
+                    let mut child = TemplateChild::new(row.relation, template.clone());
+                    child.name = row.name;
+                    last.parts.children.push(child);
                     chain.push(last);
                 }
                 None => {
@@ -185,9 +186,7 @@ fn link<S: Schema>(position: i64, row: &Row<'_>) -> Result<Option<TemplateLink<S
             DatabaseError::from(error).in_table(LINKS).in_row(position).in_column("data")
         })
     });
-    Ok(Some(TemplateLink {
-        relation,
-        target: path(LINKS, position, row)?,
-        data: data.transpose()?,
-    }))
+    let mut link = TemplateLink::new(relation, path(LINKS, position, row)?);
+    link.data = data.transpose()?;
+    Ok(Some(link))
 }
