@@ -64,6 +64,13 @@ struct ByEnds {
     hasher: DefaultHashBuilder,
 }
 
+impl ByEnds {
+    fn insert(&mut self, id: u32, links: &[GraphLink]) {
+        let hash = |link: &u32| self.hasher.hash_one(links[*link as usize].ends);
+        self.table.insert_unique(hash(&id), id, hash);
+    }
+}
+
 clone_by_field!(ByEnds { table, hasher });
 
 clone_by_field!(Graph { rings, links, vacant, by_ends });
@@ -162,7 +169,7 @@ impl Graph {
     }
 
     /// Makes a link that doesn't exist, last in both of its rings, and returns its id.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, source: u32, target: u32) -> u32 {
         let ends = [source, target];
         for (rings, node) in self.rings.iter_mut().zip(ends) {
@@ -191,9 +198,8 @@ impl Graph {
             }
         }
         links[id as usize] = link;
-        if let Some(ByEnds { table, hasher }) = &mut self.by_ends {
-            let hash = |link: &u32| hasher.hash_one(self.links[*link as usize].ends);
-            table.insert_unique(hash(&id), id, hash);
+        if let Some(by_ends) = &mut self.by_ends {
+            by_ends.insert(id, links);
         }
         id
     }

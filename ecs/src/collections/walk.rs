@@ -30,10 +30,13 @@ impl Graph {
     pub(crate) fn would_cycle(&self, source: u32, target: u32) -> bool {
         let (below, above) = (self.ring(End::Target, source), self.ring(End::Source, target));
         source == target
-            || !below.is_empty()
-                && !above.is_empty()
-                && (self.walk(End::Target, source).zip(self.walk(End::Source, target)))
-                    .any(|ends| ends.0 == target || ends.1 == source)
+            || !below.is_empty() && !above.is_empty() && self.searches_meet(source, target)
+    }
+
+    #[inline(never)]
+    fn searches_meet(&self, source: u32, target: u32) -> bool {
+        let mut searches = self.walk(End::Target, source).zip(self.walk(End::Source, target));
+        searches.any(|ends| ends.0 == target || ends.1 == source)
     }
 }
 

@@ -108,6 +108,26 @@ impl Slots {
         self.slots.push(slot);
     }
 
+    /// Makes reserved handles live, in consecutive rows. If a slot is occupied, or doesn't exist,
+    /// this panics and changes nothing.
+    pub fn occupy_all<'a>(
+        &mut self,
+        handles: impl ExactSizeIterator<Item = &'a Entity> + Clone,
+        table: usize,
+        first_row: usize,
+    ) {
+        let (slots, table) = (&mut *self.slots, table as u32);
+        for (nth, entity) in handles.clone().enumerate() {
+            let Some(slot @ Slot { generation: 0, .. }) = slots.get_mut(entity.index() as usize)
+            else {
+                handles.take(nth).for_each(|entity| slots[entity.index() as usize] = VACANT);
+                panic!("the handle's slot is in use");
+            };
+            *slot = Slot { generation: entity.generation(), table, row: (first_row + nth) as u32 };
+        }
+        self.births = self.births.wrapping_add(handles.len());
+    }
+
     /// Makes the first generation of these indices live, in consecutive rows. If any of the indices
     /// has a slot already, this changes nothing and returns false.
     pub fn occupy_unused(&mut self, indices: Range<u32>, table: usize, first_row: usize) -> bool {
@@ -191,5 +211,24 @@ impl Slots {
             self.slots[first..].iter_mut().zip(new).for_each(|(vacant, new)| *vacant = new);
         }
         self.births = self.births.wrapping_add(generations.len());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use super::*;
+
+    #[test]
+    fn a_batch_with_a_slot_that_is_in_use_occupies_none() {
+        let [one, other] = [0, 1].map(|index| Entity::new(index, NonZeroU32::MIN));
+        let mut slots = Slots::default();
+        slots.make_vacant(2);
+        let twice = AssertUnwindSafe(|| slots.occupy_all([one, other, one].iter(), 0, 0));
+        assert!(catch_unwind(twice).is_err());
+        slots.occupy_all([other, one].iter(), 3, 5);
+        let places = [one, other].map(|entity| slots.find(entity).map(|at| (at.table, at.row)));
+        assert_eq!((places, slots.live()), ([Some((3, 6)), Some((3, 5))], 2));
     }
 }

@@ -223,15 +223,14 @@ impl Storage {
     }
 
     /// The ends of a link that can be made, and its id if it exists already.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_link(
         &self,
         (relation, linking): (usize, Linking),
         [source, target]: [Entity; 2],
     ) -> Result<([Location; 2], Option<u32>), Error> {
         let (Some(from), Some(to)) = (self.slots.find(source), self.slots.find(target)) else {
-            let dead = if self.slots.find(source).is_none() { source } else { target };
-            return Err(Error::DeadLink { relation: self.name_of(relation), source, target, dead });
+            return Err(self.dead_link(relation, [source, target]));
         };
         let links = self.links(relation);
         let existing = links.find([from.index, to.index]);
@@ -239,6 +238,12 @@ impl Storage {
             return Err(Error::Cycle { relation: self.name_of(relation), source, target });
         }
         Ok(([from, to], existing))
+    }
+
+    #[cold]
+    fn dead_link(&self, relation: usize, [source, target]: [Entity; 2]) -> Error {
+        let dead = if self.slots.find(source).is_none() { source } else { target };
+        Error::DeadLink { relation: self.name_of(relation), source, target, dead }
     }
 
     /// It runs no user code.

@@ -217,12 +217,18 @@ impl Storage {
         let batch = self.allocator.get_mut().reserve_many(count);
         assert!(batch.recycled.len() + batch.fresh.len() == count);
         let entities = &mut self.tables.list[table].entities;
-        occupy_rows(&mut self.slots, (table, entities), batch.recycled.iter().rev().copied());
+        let recycled = batch.recycled.iter().rev();
+        // Each recycled index is below the fresh ones.
+        self.slots.make_vacant(batch.fresh.start as usize);
+        self.slots.occupy_all(recycled.clone(), table, entities.len());
+        entities.extend(recycled.map(|entity| entity.index()));
         if self.slots.occupy_unused(batch.fresh.clone(), table, entities.len()) {
             entities.extend(batch.fresh.clone());
         } else {
-            let fresh = batch.clone().skip(batch.recycled.len());
-            occupy_rows(&mut self.slots, (table, entities), fresh);
+            for entity in batch.clone().skip(batch.recycled.len()) {
+                self.slots.occupy(entity, table, entities.len());
+                entities.push(entity.index());
+            }
         }
         batch
     }
@@ -671,18 +677,4 @@ pub(super) fn for_each_despite_panics<I: Iterator>(items: I, visit: impl FnMut(I
     for item in rest.0.by_ref() {
         (rest.1)(item);
     }
-}
-
-/// Brings reserved handles to life in the rows after a table's last.
-#[inline(always)]
-fn occupy_rows(
-    slots: &mut Slots,
-    (table, entities): (usize, &mut Vec<u32>),
-    handles: impl Iterator<Item = Entity>,
-) {
-    let first = entities.len();
-    entities.extend(handles.enumerate().map(|(nth, entity)| {
-        slots.occupy(entity, table, first + nth);
-        entity.index()
-    }));
 }
