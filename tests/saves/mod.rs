@@ -10,7 +10,7 @@ mod fixture_2;
 mod fixture_fields;
 mod fixture_partial;
 mod forged;
-mod forms;
+pub mod forms;
 mod game;
 mod hostile;
 mod layouts;

@@ -3,14 +3,8 @@
 use ecs::prelude::*;
 use ecs::template::{Sharing, TemplateError, Templates};
 use ecs::{OnAdd, OnLink};
-use serde::{Deserialize, Serialize};
 
-macro_rules! data {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-        $item
-    )*};
-}
+use crate::saves::forms::data;
 
 data! {
     #[derive(Component)]

@@ -4,14 +4,8 @@ use std::collections::BTreeMap;
 
 use ecs::prelude::*;
 use ecs::template::{Sharing, TemplateError, Templates};
-use serde::{Deserialize, Serialize};
 
-macro_rules! data {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-        $item
-    )*};
-}
+use crate::saves::forms::data;
 
 data! {
     #[derive(Component, Copy)]
