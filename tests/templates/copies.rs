@@ -82,6 +82,13 @@ struct Flagged;
 #[derive(Component, Debug, PartialEq, Serialize, Deserialize)]
 struct Wide([[u8; 11]; 3]);
 
+#[derive(Component, Serialize, Deserialize)]
+struct Doubled(#[serde(deserialize_with = "doubled")] u32);
+
+fn doubled<'de, D: Deserializer<'de>>(from: D) -> Result<u32, D::Error> {
+    u32::deserialize(from).map(|value| value * 2)
+}
+
 /// It has a part of every kind.
 #[derive(Component, Debug, PartialEq, Serialize, Deserialize)]
 struct Medley {
@@ -102,7 +109,7 @@ enum Shape {
 #[derive(Schema)]
 #[schema(components(
     Marked, Place, Unique, Flagged, Lit, Rare, Text, Inbox, Office, Serial, Crate, Fickle, Brittle,
-    Wide, Medley
+    Wide, Doubled, Medley
 ))]
 struct Yard;
 
@@ -204,6 +211,13 @@ fn a_value_with_every_kind_of_part_is_the_same_in_every_instance() {
             );
         }
     }
+}
+
+#[test]
+fn a_value_that_is_not_written_as_it_was_read_is_the_one_that_the_template_shows() {
+    let (template, mut world) = (load("Doubled: (1)"), World::<Yard>::new());
+    let entity = world.spawn_template(&template, ()).unwrap();
+    assert_eq!(world.get::<Doubled>(entity).unwrap().0, template.component::<Doubled>().unwrap().0);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The functions that make a new value of one component of a prefab, and write it to a new row.
 //!
 //! Making a value runs the user's `Deserialize`, so every value is made before the
-//! entity exists. A value that needs no drop, bookkeeping or remapping goes straight to the table's spare
+//! entity exists. A small value that needs no drop, bookkeeping or remapping goes straight to the table's spare
 //! row. Any other waits in the stack frame of its function, which calls that of the next part, and
 //! is put in the row on the way back. So no value is boxed, and a panic drops those made so far.
 

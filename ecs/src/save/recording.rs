@@ -68,8 +68,12 @@ impl<S> Value<S> {
                 _ => return is_whole = false,
             });
         };
+        // The words are those of a decoded value, so they stand for the bytes only if it encodes to them.
         let is_recorded = !is_tagged(self.as_bytes())
-            && self.lend(|value| for_each_compact_part(value, &mut record).is_ok()) == Ok(true);
+            && self.lend(|value| {
+                postcard::to_allocvec(value).is_ok_and(|bytes| bytes == self.as_bytes())
+                    && for_each_compact_part(value, &mut record).is_ok()
+            }) == Ok(true);
         let words = (is_recorded && is_whole).then(|| words.into());
         Recording { words, texts: texts.into(), bytes: self.as_bytes().into() }
     }
