@@ -65,6 +65,12 @@ struct ByEnds {
 }
 
 impl ByEnds {
+    #[inline]
+    fn find(&self, ends: [u32; 2], links: &[GraphLink]) -> Option<u32> {
+        let has_ends = |link: &u32| links[*link as usize].ends == ends;
+        self.table.find(self.hasher.hash_one(ends), has_ends).copied()
+    }
+
     fn insert(&mut self, id: u32, links: &[GraphLink]) {
         let hash = |link: &u32| self.hasher.hash_one(links[*link as usize].ends);
         self.table.insert_unique(hash(&id), id, hash);
@@ -156,14 +162,13 @@ impl Graph {
     }
 
     /// The id of the link with this source and target.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, ends: [u32; 2]) -> Option<u32> {
-        let has_ends = |link: &u32| self.links[*link as usize].ends == ends;
         match &self.by_ends {
-            Some(ByEnds { table, hasher }) => table.find(hasher.hash_one(ends), has_ends).copied(),
+            Some(by_ends) => by_ends.find(ends, &self.links),
             None => {
                 let ring = self.ring(Source, ends[0]);
-                (!ring.is_empty()).then_some(ring.first).filter(has_ends)
+                (!ring.is_empty() && self.ends_of(ring.first) == ends).then_some(ring.first)
             }
         }
     }
