@@ -310,7 +310,10 @@ fn partial_saves_and_their_merges_agree_with_the_model() {
                 let chosen = Vec::from_iter(live.iter().copied().filter(|_| dice.below(4) == 0));
                 let scene =
                     through_a_form(&world.to_partial_scene(chosen.iter().copied()).unwrap(), n);
-                saved.push(Saved(model.clone(), chosen.clone(), scene));
+                // A large world's part is never merged back, or a long run would grow without end.
+                if live.len() <= 48 {
+                    saved.push(Saved(model.clone(), chosen.clone(), scene));
+                }
                 // Now and then the originals stay, so that the merge makes copies.
                 for entity in chosen.into_iter().filter(|_| n % 4 != 3 || live.len() > 16) {
                     world.despawn(entity).unwrap();
