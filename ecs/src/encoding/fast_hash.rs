@@ -25,9 +25,10 @@ pub fn fast_hash_of<T: Serialize>(value: &T) -> Result<u64, EncodeError> {
 /// Ties a hash to an entity's index. The product makes the result differ if two entities swap values.
 #[inline(always)]
 pub fn fast_mix(index: u32, hash: u64) -> u64 {
-    let keyed = hash ^ u64::from(index).wrapping_mul(0x9e37_79b1);
-    let (low, high) = (keyed as u32, (keyed >> 32) as u32);
-    (u64::from(low) * u64::from(high ^ index)).wrapping_add(keyed)
+    // All in 64 bits, since a vector loop would shuffle to change the width.
+    let index = u64::from(index);
+    let keyed = hash ^ index.wrapping_mul(0x9e37_79b1);
+    ((keyed & 0xffff_ffff) * (keyed >> 32 ^ index)).wrapping_add(keyed)
 }
 
 /// A hash of an entity's handle, which is zero for a vacant slot, whose generation is zero.
@@ -105,6 +106,14 @@ impl WeightedSum {
     }
 }
 
+/// The bits of a number, or all ones for any NaN. With `is_nan`, LLVM would choose between two
+/// products, at twice the width.
+#[inline(always)]
+fn one_nan(value: f32) -> u32 {
+    let above_infinity = f32::INFINITY.to_bits().wrapping_sub(value.abs().to_bits());
+    value.to_bits() | (above_infinity as i32 >> 31) as u32
+}
+
 macro_rules! scalars {
     ($($method:ident($($value:ident: $type:ty)?) => $kind:ident, $count:literal, $bits:expr;)*) => {$(
         #[inline(always)]
@@ -146,7 +155,7 @@ impl Serializer for WeightedSum {
         serialize_u32(v: u32) => U32, 1, v;
         serialize_u64(v: u64) => U64, 2, v;
         serialize_u128(v: u128) => U128, 4, v;
-        serialize_f32(v: f32) => F32, 1, v.to_bits() | u32::from(v.is_nan()).wrapping_neg();
+        serialize_f32(v: f32) => F32, 1, one_nan(v);
         serialize_f64(v: f64) => F64, 2, v.to_bits() | u64::from(v.is_nan()).wrapping_neg();
         serialize_char(v: char) => Char, 1, v;
         serialize_none() => None, 0, 0;
