@@ -57,7 +57,7 @@ fn all_nans_are_one_but_the_zeros_are_two() {
         checksums(&world)
     };
     assert_eq!(HashSet::from([0x7fc0_0000, 0xffc0_0000, 0x7f80_0001].map(sum)).len(), 1);
-    assert_all_differ(&[sum(0), sum(0x8000_0000)]);
+    assert_all_differ(&[0, 0x8000_0000, 0x7f80_0000, 0xff80_0000, 0x7f80_0001].map(sum));
 }
 
 #[test]
