@@ -34,22 +34,31 @@ pub(super) type WriteHeld = unsafe fn(&HeldPart, &[HeldPart], &mut NewRow<'_>) -
 const SPARE_WORDS: usize = 32;
 
 /// A value in the forms that a [`DecodeValue`] reads.
-#[derive(Default)]
 pub struct Recording {
     /// It is `None` if the value has a part that words and texts can't hold.
-    pub words: Option<Box<[u64]>>,
-    pub texts: Box<[Box<str>]>,
-    pub bytes: Box<[u8]>,
+    words: Option<Box<[u64]>>,
+    texts: Box<[Box<str>]>,
+    bytes: Box<[u8]>,
 }
 
 /// One component of a prefab.
 pub struct PrefabValue {
-    pub component: usize,
-    pub enabled: bool,
+    pub(super) component: usize,
+    pub(super) enabled: bool,
     /// What each instance's value is decoded from.
-    pub recording: Recording,
+    recording: Recording,
     /// Whether each handle in the value passes through the spawn's [`Remap`].
-    pub is_remapped: bool,
+    is_remapped: bool,
+}
+
+impl PrefabValue {
+    pub fn new(
+        (component, enabled): (usize, bool),
+        recording: Recording,
+        is_remapped: bool,
+    ) -> Self {
+        Self { component, enabled, recording, is_remapped }
+    }
 }
 
 pub trait DecodeValue<C> {
@@ -59,6 +68,10 @@ pub trait DecodeValue<C> {
 }
 
 impl Recording {
+    pub fn new(words: Option<Vec<u64>>, texts: Vec<Box<str>>, bytes: &[u8]) -> Self {
+        Self { words: words.map(Box::from), texts: texts.into(), bytes: bytes.into() }
+    }
+
     #[inline(always)]
     fn play<C, D: DecodeValue<C>>(&self, remap: Remap<'_>) -> Option<C> {
         let mut words = self.words.as_deref()?;

@@ -33,8 +33,8 @@ impl<S: Schema> Record<S> {
         let part = |(value, enabled): (&Value<S>, bool)| {
             // A spawn can't say why a value is refused.
             value.to_component()?;
-            let (component, recording) = (value.member().entry.index, value.to_recording());
-            Ok(PrefabValue { component, enabled, recording, is_remapped: is_remapped(value) })
+            let component = (value.member().entry.index, enabled);
+            Ok(PrefabValue::new(component, value.to_recording(), is_remapped(value)))
         };
         let parts = self.iter().map(part).collect::<Result<Vec<_>, SaveError>>()?;
         let why =

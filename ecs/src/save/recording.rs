@@ -74,8 +74,7 @@ impl<S> Value<S> {
                 postcard::to_allocvec(value).is_ok_and(|bytes| bytes == self.as_bytes())
                     && for_each_compact_part(value, &mut record).is_ok()
             }) == Ok(true);
-        let words = (is_recorded && is_whole).then(|| words.into());
-        Recording { words, texts: texts.into(), bytes: self.as_bytes().into() }
+        Recording::new((is_recorded && is_whole).then_some(words), texts, self.as_bytes())
     }
 }
 
