@@ -143,6 +143,7 @@ impl Model {
     fn despawn(&mut self, entity: Entity) {
         self.rows.remove(&entity);
         self.cut(|(_, ends)| ends.contains(&entity));
+        self.rings.retain(|&(.., owner), _| owner != entity);
         self.timers.retain(|timer| timer.owner != entity);
         self.rows.values_mut().for_each(|row| _ = row.foe.take_if(|foe| *foe == entity));
     }
