@@ -312,6 +312,7 @@ impl Graph {
 
     /// Makes the same rings again, with no vacant links among them. It returns each link's old id,
     /// by its new one.
+    #[inline]
     pub fn shrink(&mut self) -> Vec<u32> {
         let (mut packed, order) = (Self::new(self.has_many_targets()), self.order());
         for [source, target] in order.made.iter().map(|&id| self.ends_of(id)) {

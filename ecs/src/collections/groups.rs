@@ -56,6 +56,7 @@ impl ValueIndex {
 
     /// Every member, in an order that would make the same groups again. The order depends only on
     /// the groups, and not on their history.
+    #[inline]
     pub fn in_order(&self) -> Vec<u32> {
         self.members.in_order().into_iter().map(|[member, _]| member).collect()
     }
@@ -102,6 +103,7 @@ impl ValueIndex {
     }
 
     /// Makes the same groups again, with no vacant numbers among them. No user code runs.
+    #[inline]
     pub fn shrink(&mut self) {
         let mut packed = Self { hasher: self.hasher.clone(), ..Self::default() };
         let mut renumbered = alloc::vec![None; self.hashes.len()];

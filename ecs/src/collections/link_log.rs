@@ -28,6 +28,7 @@ clone_by_field!(LinkLog { now, stamps, made });
 
 impl LinkLog {
     /// A log of the links with the ids from 0. A link whose stamp is missing or impossible is new.
+    #[inline]
     pub fn restore(now: u64, stamps: impl Iterator<Item = Option<u64>>) -> Self {
         let mut log = Self { now, ..Self::default() };
         for (stamp, id) in stamps.zip(0..) {
@@ -79,6 +80,7 @@ impl LinkLog {
     }
 
     /// Gives the links new ids, which are their positions in `old_ids`, and frees spare memory.
+    #[inline]
     pub fn renumber(&mut self, old_ids: &[u32]) {
         *self = Self::restore(self.now, old_ids.iter().map(|&id| Some(self.stamp(id))));
         self.stamps.shrink_to_fit();

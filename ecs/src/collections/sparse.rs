@@ -106,6 +106,7 @@ impl SparseSet {
         self.rows.clone_from(&source.rows);
     }
 
+    #[inline]
     pub fn shrink(&mut self) {
         self.members.shrink_to_fit();
         self.rows.shrink(|&row| row == 0);

@@ -68,6 +68,7 @@ impl SchemaDescription {
     }
 
     /// The schema's own components, and then the components of each module.
+    #[inline]
     pub fn components(&self) -> impl Iterator<Item = ComponentDescription> + use<> {
         infos(self.0)
             .filter(|info| info.role.linking().is_none())
@@ -75,6 +76,7 @@ impl SchemaDescription {
     }
 
     /// The names of the schema's relations, in the same order as the components.
+    #[inline]
     pub fn relation_names(&self) -> impl Iterator<Item = &'static str> + use<> {
         let relations = infos(self.0).filter(|info| info.role.linking().is_some());
         relations.map(|info| ComponentDescription(info).name())
@@ -94,11 +96,13 @@ impl ComponentDescription {
 
     /// The component's [`type_name`](core::any::type_name), which has its path and its type
     /// arguments.
+    #[inline]
     pub fn type_name(&self) -> &'static str {
         (self.0.type_name)()
     }
 
     /// The fields of a struct. An enum has none.
+    #[inline]
     pub fn fields(&self) -> impl ExactSizeIterator<Item = Field> + use<> {
         self.0.fields.iter().map(|&(name, type_name)| Field { name, type_name })
     }
@@ -138,6 +142,7 @@ impl ComponentDescription {
     }
 }
 
+#[inline]
 fn options(info: &ComponentMeta) -> impl Iterator<Item = &'static str> {
     let linking = info.role.linking();
     let ends = linking.map(|linking| (linking.many_sources, linking.many_targets));
@@ -156,6 +161,7 @@ fn options(info: &ComponentMeta) -> impl Iterator<Item = &'static str> {
 }
 
 impl Display for SchemaDescription {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = TextTable::new([
             ("component", Left),
@@ -178,6 +184,7 @@ impl Display for SchemaDescription {
 }
 
 impl Display for Layout {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Split => "split",
@@ -188,6 +195,7 @@ impl Display for Layout {
 }
 
 impl fmt::Debug for SchemaDescription {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ", self.name())?;
         f.debug_list().entries(self.components()).entries(self.relation_names()).finish()
@@ -195,6 +203,7 @@ impl fmt::Debug for SchemaDescription {
 }
 
 impl fmt::Debug for ComponentDescription {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut out = f.debug_struct(self.name());
         out.field("layout", &self.layout()).field("fields", &self.0.fields).finish_non_exhaustive()

@@ -13,6 +13,7 @@ pub fn push_record(text: &mut String, cells: impl Iterator<Item = String>) {
     text.push_str("\r\n");
 }
 
+#[inline]
 pub fn cell(text: &str) -> String {
     if text.is_empty() || is_number(text) {
         return text.into();
@@ -28,6 +29,7 @@ pub fn cell(text: &str) -> String {
 }
 
 /// Whether the text is a number as Rust prints one, which a spreadsheet would read with no loss.
+#[inline]
 fn is_number(text: &str) -> bool {
     match text.parse::<i64>() {
         Ok(integer) => integer.unsigned_abs() < EXACT && integer.to_string() == text,

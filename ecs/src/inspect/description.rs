@@ -77,11 +77,13 @@ impl ScheduleDescription {
     }
 
     /// Its stages, in order.
+    #[inline]
     pub fn stages(&self) -> impl ExactSizeIterator<Item = StageDescription> + use<> {
         (0..self.stages).map(self.stage)
     }
 
     /// The systems and conditions of all stages, in the order of the list.
+    #[inline]
     pub fn systems(&self) -> impl Iterator<Item = SystemDescription> + use<> {
         self.stages().flat_map(|stage| stage.systems())
     }
@@ -94,12 +96,14 @@ impl StageDescription {
     }
 
     /// Its systems and conditions, in the order of the list.
+    #[inline]
     pub fn systems(&self) -> impl ExactSizeIterator<Item = SystemDescription> + use<> {
         self.steps[self.start..].iter().map(|step| SystemDescription(step.system()))
     }
 
     /// Its systems, as places in [`systems`](Self::systems), in groups that run one after
     /// another. The members of a group may overlap, but for those on the calling thread.
+    #[inline]
     pub fn waves(&self) -> Vec<Vec<usize>> {
         let wave = |place: &Step| self.steps[place.by_wave()].wave();
         let waves = self.steps[self.start..].chunk_by(|a, b| wave(a) == wave(b));
@@ -107,6 +111,7 @@ impl StageDescription {
     }
 
     /// Its name and, unless that is in every tick, when it runs.
+    #[inline]
     pub(crate) fn title(&self) -> String {
         let mut parts = vec![String::from(self.name)];
         parts.extend(match self.rate {
@@ -141,16 +146,19 @@ impl SystemDescription {
     }
 
     /// What it reads and doesn't write, in the order of its parameters.
+    #[inline]
     pub fn reads(&self) -> Vec<Data> {
         signature::borrows(self.0.access(), false)
     }
 
     /// What it may write, or send, while it runs.
+    #[inline]
     pub fn writes(&self) -> Vec<Data> {
         signature::borrows(self.0.access(), true)
     }
 
     /// The commands that it may queue.
+    #[inline]
     pub fn commands(&self) -> Vec<Command> {
         signature::commands(self.0.access())
     }
@@ -182,6 +190,7 @@ impl SystemDescription {
 }
 
 impl fmt::Debug for ScheduleDescription {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ", self.name)?;
         f.debug_list().entries(self.stages()).finish()
@@ -189,6 +198,7 @@ impl fmt::Debug for ScheduleDescription {
 }
 
 impl fmt::Debug for StageDescription {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ", self.name)?;
         f.debug_list().entries(self.systems()).finish()
@@ -196,6 +206,7 @@ impl fmt::Debug for StageDescription {
 }
 
 impl fmt::Debug for SystemDescription {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct(self.name())
             .field("reads", &self.reads())

@@ -52,6 +52,7 @@ pub enum Stroke {
 }
 
 impl Diagram {
+    #[inline]
     pub fn of((number, stage): (usize, StageDescription)) -> Self {
         let id = |place: usize| format!("s{number}_{place}");
         let systems: Vec<_> = stage.systems().collect();
@@ -89,6 +90,7 @@ impl Diagram {
 }
 
 impl DiagramNode {
+    #[inline]
     fn of(id: String, system: SystemDescription) -> Self {
         let mut lines = alloc::vec![system.name().into()];
         lines.extend(system.commands().iter().map(|command| format!("queues {command}")));

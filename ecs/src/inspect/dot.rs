@@ -14,12 +14,14 @@ const STYLE: &str = r##"  graph [compound=true, fontname="Helvetica", labeljust=
 
 impl ScheduleDescription {
     /// The picture of [`to_mermaid`](Self::to_mermaid), for [Graphviz](https://graphviz.org).
+    #[inline]
     pub fn to_dot(&self) -> String {
         let stages: Vec<_> = self.stages().enumerate().map(Diagram::of).collect();
         fmt::from_fn(|f| write_graph(f, self.name(), &stages)).to_string()
     }
 }
 
+#[inline]
 fn write_graph(f: &mut fmt::Formatter<'_>, name: &str, stages: &[Diagram]) -> fmt::Result {
     writeln!(f, "digraph \"{}\" {{\n{STYLE}", escaped(name))?;
     stages.iter().try_for_each(|stage| write_stage(f, stage))?;
@@ -37,6 +39,7 @@ fn write_graph(f: &mut fmt::Formatter<'_>, name: &str, stages: &[Diagram]) -> fm
     writeln!(f, "}}")
 }
 
+#[inline]
 fn write_stage(f: &mut fmt::Formatter<'_>, stage: &Diagram) -> fmt::Result {
     let Diagram { id, title, rows, arrows } = stage;
     writeln!(f, "  subgraph cluster_{id} {{")?;
@@ -72,6 +75,7 @@ fn write_stage(f: &mut fmt::Formatter<'_>, stage: &Diagram) -> fmt::Result {
     writeln!(f, "  }}")
 }
 
+#[inline]
 fn escaped(text: &str) -> String {
     one_line(text).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }

@@ -81,6 +81,7 @@ impl<'w> Viewer<'w> {
         Self { storage: world.idle(), labels: labels(S::MODULES), printers }
     }
 
+    #[inline]
     pub fn entity(&self, at: Location) -> EntityView {
         let all = 0..self.labels.len();
         let links = |relation| {
@@ -104,18 +105,21 @@ impl<'w> Viewer<'w> {
 
     /// The entities at the other end of the links that have the entity at `at` as their `end`.
     /// There are none if `index` is a component's.
+    #[inline]
     pub fn across(&self, index: usize, end: End, at: Location) -> impl Iterator<Item = Entity> {
         let links = self.storage.store(index).links().into_iter();
         let others = links.flat_map(move |links| links.across(end, at.index));
         others.map(|other| self.storage.slots().handle(other))
     }
 
+    #[inline]
     fn link_values(&self, relation: usize, end: End, at: Location) -> Vec<String> {
         let ids = self.storage.links(relation).ids(end, at.index);
         ids.map_while(|id| self.print(relation, &|| self.storage.link_value(relation, id)))
             .collect()
     }
 
+    #[inline]
     fn print(&self, index: usize, value: &dyn Fn() -> ColumnSlice<'w>) -> Option<String> {
         let (print, mut text) = (self.printers[index]?, String::new());
         if write!(text, "{}", fmt::from_fn(|f| print(value(), f))).is_err() {
@@ -124,6 +128,7 @@ impl<'w> Viewer<'w> {
         Some(contents(&text, self.storage.store(index).info()).unwrap_or(&text).into())
     }
 
+    #[inline]
     pub fn component(&self, index: usize, at: Location) -> Option<ComponentView> {
         let store = self.storage.store(index);
         let (table, row) = store.find(store.info().sparse, at)?;
@@ -134,6 +139,7 @@ impl<'w> Viewer<'w> {
 }
 
 /// What a derived `Debug` puts inside a struct's name and brackets.
+#[inline]
 fn contents<'a>(text: &'a str, info: &ComponentInfo) -> Option<&'a str> {
     let rest = text.strip_prefix(info.name.written.split('<').next()?)?;
     let within = |open, close| rest.strip_prefix(open)?.strip_suffix(close);
@@ -144,6 +150,7 @@ fn contents<'a>(text: &'a str, info: &ComponentInfo) -> Option<&'a str> {
 }
 
 impl Display for ComponentView {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.value.as_deref().unwrap_or_default(), self.enabled) {
             ("", true) => f.write_str("present"),
@@ -155,6 +162,7 @@ impl Display for ComponentView {
 }
 
 impl Display for EntityView {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = TextTable::new([("entity", Left), (&*self.entity.to_string(), Left)]);
         for component in &self.components {

@@ -7,12 +7,14 @@ use alloc::vec::Vec;
 use crate::meta::shortened;
 use crate::raw::{ComponentInfo, Listing};
 
+#[inline]
 pub fn infos(modules: &'static [&Listing]) -> impl Iterator<Item = &'static ComponentInfo> {
     modules.iter().flat_map(|module| module.components)
 }
 
 /// A name for each component and relation, by index. A name has its type arguments, and also its
 /// path if another name would be the same.
+#[inline]
 pub fn labels(modules: &'static [&Listing]) -> Vec<String> {
     let mut uses = BTreeMap::new();
     infos(modules).for_each(|info| *uses.entry(short_label(info)).or_insert(0) += 1);
@@ -24,6 +26,7 @@ pub fn labels(modules: &'static [&Listing]) -> Vec<String> {
 }
 
 /// A member's stable name, or else its name in errors without the paths.
+#[inline]
 fn short_label(info: &ComponentInfo) -> String {
     match info.name.stable {
         Some(stable) => stable.into(),

@@ -106,6 +106,7 @@ impl<S: Schema> World<S> {
 }
 
 impl Memory {
+    #[inline]
     fn of(storage: IdleStorage<'_>, labels: &[String]) -> Self {
         let stores = storage.stores();
         let mut counts: Vec<_> = (stores.iter())
@@ -142,6 +143,7 @@ impl Memory {
     }
 
     /// All the bytes, each counted once.
+    #[inline]
     pub fn total(&self) -> usize {
         self.entities
             + self.table_bookkeeping
@@ -150,6 +152,7 @@ impl Memory {
 }
 
 impl Display for Memory {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let grid = |name, numbers: [&str; 4]| {
             TextTable::new(
@@ -173,6 +176,7 @@ impl Display for Memory {
     }
 }
 
+#[inline]
 fn size(&bytes: &usize) -> String {
     let units = [("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10)];
     match units.into_iter().find(|&(_, unit)| bytes >= unit) {

@@ -11,12 +11,14 @@ use super::text_table::joined;
 impl ScheduleDescription {
     /// A [Mermaid](https://mermaid.js.org) flowchart: a box for each stage, one around systems
     /// that may overlap, and an arrow for each ordering, labelled with its causes.
+    #[inline]
     pub fn to_mermaid(&self) -> String {
         let stages: Vec<_> = self.stages().enumerate().map(Diagram::of).collect();
         fmt::from_fn(|f| write_chart(f, &stages)).to_string()
     }
 }
 
+#[inline]
 fn write_chart(f: &mut fmt::Formatter<'_>, stages: &[Diagram]) -> fmt::Result {
     writeln!(f, "flowchart LR")?;
     for Diagram { id, title, rows, arrows } in stages {
@@ -54,6 +56,7 @@ fn write_chart(f: &mut fmt::Formatter<'_>, stages: &[Diagram]) -> fmt::Result {
 }
 
 /// A label is read as HTML and as Markdown, so all but plain characters become entity codes.
+#[inline]
 fn escaped(text: &str) -> impl Display {
     fmt::from_fn(move |f| {
         let mut in_word = false;

@@ -18,6 +18,7 @@
 
 #![forbid(unsafe_code)]
 
+// These modules' functions are `#[inline]` so that only a program that calls them compiles them.
 mod components;
 mod csv;
 mod description;

@@ -39,6 +39,7 @@ pub enum Cause {
 impl StageDescription {
     /// The orderings within the stage. One that follows from others with the same cause is
     /// left out.
+    #[inline]
     pub fn orderings(&self) -> Vec<Ordering> {
         let mut found: Vec<Ordering> = Vec::new();
         let mut previous = self.start..self.start;
@@ -75,11 +76,13 @@ struct Earlier {
 }
 
 impl Earlier {
+    #[inline]
     fn new(steps: &'static [Step], segment: Range<usize>) -> Self {
         Self { steps, start: segment.start, seen: Vec::with_capacity(segment.len()) }
     }
 
     /// Takes in the next step, and lists the steps that it waits for.
+    #[inline]
     fn causes(&mut self, at: usize) -> Vec<(usize, Cause)> {
         let (steps, step) = (self.steps, &self.steps[at]);
         let peers = self.seen.last().map_or(at, |&(_, end)| end);
@@ -116,6 +119,7 @@ impl Earlier {
     }
 
     /// The steps before `end` that conflict with a borrow, and not also with a later one that does.
+    #[inline]
     fn nearest_rivals(
         &self,
         member: &MemberInfo,
@@ -143,6 +147,7 @@ impl Earlier {
 }
 
 /// Each member that a step borrows, once, and whether the plan takes it for a writer.
+#[inline]
 fn borrows_of(step: &Step) -> Vec<(&'static MemberInfo, bool)> {
     let mut found: Vec<(&MemberInfo, bool)> = Vec::new();
     walk(step.system().access(), &mut |node| {
@@ -156,6 +161,7 @@ fn borrows_of(step: &Step) -> Vec<(&'static MemberInfo, bool)> {
 }
 
 impl fmt::Display for Cause {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Shares(data) => data.fmt(f),

@@ -60,12 +60,14 @@ pub enum KernelUsed {
 
 impl SystemProfile {
     /// The time of an average run.
+    #[inline]
     pub fn mean(&self) -> Duration {
         Duration::from_nanos_u128(self.time.as_nanos() / u128::from(self.runs.max(1)))
     }
 }
 
 impl fmt::Display for KernelUsed {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Portable => "portable",
@@ -117,6 +119,7 @@ impl<P: Plan> Schedule<P> {
     }
 }
 
+#[inline]
 fn kernel_used(step: &Step, was_tuned: bool) -> KernelUsed {
     if step.has_backlog() {
         KernelUsed::OneByOne

@@ -32,6 +32,7 @@ struct RunCounts {
 }
 
 impl ClockProfiler {
+    #[inline]
     pub fn new(steps: usize) -> Self {
         Self((0..steps).map(|_| Lock::default()).collect())
     }
@@ -41,6 +42,7 @@ impl ClockProfiler {
     }
 
     /// Counts the entities of the `nth` step.
+    #[inline]
     fn count_entities(&self, steps: &BoundStep<'_>, nth: usize) {
         let (world, mut matches) = (steps.world(), 0);
         let start = now(world);
@@ -57,6 +59,7 @@ impl ClockProfiler {
 
 impl Profiler for ClockProfiler {
     /// The time of a fused pass is shared out among its steps by the time that their tiles took.
+    #[inline]
     fn measure_run(&self, steps: &mut BoundStep<'_>, run: &dyn Fn(&mut BoundStep<'_>)) {
         let positions = steps.position()..steps.position() + steps.steps().len();
         let (is_fused, is_tuned) = (positions.len() > 1, steps.world().tuned());
@@ -92,6 +95,7 @@ impl Profiler for ClockProfiler {
         }
     }
 
+    #[inline]
     fn measure_tile(&self, at: usize, tile: &mut Tile<'_>, run: &mut dyn FnMut(&mut Tile<'_>)) {
         let (world, thread) = (tile.world(), current());
         let is_fused = self.with_counts(at, |counts| counts.is_fused);
@@ -107,6 +111,7 @@ impl Profiler for ClockProfiler {
         });
     }
 
+    #[inline]
     fn measure_commands(
         &self,
         at: usize,
@@ -121,14 +126,17 @@ impl Profiler for ClockProfiler {
         });
     }
 
+    #[inline]
     fn before_call(&self, step: &BoundStep<'_>) {
         self.count_entities(step, 0);
     }
 
+    #[inline]
     fn after_backlog(&self, at: usize, visited: usize) {
         self.with_counts(at, |counts| counts.entities = Some(visited));
     }
 
+    #[inline]
     fn totals(&self, at: usize) -> StepTotals {
         self.0[at].with(|record| record.totals.clone())
     }
@@ -151,11 +159,13 @@ fn most_query_threads(work: impl FnOnce()) -> usize {
     ThreadCounter::most().unwrap_or(0)
 }
 
+#[inline]
 fn now(world: &Core) -> Duration {
     world.state().timeline.now()
 }
 
 /// The most entities that one query matches, leaving out the queries that depend on changes.
+#[inline]
 fn largest_query(access: &Access, storage: &Storage) -> Option<usize> {
     match access {
         Access::Changes(_) => None,

@@ -10,6 +10,7 @@ use super::text_table::{TextTable, joined};
 use super::{Profile, ScheduleDescription};
 
 impl Display for ScheduleDescription {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let headings = ["stage", "system", "reads", "writes", "commands"];
         let mut table = TextTable::new(headings.map(|heading| (heading, Left)));
@@ -29,6 +30,7 @@ impl Display for ScheduleDescription {
 }
 
 impl Display for Profile {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut table = TextTable::new([
             ("stage", Left),

@@ -66,17 +66,20 @@ impl Sheet<'_> {
 
     /// Shows only the first `rows` of the entities that pass the filters.
     #[must_use]
+    #[inline]
     pub fn limit(self, rows: usize) -> Self {
         Self { limit: rows, ..self }
     }
 
     /// The rows, as data.
+    #[inline]
     pub fn rows(&self) -> impl ExactSizeIterator<Item = EntityView> {
         self.places().map(|at| self.viewer.entity(at))
     }
 
     /// The sheet as CSV, by RFC 4180, with every value in full. Text that a spreadsheet could
     /// take for a formula gets a `'` before it.
+    #[inline]
     pub fn to_csv(&self) -> String {
         let (columns, mut text) = (self.columns(), String::new());
         let headings = columns.iter().map(|&column| csv::cell(&self.viewer.labels[column]));
@@ -88,11 +91,13 @@ impl Sheet<'_> {
         text
     }
 
+    #[inline]
     fn places(&self) -> impl ExactSizeIterator<Item = Location> {
         let slots = &self.viewer.storage.slots();
         self.entities.iter().take(self.limit).map(|entity| slots.location(entity.index()))
     }
 
+    #[inline]
     fn columns(&self) -> Vec<usize> {
         let has = |column: usize, at| {
             self.viewer.storage.store(column).state(at).is_some()
@@ -102,10 +107,12 @@ impl Sheet<'_> {
         (0..self.viewer.labels.len()).filter(is_used).collect()
     }
 
+    #[inline]
     fn handle(&self, at: Location) -> String {
         self.viewer.storage.slots().handle(at.index).to_string()
     }
 
+    #[inline]
     fn cell(&self, column: usize, at: Location) -> String {
         if let Some(component) = self.viewer.component(column, at) {
             return component.to_string();
@@ -115,6 +122,7 @@ impl Sheet<'_> {
     }
 }
 
+#[inline]
 fn cut_short(mut cell: String) -> String {
     let mut beyond = cell.char_indices().skip(WIDEST_CELL - 1);
     if let (Some((end, _)), Some(_)) = (beyond.next(), beyond.next()) {
@@ -124,6 +132,7 @@ fn cut_short(mut cell: String) -> String {
 }
 
 impl Display for Sheet<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let columns = self.columns();
         let headings = columns.iter().map(|&column| &*self.viewer.labels[column]);
@@ -142,6 +151,7 @@ impl Display for Sheet<'_> {
 }
 
 impl fmt::Debug for Sheet<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.rows()).finish()
     }

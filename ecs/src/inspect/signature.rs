@@ -46,6 +46,7 @@ pub enum Command {
 }
 
 impl Data {
+    #[inline]
     pub(super) fn of(member: &MemberInfo) -> Self {
         match (member.event, member.resource) {
             (true, _) => Self::Event(member.name),
@@ -57,6 +58,7 @@ impl Data {
 }
 
 /// What a tree writes, or what it only reads.
+#[inline]
 pub(super) fn borrows(access: &Access, written: bool) -> Vec<Data> {
     // Instances of a generic type share a name, so the index tells them apart.
     let mut found: Vec<((Data, usize), bool)> = Vec::new();
@@ -87,6 +89,7 @@ pub(super) fn borrows(access: &Access, written: bool) -> Vec<Data> {
     found.into_iter().filter(|&(_, write)| write == written).map(|((data, _), _)| data).collect()
 }
 
+#[inline]
 pub(super) fn commands(access: &Access) -> Vec<Command> {
     let mut found = Vec::new();
     walk(access, &mut |node| {
@@ -108,6 +111,7 @@ pub(super) fn commands(access: &Access) -> Vec<Command> {
     found
 }
 
+#[inline]
 fn names(contents: &BundleInfo) -> Vec<&'static str> {
     match contents {
         BundleInfo::One { member, .. } => alloc::vec![member.name],
@@ -117,6 +121,7 @@ fn names(contents: &BundleInfo) -> Vec<&'static str> {
 }
 
 impl fmt::Display for Data {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Component(name)
@@ -131,6 +136,7 @@ impl fmt::Display for Data {
 }
 
 impl fmt::Display for Command {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Spawn(names) => write!(f, "spawn({})", names.join(", ")),

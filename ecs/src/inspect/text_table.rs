@@ -31,6 +31,7 @@ impl TextTable {
 }
 
 /// Escapes control characters, which would break a row or command a terminal.
+#[inline]
 pub fn one_line(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for character in text.chars() {
@@ -47,6 +48,7 @@ pub fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) ->
 }
 
 impl Display for TextTable {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut widths = alloc::vec![0; self.aligns.len()];
         for row in &self.rows {

@@ -50,6 +50,7 @@ impl Name {
 }
 
 /// A type's name with each path in it cut to this many of its last segments.
+#[inline]
 pub(crate) fn shortened(type_name: &str, segments: usize) -> String {
     short_paths(type_name, segments).collect()
 }

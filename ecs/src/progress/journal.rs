@@ -175,6 +175,7 @@ impl Journal {
     }
 
     /// Frees spare memory and unwanted removals. No watcher may be running.
+    #[inline]
     pub fn shrink_to_fit(&mut self) {
         self.drop_stale_entries();
         self.log.shrink_to_fit();
@@ -212,6 +213,7 @@ impl Journal {
 
     /// The journal's latest stamp and each holder's stamps, as if the pending writes had been
     /// logged.
+    #[inline]
     pub fn saved_stamps(&self, dirty: &Dirty) -> (u64, Vec<(u32, u64, u64)>) {
         let now = self.now + u64::from(!dirty.is_empty());
         let holders = self.stamps.iter().filter(|(_, stamps)| stamps.added != 0);
@@ -222,6 +224,7 @@ impl Journal {
     }
 
     /// Fills a new journal. A holder whose saved stamps are missing or impossible is newly added.
+    #[inline]
     pub fn restore(
         &mut self,
         dirty: &mut Dirty,

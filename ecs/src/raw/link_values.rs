@@ -129,6 +129,7 @@ impl LinkValues {
     }
 
     /// Gives the links new ids, which are their positions in `old_ids`. It runs no user code.
+    #[inline]
     pub(super) fn renumber(&mut self, old_ids: &[u32]) {
         self.erased.renumber(old_ids);
         self.log.iter_mut().for_each(|log| log.renumber(old_ids));

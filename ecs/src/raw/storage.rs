@@ -409,6 +409,7 @@ impl Storage {
     }
 
     /// Removes the empty tables, and returns how many there were. It moves no row.
+    #[inline]
     pub(super) fn remove_empty_tables(&mut self) -> usize {
         let count = self.count_empty_tables();
         if count == 0 {
@@ -424,6 +425,7 @@ impl Storage {
     }
 
     /// Frees spare memory. Every row, table, slot and free handle keeps its position.
+    #[inline]
     pub(super) fn shrink_to_fit(&mut self) {
         for (id, table) in self.tables.list.iter_mut().enumerate() {
             table.capacity = table.entities.len();

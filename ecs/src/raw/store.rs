@@ -99,6 +99,7 @@ impl Store {
     }
 
     /// Frees the columns of all tables but these, which are in order and are numbered anew from 0.
+    #[inline]
     pub(super) fn keep_columns(&mut self, kept: &[usize]) {
         let (columns, mut enabled) = (mem::take(&mut self.columns), mem::take(&mut self.enabled));
         self.tables = Vec::new();
@@ -343,6 +344,7 @@ impl Store {
         self.columns[table].shrink(&self.info, rows);
     }
 
+    #[inline]
     pub(super) fn shrink_bookkeeping(&mut self) {
         self.columns.shrink_to_fit();
         self.enabled.shrink_to_fit();
@@ -528,6 +530,7 @@ impl Tables {
 
     /// Forgets the tables that have no rows, but for table 0. The rest keep their order, and get
     /// new numbers, which the caller must give to their entities' slots.
+    #[inline]
     pub fn remove_empty(&mut self, stores: &mut [Store]) {
         let is_kept = |table: &Table| !table.entities.is_empty() || table.components.is_empty();
         let kept: Vec<_> = (0..self.list.len()).filter(|&id| is_kept(&self.list[id])).collect();
@@ -544,6 +547,7 @@ impl Tables {
     }
 
     /// Frees spare memory, and forgets the edges, which are only a cache.
+    #[inline]
     pub fn shrink_to_fit(&mut self) {
         self.list.shrink_to_fit();
         self.edges = HashTable::new();
